@@ -1,0 +1,60 @@
+"""Where the built-in components live, so that each is imported only when its name is asked for."""
+
+from typing import NamedTuple
+
+
+class Kind(NamedTuple):
+    base: str
+    """The base class, as `module:name` inside summkit."""
+    modules: dict[str, str]
+    """The module that registers each built-in name."""
+
+
+KINDS = {
+    "reader": Kind(
+        "data.readers.base:Reader",
+        {
+            "files": "data.readers.files",
+            "hub": "data.readers.hub",
+            "aclsum": "data.readers.aclsum",
+            "bigpatent": "data.readers.bigpatent",
+            "cnndm": "data.readers.cnndm",
+            "duc2004": "data.readers.duc2004",
+            "reddit_tifu": "data.readers.reddit_tifu",
+            "scientific_papers": "data.readers.scientific_papers",
+            "xsum": "data.readers.xsum",
+        },
+    ),
+    "splitter": Kind("text.splitter:Splitter", {"rules": "text.rule_splitter", "spacy": "text.spacy_splitter"}),
+    "summarizer": Kind(
+        "summarizer.base:Summarizer",
+        {"extractive": "extractive.model", "lead": "extractive.lead", "oracle": "extractive.oracle"},
+    ),
+    "sentence_encoder": Kind(
+        "extractive.sentence_encoders:SentenceEncoder",
+        {"cnn": "extractive.sentence_encoders", "cnn_mean": "extractive.sentence_encoders"},
+    ),
+    "document_encoder": Kind(
+        "extractive.document_encoders:DocumentEncoder", {"bilstm": "extractive.document_encoders"}
+    ),
+    "topic_model": Kind("topics.base:TopicModel", {"gsm": "topics.gaussian_softmax"}),
+    "fusion": Kind(
+        "fusion.base:Fusion", {"none": "fusion.none", "tr": "fusion.topic_representation", "twd": "fusion.topic_words"}
+    ),
+    "extractor": Kind("extractive.extractor:Extractor", {"pointer": "extractive.pointer"}),
+    "reward": Kind("extractive.rewards:Reward", {"stepwise": "extractive.rewards"}),
+    "stage": Kind(
+        "training.stages.base:Stage",
+        {
+            "topics": "training.stages.topics",
+            "supervised": "training.stages.supervised",
+            "actor_critic": "training.stages.actor_critic",
+        },
+    ),
+    "optimizer": Kind(
+        "training.optimizers:Optimizer", dict.fromkeys(["adam", "adadelta", "sgd"], "training.optimizers")
+    ),
+    "schedule": Kind(
+        "training.schedules:Schedule", dict.fromkeys(["constant", "linear", "plateau"], "training.schedules")
+    ),
+}

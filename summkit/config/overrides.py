@@ -1,0 +1,96 @@
+"""`--set KEY=VALUE`: changing one value of a configuration by its dotted key."""
+
+import copy
+import json
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+from summkit.errors import SummkitError
+
+Overrides = Mapping[str, Any]
+
+
+@dataclass
+class Edited:
+    config: Any
+    inherited: set[str] = field(default_factory=set)
+    """Dotted keys of options that were written for a type that an override replaced."""
+    problems: list[str] = field(default_factory=list)
+
+
+def parse_overrides(assignments: Iterable[str]) -> dict[str, Any]:
+    """Read `KEY=VALUE` strings, each value as JSON or else as a bare string."""
+    overrides: dict[str, Any] = {}
+    for assignment in assignments:
+        key, equals, text = (part.strip() for part in assignment.partition("="))
+        if not (key and equals):
+            raise SummkitError(f"--set takes KEY=VALUE, such as model.fusion.type=twd, not '{assignment}'.")
+        overrides.pop(key, None)  # A repeated key takes effect at its last position.
+        try:
+            overrides[key] = json.loads(text)
+        except ValueError:
+            overrides[key] = text
+    return overrides
+
+
+def apply_overrides(config: Any, overrides: Overrides, path: str = "") -> Edited:
+    """Apply `overrides` in order to a copy of `config`, whose own dotted key is `path`.
+
+    An object is merged into the block that it lands on, so siblings always keep their values.
+    """
+    top = path or "config"
+    root = {top: copy.deepcopy(config)}
+    edited = Edited(None)
+    explicit = set()
+    for key, value in _flatten(overrides):
+        if path and not (key == path or key.startswith(f"{path}.")):
+            edited.problems.append(f"{key}: only keys that start with '{path}.' can be set here.")
+            continue
+        explicit.add(key)
+        steps = key.removeprefix(path).removeprefix(".").split(".") if key != path else []
+        try:
+            _assign(root, [top, *steps], value, key, edited.inherited)
+        except SummkitError as error:
+            edited.problems.append(f"{key}: {error}")
+    edited.config = root[top]
+    edited.inherited = {
+        key for key in edited.inherited if not any(f"{other}.".startswith(f"{key}.") for other in explicit)
+    }
+    return edited
+
+
+def _flatten(overrides: Overrides, prefix: str = "") -> Iterable[tuple[str, Any]]:
+    for key, value in overrides.items():
+        if isinstance(value, Mapping) and value:
+            yield from _flatten(value, f"{prefix}{key}.")
+        else:
+            yield f"{prefix}{key}", copy.deepcopy(value)
+
+
+def _assign(node: Any, steps: list[str], value: Any, key: str, inherited: set[str]) -> None:
+    for step in steps[:-1]:
+        slot = _slot(node, step)
+        child = node.get(slot) if isinstance(node, dict) else node[slot]
+        if child is None:
+            node[slot] = {}
+        elif isinstance(child, str):  # A bare type name, which is now to have options.
+            node[slot] = {"type": child}
+        node = node[slot]
+    slot = _slot(node, steps[-1])
+    if isinstance(node, dict):
+        if value == {} and isinstance(node.get(slot), dict):
+            return
+        if slot == "type" and node.get("type") != value:
+            inherited.update(key.removesuffix("type") + sibling for sibling in node if sibling != "type")
+    node[slot] = value
+
+
+def _slot(node: Any, step: str) -> Any:
+    if isinstance(node, dict):
+        return step
+    if not isinstance(node, list):
+        raise SummkitError(f"there is no '{step}' inside the value {node!r}.")
+    if not (step.isdecimal() and int(step) < len(node)):
+        raise SummkitError(f"'{step}' is not a position in a list of {len(node)} items.")
+    return int(step)

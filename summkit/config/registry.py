@@ -1,0 +1,55 @@
+"""Classes that are built from configuration, and the names that they go by."""
+
+import importlib
+from collections.abc import Iterator, Mapping
+from typing import Any, ClassVar
+
+from registrable import Registrable
+
+from summkit.config.builtins import KINDS
+from summkit.errors import SummkitError, suggest
+
+
+class Configurable:
+    """A class whose typed constructor is the schema of a block of configuration."""
+
+    @classmethod
+    def check(cls, options: Mapping[str, Any]) -> Iterator[str]:
+        """Yield the mistakes that no single annotation can see, such as options that clash.
+
+        `options` holds the defaults too, and nested components as `Spec`s, but no option that
+        was found invalid: reading such a one ends the check. Nothing is built yet.
+        """
+        yield from ()
+
+
+class Component(Configurable, Registrable):
+    """The base of a kind of component. `@Base.register("name")` adds one to the kind."""
+
+    kind: ClassVar[str]
+
+    @classmethod
+    def list_available(cls) -> list[str]:
+        return sorted({*_builtins(cls), *(name for name, _ in cls.iter_registered())})
+
+    @classmethod
+    def by_name(cls, name: str) -> Any:
+        """Find a registered class. Unlike `Registrable`, never import a module that `name` spells."""
+        if name in _builtins(cls):
+            importlib.import_module(f"summkit.{_builtins(cls)[name]}")
+        if not cls.is_registered(name):
+            raise SummkitError(
+                f"unknown {cls.kind.replace('_', ' ')} '{name}'. {suggest(name, cls.list_available())} "
+                "If a plugin defines it, add --plugin MODULE_OR_FILE."
+            )
+        return super().by_name(name)
+
+
+def _builtins(base: type[Component]) -> dict[str, str]:
+    return KINDS[base.kind].modules if base.kind in KINDS else {}
+
+
+def base_class(kind: str) -> type[Component]:
+    """Import the base class of a built-in kind."""
+    module, name = KINDS[kind].base.split(":")
+    return getattr(importlib.import_module(f"summkit.{module}"), name)

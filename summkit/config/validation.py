@@ -1,0 +1,128 @@
+"""Checking a configuration against typed constructors, collecting every mistake."""
+
+from collections.abc import Iterable, Mapping
+from types import NoneType, UnionType
+from typing import Any, TypeVar, Union, get_args, get_origin
+
+from pydantic import ConfigDict, TypeAdapter, ValidationError
+
+from summkit import console
+from summkit.config.options import REQUIRED, Option, options_of
+from summkit.config.overrides import Overrides, apply_overrides
+from summkit.config.registry import Component, Configurable
+from summkit.config.spec import Spec, to_json
+from summkit.errors import ConfigError, SummkitError, suggest
+
+T = TypeVar("T", bound=Configurable)
+
+_INVALID = object()
+_VALUES = ConfigDict(allow_inf_nan=False, coerce_numbers_to_str=True)
+
+
+def resolve(base: type[T], config: Any, overrides: Overrides | None = None, path: str = "") -> Spec[T]:
+    """Validate `config` as a `base`, filling in defaults. Raises `ConfigError` with every mistake.
+
+    `path` is the dotted key of `config`; the keys of `overrides` start with it.
+    """
+    edited = apply_overrides(config, overrides or {}, path)
+    validator = _Validator(edited.inherited, edited.problems)
+    spec = validator.component(base, edited.config, path, None)
+    if validator.problems:
+        raise ConfigError(validator.problems)
+    return spec
+
+
+class _Validator:
+    def __init__(self, inherited: Iterable[str], problems: list[str]) -> None:
+        self.inherited = set(inherited)
+        self.problems = problems
+
+    def report(self, path: str, message: str) -> Any:
+        self.problems.append(f"{path}: {message}" if path else message)
+        return _INVALID
+
+    def component(self, base: type, config: Any, path: str, default: Any) -> Any:
+        """Validate one block, given as an object or as a bare type name."""
+        registered = issubclass(base, Component)
+        if registered and isinstance(config, str):
+            config = {"type": config}
+        if not isinstance(config, Mapping):
+            return self.report(path, f"expected an object of options, but found {config!r}.")
+        if isinstance(default, Spec) and config.get("type", default.type) == default.type:
+            config = default.config() | dict(config)
+        given = dict(config)
+        name, cls = None, base
+        if issubclass(base, Component):
+            name = given.pop("type", base.default_implementation)
+            if not isinstance(name, str):
+                return self.report(_join(path, "type"), f"choose one of {', '.join(base.list_available())}.")
+            try:
+                cls = base.by_name(name)
+            except SummkitError as error:
+                return self.report(_join(path, "type"), str(error))
+        spec: Spec[Any] = Spec(name)
+        spec.cls = cls
+        known_problems = len(self.problems)
+        self.fill(spec, given, path)
+        spec.valid = len(self.problems) == known_problems
+        return spec
+
+    def fill(self, spec: Spec[Any], given: dict[str, Any], path: str) -> None:
+        options = options_of(spec.cls)
+        for key in sorted(given.keys() - options.keys()):
+            if _join(path, key) in self.inherited:
+                console.note(f"Dropped {_join(path, key)}: '{spec.type}' has no such option.")
+            else:
+                self.report(_join(path, key), f"unknown option. {suggest(key, options)}")
+        for key, option in options.items():
+            if key not in given and option.default is REQUIRED:
+                self.report(_join(path, key), "this option is required.")
+                continue
+            value = self.value(option, given[key] if key in given else to_json(option.default), _join(path, key))
+            if value is not _INVALID:
+                spec.options[key] = value
+        try:
+            for problem in spec.cls.check(spec.options):
+                self.report(path, problem)
+        except KeyError:
+            # The check needs an option that was invalid, and so is already reported.
+            if not self.problems:
+                raise
+
+    def value(self, option: Option, value: Any, path: str) -> Any:
+        annotation = option.annotation
+        if not _holds_spec(annotation):
+            return self.plain(annotation, value, path)
+        origin, arguments = get_origin(annotation), get_args(annotation)
+        if origin is Spec:
+            return self.component(arguments[0], value, path, option.default)
+        if origin in (Union, UnionType):
+            if value is None and NoneType in arguments:
+                return None
+            return self.value(Option(next(filter(_holds_spec, arguments)), option.default), value, path)
+        inner = Option(arguments[-1], None)
+        if origin is dict and isinstance(value, Mapping):
+            items = {key: self.value(inner, item, _join(path, key)) for key, item in value.items()}
+            return _INVALID if _INVALID in items.values() else items
+        if origin is list and isinstance(value, list):
+            members = [self.value(inner, item, _join(path, str(index))) for index, item in enumerate(value)]
+            return _INVALID if _INVALID in members else members
+        return self.report(path, f"expected {'a list' if origin is list else 'an object'}, but found {value!r}.")
+
+    def plain(self, annotation: Any, value: Any, path: str) -> Any:
+        try:
+            checked = TypeAdapter(list[annotation], config=_VALUES).validate_python([value])[0]
+        except ValidationError as error:
+            reasons = dict.fromkeys(detail["msg"].removeprefix("Value error, ") for detail in error.errors())
+            return self.report(path, f"{'; or: '.join(reasons)} (found {value!r}).")
+        if isinstance(value, bool) and not isinstance(checked, bool):
+            return self.report(path, f"Input should be a number (found {str(value).lower()}).")
+        return checked
+
+
+def _holds_spec(annotation: Any) -> bool:
+    return get_origin(annotation) is Spec or any(map(_holds_spec, get_args(annotation)))
+
+
+def _join(path: str, key: str) -> str:
+    return f"{path}.{key}" if path else key

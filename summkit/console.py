@@ -1,0 +1,74 @@
+"""Terminal output: results on standard output, everything else on standard error."""
+
+import re
+import sys
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+
+from rich.console import Console
+
+# Control characters other than tab and newline, which a terminal would obey instead of showing.
+_CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
+
+_stderr = Console(stderr=True, markup=False, highlight=False, emoji=False, soft_wrap=True)
+
+
+def printable(text: str) -> str:
+    """Spell out control characters, so that a document can't drive the terminal."""
+    return _CONTROLS.sub(lambda match: f"\\x{ord(match[0]):02x}", text)
+
+
+def note(message: str) -> None:
+    _stderr.print(printable(message))
+
+
+def warn(message: str) -> None:
+    _stderr.print(printable(f"Warning: {message}"), style="yellow")
+
+
+def error(message: str) -> None:
+    _stderr.print(printable(f"Error: {message}"), style="red")
+
+
+def print_table(title: str, header: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
+    """Print a table of results, whose first column is a label and the rest are figures."""
+    from rich import box
+    from rich.table import Table
+
+    table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
+    for index, name in enumerate(header):
+        table.add_column(printable(name), justify="right" if index else "left", overflow="fold")
+    for row in rows:
+        table.add_row(*map(printable, row))
+    width = None if sys.stdout.isatty() else 200
+    stdout = Console(markup=False, highlight=False, emoji=False, width=width)
+    stdout.print(printable(title), style="bold", soft_wrap=True)
+    stdout.print(table)
+
+
+@contextmanager
+def progress(label: str, total: int | None = None, done: int = 0) -> Iterator[Callable[..., None]]:
+    """Show a bar while the block runs. Yields `advance(count=1, status=None)`."""
+    from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeRemainingColumn
+
+    bar = Progress(
+        TextColumn("{task.description}", markup=False),
+        BarColumn(),
+        MofNCompleteColumn(),
+        TimeRemainingColumn(),
+        TextColumn("{task.fields[status]}", markup=False),
+        console=_stderr,
+        transient=True,
+        refresh_per_second=2,
+        redirect_stdout=False,
+        disable=not _stderr.is_terminal,
+    )
+    with bar:
+        task = bar.add_task(printable(label), total=total, completed=done, status="")
+
+        def advance(count: int = 1, status: str | None = None) -> None:
+            bar.advance(task, count)
+            if status is not None:
+                bar.update(task, status=status)
+
+        yield advance

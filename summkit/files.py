@@ -1,0 +1,45 @@
+"""Writing files so that an interruption leaves the old one or the new one, never half of either."""
+
+import json
+import uuid
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from summkit.errors import SummkitError
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[Path]:
+    """Yield a scratch path, which takes the place of `path` if the block succeeds."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    scratch = path.with_name(f".{path.name}.{uuid.uuid4().hex[:8]}.partial")
+    try:
+        yield scratch
+        scratch.replace(path)
+    finally:
+        scratch.unlink(missing_ok=True)
+
+
+def write_json(path: Path, value: Any) -> None:
+    with replacing(path) as scratch:
+        scratch.write_text(json.dumps(value, indent=2, ensure_ascii=False) + "\n", encoding="utf-8")
+
+
+def read_json(path: Path) -> Any:
+    """Read a JSON file that summkit wrote."""
+    try:
+        return json.loads(path.read_text(encoding="utf-8"))
+    except (OSError, ValueError) as error:
+        raise SummkitError(f"{path} is missing or damaged: {error}") from error
+
+
+def check_format_version(stored: Any, newest: int, what: str) -> None:
+    """Refuse a stored format that this release can't know."""
+    if not isinstance(stored, int) or stored < 1:
+        raise SummkitError(f"{what} has no valid format_version (found {stored!r}).")
+    if stored > newest:
+        raise SummkitError(
+            f"{what} has format version {stored}, and this summkit reads up to {newest}. Upgrade summkit."
+        )
