@@ -1,0 +1,86 @@
+"""ROUGE-1, -2, -L and -Lsum F1, equal to the rouge-score package's with stemming on."""
+
+import re
+import unicodedata
+from collections import Counter
+from collections.abc import Sequence
+from functools import cache
+from itertools import chain, pairwise
+from typing import Literal
+
+from rapidfuzz.distance import LCSseq
+
+from summkit.metrics.lcs import ReferenceSentence
+from summkit.text.rule_splitter import RuleSplitter
+from summkit.text.tokens import stem
+
+MEASURES = ("rouge1", "rouge2", "rougeL", "rougeLsum")
+
+Tokenizer = Literal["english", "unicode"]
+
+_ENGLISH_WORD = re.compile(r"[a-z0-9]+")
+_SPLITTER = RuleSplitter(line_breaks="always")
+
+Sentences = list[list[str]]
+
+
+def rouge(prediction: str, references: Sequence[str], tokenizer: Tokenizer = "english") -> dict[str, float]:
+    """Each measure from 0 to 1, against the reference that suits it best."""
+    predicted = _sentences(prediction, tokenizer)
+    scores = [_compare(predicted, _sentences(reference, tokenizer)) for reference in references]
+    return {name: max(values) for name, values in zip(MEASURES, zip(*scores, strict=True), strict=True)}
+
+
+def rouge_words(text: str, tokenizer: Tokenizer = "english") -> list[str]:
+    """The stemmed words that ROUGE compares."""
+    if tokenizer == "english":
+        return [stem(word) for word in _ENGLISH_WORD.findall(text.lower())]
+    words = _unicode_word().findall(unicodedata.normalize("NFKC", text).casefold())
+    return [stem(word) if word.isascii() else word for word in words]
+
+
+def discarded_share(text: str) -> float:
+    """The share of a text's letters that the English tokenizer throws away."""
+    if text.isascii():
+        return 0.0
+    letters = [character for character in text if character.isalpha()]
+    return sum(not letter.isascii() for letter in letters) / max(len(letters), 1)
+
+
+def f1(overlap: float, predicted: int, reference: int) -> float:
+    return 2 * overlap / (predicted + reference) if overlap else 0.0
+
+
+@cache
+def _unicode_word() -> re.Pattern[str]:
+    # Chinese and Japanese have no spaces, so each character counts as a word.
+    unspaced = "\u3040-\u30ff\u3400-\u4dbf\u4e00-\u9fff"
+    marks = "".join(chr(code) for code in range(0x10000) if unicodedata.category(chr(code))[0] == "M")
+    return re.compile(rf"[{unspaced}]|(?:[^\W_{unspaced}]|[{marks}])+")
+
+
+def _sentences(text: str, tokenizer: Tokenizer) -> Sentences:
+    text = text.replace("<n>", "\n")  # PEGASUS writes its line breaks so.
+    return [rouge_words(text[start:end], tokenizer) for start, end in _SPLITTER.split(text)]
+
+
+def _compare(predicted: Sentences, reference: Sentences) -> tuple[float, ...]:
+    ours, theirs = list(chain(*predicted)), list(chain(*reference))
+    unigrams = Counter(ours) & Counter(theirs)
+    bigrams = Counter(pairwise(ours)) & Counter(pairwise(theirs))
+    return (
+        f1(unigrams.total(), len(ours), len(theirs)),
+        f1(bigrams.total(), len(ours) - 1, len(theirs) - 1),
+        f1(LCSseq.similarity(ours, theirs), len(ours), len(theirs)),
+        f1((_union_lcs(predicted, reference) & unigrams).total(), len(ours), len(theirs)),
+    )
+
+
+def _union_lcs(predicted: Sentences, reference: Sentences) -> Counter[str]:
+    """The reference words that lie on a longest common subsequence with some predicted sentence."""
+    hits: Counter[str] = Counter()
+    for words in reference:
+        sentence = ReferenceSentence(words)
+        positions = set(chain.from_iterable(map(sentence.matches, predicted)))
+        hits.update(words[position] for position in positions)
+    return hits

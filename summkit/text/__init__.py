@@ -1,0 +1,6 @@
+"""Sentences, tokens and vocabularies."""
+
+from summkit.text.document import Document
+from summkit.text.splitter import Span, Splitter
+
+__all__ = ["Document", "Span", "Splitter"]

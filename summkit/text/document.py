@@ -1,0 +1,47 @@
+"""A text with its sentence boundaries."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+from summkit.errors import SummkitError
+from summkit.text.splitter import Span, Splitter, trimmed
+
+MAX_CHARACTERS = 10_000_000
+
+Text = str | Sequence[str]
+"""Running text, or a list of sentences that is taken as already split."""
+
+
+@dataclass(frozen=True)
+class Document:
+    text: str
+    spans: Sequence[Span]
+    references: Sequence[str] = ()
+    """Reference summaries, where they are known. Only the oracle may read them."""
+
+    @cached_property
+    def sentences(self) -> list[str]:
+        return [self.text[start:end] for start, end in self.spans]
+
+    @classmethod
+    def split(cls, text: Text, splitter: Splitter, references: Sequence[str] = ()) -> "Document":
+        check_size(text, "The document")
+        if isinstance(text, str):
+            return cls(text, splitter.split(text), references)
+        joined, spans, start = as_string(text), [], 0
+        for sentence in text:
+            spans.append((start, start + len(sentence)))
+            start += len(sentence) + 1
+        return cls(joined, trimmed(joined, spans), references)
+
+
+def as_string(text: Text) -> str:
+    """The text that character offsets refer to."""
+    return text if isinstance(text, str) else "\n".join(text)
+
+
+def check_size(text: Text, what: str) -> None:
+    size = len(text) if isinstance(text, str) else sum(map(len, text)) + len(text) - 1
+    if size > MAX_CHARACTERS:
+        raise SummkitError(f"{what} has {size:,} characters, and the limit is {MAX_CHARACTERS:,}. Split it into parts.")

@@ -1,0 +1,133 @@
+"""The default sentence splitter: rules for news, patents and papers, with nothing to download."""
+
+import re
+from collections.abc import Iterator
+
+from summkit.text import abbreviations
+from summkit.text.line_breaks import passages
+from summkit.text.splitter import LineBreaks, Span, Splitter, trimmed
+
+# A run of stops, with the quotes, brackets and citation marks that close on it, then the next word.
+_CANDIDATE = re.compile(
+    r"""(?P<stop>[.!?…](?<![.!?…].)[.!?…]*+)(?P<closers>(?:["'”’»)\]*_]|\[[\d,–-]{1,12}\]){0,6}+)
+        (?=\s+(?P<next>\S{1,40}))
+      | [。！？][。！？”’」』）]*+""",
+    re.VERBOSE,
+)
+_DETACHED_CLOSERS = re.compile(r"(?:\s+(?:''|[”’)\]]|-rrb-)(?!\S))+")
+_DETACHED_QUOTE = re.compile(r"""\s+(["'])(?!\S)""")
+_OPENERS = "\"'“‘«([{`*_¿¡"
+_WORD = re.compile(r"[^\W\d_]+")
+_INITIALS = re.compile(r"(?:[a-z]{1,2}\.)+[a-z]{1,2}|[a-z]")
+_LABEL = re.compile(r"[(\[#]?(?:[A-Za-z]{0,3}[-.]?\d|[IVX]+\b|(?i:nos?\.)|[A-Z](?![a-z]|$)|PCT|WO|US|EP)")
+_LIST_MARKER = re.compile(r"[-*#•(\s]*(?:\d{1,3}(?:\.\d{1,2})*|[A-Za-z]|[ivx]{2,4}|[IVX]{2,4})")
+_CAPITAL_START = re.compile(r"\.(?:(?<=[a-z]{3}\.)|(?<=[a-z] \.))\s+[A-Z]")
+_LOWER_START = re.compile(r"\.(?:(?<=[a-z]{3}\.)|(?<=[a-z] \.))\s+[a-z]")
+_LONGEST_WORD = 40
+_LONGEST_ASIDE = 150
+
+
+@Splitter.register("rules")
+class RuleSplitter(Splitter):
+    """Rules for English news, patents and papers, cased or lower-cased, raw or tokenized."""
+
+    def __init__(self, *, line_breaks: LineBreaks = "auto") -> None:
+        self.line_breaks = line_breaks
+
+    def split(self, text: str) -> list[Span]:
+        cased = _starts_with_capitals(text)
+        spans = []
+        for start, end in passages(text, self.line_breaks):
+            for cut in _sentence_ends(text, start, end, cased):
+                spans.append((start, cut))
+                start = cut
+            spans.append((start, end))
+        return trimmed(text, spans)
+
+
+def _starts_with_capitals(text: str) -> bool:
+    """Whether this writer starts sentences with a capital, judging by the start of the text."""
+    sample = text[:20_000]
+    capitals, lower = len(_CAPITAL_START.findall(sample)), len(_LOWER_START.findall(sample))
+    return capitals >= lower if capitals or lower > 1 else not sample.islower()
+
+
+def _sentence_ends(text: str, passage: int, end: int, cased: bool) -> Iterator[int]:
+    start = passage
+    for match in _CANDIDATE.finditer(text, passage, end):
+        cut = match.end()
+        if cut <= start:
+            continue
+        if match["stop"]:
+            if not _ends_sentence(text, start, match, cased):
+                continue
+            if text[match.start() - 1].isspace():
+                cut = _past_detached_closers(text, start, cut, end)
+        yield cut
+        start = cut
+
+
+def _ends_sentence(text: str, start: int, match: re.Match[str], cased: bool) -> bool:
+    at, stop, following = match.start(), match["stop"], match["next"]
+    before = text[max(start, at - _LONGEST_WORD) : at]
+    if following[0] in ",;:.!?" or not before.strip():
+        return False
+    first = following.lstrip(_OPENERS)
+    if cased and first[:1].islower() and not _is_lower_case_name(first):
+        return False
+    word = before.split()[-1].lstrip(_OPENERS)
+    if before[-1].isspace() and stop in ".!?":
+        # Tokenized text: abbreviations keep their own stop, but for a few that some corpora detach.
+        return not (word.lower() in abbreviations.OFTEN_DETACHED and _is_abbreviated(word, following, cased))
+    if stop != ".":
+        return first[:1].isalpha() if cased else stop[-1] in "!?" and not match["closers"]
+    if at - start < 12 and _LIST_MARKER.fullmatch(text, start, at):
+        return False
+    if _is_abbreviated(word, following, cased) and not (match["closers"] and first[:1].isupper()):
+        return False
+    return not _inside_aside(text, start, match)
+
+
+def _is_lower_case_name(word: str) -> bool:
+    """Words such as mRNA, iPhone and p53 start a sentence without a capital."""
+    return any(letter.isupper() or letter.isdigit() for letter in word[1:3])
+
+
+def _is_abbreviated(word: str, following: str, cased: bool) -> bool:
+    """Whether the stop after `word` belongs to the word alone."""
+    word = re.split(r"[-–—/(\[]", word)[-1] if not word.isalpha() else word
+    key = word.lower()
+    plain_word = cased and key in abbreviations.ALSO_WORDS and word != word.capitalize()
+    if key in abbreviations.NEVER_FINAL and not plain_word:
+        return True
+    if key in abbreviations.BEFORE_LABEL and _LABEL.match(following):
+        return True
+    if not (key in abbreviations.MAYBE_FINAL or _INITIALS.fullmatch(key)):
+        return False
+    first = following.lstrip(_OPENERS)
+    letters = _WORD.match(first)
+    if letters is None or first[letters.end() :].startswith("."):
+        return True
+    if cased:
+        return letters[0].lower() not in abbreviations.FIRST_WORDS
+    return letters[0] not in abbreviations.UNCASED_FIRST_WORDS
+
+
+def _inside_aside(text: str, start: int, match: re.Match[str]) -> bool:
+    """Whether the stop lies in a short bracket that opened in mid-sentence, as citations do."""
+    at = match.end()
+    opened = text.rfind("(", max(start + 2, at - _LONGEST_ASIDE), at)
+    if opened < 0 or text.find(")", opened, at) >= 0:
+        return False
+    closed = text.find(")", at, at + _LONGEST_ASIDE)
+    return closed >= 0 and text.count("(", at, closed) <= text.count("(", opened + 1, at) + 1
+
+
+def _past_detached_closers(text: str, start: int, cut: int, end: int) -> int:
+    """In tokenized text, closing quotes and brackets stand apart from the stop that they follow."""
+    if closers := _DETACHED_CLOSERS.match(text, cut, end):
+        return closers.end()
+    quote = _DETACHED_QUOTE.match(text, cut, end)
+    if quote and (quote.end() == end or text[start:cut].split().count(quote[1]) % 2):
+        return quote.end()
+    return cut

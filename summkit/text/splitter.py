@@ -1,0 +1,37 @@
+"""The interface of sentence splitters."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterable
+from typing import Literal
+
+from summkit.config import Component
+
+Span = tuple[int, int]
+"""Start and end of a sentence, in characters."""
+
+LineBreaks = Literal["auto", "always", "never"]
+"""Whether a single newline ends a sentence. A blank line always does."""
+
+
+class Splitter(Component, ABC):
+    """Finds the sentences of a text."""
+
+    kind = "splitter"
+    default_implementation = "rules"
+
+    @abstractmethod
+    def split(self, text: str) -> list[Span]:
+        """Spans in order, which leave out nothing but the white space around sentences."""
+
+
+def trimmed(text: str, spans: Iterable[Span]) -> list[Span]:
+    """Take white space and byte-order marks off the edges of each span, and drop empty spans."""
+    kept = []
+    for start, end in spans:
+        while start < end and (text[start].isspace() or text[start] == "\ufeff"):
+            start += 1
+        while start < end and (text[end - 1].isspace() or text[end - 1] == "\ufeff"):
+            end -= 1
+        if start < end:
+            kept.append((start, end))
+    return kept

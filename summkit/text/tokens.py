@@ -1,0 +1,28 @@
+"""Words as the models see them."""
+
+import re
+from collections.abc import Callable
+from functools import cache, lru_cache
+
+_TOKEN = re.compile(r"[^\W_]+|\S")
+
+
+def tokenize(sentence: str) -> list[str]:
+    """Lower-cased runs of letters and digits, and each other mark alone.
+
+    Raw and pre-tokenized text give nearly the same tokens, so a model trained on one reads the other.
+    """
+    return _TOKEN.findall(sentence.lower())
+
+
+@lru_cache(maxsize=500_000)
+def stem(word: str) -> str:
+    """The Porter stem as ROUGE takes it: words of up to three letters stay whole."""
+    return _porter()(word) if len(word) > 3 else word
+
+
+@cache
+def _porter() -> Callable[[str], str]:
+    from nltk.stem.porter import PorterStemmer
+
+    return PorterStemmer().stem
