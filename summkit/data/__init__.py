@@ -1,0 +1,1 @@
+"""Reading corpora, and preparing them once for training."""

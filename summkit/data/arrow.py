@@ -1,0 +1,44 @@
+"""Memory-mapped Arrow files, whose rows are read without copying."""
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+
+from summkit.errors import SummkitError
+from summkit.files import replacing
+
+
+def write_columns(path: Path, columns: Mapping[str, Any]) -> None:
+    batch = pa.record_batch(dict(columns))
+    with replacing(path) as scratch, pa.ipc.new_file(str(scratch), batch.schema) as writer:
+        writer.write_batch(batch)
+
+
+def map_columns(path: Path) -> pa.RecordBatch:
+    try:
+        with pa.memory_map(str(path)) as source:
+            return pa.ipc.open_file(source).get_batch(0)
+    except (OSError, pa.ArrowException) as error:
+        raise SummkitError(
+            f"The prepared file {path} is missing or damaged ({error}). Delete {path.parent.parent} and run again."
+        ) from error
+
+
+def list_column(rows: Sequence[np.ndarray]) -> pa.Array:
+    """One column from a flat array for each row."""
+    offsets = np.concatenate([[0], np.cumsum([len(row) for row in rows])])
+    return pa.LargeListArray.from_arrays(pa.array(offsets, pa.int64()), pa.array(np.concatenate(rows)))
+
+
+class ListColumn:
+    """The rows of a list column, as read-only views."""
+
+    def __init__(self, column: pa.Array) -> None:
+        self.offsets = column.offsets.to_numpy()
+        self.values = column.values.to_numpy()
+
+    def __getitem__(self, row: int) -> np.ndarray:
+        return self.values[self.offsets[row] : self.offsets[row + 1]]

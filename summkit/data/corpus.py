@@ -1,0 +1,179 @@
+"""A corpus in the cache: split and tokenized once, then featurized once for each set of settings."""
+
+import hashlib
+import json
+import os
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from filelock import FileLock, Timeout
+
+from summkit import console
+from summkit.config import Spec
+from summkit.data import shard_files
+from summkit.data.arrow import list_column, write_columns
+from summkit.data.batching import chunks
+from summkit.data.dataset import Dataset
+from summkit.data.example import Example
+from summkit.data.featurizer import Featurizer
+from summkit.data.readers import Reader
+from summkit.data.shard import Shard
+from summkit.data.word_counts import WordCounts, merge_word_counts
+from summkit.errors import SummkitError
+from summkit.files import read_json, write_json
+from summkit.text import Document, Splitter
+from summkit.text.document import as_string
+
+# Raise this with any change to splitting, tokens, features or the files: old entries are then ignored.
+CACHE_VERSION = 1
+
+SHARD_CHARACTERS = 8_000_000
+_SHARD_ROWS = 20_000
+_MANIFEST = "corpus.json"
+
+Map = Callable[[Callable[[Any], Any], Iterable[Any]], Iterable[Any]]
+"""Calls a function on each item, in any order and on any machine that sees the cache, as `map` does here."""
+
+
+def default_cache() -> Path:
+    home = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
+    return Path(os.environ.get("SUMMKIT_CACHE") or home / "summkit").expanduser().absolute()
+
+
+def cache_key(*settings: Any) -> str:
+    return hashlib.sha256(json.dumps([CACHE_VERSION, *settings], sort_keys=True).encode()).hexdigest()[:16]
+
+
+class Corpus:
+    """A prepared corpus. Its folder is all that it needs: the original source is never read again."""
+
+    def __init__(self, folder: Path, map_function: Map = map) -> None:
+        self.folder = folder
+        self.map = map_function
+        self.totals: dict[str, dict[str, int]] = read_json(folder / _MANIFEST)["splits"]
+        """For each split, its counts of shards, documents, sentences, words and skipped rows."""
+
+    @classmethod
+    def prepare(cls, source: Spec[Reader], splitter: Spec[Splitter], cache: Path, map_function: Map = map) -> "Corpus":
+        """Find the corpus in `cache`, or put it there. An interrupted call keeps its finished shards."""
+        reader = source.build()
+        folder = cache / cache_key(source.type, reader.fingerprint(), splitter.config())
+        if not (folder / _MANIFEST).exists():
+            with _locked(folder):
+                if not (folder / _MANIFEST).exists():
+                    totals = {
+                        split: _write_split(reader, split, splitter, folder, map_function) for split in reader.splits()
+                    }
+                    about = {"format_version": CACHE_VERSION, "source": source.config(), "splits": totals}
+                    write_json(folder / _MANIFEST, about)
+        return cls(folder, map_function)
+
+    def shard_paths(self, split: str) -> list[Path]:
+        return [_shard_path(self.folder, split, number) for number in range(self.totals[split]["shards"])]
+
+    def shards(self, split: str) -> Iterator[Shard]:
+        return map(shard_files.read_shard, self.shard_paths(split))
+
+    def documents(self, split: str) -> Iterator[Document]:
+        for path in self.shard_paths(split):
+            yield from shard_files.StoredDocuments(path)
+
+    def derived(self, name: str, settings: Any, suffix: str, write: Callable[[Path], None]) -> Path:
+        """A file computed from the corpus, such as word vectors. `write` must write it atomically."""
+        path = self.folder / f"{name}-{cache_key(settings)}" / f"{name}{suffix}"
+        if not path.exists():
+            with _locked(path.parent):
+                if not path.exists():
+                    write(path)
+        return path
+
+    @cached_property
+    def word_counts(self) -> WordCounts:
+        """Of the training documents."""
+        files = [shard_files.words_file(path) for path in self.shard_paths("train")]
+        return WordCounts.read(self.derived("counts", None, ".arrow", lambda path: merge_word_counts(files, path)))
+
+    def dataset(self, split: str, featurizers: Sequence[Featurizer]) -> Dataset:
+        """The split's features, computing those that the cache lacks."""
+        targets = {self.folder / f"{each.name}-{cache_key(each.settings())}": each for each in featurizers}
+        paths = self.shard_paths(split)
+
+        def unfinished() -> list[Path]:
+            return [path for path in paths if not all((folder / path.name).exists() for folder in targets)]
+
+        if unfinished():
+            with _locked(self.folder), console.progress(f"Features of {split}", len(unfinished())) as advance:
+                for _ in self.map(_write_features, ((path, targets) for path in unfinished())):
+                    advance()
+        files = [[folder / path.name for folder in targets] for path in paths]
+        return Dataset(files, [shard_files.sentence_counts(path) for path in paths])
+
+
+@contextmanager
+def _locked(folder: Path) -> Iterator[None]:
+    """Files appear atomically, so this only spares two runs the same work."""
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise SummkitError(f"Can't write the cache {folder}: {error.strerror}. Set SUMMKIT_CACHE.") from error
+    lock = FileLock(folder / ".lock")
+    try:
+        lock.acquire(timeout=2)
+    except Timeout:
+        console.note(f"Waiting for another run that is preparing {folder}.")
+        lock.acquire()
+    try:
+        yield
+    finally:
+        lock.release()
+
+
+def _shard_path(folder: Path, split: str, number: int) -> Path:
+    return folder / "text" / f"{split}-{number:05}.arrow"
+
+
+def _write_split(reader: Reader, split: str, splitter: Spec[Splitter], folder: Path, map_function: Map) -> Any:
+    totals = Counter(shards=0, documents=0, without_document=0, without_summary=0)
+
+    def usable(example: Example) -> bool:
+        # An empty test document stays, and scores zero, as it does in `evaluate`.
+        empty = split != "test" and not as_string(example.document).replace("\ufeff", "").strip()
+        totals["without_document"] += empty
+        totals["without_summary"] += not empty and not example.references
+        return not empty and bool(example.references)
+
+    def jobs() -> Iterator[tuple[Path, list[Example], Spec[Splitter]]]:
+        examples = filter(usable, reader.read(split))
+        for chunk in chunks(examples, lambda row: len(as_string(row.document)), SHARD_CHARACTERS, _SHARD_ROWS):
+            path = _shard_path(folder, split, totals["shards"])
+            totals["shards"] += 1
+            if not path.exists():
+                yield path, chunk, splitter
+
+    with console.progress(f"Reading {split}") as advance:
+        for rows in map_function(_write_shard, jobs()):
+            advance(rows)
+    if not totals["shards"] and split != "test":
+        raise SummkitError(f"The {split} split has no row with both a document and a summary.")
+    for number in range(totals["shards"]):
+        totals.update(shard_files.shard_totals(_shard_path(folder, split, number)))
+    return totals
+
+
+def _write_shard(job: tuple[Path, list[Example], Spec[Splitter]]) -> int:
+    path, examples, splitter = job
+    shard_files.write_shard(path, examples, splitter.build())
+    return len(examples)
+
+
+def _write_features(job: tuple[Path, dict[Path, Featurizer]]) -> None:
+    path, targets = job
+    shard = shard_files.read_shard(path)
+    for folder, featurizer in targets.items():
+        if not (folder / path.name).exists():
+            rows = list(featurizer(shard))
+            write_columns(folder / path.name, {name: list_column([row[name] for row in rows]) for name in rows[0]})

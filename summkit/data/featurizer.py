@@ -1,0 +1,34 @@
+"""How a model says what it needs from the data."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Iterator, Sequence
+from typing import Any
+
+import numpy as np
+
+from summkit.data.shard import Shard
+
+Features = dict[str, np.ndarray]
+"""One document's features, each a flat array."""
+
+
+class Featurizer(ABC):
+    """Computes features, once into the cache for training, and on the fly for summarizing."""
+
+    name: str
+
+    @abstractmethod
+    def settings(self) -> Any:
+        """A JSON value that covers everything on which the features depend. It keys the cache."""
+
+    @abstractmethod
+    def __call__(self, shard: Shard) -> Iterator[Features]:
+        """Yield the features of each of the shard's documents."""
+
+
+def featurize(shard: Shard, featurizers: Iterable[Featurizer]) -> Sequence[Features]:
+    rows: list[Features] = [{} for _ in shard.sources]
+    for featurizer in featurizers:
+        for row, features in zip(rows, featurizer(shard), strict=True):
+            row.update(features)
+    return rows

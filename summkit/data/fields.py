@@ -1,0 +1,104 @@
+"""Finding the document, the summary and the id among a table's columns."""
+
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, Literal
+
+from summkit.data.example import Example
+from summkit.errors import SummkitError
+from summkit.text.document import Text
+
+Role = Literal["document", "summary", "id"]
+
+# A column named after its role always wins. Otherwise exactly one of these must be present.
+_USUAL_NAMES: dict[Role, frozenset[str]] = {
+    "document": frozenset(
+        "article articletext body content description dialogue doc documents fulltext input report source "
+        "src story text".split()
+    ),
+    "summary": frozenset(
+        "abstract abstracttext highlights hypothesis output prediction reference references summaries target "
+        "tgt tldr".split()
+    ),
+    "id": frozenset("articleid docid documentid paperid publicationnumber".split()),
+}
+
+
+def _plain(name: str) -> str:
+    return re.sub(r"[\s_-]+", "", name).casefold()
+
+
+@dataclass(frozen=True)
+class Fields:
+    """The columns that the user named, and the roles that must be found."""
+
+    document: str | None = None
+    summary: str | None = None
+    id: str | None = None
+    required: tuple[Role, ...] = ("document", "summary")
+
+    def candidates(self, role: Role, columns: Iterable[str]) -> list[str]:
+        names = list(columns)
+        chosen = getattr(self, role)
+        if chosen is not None and chosen in names:
+            return [name for name in names if name == chosen]
+        exact = [name for name in names if _plain(name) == _plain(chosen or role)]
+        return exact if exact or chosen else [name for name in names if _plain(name) in _USUAL_NAMES[role]]
+
+    def match(self, columns: Sequence[str], where: str) -> dict[Role, str]:
+        """The column for each required role, and for the id if there is one."""
+        found: dict[Role, str] = {}
+        roles: tuple[Role, ...] = (*self.required, "id")
+        named = {name for role in roles if getattr(self, role) for name in self.candidates(role, columns)}
+        for role in roles:
+            chosen = getattr(self, role)
+            names = [name for name in self.candidates(role, columns) if chosen or name not in named]
+            if len(names) == 1:
+                found[role] = names[0]
+            elif names or chosen or role != "id":
+                if names:
+                    problem = f"the {role} could be {' or '.join(map(repr, names))}"
+                else:
+                    problem = f"there is no column '{chosen}'" if chosen else f"no column looks like the {role}"
+                listed = ", ".join(repr(name[:40]) for name in columns[:30])
+                raise SummkitError(f"{where}: {problem}. The columns are {listed}. Choose with --{role}-field.")
+        return found
+
+
+@dataclass(frozen=True)
+class Row:
+    """A table's row, its values keyed by role."""
+
+    where: str
+    number: int
+    values: Mapping[Role, Any]
+
+    @property
+    def id(self) -> str | int | None:
+        value = self.values.get("id")
+        if isinstance(value, int) or value is None:
+            return value
+        return str(value).strip() or None
+
+    def text(self, role: Role) -> Text:
+        value = self.values.get(role)
+        if value is None:
+            return ""
+        parts = value if isinstance(value, list) else [value]
+        if not all(isinstance(part, str) for part in parts):
+            raise SummkitError(
+                f"{self.where}: the {role} must be text or a list of texts, not {str(value)[:60]}. "
+                f"If that is the wrong column, choose another with --{role}-field."
+            )
+        try:
+            for part in parts:
+                part.encode()
+        except UnicodeError as error:
+            raise SummkitError(f"{self.where}: the {role} holds half of a Unicode character ({error}).") from None
+        return value
+
+    def example(self) -> Example:
+        summary = self.text("summary")
+        references = (summary,) if isinstance(summary, str) else tuple(summary)
+        return Example(str(self.number) if self.id is None else self.id, self.text("document"), references)

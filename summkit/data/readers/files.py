@@ -1,0 +1,126 @@
+"""A user's own tables: one file, a folder of splits, or a file for each split."""
+
+import re
+from collections.abc import Iterator, Mapping
+from dataclasses import astuple
+from pathlib import Path
+from typing import Annotated, Any
+
+from pydantic import Field
+
+from summkit.config.options import Location
+from summkit.data.example import Example
+from summkit.data.fields import Fields
+from summkit.data.opening import Encoding
+from summkit.data.readers.base import SPLITS, Reader, digest_files
+from summkit.data.readers.holdout import Holdout
+from summkit.data.tables import check_table, is_table, read_rows
+from summkit.errors import SummkitError
+
+WHOLE_FILE = "all"
+"""The name of the split that is every row of a single file."""
+
+_MOST_HELD_OUT = 5000
+_SPLIT_WORDS = {
+    **dict.fromkeys(["train", "training"], "train"),
+    **dict.fromkeys(["validation", "valid", "val", "dev"], "validation"),
+    **dict.fromkeys(["test", "testing"], "test"),
+}
+
+
+@Reader.register("files")
+class FilesReader(Reader):
+    """JSON Lines, JSON, CSV, TSV or Parquet: `path` is a file or a folder, or name each split's file."""
+
+    def __init__(
+        self,
+        *,
+        path: Location | None = None,
+        train: Location | None = None,
+        validation: Location | None = None,
+        test: Location | None = None,
+        document_field: str | None = None,
+        summary_field: str | None = None,
+        id_field: str | None = None,
+        encoding: Encoding = "utf-8",
+        validation_share: Annotated[float, Field(gt=0, lt=1)] = 0.1,
+        split_seed: int = 0,
+    ) -> None:
+        self.path = path
+        self.fields = Fields(document_field, summary_field, id_field)
+        self.encoding = encoding
+        self.tables = _find_splits(path) if path and path.is_dir() else {}
+        if path and not path.is_dir():
+            train = train or path
+        self.tables |= {split: [file] for split, file in zip(SPLITS, (train, validation, test), strict=True) if file}
+        self.holdout = None
+        if train and "validation" not in self.tables:
+            shares = {"validation": validation_share}
+            self.holdout = Holdout(lambda: self._examples("train"), shares, split_seed, _MOST_HELD_OUT)
+
+    @classmethod
+    def check(cls, options: Mapping[str, Any]) -> Iterator[str]:
+        paths = {key: options[key] for key in ("path", *SPLITS) if options[key]}
+        if not paths:
+            yield "name the data with --data PATH, or with the option 'path'."
+        for key, path in paths.items():
+            try:
+                if not path.exists():
+                    yield f"{path if key == 'path' else f'the {key} file {path}'} does not exist."
+                elif key == "path" and path.is_dir():
+                    _find_splits(path)
+                else:
+                    check_table(path)
+            except SummkitError as error:
+                yield str(error)
+
+    def splits(self) -> list[str]:
+        return [split for split in SPLITS if split in self.tables or (self.holdout and split == "validation")]
+
+    def files(self) -> list[Path]:
+        return [file for files in self.tables.values() for file in files]
+
+    def split_files(self, split: str) -> list[Path]:
+        return self.tables["train" if split == WHOLE_FILE else split]
+
+    def read(self, split: str) -> Iterator[Example]:
+        if self.holdout and split in ("train", "validation"):
+            return self.holdout.read(split)
+        return self._examples(split)
+
+    def fingerprint(self) -> Any:
+        holdout = self.holdout and [self.holdout.shares, self.holdout.seed]
+        digests = {split: digest_files(files) for split, files in self.tables.items()}
+        return [digests, astuple(self.fields), self.encoding, holdout]
+
+    def missing(self, split: str) -> str:
+        found = ", ".join(self.splits()) or "none"
+        message = f"{self.path or 'The data'} has no {split} file, such as {split}.jsonl (splits found: {found})."
+        if split == "validation" and "train" in self.tables:
+            message += f" Add one, or pass --data {self.tables['train'][0]} to hold out some of its rows."
+        return message
+
+    def _examples(self, split: str) -> Iterator[Example]:
+        return (row.example() for row in read_rows(self.split_files(split), self.fields, self.encoding))
+
+
+def _find_splits(folder: Path) -> dict[str, list[Path]]:
+    """Tables named after a split, or inside a folder that is; `data/` is searched too, as on the Hub."""
+    found: dict[str, list[Path]] = {}
+    for parent in (folder, folder / "data"):
+        for entry in sorted(parent.iterdir()) if parent.is_dir() and not found else ():
+            splits = {_SPLIT_WORDS[word] for word in re.findall("[a-z]+", entry.name.lower()) if word in _SPLIT_WORDS}
+            if entry.is_dir() and entry.name.lower() not in _SPLIT_WORDS:
+                continue
+            files = sorted(entry.iterdir()) if entry.is_dir() else [entry]
+            tables = [file for file in files if is_table(file) and not file.name.startswith((".", "~"))]
+            if tables and len(splits) > 1:
+                raise SummkitError(f"{entry} could be the {' or the '.join(sorted(splits))} split. Rename it.")
+            if tables and splits:
+                found.setdefault(splits.pop(), []).extend(tables)
+    for split, files in found.items():
+        # Shards differ only in their numbers, and in the hash that the Hub may append.
+        if len({re.sub(r"-[0-9a-f]{16}|\d+", "", file.name) for file in files}) > 1:
+            names = ", ".join(file.name for file in files)
+            raise SummkitError(f"{folder} has several files that could be the {split} split: {names}. Keep one.")
+    return found

@@ -1,0 +1,57 @@
+"""Splitting rows that come without splits."""
+
+import hashlib
+from collections.abc import Callable, Iterator
+
+import numpy as np
+
+from summkit.data.example import Example
+from summkit.errors import SummkitError
+from summkit.text.document import as_string
+
+
+class Holdout:
+    """A seeded split by each document's hash, so that copies of a document stay on one side.
+
+    `shares` gives the held-out splits' sizes. Each gets from 1 to `most` distinct documents.
+    """
+
+    def __init__(
+        self, rows: Callable[[], Iterator[Example]], shares: dict[str, float], seed: int, most: int | None = None
+    ) -> None:
+        self.rows = rows
+        self.shares = shares
+        self.seed = seed
+        self.most = most
+        self._bounds: dict[str, int] = {}
+
+    def read(self, split: str) -> Iterator[Example]:
+        self._bounds = self._bounds or self._find_bounds()
+        return (example for example in self.rows() if self._split_of(example) == split)
+
+    def _hash(self, example: Example) -> int:
+        words = " ".join(as_string(example.document).split())
+        return int.from_bytes(hashlib.sha256(f"{self.seed} {words}".encode()).digest()[:7])
+
+    def _find_bounds(self) -> dict[str, int]:
+        hashes = np.unique(np.fromiter(map(self._hash, filter(_usable, self.rows())), dtype=np.int64))
+        bounds, taken = {}, 0
+        for split, share in self.shares.items():
+            taken += max(1, min(round(share * len(hashes)), self.most or len(hashes)))
+            if taken >= len(hashes):
+                raise SummkitError(
+                    f"The data has {len(hashes)} distinct document(s) with a summary: too few to hold out "
+                    f"a {split} split and train on the rest."
+                )
+            bounds[split] = int(hashes[taken])
+        return bounds
+
+    def _split_of(self, example: Example) -> str:
+        if not _usable(example):
+            return "train"  # Where preparing skips and counts it.
+        value = self._hash(example)
+        return next((split for split, bound in self._bounds.items() if value < bound), "train")
+
+
+def _usable(example: Example) -> bool:
+    return bool(example.references and as_string(example.document).strip())

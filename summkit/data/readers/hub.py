@@ -1,0 +1,91 @@
+"""Data sets on the Hugging Face Hub."""
+
+import os
+import threading
+from collections.abc import Iterator
+from dataclasses import astuple
+from pathlib import Path
+from typing import Any
+
+from summkit.data.example import Example
+from summkit.data.fields import Fields
+from summkit.data.readers.base import SPLITS, Reader, digest_files
+from summkit.data.tables import rows_of
+from summkit.errors import SummkitError
+
+_PATIENCE_SECONDS = 6
+
+
+@Reader.register("hub")
+class HubReader(Reader):
+    """A data set on the Hugging Face Hub, or a local clone of one."""
+
+    def __init__(
+        self,
+        *,
+        name: str,
+        config: str | None = None,
+        revision: str | None = None,
+        train: str | None = "train",
+        validation: str | None = "validation",
+        test: str | None = "test",
+        document_field: str | None = None,
+        summary_field: str | None = None,
+        id_field: str | None = None,
+    ) -> None:
+        self.name = name
+        self.config = config
+        self.revision = revision
+        self.hub_splits = dict(zip(SPLITS, (train, validation, test), strict=True))
+        self.fields = Fields(document_field, summary_field, id_field)
+
+    def splits(self) -> list[str]:
+        return [split for split, name in self.hub_splits.items() if name]
+
+    def fingerprint(self) -> Any:
+        # No network here, so that a prepared corpus trains offline. Pin `revision` to follow changes.
+        source = self.name
+        if Path(self.name).is_dir():
+            files = (file for file in sorted(Path(self.name).rglob("*")) if ".git" not in file.parts)
+            source = digest_files(filter(Path.is_file, files))
+        return [source, self.config, self.revision, self.hub_splits, astuple(self.fields)]
+
+    def read(self, split: str) -> Iterator[Example]:
+        offline = os.environ.get("HF_HUB_OFFLINE", "0").lower() in ("1", "on", "true", "yes")
+        if not (offline or Path(self.name).is_dir()):
+            self._check_reachable()
+        import datasets
+
+        try:
+            rows = datasets.load_dataset(self.name, self.config, revision=self.revision, split=self.hub_splits[split])
+        except Exception as error:  # The library and its HTTP client share no base class.
+            raise self._failure(error) from error
+        records = ((f"{self.name}, {split} row {number}", row) for number, row in enumerate(rows, start=1))
+        return (row.example() for row in rows_of(records, self.fields))
+
+    def _check_reachable(self) -> None:
+        """Fail within seconds: `datasets` retries for minutes, and no timeout covers a name lookup."""
+        from huggingface_hub import HfApi
+
+        outcome: list[object] = []
+
+        def ask() -> None:
+            try:
+                outcome.append(HfApi().dataset_info(self.name, revision=self.revision, timeout=_PATIENCE_SECONDS))
+            except Exception as error:
+                outcome.append(error)
+
+        thread = threading.Thread(target=ask, daemon=True)
+        thread.start()
+        thread.join(_PATIENCE_SECONDS)
+        answer = outcome[0] if outcome else TimeoutError(f"no answer in {_PATIENCE_SECONDS} seconds")
+        if isinstance(answer, Exception):
+            raise self._failure(answer) from answer
+
+    def _failure(self, error: Exception) -> SummkitError:
+        cause = str(error).strip().partition("\n")[0] or type(error).__name__
+        return SummkitError(
+            f"Can't get the data set {self.name} from the Hugging Face Hub: {cause}\n"
+            "To use files on this machine, pass their path (in train: --data PATH). If the data set is "
+            "already downloaded, set HF_HUB_OFFLINE=1."
+        )

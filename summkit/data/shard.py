@@ -1,0 +1,66 @@
+"""A group of tokenized documents, the unit of preparing."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import chain, count
+
+import numpy as np
+
+from summkit.text import Document
+from summkit.text.rule_splitter import RuleSplitter
+from summkit.text.tokens import tokenize
+
+# A newline in a summary always separates sentences, whatever the documents' line breaks mean.
+_SUMMARY_SPLITTER = RuleSplitter(line_breaks="always")
+
+
+@dataclass(frozen=True)
+class Sentences:
+    """Sentences laid end to end."""
+
+    tokens: np.ndarray
+    lengths: np.ndarray
+
+    def first(self, sentences: int) -> "Sentences":
+        lengths = self.lengths[:sentences]
+        return Sentences(self.tokens[: lengths.sum()], lengths)
+
+    def keeping(self, kept: np.ndarray) -> "Sentences":
+        """Only the tokens where `kept` is true. Every sentence stays, even if it is now empty."""
+        ends = np.concatenate([[0], np.cumsum(kept)])[np.cumsum(self.lengths)]
+        return Sentences(self.tokens[kept], np.diff(ends, prepend=0).astype(np.int32))
+
+    def lists(self) -> list[list[int]]:
+        tokens, ends = self.tokens.tolist(), np.cumsum(self.lengths).tolist()
+        return [tokens[start:end] for start, end in zip([0, *ends], ends, strict=False)]
+
+
+@dataclass(frozen=True)
+class Shard:
+    """Tokens are indexes into the shard's own `words`, so a shard needs no vocabulary.
+
+    Text is tokenized once, and any vocabulary, bag or stemming is then one table lookup.
+    """
+
+    words: Sequence[str]
+    documents: Sequence[Document]
+    sources: Sequence[Sentences]
+    summaries: Sequence[Sentences]
+    """The first reference of each document."""
+
+    @classmethod
+    def tokenize(cls, documents: Sequence[Document]) -> "Shard":
+        numbers: dict[str, int] = defaultdict(count().__next__)
+
+        def encode(sentences: Sequence[str]) -> Sentences:
+            tokens = list(map(tokenize, sentences))
+            return Sentences(
+                np.fromiter(map(numbers.__getitem__, chain.from_iterable(tokens)), dtype=np.int32),
+                np.fromiter(map(len, tokens), dtype=np.int32),
+            )
+
+        sources = [encode(document.sentences) for document in documents]
+        firsts = (next(iter(document.references), "") for document in documents)
+        summaries = [encode(Document.split(text, _SUMMARY_SPLITTER).sentences) for text in firsts]
+        return cls(list(numbers), documents, sources, summaries)

@@ -1,0 +1,87 @@
+"""A shard's two files in the cache: its rows, and its words with their counts."""
+
+from collections import Counter
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+
+from summkit.data.arrow import ListColumn, list_column, map_columns, write_columns
+from summkit.data.example import Example
+from summkit.data.shard import Sentences, Shard
+from summkit.text import Document, Splitter
+
+
+def words_file(path: Path) -> Path:
+    return path.with_suffix(".words.arrow")
+
+
+def write_shard(path: Path, examples: Sequence[Example], splitter: Splitter) -> None:
+    """Split and tokenize. The rows' file comes last, so that its presence means a finished shard."""
+    documents = [Document.split(example.document, splitter, example.references) for example in examples]
+    shard = Shard.tokenize(documents)
+    sources = [source.tokens for source in shard.sources]
+    words = {
+        "word": pa.array(shard.words, pa.large_string()),
+        "count": np.bincount(np.concatenate(sources), minlength=len(shard.words)),
+        "documents": np.bincount(np.concatenate([np.unique(row) for row in sources]), minlength=len(shard.words)),
+    }
+    write_columns(words_file(path), words)
+    rows = {
+        "id": pa.array([str(example.id) for example in examples], pa.string()),
+        "document": pa.array([document.text for document in documents], pa.large_string()),
+        "references": pa.array([document.references for document in documents], pa.list_(pa.string())),
+        "spans": list_column([np.array(document.spans, dtype=np.int32).ravel() for document in documents]),
+        "tokens": list_column(sources),
+        "lengths": list_column([source.lengths for source in shard.sources]),
+        "summary_tokens": list_column([summary.tokens for summary in shard.summaries]),
+        "summary_lengths": list_column([summary.lengths for summary in shard.summaries]),
+        "words": np.array([len(document.text.split()) for document in documents]),
+        "summary_words": np.array([len(document.references[0].split()) for document in documents]),
+    }
+    write_columns(path, rows)
+
+
+class StoredDocuments(Sequence[Document]):
+    """A shard's documents, whose text is read only when asked for."""
+
+    def __init__(self, path: Path) -> None:
+        self.columns = map_columns(path)
+        self.spans = ListColumn(self.columns["spans"])
+
+    def __len__(self) -> int:
+        return self.columns.num_rows
+
+    def __getitem__(self, row: Any) -> Any:
+        text = self.columns["document"][row].as_py()
+        spans = [(start, end) for start, end in self.spans[row].reshape(-1, 2).tolist()]
+        return Document(text, spans, self.columns["references"][row].as_py())
+
+
+def read_shard(path: Path) -> Shard:
+    documents = StoredDocuments(path)
+
+    def sentences(prefix: str) -> list[Sentences]:
+        tokens, lengths = (ListColumn(documents.columns[prefix + name]) for name in ("tokens", "lengths"))
+        return [Sentences(tokens[row], lengths[row]) for row in range(len(documents))]
+
+    words = map_columns(words_file(path))["word"].to_pylist()
+    return Shard(words, documents, sentences(""), sentences("summary_"))
+
+
+def sentence_counts(path: Path) -> np.ndarray:
+    return np.diff(ListColumn(map_columns(path)["lengths"]).offsets).astype(np.int32)
+
+
+def shard_totals(path: Path) -> Counter[str]:
+    columns = map_columns(path)
+    return Counter(
+        documents=columns.num_rows,
+        sentences=len(columns["lengths"].values),
+        tokens=len(columns["tokens"].values),
+        words=int(columns["words"].to_numpy().sum()),
+        summary_sentences=len(columns["summary_lengths"].values),
+        summary_words=int(columns["summary_words"].to_numpy().sum()),
+    )

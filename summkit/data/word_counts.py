@@ -1,0 +1,40 @@
+"""How often each word occurs in a corpus."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+import pyarrow as pa
+
+from summkit.data.arrow import map_columns, write_columns
+
+# Bounds memory on any corpus. Past this many distinct words the rarest are forgotten between merges,
+# far below the reach of any vocabulary.
+_MOST_WORDS = 1_000_000
+_SHARDS_A_MERGE = 8
+
+
+@dataclass(frozen=True)
+class WordCounts:
+    """The commonest word first, and ties in alphabetical order."""
+
+    words: list[str]
+    counts: np.ndarray
+    document_counts: np.ndarray
+
+    @classmethod
+    def read(cls, path: Path) -> "WordCounts":
+        columns = map_columns(path)
+        return cls(columns["word"].to_pylist(), columns["count"].to_numpy(), columns["documents"].to_numpy())
+
+
+def merge_word_counts(files: Sequence[Path], target: Path) -> None:
+    merged: list[pa.RecordBatch] = []
+    for start in range(0, len(files), _SHARDS_A_MERGE):
+        table = pa.Table.from_batches([*merged, *map(map_columns, files[start : start + _SHARDS_A_MERGE])])
+        sums = table.group_by("word", use_threads=False).aggregate([("count", "sum"), ("documents", "sum")])
+        table = pa.table({"word": sums["word"], "count": sums["count_sum"], "documents": sums["documents_sum"]})
+        table = table.sort_by([("count", "descending"), ("word", "ascending")]).slice(0, _MOST_WORDS)
+        merged = table.combine_chunks().to_batches()
+    write_columns(target, {name: merged[0][name] for name in merged[0].schema.names})
