@@ -1,0 +1,1 @@
+"""Summarizers that choose sentences. Importing this loads no torch, so that `lead` starts quickly."""

@@ -1,0 +1,73 @@
+"""Convolution with a max over time, computed without convolving."""
+
+from collections.abc import Sequence
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+
+from summkit.data.batching import padded_batches
+from summkit.extractive.sentence_batch import SentenceBatch
+
+# Windows scored at once: few enough for a processor's cache, or enough to keep a GPU busy.
+_WINDOWS = {"cpu": 4096, "cuda": 1 << 20}
+
+
+class MaxConvolution(nn.Module):
+    """Equal to `Conv1d`, ReLU and a max over each sentence alone, zero-padded if shorter than a filter.
+
+    A window's response is a sum of one term for each of its words. So each distinct word goes through the
+    filters once, the winning windows are found without gradients, and only those are summed again with them.
+    """
+
+    def __init__(self, input_size: int, widths: Sequence[int], filters: int) -> None:
+        super().__init__()
+        self.convolutions = nn.ModuleList(nn.Conv1d(input_size, filters, width) for width in widths)
+
+    def forward(self, vectors: Tensor, batch: SentenceBatch) -> Tensor:
+        """(distinct words, input size) to (sentences, widths × filters)."""
+        layout = _Layout(batch, max(convolution.weight.shape[2] for convolution in self.convolutions))
+        return torch.cat([_pool(vectors, convolution, layout) for convolution in self.convolutions], dim=1)
+
+
+class _Layout:
+    """The batch's tokens with padding after each sentence, so that no window reaches into the next."""
+
+    def __init__(self, batch: SentenceBatch, widest: int) -> None:
+        device, lengths = batch.tokens.device, batch.lengths
+        shifts = np.arange(len(lengths)) * widest
+        places = np.arange(len(batch.tokens)) + np.repeat(shifts, lengths)
+        self.tokens = batch.tokens.new_zeros(len(batch.tokens) + len(lengths) * widest)
+        self.tokens[torch.from_numpy(places).to(device)] = batch.tokens
+        self.starts = batch.starts + torch.from_numpy(shifts).to(device)
+        self.lengths = torch.from_numpy(lengths).to(device)
+        groups = padded_batches(lengths.tolist(), _WINDOWS.get(device.type, _WINDOWS["cpu"]))
+        self.groups = [(torch.tensor(rows, device=device), int(lengths[rows[-1]])) for rows in groups]
+
+
+def _pool(vectors: Tensor, convolution: nn.Conv1d, layout: _Layout) -> Tensor:
+    filters, _, width = convolution.weight.shape
+    # terms[word * width + k, f] is what `word` adds to filter f from place k of a window.
+    terms = (vectors @ convolution.weight.permute(1, 2, 0).flatten(1)).float().view(-1, filters)
+    windows = layout.tokens.unfold(0, width, 1) * width + torch.arange(width, device=vectors.device)
+    winners = _winning_windows(terms.detach(), windows, layout)
+    rows = windows.T[:, winners]  # (width, sentences, filters)
+    return (terms.gather(0, rows.flatten(0, 1)).view(rows.shape).sum(0) + convolution.bias).relu()
+
+
+def _winning_windows(terms: Tensor, windows: Tensor, layout: _Layout) -> Tensor:
+    """(sentences, filters): the window in which each filter responds most."""
+    width, filters = windows.shape[1], terms.shape[1]
+    last = (layout.lengths - width).clamp(min=0)
+    winners = layout.starts.new_empty(len(layout.starts), filters)
+    for rows, longest in layout.groups:
+        count = max(longest - width, 0) + 1
+        # A shorter sentence repeats its last window, which leaves its maximum as it is.
+        places = layout.starts[rows, None] + torch.arange(count, device=rows.device).minimum(last[rows, None])
+        responses = functional.embedding_bag(windows[places.flatten()], terms, mode="sum")
+        # As a channels-last image, for which pooling is vectorised over the filters.
+        image = responses.view(len(rows), count, 1, filters).permute(0, 3, 1, 2)
+        best = functional.max_pool2d(image, (count, 1), return_indices=True)[1]
+        winners[rows] = places.gather(1, best.view(len(rows), filters))
+    return winners

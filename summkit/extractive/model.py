@@ -1,0 +1,178 @@
+"""The topic-aware extractor (Song and Jing), and rnn-ext (Chen and Bansal) as its special case."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from summkit.config import Count, Fraction, Spec
+from summkit.data.batching import padded_batches
+from summkit.data.corpus import Corpus
+from summkit.data.featurizer import Features, Featurizer, featurize
+from summkit.data.shard import Shard
+from summkit.data.shard_files import sentence_counts
+from summkit.data.word_vectors import Word2Vec
+from summkit.extractive.document_encoders import DocumentEncoder
+from summkit.extractive.extractor import STOP, Extractor
+from summkit.extractive.features import PADDING, LabelMeasure, Labels, WordIds, commonest_words
+from summkit.extractive.ranking import Ranking, RankingSummarizer
+from summkit.extractive.sentence_batch import SentenceBatch
+from summkit.extractive.sentence_encoders import SentenceEncoder
+from summkit.fusion import Fusion, FusionSizes
+from summkit.summarizer import Length, Summarizer
+from summkit.summarizer.assets import Assets
+from summkit.summarizer.terms import Terms
+from summkit.summarizer.trainable import TrainableSummarizer
+from summkit.text import Document
+from summkit.topics import TopicModel, TopicOutput
+
+_SENTENCES_A_BATCH = 4096
+
+
+@dataclass(frozen=True)
+class Encoded:
+    states: Tensor
+    """(batch, sentences, hidden)"""
+    mask: Tensor
+    """(batch, sentences): true at real sentences."""
+    topics: TopicOutput | None
+
+    def topic_terms(self, weight: float) -> Terms:
+        return self.topics.terms(weight) if self.topics else {}
+
+
+@Summarizer.register("extractive")
+class NeuralExtractive(RankingSummarizer, TrainableSummarizer):
+    """Encodes sentences, then the document, mixes in its topics, and lets an extractor choose."""
+
+    def __init__(
+        self,
+        assets: Assets,
+        *,
+        max_sentences: Count = 60,
+        max_sentence_tokens: Count = 100,
+        vocabulary_size: Count = 30_000,
+        min_word_count: Count = 2,
+        embedding_size: Count = 128,
+        word2vec: Spec[Word2Vec] | None = Spec(),
+        sentence_encoder: Spec[SentenceEncoder] = Spec("cnn_mean"),
+        document_encoder: Spec[DocumentEncoder] = Spec("bilstm"),
+        topic_model: Spec[TopicModel] | None = None,
+        fusion: Spec[Fusion] = Spec("none"),
+        extractor: Spec[Extractor] = Spec("pointer"),
+        labels: LabelMeasure = "recall",
+        dropout: Fraction = 0.0,
+        **common: Any,
+    ) -> None:
+        super().__init__(assets, **common)
+        self.max_sentences = max_sentences
+        self.max_sentence_tokens = max_sentence_tokens
+        self.labels = labels
+        self.word2vec = word2vec.build() if word2vec else None
+        self.vocabulary = assets.vocabulary(
+            "words", lambda corpus: commonest_words(corpus, vocabulary_size, min_word_count)
+        )
+        self.embedding = nn.Embedding(len(self.vocabulary), embedding_size, padding_idx=PADDING)
+        self.embedding.weight.data *= 0.2  # The scale of word2vec's vectors.
+        self.dropout = nn.Dropout(dropout)
+        self.sentence_encoder = sentence_encoder.build(embedding_size)
+        self.document_encoder = document_encoder.build(self.sentence_encoder.output_size)
+        self.hidden_size = self.document_encoder.output_size
+        self.fusion = None
+        if topic_model:
+            self.topic_model = topic_model.build(assets)
+            words = len(self.topic_model.vocabulary)
+            self.fusion = fusion.build(FusionSizes(self.hidden_size, self.topic_model.topics, words, contexts=1))
+        self.extractor = extractor.build(self.hidden_size)
+
+    @classmethod
+    def check(cls, options: Mapping[str, Any]) -> Iterator[str]:
+        if options["topic_model"] is None and options["fusion"].type != "none":
+            yield f"the fusion '{options['fusion'].type}' needs a topic_model, such as 'gsm'."
+
+    @torch.no_grad()
+    def initialize(self, corpus: Corpus) -> None:
+        if self.word2vec:
+            vectors = self.word2vec.vectors(corpus, self.vocabulary, self.embedding.embedding_dim)
+            self.embedding.weight.copy_(torch.from_numpy(vectors))
+        if self.topic_model:
+            self.topic_model.initialize(corpus)
+
+    def describe_cuts(self, corpus: Corpus) -> Iterator[str]:
+        sizes = np.concatenate([sentence_counts(path) for path in corpus.shard_paths("train")])
+        if longer := int((sizes > self.max_sentences).sum()):
+            unread = np.maximum(sizes - self.max_sentences, 0).sum() / sizes.sum()
+            yield (
+                f"{longer:,} training documents pass model.max_sentences ({self.max_sentences}), "
+                f"which leaves {unread:.0%} of all sentences out of the extractor's reach."
+            )
+        long_sentences = long_summaries = 0
+        for shard in corpus.shards("train"):
+            read = np.concatenate([source.lengths[: self.max_sentences] for source in shard.sources])
+            long_sentences += int((read > self.max_sentence_tokens).sum())
+            long_summaries += sum(len(summary.lengths) > self.extractor.max_picks for summary in shard.summaries)
+        if long_sentences:
+            limit = f"model.max_sentence_tokens ({self.max_sentence_tokens})"
+            yield f"{long_sentences:,} training sentences are encoded only up to {limit}."
+        if long_summaries:
+            limit = f"model.extractor.max_picks ({self.extractor.max_picks})"
+            yield f"{long_summaries:,} training summaries have more sentences than {limit}."
+
+    def input_featurizers(self, training: bool = True) -> list[Featurizer]:
+        """What `encode` reads. Only training cuts long sentences, to bound its cost."""
+        words = WordIds(self.vocabulary, self.max_sentences, self.max_sentence_tokens if training else None)
+        return [words, self.topic_model.bags] if self.topic_model else [words]
+
+    def featurizers(self) -> list[Featurizer]:
+        return [*self.input_featurizers(), Labels(self.max_sentences, self.labels)]
+
+    def encode(self, rows: Sequence[Features]) -> Encoded:
+        device = self.hardware.device
+        batch = SentenceBatch.collate(rows, device)
+        sentences = self.dropout(self.sentence_encoder(self.dropout(self.embedding(batch.words)), batch))
+
+        sizes = np.array([len(row["sentence_lengths"]) for row in rows])
+        real = np.arange(sizes.max()) < sizes[:, None]
+        mask, places = torch.from_numpy(real).to(device), torch.from_numpy(np.flatnonzero(real)).to(device)
+        padded = sentences.new_zeros(real.size, sentences.shape[1]).index_copy(0, places, sentences)
+        states = self.dropout(self.document_encoder(padded.view(*real.shape, -1), mask))
+        if self.fusion is None:
+            return Encoded(states, mask, None)
+
+        output = self.topic_model.read(rows, device)
+        context = (states * mask[..., None]).sum(1, keepdim=True) / mask.sum(1)[:, None, None]
+        return Encoded(self.fusion(states, output.topics, context), mask, output)
+
+    def supervised_terms(self, rows: Sequence[Features], topic_weight: float) -> Terms:
+        picks = [row["labels"][: self.extractor.max_picks] for row in rows]
+        labels = np.full((len(rows), max(map(len, picks)) + 1), STOP)
+        for padded, row in zip(labels, picks, strict=True):
+            padded[: len(row)] = row
+        encoded = self.encode(rows)
+        task = self.extractor.loss(encoded.states, encoded.mask, torch.from_numpy(labels).to(self.hardware.device))
+        return {"task": task, **encoded.topic_terms(topic_weight)}
+
+    def rank(self, documents: Sequence[Document], length: Length) -> list[Ranking]:
+        rows = featurize(Shard.tokenize(documents), self.input_featurizers(training=False))
+        rankings: dict[int, Ranking] = {}
+        with self.inference():
+            for group in padded_batches([len(row["sentence_lengths"]) for row in rows], _SENTENCES_A_BATCH):
+                encoded = self.encode([rows[index] for index in group])
+                rankings.update(zip(group, self.extractor.rank(encoded.states, encoded.mask), strict=True))
+        return [_with_unread(rankings[index], len(document.spans)) for index, document in enumerate(documents)]
+
+
+def _with_unread(ranking: Ranking, total: int) -> Ranking:
+    """Rank the sentences past the model's limit last, and say so."""
+    read = len(ranking.order)
+    if read == total:
+        return ranking
+    warning = (
+        f"The model read the first {read:,} of {total:,} sentences. "
+        f"To read them all, add --set model.max_sentences={total}."
+    )
+    order, scores = [*ranking.order, *range(read, total)], [*ranking.scores, *[0.0] * (total - read)]
+    return replace(ranking, order=order, scores=scores, warnings=[warning])

@@ -1,0 +1,76 @@
+"""From a ranking of sentences to a summary of the wanted length."""
+
+import re
+from abc import abstractmethod
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import islice
+
+from summkit.summarizer import Length, Sentence, Summarizer, Summary
+from summkit.text import Document
+
+DEFAULT_SENTENCES = 3
+
+# Past this share of a word budget, only fragments would still fit.
+_FULL_SHARE = 0.85
+
+
+@dataclass(frozen=True)
+class Ranking:
+    order: Sequence[int]
+    """Every sentence's number, the best first."""
+    scores: Sequence[float]
+    """Each sentence's score, in the document's order."""
+    count: int = DEFAULT_SENTENCES
+    """How many sentences to take when the user sets no length."""
+    warnings: Sequence[str] = ()
+
+
+class RankingSummarizer(Summarizer):
+    """A summarizer that ranks sentences, and leaves the length to the rules that all of them share."""
+
+    @abstractmethod
+    def rank(self, documents: Sequence[Document], length: Length) -> list[Ranking]: ...
+
+    def summarize_batch(self, documents: Sequence[Document], length: Length) -> list[Summary]:
+        rankings = self.rank(documents, length)
+        return [extract(document, ranking, length) for document, ranking in zip(documents, rankings, strict=True)]
+
+
+def extract(document: Document, ranking: Ranking, length: Length) -> Summary:
+    """Take the best sentences within `length`, and put them in the document's order."""
+    budget = length.word_budget(document.text)
+    if budget is None:
+        chosen = list(ranking.order[: length.sentences or ranking.count])
+    else:
+        chosen = _fill(document, ranking.order, budget)
+    best = ranking.order[0]
+    if not chosen and length.words:
+        return _cut(document, best, ranking, length.words)
+    sentences = [
+        Sentence(document.sentences[index], *document.spans[index], float(ranking.scores[index]))
+        for index in sorted(chosen or [best])
+    ]
+    return Summary(sentences, list(ranking.warnings))
+
+
+def _fill(document: Document, order: Sequence[int], budget: int) -> list[int]:
+    sizes = [len(sentence.split()) for sentence in document.sentences]
+    if sum(sizes) <= budget:
+        return list(order)
+    chosen, used = [], 0
+    for index in order:
+        if used + sizes[index] <= budget:
+            chosen.append(index)
+            used += sizes[index]
+            if used >= _FULL_SHARE * budget:
+                break
+    return chosen
+
+
+def _cut(document: Document, index: int, ranking: Ranking, words: int) -> Summary:
+    sentence, start = document.sentences[index], document.spans[index][0]
+    size = next(islice(re.finditer(r"\S+", sentence), words - 1, None)).end()
+    warning = f"No sentence fits in {words} words, so the best one was cut from {len(sentence.split())}."
+    piece = Sentence(sentence[:size], start, start + size, float(ranking.scores[index]))
+    return Summary([piece], [*ranking.warnings, warning])

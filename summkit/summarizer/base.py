@@ -1,0 +1,62 @@
+"""The interface of every summarizer."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterable, Iterator, Sequence
+
+from summkit.config import Component
+from summkit.data.batching import chunks
+from summkit.errors import SummkitError
+from summkit.summarizer.length import Length
+from summkit.summarizer.summary import Summary
+from summkit.text import Document, Splitter
+from summkit.text.document import Text
+
+# How far `summarize_many` reads ahead, to batch documents of like size.
+_WINDOW_CHARACTERS = 2_000_000
+_WINDOW_DOCUMENTS = 128
+
+
+class Summarizer(Component, ABC):
+    """Turns documents into summaries."""
+
+    kind = "summarizer"
+    default_implementation = "extractive"
+
+    splitter: Splitter
+    needs_references = False
+
+    def summarize(
+        self, text: Text, *, sentences: int | None = None, words: int | None = None, ratio: float | None = None
+    ) -> Summary:
+        """Summarize running text or a list of sentences, within at most one of the three limits."""
+        return next(self.summarize_many([text], sentences=sentences, words=words, ratio=ratio))
+
+    def summarize_many(
+        self,
+        texts: Iterable[Text],
+        *,
+        sentences: int | None = None,
+        words: int | None = None,
+        ratio: float | None = None,
+    ) -> Iterator[Summary]:
+        """Lazily yield a summary for each text, in order."""
+        if isinstance(texts, str):
+            raise SummkitError("summarize_many takes several texts. For one, call summarize.")
+        self.require_no_references()
+        documents = (Document.split(text, self.splitter) for text in texts)
+        return self.summarize_documents(documents, Length(sentences, words, ratio))
+
+    def summarize_documents(self, documents: Iterable[Document], length: Length) -> Iterator[Summary]:
+        """As `summarize_many`, for documents that are already split."""
+        for window in chunks(documents, lambda document: len(document.text), _WINDOW_CHARACTERS, _WINDOW_DOCUMENTS):
+            summaries = iter(self.summarize_batch([document for document in window if document.spans], length))
+            for document in window:
+                yield next(summaries) if document.spans else Summary([], ["The document is empty."])
+
+    def require_no_references(self) -> None:
+        if self.needs_references:
+            raise SummkitError("The oracle reads the reference summaries, so it works only in evaluate.")
+
+    @abstractmethod
+    def summarize_batch(self, documents: Sequence[Document], length: Length) -> list[Summary]:
+        """Summarize documents of at least one sentence each."""

@@ -1,0 +1,39 @@
+"""What a summarizer returns."""
+
+import re
+from dataclasses import asdict, dataclass, field
+from typing import Any
+
+_LINE_BREAK = re.compile(r"[\n\r\f\u2028\u2029]")
+
+
+@dataclass(frozen=True)
+class Sentence:
+    """A sentence of a summary. For an extract, `document[start:end] == text`."""
+
+    text: str
+    start: int
+    end: int
+    score: float
+
+
+@dataclass(frozen=True)
+class Summary:
+    sentences: list[Sentence]
+    warnings: list[str] = field(default_factory=list)
+
+    @property
+    def text(self) -> str:
+        """One sentence a line, with the line breaks inside sentences unwrapped."""
+        return "\n".join(_unwrapped(sentence.text) for sentence in self.sentences)
+
+    def __str__(self) -> str:
+        return self.text
+
+    def to_row(self, id: str | int) -> dict[str, Any]:
+        """The summary as a row of `--format jsonl`."""
+        return {"id": id, "summary": self.text, **asdict(self)}
+
+
+def _unwrapped(sentence: str) -> str:
+    return " ".join(filter(None, map(str.strip, _LINE_BREAK.split(sentence))))

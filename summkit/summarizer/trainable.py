@@ -1,0 +1,63 @@
+"""The interface between a neural summarizer and the training loop."""
+
+from abc import abstractmethod
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any
+
+import torch
+from torch import nn
+
+from summkit.config import Spec
+from summkit.data.corpus import Corpus
+from summkit.data.featurizer import Features, Featurizer
+from summkit.summarizer.assets import Assets
+from summkit.summarizer.base import Summarizer
+from summkit.summarizer.hardware import Hardware
+from summkit.summarizer.terms import Terms
+from summkit.text import Splitter
+
+
+class TrainableSummarizer(Summarizer, nn.Module):
+    """A summarizer with weights, which stages train and an archive stores."""
+
+    topic_model: Any
+    """A `TopicModel`, or None."""
+
+    def __init__(self, assets: Assets, *, splitter: Spec[Splitter] = Spec("rules")) -> None:
+        nn.Module.__init__(self)
+        self.assets = assets
+        self.topic_model = None
+        self.splitter = splitter.build()
+        self.hardware = Hardware(torch.device("cpu"))
+
+    def place(self, hardware: Hardware) -> None:
+        self.hardware = hardware
+        self.to(hardware.device)
+
+    @contextmanager
+    def inference(self) -> Iterator[None]:
+        """Deterministic and without gradients, also when called in the middle of training."""
+        modes = {module: module.training for module in self.modules()}
+        self.eval()
+        try:
+            with torch.no_grad(), self.hardware.autocast():
+                yield
+        finally:
+            for module, training in modes.items():
+                module.training = training
+
+    def initialize(self, corpus: Corpus) -> None:
+        """Set the weights that start from the data, such as word vectors."""
+
+    def describe_cuts(self, corpus: Corpus) -> Iterator[str]:
+        """Say how much of the training data lies past the model's limits."""
+        yield from ()
+
+    @abstractmethod
+    def featurizers(self) -> list[Featurizer]:
+        """Everything that `supervised_terms` reads."""
+
+    @abstractmethod
+    def supervised_terms(self, rows: Sequence[Features], topic_weight: float) -> Terms:
+        """The loss of imitating the references, named `task`, and any other terms."""

@@ -1,0 +1,82 @@
+"""The interface of topic models."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Annotated
+
+import torch
+from pydantic import Field
+from torch import Tensor, nn
+
+from summkit.config import Component, Count
+from summkit.data.corpus import Corpus
+from summkit.data.featurizer import Features
+from summkit.summarizer.assets import Assets
+from summkit.summarizer.terms import Term, Terms
+from summkit.topics.bags import Bags, topic_words
+
+
+@dataclass(frozen=True)
+class Topics:
+    mixture: Tensor
+    """(batch, topics): each document's topic proportions."""
+    topic_words: Tensor
+    """(topics, vocabulary): each topic's distribution over the topic model's own words."""
+
+
+@dataclass(frozen=True)
+class TopicOutput:
+    topics: Topics
+    reconstruction: Tensor
+    """(batch,): the negative log-likelihood of each bag."""
+    kl: Tensor
+    """(batch,): the divergence of each posterior from the prior."""
+    penalty: Tensor
+    """A scalar regulariser of the topics, in nats a word."""
+    words: Tensor
+    """(batch,): the size of each bag."""
+
+    def terms(self, weight: float, kl_weight: float = 1.0) -> Terms:
+        """The loss in nats a word, so that `weight` means the same on short and on long documents."""
+        words = self.words.sum()
+        loss = self.reconstruction.sum() + kl_weight * self.kl.sum() + self.penalty * words
+        return {
+            "topic": Term(loss, words, weight),
+            "topic_reconstruction": Term(self.reconstruction.sum(), words),
+            "topic_kl": Term(self.kl.sum(), len(self.kl)),
+        }
+
+
+class TopicModel(Component, nn.Module, ABC):
+    """Infers a mixture of topics from a bag of words."""
+
+    kind = "topic_model"
+    default_implementation = "gsm"
+
+    def __init__(
+        self,
+        assets: Assets,
+        *,
+        topics: Annotated[int, Field(ge=2)] = 50,
+        vocabulary_size: Count = 10_000,
+        max_document_share: Annotated[float, Field(gt=0, le=1)] = 0.5,
+    ) -> None:
+        nn.Module.__init__(self)
+        self.topics = topics
+        self.vocabulary = assets.vocabulary(
+            "topics", lambda corpus: topic_words(corpus, vocabulary_size, max_document_share)
+        )
+        self.bags = Bags(self.vocabulary)
+
+    def initialize(self, corpus: Corpus) -> None:
+        """Set the weights that start from the data."""
+
+    @abstractmethod
+    def forward(self, bags: Tensor) -> TopicOutput:
+        """`bags` is (batch, vocabulary) of counts, and a bag may be empty. Outside training, don't sample."""
+
+    def read(self, rows: Sequence[Features], device: torch.device) -> TopicOutput:
+        # Sums of thousands of log-probabilities need full precision.
+        with torch.autocast(device.type, enabled=False):
+            return self(self.bags.collate(rows, device))
