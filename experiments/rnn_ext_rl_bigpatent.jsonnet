@@ -1,0 +1,5 @@
+// Chen and Bansal's rnn-ext + RL on BigPatent.
+local corpora = import 'lib/corpora.libsonnet';
+local extractor = import 'lib/extractor.libsonnet';
+
+extractor.rnn_ext_rl + corpora.bigpatent

@@ -1,0 +1,5 @@
+// TAE-TR, which reads the topic mixture, on CNN/DailyMail.
+local corpora = import 'lib/corpora.libsonnet';
+local extractor = import 'lib/extractor.libsonnet';
+
+extractor.tr + corpora.cnndm

@@ -1,0 +1,1 @@
+"""Scoring summarizers and their outputs."""

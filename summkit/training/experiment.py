@@ -1,0 +1,119 @@
+"""An experiment: the whole configuration of a run."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path
+from typing import Annotated, Any, Literal
+
+from pydantic import Field
+
+from summkit.config import Configurable, Count, Spec
+from summkit.config.experiment_files import find_experiment, read_experiment
+from summkit.config.options import Location
+from summkit.config.overrides import Overrides, apply_overrides
+from summkit.config.plugins import load_plugins
+from summkit.config.validation import resolve
+from summkit.data.corpus import default_cache
+from summkit.data.readers import Reader
+from summkit.data.sources import source_config
+from summkit.errors import SummkitError
+from summkit.files import check_format_version
+from summkit.metrics.rouge import Tokenizer
+from summkit.summarizer import Summarizer
+from summkit.summarizer.hardware import Device, Precision
+from summkit.summarizer.loading import require_archive
+from summkit.summarizer.trainable import TrainableSummarizer
+from summkit.training.stages.base import Metric, Stage
+
+FORMAT_VERSION = 1
+
+
+class Experiment(Configurable):
+    """The top level of an experiment file."""
+
+    def __init__(
+        self,
+        *,
+        format_version: Literal[1] = 1,
+        data: Spec[Reader],
+        model: Spec[Summarizer],
+        stages: dict[str, Spec[Stage] | None],
+        seed: Annotated[int, Field(ge=0, lt=2**32)] = 1,
+        plugins: tuple[str, ...] = (),
+        start_from: Location | None = None,
+        metric: Metric = "rouge",
+        rouge_tokenizer: Tokenizer = "english",
+        keep_best: Count = 1,
+        validation_limit: Count | None = 2000,
+        final_split: Literal["test", "validation"] | None = "test",
+        device: Device = "auto",
+        precision: Precision = "auto",
+        cache: Location | None = None,
+    ) -> None:
+        self.data = data
+        self.model: Spec[Any] = model
+        chosen = sorted((stage.options["order"], name, stage) for name, stage in stages.items() if stage)
+        self.stages = {name: stage for _, name, stage in chosen}
+        self.seed = seed
+        self.plugins = list(plugins)
+        self.start_from = start_from
+        self.metric = metric
+        self.rouge_tokenizer = rouge_tokenizer
+        self.keep_best = keep_best
+        self.validation_limit = validation_limit
+        self.final_split = final_split
+        self.device = device
+        self.precision = precision
+        self.cache = cache or default_cache()
+
+    @classmethod
+    def check(cls, options: Mapping[str, Any]) -> Iterator[str]:
+        if "data" in options and options["data"].valid:
+            reader = options["data"].build()
+            absent = [split for split in ("train", "validation") if split not in reader.splits()]
+            yield from (f"data: {reader.missing(split)}" for split in absent[:1])
+        if options.get("start_from"):
+            try:
+                require_archive(options["start_from"])
+            except SummkitError as error:
+                yield f"start_from: {error}"
+        model = options["model"]
+        if not issubclass(model.cls, TrainableSummarizer):
+            yield f"model.type: '{model.type}' has nothing to train. Use it directly in summarize or evaluate."
+            return
+        if not any(options["stages"].values()):
+            yield "stages: there is no stage to run, such as {supervised: {type: 'supervised'}}."
+        for name, stage in options["stages"].items():
+            yield from (f"stages.{name}: {problem}" for problem in (stage.cls.check_model(model) if stage else ()))
+
+
+def load_experiment(
+    experiment: str | Path,
+    data: str | Path | None = None,
+    overrides: Overrides | None = None,
+    plugins: Sequence[str | Path] = (),
+) -> Spec[Experiment]:
+    """Read, change and check an experiment, without reading any data."""
+    path = find_experiment(experiment)
+    config = read_experiment(path)
+    check_format_version(config.get("format_version", FORMAT_VERSION), FORMAT_VERSION, str(path))
+    overrides = dict(overrides or {})
+
+    listed = apply_overrides(config, overrides).config.get("plugins", [])
+    if not (isinstance(listed, list | tuple) and all(isinstance(plugin, str) for plugin in listed)):
+        raise SummkitError(f'plugins: expected a list such as ["my_plugin.py"], but found {listed!r}.')
+    beside = Path() if "plugins" in overrides else path.parent
+    found = [*(_locate(plugin, beside) for plugin in listed), *(_locate(str(each), Path()) for each in plugins)]
+    overrides["plugins"] = list(dict.fromkeys(found))
+    load_plugins(overrides["plugins"])
+
+    if data is not None:
+        config["data"] = source_config(data)
+    return resolve(Experiment, config, overrides)
+
+
+def _locate(plugin: str, folder: Path) -> str:
+    """A plugin file is looked for in `folder`, then in the working directory."""
+    if not plugin.endswith(".py"):
+        return plugin
+    path = Path(plugin).expanduser()
+    return str((folder / path if (folder / path).exists() else path).resolve())

@@ -1,0 +1,160 @@
+"""The training loop, the same for every model and stage, in one process or in each worker."""
+
+import math
+import time
+from collections.abc import Callable, Iterator, Mapping
+from itertools import islice
+from pathlib import Path
+
+import numpy as np
+import torch
+
+from summkit import console
+from summkit.data.batching import training_batches
+from summkit.data.dataset import Dataset
+from summkit.errors import SummkitError
+from summkit.training.checkpoints import Checkpoints, Position, best_file, last_position
+from summkit.training.group import Group
+from summkit.training.metrics_log import MetricsLog
+from summkit.training.setup import Setup
+from summkit.training.stages import Stage, Step
+from summkit.training.tally import Tally
+from summkit.training.update import NotFiniteError, Updater
+from summkit.training.validation import Validator
+
+_LOG_EVERY = 50
+_SHOWN = ("loss", "rouge1", "rouge2", "rougeLsum", "sentences", "words")
+_SHOWN_FOR_TOPICS = ("loss", "topic_kl", "topic_diversity", "topic_spread")
+
+Observer = Callable[[Position], None]
+"""Called on every worker after each checkpoint."""
+
+
+class Loop:
+    """Runs the stages in order, from the run folder's last checkpoint if it has one."""
+
+    def __init__(self, setup: Setup, run: Path, group: Group, observer: Observer | None = None) -> None:
+        self.setup = setup
+        self.experiment = setup.experiment
+        self.group = group
+        self.observer = observer
+        self.validator = Validator(setup, group)
+        self.checkpoints = Checkpoints(run, setup)
+        last = group.gather(last_position(run))[0]
+        self.resuming = last is not None
+        self.position = last or Position()
+        self.started = time.monotonic() - self.position.seconds
+        self.log = MetricsLog(run, self.position.log_size, self.position.global_step) if group.leads else None
+
+    def run(self) -> Position:
+        position = self.position
+        try:
+            for index, (name, stage) in islice(enumerate(self.setup.stages.items()), position.stage, None):
+                if index > position.stage:
+                    position.stage, position.step, position.monitored = index, 0, []
+                self._run_stage(name, stage.to(self.setup.model.hardware.device).train())
+                if stage.trains_summaries:
+                    self.setup.model.load_state_dict(self.checkpoints.best_weights(position))
+            if not position.best and self.group.leads:
+                self.checkpoints.archive(self.setup.model.state_dict())
+        except NotFiniteError as error:
+            kept = "The best model so far is in the run folder." if position.best else "No model was saved."
+            raise SummkitError(
+                f"Training stopped at step {position.step + 1} of stage {name}: {error}. Lower the learning "
+                f"rate (--set stages.{name}.optimizer.lr=...), or use --precision fp32. {kept}"
+            ) from error
+        finally:
+            if self.log:
+                self.log.close()
+        return position
+
+    def _run_stage(self, name: str, stage: Stage) -> None:
+        position = self.position
+        dataset = self.setup.corpus.dataset("train", stage.featurizers())
+        steps = stage.planned_steps(len(dataset))
+        epoch_steps = math.ceil(len(dataset) / stage.batch_size)
+        updater = Updater(stage)
+        self._begin(name, stage, updater)
+
+        tally = Tally()
+        with console.progress(name, steps, position.step) as advance:
+            for batch in islice(self._batches(dataset, stage, epoch_steps), steps - position.step):
+                improved = position.improved
+                if stage.patience and len(improved) > stage.patience and not any(improved[-stage.patience :]):
+                    self._say(f"{name}: stopped early, after {stage.patience} validations without improvement.")
+                    break
+                seeds = [self.experiment.seed, position.stage, position.step, self.group.rank]
+                torch.manual_seed(int(np.random.SeedSequence(seeds).generate_state(1)[0]))
+                rows, group = self.group.share(batch)
+                scale = stage.schedule.scale(position.step, steps, improved)
+                updater.update([dataset[row] for row in rows], Step(group, position.step / steps), scale, tally)
+                position.step += 1
+                position.global_step += 1
+                advance(status=f"loss {tally.means()['loss']:.3f}")
+
+                validating = position.step % stage.validation_interval(steps) == 0 or position.step == steps
+                if validating or position.step % _LOG_EVERY == 0:
+                    self._write(name, "train", tally.means(), position.step / epoch_steps)
+                    tally = Tally()
+                if validating:
+                    self._validate(name, stage, updater, position.step / epoch_steps, f"{position.step}/{steps}")
+
+    def _begin(self, name: str, stage: Stage, updater: Updater) -> None:
+        if self.resuming:
+            self.resuming = False
+            self.checkpoints.restore(stage, updater.optimizer)
+            if self.group.leads:
+                self.checkpoints.tidy(self.position)
+            self._say(f"Resuming stage {name} after step {self.position.step}.")
+        elif self.experiment.start_from and stage.trains_summaries and not self.position.best:
+            # The starting model competes too, so that fine-tuning never archives a worse one.
+            self._validate(name, stage, updater, 0, "start")
+
+    def _batches(self, dataset: Dataset, stage: Stage, epoch_steps: int) -> Iterator[np.ndarray]:
+        epoch, done = divmod(self.position.step, epoch_steps)
+        while True:
+            seed = [self.experiment.seed, self.position.stage, epoch]
+            yield from training_batches(dataset.sizes, stage.batch_size, seed)[done:]
+            epoch, done = epoch + 1, 0
+
+    def _validate(self, name: str, stage: Stage, updater: Updater, epoch: float, label: str) -> None:
+        position = self.position
+        metrics = self.validator.validate(stage)
+        if not math.isfinite(metrics["loss"]):
+            raise NotFiniteError(f"the validation loss is {metrics['loss']}")
+        position.monitored.append(_score(metrics, stage.monitor or self.experiment.metric))
+        file = best_file(position)
+        if stage.trains_summaries:
+            score = _score(metrics, self.experiment.metric)
+            entry = {"file": file, "score": score, "stage": name, "step": position.step, "metrics": metrics}
+            position.best = sorted([*position.best, entry], key=lambda kept: -kept["score"])
+            del position.best[self.experiment.keep_best :]
+
+        shown = "  ".join(
+            f"{key} {metrics[key]:.2f}"
+            for key in (_SHOWN if stage.trains_summaries else _SHOWN_FOR_TOPICS)
+            if key in metrics
+        )
+        self._say(f"{name} {label}  {shown}{'  (best)' if position.best and position.best[0]['file'] == file else ''}")
+        self._write(name, "validation", metrics, epoch)
+        if self.log:
+            position.log_size = self.log.size
+            self.checkpoints.save(position, stage, updater.optimizer)
+        self.group.gather(None)  # The others may read these files next.
+        if self.observer:
+            self.observer(position)
+
+    def _write(self, stage: str, split: str, metrics: Mapping[str, float], epoch: float) -> None:
+        position = self.position
+        position.seconds = round(time.monotonic() - self.started, 1)
+        place = {"step": position.step, "global_step": position.global_step, "epoch": round(epoch, 3)}
+        if self.log:
+            self.log.write(stage, split, place | {"seconds": position.seconds}, metrics)
+
+    def _say(self, message: str) -> None:
+        if self.group.leads:
+            console.note(message)
+
+
+def _score(metrics: Mapping[str, float], name: str) -> float:
+    return -metrics[name] if name == "loss" else metrics[name]

@@ -1,0 +1,105 @@
+"""Creating a run folder, or reopening one to resume it."""
+
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from filelock import FileLock, Timeout
+
+from summkit.errors import SummkitError
+from summkit.files import check_format_version, read_json, write_json
+from summkit.summarizer import Summarizer
+from summkit.summarizer.loading import load_summarizer
+from summkit.summarizer.locations import ARCHIVE_FOLDER
+from summkit.version import __version__
+
+FORMAT_VERSION = 1
+
+CONFIG_FILE = "config.json"
+RESULTS_FILE = "results.json"
+_RUN_FILE = "run.json"
+_LOCK_FILE = ".lock"
+
+# Where and on what a run trains may change when it resumes. Its data is compared by content instead.
+_FREE_KEYS = ("device", "precision", "cache", "plugins", "final_split", "data")
+
+
+@dataclass(frozen=True)
+class Run:
+    """A finished run. It can stand wherever its folder's path can."""
+
+    folder: Path
+
+    def __fspath__(self) -> str:
+        return str(self.folder)
+
+    @property
+    def archive(self) -> Path:
+        return self.folder / ARCHIVE_FOLDER
+
+    @property
+    def results(self) -> dict[str, Any]:
+        """The best validation, and the closing table."""
+        return read_json(self.folder / RESULTS_FILE)
+
+    def load(self) -> Summarizer:
+        return load_summarizer(self.folder)
+
+
+def check_folder(folder: Path, config: Mapping[str, Any], resume: bool) -> None:
+    """Refuse, before any slow work, a folder that this run must not write to."""
+    if folder.exists() and not folder.is_dir():
+        raise SummkitError(f"{folder} is a file. Choose a folder for the run with -o.")
+    if not (folder / _RUN_FILE).exists():
+        if any(path.name != _LOCK_FILE for path in folder.glob("*")):
+            raise SummkitError(f"{folder} is not empty and holds no run. Choose another folder with -o.")
+        return
+    if not resume:
+        raise SummkitError(f"{folder} already holds a run. Choose another folder with -o, or add --resume.")
+    check_format_version(read_json(folder / _RUN_FILE).get("format_version"), FORMAT_VERSION, f"The run {folder}")
+    if (folder / CONFIG_FILE).exists():
+        before = read_json(folder / CONFIG_FILE)
+        changes = [
+            change
+            for key in config
+            if key not in _FREE_KEYS
+            for change in differences(before.get(key), config[key], key)
+        ]
+        if changes:
+            listed = "".join(f"\n  - {change}" for change in changes)
+            raise SummkitError(
+                f"Can't resume {folder}, because the configuration has changed:{listed}\n"
+                f"To resume it as it was: summkit train {folder / CONFIG_FILE} -o {folder} --resume"
+            )
+
+
+def differences(before: Any, after: Any, key: str) -> Iterator[str]:
+    if isinstance(before, Mapping) and isinstance(after, Mapping):
+        for name in sorted(before.keys() | after.keys()):
+            yield from differences(before.get(name), after.get(name), f"{key}.{name}")
+    elif before != after:
+        yield f"{key}: {before!r} is now {after!r}"
+
+
+@contextmanager
+def occupy(folder: Path, config: Mapping[str, Any], corpus_key: str, resume: bool) -> Iterator[None]:
+    """Hold the folder for one run, with its configuration written."""
+    folder.mkdir(parents=True, exist_ok=True)
+    try:
+        lock = FileLock(folder / _LOCK_FILE).acquire(timeout=0)
+    except Timeout:
+        raise SummkitError(f"Another run is writing to {folder}. Choose another folder with -o.") from None
+    with lock:
+        check_folder(folder, config, resume)
+        if not (folder / _RUN_FILE).exists():
+            about = {"format_version": FORMAT_VERSION, "summkit_version": __version__, "corpus": corpus_key}
+            write_json(folder / _RUN_FILE, about)
+        elif read_json(folder / _RUN_FILE)["corpus"] != corpus_key:
+            raise SummkitError(
+                f"Can't resume {folder}, because the data has changed: these are not the rows that it trained "
+                f"on. Its source is in {folder / CONFIG_FILE}. To go on with new data, use --from {folder}."
+            )
+        write_json(folder / CONFIG_FILE, config)
+        yield

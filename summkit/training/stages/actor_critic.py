@@ -1,0 +1,111 @@
+"""Advantage actor-critic training of the extractor (Chen and Bansal 2018)."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from summkit.config import Count, Fraction, NonNegative, Positive, Spec
+from summkit.data.featurizer import Features, Featurizer
+from summkit.extractive.critic import Critic
+from summkit.extractive.extractor import STOP, Policy, live_steps, taken
+from summkit.extractive.model import NeuralExtractive
+from summkit.extractive.rewards import Reward
+from summkit.summarizer.terms import Term, Terms
+from summkit.training.group import Group
+from summkit.training.optimizers import Optimizer
+from summkit.training.stages.base import Stage, Step
+
+
+@Stage.register("actor_critic")
+class ActorCritic(Stage):
+    """Samples extracts, and moves the extractor toward those that earn more than a critic expected."""
+
+    model: NeuralExtractive
+
+    def __init__(
+        self,
+        model: NeuralExtractive,
+        *,
+        reward: Spec[Reward] = Spec("stepwise"),
+        discount: Fraction = 0.95,
+        rollouts: Count = 1,
+        sample: bool = True,
+        critic_size: Count = 256,
+        value_weight: NonNegative = 0.5,
+        entropy_weight: NonNegative = 0.0,
+        topic_weight: NonNegative = 1.0,
+        order: int = 30,
+        epoch_range: tuple[Positive, Positive] = (1, 10),
+        optimizer: Spec[Optimizer] = Spec("adam", lr=1e-4),
+        **common: Any,
+    ) -> None:
+        super().__init__(model, order=order, epoch_range=epoch_range, optimizer=optimizer, **common)
+        self.critic = Critic(model.hidden_size, critic_size)
+        self.reward = reward.build()
+        self.discount = discount
+        self.rollouts = rollouts
+        self.sample = sample
+        self.value_weight = value_weight
+        self.entropy_weight = entropy_weight
+        self.topic_weight = topic_weight
+
+    @classmethod
+    def check_model(cls, model: Spec[Any]) -> Iterator[str]:
+        if not (issubclass(model.cls, NeuralExtractive) and issubclass(model.options["extractor"].cls, Policy)):
+            yield "actor-critic needs an extractor that picks step by step, such as 'pointer'."
+
+    def featurizers(self) -> list[Featurizer]:
+        return [*super().featurizers(), *self.reward.featurizers(self.model.max_sentences)]
+
+    def terms(self, rows: Sequence[Features], step: Step) -> Terms:
+        policy = self.model.extractor
+        assert isinstance(policy, Policy)
+        encoded = self.model.encode(rows)
+        extracts = policy.roll_out(encoded.states, encoded.mask, self.rollouts, self.sample)
+        live = live_steps(extracts)
+        rewards = self.rewards(rows, extracts)
+        returns = standardised(discounted(rewards, self.discount), live, step.group)
+
+        log_probs = policy.log_probs(encoded.states, encoded.mask, extracts)
+        advantages = (returns - self.critic(encoded.states, encoded.mask, extracts)) * live
+        entropy = -(log_probs.exp() * log_probs).sum(-1) * live
+        steps, count = live.sum(), len(rows) * self.rollouts
+        return {
+            "policy": Term(-(advantages.detach() * taken(log_probs, extracts)).sum(), steps, weight=1),
+            "value": Term(advantages.square().sum(), steps, self.value_weight),
+            "entropy": Term(entropy.sum(), steps, -self.entropy_weight),
+            # The returns have variance 1, so this is the share of it that the critic accounts for.
+            "explained_variance": Term(steps - advantages.square().sum(), steps),
+            "reward": Term(rewards.sum(), count),
+            "sentences": Term(steps - count, count),
+            **encoded.topic_terms(self.topic_weight),
+        }
+
+    def rewards(self, rows: Sequence[Features], extracts: Tensor) -> Tensor:
+        """Shaped like `extracts`, and zero after each stop."""
+        rewards = np.zeros(extracts.shape, dtype=np.float32)
+        for row, padded, table in zip(rows, extracts.tolist(), rewards, strict=True):
+            earned = self.reward(row, [picks[: picks.index(STOP)] for picks in padded])
+            for target, values in zip(table, earned, strict=True):
+                target[: len(values)] = values
+        return torch.from_numpy(rewards).to(extracts.device)
+
+
+def discounted(rewards: Tensor, discount: float) -> Tensor:
+    """R_t = r_t + discount · R_{t+1}, along the last dimension."""
+    returns = rewards.clone()
+    for step in reversed(range(rewards.shape[-1] - 1)):
+        returns[..., step] += discount * returns[..., step + 1]
+    return returns
+
+
+def standardised(returns: Tensor, live: Tensor, group: Group) -> Tensor:
+    """To mean 0 and variance 1 over the live steps of the whole batch, on whichever worker they are."""
+    values = returns.double() * live
+    count, total, squares = group.sum(torch.stack([live.sum(), values.sum(), values.square().sum()]))
+    mean = total / count
+    deviation = (squares / count - mean**2).clamp(min=0).sqrt()
+    return ((values - mean) / (deviation + 1e-6)).float()

@@ -1,0 +1,110 @@
+"""The interface of training stages."""
+
+import math
+from abc import ABC, abstractmethod
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, ClassVar, Literal
+
+from torch import nn
+
+from summkit.config import Component, Count, Positive, Spec
+from summkit.data.featurizer import Features, Featurizer
+from summkit.summarizer.terms import Terms
+from summkit.summarizer.trainable import TrainableSummarizer
+from summkit.training.group import Group
+from summkit.training.optimizers import Optimizer
+from summkit.training.schedules import Schedule
+
+Metric = Literal["rouge", "rouge1", "rouge2", "rougeL", "rougeLsum", "loss"]
+"""A validation figure. `rouge` is the mean of ROUGE-1, -2 and -Lsum."""
+
+_VALIDATIONS = 12
+_LONGEST_INTERVAL = 2000
+
+
+@dataclass(frozen=True)
+class Step:
+    group: Group
+    progress: float
+    """The share of the stage's planned steps that is done."""
+
+
+class Stage(Component, nn.Module, ABC):
+    """An objective, an optimizer and when to stop.
+
+    It runs for `epochs` if that is given. Otherwise it aims at `target_steps`, within `epoch_range`, which
+    suits small and large corpora alike. `max_steps` and `patience` can end it sooner.
+    """
+
+    kind = "stage"
+    trains_summaries: ClassVar[bool] = True
+    """Whether validation scores summaries, and the result competes for the archive."""
+
+    def __init__(
+        self,
+        model: TrainableSummarizer,
+        *,
+        order: int = 20,
+        epochs: Positive | None = None,
+        target_steps: Count = 3000,
+        epoch_range: tuple[Positive, Positive] = (2, 10),
+        max_steps: Count | None = None,
+        batch_size: Count = 32,
+        optimizer: Spec[Optimizer] = Spec("adam"),
+        schedule: Spec[Schedule] = Spec("constant"),
+        clip_norm: Positive = 2.0,
+        validate_every: Count | None = None,
+        monitor: Metric | None = None,
+        patience: Count | None = 5,
+    ) -> None:
+        nn.Module.__init__(self)
+        self.model = model
+        self.epoch_range = (epochs, epochs) if epochs else epoch_range
+        self.target_steps = target_steps
+        self.max_steps = max_steps
+        self.batch_size = batch_size
+        self.optimizer = optimizer.build()
+        self.schedule = schedule.build()
+        self.clip_norm = clip_norm
+        self.validate_every = validate_every
+        self.monitor = monitor if self.trains_summaries else "loss"
+        self.patience = patience
+
+    @classmethod
+    def check(cls, options: Mapping[str, Any]) -> Iterator[str]:
+        if options["epoch_range"][0] > options["epoch_range"][1]:
+            yield "epoch_range must be [fewest, most]."
+        if not cls.trains_summaries and options["monitor"] not in (None, "loss"):
+            yield "this stage writes no summaries, so it can monitor only 'loss'."
+
+    @classmethod
+    def check_model(cls, model: Spec[Any]) -> Iterator[str]:
+        """Yield the reasons why the stage can't train this model, before either is built."""
+        yield from ()
+
+    def planned_steps(self, documents: int) -> int:
+        fewest, most = (math.ceil(epochs * math.ceil(documents / self.batch_size)) for epochs in self.epoch_range)
+        steps = min(max(self.target_steps, fewest), most)
+        return min(steps, self.max_steps or steps)
+
+    def validation_interval(self, steps: int) -> int:
+        return self.validate_every or min(math.ceil(steps / _VALIDATIONS), _LONGEST_INTERVAL)
+
+    def featurizers(self) -> list[Featurizer]:
+        """Everything that the stage reads from a row."""
+        return self.model.featurizers()
+
+    def parameter_groups(self) -> list[list[nn.Parameter]]:
+        """What is trained. Groups are clipped apart, so that one loss's scale can't starve the other's."""
+        topics = set(self.model.topic_model.parameters()) if self.model.topic_model else set()
+        trained = [parameter for parameter in self.parameters() if parameter.requires_grad]
+        return [[each for each in trained if (each in topics) == wanted] for wanted in (False, True)]
+
+    @abstractmethod
+    def terms(self, rows: Sequence[Features], step: Step) -> Terms:
+        """The losses and figures of this worker's rows. Every call must return the same names."""
+
+    def validation_terms(self, rows: Sequence[Features]) -> Terms:
+        """The term named `task` is the validation `loss`."""
+        return self.model.supervised_terms(rows, topic_weight=0)

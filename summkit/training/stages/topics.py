@@ -1,0 +1,55 @@
+"""Pre-training the topic model."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from torch import nn
+
+from summkit.config import Count, Fraction, Positive, Spec
+from summkit.data.featurizer import Features, Featurizer
+from summkit.summarizer.terms import Terms
+from summkit.summarizer.trainable import TrainableSummarizer
+from summkit.training.optimizers import Optimizer
+from summkit.training.stages.base import Stage, Step
+
+
+@Stage.register("topics")
+class TopicPretraining(Stage):
+    """Trains the topic model alone. The KL term grows to full weight over `kl_warmup` of the steps."""
+
+    trains_summaries = False
+
+    def __init__(
+        self,
+        model: TrainableSummarizer,
+        *,
+        kl_warmup: Fraction = 0.3,
+        order: int = 10,
+        target_steps: Count = 2000,
+        epoch_range: tuple[Positive, Positive] = (1, 100),
+        batch_size: Count = 64,
+        optimizer: Spec[Optimizer] = Spec("adam", lr=0.005),
+        **common: Any,
+    ) -> None:
+        length = {"target_steps": target_steps, "epoch_range": epoch_range, "batch_size": batch_size}
+        super().__init__(model, order=order, optimizer=optimizer, **(common | length))
+        self.kl_warmup = kl_warmup
+
+    @classmethod
+    def check_model(cls, model: Spec[Any]) -> Iterator[str]:
+        if model.options["topic_model"] is None:
+            yield "the model has no topic_model to train. Give it one, or set this stage to null."
+
+    def featurizers(self) -> list[Featurizer]:
+        return [self.model.topic_model.bags]
+
+    def parameter_groups(self) -> list[list[nn.Parameter]]:
+        return super().parameter_groups()[1:]
+
+    def terms(self, rows: Sequence[Features], step: Step) -> Terms:
+        kl_weight = min(1.0, step.progress / self.kl_warmup) if self.kl_warmup else 1.0
+        return self.model.topic_model.read(rows, self.model.hardware.device).terms(1.0, kl_weight)
+
+    def validation_terms(self, rows: Sequence[Features]) -> Terms:
+        terms = self.model.topic_model.read(rows, self.model.hardware.device).terms(1.0)
+        return {"task": terms.pop("topic"), **terms}

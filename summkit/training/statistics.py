@@ -1,0 +1,41 @@
+"""What a run is about to train on."""
+
+from collections.abc import Iterator
+
+from summkit.training.setup import Setup
+
+HEADER = ["split", "documents", "words", "sentences", "summary words", "summary sentences", "skipped"]
+
+
+def split_rows(setup: Setup) -> Iterator[list[str]]:
+    """For each split, its size and a document's means."""
+    for split, totals in setup.corpus.totals.items():
+        count = totals["documents"]
+        means = [totals.get(key.replace(" ", "_"), 0) / max(count, 1) for key in HEADER[2:-1]]
+        skipped = totals["without_document"] + totals["without_summary"]
+        yield [split, f"{count:,}", *(f"{mean:,.1f}" for mean in means), f"{skipped:,}"]
+
+
+def omissions(setup: Setup) -> Iterator[str]:
+    """Every way in which the run uses less than it was given."""
+    for split, totals in setup.corpus.totals.items():
+        for part in ("document", "summary"):
+            if skipped := totals[f"without_{part}"]:
+                yield f"Skipped {skipped:,} {split} row(s) with an empty {part}."
+    yield from setup.model.describe_cuts(setup.corpus)
+    limit, count = setup.experiment.validation_limit, setup.corpus.totals["validation"]["documents"]
+    if limit and limit < count:
+        yield f"Validation uses a fixed sample of {limit:,} of {count:,} documents (validation_limit)."
+
+
+def plan(setup: Setup) -> Iterator[str]:
+    sizes = ", ".join(f"{name} {len(words):,}" for name, words in setup.model.assets.vocabularies.items())
+    yield f"Model: {sum(each.numel() for each in setup.model.parameters()):,} parameters. Vocabularies: {sizes}."
+    documents = setup.corpus.totals["train"]["documents"]
+    for name, stage in setup.stages.items():
+        steps = stage.planned_steps(documents)
+        epochs = steps / -(-documents // stage.batch_size)
+        yield (
+            f"Stage {name}: up to {steps:,} steps of {stage.batch_size} documents ({epochs:.1f} epochs), "
+            f"validated every {stage.validation_interval(steps):,}."
+        )
