@@ -1,0 +1,3 @@
+from summkit.cli.main import main
+
+main()

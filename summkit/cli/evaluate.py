@@ -1,0 +1,70 @@
+"""summkit evaluate"""
+
+from contextlib import nullcontext
+from dataclasses import asdict
+from itertools import islice
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from summkit import api
+from summkit.cli import options
+
+
+def evaluate(
+    model: Annotated[str, typer.Argument(metavar="MODEL", help="A run folder, an archive, lead or oracle.")],
+    data: Annotated[str, typer.Argument(metavar="DATA", help="A file, a folder of splits or a benchmark's name.")],
+    split: options.Split = None,
+    sentences: options.Sentences = None,
+    words: options.Words = None,
+    ratio: options.Ratio = None,
+    limit: Annotated[int | None, typer.Option(min=1, metavar="N", help="Only the first N rows.")] = None,
+    predictions: Annotated[Path | None, typer.Option(metavar="FILE", help="Save the summaries as JSON Lines.")] = None,
+    as_json: options.Json = False,
+    tokenizer: options.Tokenizer = "english",
+    assignments: options.Set = None,
+    plugins: options.Plugin = None,
+    device: options.Device = None,
+    precision: options.Precision = None,
+    encoding: options.Encoding = None,
+    document_field: options.DocumentField = None,
+    summary_field: options.SummaryField = None,
+    id_field: options.IdField = None,
+) -> None:
+    """Summarize a data set, and score the summaries with ROUGE."""
+    from summkit import console
+    from summkit.cli import tables
+    from summkit.cli.output import json_line, open_output
+    from summkit.data.sources import choose_split, open_source
+    from summkit.evaluation.predict import predict
+    from summkit.evaluation.scores import Scores
+    from summkit.summarizer import Length
+
+    length, scores = Length(sentences, words, ratio), Scores(tables.checked_tokenizer(tokenizer))
+    summarizer = api.load(
+        model,
+        overrides=options.overrides(assignments),
+        plugins=plugins or (),
+        **options.given(device=device, precision=precision),
+    )
+    source = options.source_options(
+        encoding, document_field=document_field, summary_field=summary_field, id_field=id_field
+    )
+    reader = open_source(data, source)
+    split = choose_split(reader, split)
+
+    warned, first_warning = 0, ""
+    saving = open_output(predictions, [data, *reader.files()]) if predictions else nullcontext()
+    with saving as file, console.progress("Evaluating", limit) as advance:
+        for example, summary in predict(summarizer, islice(reader.read(split), limit), length):
+            scores.add(summary.text, example.references)
+            if file:
+                file.write(json_line(summary.to_row(example.id)))
+            if summary.warnings:
+                warned, first_warning = warned + 1, first_warning or f"{example.id}: {summary.warnings[0]}"
+            advance()
+    if warned:
+        console.warn(f"Summaries with a warning: {warned:,}. The first is {first_warning}")
+    scores.warn()
+    tables.print_scores(scores.report(model=model, data=data, split=split, limit=limit, **asdict(length)), as_json)

@@ -1,0 +1,59 @@
+"""The entry point, which turns a user's mistake into a message."""
+
+import os
+import sys
+from typing import Annotated
+
+import typer
+
+from summkit.cli import evaluate, init, listing, prepare, score, summarize, train
+from summkit.errors import SummkitError
+from summkit.version import __version__
+
+app = typer.Typer(
+    add_completion=False,
+    no_args_is_help=True,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+app.command()(train.train)
+app.command()(prepare.prepare)
+app.command()(summarize.summarize)
+app.command()(evaluate.evaluate)
+app.command()(score.score)
+app.command("list")(listing.list_components)
+app.command()(init.init)
+
+
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        print(f"summkit {__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def _top(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, is_eager=True, help="Print the version.")
+    ] = False,
+    debug: Annotated[bool, typer.Option("--debug", help="Show an error's traceback. Works anywhere.")] = False,
+) -> None:
+    """Train, study and use text summarizers."""
+
+
+def main(arguments: list[str] | None = None) -> None:
+    arguments = sys.argv[1:] if arguments is None else arguments
+    try:
+        app([argument for argument in arguments if argument != "--debug"], prog_name="summkit")
+    except BrokenPipeError:
+        # The reader, such as `head`, has had enough. Python would complain again when it flushes at exit.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        sys.exit(141)
+    except (SummkitError, OSError) as error:
+        if "--debug" in arguments:
+            raise
+        from summkit import console
+
+        console.error(str(error))
+        sys.exit(1)

@@ -1,0 +1,65 @@
+"""Options that several commands share."""
+
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from summkit.errors import SummkitError
+
+Experiment = Annotated[
+    str, typer.Argument(metavar="EXPERIMENT", help="A Jsonnet file, or a bundled experiment's name.")
+]
+Data = Annotated[
+    str | None,
+    typer.Option(
+        metavar="PATH", help="Replace the experiment's data: one file, or a folder of train, validation and test."
+    ),
+]
+Set = Annotated[
+    list[str] | None,
+    typer.Option("--set", metavar="KEY=VALUE", help="Change a setting, such as model.fusion.type=twd. Repeatable."),
+]
+Plugin = Annotated[
+    list[str] | None,
+    typer.Option("--plugin", metavar="NAME_OR_FILE", help="Import a module or .py file first. Repeatable."),
+]
+From = Annotated[
+    Path | None, typer.Option("--from", metavar="MODEL", help="Start from this model's weights and vocabularies.")
+]
+Device = Annotated[str | None, typer.Option(metavar="NAME", help="auto, cpu, cuda or cuda:N.")]
+Precision = Annotated[str | None, typer.Option(metavar="NAME", help="auto, fp32 or bf16.")]
+Encoding = Annotated[str | None, typer.Option(metavar="NAME", help="The files' encoding, if it is not UTF-8.")]
+DocumentField = Annotated[str | None, typer.Option(metavar="COLUMN", help="The column of documents.")]
+SummaryField = Annotated[str | None, typer.Option(metavar="COLUMN", help="The column of reference summaries.")]
+IdField = Annotated[str | None, typer.Option(metavar="COLUMN", help="The column of ids.")]
+Sentences = Annotated[int | None, typer.Option(metavar="N", help="Exactly this many sentences.")]
+Words = Annotated[int | None, typer.Option(metavar="N", help="At most this many words, in whole sentences.")]
+Ratio = Annotated[float | None, typer.Option(metavar="R", help="At most this share of the document's words.")]
+Split = Annotated[str | None, typer.Option(metavar="NAME", help="train, validation or test (the default).")]
+Tokenizer = Annotated[
+    str, typer.Option(metavar="NAME", help="ROUGE's words: english (as rouge-score), or unicode for any script.")
+]
+Json = Annotated[bool, typer.Option("--json", help="Print JSON instead of a table.")]
+
+
+def given(**options: Any) -> dict[str, Any]:
+    return {name: value for name, value in options.items() if value is not None}
+
+
+def source_options(encoding: str | None, **fields: str | None) -> dict[str, Any]:
+    """The reader options among a command's flags."""
+    from summkit.data.opening import checked_encoding
+
+    try:
+        return given(encoding=encoding and checked_encoding(encoding), **fields)
+    except ValueError as error:
+        raise SummkitError(f"--encoding: {error}.") from None
+
+
+def overrides(assignments: list[str] | None, source: dict[str, Any] | None = None, **top_level: Any) -> dict[str, Any]:
+    """`--set`, followed by the flags that are short for a setting."""
+    from summkit.config.overrides import parse_overrides
+
+    flags = {f"data.{name}": value for name, value in (source or {}).items()} | given(**top_level)
+    return parse_overrides(assignments or []) | flags

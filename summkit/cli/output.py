@@ -1,0 +1,39 @@
+"""Where summaries are written."""
+
+import json
+import sys
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any, TextIO
+
+from summkit.errors import SummkitError
+from summkit.files import replacing
+
+_COMPRESSED = (".gz", ".bz2", ".xz", ".zst")
+
+
+@contextmanager
+def open_output(path: Path | None, inputs: Iterable[str | Path]) -> Iterator[TextIO]:
+    """Standard output, or a file that is replaced only once it is complete."""
+    if path is None or path == Path("-"):
+        yield sys.stdout
+        return
+    if path.is_dir():
+        raise SummkitError(f"{path} is a folder. Name a file for the output.")
+    if path.suffix.lower() in _COMPRESSED:
+        raise SummkitError(f"Output is not compressed, so its name can't end in {path.suffix}.")
+    if path.exists() and any(Path(source).exists() and path.samefile(source) for source in inputs):
+        raise SummkitError(f"{path} is an input, and would be overwritten. Name another file for the output.")
+    if path.exists() and not path.is_file():  # A pipe or a device, which must not be replaced.
+        with path.open("w", encoding="utf-8") as file:
+            yield file
+        return
+    with replacing(path.resolve()) as scratch, scratch.open("w", encoding="utf-8") as file:
+        yield file
+
+
+def json_line(row: dict[str, Any]) -> str:
+    """Readable in any script, but with everything escaped that a terminal obeys or a reader splits at."""
+    line = json.dumps(row, ensure_ascii=False)
+    return line.translate({code: f"\\u{code:04x}" for code in [*range(0x7F, 0xA0), 0x2028, 0x2029]}) + "\n"

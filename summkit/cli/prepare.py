@@ -1,0 +1,30 @@
+"""summkit prepare"""
+
+from summkit.cli import options
+
+
+def prepare(
+    experiment: options.Experiment,
+    data: options.Data = None,
+    assignments: options.Set = None,
+    plugins: options.Plugin = None,
+    start_from: options.From = None,
+    device: options.Device = None,
+    precision: options.Precision = None,
+    encoding: options.Encoding = None,
+    document_field: options.DocumentField = None,
+    summary_field: options.SummaryField = None,
+    id_field: options.IdField = None,
+) -> None:
+    """Fill the cache ahead of training."""
+    from summkit.cli import tables
+    from summkit.training.experiment import load_experiment
+    from summkit.training.train import set_up
+
+    source = options.source_options(
+        encoding, document_field=document_field, summary_field=summary_field, id_field=id_field
+    )
+    overrides = options.overrides(assignments, source, device=device, precision=precision, start_from=start_from)
+    setup = set_up(load_experiment(experiment, data, overrides, plugins or ()))
+    setup.prepare()
+    tables.print_setup(setup)

@@ -1,0 +1,57 @@
+"""What the commands print."""
+
+from __future__ import annotations
+
+import json
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Any, get_args
+
+from summkit import console
+from summkit.errors import SummkitError
+from summkit.metrics.rouge import MEASURES, Tokenizer
+
+if TYPE_CHECKING:
+    from summkit.training.run_folder import Run
+    from summkit.training.setup import Setup
+
+_MEASURE_NAMES = ["ROUGE-1", "ROUGE-2", "ROUGE-L", "ROUGE-Lsum"]
+_SYSTEM_NAMES = {"lead_3": "Lead-3", "lead_equal_length": "Lead, equal length"}
+
+
+def checked_tokenizer(name: str) -> Any:
+    if name not in get_args(Tokenizer):
+        raise SummkitError(f"'{name}' is not a tokenizer: choose {' or '.join(get_args(Tokenizer))}.")
+    return name
+
+
+def print_scores(report: Mapping[str, Any], as_json: bool) -> None:
+    if as_json:
+        print(json.dumps(report, indent=2))
+        return
+    rows = [
+        [name, f"{report[key]:.2f}", "{:.2f} to {:.2f}".format(*report["intervals"][key])]
+        for name, key in zip(_MEASURE_NAMES, MEASURES, strict=True)
+    ]
+    title = f"Summaries: {report['count']:,}, of {report['words']:.1f} words on average"
+    console.print_table(title, ["measure", "F1", "95% interval"], rows)
+
+
+def print_run(run: Run) -> None:
+    results = run.results
+    if results["scores"]:
+        rows = [
+            [_SYSTEM_NAMES.get(name, name), *(f"{scores[key]:.2f}" for key in MEASURES), f"{scores['words']:.1f}"]
+            for name, scores in results["scores"].items()
+        ]
+        title = f"The {results['split']} split, {results['scores']['model']['count']:,} documents"
+        console.print_table(title, ["system", *_MEASURE_NAMES, "words"], rows)
+    best = results["best"]
+    origin = f" (stage {best['stage']}, step {best['step']:,})" if best else ""
+    console.note(f"The model{origin} is in {run.archive}.")
+
+
+def print_setup(setup: Setup) -> None:
+    from summkit.training import statistics
+
+    console.print_table("The data; lengths are means", statistics.HEADER, statistics.split_rows(setup))
+    print(console.printable("\n".join([*statistics.plan(setup), f"Cache: {setup.corpus.folder}"])))
