@@ -24,10 +24,7 @@ def passages(text: str, line_breaks: LineBreaks) -> Iterator[Span]:
     cased = _CAPITALIZED.search(text) is not None
     for block in _blocks(text):
         lines = [text[start:end].strip() for start, end in block]
-        if line_breaks == "auto":
-            breaks = _hard_breaks(lines, cased)
-        else:
-            breaks = [line_breaks == "always"] * (len(lines) - 1)
+        breaks = _hard_breaks(lines, cased) if line_breaks == "auto" else [line_breaks == "always"] * (len(lines) - 1)
         start = block[0][0]
         for (line, following), hard in zip(pairwise(block), breaks, strict=True):
             if hard:

@@ -2,7 +2,6 @@
 
 from typing import Any
 
-import numpy as np
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
@@ -11,6 +10,7 @@ from summkit.config import Count, Fraction, NonNegative
 from summkit.data.corpus import Corpus
 from summkit.summarizer.assets import Assets
 from summkit.topics.base import TopicModel, TopicOutput, Topics
+from summkit.topics.seeding import seed_topics
 
 
 @TopicModel.register("gsm")
@@ -34,23 +34,23 @@ class GaussianSoftmax(TopicModel):
         words = len(self.vocabulary)
         self.diversity_weight = diversity_weight
         self.sample = sample
-        self.encoder = nn.Sequential(nn.Linear(words, hidden_size), nn.Softplus(), nn.Dropout(dropout))
+        self.encoder = nn.Sequential(nn.Linear(words, hidden_size), nn.Tanh(), nn.Dropout(dropout))
         self.mean = nn.Linear(hidden_size, self.topics)
         self.log_deviation = nn.Linear(hidden_size, self.topics)
         self.to_mixture = nn.Linear(self.topics, self.topics)
         self.topic_vectors = nn.Parameter(torch.randn(self.topics, embedding_size) * 0.3)
-        self.word_vectors = nn.Parameter(torch.randn(words, embedding_size) * 0.1)
+        self.word_vectors = nn.Parameter(torch.randn(words, embedding_size) * 0.01)
         self.register_buffer("background", torch.zeros(words))
         nn.init.normal_(self.encoder[0].weight, std=0.5)
-        nn.init.eye_(self.to_mixture.weight)
+        nn.init.eye_(self.to_mixture.weight).data *= 2
         nn.init.constant_(self.log_deviation.bias, -2.0)
 
+    @torch.no_grad()
     def initialize(self, corpus: Corpus) -> None:
-        # Topics then model departures from the corpus's word frequencies, not the frequencies again.
-        counted = corpus.word_counts
-        ids = self.vocabulary.ids(counted.words, missing=-1)
-        counts = 1 + np.bincount(ids[ids >= 0], counted.counts[ids >= 0], minlength=len(self.vocabulary))
-        self.background.copy_(torch.from_numpy(np.log(counts / counts.sum())))
+        # The vectors model departures from the corpus's word frequencies, not the frequencies again.
+        background, topics = seed_topics(corpus, self.bags, self.topics)
+        self.background.copy_(background.log())
+        self.word_vectors += (self.topic_vectors.pinverse() @ (topics / background).log()).T
 
     def forward(self, bags: Tensor) -> TopicOutput:
         hidden = self.encoder(functional.normalize(bags.log1p(), dim=1))
