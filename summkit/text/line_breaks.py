@@ -10,6 +10,7 @@ _LINE = re.compile(r"([^\n\r\f\u2028\u2029]*)(?:\r\n|[\n\r\f\u2028\u2029]|\Z)")
 _SURE_BULLET = re.compile(r"(?:[•‣◦▪●·]|#{1,6}\s)")
 _BULLET = re.compile(r"(?:[-*+–—]|\(?(?:\d{1,2}|[a-z]|[ivx]{2,4})[.)])\s")
 _CLOSED = re.compile(r"[.!?:;…。！？][\"'”’)\]]*$")
+_INNER_STOP = re.compile(r"[a-z]{3}[.!?] [A-Z]")
 _CAPITALIZED = re.compile(r"[A-Z][a-z]")
 # No sentence or heading ends on one of these words.
 _DANGLING = frozenset("a an and as at but by for from in into nor of on or than that the to with".split())
@@ -47,7 +48,7 @@ def _blocks(text: str) -> Iterator[list[Span]]:
 def _hard_breaks(lines: list[str], cased: bool) -> list[bool]:
     width = max(map(len, lines))
     pairs = list(pairwise(lines))
-    wrapped = width in _WRAP_WIDTHS and any(_runs_on(*pair) and _is_full(*pair, width) for pair in pairs)
+    wrapped = _is_wrapped(lines, width)
     breaks, in_list = [], False
     for line, following in pairs:
         in_list = in_list or bool(_BULLET.match(line) and (not breaks or breaks[-1]))
@@ -61,6 +62,16 @@ def _hard_breaks(lines: list[str], cased: bool) -> list[bool]:
             hard = not (full or (cased and _runs_on(line, following)))
         breaks.append(hard)
     return breaks
+
+
+def _is_wrapped(lines: list[str], width: int) -> bool:
+    """Whether full lines break off in mid-sentence. Headings of like length do not make a paragraph."""
+    if width not in _WRAP_WIDTHS:
+        return False
+    broken = [pair for pair in pairwise(lines) if _is_full(*pair, width) and not _CLOSED.search(pair[0])]
+    if any(_runs_on(line, following) or _INNER_STOP.search(line) for line, following in broken):
+        return True
+    return len(broken) > 1 and bool(_CLOSED.search(lines[-1]))
 
 
 def _is_full(line: str, following: str, width: int) -> bool:

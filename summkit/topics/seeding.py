@@ -10,6 +10,7 @@ from summkit.topics.bags import Bags
 
 _DOCUMENTS = 4000
 _ROUNDS = 8
+_CANDIDATES = 8
 # The share of a topic that starts as the corpus's own word frequencies.
 _SMOOTHING = 0.2
 
@@ -28,12 +29,22 @@ def seed_topics(corpus: Corpus, bags: Bags, topics: int) -> tuple[Tensor, Tensor
 
 
 def _clusters(points: Tensor, count: int) -> Tensor:
-    """Spherical k-means, as a membership table (count, points). An empty cluster takes a random point."""
-    members = points.new_zeros(count, len(points))
-    for step in range(_ROUNDS + 1):
-        if step:
-            nearest = (points @ functional.normalize(members @ points, dim=1).T).argmax(1)
-            members = functional.one_hot(nearest, count).T.float()
-        empty = (members.sum(1) == 0).nonzero()[:, 0]
-        members[empty, torch.randperm(len(points))[torch.arange(len(empty)) % len(points)]] = 1
+    """Spherical k-means, as a membership table (count, points). A cluster keeps the point that it grew from."""
+    founders = _founders(points, count)
+    members = kept = functional.one_hot(founders, len(points)).float()
+    for _ in range(_ROUNDS):
+        nearest = (points @ functional.normalize(members @ points, dim=1).T).argmax(1)
+        members = functional.one_hot(nearest, count).T.float().maximum(kept)
     return members
+
+
+def _founders(points: Tensor, count: int) -> Tensor:
+    """Greedy k-means++: of a few points far from those chosen, take the one that most others are near."""
+    distances, chosen = torch.ones(len(points)), []
+    for _ in range(count):
+        candidates = torch.multinomial(distances + 1e-6, _CANDIDATES, replacement=True)
+        options = (1 - points[candidates] @ points.T).clamp(min=0).square().minimum(distances)
+        best = options.sum(1).argmin()
+        distances = options[best]
+        chosen.append(candidates[best])
+    return torch.stack(chosen)
