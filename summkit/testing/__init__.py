@@ -1,0 +1,6 @@
+"""The checks that summkit's own components pass, for the authors of plugins."""
+
+from summkit.testing.harness import check_component, check_model, tiny_experiment
+from summkit.testing.planted import write_planted_corpus
+
+__all__ = ["check_component", "check_model", "tiny_experiment", "write_planted_corpus"]

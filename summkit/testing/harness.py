@@ -1,0 +1,128 @@
+"""One harness for every trainable model."""
+
+import json
+import tempfile
+from pathlib import Path
+from typing import Any
+
+import torch
+
+from summkit.config import Spec
+from summkit.config.overrides import Overrides
+from summkit.config.validation import resolve
+from summkit.summarizer import Summary
+from summkit.summarizer.loading import load_summarizer
+from summkit.testing.planted import write_planted_corpus
+from summkit.training.experiment import Experiment
+from summkit.training.group import Group
+from summkit.training.setup import Setup
+from summkit.training.stages import Step
+from summkit.training.train import fit, set_up
+
+_STAGE = {"epochs": 1, "batch_size": 16, "validate_every": 100}
+_TINY = {
+    "model": {
+        "embedding_size": 16,
+        "word2vec": None,
+        "sentence_encoder": {"type": "cnn_mean", "filters": 8, "mean_size": 8, "output_size": 16},
+        "document_encoder": {"type": "bilstm", "hidden_size": 12},
+        "topic_model": {"type": "gsm", "topics": 3, "hidden_size": 16, "embedding_size": 8},
+        "fusion": {"type": "tr"},
+        "extractor": {"type": "pointer", "hidden_size": 16, "max_picks": 4},
+    },
+    "stages": {
+        "topics": {"type": "topics", **_STAGE},
+        "supervised": {"type": "supervised", **_STAGE},
+        "actor_critic": {"type": "actor_critic", "critic_size": 16, **_STAGE},
+    },
+    "device": "cpu",
+}
+_KEYS = {
+    **{
+        kind: f"model.{kind}"
+        for kind in "splitter sentence_encoder document_encoder topic_model fusion extractor".split()
+    },
+    "reward": "stages.actor_critic.reward",
+    "optimizer": "stages.supervised.optimizer",
+    "schedule": "stages.supervised.schedule",
+}
+_ODD_TEXTS = ["Yes.", "The and of it.", "Words never seen before appear here. So do these."]
+
+
+def tiny_experiment(data: Path) -> dict[str, Any]:
+    """The configuration of a topic-aware extractor that trains in about a second."""
+    return json.loads(json.dumps(_TINY)) | {"data": {"type": "files", "path": str(data)}}
+
+
+def check_component(kind: str, name: str, **options: Any) -> None:
+    """Run `check_model` on a tiny extractor that uses a component, as in `check_component("fusion", "tr")`."""
+    if kind not in _KEYS:
+        raise ValueError(f"The harness takes one of {', '.join(_KEYS)}, not '{kind}'.")
+    check_model({_KEYS[kind]: {"type": name, **options}})
+
+
+def check_model(overrides: Overrides | None = None) -> None:
+    """Raise `AssertionError` unless the tiny experiment, so changed, passes every check.
+
+    It trains, every parameter gets a gradient, a batch gives what its documents give alone, and the
+    archive gives the same summaries after it is moved.
+    """
+    with tempfile.TemporaryDirectory() as scratch:
+        folder = Path(scratch)
+        data = write_planted_corpus(folder / "data")
+        spec: Spec[Experiment] = resolve(
+            Experiment, tiny_experiment(data) | {"cache": str(folder / "cache")}, overrides
+        )
+        setup = set_up(spec)
+        setup.prepare()
+        before = {name: weights.detach().clone() for name, weights in setup.model.named_parameters()}
+        (folder / "run").mkdir()
+        fit(setup, folder / "run")
+        if all(torch.equal(before[name], weights.cpu()) for name, weights in setup.model.named_parameters()):
+            raise AssertionError("Training changed no weight.")
+
+        # After training, because a part that starts as the identity hides the gradients behind it at first.
+        _check_gradients(setup)
+        texts = [document.text for document in setup.corpus.documents("test")] + _ODD_TEXTS
+        batched = list(setup.model.summarize_many(texts))
+        _check_same(batched, [setup.model.summarize(text) for text in texts], "in a batch and alone")
+        _check_batched_loss(setup)
+        loaded = load_summarizer((folder / "run" / "model").rename(folder / "moved"), device="cpu")
+        _check_same(batched, list(loaded.summarize_many(texts)), "before saving and after loading")
+
+
+def _check_gradients(setup: Setup) -> None:
+    buffers = {name: buffer.clone() for name, buffer in setup.model.named_buffers()}
+    reached, expected = set(), {}
+    for stage in setup.stages.values():
+        dataset = setup.corpus.dataset("train", stage.featurizers())
+        stage.zero_grad()
+        terms = stage.terms([dataset[row] for row in range(16)], Step(Group(), progress=1.0))
+        torch.stack(
+            [term.weight * torch.as_tensor(term.total) for term in terms.values() if term.weight]
+        ).sum().backward()
+        for name, parameter in stage.named_parameters():
+            if parameter.requires_grad:
+                expected[name] = parameter
+            if parameter.grad is not None and parameter.grad.any():
+                reached.add(name)
+    setup.model.load_state_dict(buffers, strict=False)  # These passes must not move running statistics.
+    if missed := sorted(expected.keys() - reached):
+        raise AssertionError(f"No stage gives a gradient to: {', '.join(missed)}.")
+
+
+def _check_batched_loss(setup: Setup) -> None:
+    dataset = setup.corpus.dataset("validation", setup.model.featurizers())
+    rows = [dataset[row] for row in range(len(dataset))]
+    with setup.model.inference():
+        together = float(setup.model.supervised_terms(rows, 0)["task"].total)
+        apart = sum(float(setup.model.supervised_terms([row], 0)["task"].total) for row in rows)
+    if not abs(together - apart) <= 1e-5 * abs(apart):
+        raise AssertionError(f"The loss is {together} for a batch, but {apart} for its documents alone.")
+
+
+def _check_same(first: list[Summary], second: list[Summary], when: str) -> None:
+    for one, other in zip(first, second, strict=True):
+        gaps = [abs(a.score - b.score) for a, b in zip(one.sentences, other.sentences, strict=False)]
+        if one.text != other.text or not all(gap < 1e-4 for gap in gaps):
+            raise AssertionError(f"Summaries differ {when}: {one.sentences} and {other.sentences}.")

@@ -1,0 +1,76 @@
+import json
+from pathlib import Path
+
+import pytest
+
+from summkit.errors import SummkitError
+from tests.helpers import DOC, SENTENCES, parse_rows, write_rows
+
+
+def test_standard_input_to_text(cli):
+    wrapped = "\ufeff" + DOC.replace("stopped on", "stopped\r\non")
+    assert cli("summarize", "--sentences", 2, stdin=wrapped.encode()).out.splitlines() == SENTENCES[:2]
+
+
+def test_twelve_rows_in_and_twelve_out(cli, trained):
+    documents = ["" if n == 5 else " ".join(SENTENCES[: n % 4 + 1] * (n + 1)) for n in range(12)]
+    path = write_rows(Path("in.jsonl"), [{"id": f"00{n}", "text": text} for n, text in enumerate(documents)])
+    rows = parse_rows(cli("summarize", path, "-m", trained.folder, "--format", "jsonl").out)
+    assert [row["id"] for row in rows] == [f"00{n}" for n in range(12)]
+    assert list(rows[0]) == ["id", "summary", "sentences", "warnings"]
+    for document, row in zip(documents, rows, strict=True):
+        assert bool(row["summary"]) == bool(document) == (not row["warnings"])
+        assert all(document[each["start"] : each["end"]] == each["text"] for each in row["sentences"])
+
+
+def test_offsets_refer_to_the_document_as_read(cli):
+    path = write_rows(Path("in.jsonl"), [{"id": 7, "document": ["One. Two.", "Three"]}])
+    cli("summarize", path, "--with-document", "-o", "out.jsonl")
+    row = json.loads(Path("out.jsonl").read_text())
+    assert (row["id"], row["document"]) == (7, "One. Two.\nThree")
+    assert [(each["start"], each["end"]) for each in row["sentences"]] == [(0, 9), (10, 15)]
+
+
+def test_an_empty_cell_of_a_single_column_is_a_row(cli):
+    Path("in.csv").write_text('document\nYes.\n""\n\nNo.\n')
+    assert [row["summary"] for row in parse_rows(cli("summarize", "in.csv", "--format", "jsonl").out)] == [
+        "Yes.",
+        "",
+        "No.",
+    ]
+
+
+@pytest.mark.parametrize("format", ["text", "jsonl"])
+def test_text_cannot_drive_the_terminal(cli, format):
+    rows = [
+        {"id": "[red]\x1b[2J", "document": "A \x1b]0;title\x07 [bold]b[/oops] \x9b1m :smile:"},
+        {"id": "[/x]\x1b", "document": ""},
+    ]
+    result = cli("summarize", write_rows(Path("in.jsonl"), rows), "--format", format)
+    assert not set(result.out + result.err) & set("\x1b\x07\x9b")
+    assert "[bold]b[/oops]" in result.out
+    assert "[/x]" in result.out + result.err
+
+
+def test_a_failure_leaves_the_output_file_alone(cli):
+    Path("in.jsonl").write_text('{"document": "Yes."}\n{broken')
+    Path("out.txt").write_text("earlier work")
+    assert "in.jsonl, line 2" in cli("summarize", "in.jsonl", "-o", "out.txt", fails=True).err
+    assert "is an input" in cli("summarize", "out.txt", "-o", "./out.txt", fails=True).err
+    assert Path("out.txt").read_text() == "earlier work"
+    assert sorted(path.name for path in Path().iterdir()) == ["in.jsonl", "out.txt"]
+
+
+def test_another_encoding(cli):
+    assert "--encoding" in cli("summarize", stdin="Café.".encode("cp1252"), fails=True).err
+    assert cli("summarize", "--encoding", "cp1252", stdin="Café.".encode("cp1252")).out == "Café.\n"
+
+
+def test_the_size_limit(cli):
+    assert "limit of 10,000,000 characters" in cli("summarize", stdin=b"a" * 10_000_001, fails=True).err
+
+
+def test_debug_shows_the_traceback(cli):
+    assert "absent.txt does not exist" in cli("summarize", "absent.txt", fails=True).err
+    with pytest.raises(SummkitError):
+        cli("summarize", "absent.txt", "--debug")

@@ -1,0 +1,149 @@
+import json
+import shutil
+from pathlib import Path
+
+import pytest
+import torch
+
+from summkit.config.experiment_files import bundled_experiments
+from summkit.data.readers.files import FilesReader
+from summkit.data.sources import BENCHMARKS
+from summkit.training.experiment import load_experiment
+from tests.helpers import DOC
+
+PLUGIN = '''
+from summkit.fusion import Fusion, FusionSizes
+
+@Fusion.register("doubled")
+class Doubled(Fusion):
+    """Scales the states."""
+
+    def __init__(self, sizes: FusionSizes, *, factor: float = 2.0):
+        super().__init__()
+        self.factor = factor
+
+    def forward(self, states, topics, contexts):
+        return self.factor * states
+'''
+
+
+def test_training_ends_with_the_table_that_evaluate_confirms(cli, experiment, planted):
+    table = cli("train", experiment).out
+    rows = {line.rsplit(maxsplit=5)[0]: line.split()[-5:] for line in table.splitlines()[3:]}
+    assert list(rows) == ["model", "Lead-3", "Lead, equal length", "oracle"]
+    for row, model in (("model", "runs/tiny"), ("Lead-3", "lead"), ("oracle", "oracle")):
+        assert rows[row][0] == f"{json.loads(cli('evaluate', model, planted, '--json').out)['rouge1']:.2f}"
+
+
+def test_an_existing_folder_is_never_overwritten(cli, experiment, trained):
+    before = {path: path.stat().st_mtime_ns for path in trained.folder.rglob("*")}
+    assert "already holds a run" in cli("train", experiment, "-o", trained.folder, fails=True).err
+    assert {path: path.stat().st_mtime_ns for path in trained.folder.rglob("*")} == before
+    Path("notes").mkdir()
+    Path("notes/a.txt").touch()
+    assert "not empty" in cli("train", experiment, "-o", "notes", "--resume", fails=True).err
+
+
+@pytest.mark.parametrize("data", ['{path: "data"}', '{train: "data/train.jsonl", validation: "data/validation.jsonl"}'])
+def test_all_mistakes_come_at_once_before_any_data_is_read(cli, planted, monkeypatch, data):
+    shutil.copytree(planted, "data", ignore=shutil.ignore_patterns("validation*"))
+    monkeypatch.setattr(FilesReader, "read", lambda *_: pytest.fail("data was read"))
+    Path("mine.jsonnet").write_text(
+        f"(import 'tae_tr_cnndm.jsonnet') + {{data: {data}, model+: {{document_encoder+: {{hiden_size: 8}}}}}}"
+    )
+    message = cli("train", "mine.jsonnet", "--set", "stages.supervised.epochs=many", fails=True).err
+    assert "3 mistakes" in message
+    assert "model.document_encoder.hiden_size: unknown option. Did you mean 'hidden_size'?" in message
+    assert "validation.jsonl" in message
+    assert not Path("runs").exists()
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (["--device", f"cuda:{torch.cuda.device_count()}"], f"has {torch.cuda.device_count()} usable GPU"),
+        (["--set", "model.topic_model=null"], "the fusion 'tr' needs a topic_model"),
+        (["--set", "model.topic_model=null"], "stages.topics: the model has no topic_model"),
+        (["--set", "stages.supervized.epochs=1"], "stages.supervized"),
+        (["--set", "model=lead"], "nothing to train"),
+        (["--data", "absent.csv"], "absent.csv does not exist"),
+        (["--from", "absent"], "is not a run folder"),
+        (["--plugin", "absent.py"], "can't be imported"),
+        (["--encoding", "klingon"], "not a text encoding"),
+    ],
+)
+def test_mistakes_are_explained(cli, experiment, arguments, message):
+    assert message in cli("train", experiment, *arguments, fails=True).err
+
+
+def test_a_broken_or_unknown_experiment(cli):
+    assert "Did you mean 'tae_tr_cnndm'?" in cli("train", "tae_tr_cnn", fails=True).err
+    Path("broken.jsonnet").write_text("{\n seed: 1 seed }")
+    assert "broken.jsonnet:2" in cli("train", "broken.jsonnet", fails=True).err
+
+
+def test_a_dry_run_describes_the_data_and_writes_no_run(cli):
+    Path("mine.csv").write_text(
+        "Text;Gist\n" + "".join(f"{DOC} Day {n}.;It stopped.\n" for n in range(10)) + ";Nothing\n"
+    )
+    out = cli("train", "tae_tr_cnndm", "--data", "mine.csv", "--summary-field", "gist", "--dry-run").out
+    assert ["train", "9", "21.0", "5.0", "2.0", "1.0", "1"] in [line.split() for line in out.splitlines()]
+    assert not Path("runs").exists()
+
+
+def test_after_prepare_training_adds_nothing_to_the_cache(cli, experiment):
+    options = [experiment, "--set", "cache=cache", "--set", "model.word2vec={}"]
+    cli("prepare", *options)
+    prepared = set(Path("cache").rglob("*"))
+    cli("train", *options)
+    assert set(Path("cache").rglob("*")) == prepared
+
+
+@pytest.mark.parametrize("name", bundled_experiments())
+def test_init_writes_an_equal_experiment_and_overwrites_nothing(cli, name):
+    cli("init", name)
+    assert load_experiment(f"{name}.jsonnet").config() == load_experiment(name).config()
+    assert "already exists" in cli("init", name, fails=True).err
+
+
+@pytest.mark.parametrize("corpus", ["cnndm", "bigpatent"])
+@pytest.mark.parametrize(
+    ("name", "encoder", "fusion"),
+    [
+        ("tae_basic", "cnn_mean", "none"),
+        ("tae_tr", "cnn_mean", "tr"),
+        ("tae_twd", "cnn_mean", "twd"),
+        ("rnn_ext_rl", "cnn", "none"),
+    ],
+)
+def test_the_papers_experiments_train(cli, planted, corpus, name, encoder, fusion):
+    config = load_experiment(f"{name}_{corpus}").config()
+    assert BENCHMARKS[corpus].items() <= config["data"].items()
+    assert (config["model"]["sentence_encoder"]["type"], config["model"]["fusion"]["type"]) == (encoder, fusion)
+    short = [word for stage in config["stages"] for word in ("--set", f"stages.{stage}.max_steps=1")]
+    assert "oracle" in cli("train", f"experiments/{name}_{corpus}.jsonnet", "--data", planted, *short).out
+
+
+def test_a_plugin_is_listed_trained_and_loaded(cli, experiment):
+    Path("doubled.py").write_text(PLUGIN)
+    assert (
+        "doubled: Scales the states.\n      factor: float = 2.0" in cli("list", "fusions", "--plugin", "doubled.py").out
+    )
+    cli(
+        "train",
+        experiment,
+        "--plugin",
+        "doubled.py",
+        "--set",
+        "model.fusion.type=doubled",
+        "--set",
+        "model.fusion.factor=3",
+    )
+    assert json.loads(Path("runs/tiny/config.json").read_text())["model"]["fusion"] == {"type": "doubled", "factor": 3}
+    assert cli("summarize", "-m", "runs/tiny", "--plugin", "doubled.py", stdin=b"Yes.").out == "Yes.\n"
+
+
+def test_list(cli):
+    out = cli("list").out
+    assert all(f"\n  {name}" in out for name in ["hub:", "gsm:", "twd:", "actor_critic:", "plateau:", "quickstart "])
+    assert "Did you mean 'fusion'?" in cli("list", "fuson", fails=True).err

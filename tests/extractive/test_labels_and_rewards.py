@@ -1,0 +1,53 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from rouge_score.rouge_scorer import RougeScorer
+
+from summkit.data.featurizer import featurize
+from summkit.data.shard import Shard
+from summkit.extractive.features import Labels
+from summkit.extractive.rewards import StepwiseRouge
+from summkit.text import Document
+from summkit.text.rule_splitter import RuleSplitter
+
+SCORER = RougeScorer(["rouge1", "rougeL"], use_stemmer=True)
+WORDS = st.sampled_from(["the", "Pump", "pumps", "failed", "failing", "crew's", "42", "re-fit", ","])
+SENTENCES = st.lists(st.lists(WORDS, min_size=1, max_size=8).map(" ".join), min_size=1, max_size=5)
+
+
+def features(sentences, summary, featurizers):
+    return featurize(Shard.tokenize([Document.split(sentences, RuleSplitter(), ["\n".join(summary)])]), featurizers)[0]
+
+
+def with_words(summary):
+    return [sentence for sentence in summary if sentence.strip(", ")]
+
+
+@given(SENTENCES, SENTENCES)
+def test_labels_are_the_unused_sentences_of_best_recall(sentences, summary):
+    expected = []
+    for reference in with_words(summary)[: len(sentences)]:
+        unused = [index for index in range(len(sentences)) if index not in expected]
+        expected.append(max(unused, key=lambda index: SCORER.score(reference, sentences[index])["rougeL"].recall))
+    assert features(sentences, summary, [Labels(60, "recall")])["labels"].tolist() == (expected or [0])
+
+
+def test_f1_labels_prefer_the_shorter_sentence_and_labels_stay_within_reach():
+    sentences, summary = (
+        ["a pump failed at the dock on the day of the fair", "a pump broke", "a pump failed"],
+        ["a pump failed"],
+    )
+    assert features(sentences, summary, [Labels(2, "recall")])["labels"].tolist() == [0]
+    assert features(sentences, summary, [Labels(2, "f1")])["labels"].tolist() == [1]
+
+
+@given(SENTENCES, SENTENCES, st.randoms())
+def test_rewards_equal_rouge_scores(sentences, summary, random):
+    picks = random.sample(range(len(sentences)), random.randint(1, len(sentences)))
+    targets = with_words(summary) + [""] * len(picks)
+    expected = [
+        0.5 * SCORER.score(targets[step], sentences[pick])["rougeL"].fmeasure for step, pick in enumerate(picks)
+    ]
+    expected.append(3 * SCORER.score(" ".join(summary), " ".join(sentences[pick] for pick in picks))["rouge1"].fmeasure)
+    reward = StepwiseRouge(pick_weight=0.5, stop_weight=3)
+    assert reward(features(sentences, summary, reward.featurizers(60)), [picks])[0] == pytest.approx(expected)

@@ -1,0 +1,93 @@
+"""The length rules, for a training-free method and a trained model alike."""
+
+import itertools
+import math
+
+import pytest
+
+import summkit
+from summkit.summarizer import Length
+from summkit.text import Document
+from tests.helpers import DOC, SENTENCES
+
+
+@pytest.fixture(scope="module", params=["lead", "trained"])
+def summarizer(request, trained):
+    return summkit.load("lead" if request.param == "lead" else trained)
+
+
+@pytest.mark.parametrize(("asked", "expected"), [(1, 1), (2, 2), (3, 3), (10, 4)])
+def test_an_exact_count_verbatim_and_in_order(summarizer, asked, expected):
+    sentences = summarizer.summarize(DOC, sentences=asked).sentences
+    texts = [sentence.text for sentence in sentences]
+    assert len(texts) == expected
+    assert texts == [sentence for sentence in SENTENCES if sentence in texts]
+    assert all(DOC[each.start : each.end] == each.text and math.isfinite(each.score) for each in sentences)
+
+
+def test_a_count_past_what_the_model_reads_or_picks(summarizer):
+    assert len(summarizer.summarize("The tide rose. " * 100, sentences=90).sentences) == 90
+
+
+def test_a_small_ratio_gives_one_whole_sentence(summarizer):
+    assert summarizer.summarize(DOC, ratio=0.1).text in SENTENCES
+    assert summarizer.summarize(DOC, ratio=1).text.splitlines() == SENTENCES
+
+
+@pytest.mark.parametrize("words", range(4, 21))
+def test_words_are_a_ceiling_filled_with_whole_sentences(summarizer, words):
+    summary = summarizer.summarize(DOC, words=words)
+    assert words / 2 - 1 < len(summary.text.split()) <= words
+    assert set(summary.text.splitlines()) <= set(SENTENCES)
+    assert not summary.warnings
+
+
+def test_a_sentence_is_cut_only_if_none_fits(summarizer):
+    text = "  " + " ".join(f"w{index}" for index in range(400))
+    summary = summarizer.summarize(text, words=30)
+    (sentence,) = summary.sentences
+    assert sentence.text == text[sentence.start : sentence.end] == " ".join(text.split()[:30])
+    assert "cut" in summary.warnings[0]
+
+
+def test_a_million_characters(summarizer):
+    assert summarizer.summarize("The tide rose. " * 70_000, sentences=1).text == "The tide rose."
+
+
+def test_many_is_lazy_and_keeps_order_and_empty_texts(summarizer):
+    texts = itertools.cycle([DOC, " ", "Yes.", ["Given. As one."]])
+    summaries = list(itertools.islice(summarizer.summarize_many(texts, sentences=4), 4))
+    assert [summary.text for summary in summaries] == ["\n".join(SENTENCES), "", "Yes.", "Given. As one."]
+    assert [bool(summary.warnings) for summary in summaries] == [False, True, False, False]
+
+
+@pytest.mark.parametrize(
+    "limits", [{"sentences": 0}, {"words": -1}, {"ratio": 20}, {"sentences": 1.5}, {"sentences": 1, "words": 9}]
+)
+def test_impossible_limits(summarizer, limits):
+    with pytest.raises(summkit.SummkitError):
+        summarizer.summarize(DOC, **limits)
+
+
+def test_the_unread_end_is_reported_and_can_be_reached(trained):
+    text = "The tide dock. " * 5 + "Notably ferry crane."
+    cut = summkit.load(trained, overrides={"model.max_sentences": 4}).summarize(text, sentences=1)
+    assert "first 4 of 6 sentences" in cut.warnings[0]
+    whole = summkit.load(trained, overrides={"model.max_sentences": 6}).summarize(text, sentences=1)
+    assert (whole.text, whole.warnings) == ("Notably ferry crane.", [])
+
+
+def test_lead_takes_three_and_skips_what_would_pass_a_budget():
+    lead = summkit.load("lead")
+    assert lead.summarize(DOC).text.splitlines() == SENTENCES[:3]
+    assert lead.summarize(DOC, words=13).text.splitlines() == [*SENTENCES[:2], SENTENCES[3]]
+
+
+def test_the_oracle_finds_the_reference_and_needs_one():
+    oracle = summkit.load("oracle")
+    document = Document.split(DOC, oracle.splitter, ["Service resumed Friday after a pump failed."])
+    for length, expected in [(Length(), [1, 3]), (Length(sentences=1), [1]), (Length(words=8), [1, 3])]:
+        (summary,) = oracle.summarize_documents([document], length)
+        assert summary.text.splitlines() == [SENTENCES[index] for index in expected]
+    with pytest.raises(summkit.SummkitError, match="only in evaluate"):
+        oracle.summarize(DOC)

@@ -1,0 +1,46 @@
+"""What many tests share. All sample texts here and in the tests are model-written."""
+
+import json
+import subprocess
+import sys
+
+from summkit.config.validation import resolve
+from summkit.testing import tiny_experiment
+from summkit.training.experiment import Experiment
+from summkit.training.train import set_up
+
+SENTENCES = [
+    "The ferry stopped on Monday.",
+    "A pump had failed.",
+    "Crews fitted a new one overnight.",
+    "Service resumes on Friday.",
+]
+DOC = " ".join(SENTENCES)
+
+
+def write_rows(path, rows):
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_text("".join(json.dumps(row) + "\n" for row in rows), encoding="utf-8")
+    return path
+
+
+def parse_rows(text):
+    return [json.loads(line) for line in text.splitlines()]
+
+
+def metrics(run, **wanted):
+    rows = parse_rows((run / "metrics.jsonl").read_text())
+    return [row for row in rows if wanted.items() <= row.items()]
+
+
+def tiny_setup(data, overrides=None):
+    setup = set_up(resolve(Experiment, tiny_experiment(data), overrides))
+    setup.prepare()
+    return setup
+
+
+def python(code, *arguments, **options):
+    """Run code in a fresh interpreter, and return what it prints."""
+    done = subprocess.run([sys.executable, "-c", code, *map(str, arguments)], capture_output=True, text=True, **options)
+    assert done.returncode == 0, done.stderr
+    return done.stdout

@@ -1,0 +1,44 @@
+import pytest
+import torch
+
+from summkit.config.registry import base_class
+from summkit.fusion import Fusion, FusionSizes
+from summkit.testing import check_component, check_model
+
+KINDS = "splitter sentence_encoder document_encoder topic_model fusion extractor reward optimizer schedule".split()
+
+
+@pytest.mark.parametrize(
+    ("kind", "name"), [(kind, name) for kind in KINDS for name in base_class(kind).list_available()]
+)
+def test_every_registered_component(kind, name):
+    check_component(kind, name)
+
+
+def test_a_model_without_topics_and_with_word2vec_and_dropout():
+    check_model(
+        {"model": {"topic_model": None, "fusion": "none", "word2vec": {}, "dropout": 0.2}, "stages.topics": None}
+    )
+
+
+class Faulty(Fusion):
+    def __init__(self, sizes: FusionSizes, *, fault: str):
+        super().__init__()
+        self.fault = fault
+        self.scale = torch.nn.Parameter(torch.ones(1))
+        self.unsaved = torch.randn(sizes.hidden)
+
+    def forward(self, states, topics, contexts):
+        if self.fault == "unused":
+            return states
+        return self.scale * states + 9 * (states.mean(0) if self.fault == "mixes documents" else self.unsaved)
+
+
+@pytest.mark.parametrize(
+    ("fault", "message"),
+    [("unused", r"gradient to: model\.fusion\.scale"), ("mixes documents", "batch"), ("unsaved", "after loading")],
+)
+def test_the_harness_catches_faults(fault, message, monkeypatch):
+    monkeypatch.setitem(Fusion._registry[Fusion], "faulty", Faulty)
+    with pytest.raises(AssertionError, match=message):
+        check_component("fusion", "faulty", fault=fault)
