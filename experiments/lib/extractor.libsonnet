@@ -8,10 +8,24 @@ local basic = {
     document_encoder: { type: 'bilstm' },
     fusion: { type: 'none' },
     extractor: { type: 'pointer' },
+    dropout: 0.15,
   },
+  metric: 'rouge1',
   stages: {
-    supervised: { type: 'supervised' },
-    actor_critic: { type: 'actor_critic' },
+    // Its ROUGE follows the length of its extracts more than their choice, so its loss is the better guide.
+    supervised: { type: 'supervised', schedule: { type: 'linear' }, monitor: 'loss', hand_over: 'last' },
+    // docs/extractor.md says why these differ from the papers', which are the defaults.
+    actor_critic: {
+      type: 'actor_critic',
+      reward: { type: 'stepwise', stop_weight: 100, instalments: true },
+      discount: 1,
+      rollouts: 6,
+      entropy_weight: 0.01,
+      critic_size: 64,
+      optimizer: { type: 'adam', lr: 5e-4 },
+      schedule: { type: 'linear' },
+      patience: 8,
+    },
   },
 };
 

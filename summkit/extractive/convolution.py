@@ -1,6 +1,7 @@
 """Convolution with a max over time, computed without convolving."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 import torch
@@ -24,10 +25,11 @@ class MaxConvolution(nn.Module):
     def __init__(self, input_size: int, widths: Sequence[int], filters: int) -> None:
         super().__init__()
         self.convolutions = nn.ModuleList(nn.Conv1d(input_size, filters, width) for width in widths)
+        self.widest = max(widths)
 
     def forward(self, vectors: Tensor, batch: SentenceBatch) -> Tensor:
         """(distinct words, input size) to (sentences, widths × filters)."""
-        layout = _Layout(batch, max(convolution.weight.shape[2] for convolution in self.convolutions))
+        layout = _Layout(batch, self.widest)
         return torch.cat([_pool(vectors, convolution, layout) for convolution in self.convolutions], dim=1)
 
 
@@ -46,7 +48,7 @@ class _Layout:
         self.groups = [(torch.tensor(rows, device=device), int(lengths[rows[-1]])) for rows in groups]
 
 
-def _pool(vectors: Tensor, convolution: nn.Conv1d, layout: _Layout) -> Tensor:
+def _pool(vectors: Tensor, convolution: Any, layout: _Layout) -> Tensor:
     filters, _, width = convolution.weight.shape
     # terms[word * width + k, f] is what `word` adds to filter f from place k of a window.
     terms = (vectors @ convolution.weight.permute(1, 2, 0).flatten(1)).float().view(-1, filters)

@@ -9,7 +9,7 @@ from torch import Tensor
 from torch.nn import functional
 
 from summkit.config import Count
-from summkit.extractive.extractor import STOP, Extractor, Policy, live_steps
+from summkit.extractive.extractor import STOP, Extractor, Policy
 from summkit.extractive.pointer_reader import AdditiveAttention, Memory, PointerReader
 from summkit.extractive.ranking import Ranking
 
@@ -37,10 +37,13 @@ class Pointer(Policy):
             noise = torch.empty_like(log_probs).exponential_().clamp(min=1e-20).log() if sample else 0
             return (log_probs - noise).argmax(-1)
 
-        actions = torch.stack([action for action, _ in self._decode(states, mask, rollouts, choose)], dim=-1)
-        stopped = (actions == mask.shape[1]).cumsum(-1) > 0
-        extracts = functional.pad(actions.masked_fill(stopped, STOP), (0, 1), value=STOP)
-        return extracts[..., : int(live_steps(extracts).sum(-1).max())]
+        steps, stopped = [], mask.new_zeros(len(mask), rollouts)
+        for actions, _ in self._decode(states, mask, rollouts, choose):
+            stopped |= actions == mask.shape[1]
+            if stopped.all():
+                break
+            steps.append(actions.masked_fill(stopped, STOP))
+        return functional.pad(torch.stack(steps, dim=-1), (0, 1), value=STOP)
 
     @torch.no_grad()
     def rank(self, states: Tensor, mask: Tensor) -> list[Ranking]:

@@ -10,7 +10,6 @@ from summkit.config import Component, NonNegative
 from summkit.data.featurizer import Features, Featurizer
 from summkit.data.shard import Sentences, Shard
 from summkit.extractive.features import rouge_l_table, stemmed
-from summkit.metrics.rouge import f1
 
 
 class Reward(Component, ABC):
@@ -53,23 +52,37 @@ class Stems(Featurizer):
 
 @Reward.register("stepwise")
 class StepwiseRouge(Reward):
-    """Pick t earns ROUGE-L F1 against reference sentence t; stopping earns the extract's ROUGE-1 F1."""
+    """Pick t earns ROUGE-L F1 against reference sentence t; stopping earns the extract's ROUGE-1 F1.
 
-    def __init__(self, *, pick_weight: NonNegative = 1.0, stop_weight: NonNegative = 1.0) -> None:
-        self.pick_weight = pick_weight
+    With `instalments`, each pick is paid its own change to that ROUGE-1 at once. An extract earns the same in
+    total, but a late choice is no longer judged through the luck of the earlier ones.
+    """
+
+    def __init__(self, *, stop_weight: NonNegative = 1.0, instalments: bool = False) -> None:
         self.stop_weight = stop_weight
+        self.instalments = instalments
 
     def __call__(self, row: Features, extracts: Sequence[Sequence[int]]) -> list[list[float]]:
         source = Sentences(row["stems"], row["stem_lengths"])
         summary = Sentences(row["summary_stems"], row["summary_stem_lengths"])
         table = rouge_l_table(source, summary, "f1")
-        wanted = np.bincount(summary.tokens)
-        ends = np.cumsum(source.lengths)
         rewards = []
         for picks in extracts:
-            steps = [table[step, pick] if step < len(table) else 0.0 for step, pick in enumerate(picks)]
-            words = np.concatenate([source.tokens[ends[pick] - source.lengths[pick] : ends[pick]] for pick in picks])
-            hits = np.minimum(np.bincount(words, minlength=len(wanted))[: len(wanted)], wanted).sum()
-            stop = f1(hits, len(words), len(summary.tokens))
-            rewards.append([*(self.pick_weight * step for step in steps), self.stop_weight * stop])
+            earned = np.zeros(len(picks) + 1)
+            earned[: min(len(picks), len(table))] = [scores[pick] for scores, pick in zip(table, picks, strict=False)]
+            so_far = self.stop_weight * _running_rouge_1(source, summary, picks)
+            if self.instalments:
+                earned[:-1] += np.diff(so_far, prepend=0)
+            else:
+                earned[-1] = so_far[-1]
+            rewards.append(earned.tolist())
         return rewards
+
+
+def _running_rouge_1(source: Sentences, summary: Sentences, picks: Sequence[int]) -> np.ndarray:
+    """The extract's ROUGE-1 F1 after each pick."""
+    wanted, ends = np.bincount(summary.tokens), np.cumsum(source.lengths)
+    sentences = (source.tokens[ends[pick] - source.lengths[pick] : ends[pick]] for pick in picks)
+    counts = np.cumsum([np.bincount(words, minlength=len(wanted))[: len(wanted)] for words in sentences], axis=0)
+    sizes = np.cumsum(source.lengths[list(picks)]) + len(summary.tokens)
+    return 2 * np.minimum(counts, wanted).sum(1) / np.maximum(sizes, 1)

@@ -41,7 +41,7 @@ class GaussianSoftmax(TopicModel):
         self.topic_vectors = nn.Parameter(torch.randn(self.topics, embedding_size) * 0.3)
         self.word_vectors = nn.Parameter(torch.randn(words, embedding_size) * 0.01)
         self.register_buffer("background", torch.zeros(words))
-        nn.init.normal_(self.encoder[0].weight, std=0.5)
+        nn.init.normal_(self.encoder.get_parameter("0.weight"), std=0.5)
         nn.init.eye_(self.to_mixture.weight).data *= 2
         nn.init.constant_(self.log_deviation.bias, -2.0)
 
@@ -50,7 +50,7 @@ class GaussianSoftmax(TopicModel):
         # The vectors model departures from the corpus's word frequencies, not the frequencies again.
         background, topics = seed_topics(corpus, self.bags, self.topics)
         self.background.copy_(background.log())
-        self.word_vectors += (self.topic_vectors.pinverse() @ (topics / background).log()).T
+        self.word_vectors.add_((self.topic_vectors.pinverse() @ (topics / background).log()).T)
 
     def forward(self, bags: Tensor) -> TopicOutput:
         hidden = self.encoder(functional.normalize(bags.log1p(), dim=1))

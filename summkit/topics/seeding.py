@@ -8,7 +8,7 @@ from torch.nn import functional
 from summkit.data.corpus import Corpus
 from summkit.topics.bags import Bags
 
-_DOCUMENTS = 4000
+_DOCUMENTS = 2000
 _ROUNDS = 8
 _CANDIDATES = 8
 # The share of a topic that starts as the corpus's own word frequencies.

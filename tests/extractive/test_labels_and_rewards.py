@@ -44,10 +44,16 @@ def test_f1_labels_prefer_the_shorter_sentence_and_labels_stay_within_reach():
 @given(SENTENCES, SENTENCES, st.randoms())
 def test_rewards_equal_rouge_scores(sentences, summary, random):
     picks = random.sample(range(len(sentences)), random.randint(1, len(sentences)))
+    chosen = [sentences[pick] for pick in picks]
     targets = with_words(summary) + [""] * len(picks)
-    expected = [
-        0.5 * SCORER.score(targets[step], sentences[pick])["rougeL"].fmeasure for step, pick in enumerate(picks)
+    steps = [
+        SCORER.score(target, sentence)["rougeL"].fmeasure for target, sentence in zip(targets, chosen, strict=False)
     ]
-    expected.append(3 * SCORER.score(" ".join(summary), " ".join(sentences[pick] for pick in picks))["rouge1"].fmeasure)
-    reward = StepwiseRouge(pick_weight=0.5, stop_weight=3)
-    assert reward(features(sentences, summary, reward.featurizers(60)), [picks])[0] == pytest.approx(expected)
+    whole = [
+        3 * SCORER.score(" ".join(summary), " ".join(chosen[:n]))["rouge1"].fmeasure for n in range(len(picks) + 1)
+    ]
+    row = features(sentences, summary, StepwiseRouge().featurizers(60))
+
+    assert StepwiseRouge(stop_weight=3)(row, [picks])[0] == pytest.approx([*steps, whole[-1]])
+    early = [step + whole[n + 1] - whole[n] for n, step in enumerate(steps)]
+    assert StepwiseRouge(stop_weight=3, instalments=True)(row, [picks])[0] == pytest.approx([*early, 0])

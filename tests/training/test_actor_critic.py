@@ -9,12 +9,17 @@ from summkit.extractive.extractor import STOP
 from summkit.testing import write_planted_corpus
 from summkit.training.group import Group
 from summkit.training.stages import Step
-from summkit.training.stages.actor_critic import discounted
+from summkit.training.stages.actor_critic import against_siblings, discounted
 from tests.helpers import metrics, tiny_setup
 
 
 def test_discounted_returns():
     assert discounted(torch.tensor([[1.0, 2.0, 4.0], [3.0, 8.0, 0.0]]), 0.5).tolist() == [[3, 4, 4], [7, 8, 0]]
+
+
+def test_each_rollout_is_judged_against_the_others_that_got_as_far():
+    advantages = torch.tensor([[[1.0, 4.0, 5.0], [2.0, 1.0, 0.0], [6.0, 0.0, 0.0]]])
+    assert against_siblings(advantages, advantages != 0).tolist() == [[[-3, 3, 5], [-1.5, -3, 0], [4.5, 0, 0]]]
 
 
 @pytest.fixture

@@ -74,7 +74,9 @@ class ActorCritic(Stage):
         entropy = -(log_probs.exp() * log_probs).sum(-1) * live
         steps, count = live.sum(), len(rows) * self.rollouts
         return {
-            "policy": Term(-(advantages.detach() * taken(log_probs, extracts)).sum(), steps, weight=1),
+            "policy": Term(
+                -(against_siblings(advantages.detach(), live) * taken(log_probs, extracts)).sum(), steps, weight=1
+            ),
             "value": Term(advantages.square().sum(), steps, self.value_weight),
             "entropy": Term(entropy.sum(), steps, -self.entropy_weight),
             # The returns have variance 1, so this is the share of it that the critic accounts for.
@@ -100,6 +102,16 @@ def discounted(rewards: Tensor, discount: float) -> Tensor:
     for step in reversed(range(rewards.shape[-1] - 1)):
         returns[..., step] += discount * returns[..., step + 1]
     return returns
+
+
+def against_siblings(advantages: Tensor, live: Tensor) -> Tensor:
+    """Subtract the mean advantage of the document's other rollouts at the same step, where there are any.
+
+    That removes what the critic can't know, such as how well this document's summary can be matched at all.
+    The others are independent of this rollout's action, so the gradient stays unbiased.
+    """
+    others = (live.sum(1, keepdim=True) - 1).clamp(min=1)
+    return (advantages - (advantages.sum(1, keepdim=True) - advantages) / others) * live
 
 
 def standardised(returns: Tensor, live: Tensor, group: Group) -> Tensor:

@@ -34,7 +34,8 @@ class Stage(Component, nn.Module, ABC):
     """An objective, an optimizer and when to stop.
 
     It runs for `epochs` if that is given. Otherwise it aims at `target_steps`, within `epoch_range`, which
-    suits small and large corpora alike. `max_steps` and `patience` can end it sooner.
+    suits small and large corpora alike. `max_steps` and `patience` can end it sooner. The next stage starts from the
+    run's best model so far, or from this stage's last weights, as `hand_over` says.
     """
 
     kind = "stage"
@@ -57,6 +58,7 @@ class Stage(Component, nn.Module, ABC):
         validate_every: Count | None = None,
         monitor: Metric | None = None,
         patience: Count | None = 5,
+        hand_over: Literal["best", "last"] = "best",
     ) -> None:
         nn.Module.__init__(self)
         self.model = model
@@ -70,6 +72,7 @@ class Stage(Component, nn.Module, ABC):
         self.validate_every = validate_every
         self.monitor = monitor if self.trains_summaries else "loss"
         self.patience = patience
+        self.hand_over = hand_over
 
     @classmethod
     def check(cls, options: Mapping[str, Any]) -> Iterator[str]:

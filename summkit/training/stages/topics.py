@@ -25,14 +25,14 @@ class TopicPretraining(Stage):
         *,
         kl_warmup: Fraction = 0.3,
         order: int = 10,
-        target_steps: Count = 1200,
-        epoch_range: tuple[Positive, Positive] = (1, 100),
+        target_steps: Count = 600,
+        epoch_range: tuple[Positive, Positive] = (1, 30),
         batch_size: Count = 64,
         optimizer: Spec[Optimizer] = Spec("adam", lr=0.002),
         **common: Any,
     ) -> None:
-        length = {"target_steps": target_steps, "epoch_range": epoch_range, "batch_size": batch_size}
-        super().__init__(model, order=order, optimizer=optimizer, **(common | length))
+        common |= {"target_steps": target_steps, "epoch_range": epoch_range, "batch_size": batch_size}
+        super().__init__(model, order=order, optimizer=optimizer, **common)
         self.kl_warmup = kl_warmup
 
     @classmethod
