@@ -20,6 +20,7 @@ def score(
     tokenizer: options.Tokenizer = "english",
     encoding: options.Encoding = None,
     document_field: Annotated[str | None, typer.Option(hidden=True)] = None,
+    prediction_field: Annotated[str | None, typer.Option(metavar="COLUMN", help="The column of predictions.")] = None,
     summary_field: options.SummaryField = None,
     id_field: options.IdField = None,
 ) -> None:
@@ -32,7 +33,8 @@ def score(
     source = options.source_options(
         encoding, document_field=document_field, summary_field=summary_field, id_field=id_field
     )
-    for prediction, texts in pair(read_predictions(predictions, source), read_references(references, split, source)):
+    predicted = read_predictions(predictions, prediction_field, source)
+    for prediction, texts in pair(predicted, read_references(references, split, source)):
         scores.add(prediction, texts)
     scores.warn()
     tables.print_scores(scores.report(), as_json)

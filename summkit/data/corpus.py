@@ -4,9 +4,10 @@ import hashlib
 import json
 import os
 from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Container, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import cached_property
+from itertools import count
 from pathlib import Path
 from typing import Any
 
@@ -65,6 +66,8 @@ class Corpus:
         if not (folder / _MANIFEST).exists():
             with _locked(folder):
                 if not (folder / _MANIFEST).exists():
+                    for leftover in folder.glob("text/.*.partial"):
+                        leftover.unlink()
                     totals = {
                         split: _write_split(reader, split, splitter, folder, map_function) for split in reader.splits()
                     }
@@ -78,9 +81,13 @@ class Corpus:
     def shards(self, split: str) -> Iterator[Shard]:
         return map(shard_files.read_shard, self.shard_paths(split))
 
-    def documents(self, split: str) -> Iterator[Document]:
-        for path in self.shard_paths(split):
-            yield from shard_files.StoredDocuments(path)
+    def documents(self, split: str, rows: Container[int] | None = None) -> Iterator[Document]:
+        """In order; all of them, or only those whose numbers are in `rows`."""
+        numbers = count()
+        for documents in map(shard_files.StoredDocuments, self.shard_paths(split)):
+            for index, number in zip(range(len(documents)), numbers, strict=False):
+                if rows is None or number in rows:
+                    yield documents[index]
 
     def derived(self, name: str, settings: Any, suffix: str, write: Callable[[Path], None]) -> Path:
         """A file computed from the corpus, such as word vectors. `write` must write it atomically."""

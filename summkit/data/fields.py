@@ -2,26 +2,30 @@
 
 import re
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, Literal
 
 from summkit.data.example import Example
 from summkit.errors import SummkitError
 from summkit.text.document import Text
 
-Role = Literal["document", "summary", "id"]
+Role = Literal["document", "summary", "prediction", "id"]
 
-# A column named after its role always wins. Otherwise exactly one of these must be present.
-_USUAL_NAMES: dict[Role, frozenset[str]] = {
-    "document": frozenset(
-        "article articletext body content description dialogue doc documents fulltext input report source "
-        "src story text".split()
-    ),
-    "summary": frozenset(
-        "abstract abstracttext highlights hypothesis output prediction reference references summaries target "
-        "tgt tldr".split()
-    ),
-    "id": frozenset("articleid docid documentid paperid publicationnumber".split()),
+_DOCUMENT_NAMES = (
+    "article articletext body content description dialogue doc documents fulltext input report source src story text"
+)
+_SUMMARY_NAMES = "abstract abstracttext highlights output reference references summaries target tgt tldr"
+
+# For each role, groups of column names. The first group that matches must match exactly one column.
+_NAMES: dict[Role, list[str]] = {
+    "document": ["document", _DOCUMENT_NAMES],
+    "summary": ["summary", _SUMMARY_NAMES],
+    "prediction": [
+        "prediction predictions predicted hypothesis generated generatedsummary summarytext",
+        "summary",
+        "abstract highlights output summaries tldr",
+    ],
+    "id": ["id", "articleid docid documentid paperid publicationnumber"],
 }
 
 
@@ -36,15 +40,24 @@ class Fields:
     document: str | None = None
     summary: str | None = None
     id: str | None = None
+    prediction: str | None = None
     required: tuple[Role, ...] = ("document", "summary")
+    last_resort: Mapping[Role, str] = field(default_factory=dict)
+    """Names to try for a role when none of its usual ones is there."""
+
+    @property
+    def names(self) -> list[str | None]:
+        return [self.document, self.summary, self.id]
 
     def candidates(self, role: Role, columns: Iterable[str]) -> list[str]:
         names = list(columns)
         chosen = getattr(self, role)
         if chosen is not None and chosen in names:
             return [name for name in names if name == chosen]
-        exact = [name for name in names if _plain(name) == _plain(chosen or role)]
-        return exact if exact or chosen else [name for name in names if _plain(name) in _USUAL_NAMES[role]]
+        for group in [_plain(chosen)] if chosen else [*_NAMES[role], _plain(self.last_resort.get(role, ""))]:
+            if found := [name for name in names if _plain(name) in group.split()]:
+                return found
+        return []
 
     def match(self, columns: Sequence[str], where: str) -> dict[Role, str]:
         """The column for each required role, and for the id if there is one."""

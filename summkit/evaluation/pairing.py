@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from summkit.data.fields import Fields
+from summkit.data.fields import Fields, Role
 from summkit.data.opening import read_lines
 from summkit.data.readers.files import FilesReader
 from summkit.data.sources import choose_split, open_source, source_config
@@ -17,35 +17,31 @@ class Entry(NamedTuple):
     texts: Sequence[str]
 
 
-def read_predictions(path: Path, options: Mapping[str, Any]) -> list[Entry]:
-    """The field options describe the references; here they only help where `summary` is not the name."""
-    try:
-        return _read_files([path], {"encoding": options.get("encoding", "utf-8")})
-    except SummkitError:
-        if not options.keys() - {"encoding"}:
-            raise
-        return _read_files([path], options)
+def read_predictions(path: Path, field: str | None, options: Mapping[str, Any]) -> list[Entry]:
+    """`options` describe the references. Their column names count here only if the usual ones are absent."""
+    names: dict[Role, str] = {"prediction": options.get("summary_field", ""), "id": options.get("id_field", "")}
+    return _read_files([path], Fields(prediction=field, required=("prediction",), last_resort=names), options)
 
 
 def read_references(data: str, split: str | None, options: Mapping[str, Any]) -> list[Entry]:
     path = Path(data).expanduser()
+    fields = Fields(summary=options.get("summary_field"), id=options.get("id_field"), required=("summary",))
     if path.is_file() and split is None and source_config(path)["type"] == "files":
-        return _read_files([path], options)
+        return _read_files([path], fields, options)
     reader = open_source(data, options)
     split = choose_split(reader, split)
     if isinstance(reader, FilesReader) and not reader.holdout:
-        return _read_files(reader.split_files(split), options)
+        return _read_files(reader.split_files(split), fields, options)
     return [Entry(str(example.id), example.references) for example in reader.read(split)]
 
 
-def _read_files(paths: Sequence[Path], options: Mapping[str, Any]) -> list[Entry]:
+def _read_files(paths: Sequence[Path], fields: Fields, options: Mapping[str, Any]) -> list[Entry]:
     encoding = options.get("encoding", "utf-8")
     if not is_table(paths[0]):
         return [Entry(None, [line.strip()]) for line in read_lines(paths[0], encoding)]
-    fields = Fields(summary=options.get("summary_field"), id=options.get("id_field"), required=("summary",))
     entries = []
     for row in read_rows(paths, fields, encoding):
-        text = row.text("summary")
+        text = row.text(fields.required[0])
         entries.append(Entry(None if row.id is None else str(row.id), [text] if isinstance(text, str) else text))
     return entries
 

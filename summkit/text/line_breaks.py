@@ -49,7 +49,8 @@ def _hard_breaks(lines: list[str], cased: bool) -> list[bool]:
     width = max(map(len, lines))
     pairs = list(pairwise(lines))
     wrapped = _is_wrapped(lines, width)
-    breaks, in_list = [], False
+    breaks: list[bool] = []
+    in_list = False
     for line, following in pairs:
         in_list = in_list or bool(_BULLET.match(line) and (not breaks or breaks[-1]))
         full = wrapped and _is_full(line, following, width)

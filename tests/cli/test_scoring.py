@@ -46,6 +46,18 @@ def test_rows_are_matched_by_id(score):
     assert "1 predictions but 2 references" in score("alpha\n", references, fails=True)
 
 
+def test_one_table_can_hold_both_sides(score):
+    rows = [{"prediction": "alpha", "summary": "alpha beta gamma", "other": "beta gamma"}]
+    assert score(rows, rows)["rouge1"] == 50
+    assert score(rows, rows, "--prediction-field", "other")["rouge1"] == 80
+    assert (
+        score([{"id": 1, "summary": "a"}], [{"key": 1, "gist": "a"}], "--summary-field", "gist", "--id-field", "key")[
+            "count"
+        ]
+        == 1
+    )
+
+
 def test_an_empty_reference_is_counted_not_scored(score):
     report = score("alpha\nbeta\n", "\nbeta\n")
     assert (report["count"], report["rouge1"]) == (1, 100)

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator, Mapping
-from dataclasses import astuple
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -91,7 +90,7 @@ class FilesReader(Reader):
     def fingerprint(self) -> Any:
         holdout = self.holdout and [self.holdout.shares, self.holdout.seed]
         digests = {split: digest_files(files) for split, files in self.tables.items()}
-        return [digests, astuple(self.fields), self.encoding, holdout]
+        return [digests, self.fields.names, self.encoding, holdout]
 
     def missing(self, split: str) -> str:
         found = ", ".join(self.splits()) or "none"

@@ -3,7 +3,6 @@
 import os
 import threading
 from collections.abc import Iterator
-from dataclasses import astuple
 from pathlib import Path
 from typing import Any
 
@@ -48,7 +47,7 @@ class HubReader(Reader):
         if Path(self.name).is_dir():
             files = (file for file in sorted(Path(self.name).rglob("*")) if ".git" not in file.parts)
             source = digest_files(filter(Path.is_file, files))
-        return [source, self.config, self.revision, self.hub_splits, astuple(self.fields)]
+        return [source, self.config, self.revision, self.hub_splits, self.fields.names]
 
     def read(self, split: str) -> Iterator[Example]:
         offline = os.environ.get("HF_HUB_OFFLINE", "0").lower() in ("1", "on", "true", "yes")
