@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from os import PathLike
+from os import PathLike, fspath
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -40,11 +40,43 @@ def train(
     plugins: Sequence[str | Path] = (),
     start_from: str | PathLike[str] | None = None,
     resume: bool = False,
+    workers: int | None = None,
+    address: str | None = None,
 ) -> Run:
     """Train an experiment, as `summkit train` does, into `output` (default: `runs/<experiment>`)."""
+    from summkit.distributed.launch import launch_training
     from summkit.training.experiment import load_experiment
-    from summkit.training.train import train as run_experiment
 
-    overrides = dict(overrides or {}) | ({"start_from": str(Path(start_from))} if start_from else {})
-    spec = load_experiment(experiment, data, overrides, plugins)
-    return run_experiment(spec, Path(output or Path("runs") / Path(experiment).stem).expanduser(), resume)
+    spec = load_experiment(experiment, data, _with(overrides, {"start_from": start_from}), plugins)
+    return launch_training(spec, _folder(experiment, output), resume, workers, address)
+
+
+def tune(
+    experiment: str | Path,
+    *,
+    data: str | Path | None = None,
+    output: str | Path | None = None,
+    overrides: Mapping[str, Any] | None = None,
+    plugins: Sequence[str | Path] = (),
+    start_from: str | PathLike[str] | None = None,
+    trials: int | None = None,
+    resume: bool = False,
+    workers: int = 1,
+    address: str | None = None,
+) -> Run:
+    """Run the experiment's search, as `summkit tune` does. `workers` is for each trial."""
+    from summkit.distributed.search import Tuning
+    from summkit.training.experiment import read_unchecked
+
+    overrides = _with(overrides, {"start_from": start_from, "search.trials": trials})
+    tuning = Tuning(*read_unchecked(experiment, data, overrides, plugins))
+    return tuning.run(_folder(experiment, output), resume, workers, address)
+
+
+def _with(overrides: Mapping[str, Any] | None, settings: Mapping[str, Any]) -> dict[str, Any]:
+    given = {key: value for key, value in settings.items() if value is not None}
+    return dict(overrides or {}) | {key: fspath(v) if isinstance(v, PathLike) else v for key, v in given.items()}
+
+
+def _folder(experiment: str | Path, output: str | Path | None) -> Path:
+    return Path(output or Path("runs") / Path(experiment).stem).expanduser()

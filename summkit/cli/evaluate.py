@@ -8,7 +8,6 @@ from typing import Annotated
 
 import typer
 
-from summkit import api
 from summkit.cli import options
 
 
@@ -25,6 +24,8 @@ def evaluate(
     tokenizer: options.Tokenizer = "english",
     assignments: options.Set = None,
     plugins: options.Plugin = None,
+    workers: options.Workers = None,
+    address: options.Address = None,
     device: options.Device = None,
     precision: options.Precision = None,
     encoding: options.Encoding = None,
@@ -36,18 +37,13 @@ def evaluate(
     from summkit import console
     from summkit.cli import tables
     from summkit.cli.output import json_line, open_output
+    from summkit.cli.predicting import Predictor
     from summkit.data.sources import choose_split, open_source
-    from summkit.evaluation.predict import predict
     from summkit.evaluation.scores import Scores
     from summkit.summarizer import Length
 
     length, scores = Length(sentences, words, ratio), Scores(tables.checked_tokenizer(tokenizer))
-    summarizer = api.load(
-        model,
-        overrides=options.overrides(assignments),
-        plugins=plugins or (),
-        **options.given(device=device, precision=precision),
-    )
+    predict = Predictor(model, options.overrides(assignments), plugins, device, precision, workers, address)
     source = options.source_options(
         encoding, document_field=document_field, summary_field=summary_field, id_field=id_field
     )
@@ -57,7 +53,7 @@ def evaluate(
     warned, first_warning = 0, ""
     saving = open_output(predictions, [data, *reader.files()]) if predictions else nullcontext()
     with saving as file, console.progress("Evaluating", limit) as advance:
-        for example, summary in predict(summarizer, islice(reader.read(split), limit), length):
+        for example, summary in predict(islice(reader.read(split), limit), length):
             scores.add(summary.text, example.references)
             if file:
                 file.write(json_line(summary.to_row(example.id)))

@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from summkit.cli import evaluate, init, listing, prepare, score, summarize, train
+from summkit.cli import evaluate, init, listing, prepare, score, summarize, train, tune
 from summkit.errors import SummkitError
 from summkit.version import __version__
 
@@ -18,6 +18,7 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 app.command()(train.train)
+app.command()(tune.tune)
 app.command()(prepare.prepare)
 app.command()(summarize.summarize)
 app.command()(evaluate.evaluate)

@@ -27,6 +27,13 @@ Plugin = Annotated[
 From = Annotated[
     Path | None, typer.Option("--from", metavar="MODEL", help="Start from this model's weights and vocabularies.")
 ]
+Output = Annotated[
+    Path | None, typer.Option("-o", "--output", metavar="RUN", help="The run folder. [default: runs/<experiment>]")
+]
+Resume = Annotated[bool, typer.Option("--resume", help="Continue from the folder's last checkpoint.")]
+DryRun = Annotated[bool, typer.Option("--dry-run", help="Only check the config and describe the data.")]
+Workers = Annotated[int | None, typer.Option(min=1, metavar="N", help="Spread the work over N Ray workers.")]
+Address = Annotated[str | None, typer.Option(metavar="RAY", help="Join the Ray cluster at HOST:PORT, or auto.")]
 Device = Annotated[str | None, typer.Option(metavar="NAME", help="auto, cpu, cuda or cuda:N.")]
 Precision = Annotated[str | None, typer.Option(metavar="NAME", help="auto, fp32 or bf16.")]
 Encoding = Annotated[str | None, typer.Option(metavar="NAME", help="The files' encoding, if it is not UTF-8.")]

@@ -9,6 +9,8 @@ def prepare(
     assignments: options.Set = None,
     plugins: options.Plugin = None,
     start_from: options.From = None,
+    workers: options.Workers = None,
+    address: options.Address = None,
     device: options.Device = None,
     precision: options.Precision = None,
     encoding: options.Encoding = None,
@@ -18,13 +20,12 @@ def prepare(
 ) -> None:
     """Fill the cache ahead of training."""
     from summkit.cli import tables
+    from summkit.distributed.launch import launch_preparation
     from summkit.training.experiment import load_experiment
-    from summkit.training.train import set_up
 
     source = options.source_options(
         encoding, document_field=document_field, summary_field=summary_field, id_field=id_field
     )
     overrides = options.overrides(assignments, source, device=device, precision=precision, start_from=start_from)
-    setup = set_up(load_experiment(experiment, data, overrides, plugins or ()))
-    setup.prepare()
-    tables.print_setup(setup)
+    spec = load_experiment(experiment, data, overrides, plugins or ())
+    tables.print_setup(launch_preparation(spec, workers, address))

@@ -6,7 +6,6 @@ from typing import Annotated
 
 import typer
 
-from summkit import api
 from summkit.cli import options
 
 
@@ -33,6 +32,8 @@ def summarize(
     with_document: Annotated[bool, typer.Option("--with-document", help="Add the text to each jsonl row.")] = False,
     assignments: options.Set = None,
     plugins: options.Plugin = None,
+    workers: options.Workers = None,
+    address: options.Address = None,
     device: options.Device = None,
     precision: options.Precision = None,
     encoding: options.Encoding = None,
@@ -43,8 +44,8 @@ def summarize(
     """Summarize documents."""
     from summkit import console
     from summkit.cli.output import json_line, open_output
+    from summkit.cli.predicting import Predictor
     from summkit.data.inputs import Inputs
-    from summkit.evaluation.predict import predict
     from summkit.summarizer import Length
     from summkit.text.document import as_string
 
@@ -52,17 +53,12 @@ def summarize(
     documents = Inputs(
         inputs or [], **options.source_options(encoding, document_field=document_field, id_field=id_field)
     )
-    summarizer = api.load(
-        model,
-        overrides=options.overrides(assignments),
-        plugins=plugins or (),
-        **options.given(device=device, precision=precision),
-    )
-    summarizer.require_no_references()
+    predict = Predictor(model, options.overrides(assignments), plugins, device, precision, workers, address)
+    predict.summarizer.require_no_references()
     as_rows = format == Format.JSONL or (format is None and output is not None and output.suffix.lower() == ".jsonl")
 
     with open_output(output, documents.paths) as file:
-        for number, (example, summary) in enumerate(predict(summarizer, documents, length)):
+        for number, (example, summary) in enumerate(predict(documents, length)):
             if as_rows:
                 document = {"document": as_string(example.document)} if with_document else {}
                 file.write(json_line(summary.to_row(example.id) | document))

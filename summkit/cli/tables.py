@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 import json
+import shlex
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any, get_args
 
 from summkit import console
+from summkit.config.overrides import format_overrides
 from summkit.errors import SummkitError
 from summkit.metrics.rouge import MEASURES, Tokenizer
 
@@ -48,6 +50,27 @@ def print_run(run: Run) -> None:
     best = results["best"]
     origin = f" (stage {best['stage']}, step {best['step']:,})" if best else ""
     console.note(f"The model{origin} is in {run.archive}.")
+
+
+def print_search(run: Run) -> None:
+    results = run.results
+    keys = list(dict.fromkeys([results["metric"], "rouge1", "rouge2", "rougeLsum"]))
+    rows = [
+        [
+            format_overrides(trial["settings"]),
+            str(trial["trial"]),
+            trial["status"],
+            *(f"{trial['metrics'][key]:.2f}" if trial["metrics"] else "-" for key in keys),
+        ]
+        for trial in results["trials"]
+    ]
+    console.print_table("Trials on the validation split, the best first", ["settings", "trial", "status", *keys], rows)
+    for trial in results["trials"]:
+        if trial["error"]:
+            print(console.printable(f"Trial {trial['trial']} failed: {trial['error']}"))
+    print()
+    print_run(run)
+    console.note(f"To train it again: {shlex.join(['summkit', 'train', str(run.folder / 'best.json')])}")
 
 
 def print_setup(setup: Setup) -> None:

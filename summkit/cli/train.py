@@ -1,9 +1,6 @@
 """summkit train"""
 
-from pathlib import Path
-from typing import Annotated
-
-import typer
+from typing import Any
 
 from summkit import api
 from summkit.cli import options
@@ -12,14 +9,14 @@ from summkit.cli import options
 def train(
     experiment: options.Experiment,
     data: options.Data = None,
-    output: Annotated[
-        Path | None, typer.Option("-o", "--output", metavar="RUN", help="The run folder. [default: runs/<experiment>]")
-    ] = None,
+    output: options.Output = None,
     assignments: options.Set = None,
     plugins: options.Plugin = None,
     start_from: options.From = None,
-    resume: Annotated[bool, typer.Option("--resume", help="Continue the run from its last checkpoint.")] = False,
-    dry_run: Annotated[bool, typer.Option("--dry-run", help="Check the config and describe the data only.")] = False,
+    workers: options.Workers = None,
+    address: options.Address = None,
+    resume: options.Resume = False,
+    dry_run: options.DryRun = False,
     device: options.Device = None,
     precision: options.Precision = None,
     encoding: options.Encoding = None,
@@ -29,6 +26,8 @@ def train(
 ) -> None:
     """Train a summarizer, and score it beside Lead and the oracle."""
     from summkit.cli import tables
+    from summkit.distributed.launch import check_hardware
+    from summkit.distributed.maps import local_map
     from summkit.training.experiment import load_experiment
     from summkit.training.train import set_up
 
@@ -37,7 +36,9 @@ def train(
     )
     overrides = options.overrides(assignments, source, device=device, precision=precision, start_from=start_from)
     if dry_run:
-        tables.print_setup(set_up(load_experiment(experiment, data, overrides, plugins or ())))
+        spec = load_experiment(experiment, data, overrides, plugins or ())
+        check_hardware(spec.build(), workers, address)
+        tables.print_setup(set_up(spec, local_map))
         return
-    run = api.train(experiment, data=data, output=output, overrides=overrides, plugins=plugins or (), resume=resume)
-    tables.print_run(run)
+    how: dict[str, Any] = {"output": output, "resume": resume, "workers": workers, "address": address}
+    tables.print_run(api.train(experiment, data=data, overrides=overrides, plugins=plugins or (), **how))

@@ -34,6 +34,10 @@ def parse_overrides(assignments: Iterable[str]) -> dict[str, Any]:
     return overrides
 
 
+def format_overrides(overrides: Overrides) -> str:
+    return " ".join(f"{key}={json.dumps(value)}" for key, value in flatten(overrides))
+
+
 def apply_overrides(config: Any, overrides: Overrides, path: str = "") -> Edited:
     """Apply `overrides` in order to a copy of `config`, whose own dotted key is `path`.
 
@@ -43,7 +47,7 @@ def apply_overrides(config: Any, overrides: Overrides, path: str = "") -> Edited
     root = {top: copy.deepcopy(config)}
     edited = Edited(None)
     explicit = set()
-    for key, value in _flatten(overrides):
+    for key, value in flatten(overrides):
         if path and not (key == path or key.startswith(f"{path}.")):
             edited.problems.append(f"{key}: only keys that start with '{path}.' can be set here.")
             continue
@@ -60,10 +64,10 @@ def apply_overrides(config: Any, overrides: Overrides, path: str = "") -> Edited
     return edited
 
 
-def _flatten(overrides: Overrides, prefix: str = "") -> Iterable[tuple[str, Any]]:
+def flatten(overrides: Overrides, prefix: str = "") -> Iterable[tuple[str, Any]]:
     for key, value in overrides.items():
         if isinstance(value, Mapping) and value:
-            yield from _flatten(value, f"{prefix}{key}.")
+            yield from flatten(value, f"{prefix}{key}.")
         else:
             yield f"{prefix}{key}", copy.deepcopy(value)
 

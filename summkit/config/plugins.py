@@ -7,10 +7,15 @@ import sys
 from collections.abc import Iterable
 from importlib.metadata import entry_points
 from pathlib import Path
+from types import ModuleType
 
 from summkit.errors import SummkitError
 
 ENTRY_POINT_GROUP = "summkit.plugins"
+
+# What this process has imported, and so what its workers need.
+loaded_modules: set[str] = set()
+loaded_files: dict[str, bytes] = {}
 
 
 def load_plugins(plugins: Iterable[str | Path] = ()) -> None:
@@ -19,28 +24,39 @@ def load_plugins(plugins: Iterable[str | Path] = ()) -> None:
     for plugin in map(str, [*installed, *plugins]):
         try:
             if plugin.endswith(".py"):
-                _import_file(Path(plugin).expanduser().resolve())
+                path = Path(plugin).expanduser().resolve()
+                import_source(path.read_bytes(), str(path))
             else:
-                importlib.import_module(plugin)
+                _import_module(plugin)
         except Exception as error:
             raise SummkitError(
                 f"The plugin '{plugin}' can't be imported: {type(error).__name__}: {error}. "
-                "A plugin is an installed module's name or the path of a .py file."
+                "A plugin is a module's name or the path of a .py file."
             ) from error
 
 
-def _import_file(path: Path) -> None:
-    # Named by content: a second copy of a plugin, wherever it lies, must not register its names twice.
-    source = path.read_bytes()
+def _import_module(name: str) -> None:
+    top = name.partition(".")[0]
+    if top not in sys.modules and not importlib.util.find_spec(top) and any(Path().glob(f"{top}*")):
+        sys.path.append(str(Path.cwd()))  # As `python -m` would find it.
+    importlib.import_module(name)
+    loaded_modules.add(name)
+
+
+def import_source(source: bytes, origin: str) -> None:
+    """Run a plugin file, unless a file or an installed module with the same content already ran."""
     name = f"summkit_plugin_{hashlib.sha256(source).hexdigest()[:12]}"
-    same_name = getattr(sys.modules.get(path.stem), "__file__", None)
-    if name in sys.modules or (same_name and Path(same_name).read_bytes() == source):
+    namesake = getattr(sys.modules.get(Path(origin).stem), "__file__", None)
+    if name in sys.modules:
         return
-    spec = importlib.util.spec_from_file_location(name, path)
-    assert spec and spec.loader
-    sys.modules[name] = importlib.util.module_from_spec(spec)
+    if namesake and Path(namesake).read_bytes() == source:
+        loaded_modules.add(Path(origin).stem)
+        return
+    module = sys.modules[name] = ModuleType(name)
+    module.__file__ = origin
     try:
-        spec.loader.exec_module(sys.modules[name])
+        exec(compile(source, origin, "exec"), vars(module))
     except BaseException:
         del sys.modules[name]
         raise
+    loaded_files[origin] = source

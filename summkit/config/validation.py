@@ -102,6 +102,11 @@ class _Validator:
             return self.value(Option(next(filter(_holds_spec, arguments)), option.default), value, path)
         inner = Option(arguments[-1], None)
         if origin is dict and isinstance(value, Mapping):
+            typed = [key for key, item in value.items() if not isinstance(item, Mapping) or "type" in item]
+            for key in value.keys() - set(typed) if typed else ():
+                # Likelier a misspelt name in an override than a new block.
+                self.report(_join(path, key), f"unknown name, or a new block without a type. {suggest(key, typed)}")
+                value = {name: item for name, item in value.items() if name != key}
             items = {key: self.value(inner, item, _join(path, key)) for key, item in value.items()}
             return _INVALID if _INVALID in items.values() else items
         if origin is list and isinstance(value, list):

@@ -2,6 +2,7 @@
 
 import ctypes
 import platform
+import re
 from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from typing import Annotated, Any, Literal, get_args
@@ -14,30 +15,36 @@ from summkit.errors import SummkitError
 Precision = Literal["auto", "fp32", "bf16"]
 
 
-def find_device(name: str) -> torch.device:
-    """`auto` (a GPU if there is one), `cpu`, `cuda` or `cuda:N`."""
-    count = torch.cuda.device_count()
-    kind, colon, index = name.lower().replace("gpu", "cuda").partition(":")
-    if kind == "auto":
-        kind = "cuda" if count else "cpu"
-    if kind == "cpu" and not colon:
-        return torch.device("cpu")
-    if kind != "cuda" or (colon and not index.isdecimal()):
-        raise ValueError(f"'{name}' is not a device: choose auto, cpu, cuda or cuda:N")
-    if int(index or 0) >= count:
-        build = "" if torch.version.cuda or torch.version.hip else " and this build of torch is for CPUs only"
-        raise ValueError(
-            f"the GPU '{name}' was asked for, but this machine has {count} usable GPU(s){build}; use --device cpu"
-        )
-    return torch.device("cuda", int(index or 0))
-
-
 def _checked_device(name: str) -> str:
-    find_device(name)
-    return name
+    device = name.lower().replace("gpu", "cuda")
+    if not re.fullmatch(r"auto|cpu|cuda(:\d+)?", device):
+        raise ValueError(f"'{name}' is not a device: choose auto, cpu, cuda or cuda:N")
+    return device
 
 
 Device = Annotated[str, AfterValidator(_checked_device)]
+
+
+def device_name(name: str) -> str:
+    """The usual spelling of a device that a user typed."""
+    try:
+        return _checked_device(name)
+    except ValueError as error:
+        raise SummkitError(f"{error}.") from None
+
+
+def find_device(name: str) -> torch.device:
+    """`auto` (a GPU if there is one), `cpu`, `cuda` or `cuda:N`, on this machine."""
+    kind, _, index = device_name(name).partition(":")
+    count = torch.cuda.device_count()
+    if kind == "cpu" or (kind == "auto" and not count):
+        return torch.device("cpu")
+    if int(index or 0) >= count:
+        build = "" if torch.version.cuda or torch.version.hip else ", and this build of torch is for CPUs only"
+        raise SummkitError(
+            f"The GPU '{name}' was asked for, but this machine has {count} usable GPU(s){build}. Use --device cpu."
+        )
+    return torch.device("cuda", int(index or 0))
 
 
 @dataclass(frozen=True)
@@ -50,10 +57,7 @@ class Hardware:
         """`auto` precision is fp32, which gives the same summaries on every device."""
         if precision not in get_args(Precision):
             raise SummkitError(f"'{precision}' is not a precision: choose {', '.join(get_args(Precision))}.")
-        try:
-            return cls(find_device(device), bf16=precision == "bf16")
-        except ValueError as error:
-            raise SummkitError(f"Can't run: {error}.") from None
+        return cls(find_device(device), bf16=precision == "bf16")
 
     def autocast(self) -> AbstractContextManager[Any]:
         return torch.autocast(self.device.type, dtype=torch.bfloat16, enabled=self.bf16)

@@ -11,6 +11,7 @@ from summkit.config import Spec
 from summkit.config.overrides import Overrides
 from summkit.config.validation import resolve
 from summkit.summarizer import Summary
+from summkit.summarizer.archive import Archive
 from summkit.summarizer.loading import load_summarizer
 from summkit.testing.planted import write_planted_corpus
 from summkit.training.experiment import Experiment
@@ -81,6 +82,7 @@ def check_model(overrides: Overrides | None = None) -> None:
         if all(torch.equal(before[name], weights.cpu()) for name, weights in setup.model.named_parameters()):
             raise AssertionError("Training changed no weight.")
 
+        setup.model.load_state_dict(Archive(folder / "run" / "model").weights())
         # After training, because a part that starts as the identity hides the gradients behind it at first.
         _check_gradients(setup)
         texts = [document.text for document in setup.corpus.documents("test")] + _ODD_TEXTS

@@ -35,6 +35,7 @@ class Position:
     best: list[dict[str, Any]] = field(default_factory=list)
     """The kept checkpoints, the best first: each one's `file`, `score`, `stage`, `step` and `metrics`."""
     log_size: int = 0
+    hardware: str = ""
 
     @property
     def improved(self) -> list[bool]:
@@ -66,7 +67,8 @@ class Checkpoints:
         for kept in position.best:
             if kept["file"] == best_file(position):
                 save_tensors(self.folder / kept["file"], self.setup.model.state_dict())
-        tensors, plain = {f"stage.{name}": tensor for name, tensor in stage.state_dict().items()}, {}
+        tensors = {f"stage.{name}": tensor for name, tensor in stage.state_dict().items()}
+        plain: dict[str, Any] = {}
         for index, state in optimizer.state_dict()["state"].items():
             for name, value in state.items():
                 (tensors if isinstance(value, Tensor) else plain)[f"optimizer.{index}.{name}"] = value

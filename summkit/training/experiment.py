@@ -22,6 +22,7 @@ from summkit.summarizer import Summarizer
 from summkit.summarizer.hardware import Device, Precision
 from summkit.summarizer.loading import require_archive
 from summkit.summarizer.trainable import TrainableSummarizer
+from summkit.training.search import Search
 from summkit.training.stages.base import Metric, Stage
 
 FORMAT_VERSION = 1
@@ -48,6 +49,7 @@ class Experiment(Configurable):
         device: Device = "auto",
         precision: Precision = "auto",
         cache: Location | None = None,
+        search: Spec[Search] | None = None,
     ) -> None:
         self.data = data
         self.model: Spec[Any] = model
@@ -64,6 +66,7 @@ class Experiment(Configurable):
         self.device = device
         self.precision = precision
         self.cache = cache or default_cache()
+        self.search = search
 
     @classmethod
     def check(cls, options: Mapping[str, Any]) -> Iterator[str]:
@@ -82,6 +85,9 @@ class Experiment(Configurable):
             return
         if not any(options["stages"].values()):
             yield "stages: there is no stage to run, such as {supervised: {type: 'supervised'}}."
+        orders = [stage.options.get("order") for stage in options["stages"].values() if stage]
+        if any(order is not None and orders.count(order) > 1 for order in orders):
+            yield "stages: two stages have the same 'order', which is what decides which runs first."
         for name, stage in options["stages"].items():
             yield from (f"stages.{name}: {problem}" for problem in (stage.cls.check_model(model) if stage else ()))
 
@@ -93,6 +99,13 @@ def load_experiment(
     plugins: Sequence[str | Path] = (),
 ) -> Spec[Experiment]:
     """Read, change and check an experiment, without reading any data."""
+    return resolve(Experiment, *read_unchecked(experiment, data, overrides, plugins))
+
+
+def read_unchecked(
+    experiment: str | Path, data: str | Path | None, overrides: Overrides | None, plugins: Sequence[str | Path]
+) -> tuple[dict[str, Any], dict[str, Any]]:
+    """Import an experiment's plugins. Returns its configuration, and the overrides that are still to apply."""
     path = find_experiment(experiment)
     config = read_experiment(path)
     check_format_version(config.get("format_version", FORMAT_VERSION), FORMAT_VERSION, str(path))
@@ -108,7 +121,7 @@ def load_experiment(
 
     if data is not None:
         config["data"] = source_config(data)
-    return resolve(Experiment, config, overrides)
+    return config, overrides
 
 
 def _locate(plugin: str, folder: Path) -> str:

@@ -1,13 +1,13 @@
 """The processes that train one model together."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, TypeVar
 
 import numpy as np
 import torch
 import torch.distributed as dist
-from torch import Tensor, nn
+from torch import Tensor
 
 T = TypeVar("T")
 
@@ -41,6 +41,9 @@ class Group:
         dist.all_reduce(total)
         return total
 
+    def any(self, flag: bool, device: torch.device) -> bool:
+        return flag if self.size == 1 else bool(self.sum(torch.tensor(float(flag), device=device)))
+
     def sum_gradients(self, parameters: Sequence[Tensor]) -> None:
         """A parameter that no worker used keeps no gradient, as it would in a single process."""
         if self.size == 1:
@@ -53,11 +56,11 @@ class Group:
         for parameter, users, gradient in zip(parameters, used.tolist(), gradients, strict=True):
             parameter.grad = gradient.view_as(parameter) if users else None
 
-    def align_buffers(self, module: nn.Module) -> None:
-        """Give every worker the leader's running statistics, such as batch norm's."""
+    def align(self, tensors: Iterable[Tensor]) -> None:
+        """Give every worker the leader's values."""
         if self.size > 1:
-            for buffer in module.buffers():
-                dist.broadcast(buffer, src=0)
+            for tensor in tensors:
+                dist.broadcast(tensor.detach(), src=0)
 
     def gather(self, value: T) -> list[T]:
         """Every worker's value. It also makes each wait for the others."""

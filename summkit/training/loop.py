@@ -2,20 +2,20 @@
 
 import math
 import time
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from itertools import islice
 from pathlib import Path
 
 import numpy as np
 import torch
 
-from summkit import console
 from summkit.data.batching import training_batches
 from summkit.data.dataset import Dataset
 from summkit.errors import SummkitError
 from summkit.training.checkpoints import Checkpoints, Position, best_file, last_position
 from summkit.training.group import Group
 from summkit.training.metrics_log import MetricsLog
+from summkit.training.monitor import Monitor, Silent
 from summkit.training.setup import Setup
 from summkit.training.stages import Stage, Step
 from summkit.training.tally import Tally
@@ -23,21 +23,16 @@ from summkit.training.update import NotFiniteError, Updater
 from summkit.training.validation import Validator
 
 _LOG_EVERY = 50
-_SHOWN = ("loss", "rouge1", "rouge2", "rougeLsum", "sentences", "words")
-_SHOWN_FOR_TOPICS = ("loss", "topic_kl", "topic_diversity", "topic_spread")
-
-Observer = Callable[[Position], None]
-"""Called on every worker after each checkpoint."""
 
 
 class Loop:
     """Runs the stages in order, from the run folder's last checkpoint if it has one."""
 
-    def __init__(self, setup: Setup, run: Path, group: Group, observer: Observer | None = None) -> None:
+    def __init__(self, setup: Setup, run: Path, group: Group, monitor: Monitor) -> None:
         self.setup = setup
         self.experiment = setup.experiment
         self.group = group
-        self.observer = observer
+        self.monitor = monitor if group.leads else Silent()
         self.validator = Validator(setup, group)
         self.checkpoints = Checkpoints(run, setup)
         last = group.gather(last_position(run))[0]
@@ -48,12 +43,15 @@ class Loop:
 
     def run(self) -> Position:
         position = self.position
+        position.hardware = f"{self.setup.model.hardware}, {self.group.size} worker(s)"
+        self.monitor.note(f"Training on {position.hardware}.")
         try:
             for index, (name, stage) in islice(enumerate(self.setup.stages.items()), position.stage, None):
                 if index > position.stage:
                     position.stage, position.step, position.monitored = index, 0, []
-                self._run_stage(name, stage.to(self.setup.model.hardware.device).train())
-                if stage.trains_summaries:
+                if not self._run_stage(name, stage.to(self.setup.model.hardware.device).train()):
+                    break
+                if stage.trains_summaries and stage.hand_over == "best":
                     self.setup.model.load_state_dict(self.checkpoints.best_weights(position))
             if not position.best and self.group.leads:
                 self.checkpoints.archive(self.setup.model.state_dict())
@@ -68,21 +66,25 @@ class Loop:
                 self.log.close()
         return position
 
-    def _run_stage(self, name: str, stage: Stage) -> None:
+    def _run_stage(self, name: str, stage: Stage) -> bool:
+        """Returns whether the run goes on."""
         position = self.position
         dataset = self.setup.corpus.dataset("train", stage.featurizers())
         steps = stage.planned_steps(len(dataset))
         epoch_steps = math.ceil(len(dataset) / stage.batch_size)
         updater = Updater(stage)
+        self.group.align(stage.state_dict().values())  # Unlike machines may round a start differently.
         self._begin(name, stage, updater)
 
         tally = Tally()
-        with console.progress(name, steps, position.step) as advance:
+        with self.monitor.progress(name, steps, position.step) as advance:
             for batch in islice(self._batches(dataset, stage, epoch_steps), steps - position.step):
                 improved = position.improved
                 if stage.patience and len(improved) > stage.patience and not any(improved[-stage.patience :]):
-                    self._say(f"{name}: stopped early, after {stage.patience} validations without improvement.")
+                    self.monitor.note(f"{name}: stopped early, after {stage.patience} validations without improvement.")
                     break
+                if self.group.any(self.monitor.wants_stop(), stage.model.hardware.device):
+                    return False
                 seeds = [self.experiment.seed, position.stage, position.step, self.group.rank]
                 torch.manual_seed(int(np.random.SeedSequence(seeds).generate_state(1)[0]))
                 rows, group = self.group.share(batch)
@@ -97,7 +99,10 @@ class Loop:
                     self._write(name, "train", tally.means(), position.step / epoch_steps)
                     tally = Tally()
                 if validating:
-                    self._validate(name, stage, updater, position.step / epoch_steps, f"{position.step}/{steps}")
+                    metrics = self._validate(name, stage, position.step / epoch_steps)
+                    position.monitored.append(_score(metrics, stage.monitor or self.experiment.metric))
+                    self._checkpoint(stage, updater, f"{name} {position.step}/{steps}", metrics)
+        return True
 
     def _begin(self, name: str, stage: Stage, updater: Updater) -> None:
         if self.resuming:
@@ -105,10 +110,11 @@ class Loop:
             self.checkpoints.restore(stage, updater.optimizer)
             if self.group.leads:
                 self.checkpoints.tidy(self.position)
-            self._say(f"Resuming stage {name} after step {self.position.step}.")
-        elif self.experiment.start_from and stage.trains_summaries and not self.position.best:
+            self.monitor.note(f"Resuming stage {name} after step {self.position.step}.")
+        elif self.experiment.start_from and self.position.stage == 0:
             # The starting model competes too, so that fine-tuning never archives a worse one.
-            self._validate(name, stage, updater, 0, "start")
+            for judge in [each for each in self.setup.stages.values() if each.trains_summaries][:1]:
+                self._checkpoint(stage, updater, "start", self._validate("start", judge, epoch=0))
 
     def _batches(self, dataset: Dataset, stage: Stage, epoch_steps: int) -> Iterator[np.ndarray]:
         epoch, done = divmod(self.position.step, epoch_steps)
@@ -117,32 +123,25 @@ class Loop:
             yield from training_batches(dataset.sizes, stage.batch_size, seed)[done:]
             epoch, done = epoch + 1, 0
 
-    def _validate(self, name: str, stage: Stage, updater: Updater, epoch: float, label: str) -> None:
+    def _validate(self, name: str, stage: Stage, epoch: float) -> dict[str, float]:
         position = self.position
         metrics = self.validator.validate(stage)
         if not math.isfinite(metrics["loss"]):
             raise NotFiniteError(f"the validation loss is {metrics['loss']}")
-        position.monitored.append(_score(metrics, stage.monitor or self.experiment.metric))
-        file = best_file(position)
         if stage.trains_summaries:
-            score = _score(metrics, self.experiment.metric)
-            entry = {"file": file, "score": score, "stage": name, "step": position.step, "metrics": metrics}
-            position.best = sorted([*position.best, entry], key=lambda kept: -kept["score"])
-            del position.best[self.experiment.keep_best :]
-
-        shown = "  ".join(
-            f"{key} {metrics[key]:.2f}"
-            for key in (_SHOWN if stage.trains_summaries else _SHOWN_FOR_TOPICS)
-            if key in metrics
-        )
-        self._say(f"{name} {label}  {shown}{'  (best)' if position.best and position.best[0]['file'] == file else ''}")
+            entry = {"file": best_file(position), "stage": name, "step": position.step, "metrics": metrics}
+            position.best.append(entry | {"score": _score(metrics, self.experiment.metric)})
+            position.best = sorted(position.best, key=lambda kept: -kept["score"])[: self.experiment.keep_best]
         self._write(name, "validation", metrics, epoch)
+        return metrics
+
+    def _checkpoint(self, stage: Stage, updater: Updater, label: str, metrics: Mapping[str, float]) -> None:
+        position = self.position
         if self.log:
             position.log_size = self.log.size
             self.checkpoints.save(position, stage, updater.optimizer)
         self.group.gather(None)  # The others may read these files next.
-        if self.observer:
-            self.observer(position)
+        self.monitor.validated(label, metrics, any(kept["file"] == best_file(position) for kept in position.best[:1]))
 
     def _write(self, stage: str, split: str, metrics: Mapping[str, float], epoch: float) -> None:
         position = self.position
@@ -150,10 +149,6 @@ class Loop:
         place = {"step": position.step, "global_step": position.global_step, "epoch": round(epoch, 3)}
         if self.log:
             self.log.write(stage, split, place | {"seconds": position.seconds}, metrics)
-
-    def _say(self, message: str) -> None:
-        if self.group.leads:
-            console.note(message)
 
 
 def _score(metrics: Mapping[str, float], name: str) -> float:

@@ -1,5 +1,7 @@
 """Creating a run folder, or reopening one to resume it."""
 
+import json
+import shlex
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -8,6 +10,7 @@ from typing import Any
 
 from filelock import FileLock, Timeout
 
+from summkit import console
 from summkit.errors import SummkitError
 from summkit.files import check_format_version, read_json, write_json
 from summkit.summarizer import Summarizer
@@ -23,12 +26,12 @@ _RUN_FILE = "run.json"
 _LOCK_FILE = ".lock"
 
 # Where and on what a run trains may change when it resumes. Its data is compared by content instead.
-_FREE_KEYS = ("device", "precision", "cache", "plugins", "final_split", "data")
+_FREE_KEYS = ("device", "precision", "cache", "plugins", "final_split", "data", "search.trials", "search.concurrent")
 
 
 @dataclass(frozen=True)
 class Run:
-    """A finished run. It can stand wherever its folder's path can."""
+    """A finished run or search. It can stand wherever its folder's path can."""
 
     folder: Path
 
@@ -48,7 +51,7 @@ class Run:
         return load_summarizer(self.folder)
 
 
-def check_folder(folder: Path, config: Mapping[str, Any], resume: bool) -> None:
+def check_folder(folder: Path, config: Mapping[str, Any], resume: bool, command: str = "train") -> None:
     """Refuse, before any slow work, a folder that this run must not write to."""
     if folder.exists() and not folder.is_dir():
         raise SummkitError(f"{folder} is a file. Choose a folder for the run with -o.")
@@ -58,33 +61,40 @@ def check_folder(folder: Path, config: Mapping[str, Any], resume: bool) -> None:
         return
     if not resume:
         raise SummkitError(f"{folder} already holds a run. Choose another folder with -o, or add --resume.")
-    check_format_version(read_json(folder / _RUN_FILE).get("format_version"), FORMAT_VERSION, f"The run {folder}")
+    about = read_json(folder / _RUN_FILE)
+    check_format_version(about.get("format_version"), FORMAT_VERSION, f"The run {folder}")
+    if about["command"] != command:
+        raise SummkitError(f"{folder} was made by summkit {about['command']}, and only that can resume it.")
     if (folder / CONFIG_FILE).exists():
         before = read_json(folder / CONFIG_FILE)
-        changes = [
-            change
-            for key in config
-            if key not in _FREE_KEYS
-            for change in differences(before.get(key), config[key], key)
-        ]
+        changes = list(_differences(before, config))
         if changes:
+            again = ["summkit", command, str(folder / CONFIG_FILE), "-o", str(folder), "--resume"]
             listed = "".join(f"\n  - {change}" for change in changes)
             raise SummkitError(
                 f"Can't resume {folder}, because the configuration has changed:{listed}\n"
-                f"To resume it as it was: summkit train {folder / CONFIG_FILE} -o {folder} --resume"
+                f"To resume it as it was: {shlex.join(again)}"
             )
 
 
-def differences(before: Any, after: Any, key: str) -> Iterator[str]:
+def _differences(before: Any, after: Any, key: str = "") -> Iterator[str]:
+    if key in _FREE_KEYS:
+        return
     if isinstance(before, Mapping) and isinstance(after, Mapping):
         for name in sorted(before.keys() | after.keys()):
-            yield from differences(before.get(name), after.get(name), f"{key}.{name}")
+            yield from _differences(before.get(name), after.get(name), f"{key}.{name}".lstrip("."))
     elif before != after:
-        yield f"{key}: {before!r} is now {after!r}"
+        yield _change(key, before, after)
+
+
+def _change(key: str, before: Any, after: Any) -> str:
+    return f"{key}: {json.dumps(before)} is now {json.dumps(after)}"
 
 
 @contextmanager
-def occupy(folder: Path, config: Mapping[str, Any], corpus_key: str, resume: bool) -> Iterator[None]:
+def occupy(
+    folder: Path, config: Mapping[str, Any], corpus_key: str, resume: bool, command: str = "train"
+) -> Iterator[None]:
     """Hold the folder for one run, with its configuration written."""
     folder.mkdir(parents=True, exist_ok=True)
     try:
@@ -92,14 +102,19 @@ def occupy(folder: Path, config: Mapping[str, Any], corpus_key: str, resume: boo
     except Timeout:
         raise SummkitError(f"Another run is writing to {folder}. Choose another folder with -o.") from None
     with lock:
-        check_folder(folder, config, resume)
+        check_folder(folder, config, resume, command)
         if not (folder / _RUN_FILE).exists():
-            about = {"format_version": FORMAT_VERSION, "summkit_version": __version__, "corpus": corpus_key}
-            write_json(folder / _RUN_FILE, about)
+            about = {"format_version": FORMAT_VERSION, "summkit_version": __version__, "command": command}
+            write_json(folder / _RUN_FILE, about | {"corpus": corpus_key})
         elif read_json(folder / _RUN_FILE)["corpus"] != corpus_key:
             raise SummkitError(
                 f"Can't resume {folder}, because the data has changed: these are not the rows that it trained "
                 f"on. Its source is in {folder / CONFIG_FILE}. To go on with new data, use --from {folder}."
             )
+        if (folder / CONFIG_FILE).exists():
+            before = read_json(folder / CONFIG_FILE)
+            for key in ("device", "precision", "plugins"):
+                if before.get(key) != config[key]:
+                    console.note(f"Changed since the run began: {_change(key, before.get(key), config[key])}.")
         write_json(folder / CONFIG_FILE, config)
         yield

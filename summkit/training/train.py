@@ -6,13 +6,16 @@ from pathlib import Path
 from summkit import console
 from summkit.config import Spec
 from summkit.data.corpus import Map
+from summkit.errors import SummkitError
 from summkit.summarizer.hardware import Hardware, keep_freed_memory
 from summkit.training import statistics
+from summkit.training.checkpoints import last_position
 from summkit.training.experiment import Experiment
 from summkit.training.group import Group
-from summkit.training.loop import Loop, Observer
+from summkit.training.loop import Loop
+from summkit.training.monitor import Monitor
 from summkit.training.results import write_results
-from summkit.training.run_folder import Run, check_folder, occupy
+from summkit.training.run_folder import Run, occupy
 from summkit.training.setup import Setup, prepare_corpus
 
 
@@ -26,31 +29,30 @@ def set_up(spec: Spec[Experiment], map_function: Map = map) -> Setup:
 
 
 def fit(
-    setup: Setup, run: Path, group: Group | None = None, observer: Observer | None = None, device: str | None = None
+    setup: Setup, run: Path, monitor: Monitor | None = None, group: Group | None = None, device: str | None = None
 ) -> None:
     """Run the loop in this process."""
     keep_freed_memory()
-    group = group or Group()
     setup.model.place(Hardware.choose(device or setup.experiment.device, setup.experiment.precision))
-    if group.leads:
-        console.note(f"Training on {setup.model.hardware}" + (f", {group.size} workers." if group.size > 1 else "."))
-    Loop(setup, run, group, observer).run()
+    Loop(setup, run, group or Group(), monitor or Monitor()).run()
 
 
 def train(
-    spec: Spec[Experiment],
-    run: Path,
-    resume: bool = False,
-    launch: Callable[[Setup, Path], None] = fit,
-    map_function: Map = map,
+    spec: Spec[Experiment], setup: Setup, run: Path, resume: bool, launch: Callable[[Setup, Path], None] = fit
 ) -> Run:
     """`launch` runs the loop, here or on workers."""
-    check_folder(run, spec.config(), resume)
-    setup = set_up(spec, map_function)
     sizes = (f"{totals['documents']:,} {split}" for split, totals in setup.corpus.totals.items())
     console.note("\n".join([f"Documents: {', '.join(sizes)}.", *statistics.plan(setup)]))
     setup.prepare()
     with occupy(run, spec.config(), setup.corpus.folder.name, resume):
-        launch(setup, run)
-        write_results(setup, run)
+        try:
+            launch(setup, run)
+        except KeyboardInterrupt:
+            console.note(f"Interrupted. Add --resume to continue {run} from its last checkpoint.")
+            raise
+        except OSError as error:
+            raise SummkitError(f"Training stopped: {error}. Once that is fixed, add --resume to continue.") from error
+        position = last_position(run)
+        assert position is not None
+        write_results(setup, run, position)
     return Run(run)

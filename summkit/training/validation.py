@@ -1,6 +1,5 @@
 """Scoring a model on the validation split while it trains."""
 
-from collections.abc import Iterator
 from itertools import tee
 
 import numpy as np
@@ -9,7 +8,6 @@ from summkit.data.batching import sorted_batches
 from summkit.data.dataset import Dataset
 from summkit.metrics.rouge import rouge
 from summkit.summarizer import Length
-from summkit.text import Document
 from summkit.topics import health
 from summkit.training.group import Group
 from summkit.training.setup import Setup
@@ -34,7 +32,7 @@ class Validator:
 
     def validate(self, stage: Stage) -> dict[str, float]:
         dataset = self.corpus.dataset("validation", stage.featurizers())
-        self.group.align_buffers(self.model)
+        self.group.align(self.model.buffers())  # Such as batch norm's statistics, which each worker keeps.
         tally = Tally()
         with self.model.inference():
             for batch in sorted_batches(dataset.sizes, stage.batch_size, self.rows):
@@ -58,13 +56,9 @@ class Validator:
         tally.add("topic_spread", health.spread(topics))
 
     def _score_summaries(self, tally: Tally) -> None:
-        documents, copies = tee(self._documents())
+        documents, copies = tee(self.corpus.documents("validation", set(self.rows.tolist())))
         for document, summary in zip(documents, self.model.summarize_documents(copies, Length()), strict=True):
             for name, score in rouge(summary.text, document.references, self.tokenizer).items():
                 tally.add(name, 100 * score)
             tally.add("sentences", len(summary.sentences))
             tally.add("words", len(summary.text.split()))
-
-    def _documents(self) -> Iterator[Document]:
-        wanted = set(self.rows.tolist())
-        return (each for row, each in enumerate(self.corpus.documents("validation")) if row in wanted)

@@ -1,4 +1,5 @@
 import json
+import re
 import shutil
 from pathlib import Path
 
@@ -9,7 +10,7 @@ from summkit.config.experiment_files import bundled_experiments
 from summkit.data.readers.files import FilesReader
 from summkit.data.sources import BENCHMARKS
 from summkit.training.experiment import load_experiment
-from tests.helpers import DOC
+from tests.helpers import DOC, python
 
 PLUGIN = '''
 from summkit.fusion import Fusion, FusionSizes
@@ -64,7 +65,8 @@ def test_all_mistakes_come_at_once_before_any_data_is_read(cli, planted, monkeyp
         (["--device", f"cuda:{torch.cuda.device_count()}"], f"has {torch.cuda.device_count()} usable GPU"),
         (["--set", "model.topic_model=null"], "the fusion 'tr' needs a topic_model"),
         (["--set", "model.topic_model=null"], "stages.topics: the model has no topic_model"),
-        (["--set", "stages.supervized.epochs=1"], "stages.supervized"),
+        (["--set", "stages.supervized.epochs=1"], "Did you mean 'supervised'?"),
+        (["--set", "stages.again.type=supervised"], "the same 'order'"),
         (["--set", "model=lead"], "nothing to train"),
         (["--data", "absent.csv"], "absent.csv does not exist"),
         (["--from", "absent"], "is not a run folder"),
@@ -147,3 +149,10 @@ def test_list(cli):
     out = cli("list").out
     assert all(f"\n  {name}" in out for name in ["hub:", "gsm:", "twd:", "actor_critic:", "plateau:", "quickstart "])
     assert "Did you mean 'fusion'?" in cli("list", "fuson", fails=True).err
+
+
+def test_the_plugin_in_the_docs_passes_its_own_test():
+    page = (Path(__file__).parents[2] / "docs/plugins.md").read_text()
+    plugin, test = re.findall(r"```python\n(.*?)```", page, flags=re.DOTALL)
+    Path("shift.py").write_text(plugin)
+    assert python(f"{test}\ntest_shift()\nprint('passed')") == "passed\n"

@@ -49,15 +49,19 @@ def test_a_run_learns_and_records_itself(trained):
     assert [event.value for event in board.Scalars("supervised/validation/rouge1")] == pytest.approx(logged)
 
 
+@pytest.mark.parametrize(("hand_over", "start", "other"), [("best", 1, 2), ("last", 2, 1)])
 @pytest.mark.parametrize(("scores", "best"), [([1, 5, 2, 3, 4, 4], 1), ([1, 5, 2, 3, 6, 4], 4)])
-def test_the_archive_is_the_best_of_any_stage(experiment, monkeypatch, scores, best):
+def test_the_archive_is_the_best_of_any_stage(experiment, monkeypatch, scores, best, hand_over, start, other):
     seen = script_validation(monkeypatch, scores)
     overrides = {"stages.supervised.validate_every": 1, "stages.actor_critic.validate_every": 1, "keep_best": 2}
+    overrides["stages.supervised.hand_over"] = hand_over
     run = summkit.train(experiment, output="run", overrides=overrides)
     torch.testing.assert_close(Archive(run.archive).weights(), seen[best], rtol=0, atol=0)
     assert len(list((run.folder / "checkpoints").iterdir())) == 3
-    # Actor-critic's one small step began at the supervised stage's best weights, not at its last.
-    distances = [(seen[3]["fusion.merge.weight"] - seen[index]["fusion.merge.weight"]).abs().max() for index in (1, 2)]
+    # Actor-critic's one small step began at the weights that were handed over.
+    distances = [
+        (seen[3]["fusion.merge.weight"] - seen[index]["fusion.merge.weight"]).abs().max() for index in (start, other)
+    ]
     assert distances[0] < 2e-4 < distances[1]
 
 
@@ -141,9 +145,15 @@ def test_fine_tuning_starts_from_the_weights_and_vocabularies(experiment, traine
     tuned = Archive(summkit.train(experiment, data=data, output="tuned", start_from=trained, overrides=gentle).archive)
     assert tuned.vocabularies() == Archive(trained.archive).vocabularies()
     torch.testing.assert_close(tuned.weights(), Archive(trained.archive).weights(), atol=1e-5, rtol=0)
-    assert metrics(Path("tuned"))[0]["step"] == 0
+    assert metrics(Path("tuned"))[0]["stage"] == "start"
     with pytest.raises(summkit.SummkitError, match="another shape"):
         summkit.train(experiment, output="wider", start_from=trained, overrides={"model.embedding_size": 20})
+
+
+def test_fine_tuning_never_archives_a_worse_model(experiment, trained, monkeypatch):
+    script_validation(monkeypatch, [9, 1, 1])
+    run = summkit.train(experiment, output="run", start_from=trained)
+    torch.testing.assert_close(Archive(run.archive).weights(), Archive(trained.archive).weights(), atol=0, rtol=0)
 
 
 def test_the_resolved_config_repeats_the_run(trained):

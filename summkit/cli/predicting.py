@@ -1,0 +1,45 @@
+"""What `summarize` and `evaluate` share: a model, here or on workers."""
+
+from collections.abc import Iterable, Iterator
+from functools import partial
+from pathlib import Path
+
+from summkit import api
+from summkit.config.overrides import Overrides
+from summkit.data.example import Example
+from summkit.evaluation.predict import predict
+from summkit.summarizer import Length, Summary
+from summkit.summarizer.loading import DEFAULT_METHOD, load_summarizer
+from summkit.summarizer.locations import find_archive
+
+
+class Predictor:
+    """Loads the model at once, so that a mistake in naming it comes before any data is read."""
+
+    def __init__(
+        self,
+        model: str | None,
+        overrides: Overrides,
+        plugins: list[str] | None,
+        device: str | None,
+        precision: str | None,
+        workers: int | None,
+        address: str | None,
+    ) -> None:
+        self.remote = bool(address or (workers or 1) > 1)
+        self.workers = workers
+        self.address = address
+        device, precision = device or "auto", precision or "auto"
+        here = "cpu" if self.remote else device
+        self.summarizer = api.load(model, overrides=overrides, plugins=plugins or (), device=here, precision=precision)
+        archive = find_archive(Path(model).expanduser().absolute()) if model else None
+        self.device = device if archive else "cpu"
+        self.load = partial(load_summarizer, archive or model or DEFAULT_METHOD, overrides, device, precision)
+
+    def __call__(self, examples: Iterable[Example], length: Length) -> Iterator[tuple[Example, Summary]]:
+        if not self.remote:
+            return predict(self.summarizer, examples, length)
+        from summkit.distributed.inference import predict_on_workers
+        from summkit.summarizer.hardware import device_name
+
+        return predict_on_workers(self.load, examples, length, self.workers, self.address, device_name(self.device))

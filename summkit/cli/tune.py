@@ -1,0 +1,49 @@
+"""summkit tune"""
+
+from typing import Annotated, Any
+
+import typer
+
+from summkit import api
+from summkit.cli import options
+
+
+def tune(
+    experiment: options.Experiment,
+    data: options.Data = None,
+    output: options.Output = None,
+    trials: Annotated[int | None, typer.Option(min=1, metavar="N", help="How many settings to try.")] = None,
+    assignments: options.Set = None,
+    plugins: options.Plugin = None,
+    start_from: options.From = None,
+    workers: Annotated[int, typer.Option(min=1, metavar="N", help="Workers for each trial.")] = 1,
+    address: options.Address = None,
+    resume: options.Resume = False,
+    dry_run: options.DryRun = False,
+    device: options.Device = None,
+    precision: options.Precision = None,
+    encoding: options.Encoding = None,
+    document_field: options.DocumentField = None,
+    summary_field: options.SummaryField = None,
+    id_field: options.IdField = None,
+) -> None:
+    """Search an experiment's hyperparameters, and keep the best model."""
+    from summkit import console
+    from summkit.cli import tables
+    from summkit.distributed.maps import local_map
+    from summkit.distributed.search import Tuning
+    from summkit.training.experiment import read_unchecked
+    from summkit.training.train import set_up
+
+    source = options.source_options(
+        encoding, document_field=document_field, summary_field=summary_field, id_field=id_field
+    )
+    flags = {"device": device, "precision": precision, "start_from": start_from, "search.trials": trials}
+    overrides = options.overrides(assignments, source, **flags)
+    if dry_run:
+        tuning = Tuning(*read_unchecked(experiment, data, overrides, plugins or ()))
+        tables.print_setup(set_up(tuning.spec, local_map))
+        print(console.printable("\n".join(tuning.preview())))
+        return
+    how: dict[str, Any] = {"output": output, "resume": resume, "workers": workers, "address": address}
+    tables.print_search(api.tune(experiment, data=data, overrides=overrides, plugins=plugins or (), **how))

@@ -1,0 +1,139 @@
+"""Joining a Ray cluster, or starting a private one that talks to nothing but itself."""
+
+import logging
+import os
+import secrets
+import site
+import socket
+import sys
+import tempfile
+from collections.abc import Iterator, Mapping
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+
+from summkit.distributed.resources import Resources
+from summkit.errors import SummkitError
+
+_QUIET = {"RAY_USAGE_STATS_ENABLED": "0", "RAY_ACCEL_ENV_VAR_OVERRIDE_ON_ZERO": "0", "RAY_TRAIN_V2_ENABLED": "1"}
+_PRIVATE = {
+    # Despite its name, this keeps every listener on loopback on any system.
+    "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0",
+    "RAY_worker_niceness": "0",  # By default any other busy program would starve the workers.
+    "RAY_AUTH_MODE": "token",
+    # Once for the process, because Ray keeps the first token that it reads.
+    "RAY_AUTH_TOKEN": secrets.token_hex(32),
+}
+_OBJECT_STORE_BYTES = 512 * 2**20
+_CONNECT_SECONDS = 5
+
+
+@contextmanager
+def connect(address: str | None, workers: int, device: str) -> Iterator[Resources]:
+    """Connect for the length of the block, having checked that there is room for `workers`.
+
+    A Ray that the calling program has already started is used as it is, and left running.
+    """
+    with ExitStack() as stack:
+        if not ("ray" in sys.modules and sys.modules["ray"].is_initialized()):
+            if address:
+                stack.enter_context(_joined(address))
+            else:
+                local = Resources.local()
+                local.require(workers, device)
+                stack.enter_context(_private(local))
+        resources = _cluster_resources()
+        resources.require(workers, device)
+        yield resources
+
+
+def require_shared(*paths: Path) -> None:
+    """Check that every node sees these folders, and not merely others of the same name."""
+    import ray
+    from ray.util.scheduling_strategies import NodeAffinitySchedulingStrategy
+
+    here = ray.get_runtime_context().get_node_id()
+    others = [node for node in ray.nodes() if node["Alive"] and node["Resources"].get("CPU") and node["NodeID"] != here]
+    exists = ray.remote(num_cpus=0)(lambda name: Path(name).exists())
+    for path in paths if others else ():
+        with tempfile.NamedTemporaryFile(dir=next(filter(Path.is_dir, [path, *path.parents])), prefix=".") as marker:
+            for node in others:
+                there = NodeAffinitySchedulingStrategy(node["NodeID"], soft=False)
+                if not ray.get(exists.options(scheduling_strategy=there).remote(marker.name)):
+                    raise SummkitError(
+                        f"The node {node['NodeManagerAddress']} can't see {path}. Put the run folder (-o) and "
+                        "the cache (SUMMKIT_CACHE) on storage that every node has at the same path."
+                    )
+
+
+def _cluster_resources() -> Resources:
+    import ray
+
+    nodes = [node["Resources"] for node in ray.nodes() if node["Alive"]]
+    return Resources([(int(node.get("CPU", 0)), int(node.get("GPU", 0))) for node in nodes], "the cluster")
+
+
+@contextmanager
+def _joined(address: str) -> Iterator[None]:
+    host, _, port = address.rpartition(":")
+    if address != "auto":
+        if "://" in address or not (host and port.isdecimal()):
+            raise SummkitError(f"--address takes the head node's HOST:PORT, or auto, not '{address}'.")
+        try:  # Ray itself would retry for many minutes.
+            socket.create_connection((host.strip("[]"), int(port)), _CONNECT_SECONDS).close()
+        except (OSError, OverflowError) as error:
+            raise SummkitError(f"No Ray cluster answers at {address}: {error}.") from error
+    with environment(_QUIET):
+        import ray
+
+        try:
+            ray.init(address, log_to_driver=False, logging_level=logging.ERROR)
+        except (ConnectionError, ray.exceptions.RayError) as error:
+            raise SummkitError(f"Can't join the Ray cluster at {address}: {error}") from error
+        try:
+            yield
+        finally:
+            ray.shutdown()
+
+
+@contextmanager
+def _private(resources: Resources) -> Iterator[None]:
+    if "ray" in sys.modules and sys.modules["ray"]._private.ray_constants.ENABLE_RAY_CLUSTER:
+        raise SummkitError(
+            "Ray was imported before summkit could keep it to this machine. "
+            "Start it yourself with ray.init() first, or don't import it."
+        )
+    with environment(_QUIET | _PRIVATE), tempfile.TemporaryDirectory(prefix="summkit-ray-") as home:
+        import ray
+
+        # Without this file in HOME, Ray asks cloud metadata addresses which provider it is on.
+        Path(home, "ray_bootstrap_config.yaml").write_text("{}")
+        real_home = {"HOME": str(Path.home())}
+        try:
+            with environment({"HOME": home, "PYTHONUSERBASE": site.getuserbase()}):
+                ray.init(
+                    "local",
+                    num_cpus=resources.cpus,
+                    num_gpus=resources.gpus,
+                    object_store_memory=_OBJECT_STORE_BYTES,
+                    include_dashboard=False,
+                    log_to_driver=False,
+                    logging_level=logging.ERROR,
+                    runtime_env={"env_vars": real_home},
+                )
+            yield
+        finally:
+            ray.shutdown()
+
+
+@contextmanager
+def environment(values: Mapping[str, str]) -> Iterator[None]:
+    before = {name: os.environ.get(name) for name in values}
+    os.environ.update(values)
+    try:
+        yield
+    finally:
+        for name, value in before.items():
+            if value is None:
+                del os.environ[name]
+            else:
+                os.environ[name] = value

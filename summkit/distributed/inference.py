@@ -1,0 +1,129 @@
+"""Summarizing a stream of documents on several workers, with Ray Data."""
+
+import logging
+import threading
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from typing import Any
+
+import cloudpickle
+
+from summkit.data.batching import chunks
+from summkit.data.example import Example
+from summkit.distributed import cluster
+from summkit.distributed.parcel import Parcel
+from summkit.errors import SummkitError
+from summkit.evaluation.predict import predict
+from summkit.summarizer import Length, Summarizer, Summary
+from summkit.text.document import as_string
+
+_CHUNK_CHARACTERS = 500_000
+_CHUNK_DOCUMENTS = 64
+_CHUNKS_AHEAD = 4
+"""For each worker."""
+
+
+def predict_on_workers(
+    load: Callable[[], Summarizer],
+    examples: Iterable[Example],
+    length: Length,
+    workers: int | None,
+    address: str | None,
+    device: str,
+) -> Iterator[tuple[Example, Summary]]:
+    """As `predict`, in the same order. Rows are read here, so only the model must be on shared storage."""
+    with cluster.connect(address, 1 if workers is None else workers, device) as resources:
+        import ray.data
+        from ray.util.queue import Queue
+
+        count = workers or resources.default_workers(device)
+        threads = resources.threads(count, device)
+        _configure(ray.data.DataContext.get_current())
+        feed = _Feed(examples, Queue(actor_options={"num_cpus": 0}), count * _CHUNKS_AHEAD)
+        # A retried reading task would find the chunks that it had taken gone.
+        source = ray.data.from_items([0]).map_batches(
+            _drain, fn_args=[feed.queue], batch_size=None, num_cpus=0, max_retries=0
+        )
+        results = source.map_batches(
+            _Worker,
+            fn_constructor_args=[Parcel(load), length, threads],
+            batch_size=None,
+            compute=ray.data.ActorPoolStrategy(size=count),
+            num_cpus=threads,
+            num_gpus=int(resources.on_gpus(device)),
+        )
+        feed.start()
+        for batch in results.iter_batches(batch_size=None, prefetch_batches=0):
+            for payload in batch["chunk"]:
+                summaries = cloudpickle.loads(payload)
+                if isinstance(summaries, SummkitError):
+                    raise summaries
+                yield from zip(feed.take(), summaries, strict=True)
+        feed.finish()
+
+
+def _configure(context: Any) -> None:
+    logging.getLogger("ray.data").setLevel(logging.ERROR)
+    context.enable_progress_bars = False
+    context.execution_options.preserve_order = True
+    context.target_max_block_size = 1  # Pass each chunk on at once, instead of saving up a large block.
+
+
+class _Feed(threading.Thread):
+    """Reads rows into the queue, never more than `ahead` chunks past those that were answered."""
+
+    def __init__(self, examples: Iterable[Example], queue: Any, ahead: int) -> None:
+        super().__init__(daemon=True)
+        self.examples = examples
+        self.queue = queue
+        self.room = threading.Semaphore(ahead)
+        self.unanswered: deque[list[Example]] = deque()
+        self.error: Exception | None = None
+
+    def run(self) -> None:
+        try:
+            for chunk in chunks(self.examples, _size, _CHUNK_CHARACTERS, _CHUNK_DOCUMENTS):
+                self.room.acquire()
+                self.unanswered.append(chunk)
+                self.queue.put(cloudpickle.dumps(chunk))
+        except Exception as error:
+            self.error = error
+        self.queue.put(None)
+
+    def take(self) -> list[Example]:
+        self.room.release()
+        return self.unanswered.popleft()
+
+    def finish(self) -> None:
+        if self.error or self.unanswered:
+            raise self.error or SummkitError("The workers ended before they had summarized every document.")
+
+
+def _size(example: Example) -> int:
+    return len(as_string(example.document))
+
+
+def _drain(_: Any, queue: Any) -> Iterator[dict[str, list[bytes]]]:
+    while (payload := queue.get()) is not None:
+        yield {"chunk": [payload]}
+
+
+class _Worker:
+    def __init__(self, load: Parcel, length: Length, threads: int) -> None:
+        self.load = load
+        self.length = length
+        self.threads = threads
+        self.summarizer: Summarizer | None = None
+
+    def __call__(self, batch: dict[str, Any]) -> dict[str, list[bytes]]:
+        return {"chunk": [cloudpickle.dumps(self._summarize(payload)) for payload in batch["chunk"]]}
+
+    def _summarize(self, payload: bytes) -> list[Summary] | SummkitError:
+        import torch
+
+        try:
+            torch.set_num_threads(self.threads)
+            self.summarizer = self.summarizer or self.load.open()
+            return [summary for _, summary in predict(self.summarizer, cloudpickle.loads(payload), self.length)]
+        except SummkitError as error:
+            return error

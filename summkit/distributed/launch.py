@@ -1,0 +1,58 @@
+"""Choosing between this process and Ray, for `train` and `prepare`."""
+
+from pathlib import Path
+
+from summkit.config import Spec
+from summkit.distributed import cluster
+from summkit.distributed.maps import local_map, ray_map
+from summkit.distributed.resources import Resources
+from summkit.distributed.training import Workers, fit_on_workers
+from summkit.summarizer.hardware import find_device
+from summkit.training.experiment import Experiment
+from summkit.training.monitor import Monitor
+from summkit.training.run_folder import Run, check_folder
+from summkit.training.setup import Setup
+from summkit.training.train import set_up, train
+
+
+def check_hardware(experiment: Experiment, workers: int | None, address: str | None) -> int | None:
+    """Refuse what this machine can't do. Returns the number of workers, if it is known without the cluster."""
+    if address:
+        return workers
+    local = Resources.local()
+    workers = local.default_workers(experiment.device) if workers is None else workers
+    if workers == 1:
+        find_device(experiment.device)
+    else:
+        local.require(workers, experiment.device)
+    return workers
+
+
+def launch_training(spec: Spec[Experiment], run: Path, resume: bool, workers: int | None, address: str | None) -> Run:
+    experiment = spec.build()
+    workers = check_hardware(experiment, workers, address)
+    check_folder(run, spec.config(), resume)
+    if workers == 1 and not address:
+        return train(spec, set_up(spec, local_map), run, resume)
+
+    with cluster.connect(address, 1 if workers is None else workers, experiment.device) as resources:
+        cluster.require_shared(run.absolute(), experiment.cache)
+        count = workers or resources.default_workers(experiment.device)
+        plan = Workers(count, resources.threads(count, experiment.device), resources.on_gpus(experiment.device))
+
+        def launch(setup: Setup, folder: Path) -> None:
+            fit_on_workers(spec, setup.corpus.folder, folder, plan, Monitor())
+
+        return train(spec, set_up(spec, ray_map(count * plan.threads)), run, resume, launch)
+
+
+def launch_preparation(spec: Spec[Experiment], workers: int | None, address: str | None) -> Setup:
+    if workers in (None, 1) and not address:
+        setup = set_up(spec, local_map if workers is None else map)
+        setup.prepare()
+        return setup
+    with cluster.connect(address, 1 if workers is None else workers, "cpu") as resources:
+        cluster.require_shared(spec.build().cache)
+        setup = set_up(spec, ray_map(workers or resources.cpus))
+        setup.prepare()
+        return setup

@@ -1,0 +1,67 @@
+"""Connecting Ray Train's workers to each other."""
+
+import ipaddress
+import os
+import socket
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from datetime import timedelta
+from typing import Any
+
+import ray.train
+import torch
+import torch.distributed as dist
+from ray.train.backend import Backend
+from ray.train.collective import broadcast_from_rank_zero
+from ray.train.torch import TorchConfig, TorchTrainer
+
+from summkit.training.group import Group
+
+_TIMEOUT = timedelta(minutes=30)
+
+
+class _NoGroup(Backend):
+    share_cuda_visible_devices = True  # NCCL needs to see the neighbouring cards.
+
+
+@dataclass
+class OwnGroupConfig(TorchConfig):
+    """Leaves the process group to `joined_group`. Ray's would listen on every network interface."""
+
+    @property
+    def backend_cls(self) -> type[Backend]:
+        return _NoGroup
+
+
+class Trainer(TorchTrainer):
+    def _create_default_callbacks(self) -> list[Any]:
+        # This one polls a dashboard, which summkit's Ray lacks, and so might find another cluster's.
+        # It frees the workers of a controller that was killed, and here a controller ends only with its job.
+        callbacks = super()._create_default_callbacks()
+        return [each for each in callbacks if type(each).__name__ != "PlacementGroupCleanerCallback"]
+
+
+@contextmanager
+def joined_group(device: torch.device) -> Iterator[Group]:
+    """NCCL between GPUs and Gloo otherwise, listening only where Ray itself does."""
+    context = ray.train.get_context()
+    group = Group(context.get_world_rank(), context.get_world_size())
+    host = ray.util.get_node_ip_address()
+    address = ipaddress.ip_address(host)
+    if address.is_loopback:
+        loopback = next(name for _, name in socket.if_nameindex() if name in ("lo", "lo0"))
+        os.environ.update(GLOO_SOCKET_IFNAME=loopback, NCCL_SOCKET_IFNAME=loopback)
+
+    if group.leads:
+        listener = socket.create_server((host, 0), family=socket.AF_INET6 if address.version == 6 else socket.AF_INET)
+        port = listener.getsockname()[1]
+        broadcast_from_rank_zero((host, port))
+        store = dist.TCPStore(host, port, group.size, True, _TIMEOUT, master_listen_fd=listener.detach())
+    else:
+        host, port = broadcast_from_rank_zero(None)
+        store = dist.TCPStore(host, port, group.size, False, _TIMEOUT)
+    backend = "nccl" if device.type == "cuda" else "gloo"
+    dist.init_process_group(backend, store=store, rank=group.rank, world_size=group.size, timeout=_TIMEOUT)
+    yield group
+    dist.destroy_process_group()

@@ -1,0 +1,60 @@
+"""Carrying what the leading worker has to say to the process that the user watches."""
+
+import json
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import ExitStack, contextmanager
+from pathlib import Path
+from typing import Any
+
+from summkit.training.monitor import Monitor
+
+
+class Relay(Monitor):
+    """Appends events to a file in the run folder, which workers and the driver share anyway."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+
+    def wants_stop(self) -> bool:
+        return self.path.with_suffix(".stop").exists()
+
+    def _send(self, *event: Any) -> None:
+        with self.path.open("a", encoding="utf-8") as file:
+            file.write(json.dumps(event) + "\n")
+
+    def note(self, message: str) -> None:
+        self._send("note", message)
+
+    def validated(self, label: str, metrics: Mapping[str, float], best: bool) -> None:
+        self._send("validated", label, metrics, best)
+
+    @contextmanager
+    def progress(self, label: str, total: int, done: int) -> Iterator[Callable[..., None]]:
+        self._send("progress", label, total, done)
+        yield lambda count=1, status=None: self._send("advance", count, status)
+
+
+class Replay(ExitStack):
+    """Passes a relay's events on to a monitor."""
+
+    def __init__(self, path: Path, monitor: Monitor) -> None:
+        super().__init__()
+        self.path = path
+        self.monitor = monitor
+        self.offset = 0
+        self.advance: Callable[..., None] = print
+
+    def catch_up(self) -> None:
+        if self.monitor.wants_stop():
+            self.path.with_suffix(".stop").touch()
+        with self.path.open("rb") as file:
+            file.seek(self.offset)
+            lines = [line for line in file if line.endswith(b"\n")]
+        for line in lines:
+            self.offset += len(line)
+            kind, *arguments = json.loads(line)
+            if kind == "progress":
+                self.close()
+                self.advance = self.enter_context(self.monitor.progress(*arguments))
+            else:
+                (self.advance if kind == "advance" else getattr(self.monitor, kind))(*arguments)

@@ -1,0 +1,37 @@
+"""What the training loop tells whoever is watching."""
+
+from collections.abc import Callable, Mapping
+from contextlib import AbstractContextManager, nullcontext
+
+from summkit import console
+
+_SHOWN = ("loss", "rouge1", "rouge2", "rougeLsum", "sentences", "words")
+_SHOWN_FOR_TOPICS = ("loss", "topic_kl", "topic_diversity", "topic_spread")
+
+
+class Monitor:
+    """Shows a run on the terminal."""
+
+    def note(self, message: str) -> None:
+        console.note(message)
+
+    def progress(self, label: str, total: int, done: int) -> AbstractContextManager[Callable[..., None]]:
+        return console.progress(label, total, done)
+
+    def wants_stop(self) -> bool:
+        """Asked before each step. A search ends a poor trial so."""
+        return False
+
+    def validated(self, label: str, metrics: Mapping[str, float], best: bool) -> None:
+        """Called once the validation's checkpoint is written."""
+        keys = _SHOWN if "rouge" in metrics else _SHOWN_FOR_TOPICS
+        figures = [f"{key} {metrics[key]:.2f}" for key in keys if key in metrics]
+        self.note("  ".join([label, *figures, *["(best)"] * best]))
+
+
+class Silent(Monitor):
+    def note(self, message: str) -> None:
+        pass
+
+    def progress(self, label: str, total: int, done: int) -> AbstractContextManager[Callable[..., None]]:
+        return nullcontext(lambda *_, **__: None)

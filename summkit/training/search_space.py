@@ -1,0 +1,95 @@
+"""The `space` of a search: a tree of settings, some of whose values are dimensions.
+
+A dimension is `{choice: [...]}`, `{grid: [...]}` or `{range: [low, high]}`. The alternatives of a choice or
+a grid may hold dimensions of their own, which exist only while that alternative is taken.
+"""
+
+import itertools
+import math
+import random
+from collections.abc import Iterator, Mapping
+from typing import Any, Protocol
+
+_LISTS = ("choice", "grid")
+
+
+class Sampler(Protocol):
+    """The part of an Optuna trial that draws values."""
+
+    def suggest_categorical(self, name: str, choices: Any) -> Any: ...
+
+    def suggest_float(self, name: str, low: float, high: float, *, log: bool = False) -> float: ...
+
+    def suggest_int(self, name: str, low: int, high: int, *, log: bool = False) -> int: ...
+
+
+class RandomSampler:
+    def __init__(self, seed: str) -> None:
+        self.generator = random.Random(seed)
+
+    def suggest_categorical(self, name: str, choices: Any) -> Any:
+        return self.generator.choice(choices)
+
+    def suggest_float(self, name: str, low: float, high: float, *, log: bool = False) -> float:
+        if log:
+            return math.exp(self.generator.uniform(math.log(low), math.log(high)))
+        return self.generator.uniform(low, high)
+
+    def suggest_int(self, name: str, low: int, high: int, *, log: bool = False) -> int:
+        return min(max(round(self.suggest_float(name, low - 0.5, high + 0.5, log=log)), low), high)
+
+
+def _kind(node: Any) -> str | None:
+    return next((key for key in (*_LISTS, "range") if key in node), None) if isinstance(node, Mapping) else None
+
+
+def problems(node: Any, path: str, ranges_allowed: bool) -> Iterator[str]:
+    kind = _kind(node)
+    if kind is None:
+        for key, child in node.items() if isinstance(node, Mapping) else ():
+            yield from problems(child, f"{path}.{key}", ranges_allowed)
+        return
+    values = node[kind]
+    if unknown := node.keys() - ({kind, "log", "integer"} if kind == "range" else {kind}):
+        yield f"{path}: a {kind} has no option {', '.join(sorted(unknown))}."
+    elif kind in _LISTS and not (isinstance(values, list) and values):
+        yield f"{path}: a {kind} is a list of at least one value."
+    elif kind in _LISTS:
+        for index, child in enumerate(values):
+            yield from problems(child, f"{path}.{index}", ranges_allowed)
+    elif not ranges_allowed:
+        yield f"{path}: a grid search can't cover a range. List the values, or use another method."
+    elif not (isinstance(values, list) and len(values) == 2 and all(isinstance(end, int | float) for end in values)):
+        yield f"{path}: a range is [low, high]."
+    elif values[0] >= values[1] or (node.get("log") and values[0] <= 0):
+        yield f"{path}: a range's low end must be below its high end, and above zero on a log scale."
+    elif node.get("integer") and any(end != int(end) for end in values):
+        yield f"{path}: an integer range has whole numbers at its ends."
+
+
+def expand(node: Any, kinds: tuple[str, ...]) -> Iterator[Any]:
+    """The space with each combination of values for its dimensions of these kinds filled in."""
+    kind = _kind(node)
+    if kind in kinds:
+        for alternative in node[kind]:
+            yield from expand(alternative, kinds)
+    elif kind is None and isinstance(node, Mapping):
+        for values in itertools.product(*(expand(child, kinds) for child in node.values())):
+            yield dict(zip(node, values, strict=True))
+    else:
+        yield node
+
+
+def draw(node: Any, sampler: Sampler, path: str = "") -> Any:
+    """The space with every dimension replaced by a drawn value."""
+    kind = _kind(node)
+    if kind in _LISTS:
+        index = sampler.suggest_categorical(path, list(range(len(node[kind]))))
+        return draw(node[kind][index], sampler, f"{path}[{index}]")
+    if kind and node.get("integer"):
+        return sampler.suggest_int(path, *map(int, node[kind]), log=bool(node.get("log")))
+    if kind:
+        return float(f"{sampler.suggest_float(path, *node[kind], log=bool(node.get('log'))):.4g}")
+    if isinstance(node, Mapping):
+        return {key: draw(child, sampler, f"{path}/{key}") for key, child in node.items()}
+    return node

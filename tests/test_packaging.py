@@ -1,0 +1,33 @@
+"""The wheels, used from outside the checkout."""
+
+import os
+import subprocess
+import sys
+import zipfile
+from pathlib import Path
+
+from tests.helpers import python
+
+ROOT = Path(__file__).parent.parent
+
+
+def install(project, target):
+    subprocess.run([sys.executable, "-m", "hatchling", "build", "-t", "wheel", "-d", target], cwd=project, check=True)
+    (wheel,) = target.glob("*.whl")
+    with zipfile.ZipFile(wheel) as archive:
+        archive.extractall(target)
+    return str(target)
+
+
+def test_a_bundled_experiment_trains_with_an_installed_plugin(planted, tmp_path):
+    folders = [install(ROOT, tmp_path / "summkit-site"), install(ROOT / "plugins", tmp_path / "film-site")]
+    code = """
+import sys, summkit
+from summkit.config.experiment_files import find_experiment
+overrides = {f"stages.{name}.max_steps": 1 for name in ("topics", "supervised", "actor_critic")}
+summkit.train("quickstart", data=sys.argv[1], overrides=overrides | {"model.fusion.type": "film"})
+print(find_experiment("quickstart"), summkit.load("runs/quickstart").summarize("Yes.").text, sep="\\n")
+"""
+    found, summary = python(code, planted, env=os.environ | {"PYTHONPATH": os.pathsep.join(folders)}).splitlines()
+    assert found.startswith(folders[0])
+    assert summary == "Yes."

@@ -1,0 +1,101 @@
+import errno
+import json
+import signal
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+import summkit
+from summkit.testing import write_planted_corpus
+from summkit.training.update import Updater
+from tests.helpers import metrics
+
+# Each stage has 9 steps and validates at 4, 8 and 9. Dropout, topic draws and rollouts all use randomness.
+OVERRIDES = {"model.dropout": 0.2, "stages.actor_critic.rollouts": 2, "keep_best": 2} | {
+    f"stages.{name}": {"epochs": 3, "validate_every": 4, "optimizer.lr": 0.03}
+    for name in ("topics", "supervised", "actor_critic")
+}
+
+
+def outcome(run):
+    files = sorted(path.relative_to(run).as_posix() for path in run.glob("[cm]*/*"))
+    history = [{key: value for key, value in row.items() if key != "seconds"} for row in metrics(run)]
+    return files, history, (run / "model/weights.safetensors").read_bytes()
+
+
+@pytest.fixture(scope="module")
+def unbroken(experiment, tmp_path_factory):
+    return summkit.train(experiment, output=tmp_path_factory.mktemp("unbroken"), overrides=OVERRIDES).folder
+
+
+def interrupt(monkeypatch, after):
+    update, calls = Updater.update, iter(range(after, -1, -1))
+
+    def counted(*arguments):
+        if not next(calls):
+            raise KeyboardInterrupt
+        update(*arguments)
+
+    monkeypatch.setattr(Updater, "update", counted)
+
+
+@pytest.mark.parametrize("after", [2, 6, 9, 14, 18, 20, 24])
+def test_ctrl_c_anywhere(experiment, unbroken, monkeypatch, after):
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+        interrupt(patch, after)
+        summkit.train(experiment, output="run", overrides=OVERRIDES)
+    assert outcome(summkit.train(experiment, output="run", overrides=OVERRIDES, resume=True).folder) == outcome(
+        unbroken
+    )
+
+
+def test_kill_9_in_mid_stage(experiment, unbroken):
+    script = f"""
+import os, signal, torch, summkit
+from summkit.training.update import Updater
+torch.set_num_threads(1)
+update, calls = Updater.update, iter(range(24, -1, -1))
+Updater.update = lambda *arguments: update(*arguments) if next(calls) else os.kill(os.getpid(), signal.SIGKILL)
+summkit.train({str(experiment)!r}, output="run", overrides={OVERRIDES!r})
+"""
+    assert subprocess.run([sys.executable, "-c", script], capture_output=True).returncode == -signal.SIGKILL
+    assert outcome(summkit.train(experiment, output="run", overrides=OVERRIDES, resume=True).folder) == outcome(
+        unbroken
+    )
+
+
+@pytest.mark.parametrize("writes", [4, 5, 6, 7, 8])
+def test_a_full_disk_at_any_write(experiment, unbroken, monkeypatch, writes):
+    write_bytes, calls = Path.write_bytes, iter(range(writes, -1, -1))
+
+    def filling(path, data):
+        if not next(calls):
+            write_bytes(path, data[:100])
+            raise OSError(errno.ENOSPC, "No space left on device")
+        write_bytes(path, data)
+
+    with monkeypatch.context() as patch, pytest.raises(summkit.SummkitError, match=r"No space left.*--resume"):
+        patch.setattr(Path, "write_bytes", filling)
+        summkit.train(experiment, output="run", overrides=OVERRIDES)
+    assert outcome(summkit.train(experiment, output="run", overrides=OVERRIDES, resume=True).folder) == outcome(
+        unbroken
+    )
+
+
+def test_resuming_a_finished_run_trains_no_more(experiment, unbroken, monkeypatch):
+    before = outcome(unbroken)
+    interrupt(monkeypatch, 0)
+    summkit.train(experiment, output=unbroken, overrides=OVERRIDES, resume=True)
+    assert outcome(unbroken) == before
+
+
+def test_a_changed_config_or_corpus_is_named(experiment, unbroken):
+    changed = OVERRIDES | {"seed": 5, "model.fusion.type": "twd"}
+    with pytest.raises(summkit.SummkitError, match=r'(?s)model\.fusion\.type: "tr" is now "twd".*seed: 1 is now 5'):
+        summkit.train(experiment, output=unbroken, overrides=changed, resume=True)
+    with pytest.raises(summkit.SummkitError, match="the data has changed"):
+        other = write_planted_corpus(Path("other"), seed=1)
+        summkit.train(experiment, data=other, output=unbroken, overrides=OVERRIDES, resume=True)
+    assert json.loads((unbroken / "config.json").read_text())["seed"] == 1
