@@ -30,14 +30,14 @@ def error(message: str) -> None:
     _stderr.print(printable(f"Error: {message}"), style="red")
 
 
-def print_table(title: str, header: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
-    """Print a table of results, whose first column is a label and the rest are figures."""
+def print_table(title: str, header: Sequence[str], rows: Iterable[Sequence[str]], labels: int = 1) -> None:
+    """Print a table of results, whose first columns are labels and the rest are figures."""
     from rich import box
     from rich.table import Table
 
     table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
     for index, name in enumerate(header):
-        table.add_column(printable(name), justify="right" if index else "left", overflow="fold")
+        table.add_column(printable(name), justify="left" if index < labels else "right", overflow="fold")
     for row in rows:
         table.add_row(*map(printable, row))
     width = None if sys.stdout.isatty() else 200

@@ -28,7 +28,13 @@ KINDS = {
     "splitter": Kind("text.splitter:Splitter", {"rules": "text.rule_splitter", "spacy": "text.spacy_splitter"}),
     "summarizer": Kind(
         "summarizer.base:Summarizer",
-        {"extractive": "extractive.model", "lead": "extractive.lead", "oracle": "extractive.oracle"},
+        {
+            "extractive": "extractive.model",
+            "abstractive": "abstractive.model",
+            "topics": "topics.alone",
+            "lead": "extractive.lead",
+            "oracle": "extractive.oracle",
+        },
     ),
     "sentence_encoder": Kind(
         "extractive.sentence_encoders:SentenceEncoder",
@@ -37,9 +43,28 @@ KINDS = {
     "document_encoder": Kind(
         "extractive.document_encoders:DocumentEncoder", {"bilstm": "extractive.document_encoders"}
     ),
-    "topic_model": Kind("topics.base:TopicModel", {"gsm": "topics.gaussian_softmax"}),
+    "topic_model": Kind(
+        "topics.base:TopicModel",
+        {
+            "gsm": "topics.gaussian_softmax",
+            "vae": "topics.vae",
+            "flow": "topics.vae",
+            "prodlda": "topics.prodlda",
+            "lda": "topics.lda",
+            "lsa": "topics.lsa",
+            "pfa": "topics.poisson",
+        },
+    ),
+    "flow": Kind("topics.flows:Flow", dict.fromkeys(["planar", "radial", "autoregressive"], "topics.flows")),
     "fusion": Kind(
-        "fusion.base:Fusion", {"none": "fusion.none", "tr": "fusion.topic_representation", "twd": "fusion.topic_words"}
+        "fusion.base:Fusion",
+        {
+            "none": "fusion.none",
+            "tr": "fusion.topic_representation",
+            "twd": "fusion.topic_words",
+            "concat": "fusion.concat",
+            "gated": "fusion.gated",
+        },
     ),
     "extractor": Kind("extractive.extractor:Extractor", {"pointer": "extractive.pointer"}),
     "reward": Kind("extractive.rewards:Reward", {"stepwise": "extractive.rewards"}),

@@ -75,6 +75,14 @@ class Corpus:
                     write_json(folder / _MANIFEST, about)
         return cls(folder, map_function)
 
+    @classmethod
+    def find(cls, folder: Path) -> "Corpus | None":
+        return cls(folder) if (folder / _MANIFEST).exists() else None
+
+    def held_out_split(self, wanted: str) -> str:
+        """`wanted`, or validation if there are no such documents."""
+        return wanted if self.totals.get(wanted, {}).get("documents") else "validation"
+
     def shard_paths(self, split: str) -> list[Path]:
         return [_shard_path(self.folder, split, number) for number in range(self.totals[split]["shards"])]
 

@@ -1,15 +1,16 @@
 """The documents that `summarize` is given."""
 
 import sys
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
+from typing import Any
 
 from summkit.data.example import Example
 from summkit.data.fields import Fields
 from summkit.data.opening import STANDARD_INPUT, format_suffix, read_text
 from summkit.data.tables import is_table, read_rows
 from summkit.errors import SummkitError
-from summkit.text.document import MAX_CHARACTERS
+from summkit.text.document import MAX_CHARACTERS, as_string
 
 _NOT_PLAIN_TEXT = (".pdf", ".doc", ".docx", ".odt", ".rtf", ".htm", ".html", ".xls", ".xlsx", ".ods", ".zip")
 
@@ -45,3 +46,20 @@ class Inputs:
             else:
                 name = "stdin" if path == STANDARD_INPUT else str(path)
                 yield Example(name, read_text(path, self.encoding, MAX_CHARACTERS))
+
+
+def document_texts(
+    data: str, split: str | None, options: Mapping[str, Any], summary_field: str | None
+) -> tuple[str, Iterator[str]]:
+    """The documents of DATA, and a name for them. A single file needs no summaries."""
+    from summkit.data.sources import choose_split, open_source, source_config
+
+    path = Path(data).expanduser()
+    examples: Iterable[Example]
+    if path.is_file() and not split and source_config(data)["type"] == "files":
+        name, examples = data, Inputs([path], **options)
+    else:
+        reader = open_source(data, {**options, "summary_field": summary_field} if summary_field else options)
+        split = choose_split(reader, split)
+        name, examples = f"{data} ({split})", reader.read(split)
+    return name, (as_string(example.document) for example in examples)

@@ -55,14 +55,25 @@ def require_shared(*paths: Path) -> None:
     others = [node for node in ray.nodes() if node["Alive"] and node["Resources"].get("CPU") and node["NodeID"] != here]
     exists = ray.remote(num_cpus=0)(lambda name: Path(name).exists())
     for path in paths if others else ():
-        with tempfile.NamedTemporaryFile(dir=next(filter(Path.is_dir, [path, *path.parents])), prefix=".") as marker:
+        folder = next(filter(Path.is_dir, [path, *path.parents]))
+        with _marker(folder) as marker:
             for node in others:
                 there = NodeAffinitySchedulingStrategy(node["NodeID"], soft=False)
-                if not ray.get(exists.options(scheduling_strategy=there).remote(marker.name)):
+                if not ray.get(exists.options(scheduling_strategy=there).remote(marker)):
                     raise SummkitError(
-                        f"The node {node['NodeManagerAddress']} can't see {path}. Put the run folder (-o) and "
-                        "the cache (SUMMKIT_CACHE) on storage that every node has at the same path."
+                        f"The node {node['NodeManagerAddress']} can't see {path}. Put the run folder (-o), "
+                        "the cache (SUMMKIT_CACHE) and any model on storage that every node has at the same path."
                     )
+
+
+@contextmanager
+def _marker(folder: Path) -> Iterator[str]:
+    """A new file in the folder; or, if it is read-only, the folder itself."""
+    if not os.access(folder, os.W_OK):
+        yield str(folder)
+        return
+    with tempfile.NamedTemporaryFile(dir=folder, prefix=".") as file:
+        yield file.name
 
 
 def _cluster_resources() -> Resources:

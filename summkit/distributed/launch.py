@@ -36,7 +36,7 @@ def launch_training(spec: Spec[Experiment], run: Path, resume: bool, workers: in
         return train(spec, set_up(spec, local_map), run, resume)
 
     with cluster.connect(address, 1 if workers is None else workers, experiment.device) as resources:
-        cluster.require_shared(run.absolute(), experiment.cache)
+        cluster.require_shared(run.absolute(), *experiment.folders())
         count = workers or resources.default_workers(experiment.device)
         plan = Workers(count, resources.threads(count, experiment.device), resources.on_gpus(experiment.device))
 

@@ -81,7 +81,7 @@ class Tuning:
         with cluster.connect(address, workers, experiment.device) as resources:
             from summkit.distributed.tuner import Plan, run_trials
 
-            cluster.require_shared(folder.absolute(), experiment.cache)
+            cluster.require_shared(folder.absolute(), *experiment.folders())
             on_gpus = resources.on_gpus(experiment.device)
             room = resources.capacity(experiment.device) // workers
             wanted = self.search.concurrent or (room if on_gpus else _MOST_CONCURRENT_ON_CPUS)
@@ -138,8 +138,9 @@ class Tuning:
         write_json(folder / BEST_CONFIG_FILE, spec.config())
         setup, position = Setup.build(spec.build(), self._corpus(spec.build())), last_position(run)
         assert position is not None
-        Checkpoints(folder, setup).archive(Checkpoints(run, setup).best_weights(position))
-        write_results(setup, folder, position, metric=self.experiment.metric, trials=rows)
+        checkpoints = Checkpoints(run, setup)
+        Checkpoints(folder, setup).archive(checkpoints.best_weights(position))
+        write_results(setup, folder, position, checkpoints, metric=self.experiment.metric, trials=rows)
 
 
 def _corpus_settings(experiment: Experiment) -> str:

@@ -5,7 +5,7 @@ from abc import ABC, abstractmethod
 from torch import Tensor, nn
 
 from summkit.config import Component, Count
-from summkit.extractive.ranking import Ranking
+from summkit.summarizer.ranking import Ranking
 from summkit.summarizer.terms import Term
 
 STOP = -1

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 
 from summkit.config import Spec
-from summkit.extractive.ranking import Ranking, RankingSummarizer
 from summkit.summarizer import Length, Summarizer
+from summkit.summarizer.ranking import Ranking, RankingSummarizer
 from summkit.text import Document, Splitter
 
 

@@ -1,7 +1,7 @@
 """The topic-aware extractor (Song and Jing), and rnn-ext (Chen and Bansal) as its special case."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
@@ -18,12 +18,13 @@ from summkit.data.word_vectors import Word2Vec
 from summkit.extractive.document_encoders import DocumentEncoder
 from summkit.extractive.extractor import STOP, Extractor
 from summkit.extractive.features import PADDING, LabelMeasure, Labels, WordIds, commonest_words
-from summkit.extractive.ranking import Ranking, RankingSummarizer
 from summkit.extractive.sentence_batch import SentenceBatch
 from summkit.extractive.sentence_encoders import SentenceEncoder
 from summkit.fusion import Fusion, FusionSizes
+from summkit.fusion.base import figure_terms
 from summkit.summarizer import Length, Summarizer
 from summkit.summarizer.assets import Assets
+from summkit.summarizer.ranking import Ranking, RankingSummarizer
 from summkit.summarizer.terms import Terms
 from summkit.summarizer.trainable import TrainableSummarizer
 from summkit.text import Document
@@ -38,10 +39,11 @@ class Encoded:
     """(batch, sentences, hidden)"""
     mask: Tensor
     """(batch, sentences): true at real sentences."""
-    topics: TopicOutput | None
+    topics: TopicOutput | None = None
+    figures: Terms = field(default_factory=dict)
 
     def topic_terms(self, weight: float) -> Terms:
-        return self.topics.terms(weight) if self.topics else {}
+        return self.topics.terms(weight) | self.figures if self.topics else {}
 
 
 @Summarizer.register("extractive")
@@ -98,8 +100,6 @@ class NeuralExtractive(RankingSummarizer, TrainableSummarizer):
         if self.word2vec:
             vectors = self.word2vec.vectors(corpus, self.vocabulary, self.embedding.embedding_dim)
             self.embedding.weight.copy_(torch.from_numpy(vectors))
-        if self.topic_model:
-            self.topic_model.initialize(corpus)
 
     def describe_cuts(self, corpus: Corpus) -> Iterator[str]:
         sizes = np.concatenate([sentence_counts(path) for path in corpus.shard_paths("train")])
@@ -140,11 +140,12 @@ class NeuralExtractive(RankingSummarizer, TrainableSummarizer):
         padded = sentences.new_zeros(real.size, sentences.shape[1]).index_copy(0, places, sentences)
         states = self.dropout(self.document_encoder(padded.view(*real.shape, -1), mask))
         if self.fusion is None:
-            return Encoded(states, mask, None)
+            return Encoded(states, mask)
 
         output = self.topic_model.read(rows, device)
         context = (states * mask[..., None]).sum(1, keepdim=True) / mask.sum(1)[:, None, None]
-        return Encoded(self.fusion(states, output.topics, context), mask, output)
+        figures = figure_terms(self.fusion, output.topics, context)
+        return Encoded(self.fusion(states, output.topics, context), mask, output, figures)
 
     def supervised_terms(self, rows: Sequence[Features], topic_weight: float) -> Terms:
         picks = [row["labels"][: self.extractor.max_picks] for row in rows]

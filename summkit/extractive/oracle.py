@@ -7,9 +7,9 @@ from itertools import pairwise
 import numpy as np
 
 from summkit.config import Spec
-from summkit.extractive.ranking import Ranking, RankingSummarizer
 from summkit.metrics.rouge import rouge_words
 from summkit.summarizer import Length, Summarizer
+from summkit.summarizer.ranking import Ranking, RankingSummarizer
 from summkit.text import Document, Splitter
 
 

@@ -11,7 +11,7 @@ from torch.nn import functional
 from summkit.config import Count
 from summkit.extractive.extractor import STOP, Extractor, Policy
 from summkit.extractive.pointer_reader import AdditiveAttention, Memory, PointerReader
-from summkit.extractive.ranking import Ranking
+from summkit.summarizer.ranking import Ranking
 
 
 @Extractor.register("pointer")

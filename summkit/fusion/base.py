@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from torch import Tensor, nn
 
 from summkit.config import Component
+from summkit.summarizer.terms import Term, Terms
 from summkit.topics import Topics
 
 
@@ -33,3 +34,12 @@ class Fusion(Component, nn.Module, ABC):
     @abstractmethod
     def forward(self, states: Tensor, topics: Topics, contexts: Tensor) -> Tensor:
         """`states` and the result are (batch, positions, hidden); `contexts` is (batch, contexts, hidden)."""
+
+    def figures(self, topics: Topics, contexts: Tensor) -> dict[str, Tensor]:
+        """Values for each document, (batch,), whose means go into the run's metrics."""
+        return {}
+
+
+def figure_terms(fusion: Fusion | None, topics: Topics, contexts: Tensor, prefix: str = "") -> Terms:
+    figures = fusion.figures(topics, contexts) if fusion else {}
+    return {prefix + name: Term(values.detach().sum(), len(values)) for name, values in figures.items()}

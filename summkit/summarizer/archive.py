@@ -4,18 +4,17 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-import safetensors
-import safetensors.torch
 from torch import Tensor
 
 from summkit.config import Spec
 from summkit.config.overrides import Overrides
 from summkit.config.validation import resolve
 from summkit.errors import ConfigError, SummkitError
-from summkit.files import check_format_version, read_json, replacing, write_json
+from summkit.files import check_format_version, read_json, write_json
 from summkit.summarizer.assets import Assets
 from summkit.summarizer.base import Summarizer
 from summkit.summarizer.locations import ARCHIVE_FILE
+from summkit.summarizer.tensors import load_tensors, save_tensors
 from summkit.summarizer.trainable import TrainableSummarizer
 from summkit.version import __version__
 
@@ -25,25 +24,13 @@ _VOCABULARIES = "vocabularies.json"
 _WEIGHTS = "weights.safetensors"
 
 
-def save_tensors(path: Path, tensors: Mapping[str, Tensor], metadata: dict[str, str] | None = None) -> None:
-    # Copies, because safetensors refuses tensors that share memory, as an LSTM's do on a GPU.
-    copies = {name: tensor.detach().to("cpu", copy=True).contiguous() for name, tensor in tensors.items()}
-    with replacing(path) as scratch:
-        scratch.write_bytes(safetensors.torch.save(copies, metadata))
-
-
-def load_tensors(path: Path) -> dict[str, Tensor]:
-    try:
-        return safetensors.torch.load_file(path)
-    except (OSError, safetensors.SafetensorError) as error:
-        raise SummkitError(f"{path} is missing or damaged: {error}") from error
-
-
 def save_archive(
     folder: Path, spec: Spec[Any], assets: Assets, weights: Mapping[str, Tensor], plugins: list[str]
 ) -> None:
     """Write an archive, or replace the weights of an earlier one of the same run."""
     write_json(folder / _VOCABULARIES, assets.vocabularies)
+    for name, content in assets.files.items():
+        write_json(folder / name, content)
     save_tensors(folder / _WEIGHTS, weights)
     about = {"format_version": FORMAT_VERSION, "summkit_version": __version__, "model": spec.config()}
     write_json(folder / ARCHIVE_FILE, about | {"plugins": plugins})
@@ -72,7 +59,7 @@ class Archive:
                 raise
             flags = " ".join(f"--plugin {plugin}" for plugin in self.about["plugins"])
             raise ConfigError([*error.problems, f"The model was trained with: {flags}"]) from None
-        model = spec.build(Assets(self.vocabularies()))
+        model = spec.build(Assets(self.vocabularies(), folder=self.folder))
         try:
             model.load_state_dict(self.weights())
         except RuntimeError as error:

@@ -1,20 +1,31 @@
-"""What a model learns from the corpus before it can be built."""
+"""What a model must learn or fetch before it can be built."""
 
 from collections.abc import Callable, Mapping, Sequence
+from pathlib import Path
+from typing import Any
 
 from summkit.data.corpus import Corpus
 from summkit.errors import SummkitError
+from summkit.files import read_json
 from summkit.text.vocabulary import Vocabulary
 
 
 class Assets:
-    """Hands a model its vocabularies: an archive's where there are any, or else new ones from the corpus."""
+    """Hands a model its vocabularies and files: an archive's where there are any, or else new ones."""
 
-    def __init__(self, stored: Mapping[str, Sequence[str]] | None = None, corpus: Corpus | None = None) -> None:
+    def __init__(
+        self,
+        stored: Mapping[str, Sequence[str]] | None = None,
+        corpus: Corpus | None = None,
+        folder: Path | None = None,
+    ) -> None:
         self._stored = stored or {}
         self._corpus = corpus
+        self._folder = folder
         self.vocabularies: dict[str, list[str]] = {}
         """Those that the model asked for."""
+        self.files: dict[str, Any] = {}
+        """The same, for JSON files by name."""
 
     def vocabulary(self, name: str, fit: Callable[[Corpus], Sequence[str]]) -> Vocabulary:
         if name in self._stored:
@@ -25,3 +36,11 @@ class Assets:
             raise SummkitError(f"The archive has no '{name}' vocabulary, which this configuration needs.")
         self.vocabularies[name] = list(words)
         return Vocabulary(words)
+
+    def file(self, name: str, fetch: Callable[[], Any]) -> Any:
+        """A JSON file of the archive, such as a tokenizer. Loading an archive never fetches."""
+        if self._folder and (self._corpus is None or (self._folder / name).exists()):
+            self.files[name] = read_json(self._folder / name)
+        else:
+            self.files[name] = fetch()
+        return self.files[name]

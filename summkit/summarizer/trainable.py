@@ -3,7 +3,7 @@
 from abc import abstractmethod
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from typing import Any
+from typing import Any, ClassVar
 
 import torch
 from torch import nn
@@ -23,6 +23,9 @@ class TrainableSummarizer(Summarizer, nn.Module):
 
     topic_model: Any
     """A `TopicModel`, or None."""
+    writes_summaries: ClassVar[bool] = True
+    shares_denominator: ClassVar[bool] = False
+    """Whether all the weighted supervised terms have the same count, which gradient accumulation needs."""
 
     def __init__(self, assets: Assets, *, splitter: Spec[Splitter] = Spec("rules")) -> None:
         nn.Module.__init__(self)
@@ -48,7 +51,7 @@ class TrainableSummarizer(Summarizer, nn.Module):
                 module.training = training
 
     def initialize(self, corpus: Corpus) -> None:
-        """Set the weights that start from the data, such as word vectors."""
+        """Set the weights that start from the data, such as word vectors. The topic model sets its own."""
 
     def describe_cuts(self, corpus: Corpus) -> Iterator[str]:
         """Say how much of the training data lies past the model's limits."""

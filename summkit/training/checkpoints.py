@@ -11,8 +11,9 @@ from torch import Tensor
 
 from summkit.errors import SummkitError
 from summkit.files import check_format_version
-from summkit.summarizer.archive import load_tensors, save_archive, save_tensors
+from summkit.summarizer.archive import save_archive
 from summkit.summarizer.locations import ARCHIVE_FOLDER
+from summkit.summarizer.tensors import load_tensors, save_tensors
 from summkit.training.setup import Setup
 from summkit.training.stages import Stage
 
@@ -90,8 +91,8 @@ class Checkpoints:
         stage.load_state_dict(weights)
         optimizer.load_state_dict(optimizer.state_dict() | {"state": state})
 
-    def best_weights(self, position: Position) -> dict[str, Tensor]:
-        return load_tensors(self.folder / position.best[0]["file"])
+    def best_weights(self, position: Position, rank: int = 0) -> dict[str, Tensor]:
+        return load_tensors(self.folder / position.best[rank]["file"])
 
     def tidy(self, position: Position) -> None:
         """Bring the archive up to date with `position`, and delete the files that it no longer needs."""

@@ -1,6 +1,8 @@
 """An experiment: the whole configuration of a run."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
+from os import PathLike
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
@@ -19,6 +21,7 @@ from summkit.errors import SummkitError
 from summkit.files import check_format_version
 from summkit.metrics.rouge import Tokenizer
 from summkit.summarizer import Summarizer
+from summkit.summarizer.archive import Archive
 from summkit.summarizer.hardware import Device, Precision
 from summkit.summarizer.loading import require_archive
 from summkit.summarizer.trainable import TrainableSummarizer
@@ -41,10 +44,12 @@ class Experiment(Configurable):
         seed: Annotated[int, Field(ge=0, lt=2**32)] = 1,
         plugins: tuple[str, ...] = (),
         start_from: Location | None = None,
+        topics_from: Location | None = None,
         metric: Metric = "rouge",
         rouge_tokenizer: Tokenizer = "english",
         keep_best: Count = 1,
         validation_limit: Count | None = 2000,
+        rouge_limit: Count | None = None,
         final_split: Literal["test", "validation"] | None = "test",
         device: Device = "auto",
         precision: Precision = "auto",
@@ -58,15 +63,22 @@ class Experiment(Configurable):
         self.seed = seed
         self.plugins = list(plugins)
         self.start_from = start_from
+        self.topics_from = topics_from
         self.metric = metric
         self.rouge_tokenizer = rouge_tokenizer
         self.keep_best = keep_best
         self.validation_limit = validation_limit
+        self.rouge_limit = rouge_limit
         self.final_split = final_split
         self.device = device
         self.precision = precision
         self.cache = cache or default_cache()
         self.search = search
+
+    def folders(self) -> list[Path]:
+        """The cache, and the models on disk that the run starts from: what every worker reads."""
+        named = [self.start_from, self.topics_from, self.model.options.get("backbone")]
+        return [self.cache, *(Path(name) for name in named if name and Path(name).is_dir())]
 
     @classmethod
     def check(cls, options: Mapping[str, Any]) -> Iterator[str]:
@@ -74,22 +86,34 @@ class Experiment(Configurable):
             reader = options["data"].build()
             absent = [split for split in ("train", "validation") if split not in reader.splits()]
             yield from (f"data: {reader.missing(split)}" for split in absent[:1])
-        if options.get("start_from"):
+        for key, find in (("start_from", require_archive), ("topics_from", stored_topic_model)):
             try:
-                require_archive(options["start_from"])
+                if options.get(key):
+                    find(options[key])
             except SummkitError as error:
-                yield f"start_from: {error}"
+                yield f"{key}: {error}"
         model = options["model"]
         if not issubclass(model.cls, TrainableSummarizer):
             yield f"model.type: '{model.type}' has nothing to train. Use it directly in summarize or evaluate."
             return
+        if options.get("topics_from") and model.options["topic_model"] is None:
+            yield "topics_from: this experiment's model has no topic_model to take them."
         if not any(options["stages"].values()):
             yield "stages: there is no stage to run, such as {supervised: {type: 'supervised'}}."
         orders = [stage.options.get("order") for stage in options["stages"].values() if stage]
         if any(order is not None and orders.count(order) > 1 for order in orders):
             yield "stages: two stages have the same 'order', which is what decides which runs first."
         for name, stage in options["stages"].items():
-            yield from (f"stages.{name}: {problem}" for problem in (stage.cls.check_model(model) if stage else ()))
+            problems = stage.cls.check_model(model, stage.options) if stage else ()
+            yield from (f"stages.{name}: {problem}" for problem in problems)
+
+
+def stored_topic_model(model: str | Path) -> dict[str, Any]:
+    """The `topic_model` block of a trained model."""
+    block = Archive(require_archive(model)).about["model"].get("topic_model")
+    if not block:
+        raise SummkitError(f"{model} has no topic model.")
+    return block
 
 
 def load_experiment(
@@ -111,7 +135,12 @@ def read_unchecked(
     check_format_version(config.get("format_version", FORMAT_VERSION), FORMAT_VERSION, str(path))
     overrides = dict(overrides or {})
 
-    listed = apply_overrides(config, overrides).config.get("plugins", [])
+    edited = apply_overrides(config, overrides).config
+    if isinstance(edited.get("topics_from"), str | PathLike) and isinstance(config.get("model"), dict):
+        with suppress(SummkitError):  # The check reports it, together with any other mistake.
+            config["model"]["topic_model"] = stored_topic_model(edited["topics_from"])
+
+    listed = edited.get("plugins", [])
     if not (isinstance(listed, list | tuple) and all(isinstance(plugin, str) for plugin in listed)):
         raise SummkitError(f'plugins: expected a list such as ["my_plugin.py"], but found {listed!r}.')
     beside = Path() if "plugins" in overrides else path.parent

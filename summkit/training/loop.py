@@ -12,6 +12,7 @@ import torch
 from summkit.data.batching import training_batches
 from summkit.data.dataset import Dataset
 from summkit.errors import SummkitError
+from summkit.topics import health
 from summkit.training.checkpoints import Checkpoints, Position, best_file, last_position
 from summkit.training.group import Group
 from summkit.training.metrics_log import MetricsLog
@@ -38,6 +39,8 @@ class Loop:
         last = group.gather(last_position(run))[0]
         self.resuming = last is not None
         self.position = last or Position()
+        self.latest: Mapping[str, float] = {}
+        self.collapsed: set[str] = set()
         self.started = time.monotonic() - self.position.seconds
         self.log = MetricsLog(run, self.position.log_size, self.position.global_step) if group.leads else None
 
@@ -76,6 +79,8 @@ class Loop:
         self.group.align(stage.state_dict().values())  # Unlike machines may round a start differently.
         self._begin(name, stage, updater)
 
+        if not steps and not position.monitored:
+            self._review(name, stage, updater, steps, epoch=0)
         tally = Tally()
         with self.monitor.progress(name, steps, position.step) as advance:
             for batch in islice(self._batches(dataset, stage, epoch_steps), steps - position.step):
@@ -99,10 +104,17 @@ class Loop:
                     self._write(name, "train", tally.means(), position.step / epoch_steps)
                     tally = Tally()
                 if validating:
-                    metrics = self._validate(name, stage, position.step / epoch_steps)
-                    position.monitored.append(_score(metrics, stage.monitor or self.experiment.metric))
-                    self._checkpoint(stage, updater, f"{name} {position.step}/{steps}", metrics)
+                    self._review(name, stage, updater, steps, position.step / epoch_steps)
+        for figure, warning in health.collapses(self.latest):
+            if figure not in self.collapsed:
+                self.collapsed.add(figure)
+                self.monitor.warn(warning)
         return True
+
+    def _review(self, name: str, stage: Stage, updater: Updater, steps: int, epoch: float) -> None:
+        self.latest = self._validate(name, stage, epoch)
+        self.position.monitored.append(_score(self.latest, stage.monitor or self.experiment.metric))
+        self._checkpoint(stage, updater, f"{name} {self.position.step}/{steps}", self.latest)
 
     def _begin(self, name: str, stage: Stage, updater: Updater) -> None:
         if self.resuming:

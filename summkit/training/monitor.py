@@ -5,7 +5,7 @@ from contextlib import AbstractContextManager, nullcontext
 
 from summkit import console
 
-_SHOWN = ("loss", "rouge1", "rouge2", "rougeLsum", "sentences", "words")
+_SHOWN = ("loss", "rouge1", "rouge2", "rougeLsum", "sentences", "words", "gate", "encoder_gate", "decoder_gate")
 _SHOWN_FOR_TOPICS = ("loss", "topic_kl", "topic_diversity", "topic_spread")
 
 
@@ -14,6 +14,9 @@ class Monitor:
 
     def note(self, message: str) -> None:
         console.note(message)
+
+    def warn(self, message: str) -> None:
+        self.note(f"Warning: {message}")
 
     def progress(self, label: str, total: int, done: int) -> AbstractContextManager[Callable[..., None]]:
         return console.progress(label, total, done)

@@ -11,6 +11,7 @@ from typing import Any
 from filelock import FileLock, Timeout
 
 from summkit import console
+from summkit.data.corpus import Corpus, default_cache
 from summkit.errors import SummkitError
 from summkit.files import check_format_version, read_json, write_json
 from summkit.summarizer import Summarizer
@@ -49,6 +50,13 @@ class Run:
 
     def load(self) -> Summarizer:
         return load_summarizer(self.folder)
+
+    def corpus(self) -> Corpus | None:
+        """What it trained on, if that is still in the cache."""
+        if not (self.folder / _RUN_FILE).exists():
+            return None
+        cache = Path(read_json(self.folder / CONFIG_FILE)["cache"] or default_cache())
+        return Corpus.find(cache / read_json(self.folder / _RUN_FILE)["corpus"])
 
 
 def check_folder(folder: Path, config: Mapping[str, Any], resume: bool, command: str = "train") -> None:

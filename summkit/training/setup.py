@@ -1,9 +1,11 @@
 """From an experiment to a model, its stages and their prepared data."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
 import torch
+from torch import Tensor
 
 from summkit import console
 from summkit.data.corpus import Corpus, Map
@@ -14,6 +16,8 @@ from summkit.summarizer.loading import require_archive
 from summkit.summarizer.trainable import TrainableSummarizer
 from summkit.training.experiment import Experiment
 from summkit.training.stages import Stage
+
+_TOPICS = "topic_model."
 
 
 def prepare_corpus(experiment: Experiment, map_function: Map = map) -> Corpus:
@@ -32,35 +36,46 @@ class Setup:
     @classmethod
     def build(cls, experiment: Experiment, corpus: Corpus) -> "Setup":
         """The model has its vocabularies, and random weights until `prepare`."""
-        source = experiment.start_from
-        stored = Archive(require_archive(source)).vocabularies() if source else None
+        folder = require_archive(experiment.start_from) if experiment.start_from else None
+        stored = Archive(folder).vocabularies() if folder else {}
+        if experiment.topics_from:
+            stored["topics"] = Archive(require_archive(experiment.topics_from)).vocabularies()["topics"]
         torch.manual_seed(experiment.seed)
-        model = experiment.model.build(Assets(stored, corpus))
+        model = experiment.model.build(Assets(stored, corpus, folder))
         stages = {name: stage.build(model) for name, stage in experiment.stages.items()}
         return cls(experiment, corpus, model, stages)
 
     def prepare(self, quiet: bool = False) -> None:
         """Give the model its starting weights, and fill the cache with all that the stages read."""
-        if self.experiment.start_from:
-            self._take_weights(self.experiment.start_from, quiet)
-        else:
+        own, taken = self.model.state_dict(), {}
+        if source := self.experiment.start_from:
+            taken = _fitting_weights(source, own)
+        if topics := self.experiment.topics_from:
+            taken = {name: weights for name, weights in taken.items() if not name.startswith(_TOPICS)}
+            taken |= _fitting_weights(topics, own, _TOPICS)
+        fresh = own.keys() - taken.keys()
+        if any(not name.startswith(_TOPICS) for name in fresh):
             self.model.initialize(self.corpus)
+        if any(name.startswith(_TOPICS) for name in fresh):
+            self.model.topic_model.initialize(self.corpus)
+        unused = self.model.load_state_dict(taken, strict=False).unexpected_keys
+        for names, fate in ((fresh, "starts fresh, as {} lacks it"), (unused, "in {} is not used")):
+            for part in sorted({name.partition(".")[0] for name in names if not quiet}):
+                if origin := topics if topics and f"{part}." == _TOPICS else source:
+                    console.warn(f"The {part} {fate.format(origin)}.")
         featurizers = [featurizer for stage in self.stages.values() for featurizer in stage.featurizers()]
         for split in ("train", "validation"):
             self.corpus.dataset(split, featurizers)
 
-    def _take_weights(self, source: Path, quiet: bool) -> None:
-        weights, own = Archive(require_archive(source)).weights(), self.model.state_dict()
-        clashes = [name for name in own if name in weights and weights[name].shape != own[name].shape]
-        if clashes:
-            name = clashes[0]
+
+def _fitting_weights(source: Path, own: Mapping[str, Tensor], prefix: str = "") -> dict[str, Tensor]:
+    weights = {
+        name: each for name, each in Archive(require_archive(source)).weights().items() if name.startswith(prefix)
+    }
+    for name in own:
+        if name in weights and weights[name].shape != own[name].shape:
             raise SummkitError(
                 f"The model in {source} has another shape than this experiment's: {name} is "
                 f"{list(weights[name].shape)} there and {list(own[name].shape)} here. Use the same sizes."
             )
-        if own.keys() - weights.keys():
-            self.model.initialize(self.corpus)
-        missing, unused = self.model.load_state_dict(weights, strict=False)
-        for names, fate in ((missing, "starts fresh, as {} lacks it"), (unused, "in {} is not used")):
-            for part in sorted({name.partition(".")[0] for name in names if not quiet}):
-                console.warn(f"The {part} {fate.format(source)}.")
+    return weights

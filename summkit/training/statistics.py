@@ -26,14 +26,20 @@ def omissions(setup: Setup) -> Iterator[str]:
     limit, count = setup.experiment.validation_limit, setup.corpus.totals["validation"]["documents"]
     if limit and limit < count:
         yield f"Validation uses a fixed sample of {limit:,} of {count:,} documents (validation_limit)."
+    if (summarized := setup.experiment.rouge_limit) and summarized < min(count, limit or count):
+        yield f"Validation's ROUGE is that of {summarized:,} documents (rouge_limit)."
 
 
 def plan(setup: Setup) -> Iterator[str]:
     sizes = ", ".join(f"{name} {len(words):,}" for name, words in setup.model.assets.vocabularies.items())
-    yield f"Model: {sum(each.numel() for each in setup.model.parameters()):,} parameters. Vocabularies: {sizes}."
+    parameters = sum(each.numel() for each in setup.model.parameters())
+    yield f"Model: {parameters:,} parameters." + (f" Vocabularies: {sizes}." if sizes else "")
     documents = setup.corpus.totals["train"]["documents"]
     for name, stage in setup.stages.items():
         steps = stage.planned_steps(documents)
+        if not steps:
+            yield f"Stage {name}: nothing to train, so it only validates."
+            continue
         epochs = steps / -(-documents // stage.batch_size)
         yield (
             f"Stage {name}: up to {steps:,} steps of {stage.batch_size} documents ({epochs:.1f} epochs), "

@@ -9,7 +9,7 @@ from summkit.data.corpus import Map
 from summkit.errors import SummkitError
 from summkit.summarizer.hardware import Hardware, keep_freed_memory
 from summkit.training import statistics
-from summkit.training.checkpoints import last_position
+from summkit.training.checkpoints import Checkpoints, last_position
 from summkit.training.experiment import Experiment
 from summkit.training.group import Group
 from summkit.training.loop import Loop
@@ -54,5 +54,5 @@ def train(
             raise SummkitError(f"Training stopped: {error}. Once that is fixed, add --resume to continue.") from error
         position = last_position(run)
         assert position is not None
-        write_results(setup, run, position)
+        write_results(setup, run, position, Checkpoints(run, setup))
     return Run(run)

@@ -1,13 +1,16 @@
 """One optimizer step."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from itertools import chain
+from typing import Any
 
 import torch
+from torch import Tensor
 
 from summkit.data.featurizer import Features
 from summkit.errors import SummkitError
+from summkit.summarizer.terms import Terms
 from summkit.training.stages import Stage, Step
 from summkit.training.tally import Tally, as_table
 
@@ -21,21 +24,11 @@ class Updater:
         self.stage = stage
         self.groups = [group for group in stage.parameter_groups() if group]
         self.parameters = list(chain(*self.groups))
-        self.optimizer = stage.optimizer.create(self.parameters)
+        self.optimizer = stage.optimizer.create(self.parameters or [torch.zeros(1)])  # torch refuses none.
         self.rates = [group["lr"] for group in self.optimizer.param_groups]
 
     def update(self, rows: Sequence[Features], step: Step, rate_scale: float, tally: Tally) -> None:
-        hardware = self.stage.model.hardware
-        with hardware.autocast():
-            terms = self.stage.terms(rows, step)
-        # Each worker divides by the whole batch's counts, so that their gradients add up to the batch's.
-        table = step.group.sum(as_table(terms, hardware.device))
-        counts = table[:, 1].clamp(min=1).float()
-        parts = [
-            term.weight * term.total / count for term, count in zip(terms.values(), counts, strict=True) if term.weight
-        ]
-        self.optimizer.zero_grad()
-        torch.stack(parts).sum().backward()
+        terms, table = (self._accumulate if self.stage.micro_batch_size else self._backward)(rows, step)
         step.group.sum_gradients(self.parameters)
         norms = [float(torch.nn.utils.clip_grad_norm_(group, self.stage.clip_norm)) for group in self.groups]
 
@@ -54,3 +47,37 @@ class Updater:
         for group, rate in zip(self.optimizer.param_groups, self.rates, strict=True):
             group["lr"] = rate * rate_scale
         self.optimizer.step()
+        self.optimizer.zero_grad()  # Now, so that validation and checkpoints have the memory.
+
+    def _backward(self, rows: Sequence[Features], step: Step) -> tuple[Terms, Tensor]:
+        """Leave this worker's part of the batch's gradient. Returns its terms, and the whole batch's table."""
+        terms, table = self._terms(rows, step)
+        # Each worker divides by the whole batch's counts, so that their gradients add up to the batch's.
+        table = step.group.sum(table)
+        _weighted(terms, table[:, 1].clamp(min=1).float()).backward()
+        return terms, table
+
+    def _accumulate(self, rows: Sequence[Features], step: Step) -> tuple[Terms, Tensor]:
+        """The same in several passes. The terms share one count, so the division can wait until it is known."""
+        size, tables = self.stage.micro_batch_size or len(rows), []
+        for start in range(0, len(rows), size):
+            terms, table = self._terms(rows[start : start + size], step)
+            _weighted(terms, [1.0] * len(terms)).backward()
+            tables.append(table)
+        table = step.group.sum(torch.stack(tables).sum(0))
+        count = table[list(terms).index("task"), 1].clamp(min=1).float()
+        for parameter in self.parameters:
+            if parameter.grad is not None:
+                parameter.grad /= count
+        return terms, table
+
+    def _terms(self, rows: Sequence[Features], step: Step) -> tuple[Terms, Tensor]:
+        hardware = self.stage.model.hardware
+        with hardware.autocast():
+            terms = self.stage.terms(rows, step)
+        return terms, as_table(terms, hardware.device)
+
+
+def _weighted(terms: Terms, counts: Iterable[Any]) -> Tensor:
+    pairs = zip(terms.values(), counts, strict=True)
+    return torch.stack([term.weight * term.total / count for term, count in pairs if term.weight]).sum()

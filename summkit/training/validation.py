@@ -29,13 +29,14 @@ class Validator:
         # The sample doesn't depend on the run's seed, so that runs can be compared.
         self.sample = np.random.default_rng(0).permutation(count)[: setup.experiment.validation_limit]
         self.rows = self.sample[group.rank :: group.size]
+        self.summarized = self.sample[: setup.experiment.rouge_limit][group.rank :: group.size]
 
     def validate(self, stage: Stage) -> dict[str, float]:
         dataset = self.corpus.dataset("validation", stage.featurizers())
         self.group.align(self.model.buffers())  # Such as batch norm's statistics, which each worker keeps.
         tally = Tally()
         with self.model.inference():
-            for batch in sorted_batches(dataset.sizes, stage.batch_size, self.rows):
+            for batch in sorted_batches(dataset.sizes, stage.micro_batch_size or stage.batch_size, self.rows):
                 for name, term in stage.validation_terms([dataset[row] for row in batch]).items():
                     tally.add("loss" if name == "task" else name, float(term.total), float(term.count))
             if self.model.topic_model and self.group.leads:
@@ -53,10 +54,11 @@ class Validator:
         rows = [dataset[row] for row in self.sample[:_HEALTH_DOCUMENTS]]
         topics = self.model.topic_model.read(rows, self.model.hardware.device).topics
         tally.add("topic_diversity", health.diversity(topics))
-        tally.add("topic_spread", health.spread(topics))
+        if len(rows) > 1:
+            tally.add("topic_spread", health.spread(topics))
 
     def _score_summaries(self, tally: Tally) -> None:
-        documents, copies = tee(self.corpus.documents("validation", set(self.rows.tolist())))
+        documents, copies = tee(self.corpus.documents("validation", set(self.summarized.tolist())))
         for document, summary in zip(documents, self.model.summarize_documents(copies, Length()), strict=True):
             for name, score in rouge(summary.text, document.references, self.tokenizer).items():
                 tally.add(name, 100 * score)

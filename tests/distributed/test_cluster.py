@@ -70,7 +70,7 @@ def test_plugins_reach_nodes_that_lack_their_files(two_nodes, experiment, tmp_pa
     environment = environment | {"PYTHONPATH": str(tmp_path / "driver_only")}
 
     command = Command("train", experiment, "-o", "run", "--address", address, "--workers", 2, *options, env=environment)
-    command.wait_until(Path("cache").exists)
+    command.wait_until(Path("run/config.json").exists)
     film.unlink()
     shutil.rmtree("driver_only")
     command.finish()

@@ -1,6 +1,11 @@
+import math
+from dataclasses import replace
+
 import torch
 
 from summkit.fusion import FusionSizes, Topics
+from summkit.fusion.concat import Concatenation
+from summkit.fusion.gated import Gated
 from summkit.fusion.topic_representation import TopicRepresentation
 from summkit.fusion.topic_words import TopicWordDistribution
 
@@ -24,3 +29,21 @@ def test_equation_3():
     fusion.to_hidden.weight.data = torch.tensor([[1.0], [0.5]])
     # The topics' vectors are (2, 1) and (-1, -0.5), so the affinities are (4, -2) and (-6, 3).
     assert fusion(STATES, TOPICS, STATES[:, :1]).tolist() == [[[17.0, 6.0], [0.0, 0.0]]]
+
+
+def test_equations_7_to_10():
+    gated = Gated(SIZES, start="random", gate_bias=math.log(3))
+    gated.from_states.weight.data, gated.from_topics.weight.data = MERGE.chunk(2, dim=1)
+    gated.from_states.bias.data.zero_()
+    gated.gate.weight.data = torch.tensor([[0.0, 0.0], [-math.log(3), 0.0]])
+    # The context (1, 2) opens the gate by (3/4, 1/2), at both positions.
+    joined, gate = torch.tensor([[[2.0, 0.5], [-2.0, -1.5]]]).tanh(), torch.tensor([0.75, 0.5])
+    torch.testing.assert_close(Concatenation.forward(gated, STATES, TOPICS, STATES[:, :1]), joined)
+    torch.testing.assert_close(gated(STATES, TOPICS, STATES[:, :1]), gate * joined + (1 - gate) * STATES)
+    torch.testing.assert_close(gated.figures(TOPICS, STATES[:, :1]), {"gate": torch.tensor([0.625])})
+
+
+def test_equation_11_reads_both_contexts():
+    gated = Gated(replace(SIZES, contexts=2))
+    gated.gate.weight.data = MERGE
+    torch.testing.assert_close(gated.openness(STATES), torch.tensor([[1.0 - 12, 2.0]]).sigmoid())

@@ -91,9 +91,11 @@ def test_the_plan_follows_the_size_of_the_corpus(documents, steps):
 def test_the_topic_model_is_clipped_apart(planted):
     setup = tiny_setup(planted, {"stages.supervised": {"topic_weight": 1e6, "clip_norm": 0.01}})
     stage = setup.stages["supervised"]
-    updater = Updater(stage)
+    updater, norms = Updater(stage), []
+    updater.optimizer.register_step_pre_hook(
+        lambda *_: norms.extend(torch.cat([each.grad.flatten() for each in group]).norm() for group in updater.groups)
+    )
     updater.update([setup.corpus.dataset("train", stage.featurizers())[0]], Step(Group(), 0), 1, Tally())
-    norms = [torch.cat([parameter.grad.flatten() for parameter in group]).norm() for group in updater.groups]
     assert norms == pytest.approx([0.01, 0.01], rel=1e-3)
 
 

@@ -1,6 +1,6 @@
 """Advantage actor-critic training of the extractor (Chen and Bansal 2018)."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -53,7 +53,7 @@ class ActorCritic(Stage):
         self.topic_weight = topic_weight
 
     @classmethod
-    def check_model(cls, model: Spec[Any]) -> Iterator[str]:
+    def check_model(cls, model: Spec[Any], options: Mapping[str, Any]) -> Iterator[str]:
         if not (issubclass(model.cls, NeuralExtractive) and issubclass(model.options["extractor"].cls, Policy)):
             yield "actor-critic needs an extractor that picks step by step, such as 'pointer'."
 

@@ -66,6 +66,7 @@ class Stage(Component, nn.Module, ABC):
         self.target_steps = target_steps
         self.max_steps = max_steps
         self.batch_size = batch_size
+        self.micro_batch_size: int | None = None
         self.optimizer = optimizer.build()
         self.schedule = schedule.build()
         self.clip_norm = clip_norm
@@ -82,9 +83,10 @@ class Stage(Component, nn.Module, ABC):
             yield "this stage writes no summaries, so it can monitor only 'loss'."
 
     @classmethod
-    def check_model(cls, model: Spec[Any]) -> Iterator[str]:
-        """Yield the reasons why the stage can't train this model, before either is built."""
-        yield from ()
+    def check_model(cls, model: Spec[Any], options: Mapping[str, Any]) -> Iterator[str]:
+        """Yield the reasons why the stage, with these options, can't train this model. Neither is built yet."""
+        if cls.trains_summaries and not model.cls.writes_summaries:
+            yield f"a model of type '{model.type}' writes no summaries. Set this stage to null."
 
     def planned_steps(self, documents: int) -> int:
         fewest, most = (math.ceil(epochs * math.ceil(documents / self.batch_size)) for epochs in self.epoch_range)

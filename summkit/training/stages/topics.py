@@ -1,6 +1,6 @@
 """Pre-training the topic model."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
 from torch import nn
@@ -36,9 +36,13 @@ class TopicPretraining(Stage):
         self.kl_warmup = kl_warmup
 
     @classmethod
-    def check_model(cls, model: Spec[Any]) -> Iterator[str]:
+    def check_model(cls, model: Spec[Any], options: Mapping[str, Any]) -> Iterator[str]:
         if model.options["topic_model"] is None:
             yield "the model has no topic_model to train. Give it one, or set this stage to null."
+
+    def planned_steps(self, documents: int) -> int:
+        """None for a topic model that is fitted once and frozen."""
+        return super().planned_steps(documents) if any(self.parameter_groups()) else 0
 
     def featurizers(self) -> list[Featurizer]:
         return [self.model.topic_model.bags]

@@ -37,9 +37,12 @@ class RankingSummarizer(Summarizer):
         return [extract(document, ranking, length) for document, ranking in zip(documents, rankings, strict=True)]
 
 
-def extract(document: Document, ranking: Ranking, length: Length) -> Summary:
-    """Take the best sentences within `length`, and put them in the document's order."""
-    budget = length.word_budget(document.text)
+def extract(document: Document, ranking: Ranking, length: Length, source: Document | None = None) -> Summary:
+    """Take the best sentences within `length`, and put them in the document's order.
+
+    If the document is itself a summary, a ratio is a share of its `source`.
+    """
+    budget = length.word_budget((source or document).text)
     if budget is None:
         chosen = list(ranking.order[: length.sentences or ranking.count])
     else:

@@ -1,0 +1,36 @@
+"""A topic model with no summarizer around it."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from summkit.config import Spec
+from summkit.data.featurizer import Features, Featurizer
+from summkit.errors import SummkitError
+from summkit.summarizer import Length, Summarizer, Summary
+from summkit.summarizer.assets import Assets
+from summkit.summarizer.terms import Terms
+from summkit.summarizer.trainable import TrainableSummarizer
+from summkit.text import Document
+from summkit.topics.base import TopicModel
+
+_NO_SUMMARIES = "This model has only topics. Look at them with summkit topics, or train with --set topics_from=MODEL."
+
+
+@Summarizer.register("topics")
+class TopicsAlone(TrainableSummarizer):
+    """Only a topic model, to study, or to reuse in other experiments through `topics_from`."""
+
+    writes_summaries = False
+
+    def __init__(self, assets: Assets, *, topic_model: Spec[TopicModel] = Spec("gsm"), **common: Any) -> None:
+        super().__init__(assets, **common)
+        self.topic_model = topic_model.build(assets)
+
+    def featurizers(self) -> list[Featurizer]:
+        return [self.topic_model.bags]
+
+    def supervised_terms(self, rows: Sequence[Features], topic_weight: float) -> Terms:
+        raise SummkitError(_NO_SUMMARIES)
+
+    def summarize_batch(self, documents: Sequence[Document], length: Length) -> list[Summary]:
+        raise SummkitError(_NO_SUMMARIES)
