@@ -1,6 +1,7 @@
 """One harness for every trainable model."""
 
 import json
+import shutil
 import tempfile
 from pathlib import Path
 from typing import Any
@@ -13,6 +14,7 @@ from summkit.config.validation import resolve
 from summkit.summarizer import Summary
 from summkit.summarizer.archive import Archive
 from summkit.summarizer.loading import load_summarizer
+from summkit.testing.backbones import write_tiny_backbone
 from summkit.testing.planted import write_planted_corpus
 from summkit.training.experiment import Experiment
 from summkit.training.group import Group
@@ -38,32 +40,53 @@ _TINY = {
     },
     "device": "cpu",
 }
+_TINY_ABSTRACTOR = {
+    "model": {
+        "type": "abstractive",
+        "max_source_tokens": 48,
+        "topic_model": {"type": "flow", "topics": 3, "hidden_size": 16, "embedding_size": 8},
+        "encoder_fusion": {"type": "gated"},
+        "decoder_fusion": {"type": "gated"},
+        "generation": {"beams": 2, "max_tokens": 20},
+    },
+    "stages": {"topics": {"type": "topics", **_STAGE}, "supervised": {"type": "supervised", **_STAGE}},
+    "metric": "loss",
+    "device": "cpu",
+}
 _KEYS = {
     **{
         kind: f"model.{kind}"
         for kind in "splitter sentence_encoder document_encoder topic_model fusion extractor".split()
     },
+    "flow": "model.topic_model.flow",
     "reward": "stages.actor_critic.reward",
     "optimizer": "stages.supervised.optimizer",
     "schedule": "stages.supervised.schedule",
 }
+_ABSTRACTOR_KEYS = {"topic_model": ["topic_model"], "fusion": ["encoder_fusion", "decoder_fusion"]}
 _ODD_TEXTS = ["Yes.", "The and of it.", "Words never seen before appear here. So do these."]
 
 
-def tiny_experiment(data: Path) -> dict[str, Any]:
-    """The configuration of a topic-aware extractor that trains in about a second."""
-    return json.loads(json.dumps(_TINY)) | {"data": {"type": "files", "path": str(data)}}
+def tiny_experiment(data: Path, backbone: Path | None = None) -> dict[str, Any]:
+    """The configuration of an extractor, or of an abstractor on `backbone`, that trains in about a second."""
+    config = json.loads(json.dumps(_TINY_ABSTRACTOR if backbone else _TINY))
+    if backbone:
+        config["model"]["backbone"] = str(backbone)
+    return config | {"data": {"type": "files", "path": str(data)}}
 
 
 def check_component(kind: str, name: str, **options: Any) -> None:
-    """Run `check_model` on a tiny extractor that uses a component, as in `check_component("fusion", "tr")`."""
+    """Run `check_model` with a component in each summarizer that takes it, as in `check_component("fusion", "tr")`."""
     if kind not in _KEYS:
         raise ValueError(f"The harness takes one of {', '.join(_KEYS)}, not '{kind}'.")
-    check_model({_KEYS[kind]: {"type": name, **options}})
+    block = {"type": name, **options}
+    check_model(({"model.topic_model.type": "flow"} if kind == "flow" else {}) | {_KEYS[kind]: block})
+    if kind in _ABSTRACTOR_KEYS:
+        check_model({f"model.{key}": block for key in _ABSTRACTOR_KEYS[kind]}, backbone="bart")
 
 
-def check_model(overrides: Overrides | None = None) -> None:
-    """Raise `AssertionError` unless the tiny experiment, so changed, passes every check.
+def check_model(overrides: Overrides | None = None, backbone: str | None = None) -> None:
+    """Raise `AssertionError` unless the tiny extractor, or abstractor on a `backbone` family, passes every check.
 
     It trains, every parameter gets a gradient, a batch gives what its documents give alone, and the
     archive gives the same summaries after it is moved.
@@ -71,9 +94,8 @@ def check_model(overrides: Overrides | None = None) -> None:
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch)
         data = write_planted_corpus(folder / "data")
-        spec: Spec[Experiment] = resolve(
-            Experiment, tiny_experiment(data) | {"cache": str(folder / "cache")}, overrides
-        )
+        config = tiny_experiment(data, write_tiny_backbone(folder / "backbone", backbone) if backbone else None)
+        spec: Spec[Experiment] = resolve(Experiment, config | {"cache": str(folder / "cache")}, overrides)
         setup = set_up(spec)
         setup.prepare()
         before = {name: weights.detach().clone() for name, weights in setup.model.named_parameters()}
@@ -89,6 +111,7 @@ def check_model(overrides: Overrides | None = None) -> None:
         batched = list(setup.model.summarize_many(texts))
         _check_same(batched, [setup.model.summarize(text) for text in texts], "in a batch and alone")
         _check_batched_loss(setup)
+        shutil.rmtree(folder / "backbone", ignore_errors=True)
         loaded = load_summarizer((folder / "run" / "model").rename(folder / "moved"), device="cpu")
         _check_same(batched, list(loaded.summarize_many(texts)), "before saving and after loading")
 
@@ -100,9 +123,9 @@ def _check_gradients(setup: Setup) -> None:
         dataset = setup.corpus.dataset("train", stage.featurizers())
         stage.zero_grad()
         terms = stage.terms([dataset[row] for row in range(16)], Step(Group(), progress=1.0))
-        torch.stack(
-            [term.weight * torch.as_tensor(term.total) for term in terms.values() if term.weight]
-        ).sum().backward()
+        loss = torch.stack([term.weight * torch.as_tensor(term.total) for term in terms.values() if term.weight]).sum()
+        if loss.requires_grad:
+            loss.backward()
         for name, parameter in stage.named_parameters():
             if parameter.requires_grad:
                 expected[name] = parameter

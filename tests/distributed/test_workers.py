@@ -13,8 +13,8 @@ import torch
 
 import summkit
 from summkit.distributed.resources import Resources
-from summkit.summarizer.archive import load_tensors
-from summkit.testing import write_planted_corpus
+from summkit.summarizer.tensors import load_tensors
+from summkit.testing import tiny_experiment, write_planted_corpus, write_tiny_backbone
 from tests.distributed.commands import Command, sets
 from tests.helpers import metrics
 
@@ -106,6 +106,7 @@ def test_two_workers_equal_one_process_survive_a_kill_and_stay_on_this_machine(e
     weights = [load_tensors(run / "checkpoints/last.safetensors") for run in (alone, Path("two"))]
     torch.testing.assert_close(*weights, rtol=1e-4, atol=1e-5)
     for one, two in zip(metrics(alone), metrics(Path("two")), strict=True):
+        assert [two.pop(key) for key in ("stage", "split")] == [one.pop(key) for key in ("stage", "split")]
         assert two | {"seconds": 0} == pytest.approx(one | {"seconds": 0}, rel=1e-4, abs=1e-5)
     assert metrics(Path("two"))[-1]["documents"] == 3
 
@@ -113,6 +114,17 @@ def test_two_workers_equal_one_process_survive_a_kill_and_stay_on_this_machine(e
     assert "dashboard.py" in Path("audit.watched").read_text()  # The process that asks for cloud metadata.
     assert set(Path("audit").read_text().split()) <= {"None", "localhost", "127.0.0.1", "::1", os.uname().nodename}
     assert [server["RAY_AUTH_MODE"] for server in servers] == ["token"]
+
+
+def test_an_abstractor_on_two_workers_equals_one_process(planted):
+    Path("tiny.json").write_text(json.dumps(tiny_experiment(planted, write_tiny_backbone(Path("backbone")))))
+    sgd = {"optimizer": {"type": "sgd", "lr": 0.1}}
+    overrides = {"model.topic_model.sample": False, "stages.topics": sgd, "stages.supervised": sgd}
+    alone = summkit.train("tiny.json", output="alone", overrides=overrides).folder
+    accumulating = overrides | {"stages.supervised.micro_batch_size": 3}
+    Command("train", "tiny.json", "-o", "two", "--workers", 2, *sets(accumulating)).finish()
+    weights = [load_tensors(run / "checkpoints/last.safetensors") for run in (alone, Path("two"))]
+    torch.testing.assert_close(*weights, rtol=1e-4, atol=1e-5)
 
 
 def test_ctrl_c_stops_ray_and_one_process_can_resume(experiment):

@@ -1,15 +1,18 @@
 """A GPU gives the CPU's results."""
 
+import json
 import math
+from pathlib import Path
 
 import pytest
 import torch
 
 import summkit
 from summkit.summarizer.hardware import Hardware
-from summkit.testing import check_model
+from summkit.testing import check_model, tiny_experiment, write_tiny_backbone
 from summkit.training.group import Group
 from summkit.training.stages import Step
+from tests.abstractive.models import abstractor, random_rows, write_lively_backbone
 from tests.helpers import metrics, parse_rows, tiny_setup
 
 pytestmark = pytest.mark.gpu
@@ -46,3 +49,36 @@ def test_a_gpu_run_learns_and_its_archive_works_on_a_cpu(experiment, planted, pr
         [each.text for each in summkit.load(run, device=d).summarize_many(texts)] for d in ("cpu", "cuda")
     )
     assert on_cpu == on_gpu
+
+
+@pytest.mark.parametrize("family", ["bart", "pegasus", "t5"])
+def test_the_harness_on_an_abstractor(family):
+    check_model({"device": "cuda"}, backbone=family)
+
+
+@pytest.mark.parametrize("name", ["vae", "flow", "prodlda", "pfa"])
+def test_the_harness_with_other_topics(name):
+    check_model({"device": "cuda", "model.topic_model.type": name})
+
+
+@pytest.mark.parametrize("family", ["bart", "pegasus", "t5"])
+def test_beam_search_agrees(family, tmp_path):
+    model, rows = abstractor(write_lively_backbone(tmp_path, family)), random_rows(8)
+    on_cpu = model.generate(rows)
+    model.place(Hardware.choose("cuda"))
+    assert model.generate(rows) == on_cpu
+
+
+def test_an_abstractor_learns_in_bf16_with_accumulation_and_checkpointing(planted, tmp_path):
+    Path("tiny.json").write_text(json.dumps(tiny_experiment(planted, write_tiny_backbone(tmp_path / "backbone"))))
+    stage = {"epochs": 30, "micro_batch_size": 8, "optimizer.lr": 0.01, "validate_every": 10}
+    overrides = {
+        "device": "cuda",
+        "precision": "bf16",
+        "model.gradient_checkpointing": True,
+        "stages.supervised": stage,
+    }
+    losses = [
+        row["loss"] for row in metrics(summkit.train("tiny.json", overrides=overrides).folder, split="validation")
+    ]
+    assert losses[-1] < losses[1] - 0.5

@@ -5,7 +5,7 @@ from summkit.config.registry import base_class
 from summkit.fusion import Fusion, FusionSizes
 from summkit.testing import check_component, check_model
 
-KINDS = "splitter sentence_encoder document_encoder topic_model fusion extractor reward optimizer schedule".split()
+KINDS = "splitter sentence_encoder document_encoder topic_model flow fusion extractor reward optimizer schedule".split()
 
 
 @pytest.mark.parametrize(

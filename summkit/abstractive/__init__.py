@@ -1,0 +1,1 @@
+"""Summarizers that write their own sentences."""

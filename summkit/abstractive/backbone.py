@@ -1,0 +1,75 @@
+"""A transformers encoder-decoder, opened where the fusions go in."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from torch import Tensor, nn
+
+from summkit.abstractive.pretrained import check_family
+
+
+@dataclass(frozen=True)
+class SpecialTokens:
+    start: int
+    end: int
+    padding: int
+    forced_first: int | None = None
+    forced_last: int | None = None
+    """What takes the place of the last token that the limit allows."""
+
+
+class Backbone(nn.Module):
+    """Built from `fetch_description`'s result, with weights that are still to be loaded."""
+
+    def __init__(self, description: Mapping[str, Any]) -> None:
+        super().__init__()
+        self.tokens = SpecialTokens(**description["tokens"])
+        self.network = _empty_network(description["config"])
+        config = self.network.config
+        self.hidden_size: int = config.d_model
+        self.positions: int | None = getattr(config, "max_position_embeddings", None)
+        """How many tokens it can read or write. T5's relative positions have no limit."""
+        self.starts_with_cls = config.model_type == "bart"
+        self.output_scale = self.hidden_size**-0.5 if getattr(config, "scale_decoder_outputs", False) else 1.0
+
+    def encode(self, ids: Tensor, mask: Tensor) -> tuple[Tensor, Tensor]:
+        """The states, and h_CLS: (batch, 1, hidden). Without a first token of that kind, it is their mean."""
+        states = self.network.get_encoder()(input_ids=ids, attention_mask=mask).last_hidden_state
+        if self.starts_with_cls:
+            return states, states[:, :1]
+        return states, (states * mask[..., None]).sum(1, keepdim=True) / mask.sum(1)[:, None, None]
+
+    def decode(self, ids: Tensor, memory: Tensor, mask: Tensor, cache: Any = None) -> Tensor:
+        """The last layer's states for `ids`, which follow those that `cache` has seen."""
+        return self.network.get_decoder()(
+            input_ids=ids,
+            encoder_hidden_states=memory,
+            encoder_attention_mask=mask,
+            cache=cache,
+            use_cache=cache is not None,
+        ).last_hidden_state
+
+    def logits(self, states: Tensor) -> Tensor:
+        logits = self.network.get_output_embeddings()(states * self.output_scale)
+        bias = getattr(self.network, "final_logits_bias", None)
+        return logits if bias is None else logits + bias[0]
+
+
+def _empty_network(stored: Mapping[str, Any]) -> Any:
+    import transformers
+    from transformers.initialization import no_init_weights
+
+    family = stored.get("model_type")
+    check_family(family, "The backbone")
+    # Only the family's own settings. Others, such as the attention kernel, can name code to download.
+    blank = transformers.AutoConfig.for_model(str(family))
+    known = blank.to_dict().keys() - transformers.PreTrainedConfig().to_dict().keys()
+    config = type(blank)(**{key: value for key, value in stored.items() if key in known and key[0] != "_"})
+    with no_init_weights():
+        network: Any = transformers.AutoModelForSeq2SeqLM.from_config(config, attn_implementation="sdpa")
+    network.tie_weights()
+    if not getattr(config, "scale_decoder_outputs", True):
+        # T5 1.1 and Flan have a head of their own, which transformers finds out only from the weights.
+        network.lm_head.weight = nn.Parameter(network.lm_head.weight.detach().clone())
+    return network

@@ -1,0 +1,98 @@
+"""Batched beam search, which gives the sequences that transformers' `generate` does."""
+
+import math
+from collections.abc import Iterator, Mapping, Sequence
+from typing import Annotated, Any
+
+import torch
+from pydantic import Field
+from torch import Tensor
+
+from summkit.abstractive.backbone import SpecialTokens
+from summkit.abstractive.decoding import CachedDecoder
+from summkit.config import Configurable, Count
+
+Hypothesis = tuple[float, list[int]]
+
+
+class BeamSearch(Configurable):
+    """Token limits count the end token. A finished sequence scores its log-probability / length^`length_penalty`.
+
+    A document is done once `beams` sequences have finished: at once with `early_stopping`, and otherwise when
+    no running one beats the worst of them.
+    """
+
+    def __init__(
+        self,
+        *,
+        beams: Count = 4,
+        min_tokens: Annotated[int, Field(ge=0)] = 0,
+        max_tokens: Annotated[int, Field(ge=4)] = 128,
+        length_penalty: float = 1.0,
+        no_repeat_ngram: Annotated[int, Field(ge=0)] = 3,
+        early_stopping: bool = True,
+        batch_tokens: Count = 16_384,
+    ) -> None:
+        self.beams = beams
+        self.min_tokens = min_tokens
+        self.max_tokens = max_tokens
+        self.length_penalty = length_penalty
+        self.no_repeat_ngram = no_repeat_ngram
+        self.early_stopping = early_stopping or beams == 1  # One beam is greedy decoding.
+        self.batch_tokens = batch_tokens
+
+    @classmethod
+    def check(cls, options: Mapping[str, Any]) -> Iterator[str]:
+        if options["min_tokens"] >= options["max_tokens"]:
+            yield "min_tokens must be below max_tokens."
+
+    def __call__(self, decoder: CachedDecoder, tokens: SpecialTokens, min_tokens: Sequence[int]) -> list[list[int]]:
+        """Each document's best sequence, without the start token. `min_tokens` has each one's own minimum."""
+        device = decoder.memory.mask.device
+        running = list(range(len(min_tokens)))
+        finished: list[list[Hypothesis]] = [[] for _ in running]
+        sequences = torch.full((len(running), 1, 1), tokens.start, device=device)  # (documents, beams, length)
+        scores = torch.zeros(len(running), 1, device=device)
+        for length in range(1, self.max_tokens + 1):
+            count, width = scores.shape
+            log_probs = decoder.advance(sequences[..., -1].flatten()).float().log_softmax(-1).view(count, width, -1)
+            too_short = torch.tensor([length <= min_tokens[document] for document in running], device=device)
+            self._constrain(log_probs, sequences, too_short, tokens)
+
+            # Twice the beams, so that enough are left to go on with if half of them end here.
+            totals, places = (log_probs + scores[..., None]).flatten(1).topk(min(2 * self.beams, log_probs[0].numel()))
+            parents, words = places // log_probs.shape[-1], places % log_probs.shape[-1]
+            rows = torch.arange(count, device=device)[:, None]
+            candidates = torch.cat([sequences[rows, parents], words[..., None]], dim=-1)
+            ends = (words == tokens.end) | (length == self.max_tokens)
+            penalty = length**self.length_penalty
+            for row, rank in (ends & totals.isfinite())[:, : self.beams].nonzero().tolist():
+                kept = finished[running[row]]
+                kept.append((float(totals[row, rank] / penalty), candidates[row, rank, 1:].tolist()))
+                kept[:] = sorted(kept, key=lambda hypothesis: -hypothesis[0])[: self.beams]
+
+            scores, ranks = totals.masked_fill(ends, -math.inf).topk(min(self.beams, totals.shape[1]))
+            bests = (scores[:, 0] / penalty).tolist()
+            going = [row for row, best in enumerate(bests) if not self._done(finished[running[row]], best)]
+            if not going:
+                break
+            origins = (rows * width + parents.gather(1, ranks))[going].flatten()
+            decoder.select(origins, same_documents=len(going) == count and scores.shape[1] == width)
+            sequences, scores, running = candidates[rows, ranks][going], scores[going], [running[row] for row in going]
+        return [kept[0][1] if kept else [] for kept in finished]
+
+    def _constrain(self, log_probs: Tensor, sequences: Tensor, too_short: Tensor, tokens: SpecialTokens) -> None:
+        length, size = sequences.shape[-1], self.no_repeat_ngram
+        if size and length >= size:
+            ngrams = sequences.unfold(-1, size, 1)
+            repeats = (ngrams[..., :-1] == sequences[:, :, None, length - size + 1 :]).all(-1)
+            log_probs.scatter_add_(-1, ngrams[..., -1], torch.where(repeats, -math.inf, 0.0))
+        log_probs[..., tokens.end].masked_fill_(too_short[:, None], -math.inf)
+        forced = {1: tokens.forced_first, self.max_tokens: tokens.forced_last}.get(length)
+        if forced is not None:
+            log_probs.fill_(-math.inf)[..., forced] = 0
+
+    def _done(self, finished: list[Hypothesis], best_running: float) -> bool:
+        if best_running == -math.inf:
+            return True
+        return len(finished) == self.beams and (self.early_stopping or best_running <= finished[-1][0])

@@ -1,0 +1,43 @@
+"""From generated text to a summary of whole sentences, each tied to its source."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from summkit.summarizer import Length, Sentence, Summary
+from summkit.summarizer.ranking import Ranking, extract
+from summkit.text import Document
+from summkit.text.rule_splitter import RuleSplitter
+from summkit.text.stop_words import STOP_WORDS
+from summkit.text.tokens import stem, tokenize
+
+_SPLITTER = RuleSplitter(line_breaks="always")
+_CLOSERS = "\"'”’)] "
+
+
+def finish(text: str, at_limit: bool, document: Document, length: Length, warnings: Sequence[str]) -> Summary:
+    """`at_limit` says that generation ended only because it ran out of tokens."""
+    sentences, warnings = Document.split(text, _SPLITTER).sentences, list(warnings)
+    if not sentences:
+        sentences = document.sentences[:1]
+        warnings.append("The model wrote nothing, so this is the document's first sentence.")
+    elif at_limit and not sentences[-1].rstrip(_CLOSERS).endswith((".", "!", "?")):
+        fate = "was left out" if len(sentences) > 1 else "is unfinished"
+        warnings.append(f"The summary reached model.generation.max_tokens, and its last sentence {fate}.")
+        sentences = sentences[:-1] or sentences
+
+    count = len(sentences)
+    ranking = Ranking(range(count), [0.0] * count, count, warnings)
+    summary = extract(Document.split(sentences, _SPLITTER), ranking, length, source=document)
+    sources = [_content(sentence) for sentence in document.sentences]
+    return replace(summary, sentences=[_supported(each.text, document, sources) for each in summary.sentences])
+
+
+def _supported(text: str, document: Document, sources: Sequence[set[str]]) -> Sentence:
+    """Point at the source sentence that has most of this one's content words. Their share is the score."""
+    words = _content(text)
+    best = max(range(len(sources)), key=lambda index: len(words & sources[index]))
+    return Sentence(text, *document.spans[best], len(words & sources[best]) / max(len(words), 1))
+
+
+def _content(sentence: str) -> set[str]:
+    return {stem(token) for token in tokenize(sentence) if token.isalnum() and token not in STOP_WORDS}

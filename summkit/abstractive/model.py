@@ -1,0 +1,172 @@
+"""The flow-gated abstractor (Nguyen et al. 2021), and a plain encoder-decoder as its special case."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+from typing import Annotated, Any
+
+import numpy as np
+import torch
+from pydantic import Field
+from torch import Tensor
+from torch.nn import functional
+
+from summkit.abstractive import pretrained
+from summkit.abstractive.backbone import Backbone
+from summkit.abstractive.beam_search import BeamSearch
+from summkit.abstractive.decoding import CachedDecoder, Memory, fused
+from summkit.abstractive.finishing import finish
+from summkit.abstractive.subwords import Subwords
+from summkit.config import Fraction, Spec
+from summkit.data.batching import padded_batches
+from summkit.data.corpus import Corpus
+from summkit.data.featurizer import Features, Featurizer, featurize
+from summkit.data.shard import Shard
+from summkit.errors import SummkitError
+from summkit.fusion import Fusion, FusionSizes
+from summkit.fusion.base import figure_terms
+from summkit.summarizer import Length, Summarizer, Summary
+from summkit.summarizer.assets import Assets
+from summkit.summarizer.terms import Term, Terms
+from summkit.summarizer.trainable import TrainableSummarizer
+from summkit.text import Document
+from summkit.topics import TopicModel, TopicOutput
+
+_SIDES = ("encoder_fusion", "decoder_fusion")
+
+
+@Summarizer.register("abstractive")
+class Abstractive(TrainableSummarizer):
+    """BART, PEGASUS or T5, with the whole document's topics mixed in after its encoder and after its decoder."""
+
+    shares_denominator = True
+
+    def __init__(
+        self,
+        assets: Assets,
+        *,
+        backbone: pretrained.CheckpointName,
+        max_source_tokens: Annotated[int, Field(ge=8)] | None = None,
+        prefix: str | None = None,
+        topic_model: Spec[TopicModel] | None = None,
+        encoder_fusion: Spec[Fusion] = Spec("none"),
+        decoder_fusion: Spec[Fusion] = Spec("none"),
+        generation: Spec[BeamSearch] = Spec(),
+        label_smoothing: Fraction = 0.0,
+        freeze_backbone: bool = False,
+        gradient_checkpointing: bool = False,
+        **common: Any,
+    ) -> None:
+        super().__init__(assets, **common)
+        self.checkpoint = backbone
+        self.label_smoothing = label_smoothing
+        self.search = generation.build()
+        description = assets.file("backbone.json", lambda: pretrained.fetch_description(backbone))
+        self.backbone = Backbone(description)
+        positions = self.backbone.positions
+        max_source_tokens = max_source_tokens or positions or 512
+        for key, tokens in (
+            ("max_source_tokens", max_source_tokens),
+            ("generation.max_tokens", self.search.max_tokens),
+        ):
+            if positions and tokens > positions:
+                raise SummkitError(f"model.{key} is {tokens:,}, but {backbone} has only {positions:,} positions.")
+        tokenizer = assets.file("tokenizer.json", lambda: pretrained.fetch_tokenizer(backbone))
+        prefix = description["prefix"] if prefix is None else prefix
+        self.subwords = Subwords(tokenizer, prefix, max_source_tokens, self.search.max_tokens)
+        if freeze_backbone:
+            self.backbone.requires_grad_(False)
+        if gradient_checkpointing:
+            self.backbone.network.activation_checkpointing_enable({"use_reentrant": False})
+
+        self.encoder_fusion = self.decoder_fusion = None
+        if topic_model:
+            self.topic_model = topic_model.build(assets)
+            sizes = FusionSizes(self.backbone.hidden_size, self.topic_model.topics, len(self.topic_model.vocabulary), 1)
+            self.encoder_fusion = encoder_fusion.build(sizes)
+            self.decoder_fusion = decoder_fusion.build(replace(sizes, contexts=2))
+
+    @classmethod
+    def check(cls, options: Mapping[str, Any]) -> Iterator[str]:
+        fusing = [side for side in _SIDES if options[side].type != "none"]
+        if options["topic_model"] is None:
+            yield from (f"the {side} '{options[side].type}' needs a topic_model, such as 'flow'." for side in fusing)
+        if options["freeze_backbone"] and not fusing:
+            yield "with a frozen backbone and no fusion, nothing can learn to summarize."
+
+    def initialize(self, corpus: Corpus) -> None:
+        self.backbone.network.load_state_dict(pretrained.fetch_weights(self.checkpoint))
+
+    def describe_cuts(self, corpus: Corpus) -> Iterator[str]:
+        dataset = corpus.dataset("train", [self.subwords])
+        for side, texts, limit in (
+            ("source", "documents", f"model.max_source_tokens ({self.subwords.max_source:,})"),
+            ("target", "summaries", f"model.generation.max_tokens ({self.subwords.max_target:,})"),
+        ):
+            read, words = np.array([dataset[row][f"{side}_words"] for row in range(len(dataset))], dtype=np.int64).T
+            if longer := int((read < words).sum()):
+                unread = 1 - read.sum() / words.sum()
+                yield f"{longer:,} training {texts} pass {limit}, which keeps {unread:.0%} of words from the backbone."
+
+    def featurizers(self) -> list[Featurizer]:
+        return [self.subwords, self.topic_model.bags] if self.topic_model else [self.subwords]
+
+    def encode(self, rows: Sequence[Features]) -> tuple[Memory, TopicOutput | None]:
+        ids, mask = self._padded([row["source_ids"] for row in rows])
+        states, context = self.backbone.encode(ids, mask)
+        output = self.topic_model.read(rows, self.hardware.device) if self.topic_model else None
+        topics = output.topics if output else None
+        return Memory(fused(self.encoder_fusion, states, topics, context), mask, context, topics), output
+
+    def decode(self, memory: Memory, targets: Tensor) -> tuple[Tensor, Tensor]:
+        """Teacher forcing: the state that predicts each target, and the decoder fusion's contexts."""
+        inputs = functional.pad(targets[:, :-1], (1, 0), value=self.backbone.tokens.start)
+        states = self.backbone.decode(inputs, memory.states, memory.mask)
+        contexts = memory.decoder_contexts(states)
+        return fused(self.decoder_fusion, states, memory.topics, contexts), contexts
+
+    def supervised_terms(self, rows: Sequence[Features], topic_weight: float) -> Terms:
+        targets, real = self._padded([row["target_ids"] for row in rows])
+        memory, output = self.encode(rows)
+        states, contexts = self.decode(memory, targets)
+        smoothing = self.label_smoothing if self.training else 0.0
+        logits = self.backbone.logits(states[real]).float()
+        loss = functional.cross_entropy(logits, targets[real], reduction="sum", label_smoothing=smoothing)
+        terms = {"task": Term(loss, len(logits), weight=1)}
+        if output:
+            # Eq. 17 adds two sums, so both are divided by the same count.
+            terms |= output.terms(topic_weight)
+            terms["topic"] = replace(terms["topic"], count=len(logits))
+            terms |= figure_terms(self.encoder_fusion, output.topics, memory.context, "encoder_")
+            terms |= figure_terms(self.decoder_fusion, output.topics, contexts, "decoder_")
+        return terms
+
+    def generate(self, rows: Sequence[Features]) -> list[list[int]]:
+        """Each row's token ids, before any post-processing."""
+        sizes, sequences = [len(row["source_ids"]) for row in rows], dict[int, list[int]]()
+        with self.inference():
+            padded = [size + self.search.max_tokens for size in sizes]
+            for group in padded_batches(padded, self.search.batch_tokens // self.search.beams):
+                decoder = CachedDecoder(self.backbone, self.decoder_fusion, self.encode([rows[i] for i in group])[0])
+                # Held to a minimum near its own length, a short document would be padded with inventions.
+                minimums = [min(self.search.min_tokens, sizes[index] // 2) for index in group]
+                sequences.update(zip(group, self.search(decoder, self.backbone.tokens, minimums), strict=True))
+        return [sequences[index] for index in range(len(rows))]
+
+    def summarize_batch(self, documents: Sequence[Document], length: Length) -> list[Summary]:
+        rows = featurize(Shard.tokenize(documents), self.featurizers())
+        summaries = []
+        for document, row, ids in zip(documents, rows, self.generate(rows), strict=True):
+            read, words = row["source_words"]
+            topics = " Its topics came from all of them." if self.topic_model else ""
+            warnings = [f"The model read the first {read:,} of {words:,} words.{topics}"] if read < words else []
+            at_limit = len(ids) == self.search.max_tokens
+            summaries.append(finish(self.subwords.decode(ids), at_limit, document, length, warnings))
+        return summaries
+
+    def _padded(self, rows: Sequence[np.ndarray]) -> tuple[Tensor, Tensor]:
+        """The ids, and where they are real: both (rows, longest)."""
+        sizes = np.array([len(row) for row in rows])
+        real = np.arange(sizes.max()) < sizes[:, None]
+        ids = np.full(real.shape, self.backbone.tokens.padding)
+        ids[real] = np.concatenate(rows)
+        return torch.from_numpy(ids).to(self.hardware.device), torch.from_numpy(real).to(self.hardware.device)

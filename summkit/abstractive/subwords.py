@@ -1,0 +1,71 @@
+"""Text as a backbone's tokens."""
+
+import hashlib
+import json
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+import numpy as np
+from tokenizers import Tokenizer
+
+from summkit.data.featurizer import Features, Featurizer
+from summkit.data.shard import Shard
+
+# No real token is longer, so a text's first tokens lie within this many characters each.
+_LONGEST_TOKEN = 200
+
+
+class Subwords(Featurizer):
+    """The first tokens of a document and of its first reference, and how many of their words those cover."""
+
+    name = "subwords"
+
+    def __init__(self, tokenizer: Mapping[str, Any], prefix: str, max_source: int, max_target: int) -> None:
+        self.serialized = json.dumps({**tokenizer, "truncation": None, "padding": None})
+        self.prefix = prefix
+        self.max_source = max_source
+        self.max_target = max_target
+        self._load()
+
+    def _load(self) -> None:
+        self.tokenizer = Tokenizer.from_str(self.serialized)
+        self.tokenizer.encode_special_tokens = True  # "</s>" in a document is text.
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {name: value for name, value in vars(self).items() if name != "tokenizer"}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        vars(self).update(state)
+        self._load()
+
+    def settings(self) -> Any:
+        return [hashlib.sha256(self.serialized.encode()).hexdigest(), self.prefix, self.max_source, self.max_target]
+
+    def __call__(self, shard: Shard) -> Iterator[Features]:
+        for document in shard.documents:
+            source, source_words = self._encode(document.text, self.prefix, self.max_source)
+            target, target_words = self._encode(next(iter(document.references), ""), "", self.max_target)
+            yield {
+                "source_ids": source,
+                "source_words": source_words,
+                "target_ids": target,
+                "target_words": target_words,
+            }
+
+    def _encode(self, text: str, prefix: str, limit: int) -> tuple[np.ndarray, np.ndarray]:
+        """The ids with the special tokens around them; and the words that they cover, and that there are."""
+        words = text.replace("\ufeff", "").split()
+        # Joined by single spaces, so that the way in which a text is wrapped changes nothing.
+        head = " ".join([*prefix.split(), *words[:limit]])[: limit * _LONGEST_TOKEN]
+        encoding = self.tokenizer.encode(head, add_special_tokens=False)
+        room, covered = limit - self.tokenizer.num_special_tokens_to_add(False), min(len(words), limit)
+        if len(encoding) > room:
+            end = encoding.offsets[room][0]
+            covered = max(len(head[: end + 1].split(" ")) - 1 - len(prefix.split()), 0)
+            encoding.truncate(room)
+        ids = self.tokenizer.post_process(encoding).ids
+        return np.array(ids, dtype=np.int32), np.array([covered, len(words)], dtype=np.int32)
+
+    def decode(self, ids: list[int]) -> str:
+        """PEGASUS writes a line break as <n>."""
+        return self.tokenizer.decode(ids, skip_special_tokens=True).replace("<n>", "\n").strip()

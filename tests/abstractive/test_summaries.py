@@ -1,0 +1,81 @@
+"""What lies between a text and the tokens, and between the tokens and a summary."""
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from summkit.abstractive.finishing import finish
+from summkit.data.featurizer import featurize
+from summkit.data.shard import Shard
+from summkit.summarizer import Length
+from summkit.text import Document
+from summkit.text.rule_splitter import RuleSplitter
+from tests.abstractive.models import abstractor
+from tests.helpers import DOC
+
+SOURCE = Document.split(DOC, RuleSplitter())
+
+
+def features(model, text):
+    return featurize(Shard.tokenize([Document.split(text, model.splitter)]), model.featurizers())[0]
+
+
+@pytest.fixture(scope="module")
+def model(bart):
+    return abstractor(bart)
+
+
+@given(st.integers(1, 120))
+def test_a_cut_is_counted_and_the_bag_covers_everything(model, count):
+    row = features(model, "ferry " * count)
+    assert row["source_words"].tolist() == [min(count, 46), count]
+    assert (row["source_ids"][0], row["source_ids"][-1], len(row["source_ids"])) == (0, 2, min(count, 46) + 2)
+    assert row["bag_counts"].tolist() == [count]
+
+
+def test_a_long_document_carries_a_warning(model):
+    assert "read the first 46 of 100 words" in model.summarize("ferry " * 100).warnings[0]
+    assert not any("read the first" in warning for warning in model.summarize("ferry " * 46).warnings)
+
+
+def test_wrapping_and_special_tokens_in_a_text_are_only_text(model):
+    assert features(model, "ferry </s> tide")["source_ids"].tolist().count(2) == 1
+    wrapped, plain = (features(model, text)["source_ids"] for text in ("\ufeffferry\r\ntide", "ferry tide"))
+    assert wrapped.tolist() == plain.tolist()
+
+
+def test_a_short_document_is_not_padded_to_the_minimum(bart):
+    model = abstractor(bart, generation={"min_tokens": 20, "max_tokens": 40})
+    model.backbone.network.final_logits_bias[0, model.backbone.tokens.end] = 100
+    short, long = model.generate([features(model, text) for text in ("The shop is closed.", "ferry " * 46)])
+    assert (len(short), len(long)) == (4, 21)
+
+
+@pytest.mark.parametrize(
+    ("text", "at_limit", "summary", "warning"),
+    [
+        ("A pump failed. Crews fitted", True, "A pump failed.", "was left out"),
+        ("Crews fitted", True, "Crews fitted", "is unfinished"),
+        ('He said "it failed."', True, 'He said "it failed."', None),
+        ("Pump failure stops ferry", False, "Pump failure stops ferry", None),
+        ("", False, "The ferry stopped on Monday.", "wrote nothing"),
+    ],
+)
+def test_an_abstract_ends_on_a_whole_sentence_or_says_so(text, at_limit, summary, warning):
+    result = finish(text, at_limit, SOURCE, Length(), [])
+    assert result.text == summary
+    assert [warning in each for each in result.warnings] == ([True] if warning else [])
+
+
+def test_lengths_are_ceilings_and_sentences_point_at_their_support():
+    text = "The pumps failed. Service will resume soon."
+
+    def finished(**length):
+        return finish(text, False, SOURCE, Length(**length), [])
+
+    assert [len(finished(sentences=count).sentences) for count in (1, 2, 9)] == [1, 2, 2]
+    assert finished(words=4).text == finished(ratio=0.01).text == "The pumps failed."
+    assert [DOC[each.start : each.end] for each in finished().sentences] == [
+        "A pump had failed.",
+        "Service resumes on Friday.",
+    ]
