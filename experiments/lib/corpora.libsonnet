@@ -1,8 +1,10 @@
-// Where each corpus comes from, and the sizes and schedules that suit its documents.
+// The extractor's sizes and schedules for each corpus.
 // A stage aims at target_steps, but runs for no fewer and no more epochs than its epoch_range.
+local sources = import 'sources.libsonnet';
+
 {
   cnndm: {
-    data: { type: 'hub', name: 'abisee/cnn_dailymail', config: '3.0.0' },
+    data: sources.cnndm,
     model+: { max_sentences: 60 },
     stages+: {
       supervised+: { batch_size: 32, target_steps: 2400, epoch_range: [2, 10] },
@@ -10,7 +12,7 @@
     },
   },
   bigpatent: {
-    data: { type: 'hub', name: 'NortheasternUniversity/big_patent', config: 'all' },
+    data: sources.bigpatent,
     model+: { max_sentences: 300, word2vec: { max_tokens: 15e6 } },
     stages+: {
       supervised+: { batch_size: 8, target_steps: 300, epoch_range: [2, 6] },

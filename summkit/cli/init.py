@@ -17,14 +17,19 @@ def init(
     """Copy an experiment with every setting written out, ready to edit."""
     from summkit import console
     from summkit.config.experiment_files import describe_experiment, find_experiment, to_jsonnet
+    from summkit.config.validation import resolve
+    from summkit.data.sources import source_config
     from summkit.errors import SummkitError
-    from summkit.training.experiment import load_experiment
+    from summkit.training.experiment import Experiment, read_unchecked
 
     source = find_experiment(experiment)
     target = output or Path(f"{source.stem}.jsonnet")
     if target.exists():
         raise SummkitError(f"{target} already exists. Choose another name with -o.")
-    config = to_jsonnet(load_experiment(source).config())
+    written, overrides = read_unchecked(source, None, None, ())
+    # The source is copied as it stands, and another is checked in its place: its files may not be here yet.
+    resolved = resolve(Experiment, written | {"data": source_config("cnndm")}, overrides).config()
+    config = to_jsonnet(resolved | {"data": written.get("data")})
     target.parent.mkdir(parents=True, exist_ok=True)
     hint = "// `summkit list` describes the components and their options."
     target.write_text(f"// {describe_experiment(source)}\n{hint}\n{config}\n", encoding="utf-8")

@@ -27,7 +27,7 @@ def list_components(
     sections = []
     for name in [wanted] if wanted else kinds:
         if name == "experiment":
-            lines = [f"  {stem:<22}{describe_experiment(path)}" for stem, path in bundled_experiments().items()]
+            lines = [f"  {stem:<26}{describe_experiment(path)}" for stem, path in bundled_experiments().items()]
         else:
             lines = list(describe_kind(name))
         sections.append("\n".join([name, *lines]))

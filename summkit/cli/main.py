@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from summkit.cli import evaluate, init, listing, prepare, score, summarize, train, tune
+from summkit.cli import evaluate, init, listing, prepare, score, summarize, topics, train, tune
 from summkit.errors import SummkitError
 from summkit.version import __version__
 
@@ -23,6 +23,7 @@ app.command()(prepare.prepare)
 app.command()(summarize.summarize)
 app.command()(evaluate.evaluate)
 app.command()(score.score)
+app.command()(topics.topics)
 app.command("list")(listing.list_components)
 app.command()(init.init)
 

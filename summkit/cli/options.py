@@ -40,7 +40,7 @@ Encoding = Annotated[str | None, typer.Option(metavar="NAME", help="The files' e
 DocumentField = Annotated[str | None, typer.Option(metavar="COLUMN", help="The column of documents.")]
 SummaryField = Annotated[str | None, typer.Option(metavar="COLUMN", help="The column of reference summaries.")]
 IdField = Annotated[str | None, typer.Option(metavar="COLUMN", help="The column of ids.")]
-Sentences = Annotated[int | None, typer.Option(metavar="N", help="Exactly this many sentences.")]
+Sentences = Annotated[int | None, typer.Option(metavar="N", help="This many sentences; for an abstract, at most.")]
 Words = Annotated[int | None, typer.Option(metavar="N", help="At most this many words, in whole sentences.")]
 Ratio = Annotated[float | None, typer.Option(metavar="R", help="At most this share of the document's words.")]
 Split = Annotated[str | None, typer.Option(metavar="NAME", help="train, validation or test (the default).")]

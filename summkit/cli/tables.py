@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from summkit.training.setup import Setup
 
 _MEASURE_NAMES = ["ROUGE-1", "ROUGE-2", "ROUGE-L", "ROUGE-Lsum"]
+_SHOWN_TOPICS = 5
 _SYSTEM_NAMES = {"lead_3": "Lead-3", "lead_equal_length": "Lead, equal length"}
 
 
@@ -41,9 +42,12 @@ def print_scores(report: Mapping[str, Any], as_json: bool) -> None:
 def print_run(run: Run) -> None:
     results = run.results
     if results["scores"]:
+        systems = results["scores"]
+        if mean := results.get("checkpoint_mean"):
+            systems = {"model": None, f"mean of the best {len(results['checkpoints'])}": mean} | systems
         rows = [
             [_SYSTEM_NAMES.get(name, name), *(f"{scores[key]:.2f}" for key in MEASURES), f"{scores['words']:.1f}"]
-            for name, scores in results["scores"].items()
+            for name, scores in systems.items()
         ]
         title = f"The {results['split']} split, {results['scores']['model']['count']:,} documents"
         console.print_table(title, ["system", *_MEASURE_NAMES, "words"], rows)
@@ -71,6 +75,26 @@ def print_search(run: Run) -> None:
     print()
     print_run(run)
     console.note(f"To train it again: {shlex.join(['summkit', 'train', str(run.folder / 'best.json')])}")
+
+
+def print_topics(result: Mapping[str, Any]) -> None:
+    words, figures = [" ".join(topic) for topic in result["topics"]], result["by_topic"]
+    rows = [
+        [str(number), topic, *(f"{values[number]:.2f}" for values in (figures or {}).values())]
+        for number, topic in enumerate(words)
+    ]
+    console.print_table("Topics", ["", "top words", *(["C_V", "NPMI"] if figures else [])], rows, labels=2)
+    print(f"\nDiversity {result['diversity']:.3f}")
+    if references := result["references"]:
+        against = f"against {references['documents']:,} documents of {references['name']}"
+        print(console.printable(f"C_V {result['c_v']:.3f} and NPMI {result['npmi']:.3f}, {against}"))
+    else:
+        console.note("For coherence, name reference texts: summkit topics MODEL DATA")
+    for document in result.get("mixtures", ()):
+        shares = sorted(enumerate(document["mixture"]), key=lambda pair: -pair[1])[:_SHOWN_TOPICS]
+        rows = [[str(number), words[number], f"{share:.1%}"] for number, share in shares]
+        print()
+        console.print_table(f"The largest topics of {document['id']}", ["", "top words", "share"], rows, labels=2)
 
 
 def print_setup(setup: Setup) -> None:

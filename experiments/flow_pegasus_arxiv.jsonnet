@@ -1,0 +1,4 @@
+// PEGASUS with flow topics and gates, on arXiv.
+local abstractor = import 'lib/abstractor.libsonnet';
+
+abstractor.pegasus('arxiv')

@@ -1,0 +1,4 @@
+// PEGASUS with LDA and gates, on CNN/DailyMail (the paper's Table 13).
+local abstractor = import 'lib/abstractor.libsonnet';
+
+abstractor.pegasus('cnndm') + abstractor.topics('lda')

@@ -1,0 +1,4 @@
+// PEGASUS with VAE topics and no gates, on XSum (the paper's Table 17).
+local abstractor = import 'lib/abstractor.libsonnet';
+
+abstractor.pegasus('xsum') + abstractor.topics('vae') + abstractor.concat

@@ -1,0 +1,59 @@
+"""What a trained model's topics are, and how good."""
+
+from collections.abc import Iterable, Iterator
+from statistics import fmean
+from typing import Any
+
+import torch
+
+from summkit import console
+from summkit.data.example import Example
+from summkit.data.featurizer import featurize
+from summkit.data.shard import Shard
+from summkit.errors import SummkitError
+from summkit.metrics.coherence import coherence
+from summkit.summarizer import Summarizer
+from summkit.summarizer.trainable import TrainableSummarizer
+from summkit.text import Document
+from summkit.topics import health
+
+
+class TopicReport:
+    def __init__(self, model: Summarizer, name: str) -> None:
+        if not isinstance(model, TrainableSummarizer) or model.topic_model is None:
+            raise SummkitError(f"'{name}' has no topic model.")
+        self.model = model
+        self.words = model.topic_model.vocabulary.words
+        with model.inference():
+            self.topics = model.topic_model(torch.zeros(1, len(self.words), device=model.hardware.device)).topics
+
+    def top_words(self, count: int = health.TOP_WORDS) -> list[list[str]]:
+        return [[self.words[word] for word in topic] for topic in health.top_words(self.topics, count).tolist()]
+
+    def quality(self, references: Iterable[str] | None, name: str | None) -> dict[str, Any]:
+        """Of the top ten words. Without references, there is no coherence."""
+        figures = {"c_v": None, "npmi": None, "diversity": health.diversity(self.topics)}
+        if references is None:
+            return figures | {"references": None, "by_topic": None}
+        found = coherence(self.top_words(), references)
+        if found.absent:
+            console.warn(
+                f"{len(found.absent)} top word(s), such as '{found.absent[0]}', are in no reference text, "
+                "and are left out of their topics' coherence."
+            )
+        return figures | {
+            "c_v": fmean(found.c_v),
+            "npmi": fmean(found.npmi),
+            "references": {"name": name, "documents": found.texts, "absent_words": len(found.absent)},
+            "by_topic": {"c_v": found.c_v, "npmi": found.npmi},
+        }
+
+    def mixtures(self, examples: Iterable[Example]) -> Iterator[dict[str, Any]]:
+        model = self.model
+        for example in examples:
+            shard = Shard.tokenize([Document.split(example.document, model.splitter)])
+            with model.inference():
+                output = model.topic_model.read(featurize(shard, [model.topic_model.bags]), model.hardware.device)
+            if not output.words[0]:
+                console.warn(f"{example.id} has none of the topics' words, so its mixture says nothing about it.")
+            yield {"id": example.id, "mixture": output.topics.mixture[0].tolist()}

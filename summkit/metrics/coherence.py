@@ -1,0 +1,46 @@
+"""How well a topic's words go together in some reference texts."""
+
+import sys
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+
+from summkit.errors import SummkitError
+from summkit.text.stop_words import is_content_word
+from summkit.text.tokens import tokenize
+
+_LOWEST = {"c_v": 0.0, "c_npmi": -1.0}
+
+
+@dataclass(frozen=True)
+class Coherence:
+    c_v: list[float]
+    npmi: list[float]
+    """As `c_v`, a value for each topic."""
+    texts: int
+    absent: list[str]
+    """Topic words that no text has."""
+
+
+def coherence(topics: Sequence[Sequence[str]], references: Iterable[str]) -> Coherence:
+    """gensim's C_V and NPMI with their default windows, over the texts' lower-cased content words.
+
+    A word that no text has is left out of its topic. A topic left without a pair gets the lowest score.
+    """
+    from gensim.corpora import Dictionary
+    from gensim.models import CoherenceModel
+
+    reduced = ([sys.intern(token) for token in tokenize(text) if is_content_word(token)] for text in references)
+    texts = [text for text in reduced if text]
+    if not texts:
+        raise SummkitError("The reference texts have no words but stop words, so coherence can't be measured.")
+    dictionary = Dictionary(texts, prune_at=None)
+    known = [[word for word in topic if word in dictionary.token2id] for topic in topics]
+    scorable = [topic for topic in known if len(topic) > 1]
+
+    def scores(measure: str) -> list[float]:
+        options = {"texts": texts, "dictionary": dictionary, "coherence": measure, "processes": 1}
+        values = iter(CoherenceModel(topics=scorable, **options).get_coherence_per_topic() if scorable else ())
+        return [float(next(values)) if len(topic) > 1 else _LOWEST[measure] for topic in known]
+
+    absent = sorted({word for topic in topics for word in topic} - dictionary.token2id.keys())
+    return Coherence(scores("c_v"), scores("c_npmi"), len(texts), absent)

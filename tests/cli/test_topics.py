@@ -1,0 +1,42 @@
+import json
+import shutil
+from pathlib import Path
+from statistics import fmean
+
+import pytest
+
+from summkit.metrics.coherence import coherence
+from tests.helpers import parse_rows
+
+
+def test_the_figures_are_those_of_the_words_shown_and_name_their_texts(cli, trained, planted):
+    result = json.loads(cli("topics", trained.folder, planted, "--json").out)
+    expected = coherence(
+        result["topics"], [row["document"] for row in parse_rows((planted / "test.jsonl").read_text())]
+    )
+    assert [len(topic) for topic in result["topics"]] == [10, 10, 10]
+    assert (result["c_v"], result["npmi"]) == (fmean(expected.c_v), fmean(expected.npmi))
+    assert result["diversity"] == len({word for topic in result["topics"] for word in topic}) / 30
+    assert f"C_V {result['c_v']:.3f}" in (out := cli("topics", trained.folder).out)
+    assert "against 12 documents of the run's test split" in out
+
+
+def test_an_archive_has_topics_and_mixtures_but_no_texts_of_its_own(cli, trained):
+    shutil.copytree(trained.archive, "model")
+    Path("harbour.txt").write_text("The ferry left the dock with cargo on the tide.")
+    Path("other.txt").write_text("Nothing known.")
+    done = cli("topics", "model", "--document", "harbour.txt", "--document", "other.txt", "--json")
+    result = json.loads(done.out)
+    assert result["c_v"] is None
+    assert [(each["id"], sum(each["mixture"])) for each in result["mixtures"]] == [
+        ("harbour.txt", pytest.approx(1)),
+        ("other.txt", pytest.approx(1)),
+    ]
+    assert "other.txt has none of the topics' words" in done.err
+    assert "The largest topics of harbour.txt" in cli("topics", "model", "--document", "harbour.txt").out
+
+
+def test_references_need_no_summaries_and_a_model_needs_topics(cli, trained):
+    Path("texts.csv").write_text("Text\nferry tide dock\napple cider\n")
+    assert "against 2 documents of texts.csv" in cli("topics", trained.folder, "texts.csv").out
+    assert "has no topic model" in cli("topics", "lead", fails=True).err
