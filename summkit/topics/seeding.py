@@ -8,9 +8,11 @@ from torch.nn import functional
 from summkit.data.corpus import Corpus
 from summkit.topics.bags import Bags
 
-_DOCUMENTS = 2000
+_DOCUMENTS = 5000
 _ROUNDS = 8
 _CANDIDATES = 8
+_BALANCING_ROUNDS = 20
+_SHARPNESS = 30
 # The share of a topic that starts as the corpus's own word frequencies.
 _SMOOTHING = 0.2
 
@@ -33,8 +35,11 @@ def _clusters(points: Tensor, count: int) -> Tensor:
     founders = _founders(points, count)
     members = kept = functional.one_hot(founders, len(points)).float()
     for _ in range(_ROUNDS):
-        nearest = (points @ functional.normalize(members @ points, dim=1).T).argmax(1)
-        members = functional.one_hot(nearest, count).T.float().maximum(kept)
+        affinity = _SHARPNESS * points @ functional.normalize(members @ points, dim=1).T
+        # Sinkhorn's steps even out the clusters' sizes. One of a few odd documents makes a topic of rare words.
+        for _ in range(_BALANCING_ROUNDS):
+            affinity = affinity.log_softmax(0).log_softmax(1)
+        members = functional.one_hot(affinity.argmax(1), count).T.float().maximum(kept)
     return members
 
 

@@ -4,7 +4,7 @@ from typing import Any
 
 from torch import Tensor, nn
 
-from summkit.config import Count, Spec
+from summkit.config import Count, NonNegative, Spec
 from summkit.summarizer.assets import Assets
 from summkit.topics.base import TopicModel, Topics
 from summkit.topics.embedded import Embedded
@@ -14,6 +14,9 @@ from summkit.topics.flows import Flow
 @TopicModel.register("vae")
 class Vae(Embedded):
     """The abstractor's baseline: θ = softmax(relu(W z)), and words are drawn from softmax(φ θ + background)."""
+
+    def __init__(self, assets: Assets, *, diversity_weight: NonNegative = 0.3, **common: Any) -> None:
+        super().__init__(assets, diversity_weight=diversity_weight, **common)
 
     def decode(self, latent: Tensor) -> tuple[Topics, Tensor]:
         mixture = self.to_mixture(latent).relu().softmax(1)

@@ -20,7 +20,7 @@ class Variational(TopicModel):
         assets: Assets,
         *,
         hidden_size: Count = 256,
-        diversity_weight: NonNegative = 1.0,
+        diversity_weight: NonNegative = 2.0,
         dropout: Fraction = 0.0,
         sample: bool = True,
         **common: Any,
