@@ -72,6 +72,9 @@ class TopicModel(Component, nn.Module, ABC):
     def initialize(self, corpus: Corpus) -> None:
         """Set the weights that start from the data."""
 
+    def observe(self, corpus: Corpus) -> None:
+        """Take what the loss needs from the training data. Unlike `initialize`, also called on a trained model."""
+
     @abstractmethod
     def forward(self, bags: Tensor) -> TopicOutput:
         """`bags` is (batch, vocabulary) of counts, and a bag may be empty. Outside training, don't sample."""

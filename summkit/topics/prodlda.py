@@ -33,9 +33,10 @@ class ProdLda(Variational):
         alpha: Positive = 1.0,
         mixture_dropout: Fraction = 0.2,
         diversity_weight: NonNegative = 0.0,
+        coherence_weight: NonNegative = 0.0,
         **common: Any,
     ) -> None:
-        super().__init__(assets, diversity_weight=diversity_weight, **common)
+        super().__init__(assets, diversity_weight=diversity_weight, coherence_weight=coherence_weight, **common)
         self.prior_deviation = ((1 - 1 / self.topics) / alpha) ** 0.5
         self.mean_norm = _BatchNorm(self.topics, affine=False)
         self.mixture_dropout = nn.Dropout(mixture_dropout)

@@ -15,8 +15,10 @@ from summkit.topics.flows import Flow
 class Vae(Embedded):
     """The abstractor's baseline: θ = softmax(relu(W z)), and words are drawn from softmax(φ θ + background)."""
 
-    def __init__(self, assets: Assets, *, diversity_weight: NonNegative = 0.3, **common: Any) -> None:
-        super().__init__(assets, diversity_weight=diversity_weight, **common)
+    def __init__(
+        self, assets: Assets, *, diversity_weight: NonNegative = 0.1, coherence_weight: NonNegative = 2.0, **common: Any
+    ) -> None:
+        super().__init__(assets, diversity_weight=diversity_weight, coherence_weight=coherence_weight, **common)
 
     def decode(self, latent: Tensor) -> tuple[Topics, Tensor]:
         mixture = self.to_mixture(latent).relu().softmax(1)

@@ -8,8 +8,10 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from summkit.config import Count, Fraction, NonNegative
+from summkit.data.corpus import Corpus
 from summkit.summarizer.assets import Assets
 from summkit.topics.base import TopicModel, TopicOutput, Topics
+from summkit.topics.cooccurrence import Cooccurrence
 
 
 class Variational(TopicModel):
@@ -21,12 +23,15 @@ class Variational(TopicModel):
         *,
         hidden_size: Count = 256,
         diversity_weight: NonNegative = 2.0,
+        coherence_weight: NonNegative = 1.0,
         dropout: Fraction = 0.0,
         sample: bool = True,
         **common: Any,
     ) -> None:
         super().__init__(assets, **common)
         self.diversity_weight = diversity_weight
+        self.coherence_weight = coherence_weight
+        self.cooccurrence = Cooccurrence(len(self.vocabulary))
         self.sample = sample
         first = nn.Linear(len(self.vocabulary), hidden_size)
         self.encoder = nn.Sequential(first, nn.Tanh(), nn.Dropout(dropout))
@@ -34,6 +39,10 @@ class Variational(TopicModel):
         self.log_deviation = nn.Linear(hidden_size, self.topics)
         nn.init.normal_(first.weight, std=0.5)
         nn.init.constant_(self.log_deviation.bias, -2.0)
+
+    def observe(self, corpus: Corpus) -> None:
+        if self.coherence_weight:
+            self.cooccurrence.count(corpus.dataset("train", [self.bags]))
 
     def posterior(self, bags: Tensor) -> tuple[Tensor, Tensor]:
         """The mean and the log of the deviation (Nguyen et al., eq. 1)."""
@@ -58,11 +67,14 @@ class Variational(TopicModel):
         # Eq. 15's log q(z0) - log|det| - log p(zK), with log p(z0) added and taken away, so that the
         # Gaussians' part is exact and only the flow's part rests on the one draw.
         gaussian = (0.5 * (mean**2 + (2 * log_deviation).exp() - 1) - log_deviation).sum(1)
+        penalty = self.diversity_weight * _overlap(topics.topic_words)
+        if self.training:
+            penalty = penalty - self.coherence_weight * self.cooccurrence(topics.topic_words)
         return TopicOutput(
             topics,
             reconstruction=-(bags * log_probs).sum(1),
             kl=gaussian + 0.5 * (latent**2 - draw**2).sum(1) - log_determinant,
-            penalty=self.diversity_weight * _overlap(topics.topic_words),
+            penalty=penalty,
             words=bags.sum(1),
         )
 

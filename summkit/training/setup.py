@@ -58,6 +58,8 @@ class Setup:
             self.model.initialize(self.corpus)
         if any(name.startswith(_TOPICS) for name in fresh):
             self.model.topic_model.initialize(self.corpus)
+        if self.model.topic_model:
+            self.model.topic_model.observe(self.corpus)
         unused = self.model.load_state_dict(taken, strict=False).unexpected_keys
         for names, fate in ((fresh, "starts fresh, as {} lacks it"), (unused, "in {} is not used")):
             for part in sorted({name.partition(".")[0] for name in names if not quiet}):

@@ -1,0 +1,46 @@
+"""A reward for topics whose top words occur in the same training documents."""
+
+import numpy as np
+import torch
+from torch import Tensor, nn
+
+from summkit.data.dataset import Dataset
+
+_DOCUMENTS = 10_000
+_TOP_WORDS = 20
+
+
+class Cooccurrence(nn.Module):
+    """Which words some training documents have. Only the loss reads it, so no archive stores it."""
+
+    present: Tensor
+    """(vocabulary, documents), with no documents until `count` is called."""
+
+    def __init__(self, words: int) -> None:
+        super().__init__()
+        self.register_buffer("present", torch.zeros(words, 0, dtype=torch.bool), persistent=False)
+
+    def count(self, dataset: Dataset) -> None:
+        sample = np.sort(np.random.default_rng(0).permutation(len(dataset))[:_DOCUMENTS])
+        present = np.zeros((len(self.present), len(sample)), dtype=bool)
+        for column, row in enumerate(sample):
+            present[dataset[row]["bag_words"], column] = True
+        self.present = torch.from_numpy(present).to(self.present.device)
+
+    def forward(self, topic_words: Tensor) -> Tensor:
+        """The mean NPMI of two words drawn from a topic's top words. A word drawn twice counts as 0."""
+        if not self.present.numel():
+            return topic_words.new_zeros(())
+        weights, words = topic_words.topk(min(_TOP_WORDS, topic_words.shape[1]))
+        weights = weights / weights.sum(1, keepdim=True)
+        return torch.einsum("ti,tij,tj->t", weights, self._npmi(words), weights).mean()
+
+    def _npmi(self, words: Tensor) -> Tensor:
+        """(topics, words) to (topics, words, words)"""
+        present = self.present[words].float()
+        together = present @ present.mT / present.shape[2]
+        alone = together.diagonal(dim1=1, dim2=2)
+        npmi = (alone[:, :, None] * alone[:, None]).log() / together.log() - 1
+        # The limits where the formula has none: words that never meet, and words that are everywhere.
+        npmi = npmi.where(together > 0, -1).where(together < 1, 0)
+        return npmi.masked_fill(torch.eye(words.shape[1], dtype=torch.bool, device=words.device), 0)
