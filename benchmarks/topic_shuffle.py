@@ -1,0 +1,56 @@
+"""Whether an abstractor uses its topics: its validation loss with each document's own, and with another's.
+
+    python benchmarks/topic_shuffle.py RUN
+
+The interval is a paired bootstrap over documents. The run's prepared data must still be in the cache.
+"""
+
+import argparse
+import sys
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+import summkit
+from summkit.data.featurizer import Features
+from summkit.metrics.bootstrap import mean_intervals
+from summkit.training.run_folder import Run
+
+FIGURES = ("task", "encoder_gate", "decoder_gate")
+
+
+def measure(model: Any, row: Features) -> dict[str, float]:
+    with model.inference():
+        terms = model.supervised_terms([row], topic_weight=0)
+    return {name: float(term.total / term.count) for name, term in terms.items() if name in FIGURES}
+
+
+def with_bag(row: Features, donor: Features) -> Features:
+    return {**row, "bag_words": donor["bag_words"], "bag_counts": donor["bag_counts"]}
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("run", type=Path)
+    run = Run(parser.parse_args().run)
+    model: Any = summkit.load(run)
+    corpus = run.corpus()
+    if corpus is None or model.topic_model is None:
+        sys.exit("This needs the run folder of a model with topics, and its cache.")
+    dataset = corpus.dataset("validation", model.featurizers())
+    rows = [dataset[number] for number in np.random.default_rng(0).permutation(len(dataset))]
+    own = [measure(model, row) for row in rows]
+    # Each takes the bag of the one before it in a random order, so that none keeps its own.
+    shuffled = [measure(model, with_bag(row, rows[index - 1])) for index, row in enumerate(rows)]
+
+    rises = np.array([[other["task"] - mine["task"]] for mine, other in zip(own, shuffled, strict=True)])
+    ((low, high),) = mean_intervals(rises)
+    print(f"{len(rows):,} validation documents")
+    for name in own[0]:
+        print(f"{'loss' if name == 'task' else name}: {np.mean([figures[name] for figures in own]):.4f}")
+    print(f"shuffling adds {rises.mean():+.5f} nats a token to the loss (95% interval {low:+.5f} to {high:+.5f})")
+
+
+if __name__ == "__main__":
+    main()
