@@ -7,8 +7,8 @@ QUICKSTART_RUN ?= runs/quickstart
 # --resume: a second call finds the run finished, and only prints its results again.
 quickstart: install
 	$(BIN)/summkit train experiments/quickstart.jsonnet -o $(QUICKSTART_RUN) --resume
-	@echo; echo "Its summary of docs/sample.txt:"
-	@$(BIN)/summkit summarize docs/sample.txt -m $(QUICKSTART_RUN)
+	@echo; echo "Its summary of docs/sample.txt, a model-written paper with invented results:"
+	@$(BIN)/summkit summarize docs/sample.txt -m $(QUICKSTART_RUN) --sentences 3
 
 test: install
 	$(BIN)/pytest

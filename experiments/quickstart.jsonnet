@@ -1,4 +1,4 @@
-// TAE-TR on 250 ACL papers, body to abstract, in two minutes on a laptop.
+// TAE-TR on 250 ACL papers, body to abstract, in about a minute on a laptop.
 local extractor = import 'lib/extractor.libsonnet';
 
 extractor.tr {
