@@ -5,18 +5,24 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
+from summkit import console
 from summkit.data.example import Example
 from summkit.data.fields import Fields
-from summkit.data.opening import STANDARD_INPUT, format_suffix, read_text
+from summkit.data.formats import is_document, read_document
+from summkit.data.opening import STANDARD_INPUT
 from summkit.data.tables import is_table, read_rows
 from summkit.errors import SummkitError
-from summkit.text.document import MAX_CHARACTERS, as_string
+from summkit.text.document import as_string
 
-_NOT_PLAIN_TEXT = (".pdf", ".doc", ".docx", ".odt", ".rtf", ".htm", ".html", ".xls", ".xlsx", ".ods", ".zip")
+# Hidden files, and the locks that Word keeps beside open documents.
+_NOT_DOCUMENTS = (".", "~$")
 
 
 class Inputs:
-    """A table gives a document for each row. Any other file, or standard input, is one document."""
+    """A table gives a document for each row, and a folder those of all its files. Any other file is one.
+
+    With `go_on`, a file among several that can't be read is reported and counted in `failed`.
+    """
 
     def __init__(
         self,
@@ -24,28 +30,52 @@ class Inputs:
         encoding: str = "utf-8",
         document_field: str | None = None,
         id_field: str | None = None,
+        go_on: bool = False,
     ) -> None:
         if not paths and sys.stdin.isatty():
             raise SummkitError("There is nothing to summarize. Name a file, or pipe text in.")
         for path in paths:
-            if path.is_dir():
-                raise SummkitError(f"{path} is a folder. Name the files in it, as in {path / '*.txt'}.")
             if path != STANDARD_INPUT and not path.exists():
                 raise SummkitError(f"{path} does not exist.")
-            if format_suffix(path) in _NOT_PLAIN_TEXT:
-                raise SummkitError(f"{path} is neither plain text nor a table. Save it as .txt or .csv.")
-        self.paths = list(paths) or [STANDARD_INPUT]
+        self.paths = [file for path in paths for file in (_files(path) if path.is_dir() else [path])] or [
+            STANDARD_INPUT
+        ]
         self.encoding = encoding
         self.fields = Fields(document=document_field, id=id_field, required=("document",))
-        self.several = len(self.paths) > 1 or is_table(self.paths[0])
+        self.several = len(self.paths) > 1 or is_table(self.paths[0]) or self.paths[0] not in [*paths, STANDARD_INPUT]
+        self.go_on = go_on and len(self.paths) > 1
+        self.failed = 0
 
     def __iter__(self) -> Iterator[Example]:
         for path in self.paths:
-            if is_table(path):
-                yield from (row.example() for row in read_rows([path], self.fields, self.encoding))
-            else:
-                name = "stdin" if path == STANDARD_INPUT else str(path)
-                yield Example(name, read_text(path, self.encoding, MAX_CHARACTERS))
+            try:
+                yield from self._read(path)
+            except SummkitError as error:
+                if not self.go_on:
+                    raise
+                console.error(str(error))
+                self.failed += 1
+
+    def _read(self, path: Path) -> Iterator[Example]:
+        if is_table(path):
+            yield from (row.example() for row in read_rows([path], self.fields, self.encoding))
+        else:
+            # A file's name need not be valid text.
+            name = str(path).encode(errors="backslashreplace").decode()
+            yield Example("stdin" if path == STANDARD_INPUT else name, read_document(path, self.encoding))
+
+
+def _files(folder: Path) -> list[Path]:
+    wanted, others = list[Path](), list[Path]()
+    for path in sorted(folder.rglob("*")):
+        hidden = any(part.startswith(_NOT_DOCUMENTS) for part in path.relative_to(folder).parts)
+        if not hidden and (path.is_file() or not path.exists()):  # A broken link is a file that can't be read.
+            (wanted if is_table(path) or is_document(path) else others).append(path)
+    if others:
+        console.warn(f"{len(others):,} file(s) in {folder} are not documents by their names, such as {others[0]}.")
+    if not wanted:
+        raise SummkitError(f"{folder} holds no text, Markdown, HTML, PDF, DOCX or table files.")
+    return wanted
 
 
 def document_texts(

@@ -61,6 +61,10 @@ class Shard:
             )
 
         sources = [encode(document.sentences) for document in documents]
-        firsts = (next(iter(document.references), "") for document in documents)
-        summaries = [encode(Document.split(text, _SUMMARY_SPLITTER).sentences) for text in firsts]
+        summaries = [encode(summary_sentences(document)) for document in documents]
         return cls(list(numbers), documents, sources, summaries)
+
+
+def summary_sentences(document: Document) -> list[str]:
+    """Those of the first reference."""
+    return Document.split(next(iter(document.references), ""), _SUMMARY_SPLITTER).sentences

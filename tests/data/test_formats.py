@@ -1,0 +1,112 @@
+"""The same article, saved in each format."""
+
+import gzip
+import sys
+import textwrap
+from pathlib import Path
+
+import docx
+import pytest
+from docx.oxml import parse_xml
+from docx.oxml.ns import nsdecls
+from fpdf import FPDF
+
+from tests.helpers import DOC, SENTENCES, parse_rows, write_rows
+
+TITLE = "Harbour news"
+MORE = [
+    "The company said that passengers who had booked a crossing could ask for their money back at the café.",
+    "Engineers expect the new pump to last for twenty years, which is twice as long as the old one did.",
+    "The council will discuss a second vessel when it next meets, although no money has been set aside.",
+]
+ALL = [TITLE, *SENTENCES, *MORE]
+PAGE = f"""<!doctype html><html><head><title>Site</title><script>var x = "Secret script.";</script></head><body>
+<nav><ul><li><a href="/">Home</a></li><li><a href="/sport">Sport and leisure</a></li></ul></nav>
+<article><h1>{TITLE}</h1><p>{DOC.replace("pump", "<b>pump</b>").replace("new ", "new" + chr(10))}</p>
+<p>{" ".join(MORE).replace("é", "&eacute;")}</p></article><footer><p>All rights reserved.</p></footer></body></html>"""
+MARKDOWN = f"""---\ntitle: Draft\n---\n# {TITLE}\n{DOC.replace("pump", "**[pump](http://example.test)**")}
+![A chart.](chart.png)\n\n```\nprint("Code.")\n```\n<!-- Note -->\n\n- {MORE[0]}\n- {MORE[1]}\n\n<p>{MORE[2]}</p>\n"""
+
+
+def write_pdf(path, pages):
+    pdf = FPDF()
+    pdf.set_font("helvetica")
+    for number, lines in enumerate(pages, start=1):
+        pdf.add_page()
+        for line in [*lines, str(number)] if lines else []:
+            pdf.cell(text=line, new_x="LEFT", new_y="NEXT", h=8)
+    pdf.output(str(path))
+
+
+def write(path):
+    if path.suffix == ".pdf":
+        lines = [TITLE, *textwrap.wrap(" ".join(ALL[1:]), 60)]
+        write_pdf(path, [lines[:4], lines[4:]])
+    elif path.suffix == ".docx":
+        document = docx.Document()
+        document.add_heading(TITLE)
+        document.add_paragraph(DOC[:12]).add_run(DOC[12:]).bold = True
+        document.add_table(1, 1).cell(0, 0).text = MORE[0]
+        changes = document.add_paragraph(MORE[1])._p
+        changes.append(parse_xml(f"<w:del {nsdecls('w')}><w:r><w:delText>Gone.</w:delText></w:r></w:del>"))
+        changes.append(parse_xml(f"<w:ins {nsdecls('w')}><w:r><w:t> {MORE[2]}</w:t></w:r></w:ins>"))
+        document.save(str(path))
+    elif path.suffix == ".gz":
+        path.write_bytes(gzip.compress(PAGE.encode()))
+    else:
+        text = {".md": MARKDOWN, ".html": PAGE, ".txt": f"{TITLE}\n\n{' '.join(ALL[1:])}"}[path.suffix.lower()]
+        path.write_text(text, encoding="utf-8-sig", newline="\r\n")
+    return path
+
+
+@pytest.mark.parametrize("name", ["a.txt", "a.md", "a.HTML", "a.html.gz", "a.pdf", "a.docx"])
+def test_every_format_gives_the_same_sentences(cli, name):
+    options = ["--sentences", 99, "--format", "jsonl", "--with-document"]
+    (row,) = parse_rows(cli("summarize", write(Path(name)), *options).out)
+    assert row["summary"].splitlines() == ALL
+    assert all(row["document"][each["start"] : each["end"]] == each["text"] for each in row["sentences"])
+
+
+def test_a_fragment_of_html(cli):
+    Path("a.html").write_text(f"<p>{DOC}</p>")
+    assert cli("summarize", "a.html", "--sentences", 9).out.splitlines() == SENTENCES
+
+
+def test_scans_say_that_they_have_no_text(cli):
+    write_pdf("scan.pdf", [[], []])
+    assert "scan.pdf has no text" in cli("summarize", "scan.pdf", fails=True).err
+    write_pdf("part.pdf", [[], SENTENCES])
+    assert "1 of 2 pages have no text" in cli("summarize", "part.pdf").err
+
+
+@pytest.mark.parametrize("name", ["a.pdf", "a.docx", "a.html", "a.doc"])
+@pytest.mark.parametrize("content", [b"", b"PK\x03\x04\xff damaged"])
+def test_a_damaged_file_is_named(cli, name, content):
+    Path(name).write_bytes(content)
+    assert f"Error: {name} " in cli("summarize", name, fails=True).err
+
+
+def test_a_missing_extra_is_named(cli, monkeypatch):
+    path = write(Path("a.pdf"))
+    monkeypatch.setitem(sys.modules, "pypdfium2", None)
+    monkeypatch.delitem(sys.modules, "summkit.data.formats.pdf", raising=False)
+    assert "summkit[documents]" in cli("summarize", path, fails=True).err
+
+
+def test_a_folder_goes_on_past_an_unreadable_file(cli):
+    write_rows(Path("in/sub/rows.jsonl"), [{"id": "row", "document": DOC}])
+    write(Path("in/a.md")), write(Path("in/c.pdf"))
+    for name in ("b.docx", "logo.png", ".DS_Store", "~$b.docx"):
+        Path("in", name).write_bytes(b"\xff")
+    errors = cli("summarize", "in", "-o", "out.jsonl", fails=True).err
+    assert [row["id"] for row in parse_rows(Path("out.jsonl").read_text())] == ["in/a.md", "in/c.pdf", "row"]
+    assert all(part in errors for part in ("in/b.docx", "in/logo.png", "1 of 4 files"))
+
+
+def test_nothing_readable_leaves_the_output_alone(cli):
+    Path("in").mkdir()
+    assert "holds no" in cli("summarize", "in", fails=True).err
+    for name in ("in/a.pdf", "in/b.pdf", "out.txt"):
+        Path(name).write_text("earlier")
+    assert "No file could be read" in cli("summarize", "in", "-o", "out.txt", fails=True).err
+    assert Path("out.txt").read_text() == "earlier"
