@@ -1,0 +1,53 @@
+"""Names and numbers of a summary that its source lacks."""
+
+import re
+import unicodedata
+from collections.abc import Iterable, Iterator
+from decimal import Decimal
+
+from summkit.text.stop_words import STOP_WORDS
+
+_TOKEN = re.compile(r"\d{1,3}(?:,\d{3})+(?:\.\d+)?(?!\d)|\d+(?:\.\d+)?|[^\W\d_]+")
+_UNITS = "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen".split()
+_TENS = "twenty thirty forty fifty sixty seventy eighty ninety".split()
+_NUMBER_WORDS = {word: value for value, word in enumerate([*_UNITS, "seventeen", "eighteen", "nineteen"])}
+_NUMBER_WORDS |= {word: 10 * value for value, word in enumerate(_TENS, start=2)}
+_TITLES = frozenset("mr mrs ms dr prof sir".split())
+# Any word has a capital at the start of a sentence. With one of these endings it is unlikely to be a name.
+_COMMON_ENDINGS = ("s", "ly", "ed", "ing", "tion", "ment")
+
+
+def unsupported(sentences: Iterable[str], source: str) -> list[str]:
+    """As the summary writes them, each once. Letter case, accents, plurals and "3" for "three" don't matter."""
+    known = {_key(token) for token in set(_TOKEN.findall(unicodedata.normalize("NFC", source)))}
+    missing: list[str] = []
+    for sentence in sentences:
+        end = None
+        for token in _facts(unicodedata.normalize("NFC", sentence)):
+            if _key(token[0]) in known:
+                continue
+            if end is not None and token.string[end : token.start()] in (" ", "-") and token[0].isalpha():
+                missing[-1] += token.string[end : token.end()]
+            else:
+                missing.append(token[0])
+            end = token.end() if token[0].isalpha() else None
+    return list(dict.fromkeys(missing))
+
+
+def _facts(sentence: str) -> Iterator[re.Match[str]]:
+    tokens = list(_TOKEN.finditer(sentence))
+    for place, token in enumerate(tokens):
+        word = token[0].lower()
+        if word[0].isdecimal() or _NUMBER_WORDS.get(word, 0) > 1:  # "One" is mostly a pronoun.
+            yield token
+        elif token[0] != word and len(word) > 1 and word not in STOP_WORDS and word not in _TITLES:
+            continues = len(tokens) > 1 and tokens[1][0][0].isupper()
+            if place or continues or not word.endswith(_COMMON_ENDINGS):
+                yield token
+
+
+def _key(token: str) -> str | Decimal:
+    if token[0].isdecimal():
+        return Decimal(token.replace(",", ""))
+    word = "".join(filter(str.isalpha, unicodedata.normalize("NFKD", token.casefold())))
+    return Decimal(_NUMBER_WORDS[word]) if word in _NUMBER_WORDS else word.removesuffix("s")

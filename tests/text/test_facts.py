@@ -1,0 +1,22 @@
+import pytest
+
+from summkit.text.facts import unsupported
+
+SOURCE = "Dr. Zoë Rowan of NASA said that three pumps cost $1,200.50 in 2011. The Fijians paid 15% on Monday."
+
+
+@pytest.mark.parametrize(
+    ("sentence", "missing"),
+    [
+        (SOURCE, []),
+        ("Rowan's 3 pumps cost 1200.5 dollars, says Nasa's Zoe.", []),
+        ("However, Mr Rowan is one Fijian who paid fifteen percent.", []),
+        ("Engineers bought pumps.", []),
+        ("Smith bought four pumps in 2012.", ["Smith", "four", "2012"]),
+        ("James Hale-Bopp met Rowan in New York, Paris and New York.", ["James Hale-Bopp", "New York", "Paris"]),
+        ("They paid 1.5% or 200 on Friday.", ["1.5", "200", "Friday"]),
+    ],
+)
+def test_names_and_numbers(sentence, missing):
+    assert unsupported([sentence], SOURCE) == missing
+    assert unsupported([sentence], SOURCE.lower()) == missing
