@@ -20,7 +20,7 @@ def load(
     device: str = "auto",
     precision: str = "auto",
 ) -> Summarizer:
-    """Load a run folder, an archive or a training-free method; by default the best such method.
+    """Load a run folder, an archive, a seq2seq checkpoint or a training-free method; by default the best method.
 
     `overrides` are `--set`'s dotted keys, such as `{"model.max_sentences": 500}`.
     """
@@ -28,7 +28,7 @@ def load(
     from summkit.summarizer.loading import DEFAULT_METHOD, load_summarizer
 
     load_plugins(plugins)
-    return load_summarizer(DEFAULT_METHOD if model is None else Path(model), overrides, device, precision)
+    return load_summarizer(DEFAULT_METHOD if model is None else fspath(model), overrides, device, precision)
 
 
 def train(

@@ -7,7 +7,8 @@ local corpora = {
   xsum: { source: 512, topic_batch: 256, pegasus: [0, 64, 0.8], bart: [10, 61, 1] },
   tifu: { source: 512, topic_batch: 256, pegasus: [0, 128, 0.6] },
   arxiv: { source: 1024, topic_batch: 320, pegasus: [32, 256, 0.8], bart: [55, 256, 2] },
-  pubmed: { source: 1024, topic_batch: 320, pegasus: [32, 256, 0.8] },
+  pubmed: { source: 1024, topic_batch: 320, pegasus: [32, 256, 0.8], bart: [55, 320, 2] },
+  bigpatent: { source: 1024, topic_batch: 320, bart: [55, 256, 2] },
 };
 
 local experiment(family, backbone, name) = {
@@ -19,6 +20,7 @@ local experiment(family, backbone, name) = {
     type: 'abstractive',
     backbone: backbone,
     max_source_tokens: corpus.source,
+    extractor: null,  // As in the paper, the backbone reads the start of a long document.
     topic_model: { type: 'flow', topics: 100, steps: 4 },
     encoder_fusion: { type: 'gated' },
     decoder_fusion: { type: 'gated' },
@@ -54,6 +56,16 @@ local experiment(family, backbone, name) = {
 {
   pegasus(corpus): experiment('pegasus', 'google/pegasus-large', corpus),
   bart(corpus): experiment('bart', 'facebook/bart-large', corpus),
+  // bart-base, trained on what the default method extracts from the whole document.
+  hybrid(corpus): experiment('bart', 'facebook/bart-base', corpus) + {
+    model+: { type: 'hybrid', extractor: 'coverage', topic_model+: { topics: 50 }, generation+: { beams: 4 } },
+    keep_best: 1,
+    rouge_limit: 32,
+    stages+: {
+      topics: { type: 'topics' },
+      supervised+: { batch_size: 16, micro_batch_size: 2, target_steps: 2000, epoch_range: [1, 5] },
+    },
+  },
   // Mix-ins for the paper's variants.
   topics(type): { model+: { topic_model: { type: type, topics: 100 } } },
   concat: { model+: { encoder_fusion: { type: 'concat' }, decoder_fusion: { type: 'concat' } } },

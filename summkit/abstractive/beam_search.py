@@ -46,8 +46,10 @@ class BeamSearch(Configurable):
         if options["min_tokens"] >= options["max_tokens"]:
             yield "min_tokens must be below max_tokens."
 
-    def __call__(self, decoder: CachedDecoder, tokens: SpecialTokens, min_tokens: Sequence[int]) -> list[list[int]]:
-        """Each document's best sequence, without the start token. `min_tokens` has each one's own minimum."""
+    def __call__(
+        self, decoder: CachedDecoder, tokens: SpecialTokens, min_tokens: Sequence[int]
+    ) -> list[list[Hypothesis]]:
+        """Each document's sequences, best first, without the start token. `min_tokens` is each one's minimum."""
         device = decoder.memory.mask.device
         running = list(range(len(min_tokens)))
         finished: list[list[Hypothesis]] = [[] for _ in running]
@@ -79,7 +81,7 @@ class BeamSearch(Configurable):
             origins = (rows * width + parents.gather(1, ranks))[going].flatten()
             decoder.select(origins, same_documents=len(going) == count and scores.shape[1] == width)
             sequences, scores, running = candidates[rows, ranks][going], scores[going], [running[row] for row in going]
-        return [kept[0][1] if kept else [] for kept in finished]
+        return finished
 
     def _constrain(self, log_probs: Tensor, sequences: Tensor, too_short: Tensor, tokens: SpecialTokens) -> None:
         length, size = sequences.shape[-1], self.no_repeat_ngram

@@ -6,6 +6,7 @@ from dataclasses import replace
 from summkit.summarizer import Length, Sentence, Summary
 from summkit.summarizer.ranking import Ranking, extract
 from summkit.text import Document
+from summkit.text.facts import unsupported
 from summkit.text.rule_splitter import RuleSplitter
 from summkit.text.stop_words import STOP_WORDS
 from summkit.text.tokens import stem, tokenize
@@ -29,7 +30,16 @@ def finish(text: str, at_limit: bool, document: Document, length: Length, warnin
     ranking = Ranking(range(count), [0.0] * count, count, warnings)
     summary = extract(Document.split(sentences, _SPLITTER), ranking, length, source=document)
     sources = [_content(sentence) for sentence in document.sentences]
-    return replace(summary, sentences=[_supported(each.text, document, sources) for each in summary.sentences])
+    supported = [_supported(each.text, document, sources) for each in summary.sentences]
+    return checked(Summary(supported, summary.warnings), document)
+
+
+def checked(summary: Summary, document: Document) -> Summary:
+    """Warn of names and numbers that the document lacks."""
+    if missing := unsupported((sentence.text for sentence in summary.sentences), document.text):
+        warning = f"These names or numbers are not in the document: {'; '.join(missing)}."
+        return replace(summary, warnings=[*summary.warnings, warning])
+    return summary
 
 
 def _supported(text: str, document: Document, sources: Sequence[set[str]]) -> Sentence:

@@ -12,20 +12,23 @@ from torch.nn import functional
 
 from summkit.abstractive import pretrained
 from summkit.abstractive.backbone import Backbone
-from summkit.abstractive.beam_search import BeamSearch
+from summkit.abstractive.base import Abstractor, check_positions
+from summkit.abstractive.beam_search import BeamSearch, Hypothesis
 from summkit.abstractive.decoding import CachedDecoder, Memory, fused
-from summkit.abstractive.finishing import finish
+from summkit.abstractive.passages import Passages
 from summkit.abstractive.subwords import Subwords
 from summkit.config import Fraction, Spec
+from summkit.config.options import NameOrFolder
 from summkit.data.batching import padded_batches
 from summkit.data.corpus import Corpus
 from summkit.data.featurizer import Features, Featurizer, featurize
 from summkit.data.shard import Shard
-from summkit.errors import SummkitError
 from summkit.fusion import Fusion, FusionSizes
 from summkit.fusion.base import figure_terms
-from summkit.summarizer import Length, Summarizer, Summary
+from summkit.summarizer import Summarizer
 from summkit.summarizer.assets import Assets
+from summkit.summarizer.loading import DEFAULT_METHOD
+from summkit.summarizer.parts import Part
 from summkit.summarizer.terms import Term, Terms
 from summkit.summarizer.trainable import TrainableSummarizer
 from summkit.text import Document
@@ -35,18 +38,20 @@ _SIDES = ("encoder_fusion", "decoder_fusion")
 
 
 @Summarizer.register("abstractive")
-class Abstractive(TrainableSummarizer):
+class Abstractive(Abstractor, TrainableSummarizer):
     """BART, PEGASUS or T5, with the whole document's topics mixed in after its encoder and after its decoder."""
 
     shares_denominator = True
+    part_options = ("extractor",)
 
     def __init__(
         self,
         assets: Assets,
         *,
-        backbone: pretrained.CheckpointName,
+        backbone: NameOrFolder,
         max_source_tokens: Annotated[int, Field(ge=8)] | None = None,
         prefix: str | None = None,
+        extractor: NameOrFolder | None = DEFAULT_METHOD,
         topic_model: Spec[TopicModel] | None = None,
         encoder_fusion: Spec[Fusion] = Spec("none"),
         decoder_fusion: Spec[Fusion] = Spec("none"),
@@ -63,16 +68,13 @@ class Abstractive(TrainableSummarizer):
         description = assets.file("backbone.json", lambda: pretrained.fetch_description(backbone))
         self.backbone = Backbone(description)
         positions = self.backbone.positions
-        max_source_tokens = max_source_tokens or positions or 512
-        for key, tokens in (
-            ("max_source_tokens", max_source_tokens),
-            ("generation.max_tokens", self.search.max_tokens),
-        ):
-            if positions and tokens > positions:
-                raise SummkitError(f"model.{key} is {tokens:,}, but {backbone} has only {positions:,} positions.")
+        max_source_tokens = max_source_tokens or positions or pretrained.USUAL_POSITIONS
+        check_positions(backbone, positions, max_source_tokens=max_source_tokens, max_tokens=self.search.max_tokens)
         tokenizer = assets.file("tokenizer.json", lambda: pretrained.fetch_tokenizer(backbone))
         prefix = description["prefix"] if prefix is None else prefix
         self.subwords = Subwords(tokenizer, prefix, max_source_tokens, self.search.max_tokens)
+        self.parts = [Part(assets, extractor)] if extractor else []
+        self.passages = Passages(self.subwords, self.parts[0]) if extractor else None
         if freeze_backbone:
             self.backbone.requires_grad_(False)
         if gradient_checkpointing:
@@ -94,10 +96,10 @@ class Abstractive(TrainableSummarizer):
             yield "with a frozen backbone and no fusion, nothing can learn to summarize."
 
     def initialize(self, corpus: Corpus) -> None:
-        self.backbone.network.load_state_dict(pretrained.fetch_weights(self.checkpoint))
+        self.backbone.network.load_state_dict(pretrained.fetch_network(self.checkpoint).state_dict())
 
     def describe_cuts(self, corpus: Corpus) -> Iterator[str]:
-        dataset = corpus.dataset("train", [self.subwords])
+        dataset = corpus.dataset("train", [self.training_source()])
         for side, texts, limit in (
             ("source", "documents", f"model.max_source_tokens ({self.subwords.max_source:,})"),
             ("target", "summaries", f"model.generation.max_tokens ({self.subwords.max_target:,})"),
@@ -107,8 +109,12 @@ class Abstractive(TrainableSummarizer):
                 unread = 1 - read.sum() / words.sum()
                 yield f"{longer:,} training {texts} pass {limit}, which keeps {unread:.0%} of words from the backbone."
 
+    def training_source(self) -> Featurizer:
+        """What the backbone is trained to read and to write."""
+        return self.subwords
+
     def featurizers(self) -> list[Featurizer]:
-        return [self.subwords, self.topic_model.bags] if self.topic_model else [self.subwords]
+        return [self.training_source(), *([self.topic_model.bags] if self.topic_model else [])]
 
     def encode(self, rows: Sequence[Features]) -> tuple[Memory, TopicOutput | None]:
         ids, mask = self._padded([row["source_ids"] for row in rows])
@@ -140,28 +146,24 @@ class Abstractive(TrainableSummarizer):
             terms |= figure_terms(self.decoder_fusion, output.topics, contexts, "decoder_")
         return terms
 
-    def generate(self, rows: Sequence[Features]) -> list[list[int]]:
-        """Each row's token ids, before any post-processing."""
-        sizes, sequences = [len(row["source_ids"]) for row in rows], dict[int, list[int]]()
-        with self.inference():
-            padded = [size + self.search.max_tokens for size in sizes]
-            for group in padded_batches(padded, self.search.batch_tokens // self.search.beams):
-                decoder = CachedDecoder(self.backbone, self.decoder_fusion, self.encode([rows[i] for i in group])[0])
-                # Held to a minimum near its own length, a short document would be padded with inventions.
-                minimums = [min(self.search.min_tokens, sizes[index] // 2) for index in group]
-                sequences.update(zip(group, self.search(decoder, self.backbone.tokens, minimums), strict=True))
-        return [sequences[index] for index in range(len(rows))]
+    def features(self, documents: Sequence[Document]) -> Sequence[Features]:
+        if not self.topic_model:
+            return super().features(documents)
+        return featurize(Shard.tokenize(documents), [self.subwords, self.topic_model.bags])
 
-    def summarize_batch(self, documents: Sequence[Document], length: Length) -> list[Summary]:
-        rows = featurize(Shard.tokenize(documents), self.featurizers())
-        summaries = []
-        for document, row, ids in zip(documents, rows, self.generate(rows), strict=True):
-            read, words = row["source_words"]
-            topics = " Its topics came from all of them." if self.topic_model else ""
-            warnings = [f"The model read the first {read:,} of {words:,} words.{topics}"] if read < words else []
-            at_limit = len(ids) == self.search.max_tokens
-            summaries.append(finish(self.subwords.decode(ids), at_limit, document, length, warnings))
-        return summaries
+    def generate(self, rows: Sequence[Features]) -> list[list[int]]:
+        return [found[0][1] if found else [] for found in self.hypotheses(rows, self.search)]
+
+    def hypotheses(self, rows: Sequence[Features], search: BeamSearch) -> list[list[Hypothesis]]:
+        found: dict[int, list[Hypothesis]] = {}
+        with self.inference():
+            padded = [len(row["source_ids"]) + search.max_tokens for row in rows]
+            for group in padded_batches(padded, search.batch_tokens // search.beams):
+                batch = [rows[index] for index in group]
+                decoder = CachedDecoder(self.backbone, self.decoder_fusion, self.encode(batch)[0])
+                minimums = [self.min_tokens(row) for row in batch]
+                found.update(zip(group, search(decoder, self.backbone.tokens, minimums), strict=True))
+        return [found[index] for index in range(len(rows))]
 
     def _padded(self, rows: Sequence[np.ndarray]) -> tuple[Tensor, Tensor]:
         """The ids, and where they are real: both (rows, longest)."""

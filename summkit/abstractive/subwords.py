@@ -43,14 +43,23 @@ class Subwords(Featurizer):
 
     def __call__(self, shard: Shard) -> Iterator[Features]:
         for document in shard.documents:
-            source, source_words = self._encode(document.text, self.prefix, self.max_source)
-            target, target_words = self._encode(next(iter(document.references), ""), "", self.max_target)
-            yield {
-                "source_ids": source,
-                "source_words": source_words,
-                "target_ids": target,
-                "target_words": target_words,
-            }
+            yield self.source(document.text) | self.target(next(iter(document.references), ""))
+
+    def source(self, text: str) -> Features:
+        return dict(zip(("source_ids", "source_words"), self._encode(text, self.prefix, self.max_source), strict=True))
+
+    def target(self, text: str) -> Features:
+        return dict(zip(("target_ids", "target_words"), self._encode(text, "", self.max_target), strict=True))
+
+    @property
+    def room(self) -> int:
+        """The tokens of a source that are left for its text."""
+        return self.max_source - len(self.source("")["source_ids"])
+
+    def count(self, sentence: str) -> int:
+        """A sentence's tokens inside a source. It stops counting soon after they pass the source's limit."""
+        head = " ".join(["", *sentence.split()[: self.max_source]])[: self.max_source * _LONGEST_TOKEN]
+        return len(self.tokenizer.encode(head, add_special_tokens=False))
 
     def _encode(self, text: str, prefix: str, limit: int) -> tuple[np.ndarray, np.ndarray]:
         """The ids with the special tokens around them; and the words that they cover, and that there are."""

@@ -32,6 +32,12 @@ KINDS = {
             "extractive": "extractive.model",
             "abstractive": "abstractive.model",
             "topics": "topics.alone",
+            "hybrid": "hybrid.model",
+            "rewriter": "hybrid.rewriter",
+            "extract_rewrite": "hybrid.extract_rewrite",
+            "checkpoint": "abstractive.checkpoint",
+            "coverage": "extractive.coverage",
+            "lexrank": "extractive.lexrank",
             "lead": "extractive.lead",
             "oracle": "extractive.oracle",
         },
@@ -67,7 +73,9 @@ KINDS = {
         },
     ),
     "extractor": Kind("extractive.extractor:Extractor", {"pointer": "extractive.pointer"}),
-    "reward": Kind("extractive.rewards:Reward", {"stepwise": "extractive.rewards"}),
+    "reward": Kind(
+        "extractive.rewards:Reward", {"stepwise": "extractive.rewards", "rewritten": "hybrid.extract_rewrite"}
+    ),
     "stage": Kind(
         "training.stages.base:Stage",
         {

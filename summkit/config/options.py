@@ -15,6 +15,15 @@ Fraction = Annotated[float, Field(ge=0, le=1)]
 # Absolute, so that a resolved config means the same from any working directory.
 Location = Annotated[Path, AfterValidator(lambda path: path.expanduser().absolute())]
 
+
+def _anchored(name: str) -> str:
+    path = Path(name).expanduser()
+    return str(path.absolute()) if path.is_dir() else name
+
+
+# A folder's path becomes absolute, so that it means the same in every worker.
+NameOrFolder = Annotated[str, AfterValidator(_anchored)]
+
 REQUIRED = inspect.Parameter.empty
 
 

@@ -28,6 +28,7 @@ from summkit.summarizer.ranking import Ranking, RankingSummarizer
 from summkit.summarizer.terms import Terms
 from summkit.summarizer.trainable import TrainableSummarizer
 from summkit.text import Document
+from summkit.text.document import MAX_CHARACTERS
 from summkit.topics import TopicModel, TopicOutput
 
 _SENTENCES_A_BATCH = 4096
@@ -155,6 +156,9 @@ class NeuralExtractive(RankingSummarizer, TrainableSummarizer):
         encoded = self.encode(rows)
         task = self.extractor.loss(encoded.states, encoded.mask, torch.from_numpy(labels).to(self.hardware.device))
         return {"task": task, **encoded.topic_terms(topic_weight)}
+
+    def read_everything(self) -> None:
+        self.max_sentences = MAX_CHARACTERS
 
     def rank(self, documents: Sequence[Document], length: Length) -> list[Ranking]:
         rows = featurize(Shard.tokenize(documents), self.input_featurizers(training=False))

@@ -2,7 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 
@@ -17,6 +17,11 @@ class Reward(Component, ABC):
 
     kind = "reward"
     default_implementation = "stepwise"
+    model_type: ClassVar[str | None] = None
+    """The summarizer that it needs, if not every extractor will do."""
+
+    def attach(self, model: Any) -> None:
+        """Called once, with the model in training."""
 
     def featurizers(self, max_sentences: int) -> list[Featurizer]:
         """What `__call__` reads from a row, for a model that sees `max_sentences` sentences."""

@@ -1,5 +1,6 @@
 """A trained model on disk. Loading one runs no code that it brings."""
 
+import shutil
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
@@ -31,6 +32,9 @@ def save_archive(
     write_json(folder / _VOCABULARIES, assets.vocabularies)
     for name, content in assets.files.items():
         write_json(folder / name, content)
+    for place, source in assets.parts.items():
+        if not (folder / ARCHIVE_FILE).exists():  # They are frozen, so the first save's copies stand.
+            shutil.copytree(source, folder / place, dirs_exist_ok=True)
     save_tensors(folder / _WEIGHTS, weights)
     about = {"format_version": FORMAT_VERSION, "summkit_version": __version__, "model": spec.config()}
     write_json(folder / ARCHIVE_FILE, about | {"plugins": plugins})

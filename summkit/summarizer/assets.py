@@ -1,5 +1,6 @@
 """What a model must learn or fetch before it can be built."""
 
+import hashlib
 from collections.abc import Callable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
@@ -7,6 +8,7 @@ from typing import Any
 from summkit.data.corpus import Corpus
 from summkit.errors import SummkitError
 from summkit.files import read_json
+from summkit.summarizer.loading import locate_part
 from summkit.text.vocabulary import Vocabulary
 
 
@@ -26,6 +28,8 @@ class Assets:
         """Those that the model asked for."""
         self.files: dict[str, Any] = {}
         """The same, for JSON files by name."""
+        self.parts: dict[str, Path] = {}
+        """The same, for other archives by their places in this one."""
 
     def vocabulary(self, name: str, fit: Callable[[Corpus], Sequence[str]]) -> Vocabulary:
         if name in self._stored:
@@ -44,3 +48,14 @@ class Assets:
         else:
             self.files[name] = fetch()
         return self.files[name]
+
+    def part(self, name: str) -> str | Path:
+        """A method's name, or the archive of a model that this one uses. This one's archive keeps a copy."""
+        place = f"parts/{hashlib.sha256(name.encode()).hexdigest()[:12]}"
+        copy = self._folder / place if self._folder else None
+        # A new run takes the model as it is now, if it is still there.
+        stored = copy and copy.is_dir() and not (self._corpus and Path(name).is_dir())
+        found = copy if copy and stored else locate_part(name)
+        if isinstance(found, Path):
+            self.parts[place] = found
+        return found

@@ -1,21 +1,27 @@
 """From MODEL to a summarizer."""
 
+import re
 from pathlib import Path
+from typing import Any
 
 from summkit.config.options import has_run_time_arguments
 from summkit.config.overrides import Overrides
 from summkit.config.validation import resolve
 from summkit.errors import SummkitError
+from summkit.files import read_json
 from summkit.summarizer.base import Summarizer
 from summkit.summarizer.locations import find_archive
 
-DEFAULT_METHOD = "lead"
+DEFAULT_METHOD = "coverage"
+
+# owner/name, or an old name such as t5-small. A mistyped method or run folder is not looked for on the Hub.
+_HUB_NAME = re.compile(r"(?!runs/)\w[\w.-]*/\w[\w.-]*|\w+-[\w.-]+")
 
 
 def load_summarizer(
     model: str | Path, overrides: Overrides | None = None, device: str = "auto", precision: str = "auto"
 ) -> Summarizer:
-    """Load a run folder or an archive, or build a training-free method by its name."""
+    """Load a run folder, an archive or a transformers checkpoint, or build a training-free method by its name."""
     folder = find_archive(Path(model).expanduser())
     if folder is None and _is_method(str(model)):
         return load_method(str(model), overrides)
@@ -24,6 +30,9 @@ def load_summarizer(
     from summkit.summarizer.hardware import Hardware
 
     hardware = Hardware.choose(device, precision)
+    if folder is None and is_checkpoint(str(model)):
+        checkpoint: Any = Summarizer.by_name("checkpoint")
+        return checkpoint.load(str(Path(model).expanduser()), overrides, hardware)
     summarizer = Archive(require_archive(model)).load(overrides)
     summarizer.place(hardware)
     return summarizer
@@ -31,6 +40,19 @@ def load_summarizer(
 
 def load_method(name: str, overrides: Overrides | None = None) -> Summarizer:
     return resolve(Summarizer, name, overrides, path="model").build()
+
+
+def locate_part(name: str) -> str | Path:
+    """The method or the archive that one model's option names."""
+    return name if _is_method(name) and not find_archive(Path(name)) else require_archive(name)
+
+
+def is_checkpoint(name: str) -> bool:
+    path = Path(name).expanduser()
+    if path.exists():
+        config = read_json(path / "config.json") if (path / "config.json").is_file() else None
+        return isinstance(config, dict) and "model_type" in config
+    return bool(_HUB_NAME.fullmatch(name)) and not ("/" in name and path.parent.is_dir())
 
 
 def require_archive(model: str | Path) -> Path:

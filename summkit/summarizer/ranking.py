@@ -32,6 +32,9 @@ class RankingSummarizer(Summarizer):
     @abstractmethod
     def rank(self, documents: Sequence[Document], length: Length) -> list[Ranking]: ...
 
+    def read_everything(self) -> None:
+        """Lift any limit on how much of a document is ranked."""
+
     def summarize_batch(self, documents: Sequence[Document], length: Length) -> list[Summary]:
         rankings = self.rank(documents, length)
         return [extract(document, ranking, length) for document, ranking in zip(documents, rankings, strict=True)]
@@ -54,7 +57,7 @@ def extract(document: Document, ranking: Ranking, length: Length, source: Docume
         Sentence(document.sentences[index], *document.spans[index], float(ranking.scores[index]))
         for index in sorted(chosen or [best])
     ]
-    return Summary(sentences, list(ranking.warnings))
+    return Summary(sentences, list(ranking.warnings), ranking.scores)
 
 
 def _fill(document: Document, order: Sequence[int], budget: int) -> list[int]:
@@ -76,4 +79,4 @@ def _cut(document: Document, index: int, ranking: Ranking, words: int) -> Summar
     size = next(islice(re.finditer(r"\S+", sentence), words - 1, None)).end()
     warning = f"No sentence fits in {words} words, so the best one was cut from {len(sentence.split())}."
     piece = Sentence(sentence[:size], start, start + size, float(ranking.scores[index]))
-    return Summary([piece], [*ranking.warnings, warning])
+    return Summary([piece], [*ranking.warnings, warning], ranking.scores)

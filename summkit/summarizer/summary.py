@@ -1,6 +1,7 @@
 """What a summarizer returns."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import asdict, dataclass, field
 from typing import Any
 
@@ -9,7 +10,7 @@ _LINE_BREAK = re.compile(r"[\n\r\f\u2028\u2029]")
 
 @dataclass(frozen=True)
 class Sentence:
-    """A sentence of a summary. For an extract, `document[start:end] == text`."""
+    """A sentence of a summary. `document[start:end]` is an extract's text, or an abstract's best support."""
 
     text: str
     start: int
@@ -21,6 +22,8 @@ class Sentence:
 class Summary:
     sentences: list[Sentence]
     warnings: list[str] = field(default_factory=list)
+    document_scores: Sequence[float] = field(default=(), repr=False, compare=False)
+    """A score for each of the document's sentences, if the summarizer ranked them."""
 
     @property
     def text(self) -> str:
@@ -32,7 +35,12 @@ class Summary:
 
     def to_row(self, id: str | int) -> dict[str, Any]:
         """The summary as a row of `--format jsonl`."""
-        return {"id": id, "summary": self.text, **asdict(self)}
+        return {
+            "id": id,
+            "summary": self.text,
+            "sentences": list(map(asdict, self.sentences)),
+            "warnings": self.warnings,
+        }
 
 
 def _unwrapped(sentence: str) -> str:

@@ -26,17 +26,22 @@ class TrainableSummarizer(Summarizer, nn.Module):
     writes_summaries: ClassVar[bool] = True
     shares_denominator: ClassVar[bool] = False
     """Whether all the weighted supervised terms have the same count, which gradient accumulation needs."""
+    part_options: ClassVar[tuple[str, ...]] = ()
+    """The options that name other models, which it uses frozen."""
 
     def __init__(self, assets: Assets, *, splitter: Spec[Splitter] = Spec("rules")) -> None:
         nn.Module.__init__(self)
         self.assets = assets
         self.topic_model = None
+        self.parts: list[Any] = []
         self.splitter = splitter.build()
         self.hardware = Hardware(torch.device("cpu"))
 
     def place(self, hardware: Hardware) -> None:
         self.hardware = hardware
         self.to(hardware.device)
+        for part in self.parts:
+            part.place(hardware)
 
     @contextmanager
     def inference(self) -> Iterator[None]:

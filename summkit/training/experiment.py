@@ -23,7 +23,7 @@ from summkit.metrics.rouge import Tokenizer
 from summkit.summarizer import Summarizer
 from summkit.summarizer.archive import Archive
 from summkit.summarizer.hardware import Device, Precision
-from summkit.summarizer.loading import require_archive
+from summkit.summarizer.loading import locate_part, require_archive
 from summkit.summarizer.trainable import TrainableSummarizer
 from summkit.training.search import Search
 from summkit.training.stages.base import Metric, Stage
@@ -33,6 +33,8 @@ FORMAT_VERSION = 1
 
 class Experiment(Configurable):
     """The top level of an experiment file."""
+
+    finds_parts = True
 
     def __init__(
         self,
@@ -77,7 +79,11 @@ class Experiment(Configurable):
 
     def folders(self) -> list[Path]:
         """The cache, and the models on disk that the run starts from: what every worker reads."""
-        named = [self.start_from, self.topics_from, self.model.options.get("backbone")]
+        named = [
+            self.start_from,
+            self.topics_from,
+            *map(self.model.options.get, ("backbone", *self.model.cls.part_options)),
+        ]
         return [self.cache, *(Path(name) for name in named if name and Path(name).is_dir())]
 
     @classmethod
@@ -96,6 +102,13 @@ class Experiment(Configurable):
         if not issubclass(model.cls, TrainableSummarizer):
             yield f"model.type: '{model.type}' has nothing to train. Use it directly in summarize or evaluate."
             return
+        # The archive that a run starts from may have copies of them.
+        for key in model.cls.part_options if cls.finds_parts and not options.get("start_from") else ():
+            try:
+                if model.options.get(key):
+                    locate_part(model.options[key])
+            except SummkitError as error:
+                yield f"model.{key}: {error}"
         if options.get("topics_from") and model.options["topic_model"] is None:
             yield "topics_from: this experiment's model has no topic_model to take them."
         if not any(options["stages"].values()):
@@ -106,6 +119,12 @@ class Experiment(Configurable):
         for name, stage in options["stages"].items():
             problems = stage.cls.check_model(model, stage.options) if stage else ()
             yield from (f"stages.{name}: {problem}" for problem in problems)
+
+
+class Draft(Experiment):
+    """An experiment that is only written out, so the models that it uses may not be trained yet."""
+
+    finds_parts = False
 
 
 def stored_topic_model(model: str | Path) -> dict[str, Any]:

@@ -34,8 +34,8 @@ def test_a_cut_is_counted_and_the_bag_covers_everything(model, count):
 
 
 def test_a_long_document_carries_a_warning(model):
-    assert "read the first 46 of 100 words" in model.summarize("ferry " * 100).warnings[0]
-    assert not any("read the first" in warning for warning in model.summarize("ferry " * 46).warnings)
+    assert "read 46 of 100 words" in model.summarize("ferry " * 100).warnings[0]
+    assert not any("model read" in warning for warning in model.summarize("ferry " * 46).warnings)
 
 
 def test_wrapping_and_special_tokens_in_a_text_are_only_text(model):
@@ -65,6 +65,11 @@ def test_an_abstract_ends_on_a_whole_sentence_or_says_so(text, at_limit, summary
     result = finish(text, at_limit, SOURCE, Length(), [])
     assert result.text == summary
     assert [warning in each for each in result.warnings] == ([True] if warning else [])
+
+
+def test_invented_names_and_numbers_carry_a_warning():
+    (warning,) = finish("The ferry to Oslo stopped on Monday for 3 days.", False, SOURCE, Length(), []).warnings
+    assert warning.endswith("not in the document: Oslo; 3.")
 
 
 def test_lengths_are_ceilings_and_sentences_point_at_their_support():

@@ -11,9 +11,9 @@ from summkit.text import Document
 from tests.helpers import DOC, SENTENCES
 
 
-@pytest.fixture(scope="module", params=["lead", "trained"])
+@pytest.fixture(scope="module", params=["lead", "coverage", "lexrank", "trained"])
 def summarizer(request, trained):
-    return summkit.load("lead" if request.param == "lead" else trained)
+    return summkit.load(trained if request.param == "trained" else request.param)
 
 
 @pytest.mark.parametrize(("asked", "expected"), [(1, 1), (2, 2), (3, 3), (10, 4)])

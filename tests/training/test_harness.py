@@ -8,9 +8,11 @@ from summkit.testing import check_component, check_model
 KINDS = "splitter sentence_encoder document_encoder topic_model flow fusion extractor reward optimizer schedule".split()
 
 
-@pytest.mark.parametrize(
-    ("kind", "name"), [(kind, name) for kind in KINDS for name in base_class(kind).list_available()]
-)
+COMPONENTS = [(kind, name) for kind in KINDS for name in base_class(kind).list_available()]
+COMPONENTS.remove(("reward", "rewritten"))  # It needs a trained rewriter, so tests/hybrid checks it.
+
+
+@pytest.mark.parametrize(("kind", "name"), COMPONENTS)
 def test_every_registered_component(kind, name):
     check_component(kind, name)
 

@@ -45,6 +45,7 @@ class ActorCritic(Stage):
         super().__init__(model, order=order, epoch_range=epoch_range, optimizer=optimizer, **common)
         self.critic = Critic(model.hidden_size, critic_size)
         self.reward = reward.build()
+        self.reward.attach(model)
         self.discount = discount
         self.rollouts = rollouts
         self.sample = sample
@@ -56,6 +57,9 @@ class ActorCritic(Stage):
     def check_model(cls, model: Spec[Any], options: Mapping[str, Any]) -> Iterator[str]:
         if not (issubclass(model.cls, NeuralExtractive) and issubclass(model.options["extractor"].cls, Policy)):
             yield "actor-critic needs an extractor that picks step by step, such as 'pointer'."
+        reward = options.get("reward")
+        if reward and reward.cls.model_type not in (None, model.type):
+            yield f"the reward '{reward.type}' needs a model of type '{reward.cls.model_type}'."
 
     def featurizers(self) -> list[Featurizer]:
         return [*super().featurizers(), *self.reward.featurizers(self.model.max_sentences)]

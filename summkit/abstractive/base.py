@@ -1,0 +1,77 @@
+"""What every summarizer that writes with an encoder-decoder shares."""
+
+from abc import abstractmethod
+from collections.abc import Sequence
+from dataclasses import replace
+
+from summkit.abstractive.beam_search import BeamSearch
+from summkit.abstractive.finishing import finish
+from summkit.abstractive.passages import Passages
+from summkit.abstractive.subwords import Subwords
+from summkit.data.featurizer import Features
+from summkit.errors import SummkitError
+from summkit.summarizer import Length, Summarizer, Summary
+from summkit.summarizer.ranking import Ranking, extract
+from summkit.text import Document
+
+
+class Abstractor(Summarizer):
+    subwords: Subwords
+    search: BeamSearch
+    passages: Passages | None
+    """None reads only the start of a long document."""
+
+    @abstractmethod
+    def generate(self, rows: Sequence[Features]) -> list[list[int]]:
+        """Each row's token ids, before any post-processing."""
+
+    def features(self, documents: Sequence[Document]) -> Sequence[Features]:
+        return [self.subwords.source(document.text) for document in documents]
+
+    def min_tokens(self, row: Features) -> int:
+        """Held to a minimum near its own length, a short document would be padded with inventions."""
+        return min(self.search.min_tokens, len(row["source_ids"]) // 2)
+
+    def summarize_batch(self, documents: Sequence[Document], length: Length) -> list[Summary]:
+        fitted = list(map(self._fitted, documents, self.features(documents)))
+        wanted = [index for index, (row, _) in enumerate(fitted) if not self._too_short(row)]
+        written = dict(zip(wanted, self.generate([fitted[index][0] for index in wanted]), strict=True))
+        summaries = []
+        for index, (document, (_, warnings)) in enumerate(zip(documents, fitted, strict=True)):
+            if index in written:
+                text, at_limit = self.subwords.decode(written[index]), len(written[index]) == self.search.max_tokens
+                summaries.append(finish(text, at_limit, document, length, warnings))
+            else:
+                summaries.append(_as_it_is(document, length))
+        return summaries
+
+    def _fitted(self, document: Document, row: Features) -> tuple[Features, list[str]]:
+        """The row that the backbone reads, and warnings of what it doesn't."""
+        read, words = row["source_words"]
+        if read == words:
+            return row, []
+        if self.passages is None:
+            advice = "To choose from all of them, add --set model.extractor=coverage."
+            return row, [f"The model read the first {read:,} of {words:,} words. {advice}"]
+        row, warnings = self.passages.refill(document, row)
+        return row, [
+            f"The model read {row['source_words'][0]:,} of {words:,} words, chosen by its extractor.",
+            *warnings,
+        ]
+
+    def _too_short(self, row: Features) -> bool:
+        read, words = row["source_words"]
+        return bool(read == words) and len(row["source_ids"]) < self.search.min_tokens
+
+
+def check_positions(checkpoint: str, positions: int | None, **limits: int) -> None:
+    for key, tokens in limits.items():
+        if positions and tokens > positions:
+            raise SummkitError(f"{key} is {tokens:,}, but {checkpoint} has only {positions:,} positions.")
+
+
+def _as_it_is(document: Document, length: Length) -> Summary:
+    count = len(document.spans)
+    summary = extract(document, Ranking(range(count), [1.0] * count, count), length)
+    warning = "The document is shorter than the model's shortest summary, so its own sentences were kept."
+    return replace(summary, warnings=[warning, *summary.warnings], document_scores=())

@@ -1,0 +1,104 @@
+"""Any transformers encoder-decoder, as it was published."""
+
+import copy
+from collections.abc import Sequence
+from typing import Annotated, Any
+
+import torch
+from pydantic import Field
+
+from summkit.abstractive import pretrained
+from summkit.abstractive.base import Abstractor, check_positions
+from summkit.abstractive.beam_search import BeamSearch
+from summkit.abstractive.passages import Passages
+from summkit.abstractive.subwords import Subwords
+from summkit.config import Spec
+from summkit.config.options import NameOrFolder
+from summkit.config.overrides import Overrides
+from summkit.config.validation import resolve
+from summkit.data.featurizer import Features
+from summkit.summarizer import Summarizer
+from summkit.summarizer.assets import Assets
+from summkit.summarizer.hardware import Hardware
+from summkit.summarizer.loading import DEFAULT_METHOD
+from summkit.summarizer.parts import Part
+from summkit.text import Splitter
+
+_SAME_SETTINGS = {
+    "beams": "num_beams",
+    "length_penalty": "length_penalty",
+    "no_repeat_ngram": "no_repeat_ngram_size",
+    "early_stopping": "early_stopping",
+}
+# transformers' own default limit, which old checkpoints store without meaning it.
+_UNSET_LENGTH = 20
+
+
+@Summarizer.register("checkpoint")
+class Checkpoint(Abstractor):
+    """What MODEL is when it names a Hugging Face seq2seq checkpoint. The defaults are then the checkpoint's."""
+
+    def __init__(
+        self,
+        name: str,
+        positions: int | None,
+        hardware: Hardware,
+        *,
+        max_source_tokens: Annotated[int, Field(ge=8)] | None = None,
+        prefix: str = "",
+        extractor: NameOrFolder | None = DEFAULT_METHOD,
+        generation: Spec[BeamSearch] = Spec(),
+        splitter: Spec[Splitter] = Spec("rules"),
+    ) -> None:
+        self.splitter = splitter.build()
+        self.search = generation.build()
+        self.device = hardware.device
+        limit = max_source_tokens or positions or pretrained.USUAL_POSITIONS
+        check_positions(name, positions, max_source_tokens=limit, max_tokens=self.search.max_tokens)
+        self.subwords = Subwords(pretrained.fetch_tokenizer(name), prefix, limit, self.search.max_tokens)
+        self.passages = Passages(self.subwords, Part(Assets(), extractor)) if extractor else None
+        if self.passages:
+            self.passages.extractor.place(hardware)
+        self.network = pretrained.fetch_network(name, "bfloat16" if hardware.bf16 else "float32").to(self.device)
+
+    @staticmethod
+    def load(name: str, overrides: Overrides | None, hardware: Hardware) -> Summarizer:
+        settings = pretrained.fetch_settings(name)
+        settings |= pretrained.summarizing_settings(settings)
+        positions = settings.get("max_encoder_position_embeddings") or settings.get("max_position_embeddings")
+        config = {
+            "type": "checkpoint",
+            "prefix": settings.get("prefix") or "",
+            "generation": _search(settings, positions),
+        }
+        return resolve(Summarizer, config, overrides, path="model").build(name, positions, hardware)
+
+    def generate(self, rows: Sequence[Features]) -> list[list[int]]:
+        config = copy.deepcopy(self.network.generation_config)
+        for ours, theirs in _SAME_SETTINGS.items():
+            setattr(config, theirs, getattr(self.search, ours))
+        if self.search.beams == 1:
+            config.length_penalty = config.early_stopping = None  # Or transformers warns that they are unused.
+        config.do_sample, config.num_return_sequences, config.return_dict_in_generate = False, 1, False
+        config.max_length, config.max_new_tokens, config.min_new_tokens = self.search.max_tokens + 1, None, None
+        sequences = []
+        for row in rows:
+            ids = torch.from_numpy(row["source_ids"]).long()[None].to(self.device)
+            config.min_length = self.min_tokens(row) + 1
+            written = self.network.generate(ids, attention_mask=torch.ones_like(ids), generation_config=config)
+            sequences.append(written[0, 1:].tolist())
+        return sequences
+
+
+def _search(settings: dict[str, Any], positions: int | None) -> dict[str, Any]:
+    """`BeamSearch`'s options. transformers' lengths count the start token, and ours don't."""
+    options = {ours: settings[theirs] for ours, theirs in _SAME_SETTINGS.items() if settings.get(theirs) is not None}
+    longest = settings.get("max_length") or 0
+    longest = settings.get("max_new_tokens") or (longest - 1 if longest > _UNSET_LENGTH else BeamSearch().max_tokens)
+    shortest = settings.get("min_new_tokens") or max((settings.get("min_length") or 0) - 1, 0)
+    longest = min(longest, positions or longest)
+    # What a checkpoint that has settings leaves out, it means as transformers does.
+    unstated = {"no_repeat_ngram": 0, "early_stopping": False} if "beams" in options else {}
+    if options.get("early_stopping") == "never":
+        options["early_stopping"] = False
+    return unstated | options | {"min_tokens": min(shortest, longest - 1), "max_tokens": longest}

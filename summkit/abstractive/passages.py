@@ -1,0 +1,56 @@
+"""Extract, then abstract: the best sentences of a document that is too long for the backbone."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import numpy as np
+
+from summkit.abstractive.subwords import Subwords
+from summkit.data.featurizer import Features, Featurizer
+from summkit.data.shard import Shard
+from summkit.errors import SummkitError
+from summkit.summarizer import Length
+from summkit.summarizer.parts import Part
+from summkit.summarizer.ranking import RankingSummarizer
+from summkit.text import Document
+
+# Once this many sentences have not fitted, only fragments still would.
+_MISSES = 8
+
+
+class Passages(Featurizer):
+    """As `Subwords`, but the extractor fills the backbone's window from the whole document."""
+
+    name = "passages"
+
+    def __init__(self, subwords: Subwords, extractor: Part) -> None:
+        if not isinstance(extractor.summarizer, RankingSummarizer):
+            raise SummkitError(f"model.extractor: '{extractor.name}' does not rank sentences. Name an extractor.")
+        extractor.summarizer.read_everything()
+        self.subwords = subwords
+        self.extractor = extractor
+
+    def settings(self) -> Any:
+        return [self.subwords.settings(), self.extractor.digest]
+
+    def __call__(self, shard: Shard) -> Iterator[Features]:
+        for document, row in zip(shard.documents, self.subwords(shard), strict=True):
+            yield self.refill(document, row)[0]
+
+    def refill(self, document: Document, row: Features) -> tuple[Features, Sequence[str]]:
+        """The row with its source replaced if that was cut, and the extractor's warnings."""
+        read, words = row["source_words"].tolist()
+        if read == words:
+            return row, []
+        (ranking,) = self.extractor.summarizer.rank([document], Length(words=max(read, 1)))
+        chosen, misses, room = [], 0, self.subwords.room
+        for index in ranking.order:
+            size = self.subwords.count(document.sentences[index])
+            if size <= room:
+                chosen.append(index)
+                room -= size
+            elif (misses := misses + 1) == _MISSES:
+                break
+        text = " ".join(document.sentences[index] for index in sorted(chosen or ranking.order[:1]))
+        source = self.subwords.source(text)
+        return row | source | {"source_words": np.array([source["source_words"][0], words], np.int32)}, ranking.warnings
