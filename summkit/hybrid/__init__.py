@@ -1,0 +1,1 @@
+"""Summarizers that join an extractor to an encoder-decoder."""
