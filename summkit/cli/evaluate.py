@@ -12,7 +12,9 @@ from summkit.cli import options
 
 
 def evaluate(
-    model: Annotated[str, typer.Argument(metavar="MODEL", help="A run folder, an archive, lead or oracle.")],
+    model: Annotated[
+        str, typer.Argument(metavar="MODEL", help="A run folder, an archive, a seq2seq checkpoint or a method.")
+    ],
     data: Annotated[str, typer.Argument(metavar="DATA", help="A file, a folder of splits or a benchmark's name.")],
     split: options.Split = None,
     sentences: options.Sentences = None,

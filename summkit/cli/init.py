@@ -20,7 +20,7 @@ def init(
     from summkit.config.validation import resolve
     from summkit.data.sources import source_config
     from summkit.errors import SummkitError
-    from summkit.training.experiment import Experiment, read_unchecked
+    from summkit.training.experiment import Draft, read_unchecked
 
     source = find_experiment(experiment)
     target = output or Path(f"{source.stem}.jsonnet")
@@ -28,7 +28,7 @@ def init(
         raise SummkitError(f"{target} already exists. Choose another name with -o.")
     written, overrides = read_unchecked(source, None, None, ())
     # The source is copied as it stands, and another is checked in its place: its files may not be here yet.
-    resolved = resolve(Experiment, written | {"data": source_config("cnndm")}, overrides).config()
+    resolved = resolve(Draft, written | {"data": source_config("cnndm")}, overrides).config()
     config = to_jsonnet(resolved | {"data": written.get("data")})
     target.parent.mkdir(parents=True, exist_ok=True)
     hint = "// `summkit list` describes the components and their options."

@@ -7,8 +7,12 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, TextIO
 
+from summkit import console
+from summkit.data.example import Example
 from summkit.errors import SummkitError
 from summkit.files import replacing
+from summkit.summarizer import Summary
+from summkit.text.document import as_string
 
 _COMPRESSED = (".gz", ".bz2", ".xz", ".zst")
 
@@ -31,6 +35,21 @@ def open_output(path: Path | None, inputs: Iterable[str | Path]) -> Iterator[Tex
         return
     with replacing(path.resolve()) as scratch, scratch.open("w", encoding="utf-8") as file:
         yield file
+
+
+def as_text(results: Iterable[tuple[Example, Summary]], headings: bool) -> Iterator[str]:
+    """Warnings go to standard error."""
+    for number, (example, summary) in enumerate(results):
+        heading = f"{chr(10) if number else ''}== {example.id} ==\n" if headings else ""
+        yield console.printable(f"{heading}{summary.text}\n")
+        for warning in summary.warnings:
+            console.warn(f"{example.id}: {warning}" if headings else warning)
+
+
+def as_rows(results: Iterable[tuple[Example, Summary]], with_document: bool) -> Iterator[str]:
+    for example, summary in results:
+        document = {"document": as_string(example.document)} if with_document else {}
+        yield json_line(summary.to_row(example.id) | document)
 
 
 def json_line(row: dict[str, Any]) -> str:

@@ -9,7 +9,7 @@ from summkit.config.overrides import Overrides
 from summkit.data.example import Example
 from summkit.evaluation.predict import predict
 from summkit.summarizer import Length, Summary
-from summkit.summarizer.loading import DEFAULT_METHOD, load_summarizer
+from summkit.summarizer.loading import DEFAULT_METHOD, is_checkpoint, load_summarizer
 from summkit.summarizer.locations import find_archive
 
 
@@ -32,9 +32,12 @@ class Predictor:
         device, precision = device or "auto", precision or "auto"
         here = "cpu" if self.remote else device
         self.summarizer = api.load(model, overrides=overrides, plugins=plugins or (), device=here, precision=precision)
-        archive = find_archive(Path(model).expanduser().absolute()) if model else None
-        self.device = device if archive else "cpu"
-        self.load = partial(load_summarizer, archive or model or DEFAULT_METHOD, overrides, device, precision)
+        self.name = model or DEFAULT_METHOD
+        path = Path(self.name).expanduser().absolute()
+        archive, checkpoint = find_archive(path), is_checkpoint(self.name)
+        self.device = device if archive or checkpoint else "cpu"
+        where = archive or (path if checkpoint and path.is_dir() else self.name)
+        self.load = partial(load_summarizer, where, overrides, device, precision)
 
     def __call__(self, examples: Iterable[Example], length: Length) -> Iterator[tuple[Example, Summary]]:
         if not self.remote:

@@ -7,26 +7,40 @@ from typing import Annotated
 import typer
 
 from summkit.cli import options
+from summkit.errors import SummkitError
 
 
 class Format(StrEnum):
     TEXT = "text"
     JSONL = "jsonl"
+    HTML = "html"
+
+
+_BY_SUFFIX = {".jsonl": Format.JSONL, ".html": Format.HTML, ".htm": Format.HTML}
 
 
 def summarize(
     inputs: Annotated[
         list[Path] | None,
-        typer.Argument(metavar="[INPUT]...", help="Text files, or tables of documents. [default: standard input]"),
+        typer.Argument(
+            metavar="[INPUT]...",
+            help="Text, Markdown, HTML, PDF or DOCX files, tables, or folders. [default: standard input]",
+        ),
     ] = None,
     model: Annotated[
-        str | None, typer.Option("-m", "--model", metavar="MODEL", help="A run folder, an archive or a method.")
+        str | None,
+        typer.Option(
+            "-m",
+            "--model",
+            metavar="MODEL",
+            help="A run folder, an archive, a seq2seq checkpoint or a method. [default: coverage]",
+        ),
     ] = None,
     sentences: options.Sentences = None,
     words: options.Words = None,
     ratio: options.Ratio = None,
     format: Annotated[
-        Format | None, typer.Option(case_sensitive=False, help="[default: jsonl for -o FILE.jsonl, else text]")
+        Format | None, typer.Option(case_sensitive=False, help="[default: by the name after -o, else text]")
     ] = None,
     output: Annotated[Path | None, typer.Option("-o", "--output", metavar="FILE", help="Write here.")] = None,
     with_document: Annotated[bool, typer.Option("--with-document", help="Add the text to each jsonl row.")] = False,
@@ -42,28 +56,29 @@ def summarize(
     id_field: options.IdField = None,
 ) -> None:
     """Summarize documents."""
-    from summkit import console
-    from summkit.cli.output import json_line, open_output
+    from summkit.cli import output as writing
     from summkit.cli.predicting import Predictor
     from summkit.data.inputs import Inputs
     from summkit.summarizer import Length
-    from summkit.text.document import as_string
 
     length = Length(sentences, words, ratio)
-    documents = Inputs(
-        inputs or [], **options.source_options(encoding, document_field=document_field, id_field=id_field)
-    )
+    source = options.source_options(encoding, document_field=document_field, id_field=id_field)
+    documents = Inputs(inputs or [], go_on=True, **source)
     predict = Predictor(model, options.overrides(assignments), plugins, device, precision, workers, address)
     predict.summarizer.require_no_references()
-    as_rows = format == Format.JSONL or (format is None and output is not None and output.suffix.lower() == ".jsonl")
+    format = format or _BY_SUFFIX.get(output.suffix.lower() if output else "")
 
-    with open_output(output, documents.paths) as file:
-        for number, (example, summary) in enumerate(predict(documents, length)):
-            if as_rows:
-                document = {"document": as_string(example.document)} if with_document else {}
-                file.write(json_line(summary.to_row(example.id) | document))
-                continue
-            heading = f"{chr(10) if number else ''}== {example.id} ==\n" if documents.several else ""
-            file.write(console.printable(f"{heading}{summary.text}\n"))
-            for warning in summary.warnings:
-                console.warn(f"{example.id}: {warning}" if documents.several else warning)
+    with writing.open_output(output, documents.paths) as file:
+        results = predict(documents, length)
+        if format == Format.HTML:
+            from summkit.report.summary_page import render
+
+            file.writelines(render(predict.summarizer, predict.name, results))
+        elif format == Format.JSONL:
+            file.writelines(writing.as_rows(results, with_document))
+        else:
+            file.writelines(writing.as_text(results, documents.several))
+        if documents.failed == len(documents.paths):
+            raise SummkitError("No file could be read.")
+    if documents.failed:
+        raise SummkitError(f"{documents.failed:,} of {len(documents.paths):,} files could not be read.")

@@ -9,7 +9,7 @@ from tests.helpers import DOC, SENTENCES, parse_rows, write_rows
 
 def test_standard_input_to_text(cli):
     wrapped = "\ufeff" + DOC.replace("stopped on", "stopped\r\non")
-    assert cli("summarize", "--sentences", 2, stdin=wrapped.encode()).out.splitlines() == SENTENCES[:2]
+    assert cli("summarize", "-m", "lead", "--sentences", 2, stdin=wrapped.encode()).out.splitlines() == SENTENCES[:2]
 
 
 def test_twelve_rows_in_and_twelve_out(cli, trained):

@@ -105,6 +105,8 @@ def test_after_prepare_training_adds_nothing_to_the_cache(cli, experiment):
 def test_init_writes_an_equal_experiment_and_overwrites_nothing(cli, name):
     cli("init", name)
     Path("tifu_all_tokenized_and_filtered.json").write_text('{"selftext_without_tldr": "", "tldr": ""}')
+    Path("runs/rewriter_cnndm").mkdir(parents=True)
+    Path("runs/rewriter_cnndm/archive.json").touch()
     assert load_experiment(f"{name}.jsonnet").config() == load_experiment(name).config()
     assert "already exists" in cli("init", name, fails=True).err
 

@@ -1,0 +1,60 @@
+from pathlib import Path
+
+import pytest
+from lxml import html
+
+import summkit
+from summkit.testing import write_tiny_backbone
+from tests.helpers import DOC, parse_rows, write_rows
+
+MARKUP = '<script>alert(1)</script> is "text" & {{ 7 * 7 }}. </article><img src=x onerror=alert(2)> &lt; <!-- too.'
+
+
+def page(cli, rows, *options):
+    cli("summarize", write_rows(Path("in.jsonl"), rows), "-o", "out.html", *options)
+    return html.fromstring(Path("out.html").read_text(encoding="utf-8"))
+
+
+def text_of(article):
+    return "".join(article.xpath(".//text()[not(ancestor::sup)]"))
+
+
+def test_text_stays_text(cli):
+    found = page(cli, [{"id": MARKUP, "document": MARKUP}, {"id": "empty", "document": ""}])
+    assert found.xpath("//h1/text()") == [MARKUP, "empty"]
+    assert list(map(text_of, found.xpath("//article"))) == [MARKUP, ""]
+    assert not found.xpath("//script | //link | //*[@src] | //a[not(starts-with(@href, '#'))]")
+    assert found.xpath("//p[@class='warning']/text()") == ["The document is empty."]
+
+
+@pytest.mark.parametrize("limit", [["--sentences", 2], ["--words", 2]])
+def test_sentences_link_to_their_sources_and_back(cli, limit):
+    found = page(cli, [{"document": DOC}, {"document": f"Rain fell all day on the dock.\n\n{DOC}"}], *limit)
+    links = found.xpath("//ol//a")
+    assert len(links) == len(found.xpath("//mark")) >= 2
+    for link in links:
+        (source,) = found.xpath("//mark[@id=$id]", id=link.get("href")[1:])
+        assert source.text.startswith(link.text)
+        assert source.getprevious()[0].get("href") == f"#{link.getparent().get('id')}"
+
+
+def test_shades_follow_scores(cli):
+    found = page(cli, [{"document": DOC}], "-m", "lead", "--sentences", 1)
+    assert found.xpath("//article/span/@class") == ["s3", "s1", "s0"]
+
+
+def test_topics_are_the_documents_own(cli, trained, planted):
+    rows = parse_rows((planted / "test.jsonl").read_text())[:1]
+    Path("one.txt").write_text(rows[0]["document"])
+    topics = html.tostring(page(cli, rows, "-m", trained.folder).xpath("//table")[0], encoding="unicode")
+    printed = parse_rows(cli("topics", trained.folder, "--document", "one.txt", "--json").out.replace("\n", ""))[0]
+    share, words = max(zip(printed["mixtures"][0]["mixture"], printed["topics"], strict=True))
+    assert topics.split("<tr>")[1].startswith(f"<td>{share:.0%}</td><td>{', '.join(words[:6])}</td>")
+
+
+def test_an_abstract_links_to_its_support(cli):
+    backbone, text = write_tiny_backbone(Path("backbone")), "The ferry dock. The apple cider."
+    found = page(cli, [{"document": text}], "-m", backbone)
+    summary = summkit.load(backbone).summarize(text)
+    assert set(found.xpath("//mark/text()")) == {text[each.start : each.end] for each in summary.sentences}
+    assert text_of(found.xpath("//article")[0]) == text
