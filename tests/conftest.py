@@ -17,6 +17,12 @@ settings.load_profile("seeded")
 torch.set_num_threads(1)  # The models are tiny, and more threads only wait for each other.
 
 
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    for item in items:
+        item.add_marker(pytest.mark.xdist_group("ray" if item.path.parent.name == "distributed" else "rest"))
+
+
 def pytest_runtest_setup(item):
     if item.get_closest_marker("gpu") and not torch.cuda.is_available():
         pytest.skip("needs a GPU")
