@@ -5,8 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from summkit.config.validation import resolve
-from summkit.data.readers.base import LayoutReader, Reader
-from summkit.data.readers.files import WHOLE_FILE, FilesReader
+from summkit.data.readers.base import WHOLE_FILE, LayoutReader, Reader
 from summkit.errors import SummkitError
 
 BENCHMARKS: dict[str, dict[str, str]] = {
@@ -39,10 +38,8 @@ def open_source(data: str | Path, options: Mapping[str, Any] | None = None) -> R
 
 def choose_split(reader: Reader, split: str | None) -> str:
     """The split to score: the one asked for, or else `test`, or all of a single file."""
-    if split is None and isinstance(reader, FilesReader) and reader.holdout and "test" not in reader.tables:
-        return WHOLE_FILE
-    name = (split or "test").lower()
+    name = (split or (WHOLE_FILE if reader.unsplit() and "test" not in reader.splits() else "test")).lower()
     name = "validation" if name in ("val", "valid", "dev") else name
-    if name not in reader.splits():
+    if name not in reader.splits() and not (name == WHOLE_FILE and reader.unsplit()):
         raise SummkitError(f"{reader.missing(name)} Choose a split with --split.")
     return name

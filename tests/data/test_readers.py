@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 from summkit.data.example import Example
-from summkit.data.sources import open_source, source_config
+from summkit.data.sources import choose_split, open_source, source_config
 from summkit.errors import SummkitError
 from tests.helpers import write_rows
 
@@ -111,6 +111,8 @@ def test_reddit_tifu():
     for version, sizes in (("long", [16, 2, 2]), ("short", [24, 3, 3])):
         reader = open_source(path, {"version": version})
         assert [len(ids(reader, split)) for split in reader.splits()] == sizes
+        assert len(ids(reader, choose_split(reader, "all"))) == sum(sizes)
+        assert choose_split(reader, None) == "test"
 
 
 def test_duc2004():

@@ -1,13 +1,16 @@
 """A web page's article, without its menus, scripts and comments."""
 
+import warnings
 from pathlib import Path
 from typing import Any
-
-import trafilatura
 
 from summkit.data.opening import read_text
 from summkit.errors import SummkitError
 from summkit.text.document import MAX_CHARACTERS
+
+with warnings.catch_warnings():
+    warnings.filterwarnings("ignore", "SOCKS support")  # It concerns trafilatura's downloader, which is not used.
+    import trafilatura
 
 _BLOCKS = ("head", "p", "item", "quote", "cell", "lb")
 _BREAK = "\u2029"

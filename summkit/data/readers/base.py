@@ -13,6 +13,8 @@ from summkit.data.opening import Encoding
 from summkit.errors import SummkitError
 
 SPLITS = ("train", "validation", "test")
+WHOLE_FILE = "all"
+"""The name of the split that is every row of a source that came without splits."""
 
 
 class Reader(Component, ABC):
@@ -36,6 +38,10 @@ class Reader(Component, ABC):
     def files(self) -> Iterable[Path]:
         """The local files that the rows come from."""
         return ()
+
+    def unsplit(self) -> bool:
+        """Whether the splits were made here, so that `read` also takes `all`."""
+        return False
 
     def missing(self, split: str) -> str:
         """Say why there is no such split, and how to supply one."""

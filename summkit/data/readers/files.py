@@ -11,13 +11,10 @@ from summkit.config.options import Location
 from summkit.data.example import Example
 from summkit.data.fields import Fields
 from summkit.data.opening import Encoding
-from summkit.data.readers.base import SPLITS, Reader, digest_files
+from summkit.data.readers.base import SPLITS, WHOLE_FILE, Reader, digest_files
 from summkit.data.readers.holdout import Holdout
 from summkit.data.tables import check_table, is_table, read_rows
 from summkit.errors import SummkitError
-
-WHOLE_FILE = "all"
-"""The name of the split that is every row of a single file."""
 
 _MOST_HELD_OUT = 5000
 _SPLIT_WORDS = {
@@ -78,6 +75,9 @@ class FilesReader(Reader):
 
     def files(self) -> list[Path]:
         return [file for files in self.tables.values() for file in files]
+
+    def unsplit(self) -> bool:
+        return self.holdout is not None and "test" not in self.tables
 
     def split_files(self, split: str) -> list[Path]:
         return self.tables["train" if split == WHOLE_FILE else split]

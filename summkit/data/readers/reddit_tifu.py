@@ -7,7 +7,7 @@ from typing import Any, Literal
 from summkit import console
 from summkit.data.example import Example
 from summkit.data.fields import Fields
-from summkit.data.readers.base import SPLITS, LayoutReader, Reader
+from summkit.data.readers.base import SPLITS, WHOLE_FILE, LayoutReader, Reader
 from summkit.data.readers.holdout import Holdout
 from summkit.data.tables import json_lines, rows_of
 
@@ -42,8 +42,11 @@ class RedditTifuReader(LayoutReader):
     def fingerprint(self) -> Any:
         return [super().fingerprint(), self.fields.summary, self.holdout.seed]
 
+    def unsplit(self) -> bool:
+        return True
+
     def read(self, split: str) -> Iterator[Example]:
-        return self.holdout.read(split)
+        return self._posts() if split == WHOLE_FILE else self.holdout.read(split)
 
     def _posts(self) -> Iterator[Example]:
         records = (record for file in self.files() for record in json_lines(file, self.encoding))
