@@ -54,7 +54,8 @@ def test_with_open_gates_cached_equals_uncached_and_batched_equals_single(backbo
     assert batched != abstractor(backbone, CLOSED).generate(rows)
     assert batched == [model.generate([row])[0] for row in rows]
     memory = model.encode(rows)[0]
-    assert batched == model.search(UncachedDecoder(model, memory), model.backbone.tokens, [0] * len(rows))
+    ranked = model.search(UncachedDecoder(model, memory), model.backbone.tokens, [0] * len(rows))
+    assert batched == [hypotheses[0][1] for hypotheses in ranked]
 
     cached, uncached = CachedDecoder(model.backbone, model.decoder_fusion, memory), UncachedDecoder(model, memory)
     for token in (model.backbone.tokens.start, 7, 8, 9):
