@@ -15,7 +15,7 @@ _CAPITALIZED = re.compile(r"[A-Z][a-z]")
 # No sentence or heading ends on one of these words.
 _DANGLING = frozenset("a an and as at but by for from in into nor of on or than that the to with".split())
 
-_WRAP_WIDTHS = range(30, 131)
+_WRAP_WIDTHS = range(30, 171)
 # Editors that wrap by pixels leave lines somewhat shorter than the longest, in characters.
 _FULL_SHARE = 0.8
 

@@ -9,7 +9,7 @@ from summkit.text.splitter import LineBreaks, Span, Splitter, trimmed
 
 # A run of stops, with the quotes, brackets and citation marks that close on it, then the next word.
 _CANDIDATE = re.compile(
-    r"""(?P<stop>[.!?…](?<![.!?…].)[.!?…]*+)(?P<closers>(?:["'”’»)\]*_]|\[[\d,–-]{1,12}\]){0,6}+)
+    r"""(?P<stop>[.!?…](?<![.!?…].)[.!?…]*+)(?P<closers>(?:["'”’»)\]*_⁰¹²³⁴-⁹]|\[[\d,–-]{1,12}\]){0,6}+)
         (?=\s+(?P<next>\S{1,40}))
       | [。！？][。！？”’」』）]*+""",
     re.VERBOSE,

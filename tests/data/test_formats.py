@@ -11,6 +11,7 @@ from docx.oxml import parse_xml
 from docx.oxml.ns import nsdecls
 from fpdf import FPDF
 
+from summkit.data.formats import read_document
 from tests.helpers import DOC, SENTENCES, parse_rows, write_rows
 
 TITLE = "Harbour news"
@@ -70,6 +71,49 @@ def test_every_format_gives_the_same_sentences(cli, name):
 def test_a_fragment_of_html(cli):
     Path("a.html").write_text(f"<p>{DOC}</p>")
     assert cli("summarize", "a.html", "--sentences", 9).out.splitlines() == SENTENCES
+
+
+MARKED = "It holds 10<sup>3</sup> cars for <del>50 </del>40 pounds."
+
+
+@pytest.mark.parametrize("name", ["a.html", "a.md", "b.md", "a.docx"])
+def test_raised_struck_and_hidden_text_changes_no_fact(name):
+    Path("a.html").write_text(f"<article><p>{MARKED}</p><p>{' '.join(MORE)}</p></article>")
+    unread = "<!--\nA draft.\n\nNot yet.\n-->\n\n<style>\np { color: red }\n</style>\n\n<script>x = 1</script>"
+    Path("a.md").write_text(f"+++\ntitle = 'Draft'\n+++\n{unread}\n\n{MARKED}")
+    Path("b.md").write_text("---\n# Note\na: b\n---\nIt holds 10³ cars for ~~50~~40 pounds.")
+    document = docx.Document()
+    paragraph = document.add_paragraph("It holds 10")
+    paragraph.add_run("3").font.superscript = True
+    paragraph.add_run(" cars for ").font.hidden = False
+    paragraph.add_run("50 ").font.strike = True
+    paragraph.add_run("only ").font.hidden = True
+    paragraph.add_run("40 pounds.")
+    document.save("a.docx")
+    assert read_document(Path(name), "utf-8").splitlines()[0] == "It holds 10³ cars for 40 pounds."
+
+
+def test_an_equation_leaves_a_mark():
+    document = docx.Document()
+    paragraph = document.add_paragraph("It is ")
+    paragraph._p.append(parse_xml(f"<m:oMath {nsdecls('m')}><m:r><m:t>E=42</m:t></m:r></m:oMath>"))
+    paragraph.add_run(" joules.")
+    document.save("a.docx")
+    assert read_document(Path("a.docx"), "utf-8") == "It is [equation] joules."
+
+
+def test_a_pdf_loses_its_page_numbers_and_no_other():
+    first = ["It is well kept, as is known. It is well-", "known that the passen-", "gers numbered"]
+    write_pdf("a.pdf", [first, ["1250", "in all."]])
+    text = " ".join(read_document(Path("a.pdf"), "utf-8").split())
+    assert text == "It is well kept, as is known. It is well-known that the passengers numbered 1250 in all."
+
+
+def test_a_docx_that_is_damaged_inside_is_named(cli):
+    content = write(Path("a.docx")).read_bytes()
+    start = content.index(b"word/document.xml") + 30
+    Path("a.docx").write_bytes(content[:start] + b"\xff" * 40 + content[start + 40 :])
+    assert "a.docx is damaged" in cli("summarize", "a.docx", fails=True).err
 
 
 def test_scans_say_that_they_have_no_text(cli):

@@ -33,4 +33,9 @@ def read_document(path: Path, encoding: str) -> str:
         module = import_module(f"{__name__}.{_MODULES[suffix]}")
     except ImportError as error:
         raise SummkitError(f"{path} needs more packages ({error}). Run: pip install 'summkit[documents]'") from error
-    return module.read(path, encoding)
+    try:
+        return module.read(path, encoding)
+    except SummkitError:
+        raise
+    except Exception as error:  # The parsers, and the libraries below them, share no base class.
+        raise SummkitError(f"{path} is damaged, locked by a password or not a {suffix} file ({error}).") from error

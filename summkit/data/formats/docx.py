@@ -3,28 +3,34 @@
 import io
 import zipfile
 from pathlib import Path
+from typing import Any
 
 import docx
 from docx.oxml.ns import qn
 
+from summkit.data.formats.superscripts import raised
 from summkit.data.opening import open_binary
 from summkit.errors import SummkitError
 
 _MAX_UNPACKED_BYTES = 1_000_000_000
 # Word stores a text box twice, and moved text in both places.
 _COPIES = "ancestor::*[local-name()='Fallback'] or ancestor::w:moveFrom or ancestor::w:del"
+_UNREAD = "w:rPr/*[self::w:vanish or self::w:strike or self::w:dstrike][not(@w:val='0' or @w:val='false')]"
 
 
 def read(path: Path, encoding: str) -> str:
     with open_binary(path) as stream:
         content = io.BytesIO(stream.read())
-    try:
-        if sum(part.file_size for part in zipfile.ZipFile(content).infolist()) > _MAX_UNPACKED_BYTES:
-            raise SummkitError(f"{path} unpacks to more than {_MAX_UNPACKED_BYTES:,} bytes. Split it into parts.")
-        body = docx.Document(content).element.body
-    except (zipfile.BadZipFile, KeyError, ValueError, SyntaxError) as error:
-        raise SummkitError(f"{path} is damaged, locked by a password or not a Word document ({error}).") from error
+    if sum(part.file_size for part in zipfile.ZipFile(content).infolist()) > _MAX_UNPACKED_BYTES:
+        raise SummkitError(f"{path} unpacks to more than {_MAX_UNPACKED_BYTES:,} bytes. Split it into parts.")
+    body = docx.Document(content).element.body
     paragraphs: dict[object, list[str]] = {}
-    for run in body.xpath(f".//w:p//w:r[not({_COPIES})]"):
-        paragraphs.setdefault(next(run.iterancestors(qn("w:p"))), []).append(run.text)
+    for run in body.xpath(f".//w:p//*[self::w:r or self::m:oMath][not({_COPIES} or {_UNREAD})]"):
+        paragraphs.setdefault(next(run.iterancestors(qn("w:p"))), []).append(_text(run))
     return "\n\n".join(filter(None, ("".join(runs).strip() for runs in paragraphs.values())))
+
+
+def _text(run: Any) -> str:
+    if run.tag == qn("m:oMath"):
+        return "[equation]"  # Its characters alone would turn a fraction into a product.
+    return raised(run.text) if run.rPr is not None and run.rPr.superscript else run.text

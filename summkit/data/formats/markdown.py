@@ -1,29 +1,53 @@
-"""Markdown's prose, without its marks, code blocks, images and front matter."""
+"""Markdown's prose, without its marks, code blocks, images, comments and front matter."""
 
 import re
+from collections.abc import Iterator
 from pathlib import Path
 
 from markdown_it import MarkdownIt
 from markdown_it.token import Token
 
+from summkit.data.formats.superscripts import raised
 from summkit.data.opening import read_text
 from summkit.text.document import MAX_CHARACTERS
 
-_FRONT_MATTER = re.compile(r"\A---[ \t]*\r?\n[\w-]+:.*?\n---[ \t]*\r?\n", re.DOTALL)
-_BLOCK_TAG = re.compile(r"</?(?:br|p|div|li|h\d|td|th|summary)\b", re.IGNORECASE)
+_FRONT_MATTER = re.compile(
+    r"\A(---|\+\+\+)[ \t]*\r?\n(?:#[^\n]*\n)*[\w-]+ ?[:=].*?\n\1[ \t]*\r?\n",
+    re.DOTALL,
+)
+_TAG = re.compile(r"<(/?)([a-z]+)", re.IGNORECASE)
+_BLOCKS = ("br", "p", "div", "li", "h", "td", "th", "summary")
+_UNREAD = ("s", "del", "strike", "script", "style")
 
 
 def read(path: Path, encoding: str) -> str:
     source = _FRONT_MATTER.sub("", read_text(path, encoding, MAX_CHARACTERS))
-    # Without the rule for blocks of HTML, they are paragraphs: their tags go, and their text stays.
-    parser = MarkdownIt("commonmark").enable(["table", "strikethrough"]).disable("html_block")
-    blocks = ("".join(map(_text, token.children or ())).strip() for token in parser.parse(source))
-    return "\n\n".join(filter(None, blocks))
+    parser = MarkdownIt("commonmark").enable(["table", "strikethrough"])
+    # A block of HTML is read as a paragraph: its tags go, and its text stays.
+    tokens = (
+        parser.parseInline(each.content)[0] if each.type == "html_block" else each for each in parser.parse(source)
+    )
+    return "\n\n".join(filter(None, ("".join(_texts(token.children or [])).strip() for token in tokens)))
 
 
-def _text(token: Token) -> str:
-    if token.type in ("text", "code_inline"):
-        return token.content
-    if token.type == "html_inline":
-        return "\n" if _BLOCK_TAG.match(token.content) else ""
-    return {"softbreak": "\n", "hardbreak": "\n"}.get(token.type, "")
+def _texts(tokens: list[Token]) -> Iterator[str]:
+    edges = list(map(_edge, tokens))
+    closing = {tag for tag, opens in edges if not opens}
+    inside: set[str] = set()
+    for token, (tag, opens) in zip(tokens, edges, strict=True):
+        if token.type in ("text", "code_inline"):
+            if inside.isdisjoint(_UNREAD):
+                yield raised(token.content) if "sup" in inside else token.content
+        elif token.type in ("softbreak", "hardbreak") or tag in _BLOCKS:
+            yield "\n"
+        elif opens and tag in closing:  # A tag that is never closed hides nothing.
+            inside.add(tag)
+        else:
+            inside.discard(tag)
+
+
+def _edge(token: Token) -> tuple[str, bool]:
+    """The element whose edge a token is, in Markdown or in HTML, and whether it opens it."""
+    if token.type == "html_inline" and (found := _TAG.match(token.content)):
+        return found[2].lower(), not found[1]
+    return token.tag, token.nesting > 0
