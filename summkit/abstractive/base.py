@@ -37,12 +37,14 @@ class Abstractor(Summarizer):
         wanted = [index for index, (row, _) in enumerate(fitted) if not self._too_short(row)]
         written = dict(zip(wanted, self.generate([fitted[index][0] for index in wanted]), strict=True))
         summaries = []
-        for index, (document, (_, warnings)) in enumerate(zip(documents, fitted, strict=True)):
+        for index, (document, (row, warnings)) in enumerate(zip(documents, fitted, strict=True)):
+            if unknown := self.subwords.unknown(row["source_ids"]):
+                warnings.append(f"The model's tokenizer can't represent {unknown:,} piece(s) of the text that it read.")
             if index in written:
                 text, at_limit = self.subwords.decode(written[index]), len(written[index]) == self.search.max_tokens
                 summaries.append(finish(text, at_limit, document, length, warnings))
             else:
-                summaries.append(_as_it_is(document, length))
+                summaries.append(_as_it_is(document, length, warnings))
         return summaries
 
     def _fitted(self, document: Document, row: Features) -> tuple[Features, list[str]]:
@@ -70,8 +72,8 @@ def check_positions(checkpoint: str, positions: int | None, **limits: int) -> No
             raise SummkitError(f"{key} is {tokens:,}, but {checkpoint} has only {positions:,} positions.")
 
 
-def _as_it_is(document: Document, length: Length) -> Summary:
+def _as_it_is(document: Document, length: Length, warnings: Sequence[str]) -> Summary:
     count = len(document.spans)
     summary = extract(document, Ranking(range(count), [1.0] * count, count), length)
     warning = "The document is shorter than the model's shortest summary, so its own sentences were kept."
-    return replace(summary, warnings=[warning, *summary.warnings], document_scores=())
+    return replace(summary, warnings=[*warnings, warning, *summary.warnings], document_scores=())

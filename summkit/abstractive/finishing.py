@@ -9,10 +9,9 @@ from summkit.text import Document
 from summkit.text.facts import unsupported
 from summkit.text.rule_splitter import RuleSplitter
 from summkit.text.stop_words import STOP_WORDS
-from summkit.text.tokens import stem, tokenize
+from summkit.text.tokens import is_closed, stem, tokenize
 
 _SPLITTER = RuleSplitter(line_breaks="always")
-_CLOSERS = "\"'”’)] "
 
 
 def finish(text: str, at_limit: bool, document: Document, length: Length, warnings: Sequence[str]) -> Summary:
@@ -21,7 +20,7 @@ def finish(text: str, at_limit: bool, document: Document, length: Length, warnin
     if not sentences:
         sentences = document.sentences[:1]
         warnings.append("The model wrote nothing, so this is the document's first sentence.")
-    elif at_limit and not sentences[-1].rstrip(_CLOSERS).endswith((".", "!", "?")):
+    elif at_limit and not _is_finished(sentences[-1]):
         fate = "was left out" if len(sentences) > 1 else "is unfinished"
         warnings.append(f"The summary reached model.generation.max_tokens, and its last sentence {fate}.")
         sentences = sentences[:-1] or sentences
@@ -40,6 +39,11 @@ def checked(summary: Summary, document: Document) -> Summary:
         warning = f"These names or numbers are not in the document: {'; '.join(missing)}."
         return replace(summary, warnings=[*summary.warnings, warning])
     return summary
+
+
+def _is_finished(sentence: str) -> bool:
+    """The stop of "Dr." finishes nothing, which shows in that no sentence could follow it."""
+    return is_closed(sentence) and len(_SPLITTER.split(f"{sentence} The end.")) > 1
 
 
 def _supported(text: str, document: Document, sources: Sequence[set[str]]) -> Sentence:

@@ -43,14 +43,18 @@ class Passages(Featurizer):
         if read == words:
             return row, []
         (ranking,) = self.extractor.summarizer.rank([document], Length(words=max(read, 1)))
-        chosen, misses, room = [], 0, self.subwords.room
+        chosen, missed, room = [], [], self.subwords.room
         for index in ranking.order:
             size = self.subwords.count(document.sentences[index])
             if size <= room:
                 chosen.append(index)
                 room -= size
-            elif (misses := misses + 1) == _MISSES:
-                break
-        text = " ".join(document.sentences[index] for index in sorted(chosen or ranking.order[:1]))
+            else:
+                missed.append(index)
+                if len(missed) == _MISSES:
+                    break
+        # Rather than leave the window half empty, end it with the start of the best sentence that didn't fit.
+        cut = missed[:1] if room > self.subwords.room / 2 else []
+        text = " ".join(document.sentences[index] for index in [*sorted(chosen), *cut])
         source = self.subwords.source(text)
         return row | source | {"source_words": np.array([source["source_words"][0], words], np.int32)}, ranking.warnings

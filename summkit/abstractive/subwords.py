@@ -22,6 +22,8 @@ class Subwords(Featurizer):
 
     def __init__(self, tokenizer: Mapping[str, Any], prefix: str, max_source: int, max_target: int) -> None:
         self.serialized = json.dumps({**tokenizer, "truncation": None, "padding": None})
+        self.unknown_token: str | None = tokenizer["model"].get("unk_token")
+        self.unknown_id: int | None = tokenizer["model"].get("unk_id")
         self.prefix = prefix
         self.max_source = max_source
         self.max_target = max_target
@@ -55,6 +57,11 @@ class Subwords(Featurizer):
     def room(self) -> int:
         """The tokens of a source that are left for its text."""
         return self.max_source - len(self.source("")["source_ids"])
+
+    def unknown(self, ids: np.ndarray) -> int:
+        """How many of the tokens stand for text that the tokenizer has no token for."""
+        unknown = self.tokenizer.token_to_id(self.unknown_token) if self.unknown_token else self.unknown_id
+        return int(np.sum(ids == unknown))
 
     def count(self, sentence: str) -> int:
         """A sentence's tokens inside a source. It stops counting soon after they pass the source's limit."""

@@ -9,6 +9,7 @@ from summkit.extractive.term_counts import TermCounts
 from summkit.summarizer import Length, Summarizer
 from summkit.summarizer.ranking import DEFAULT_SENTENCES, Ranking, RankingSummarizer
 from summkit.text import Document, Splitter
+from summkit.text.tokens import is_closed
 
 # These five were chosen on validation and training rows of news, patents and papers together.
 _OPENING_SENTENCES = 28
@@ -20,8 +21,6 @@ _OVERHEAD_WORDS = 5
 _FRAGMENT_WORTH = 0.25
 _FEWEST_WORDS = 4
 _SENTENCE_WORDS = 25
-_CLOSERS = "\"'”’)] "
-_STOPS = (".", "!", "?", "。", "！", "？")
 # A sentence counts as a repeat to the degree that less than this share of its content words is new.
 _NEW_SHARE = 0.2
 # After this many picks, each pass takes a share of the picks so far, which keeps long summaries cheap.
@@ -72,7 +71,7 @@ class Coverage(RankingSummarizer):
 
     def _priors(self, document: Document, table: TermCounts) -> np.ndarray:
         """Lower for later sentences, and for headings and other fragments."""
-        closed = np.array([sentence.rstrip(_CLOSERS).endswith(_STOPS) for sentence in document.sentences])
+        closed = np.array([is_closed(sentence) for sentence in document.sentences])
         whole = closed & (table.lengths >= _FEWEST_WORDS)
         places = np.cumsum(whole) - whole
         return (1 + places) ** (-_SENTENCE_DECAY * self.position_weight) * np.where(whole, 1, _FRAGMENT_WORTH)

@@ -8,6 +8,7 @@ from itertools import islice
 
 from summkit.summarizer import Length, Sentence, Summarizer, Summary
 from summkit.text import Document
+from summkit.text.tokens import is_closed
 
 DEFAULT_SENTENCES = 3
 
@@ -50,12 +51,15 @@ def extract(document: Document, ranking: Ranking, length: Length, source: Docume
         chosen = list(ranking.order[: length.sentences or ranking.count])
     else:
         chosen = _fill(document, ranking.order, budget)
-    best = ranking.order[0]
-    if not chosen and length.words:
-        return _cut(document, best, ranking, length.words)
+    if budget is not None and _only_headings([document.sentences[index] for index in chosen], budget):
+        longer = (index for index in ranking.order if len(document.sentences[index].split()) > budget)
+        if (best := next(longer, None)) is not None:
+            if length.words:
+                return _cut(document, best, ranking, length.words)
+            chosen = [best]
     sentences = [
         Sentence(document.sentences[index], *document.spans[index], float(ranking.scores[index]))
-        for index in sorted(chosen or [best])
+        for index in sorted(chosen)
     ]
     return Summary(sentences, list(ranking.warnings), ranking.scores)
 
@@ -72,6 +76,11 @@ def _fill(document: Document, order: Sequence[int], budget: int) -> list[int]:
             if used >= _FULL_SHARE * budget:
                 break
     return chosen
+
+
+def _only_headings(sentences: Sequence[str], budget: int) -> bool:
+    """Whether nothing fitted, or so little that a longer sentence would serve better."""
+    return not any(map(is_closed, sentences)) and sum(len(each.split()) for each in sentences) <= budget / 2
 
 
 def _cut(document: Document, index: int, ranking: Ranking, words: int) -> Summary:

@@ -26,6 +26,8 @@ class Document:
 
     @classmethod
     def split(cls, text: Text, splitter: Splitter, references: Sequence[str] = ()) -> "Document":
+        if not isinstance(text, Sequence) or not (isinstance(text, str) or all(isinstance(s, str) for s in text)):
+            raise SummkitError(f"A document is text or a list of sentences, not {text!r:.60}.")
         check_size(text, "The document")
         if isinstance(text, str):
             return cls(text, splitter.split(text), references)

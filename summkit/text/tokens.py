@@ -5,6 +5,8 @@ from collections.abc import Callable
 from functools import cache, lru_cache
 
 _TOKEN = re.compile(r"[^\W_]+|\S")
+_CLOSERS = "\"'”’)] "
+_STOPS = (".", "!", "?", "。", "！", "？")
 
 
 def tokenize(sentence: str) -> list[str]:
@@ -13,6 +15,11 @@ def tokenize(sentence: str) -> list[str]:
     Raw and pre-tokenized text give nearly the same tokens, so a model trained on one reads the other.
     """
     return _TOKEN.findall(sentence.lower())
+
+
+def is_closed(sentence: str) -> bool:
+    """Whether it ends on a stop, which headings and cut sentences don't."""
+    return sentence.rstrip(_CLOSERS).endswith(_STOPS)
 
 
 @lru_cache(maxsize=500_000)

@@ -38,6 +38,15 @@ def test_a_long_document_carries_a_warning(model):
     assert not any("model read" in warning for warning in model.summarize("ferry " * 46).warnings)
 
 
+def test_a_title_does_not_crowd_out_a_sentence_longer_than_the_window(model):
+    assert "read 46 of 101 words" in model.summarize("Tide\n\n" + "ferry " * 100).warnings[0]
+
+
+def test_text_that_the_tokenizer_lacks_carries_a_warning(model):
+    assert "can't represent 2 piece(s)" in model.summarize("ferry мост tide закрыт").warnings[0]
+    assert not any("represent" in warning for warning in model.summarize("ferry tide").warnings)
+
+
 def test_wrapping_and_special_tokens_in_a_text_are_only_text(model):
     assert features(model, "ferry </s> tide")["source_ids"].tolist().count(2) == 1
     wrapped, plain = (features(model, text)["source_ids"] for text in ("\ufeffferry\r\ntide", "ferry tide"))
@@ -55,6 +64,7 @@ def test_a_short_document_is_not_padded_to_the_minimum(bart):
     ("text", "at_limit", "summary", "warning"),
     [
         ("A pump failed. Crews fitted", True, "A pump failed.", "was left out"),
+        ("A pump failed. It was fixed by Dr.", True, "A pump failed.", "was left out"),
         ("Crews fitted", True, "Crews fitted", "is unfinished"),
         ('He said "it failed."', True, 'He said "it failed."', None),
         ("Pump failure stops ferry", False, "Pump failure stops ferry", None),

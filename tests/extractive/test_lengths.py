@@ -50,6 +50,21 @@ def test_a_sentence_is_cut_only_if_none_fits(summarizer):
     assert "cut" in summary.warnings[0]
 
 
+def test_a_heading_that_fits_is_no_summary(summarizer):
+    words = [f"w{index}" for index in range(400)]
+    text = f"Transcript\n\n{' '.join(words)}"
+    summary = summarizer.summarize(text, words=30)
+    assert summary.text.split() == words[:30]
+    assert "cut" in summary.warnings[0]
+    assert summarizer.summarize(f"Introduction\n\n{DOC}", ratio=0.1).text in SENTENCES
+
+
+@pytest.mark.parametrize("text", [None, math.nan, DOC.encode(), {"document": DOC}, [DOC, None]])
+def test_only_text_is_summarized(text):
+    with pytest.raises(summkit.SummkitError, match="text or a list of sentences"):
+        summkit.load().summarize(text)
+
+
 def test_a_million_characters(summarizer):
     assert summarizer.summarize("The tide rose. " * 70_000, sentences=1).text == "The tide rose."
 
