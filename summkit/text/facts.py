@@ -7,11 +7,18 @@ from decimal import Decimal
 
 from summkit.text.stop_words import STOP_WORDS
 
-_TOKEN = re.compile(r"\d{1,3}(?:,\d{3})+(?:\.\d+)?(?!\d)|\d+(?:\.\d+)?|[^\W\d_]+")
 _UNITS = "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen".split()
 _TENS = "twenty thirty forty fifty sixty seventy eighty ninety".split()
 _NUMBER_WORDS = {word: value for value, word in enumerate([*_UNITS, "seventeen", "eighteen", "nineteen"])}
 _NUMBER_WORDS |= {word: 10 * value for value, word in enumerate(_TENS, start=2)}
+_NUMBER_WORDS |= {tens + _UNITS[unit]: _NUMBER_WORDS[tens] + unit for tens in _TENS for unit in range(1, 10)}
+_SCALES = {"hundred": 100, "thousand": 10**3, "million": 10**6, "billion": 10**9, "trillion": 10**12}
+_NUMBER_WORDS |= _SCALES
+_SHORT_SCALES = {"k": "thousand", "m": "million", "bn": "billion", "tn": "trillion"}
+_TOKEN = re.compile(
+    r"\d{1,3}(?:,\d{3})+(?:\.\d+)?(?!\d)|\d+(?:\.\d+)?"
+    rf"|(?i:(?:{'|'.join(_TENS)})-(?:{'|'.join(_UNITS[1:10])}))\b|[^\W\d_]+"
+)
 _TITLES = frozenset("mr mrs ms dr prof sir".split())
 # Any word has a capital at the start of a sentence. With one of these endings it is unlikely to be a name.
 _COMMON_ENDINGS = ("s", "ly", "ed", "ing", "tion", "ment")
@@ -20,6 +27,7 @@ _COMMON_ENDINGS = ("s", "ly", "ed", "ing", "tion", "ment")
 def unsupported(sentences: Iterable[str], source: str) -> list[str]:
     """As the summary writes them, each once. Letter case, accents, plurals and "3" for "three" don't matter."""
     known = {_key(token) for token in set(_TOKEN.findall(unicodedata.normalize("NFC", source)))}
+    known |= {_key(scale) for short, scale in _SHORT_SCALES.items() if short in known}
     missing: list[str] = []
     for sentence in sentences:
         end = None
@@ -38,7 +46,9 @@ def _facts(sentence: str) -> Iterator[re.Match[str]]:
     tokens = list(_TOKEN.finditer(sentence))
     for place, token in enumerate(tokens):
         word = token[0].lower()
-        if word[0].isdecimal() or _NUMBER_WORDS.get(word, 0) > 1:  # "One" is mostly a pronoun.
+        is_number = word[0].isdecimal() or _NUMBER_WORDS.get(word.replace("-", ""), 0) > 1  # "One" is mostly a pronoun.
+        is_acronym = len(word) > 1 and token[0].isupper()  # Also US and WHO, which look like stop words.
+        if is_number or is_acronym or (place and token[0] == "May"):
             yield token
         elif token[0] != word and len(word) > 1 and word not in STOP_WORDS and word not in _TITLES:
             continues = len(tokens) > 1 and tokens[1][0][0].isupper()

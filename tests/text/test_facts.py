@@ -15,8 +15,15 @@ SOURCE = "Dr. Zoë Rowan of NASA said that three pumps cost $1,200.50 in 2011. T
         ("Smith bought four pumps in 2012.", ["Smith", "four", "2012"]),
         ("James Hale-Bopp met Rowan in New York, Paris and New York.", ["James Hale-Bopp", "New York", "Paris"]),
         ("They paid 1.5% or 200 on Friday.", ["1.5", "200", "Friday"]),
+        ("The WHO paid in May.", ["WHO", "May"]),
+        ("It cost twenty-five billion.", ["twenty-five", "billion"]),
     ],
 )
 def test_names_and_numbers(sentence, missing):
     assert unsupported([sentence], SOURCE) == missing
     assert unsupported([sentence], SOURCE.lower()) == missing
+
+
+def test_numbers_may_be_spelled_otherwise():
+    assert unsupported(["It cost 5 million for 25 pumps."], "Twenty-five pumps cost £5m.") == []
+    assert unsupported(["It cost 5 billion."], "It cost 5 million.") == ["billion"]
