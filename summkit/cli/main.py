@@ -46,6 +46,8 @@ def _top(
 
 def main(arguments: list[str] | None = None) -> None:
     arguments = sys.argv[1:] if arguments is None else arguments
+    if not sys.stderr.isatty():  # transformers would write every frame of its bars into the log.
+        os.environ.setdefault("HF_HUB_DISABLE_PROGRESS_BARS", "1")
     try:
         app([argument for argument in arguments if argument != "--debug"], prog_name="summkit")
     except BrokenPipeError:

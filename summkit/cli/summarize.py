@@ -17,6 +17,7 @@ class Format(StrEnum):
 
 
 _BY_SUFFIX = {".jsonl": Format.JSONL, ".html": Format.HTML, ".htm": Format.HTML}
+_NOT_WRITTEN = (".json", ".csv", ".tsv", ".parquet", ".xlsx", ".pdf", ".docx")
 
 
 def summarize(
@@ -62,11 +63,16 @@ def summarize(
     from summkit.summarizer import Length
 
     length = Length(sentences, words, ratio)
+    suffix = output.suffix.lower() if output else ""
+    format = format or _BY_SUFFIX.get(suffix)
+    if not format and suffix in _NOT_WRITTEN:
+        raise SummkitError(f"summkit writes no {suffix} files. End the name in .txt, .jsonl or .html, or add --format.")
+    if with_document and format != Format.JSONL:
+        raise SummkitError("--with-document adds the text to jsonl rows, so it needs --format jsonl.")
     source = options.source_options(encoding, document_field=document_field, id_field=id_field)
     documents = Inputs(inputs or [], go_on=True, **source)
     predict = Predictor(model, options.overrides(assignments), plugins, device, precision, workers, address)
     predict.summarizer.require_no_references()
-    format = format or _BY_SUFFIX.get(output.suffix.lower() if output else "")
 
     with writing.open_output(output, documents.paths) as file:
         results = predict(documents, length)

@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -57,11 +58,15 @@ class Inputs:
                 self.failed += 1
 
     def _read(self, path: Path) -> Iterator[Example]:
+        name = str(path).encode(errors="backslashreplace").decode()  # A file's name need not be valid text.
         if is_table(path):
-            yield from (row.example() for row in read_rows([path], self.fields, self.encoding))
+            row = None
+            for row in read_rows([path], self.fields, self.encoding):
+                numbered = row.id is None and len(self.paths) > 1
+                yield replace(row.example(), id=f"{name}:{row.number}") if numbered else row.example()
+            if row is None:
+                raise SummkitError(f"{path} has no rows.")
         else:
-            # A file's name need not be valid text.
-            name = str(path).encode(errors="backslashreplace").decode()
             yield Example("stdin" if path == STANDARD_INPUT else name, read_document(path, self.encoding))
 
 

@@ -23,13 +23,16 @@ def load_summarizer(
 ) -> Summarizer:
     """Load a run folder, an archive or a transformers checkpoint, or build a training-free method by its name."""
     folder = find_archive(Path(model).expanduser())
-    if folder is None and _is_method(str(model)):
+    is_method = folder is None and _is_method(str(model))
+    if is_method and device in ("auto", "cpu"):  # Checking any other device takes torch.
         return load_method(str(model), overrides)
 
     from summkit.summarizer.archive import Archive
     from summkit.summarizer.hardware import Hardware
 
     hardware = Hardware.choose(device, precision)
+    if is_method:
+        return load_method(str(model), overrides)
     if folder is None and is_checkpoint(str(model)):
         checkpoint: Any = Summarizer.by_name("checkpoint")
         return checkpoint.load(str(Path(model).expanduser()), overrides, hardware)

@@ -61,6 +61,26 @@ def test_a_failure_leaves_the_output_file_alone(cli):
     assert sorted(path.name for path in Path().iterdir()) == ["in.jsonl", "out.txt"]
 
 
+def test_rows_of_several_tables_are_told_apart(cli):
+    paths = [write_rows(Path(name), [{"document": DOC}]) for name in ("a.jsonl", "b.jsonl")]
+    rows = parse_rows(cli("summarize", *paths, "--format", "jsonl").out)
+    assert [row["id"] for row in rows] == ["a.jsonl:1", "b.jsonl:1"]
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (["-o", "out.csv"], "writes no .csv"),
+        (["--with-document"], "--format jsonl"),
+        (["--device", "cuda:99"], "usable GPU"),
+        (["header.csv"], "header.csv has no rows"),
+    ],
+)
+def test_mistakes_do_not_pass_in_silence(cli, arguments, message):
+    Path("header.csv").write_text("id,document\n")
+    assert message in cli("summarize", *arguments, stdin=DOC.encode(), fails=True).err
+
+
 def test_another_encoding(cli):
     assert "--encoding" in cli("summarize", stdin="Café.".encode("cp1252"), fails=True).err
     assert cli("summarize", "--encoding", "cp1252", stdin="Café.".encode("cp1252")).out == "Café.\n"

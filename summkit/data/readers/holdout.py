@@ -41,7 +41,7 @@ class Holdout:
             if taken >= len(hashes):
                 raise SummkitError(
                     f"The data has {len(hashes)} distinct document(s) with a summary: too few to hold out "
-                    f"a {split} split and train on the rest. To evaluate on every row, pass --split all."
+                    f"a {split} split and train on the rest. Add documents, or evaluate all with --split all."
                 )
             bounds[split] = int(hashes[taken])
         return bounds
