@@ -1,15 +1,14 @@
 """A group of tokenized documents, the unit of preparing."""
 
-from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import chain, count
+from itertools import chain, pairwise
 
 import numpy as np
 
+from summkit.data.interning import number_tokens
 from summkit.text import Document
 from summkit.text.rule_splitter import RuleSplitter
-from summkit.text.tokens import tokenize
 
 # A newline in a summary always separates sentences, whatever the documents' line breaks mean.
 _SUMMARY_SPLITTER = RuleSplitter(line_breaks="always")
@@ -51,18 +50,12 @@ class Shard:
 
     @classmethod
     def tokenize(cls, documents: Sequence[Document]) -> "Shard":
-        numbers: dict[str, int] = defaultdict(count().__next__)
-
-        def encode(sentences: Sequence[str]) -> Sentences:
-            tokens = list(map(tokenize, sentences))
-            return Sentences(
-                np.fromiter(map(numbers.__getitem__, chain.from_iterable(tokens)), dtype=np.int32),
-                np.fromiter(map(len, tokens), dtype=np.int32),
-            )
-
-        sources = [encode(document.sentences) for document in documents]
-        summaries = [encode(summary_sentences(document)) for document in documents]
-        return cls(list(numbers), documents, sources, summaries)
+        texts = [document.sentences for document in documents] + list(map(summary_sentences, documents))
+        words, tokens, lengths = number_tokens(chain.from_iterable(texts))
+        sentences = np.cumsum([0, *map(len, texts)])
+        starts = np.concatenate([[0], np.cumsum(lengths)])
+        rows = [Sentences(tokens[starts[a] : starts[b]], lengths[a:b]) for a, b in pairwise(sentences.tolist())]
+        return cls(words, documents, rows[: len(documents)], rows[len(documents) :])
 
 
 def summary_sentences(document: Document) -> list[str]:

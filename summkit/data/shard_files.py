@@ -23,10 +23,13 @@ def write_shard(path: Path, examples: Sequence[Example], splitter: Splitter) -> 
     documents = [Document.split(example.document, splitter, example.references) for example in examples]
     shard = Shard.tokenize(documents)
     sources = [source.tokens for source in shard.sources]
+    in_documents = np.zeros(len(shard.words), dtype=np.int64)
+    for tokens in sources:
+        in_documents[tokens] += 1  # Once, however often a token repeats.
     words = {
         "word": pa.array(shard.words, pa.large_string()),
         "count": np.bincount(np.concatenate(sources), minlength=len(shard.words)),
-        "documents": np.bincount(np.concatenate([np.unique(row) for row in sources]), minlength=len(shard.words)),
+        "documents": in_documents,
     }
     write_columns(words_file(path), words)
     rows = {

@@ -48,17 +48,20 @@ class WordIds(Featurizer):
 
 def stemmed(shard: Shard, max_sentences: int) -> Iterator[tuple[Sentences, Sentences]]:
     """Each document's first sentences and its summary as ROUGE sees them: stems, without punctuation."""
-    numbers: dict[str, int] = {}
-    stems = (numbers.setdefault(stem(word), len(numbers)) if word.isalnum() else -1 for word in shard.words)
-    table = np.fromiter(stems, dtype=np.int32)
+    sources = [source.first(max_sentences) for source in shard.sources]
+    used = np.bincount(np.concatenate([each.tokens for each in (*sources, *shard.summaries)]))
+    table, numbers = np.full(len(shard.words), -1, dtype=np.int32), dict[str, int]()
+    for index in np.flatnonzero(used).tolist():  # Stemming is slow, and long documents have many other words.
+        if (word := shard.words[index]).isalnum():
+            table[index] = numbers.setdefault(stem(word), len(numbers))
 
     def convert(sentences: Sentences) -> Sentences:
         tokens = table[sentences.tokens]
         return Sentences(tokens, sentences.lengths).keeping(tokens >= 0)
 
-    for source, summary in zip(shard.sources, shard.summaries, strict=True):
+    for source, summary in zip(sources, shard.summaries, strict=True):
         words = convert(summary)
-        yield convert(source.first(max_sentences)), Sentences(words.tokens, words.lengths[words.lengths > 0])
+        yield convert(source), Sentences(words.tokens, words.lengths[words.lengths > 0])
 
 
 def rouge_l_table(source: Sentences, summary: Sentences, measure: LabelMeasure) -> np.ndarray:

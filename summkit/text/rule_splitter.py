@@ -8,10 +8,12 @@ from summkit.text.line_breaks import passages
 from summkit.text.splitter import LineBreaks, Span, Splitter, trimmed
 
 # A run of stops, with the quotes, brackets and citation marks that close on it, then the next word.
+# It begins with one class of characters, because `re` can scan for that quickly.
 _CANDIDATE = re.compile(
-    r"""(?P<stop>[.!?…](?<![.!?…].)[.!?…]*+)(?P<closers>(?:["'”’»)\]*_⁰¹²³⁴-⁹]|\[[\d,–-]{1,12}\]){0,6}+)
-        (?=\s+(?P<next>\S{1,40}))
-      | [。！？][。！？”’」』）]*+""",
+    r"""[.!?…。！？](?:
+        (?<=[。！？])[。！？”’」』）]*+
+      | (?<![.!?…].)[.!?…]*+(?P<closers>(?:["'”’»)\]*_⁰¹²³⁴-⁹]|\[[\d,–-]{1,12}\]){0,6}+)(?=\s+(?P<next>\S{1,40}))
+    )""",
     re.VERBOSE,
 )
 _DETACHED_CLOSERS = re.compile(r"(?:\s+(?:''|[”’)\]]|-rrb-)(?!\S))+")
@@ -58,7 +60,7 @@ def _sentence_ends(text: str, passage: int, end: int, cased: bool) -> Iterator[i
         cut = match.end()
         if cut <= start:
             continue
-        if match["stop"]:
+        if match["next"]:
             if not _ends_sentence(text, start, match, cased):
                 continue
             if text[match.start() - 1].isspace():
@@ -68,14 +70,14 @@ def _sentence_ends(text: str, passage: int, end: int, cased: bool) -> Iterator[i
 
 
 def _ends_sentence(text: str, start: int, match: re.Match[str], cased: bool) -> bool:
-    at, stop, following = match.start(), match["stop"], match["next"]
+    at, stop, following = match.start(), text[match.start() : match.start("closers")], match["next"]
     before = text[max(start, at - _LONGEST_WORD) : at]
     if following[0] in ",;:.!?" or not before.strip():
         return False
     first = following.lstrip(_OPENERS)
     if cased and first[:1].islower() and not _is_lower_case_name(first):
         return False
-    word = before.split()[-1].lstrip(_OPENERS)
+    word = before.rsplit(maxsplit=1)[-1].lstrip(_OPENERS)
     if before[-1].isspace() and stop in ".!?":
         # Tokenized text: abbreviations keep their own stop, but for a few that some corpora detach.
         return not (word.lower() in abbreviations.OFTEN_DETACHED and _is_abbreviated(word, following, cased))

@@ -5,6 +5,8 @@ from collections.abc import Callable
 from functools import cache, lru_cache
 
 _TOKEN = re.compile(r"[^\W_]+|\S")
+# The last letters of all the suffixes that Porter's rules change.
+_SUFFIX_ENDS = "cdegilmnrstuy"
 _CLOSERS = "\"'”’)] "
 _STOPS = (".", "!", "?", "。", "！", "？")
 
@@ -25,7 +27,7 @@ def is_closed(sentence: str) -> bool:
 @lru_cache(maxsize=500_000)
 def stem(word: str) -> str:
     """The Porter stem as ROUGE takes it: words of up to three letters stay whole."""
-    return _porter()(word) if len(word) > 3 else word
+    return _porter()(word) if len(word) > 3 and word[-1] in _SUFFIX_ENDS else word
 
 
 @cache

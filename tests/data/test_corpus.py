@@ -1,19 +1,24 @@
 import shutil
 from collections import Counter
 from pathlib import Path
+from unittest import mock
 
 import numpy as np
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from summkit.config.validation import resolve
 from summkit.data import corpus as corpus_module
 from summkit.data import shard_files
 from summkit.data.corpus import Corpus
+from summkit.data.interning import number_tokens
 from summkit.data.readers import Reader
 from summkit.data.word_vectors import Word2Vec
 from summkit.extractive.features import WordIds
 from summkit.testing.planted import THEMES, write_planted_corpus
 from summkit.text import Splitter
+from summkit.text.tokens import tokenize
 from summkit.text.vocabulary import Vocabulary
 from tests.helpers import parse_rows, write_rows
 
@@ -96,3 +101,13 @@ def test_word2vec_puts_words_of_one_theme_together():
     nearest = (unit @ unit.T - 2 * np.eye(30)).argmax(1)
     assert np.array_equal(nearest // 10, np.arange(30) // 10)
     assert not absent.any()
+
+
+@given(st.lists(st.text(st.characters() | st.sampled_from("aZ9_ .\n\0İΣ\ud800"), max_size=12), max_size=8))
+def test_tokenizing_many_sentences_equals_tokenizing_each(sentences):
+    with mock.patch("summkit.data.interning._CHARACTERS_AT_ONCE", 20):
+        words, tokens, lengths = number_tokens(sentences)
+    expected = list(map(tokenize, sentences))
+    assert lengths.tolist() == list(map(len, expected))
+    assert [words[token] for token in tokens] == [token for sentence in expected for token in sentence]
+    assert words == list(dict.fromkeys(token for sentence in expected for token in sentence))
