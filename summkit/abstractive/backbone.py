@@ -1,12 +1,15 @@
 """A transformers encoder-decoder, opened where the fusions go in."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
+import numpy as np
 from torch import Tensor, nn
 
+from summkit.abstractive.attention import shared_keys_attention
 from summkit.abstractive.pretrained import check_family
+from summkit.summarizer.hardware import send
 
 
 @dataclass(frozen=True)
@@ -20,18 +23,27 @@ class SpecialTokens:
 
 
 class Backbone(nn.Module):
-    """Built from `fetch_description`'s result, with weights that are still to be loaded."""
+    """Built from `fetch_description`'s result. Unless `network` is given, its weights are still to be loaded."""
 
-    def __init__(self, description: Mapping[str, Any]) -> None:
+    def __init__(self, description: Mapping[str, Any], network: Any = None) -> None:
         super().__init__()
         self.tokens = SpecialTokens(**description["tokens"])
-        self.network = _empty_network(description["config"])
+        self.network = _empty_network(description["config"]) if network is None else network
+        self.network.set_attn_implementation(shared_keys_attention())
         config = self.network.config
         self.hidden_size: int = config.d_model
         self.positions: int | None = getattr(config, "max_position_embeddings", None)
         """How many tokens it can read or write. T5's relative positions have no limit."""
         self.starts_with_cls = config.model_type == "bart"
         self.output_scale = self.hidden_size**-0.5 if getattr(config, "scale_decoder_outputs", False) else 1.0
+
+    def pad(self, rows: Sequence[np.ndarray]) -> tuple[Tensor, Tensor]:
+        """The ids, and where they are real: both (rows, longest)."""
+        sizes = np.array([len(row) for row in rows])
+        real = np.arange(sizes.max()) < sizes[:, None]
+        ids = np.full(real.shape, self.tokens.padding)
+        ids[real] = np.concatenate(rows)
+        return send(ids, self.network.device), send(real, self.network.device)
 
     def encode(self, ids: Tensor, mask: Tensor) -> tuple[Tensor, Tensor]:
         """The states, and h_CLS: (batch, 1, hidden). Without a first token of that kind, it is their mean."""
@@ -41,11 +53,14 @@ class Backbone(nn.Module):
         return states, (states * mask[..., None]).sum(1, keepdim=True) / mask.sum(1)[:, None, None]
 
     def decode(self, ids: Tensor, memory: Tensor, mask: Tensor, cache: Any = None) -> Tensor:
-        """The last layer's states for `ids`, which follow those that `cache` has seen."""
+        """The last layer's states for `ids`, which follow those that `cache` has seen.
+
+        With a cache, `ids` may have several rows of one token for each row of `memory`.
+        """
         return self.network.get_decoder()(
             input_ids=ids,
             encoder_hidden_states=memory,
-            encoder_attention_mask=mask,
+            encoder_attention_mask=mask[:, None, None],
             cache=cache,
             use_cache=cache is not None,
         ).last_hidden_state

@@ -4,7 +4,8 @@ from abc import abstractmethod
 from collections.abc import Sequence
 from dataclasses import replace
 
-from summkit.abstractive.beam_search import BeamSearch
+from summkit.abstractive.beam_search import BeamSearch, Hypothesis
+from summkit.abstractive.decoding import CachedDecoder
 from summkit.abstractive.finishing import finish
 from summkit.abstractive.passages import Passages
 from summkit.abstractive.subwords import Subwords
@@ -22,8 +23,19 @@ class Abstractor(Summarizer):
     """None reads only the start of a long document."""
 
     @abstractmethod
+    def decoder(self, rows: Sequence[Features]) -> CachedDecoder:
+        """Encode a batch."""
+
     def generate(self, rows: Sequence[Features]) -> list[list[int]]:
         """Each row's token ids, before any post-processing."""
+        return [found[0][1] if found else [] for found in self.hypotheses(rows, self.search)]
+
+    def hypotheses(self, rows: Sequence[Features], search: BeamSearch) -> list[list[Hypothesis]]:
+        found: dict[int, list[Hypothesis]] = {}
+        for group in search.batches([len(row["source_ids"]) for row in rows]):
+            batch = [rows[index] for index in group]
+            found.update(zip(group, search(self.decoder(batch), list(map(self.min_tokens, batch))), strict=True))
+        return [found[index] for index in range(len(rows))]
 
     def features(self, documents: Sequence[Document]) -> Sequence[Features]:
         return [self.subwords.source(document.text) for document in documents]

@@ -11,6 +11,7 @@ from torch import Tensor
 from summkit.abstractive.backbone import SpecialTokens
 from summkit.abstractive.decoding import CachedDecoder
 from summkit.config import Configurable, Count
+from summkit.data.batching import padded_batches
 
 Hypothesis = tuple[float, list[int]]
 
@@ -46,18 +47,20 @@ class BeamSearch(Configurable):
         if options["min_tokens"] >= options["max_tokens"]:
             yield "min_tokens must be below max_tokens."
 
-    def __call__(
-        self, decoder: CachedDecoder, tokens: SpecialTokens, min_tokens: Sequence[int]
-    ) -> list[list[Hypothesis]]:
+    def batches(self, source_sizes: Sequence[int]) -> Iterator[list[int]]:
+        """Documents of like size. `batch_tokens` bounds the key-value cache: the sources, and every beam's tokens."""
+        return padded_batches([size + self.beams * self.max_tokens for size in source_sizes], self.batch_tokens)
+
+    def __call__(self, decoder: CachedDecoder, min_tokens: Sequence[int]) -> list[list[Hypothesis]]:
         """Each document's sequences, best first, without the start token. `min_tokens` is each one's minimum."""
-        device = decoder.memory.mask.device
+        device, tokens = decoder.memory.mask.device, decoder.backbone.tokens
         running = list(range(len(min_tokens)))
         finished: list[list[Hypothesis]] = [[] for _ in running]
         sequences = torch.full((len(running), 1, 1), tokens.start, device=device)  # (documents, beams, length)
         scores = torch.zeros(len(running), 1, device=device)
         for length in range(1, self.max_tokens + 1):
             count, width = scores.shape
-            log_probs = decoder.advance(sequences[..., -1].flatten()).float().log_softmax(-1).view(count, width, -1)
+            log_probs = decoder.advance(sequences[..., -1]).log_softmax(-1, dtype=torch.float32)
             too_short = torch.tensor([length <= min_tokens[document] for document in running], device=device)
             self._constrain(log_probs, sequences, too_short, tokens)
 
@@ -79,7 +82,7 @@ class BeamSearch(Configurable):
             if not going:
                 break
             origins = (rows * width + parents.gather(1, ranks))[going].flatten()
-            decoder.select(origins, same_documents=len(going) == count and scores.shape[1] == width)
+            decoder.select(origins, None if len(going) == count else rows[going, 0])
             sequences, scores, running = candidates[rows, ranks][going], scores[going], [running[row] for row in going]
         return finished
 

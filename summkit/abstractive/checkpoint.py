@@ -8,8 +8,10 @@ import torch
 from pydantic import Field
 
 from summkit.abstractive import pretrained
+from summkit.abstractive.backbone import Backbone
 from summkit.abstractive.base import Abstractor, check_positions
 from summkit.abstractive.beam_search import BeamSearch
+from summkit.abstractive.decoding import CachedDecoder, Memory
 from summkit.abstractive.passages import Passages
 from summkit.abstractive.subwords import Subwords
 from summkit.config import Spec
@@ -30,6 +32,15 @@ _SAME_SETTINGS = {
     "no_repeat_ngram": "no_repeat_ngram_size",
     "early_stopping": "early_stopping",
 }
+# The settings that `BeamSearch` follows, or that have no bearing on it.
+_FOLLOWED = {
+    *_SAME_SETTINGS.values(),
+    *(f"{role}_token_id" for role in ("bos", "eos", "pad", "decoder_start", "forced_bos", "forced_eos")),
+    *("min_length", "max_length", "min_new_tokens", "max_new_tokens"),
+    *("do_sample", "temperature", "top_k", "top_p", "num_return_sequences"),
+    *("use_cache", "output_attentions", "output_hidden_states", "transformers_version", "_from_model_config"),
+}
+_NO_EFFECT = {"repetition_penalty": 1.0, "encoder_no_repeat_ngram_size": 0}
 # transformers' own default limit, which old checkpoints store without meaning it.
 _UNSET_LENGTH = 20
 
@@ -60,6 +71,7 @@ class Checkpoint(Abstractor):
         if self.passages:
             self.passages.extractor.place(hardware)
         self.network = pretrained.fetch_network(name, "bfloat16" if hardware.bf16 else "float32").to(self.device)
+        self.backbone = Backbone(pretrained.fetch_description(name), self.network) if _is_plain(self.network) else None
 
     @staticmethod
     def load(name: str, overrides: Overrides | None, hardware: Hardware) -> Summarizer:
@@ -73,7 +85,17 @@ class Checkpoint(Abstractor):
         }
         return resolve(Summarizer, config, overrides, path="model").build(name, positions, hardware)
 
+    def decoder(self, rows: Sequence[Features]) -> CachedDecoder:
+        assert self.backbone
+        ids, mask = self.backbone.pad([row["source_ids"] for row in rows])
+        states, context = self.backbone.encode(ids, mask)
+        return CachedDecoder(self.backbone, None, Memory(states, mask, context, None))
+
+    @torch.inference_mode()
     def generate(self, rows: Sequence[Features]) -> list[list[int]]:
+        return super().generate(rows) if self.backbone else self._generate_with_transformers(rows)
+
+    def _generate_with_transformers(self, rows: Sequence[Features]) -> list[list[int]]:
         config = copy.deepcopy(self.network.generation_config)
         for ours, theirs in _SAME_SETTINGS.items():
             setattr(config, theirs, getattr(self.search, ours))
@@ -88,6 +110,14 @@ class Checkpoint(Abstractor):
             written = self.network.generate(ids, attention_mask=torch.ones_like(ids), generation_config=config)
             sequences.append(written[0, 1:].tolist())
         return sequences
+
+
+def _is_plain(network: Any) -> bool:
+    """Whether our own search, which is some times as fast, can do all that the checkpoint asks for."""
+    stated = network.generation_config.to_diff_dict()
+    others = {key for key, value in stated.items() if value != _NO_EFFECT.get(key)} - _FOLLOWED
+    tokens = [stated.get(key) for key in ("decoder_start_token_id", "eos_token_id", "pad_token_id")]
+    return network.config.model_type in pretrained.FAMILIES and not others and all(type(t) is int for t in tokens)
 
 
 def _search(settings: dict[str, Any], positions: int | None) -> dict[str, Any]:

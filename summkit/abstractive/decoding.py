@@ -34,7 +34,7 @@ def fused(fusion: Fusion | None, states: Tensor, topics: Topics | None, contexts
 
 
 class CachedDecoder:
-    """Continues some sequences, one for each document at first, with a key-value cache."""
+    """Continues some sequences, one for each document at first. What it has read of a document is kept once."""
 
     def __init__(self, backbone: Backbone, fusion: Fusion | None, memory: Memory) -> None:
         from transformers import DynamicCache, EncoderDecoderCache
@@ -46,15 +46,17 @@ class CachedDecoder:
         self.contexts: Tensor | None = None
 
     def advance(self, tokens: Tensor) -> Tensor:
-        """Append a token to each sequence. Returns the logits of the next: (sequences, vocabulary)."""
-        states = self.backbone.decode(tokens[:, None], self.memory.states, self.memory.mask, self.cache)
+        """Append a token to each sequence: (documents, beams). Returns the logits of the next ones."""
+        states = self.backbone.decode(tokens.reshape(-1, 1), self.memory.states, self.memory.mask, self.cache)
         if self.contexts is None:  # Only this first step's state is s_CLS: later ones are the newest token's.
             self.contexts = self.memory.decoder_contexts(states)
-        return self.backbone.logits(fused(self.fusion, states, self.memory.topics, self.contexts)[:, 0])
+        # A fusion treats each position alone, so it too can take a document's beams as positions.
+        states = states.view(*tokens.shape, -1)
+        return self.backbone.logits(fused(self.fusion, states, self.memory.topics, self.contexts))
 
-    def select(self, rows: Tensor, same_documents: bool) -> None:
-        """Go on with these sequences. If each place keeps its document, what was read of it stays in place."""
-        self.cache.self_attention_cache.reorder_cache(rows)
-        if not same_documents and self.contexts is not None:
-            self.cache.cross_attention_cache.reorder_cache(rows)
-            self.memory, self.contexts = self.memory.select(rows), self.contexts[rows]
+    def select(self, sequences: Tensor, documents: Tensor | None) -> None:
+        """Go on with these sequences, which belong to `documents`: None if that is all of them."""
+        self.cache.self_attention_cache.reorder_cache(sequences)
+        if documents is not None and self.contexts is not None:
+            self.cache.cross_attention_cache.reorder_cache(documents)
+            self.memory, self.contexts = self.memory.select(documents), self.contexts[documents]

@@ -5,7 +5,6 @@ from dataclasses import replace
 from typing import Annotated, Any
 
 import numpy as np
-import torch
 from pydantic import Field
 from torch import Tensor
 from torch.nn import functional
@@ -19,7 +18,6 @@ from summkit.abstractive.passages import Passages
 from summkit.abstractive.subwords import Subwords
 from summkit.config import Fraction, Spec
 from summkit.config.options import NameOrFolder
-from summkit.data.batching import padded_batches
 from summkit.data.corpus import Corpus
 from summkit.data.featurizer import Features, Featurizer, featurize
 from summkit.data.shard import Shard
@@ -117,7 +115,7 @@ class Abstractive(Abstractor, TrainableSummarizer):
         return [self.training_source(), *([self.topic_model.bags] if self.topic_model else [])]
 
     def encode(self, rows: Sequence[Features]) -> tuple[Memory, TopicOutput | None]:
-        ids, mask = self._padded([row["source_ids"] for row in rows])
+        ids, mask = self.backbone.pad([row["source_ids"] for row in rows])
         states, context = self.backbone.encode(ids, mask)
         output = self.topic_model.read(rows, self.hardware.device) if self.topic_model else None
         topics = output.topics if output else None
@@ -131,7 +129,7 @@ class Abstractive(Abstractor, TrainableSummarizer):
         return fused(self.decoder_fusion, states, memory.topics, contexts), contexts
 
     def supervised_terms(self, rows: Sequence[Features], topic_weight: float) -> Terms:
-        targets, real = self._padded([row["target_ids"] for row in rows])
+        targets, real = self.backbone.pad([row["target_ids"] for row in rows])
         memory, output = self.encode(rows)
         states, contexts = self.decode(memory, targets)
         smoothing = self.label_smoothing if self.training else 0.0
@@ -151,24 +149,9 @@ class Abstractive(Abstractor, TrainableSummarizer):
             return super().features(documents)
         return featurize(Shard.tokenize(documents), [self.subwords, self.topic_model.bags])
 
-    def generate(self, rows: Sequence[Features]) -> list[list[int]]:
-        return [found[0][1] if found else [] for found in self.hypotheses(rows, self.search)]
-
     def hypotheses(self, rows: Sequence[Features], search: BeamSearch) -> list[list[Hypothesis]]:
-        found: dict[int, list[Hypothesis]] = {}
         with self.inference():
-            padded = [len(row["source_ids"]) + search.max_tokens for row in rows]
-            for group in padded_batches(padded, search.batch_tokens // search.beams):
-                batch = [rows[index] for index in group]
-                decoder = CachedDecoder(self.backbone, self.decoder_fusion, self.encode(batch)[0])
-                minimums = [self.min_tokens(row) for row in batch]
-                found.update(zip(group, search(decoder, self.backbone.tokens, minimums), strict=True))
-        return [found[index] for index in range(len(rows))]
+            return super().hypotheses(rows, search)
 
-    def _padded(self, rows: Sequence[np.ndarray]) -> tuple[Tensor, Tensor]:
-        """The ids, and where they are real: both (rows, longest)."""
-        sizes = np.array([len(row) for row in rows])
-        real = np.arange(sizes.max()) < sizes[:, None]
-        ids = np.full(real.shape, self.backbone.tokens.padding)
-        ids[real] = np.concatenate(rows)
-        return torch.from_numpy(ids).to(self.hardware.device), torch.from_numpy(real).to(self.hardware.device)
+    def decoder(self, rows: Sequence[Features]) -> CachedDecoder:
+        return CachedDecoder(self.backbone, self.decoder_fusion, self.encode(rows)[0])

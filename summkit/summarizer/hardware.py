@@ -7,6 +7,7 @@ from contextlib import AbstractContextManager
 from dataclasses import dataclass
 from typing import Annotated, Any, Literal, get_args
 
+import numpy as np
 import torch
 from pydantic import AfterValidator
 
@@ -66,6 +67,12 @@ class Hardware:
         gpu = self.device.type == "cuda"
         name = torch.cuda.get_device_name(self.device) if gpu else f"CPU, {torch.get_num_threads()} thread(s)"
         return f"{name}, {'bf16' if self.bf16 else 'fp32'}"
+
+
+def send(array: np.ndarray, device: torch.device) -> torch.Tensor:
+    """Copy to the device. From pinned memory, the host goes on without waiting for the GPU's earlier work."""
+    tensor = torch.from_numpy(array)
+    return tensor.pin_memory().to(device, non_blocking=True) if device.type == "cuda" else tensor
 
 
 def keep_freed_memory() -> None:

@@ -44,6 +44,14 @@ def test_the_checkpoints_own_settings_are_the_defaults(family):
         assert summkit.load(folder, overrides=overrides).generate(rows) == [each.tolist() for each in expected]
 
 
+@pytest.mark.parametrize("settings", [{}, {"repetition_penalty": 3.0}, {"suppress_tokens": list(range(4, 20))}])
+def test_only_a_setting_that_our_search_lacks_leaves_the_work_to_transformers(settings):
+    folder, rows = publish(write_lively_backbone(Path("m"), "bart"), **SETTINGS, **settings), random_rows(3)
+    theirs, ours = transformers.AutoModelForSeq2SeqLM.from_pretrained(folder), summkit.load(folder, precision="fp32")
+    assert (ours.backbone is None) == bool(settings)
+    assert ours.generate(rows) == [theirs.generate(torch.tensor(r["source_ids"])[None])[0, 1:].tolist() for r in rows]
+
+
 def test_a_short_document_is_not_padded_with_inventions(cli):
     folder = publish(write_lively_backbone(Path("m"), "bart"), min_length=56, max_length=60)
     result = cli("summarize", "-m", folder, stdin=b"The shop is closed.")

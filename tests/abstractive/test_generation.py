@@ -35,15 +35,15 @@ class UncachedDecoder:
     """Decodes every sequence from its start at each step, as training does."""
 
     def __init__(self, model, memory):
-        self.model, self.memory = model, memory
+        self.model, self.backbone, self.memory = model, model.backbone, memory
         self.sequences = torch.zeros(len(memory.states), 0, dtype=torch.long)
 
     def advance(self, tokens):
-        self.sequences = torch.cat([self.sequences, tokens[:, None]], dim=1)
+        self.sequences = torch.cat([self.sequences, tokens.reshape(-1, 1)], dim=1)
         states, _ = self.model.decode(self.memory, self.sequences.roll(-1, dims=1))
-        return self.model.backbone.logits(states[:, -1])
+        return self.model.backbone.logits(states[:, -1]).view(*tokens.shape, -1)
 
-    def select(self, rows, same_documents):
+    def select(self, rows, documents):
         self.sequences, self.memory = self.sequences[rows], self.memory.select(rows)
 
 
@@ -54,12 +54,12 @@ def test_with_open_gates_cached_equals_uncached_and_batched_equals_single(backbo
     assert batched != abstractor(backbone, CLOSED).generate(rows)
     assert batched == [model.generate([row])[0] for row in rows]
     memory = model.encode(rows)[0]
-    ranked = model.search(UncachedDecoder(model, memory), model.backbone.tokens, [0] * len(rows))
+    ranked = model.search(UncachedDecoder(model, memory), [0] * len(rows))
     assert batched == [hypotheses[0][1] for hypotheses in ranked]
 
     cached, uncached = CachedDecoder(model.backbone, model.decoder_fusion, memory), UncachedDecoder(model, memory)
     for token in (model.backbone.tokens.start, 7, 8, 9):
-        tokens = torch.full((len(rows),), token)
+        tokens = torch.full((len(rows), 1), token)
         torch.testing.assert_close(cached.advance(tokens), uncached.advance(tokens), rtol=1e-3, atol=1e-3)
 
 
