@@ -61,6 +61,7 @@ def run_trials(plan: Plan) -> None:
     # Tune would take Ctrl-C for itself, and return as if the search had ended.
     with environment(
         {
+            "RAY_AIR_NEW_OUTPUT": "0",  # That one prints a banner among our results, however quiet it is told to be.
             "TUNE_DISABLE_SIGINT_HANDLER": "1",
             "TUNE_DISABLE_AUTO_CALLBACK_LOGGERS": "1",
             "TUNE_DISABLE_STRICT_METRIC_CHECKING": "1",

@@ -44,6 +44,7 @@ def test_a_search_with_plugins_relative_paths_failures_and_a_resume(cli, experim
     assert "--resume" in first.finish(code=130).err
     assert "already holds a run" in cli(*arguments, fails=True).err
     out = Command(*arguments, "--resume").finish().out
+    assert out.strip().startswith("Trials on the validation split")
 
     results = json.loads(Path("runs/search/results.json").read_text())
     ranked = [(row["trial"], row["status"]) for row in results["trials"]]
