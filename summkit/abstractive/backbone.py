@@ -5,11 +5,16 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+import torch
 from torch import Tensor, nn
+from torch.nn import functional
 
 from summkit.abstractive.attention import shared_keys_attention
 from summkit.abstractive.pretrained import check_family
 from summkit.summarizer.hardware import send
+
+# Enough for a CPU's matrix products to reach their speed. More only overflow its cache.
+_TOKENS_AT_ONCE = 1024
 
 
 @dataclass(frozen=True)
@@ -47,10 +52,21 @@ class Backbone(nn.Module):
 
     def encode(self, ids: Tensor, mask: Tensor) -> tuple[Tensor, Tensor]:
         """The states, and h_CLS: (batch, 1, hidden). Without a first token of that kind, it is their mean."""
-        states = self.network.get_encoder()(input_ids=ids, attention_mask=mask).last_hidden_state
+        if self.training or not ids.is_cpu:
+            states = self._encoded(ids, mask)
+        else:
+            rows = max(_TOKENS_AT_ONCE // ids.shape[1], 1)
+            states = torch.cat(list(map(self._encoded_without_padding, ids.split(rows), mask.split(rows))))
         if self.starts_with_cls:
             return states, states[:, :1]
         return states, (states * mask[..., None]).sum(1, keepdim=True) / mask.sum(1)[:, None, None]
+
+    def _encoded(self, ids: Tensor, mask: Tensor) -> Tensor:
+        return self.network.get_encoder()(input_ids=ids, attention_mask=mask).last_hidden_state
+
+    def _encoded_without_padding(self, ids: Tensor, mask: Tensor) -> Tensor:
+        longest = int(mask.sum(1).max())
+        return functional.pad(self._encoded(ids[:, :longest], mask[:, :longest]), (0, 0, 0, ids.shape[1] - longest))
 
     def decode(self, ids: Tensor, memory: Tensor, mask: Tensor, cache: Any = None) -> Tensor:
         """The last layer's states for `ids`, which follow those that `cache` has seen.

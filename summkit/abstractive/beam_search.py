@@ -32,7 +32,7 @@ class BeamSearch(Configurable):
         length_penalty: float = 1.0,
         no_repeat_ngram: Annotated[int, Field(ge=0)] = 3,
         early_stopping: bool = True,
-        batch_tokens: Count = 16_384,
+        batch_tokens: Count = 32_768,
     ) -> None:
         self.beams = beams
         self.min_tokens = min_tokens

@@ -63,15 +63,19 @@ class Checkpoint(Abstractor):
     ) -> None:
         self.splitter = splitter.build()
         self.search = generation.build()
-        self.device = hardware.device
+        self.hardware = hardware
         limit = max_source_tokens or positions or pretrained.USUAL_POSITIONS
         check_positions(name, positions, max_source_tokens=limit, max_tokens=self.search.max_tokens)
         self.subwords = Subwords(pretrained.fetch_tokenizer(name), prefix, limit, self.search.max_tokens)
         self.passages = Passages(self.subwords, Part(Assets(), extractor)) if extractor else None
         if self.passages:
             self.passages.extractor.place(hardware)
-        self.network = pretrained.fetch_network(name, "bfloat16" if hardware.bf16 else "float32").to(self.device)
-        self.backbone = Backbone(pretrained.fetch_description(name), self.network) if _is_plain(self.network) else None
+        self.network = pretrained.fetch_network(name, "bfloat16" if hardware.bf16 else "float32").to(
+            self.hardware.device
+        )
+        self.backbone = None
+        if _is_plain(self.network):
+            self.backbone = Backbone(pretrained.fetch_description(name), self.network).eval()
 
     @staticmethod
     def load(name: str, overrides: Overrides | None, hardware: Hardware) -> Summarizer:
@@ -105,7 +109,7 @@ class Checkpoint(Abstractor):
         config.max_length, config.max_new_tokens, config.min_new_tokens = self.search.max_tokens + 1, None, None
         sequences = []
         for row in rows:
-            ids = torch.from_numpy(row["source_ids"]).long()[None].to(self.device)
+            ids = torch.from_numpy(row["source_ids"]).long()[None].to(self.hardware.device)
             config.min_length = self.min_tokens(row) + 1
             written = self.network.generate(ids, attention_mask=torch.ones_like(ids), generation_config=config)
             sequences.append(written[0, 1:].tolist())

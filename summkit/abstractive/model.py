@@ -40,6 +40,7 @@ class Abstractive(Abstractor, TrainableSummarizer):
     """BART, PEGASUS or T5, with the whole document's topics mixed in after its encoder and after its decoder."""
 
     shares_denominator = True
+    summarizes_in_fp32 = False
     part_options = ("extractor",)
 
     def __init__(
@@ -113,6 +114,9 @@ class Abstractive(Abstractor, TrainableSummarizer):
 
     def featurizers(self) -> list[Featurizer]:
         return [self.training_source(), *([self.topic_model.bags] if self.topic_model else [])]
+
+    def padded_size(self, row: Features) -> int:
+        return len(row["source_ids"]) + len(row["target_ids"])
 
     def encode(self, rows: Sequence[Features]) -> tuple[Memory, TopicOutput | None]:
         ids, mask = self.backbone.pad([row["source_ids"] for row in rows])

@@ -11,9 +11,7 @@ from summkit.summarizer.summary import Summary
 from summkit.text import Document, Splitter
 from summkit.text.document import Text
 
-# How far `summarize_many` reads ahead, to batch documents of like size.
 _WINDOW_CHARACTERS = 2_000_000
-_WINDOW_DOCUMENTS = 128
 
 
 class Summarizer(Component, ABC):
@@ -24,6 +22,8 @@ class Summarizer(Component, ABC):
 
     splitter: Splitter
     needs_references = False
+    window = 128
+    """How many documents `summarize_many` reads ahead, at most, to batch those of like size."""
 
     def summarize(
         self, text: Text, *, sentences: int | None = None, words: int | None = None, ratio: float | None = None
@@ -48,7 +48,7 @@ class Summarizer(Component, ABC):
 
     def summarize_documents(self, documents: Iterable[Document], length: Length) -> Iterator[Summary]:
         """As `summarize_many`, for documents that are already split."""
-        for window in chunks(documents, lambda document: len(document.text), _WINDOW_CHARACTERS, _WINDOW_DOCUMENTS):
+        for window in chunks(documents, lambda document: len(document.text), _WINDOW_CHARACTERS, self.window):
             summaries = iter(self.summarize_batch([document for document in window if document.spans], length))
             for document in window:
                 yield next(summaries) if document.spans else Summary([], ["The document is empty."])

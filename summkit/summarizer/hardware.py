@@ -52,13 +52,16 @@ def find_device(name: str) -> torch.device:
 class Hardware:
     device: torch.device
     bf16: bool = False
+    automatic: bool = False
+    """Whether the precision was left to us."""
 
     @classmethod
     def choose(cls, device: str = "auto", precision: str = "auto") -> "Hardware":
-        """`auto` precision is fp32, which gives the same summaries on every device."""
+        """`auto` precision is bf16 where the hardware has instructions for it."""
         if precision not in get_args(Precision):
             raise SummkitError(f"'{precision}' is not a precision: choose {', '.join(get_args(Precision))}.")
-        return cls(find_device(device), bf16=precision == "bf16")
+        found, automatic = find_device(device), precision == "auto"
+        return cls(found, _has_bf16(found) if automatic else precision == "bf16", automatic)
 
     def autocast(self) -> AbstractContextManager[Any]:
         return torch.autocast(self.device.type, dtype=torch.bfloat16, enabled=self.bf16)
@@ -67,6 +70,12 @@ class Hardware:
         gpu = self.device.type == "cuda"
         name = torch.cuda.get_device_name(self.device) if gpu else f"CPU, {torch.get_num_threads()} thread(s)"
         return f"{name}, {'bf16' if self.bf16 else 'fp32'}"
+
+
+def _has_bf16(device: torch.device) -> bool:
+    if device.type == "cuda":
+        return torch.cuda.get_device_capability(device)[0] >= 8
+    return bool(torch.cpu.get_capabilities().get("avx512_bf16")) and torch.backends.mkldnn.is_available()
 
 
 def send(array: np.ndarray, device: torch.device) -> torch.Tensor:

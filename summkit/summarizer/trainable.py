@@ -3,6 +3,7 @@
 from abc import abstractmethod
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 from typing import Any, ClassVar
 
 import torch
@@ -26,6 +27,8 @@ class TrainableSummarizer(Summarizer, nn.Module):
     writes_summaries: ClassVar[bool] = True
     shares_denominator: ClassVar[bool] = False
     """Whether all the weighted supervised terms have the same count, which gradient accumulation needs."""
+    summarizes_in_fp32: ClassVar[bool] = True
+    """Whether `auto` precision lowers only training, so that no summary depends on its batch or its machine."""
     part_options: ClassVar[tuple[str, ...]] = ()
     """The options that name other models, which it uses frozen."""
 
@@ -47,9 +50,10 @@ class TrainableSummarizer(Summarizer, nn.Module):
     def inference(self) -> Iterator[None]:
         """Deterministic and without gradients, also when called in the middle of training."""
         modes = {module: module.training for module in self.modules()}
+        steady = self.hardware.automatic and self.summarizes_in_fp32
         self.eval()
         try:
-            with torch.no_grad(), self.hardware.autocast():
+            with torch.no_grad(), (replace(self.hardware, bf16=False) if steady else self.hardware).autocast():
                 yield
         finally:
             for module, training in modes.items():
@@ -61,6 +65,10 @@ class TrainableSummarizer(Summarizer, nn.Module):
     def describe_cuts(self, corpus: Corpus) -> Iterator[str]:
         """Say how much of the training data lies past the model's limits."""
         yield from ()
+
+    def padded_size(self, row: Features) -> int:
+        """The tokens that a training row takes in a batch. Micro-batches are formed by it."""
+        return 1
 
     @abstractmethod
     def featurizers(self) -> list[Featurizer]:

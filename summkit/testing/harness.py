@@ -72,7 +72,7 @@ def tiny_experiment(data: Path, backbone: Path | None = None) -> dict[str, Any]:
     config = json.loads(json.dumps(_TINY_ABSTRACTOR if backbone else _TINY))
     if backbone:
         config["model"]["backbone"] = str(backbone)
-    return config | {"data": {"type": "files", "path": str(data)}}
+    return config | {"data": {"type": "files", "path": str(data)}, "precision": "fp32"}
 
 
 def check_component(kind: str, name: str, **options: Any) -> None:
@@ -112,7 +112,7 @@ def check_model(overrides: Overrides | None = None, backbone: str | None = None)
         _check_same(batched, [setup.model.summarize(text) for text in texts], "in a batch and alone")
         _check_batched_loss(setup)
         shutil.rmtree(folder / "backbone", ignore_errors=True)
-        loaded = load_summarizer((folder / "run" / "model").rename(folder / "moved"), device="cpu")
+        loaded = load_summarizer((folder / "run" / "model").rename(folder / "moved"), device="cpu", precision="fp32")
         _check_same(batched, list(loaded.summarize_many(texts)), "before saving and after loading")
 
 

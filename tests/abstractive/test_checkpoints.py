@@ -41,7 +41,9 @@ def test_the_checkpoints_own_settings_are_the_defaults(family):
     theirs, rows = transformers.AutoModelForSeq2SeqLM.from_pretrained(publish(folder, **SETTINGS)), random_rows(3)
     for overrides, options in (({}, {}), ({"model.generation.beams": 1}, {"num_beams": 1})):
         expected = [theirs.generate(torch.from_numpy(row["source_ids"])[None], **options)[0, 1:] for row in rows]
-        assert summkit.load(folder, overrides=overrides).generate(rows) == [each.tolist() for each in expected]
+        assert summkit.load(folder, overrides=overrides, precision="fp32").generate(rows) == [
+            each.tolist() for each in expected
+        ]
 
 
 @pytest.mark.parametrize("settings", [{}, {"repetition_penalty": 3.0}, {"suppress_tokens": list(range(4, 20))}])
