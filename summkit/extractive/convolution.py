@@ -10,6 +10,7 @@ from torch.nn import functional
 
 from summkit.data.batching import padded_batches
 from summkit.extractive.sentence_batch import SentenceBatch
+from summkit.summarizer.hardware import send
 
 # Windows scored at once: few enough for a processor's cache, or enough to keep a GPU busy.
 _WINDOWS = {"cpu": 4096, "cuda": 1 << 20}
@@ -41,11 +42,11 @@ class _Layout:
         shifts = np.arange(len(lengths)) * widest
         places = np.arange(len(batch.tokens)) + np.repeat(shifts, lengths)
         self.tokens = batch.tokens.new_zeros(len(batch.tokens) + len(lengths) * widest)
-        self.tokens[torch.from_numpy(places).to(device)] = batch.tokens
-        self.starts = batch.starts + torch.from_numpy(shifts).to(device)
-        self.lengths = torch.from_numpy(lengths).to(device)
+        self.tokens[send(places, device)] = batch.tokens
+        self.starts = batch.starts + send(shifts, device)
+        self.lengths = send(lengths, device)
         groups = padded_batches(lengths.tolist(), _WINDOWS.get(device.type, _WINDOWS["cpu"]))
-        self.groups = [(torch.tensor(rows, device=device), int(lengths[rows[-1]])) for rows in groups]
+        self.groups = [(send(np.array(rows), device), int(lengths[rows[-1]])) for rows in groups]
 
 
 def _pool(vectors: Tensor, convolution: Any, layout: _Layout) -> Tensor:
@@ -53,16 +54,19 @@ def _pool(vectors: Tensor, convolution: Any, layout: _Layout) -> Tensor:
     # terms[word * width + k, f] is what `word` adds to filter f from place k of a window.
     terms = (vectors @ convolution.weight.permute(1, 2, 0).flatten(1)).float().view(-1, filters)
     windows = layout.tokens.unfold(0, width, 1) * width + torch.arange(width, device=vectors.device)
-    winners = _winning_windows(terms.detach(), windows, layout)
-    rows = windows.T[:, winners]  # (width, sentences, filters)
-    return (terms.gather(0, rows.flatten(0, 1)).view(rows.shape).sum(0) + convolution.bias).relu()
+    maxima, winners = _winning_windows(terms.detach(), windows, layout)
+    if terms.requires_grad:
+        rows = windows.T.contiguous().index_select(1, winners.flatten()).view(-1, filters)
+        maxima = terms.gather(0, rows).view(width, -1, filters).sum(0)
+    return (maxima + convolution.bias).relu()
 
 
-def _winning_windows(terms: Tensor, windows: Tensor, layout: _Layout) -> Tensor:
-    """(sentences, filters): the window in which each filter responds most."""
+def _winning_windows(terms: Tensor, windows: Tensor, layout: _Layout) -> tuple[Tensor, Tensor]:
+    """Each filter's greatest response, and the window in which it is: both (sentences, filters)."""
     width, filters = windows.shape[1], terms.shape[1]
     last = (layout.lengths - width).clamp(min=0)
     winners = layout.starts.new_empty(len(layout.starts), filters)
+    maxima = terms.new_empty(winners.shape)
     for rows, longest in layout.groups:
         count = max(longest - width, 0) + 1
         # A shorter sentence repeats its last window, which leaves its maximum as it is.
@@ -70,6 +74,7 @@ def _winning_windows(terms: Tensor, windows: Tensor, layout: _Layout) -> Tensor:
         responses = functional.embedding_bag(windows[places.flatten()], terms, mode="sum")
         # As a channels-last image, for which pooling is vectorised over the filters.
         image = responses.view(len(rows), count, 1, filters).permute(0, 3, 1, 2)
-        best = functional.max_pool2d(image, (count, 1), return_indices=True)[1]
+        values, best = functional.max_pool2d(image, (count, 1), return_indices=True)
+        maxima[rows] = values.view(len(rows), filters)
         winners[rows] = places.gather(1, best.view(len(rows), filters))
-    return winners
+    return maxima, winners

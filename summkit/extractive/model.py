@@ -16,6 +16,7 @@ from summkit.data.shard import Shard
 from summkit.data.shard_files import sentence_counts
 from summkit.data.word_vectors import Word2Vec
 from summkit.extractive.document_encoders import DocumentEncoder
+from summkit.extractive.dropout import Dropout
 from summkit.extractive.extractor import STOP, Extractor
 from summkit.extractive.features import PADDING, LabelMeasure, Labels, WordIds, commonest_words
 from summkit.extractive.sentence_batch import SentenceBatch
@@ -24,6 +25,7 @@ from summkit.fusion import Fusion, FusionSizes
 from summkit.fusion.base import figure_terms
 from summkit.summarizer import Length, Summarizer
 from summkit.summarizer.assets import Assets
+from summkit.summarizer.hardware import send
 from summkit.summarizer.ranking import Ranking, RankingSummarizer
 from summkit.summarizer.terms import Terms
 from summkit.summarizer.trainable import TrainableSummarizer
@@ -50,6 +52,8 @@ class Encoded:
 @Summarizer.register("extractive")
 class NeuralExtractive(RankingSummarizer, TrainableSummarizer):
     """Encodes sentences, then the document, mixes in its topics, and lets an extractor choose."""
+
+    window = 512
 
     def __init__(
         self,
@@ -80,7 +84,7 @@ class NeuralExtractive(RankingSummarizer, TrainableSummarizer):
         )
         self.embedding = nn.Embedding(len(self.vocabulary), embedding_size, padding_idx=PADDING)
         self.embedding.weight.data *= 0.2  # The scale of word2vec's vectors.
-        self.dropout = nn.Dropout(dropout)
+        self.dropout = Dropout(dropout)
         self.sentence_encoder = sentence_encoder.build(embedding_size)
         self.document_encoder = document_encoder.build(self.sentence_encoder.output_size)
         self.hidden_size = self.document_encoder.output_size
@@ -137,7 +141,7 @@ class NeuralExtractive(RankingSummarizer, TrainableSummarizer):
 
         sizes = np.array([len(row["sentence_lengths"]) for row in rows])
         real = np.arange(sizes.max()) < sizes[:, None]
-        mask, places = torch.from_numpy(real).to(device), torch.from_numpy(np.flatnonzero(real)).to(device)
+        mask, places = send(real, device), send(np.flatnonzero(real), device)
         padded = sentences.new_zeros(real.size, sentences.shape[1]).index_copy(0, places, sentences)
         states = self.dropout(self.document_encoder(padded.view(*real.shape, -1), mask))
         if self.fusion is None:
@@ -154,7 +158,7 @@ class NeuralExtractive(RankingSummarizer, TrainableSummarizer):
         for padded, row in zip(labels, picks, strict=True):
             padded[: len(row)] = row
         encoded = self.encode(rows)
-        task = self.extractor.loss(encoded.states, encoded.mask, torch.from_numpy(labels).to(self.hardware.device))
+        task = self.extractor.loss(encoded.states, encoded.mask, send(labels, self.hardware.device))
         return {"task": task, **encoded.topic_terms(topic_weight)}
 
     def read_everything(self) -> None:

@@ -40,10 +40,11 @@ class Pointer(Policy):
         steps, stopped = [], mask.new_zeros(len(mask), rollouts)
         for actions, _ in self._decode(states, mask, rollouts, choose):
             stopped |= actions == mask.shape[1]
-            if stopped.all():
-                break
             steps.append(actions.masked_fill(stopped, STOP))
-        return functional.pad(torch.stack(steps, dim=-1), (0, 1), value=STOP)
+            if stopped.is_cpu and stopped.all():  # On a GPU, asking would make every step wait for the one before.
+                break
+        extracts = torch.stack(steps, dim=-1)
+        return functional.pad(extracts[..., : int((extracts != STOP).sum(-1).max())], (0, 1), value=STOP)
 
     @torch.no_grad()
     def rank(self, states: Tensor, mask: Tensor) -> list[Ranking]:

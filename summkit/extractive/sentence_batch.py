@@ -9,6 +9,10 @@ from torch import Tensor
 
 from summkit.data.featurizer import Features
 from summkit.extractive.features import PADDING
+from summkit.summarizer.hardware import send
+
+# Kernels are compiled or chosen for each new shape, so shapes should recur.
+_WORD_MULTIPLE = 256
 
 
 @dataclass(frozen=True)
@@ -16,7 +20,7 @@ class SentenceBatch:
     """Sentences end to end. Each distinct word is listed once, so that work on it is done once."""
 
     words: Tensor
-    """(distinct words,): vocabulary ids, with the padding word first."""
+    """(distinct words,): vocabulary ids, with the padding word first, and as filling at the end."""
     tokens: Tensor
     """(tokens,): indexes into `words`."""
     lengths: np.ndarray
@@ -28,10 +32,11 @@ class SentenceBatch:
         present = np.bincount(ids) > 0
         present[PADDING] = True
         words, tokens = np.flatnonzero(present), (np.cumsum(present) - 1)[ids]
+        words = np.pad(words, (0, -len(words) % _WORD_MULTIPLE), constant_values=PADDING)
         lengths = np.concatenate([row["sentence_lengths"] for row in rows]).astype(np.int64)
-        return cls(torch.from_numpy(words).to(device), torch.from_numpy(tokens).to(device), lengths)
+        return cls(send(words, device), send(tokens, device), lengths)
 
     @property
     def starts(self) -> Tensor:
         """(sentences,): where each sentence begins in `tokens`."""
-        return torch.from_numpy(np.cumsum(self.lengths) - self.lengths).to(self.tokens.device)
+        return send(np.cumsum(self.lengths) - self.lengths, self.tokens.device)

@@ -12,6 +12,7 @@ from summkit.data.corpus import Corpus
 from summkit.data.featurizer import Features, Featurizer
 from summkit.data.shard import Shard
 from summkit.errors import SummkitError
+from summkit.summarizer.hardware import send
 from summkit.text.stop_words import is_content_word
 from summkit.text.vocabulary import Vocabulary
 
@@ -61,4 +62,4 @@ class Bags(Featurizer):
         bags = np.zeros((len(rows), len(self.vocabulary)), dtype=np.float32)
         for bag, row in zip(bags, rows, strict=True):
             bag[row["bag_words"]] = row["bag_counts"]
-        return torch.from_numpy(bags).to(device)
+        return send(bags, device)

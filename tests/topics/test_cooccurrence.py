@@ -5,7 +5,7 @@ import pytest
 import torch
 
 from summkit.summarizer.assets import Assets
-from summkit.topics.cooccurrence import Cooccurrence
+from summkit.topics.cooccurrence import Cooccurrence, _shared_bits, _shared_bits_by_product
 from summkit.topics.gaussian_softmax import GaussianSoftmax
 
 # Words 0 and 1 mostly meet, 2 meets neither, 3 and 4 are everywhere, and 5 is nowhere.
@@ -27,6 +27,14 @@ def test_the_reward_is_the_expected_npmi_of_two_different_words():
     table.count(ROWS)
     expected = sum(t[i] * t[j] * npmi(i, j) for t in topics.tolist() for i in range(6) for j in range(6) if i != j)
     assert table(topics).item() == pytest.approx(expected / 3, abs=1e-6)
+
+
+def test_counting_bits_equals_a_product_of_incidences():
+    present = np.random.default_rng(0).random((6, 150)) < 0.4
+    table = Cooccurrence(6)
+    table.count([{"bag_words": np.flatnonzero(column)} for column in present.T])
+    for count in (_shared_bits, _shared_bits_by_product):
+        assert count(table.present[None])[0].tolist() == (present.astype(int) @ present.T).tolist()
 
 
 def test_it_counts_only_in_training_and_is_not_stored():
