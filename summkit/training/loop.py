@@ -3,6 +3,7 @@
 import math
 import time
 from collections.abc import Iterator, Mapping
+from functools import partial
 from itertools import islice
 from pathlib import Path
 
@@ -11,12 +12,14 @@ import torch
 
 from summkit.data.batching import training_batches
 from summkit.data.dataset import Dataset
+from summkit.data.featurizer import Features
 from summkit.errors import SummkitError
 from summkit.topics import health
 from summkit.training.checkpoints import Checkpoints, Position, best_file, last_position
 from summkit.training.group import Group
 from summkit.training.metrics_log import MetricsLog
 from summkit.training.monitor import Monitor, Silent
+from summkit.training.prefetch import prefetched
 from summkit.training.setup import Setup
 from summkit.training.stages import Stage, Step
 from summkit.training.tally import Tally
@@ -83,7 +86,8 @@ class Loop:
             self._review(name, stage, updater, steps, epoch=0)
         tally = Tally()
         with self.monitor.progress(name, steps, position.step) as advance:
-            for batch in islice(self._batches(dataset, stage, epoch_steps), steps - position.step):
+            batches = islice(self._batches(dataset, stage, epoch_steps), steps - position.step)
+            for rows, group in prefetched(partial(self._read, dataset), batches):
                 improved = position.improved
                 if stage.patience and len(improved) > stage.patience and not any(improved[-stage.patience :]):
                     self.monitor.note(f"{name}: stopped early, after {stage.patience} validations without improvement.")
@@ -92,9 +96,8 @@ class Loop:
                     return False
                 seeds = [self.experiment.seed, position.stage, position.step, self.group.rank]
                 torch.manual_seed(int(np.random.SeedSequence(seeds).generate_state(1)[0]))
-                rows, group = self.group.share(batch)
                 scale = stage.schedule.scale(position.step, steps, improved)
-                updater.update([dataset[row] for row in rows], Step(group, position.step / steps), scale, tally)
+                updater.update(rows, Step(group, position.step / steps), scale, tally)
                 position.step += 1
                 position.global_step += 1
                 advance(status=f"loss {tally.means()['loss']:.3f}")
@@ -134,6 +137,11 @@ class Loop:
             seed = [self.experiment.seed, self.position.stage, epoch]
             yield from training_batches(dataset.sizes, stage.batch_size, seed)[done:]
             epoch, done = epoch + 1, 0
+
+    def _read(self, dataset: Dataset, batch: np.ndarray) -> tuple[list[Features], Group]:
+        """This worker's rows, copied so that any wait for the cache's disk falls here."""
+        rows, group = self.group.share(batch)
+        return [{name: values.copy() for name, values in dataset[row].items()} for row in rows], group
 
     def _validate(self, name: str, stage: Stage, epoch: float) -> dict[str, float]:
         position = self.position

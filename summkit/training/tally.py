@@ -12,7 +12,9 @@ from summkit.summarizer.terms import Terms
 def as_table(terms: Terms, device: torch.device) -> Tensor:
     """(terms, 2): each total and count, without gradients."""
     values = (value for term in terms.values() for value in (term.total, term.count))
-    return torch.stack([torch.as_tensor(value, device=device).detach().double() for value in values]).view(-1, 2)
+    # Unlike a copy, filling in a number on a GPU doesn't make the host wait.
+    tensors = (value if isinstance(value, Tensor) else torch.full((), value, device=device) for value in values)
+    return torch.stack([tensor.detach().double() for tensor in tensors]).view(-1, 2)
 
 
 class Tally:

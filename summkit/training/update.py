@@ -8,6 +8,7 @@ from typing import Any
 import torch
 from torch import Tensor
 
+from summkit.data.batching import padded_batches
 from summkit.data.featurizer import Features
 from summkit.errors import SummkitError
 from summkit.summarizer.terms import Terms
@@ -59,9 +60,9 @@ class Updater:
 
     def _accumulate(self, rows: Sequence[Features], step: Step) -> tuple[Terms, Tensor]:
         """The same in several passes. The terms share one count, so the division can wait until it is known."""
-        size, tables = self.stage.micro_batch_size or len(rows), []
-        for start in range(0, len(rows), size):
-            terms, table = self._terms(rows[start : start + size], step)
+        sizes, tables = list(map(self.stage.model.padded_size, rows)), []
+        for group in padded_batches(sizes, (self.stage.micro_batch_size or len(rows)) * max(sizes)):
+            terms, table = self._terms([rows[index] for index in group], step)
             _weighted(terms, [1.0] * len(terms)).backward()
             tables.append(table)
         table = step.group.sum(torch.stack(tables).sum(0))

@@ -13,6 +13,7 @@ from summkit.extractive.critic import Critic
 from summkit.extractive.extractor import STOP, Policy, live_steps, taken
 from summkit.extractive.model import NeuralExtractive
 from summkit.extractive.rewards import Reward
+from summkit.summarizer.hardware import send
 from summkit.summarizer.terms import Term, Terms
 from summkit.training.group import Group
 from summkit.training.optimizers import Optimizer
@@ -97,7 +98,7 @@ class ActorCritic(Stage):
             earned = self.reward(row, [picks[: picks.index(STOP)] for picks in padded])
             for target, values in zip(table, earned, strict=True):
                 target[: len(values)] = values
-        return torch.from_numpy(rewards).to(extracts.device)
+        return send(rewards, extracts.device)
 
 
 def discounted(rewards: Tensor, discount: float) -> Tensor:

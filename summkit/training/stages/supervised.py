@@ -15,7 +15,8 @@ from summkit.training.stages.base import Stage, Step
 class Supervised(Stage):
     """Teacher forcing, jointly with the topic model.
 
-    With `micro_batch_size`, a worker takes that many documents at a time, and accumulates their gradients.
+    With `micro_batch_size`, a worker accumulates the gradients of several passes, each over documents of like
+    length, with no more tokens than that many of the batch's longest.
     """
 
     def __init__(

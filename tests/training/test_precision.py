@@ -1,0 +1,44 @@
+import math
+
+import pytest
+import torch
+
+import summkit
+from summkit.summarizer.hardware import Hardware
+from summkit.training.prefetch import prefetched
+from tests.helpers import metrics, parse_rows
+
+
+@pytest.mark.parametrize("native", [False, True])
+def test_auto_follows_the_processor_and_a_choice_overrides_it(native, monkeypatch):
+    monkeypatch.setattr(torch.cpu, "get_capabilities", lambda: {"avx512_bf16": native})
+    monkeypatch.setattr(torch.backends.mkldnn, "is_available", lambda: True)
+    assert [Hardware.choose("cpu", name).bf16 for name in ("auto", "fp32", "bf16")] == [native, False, True]
+
+
+def test_an_extractor_summarizes_in_fp32_unless_told_otherwise(trained, planted, monkeypatch):
+    monkeypatch.setattr("summkit.summarizer.hardware._has_bf16", lambda device: True)
+    text = parse_rows((planted / "test.jsonl").read_text())[0]["document"]
+    auto, fp32, bf16 = (
+        summkit.load(trained, device="cpu", precision=p).summarize(text) for p in ("auto", "fp32", "bf16")
+    )
+    assert auto == fp32 != bf16
+    assert bf16.text == fp32.text
+
+
+@pytest.mark.parametrize("fusion", ["tr", "twd", "gated"])
+def test_every_stage_trains_in_bf16(experiment, fusion):
+    stage = {"epochs": 25, "optimizer.lr": 0.02}
+    run = summkit.train(
+        experiment, overrides={"precision": "bf16", "model.fusion.type": fusion, "stages.supervised": stage}
+    )
+    assert all(math.isfinite(row["loss"]) for row in metrics(run.folder))
+    assert "bf16" in run.results["hardware"] and run.results["scores"]["model"]["rouge2"] > 90
+
+
+def test_prefetching_keeps_the_order_and_stays_one_ahead():
+    items = iter(range(5))
+    squares = prefetched(lambda number: number**2, items)
+    assert next(squares) == 0 and next(items) == 2
+    assert list(squares) == [1, 9, 16]
+    assert list(prefetched(abs, [])) == []
