@@ -1,0 +1,1 @@
+"""summkit beside what a user would pick instead. Run `python -m benchmarks.speed --help`."""
