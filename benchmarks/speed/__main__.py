@@ -47,6 +47,8 @@ def parse() -> argparse.Namespace:
     parser.add_argument("--only", nargs="+", choices=list(WORK), default=list(WORK))
     parser.add_argument("--turns", type=int, default=3)
     parser.add_argument("--steps", type=int, default=15, help="a baseline's training steps in a turn")
+    parser.add_argument("--batch-size", type=int, default=32, help="in training")
+    parser.add_argument("--alone", action="store_true", help="leave out the baselines")
     parser.add_argument("--documents", type=int, default=16, help="articles in a turn")
     parser.add_argument("--checkpoint", default="facebook/bart-large-cnn")
     parser.add_argument("--device", default="auto")
@@ -56,7 +58,7 @@ def parse() -> argparse.Namespace:
 
 def compare(work: Work, options: argparse.Namespace) -> None:
     turns: dict[str, list[Measurement]] = {work.ours: []}
-    for baseline in work.baselines:
+    for baseline in () if options.alone else work.baselines:
         if baseline in _LIBRARIES and not find_spec(_LIBRARIES[baseline]):
             print(f"  left out: {baseline}, as {_LIBRARIES[baseline]} is not installed")
         else:

@@ -102,6 +102,7 @@ def _set_up(options: Namespace, precision: str) -> Setup:
     setup.model.place(Hardware.choose(options.device, precision))
     for stage in setup.stages.values():
         stage.to(setup.model.hardware.device).train()
+        stage.batch_size = options.batch_size
     return setup
 
 

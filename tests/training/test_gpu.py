@@ -28,7 +28,7 @@ def test_losses_and_gradients_agree(planted, name):
     results = []
     for device in ("cpu", "cuda"):
         setup = tiny_setup(planted, {"model.topic_model.sample": False, "stages.actor_critic.sample": False})
-        setup.model.place(Hardware.choose(device))
+        setup.model.place(Hardware.choose(device, "fp32"))
         stage = setup.stages[name].to(device)
         dataset = setup.corpus.dataset("train", stage.featurizers())
         terms = stage.terms([dataset[row] for row in range(16)], Step(Group(), 1)).values()
@@ -65,8 +65,21 @@ def test_the_harness_with_other_topics(name):
 def test_beam_search_agrees(family, tmp_path):
     model, rows = abstractor(write_lively_backbone(tmp_path, family)), random_rows(8)
     on_cpu = model.generate(rows)
-    model.place(Hardware.choose("cuda"))
+    model.place(Hardware.choose("cuda", "fp32"))
     assert model.generate(rows) == on_cpu
+
+
+@pytest.mark.parametrize("family", ["bart", "t5"])
+def test_a_published_checkpoint_agrees_and_decodes_in_bf16(family, tmp_path):
+    folder, rows = write_lively_backbone(tmp_path, family), random_rows(8)
+    settings = (("cpu", "fp32"), ("cuda", "fp32"), ("cuda", "bf16"))
+    overrides = {"model.generation.max_tokens": 8}
+    on_cpu, on_gpu, rounded = (
+        summkit.load(folder, overrides=overrides, device=device, precision=precision).generate(rows)
+        for device, precision in settings
+    )
+    assert on_gpu == on_cpu
+    assert sum(ours[:2] == theirs[:2] for ours, theirs in zip(rounded, on_cpu, strict=True)) >= 3
 
 
 def test_an_abstractor_learns_in_bf16_with_accumulation_and_checkpointing(planted, tmp_path):
