@@ -17,7 +17,7 @@ from summkit.metrics.rouge import MEASURES
 from summkit.text import Document
 from summkit.text.rule_splitter import RuleSplitter
 
-_PATENTS = 300
+_PATENTS = 600
 _STARTS = 10
 
 

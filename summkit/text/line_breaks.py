@@ -6,7 +6,6 @@ from itertools import pairwise
 
 from summkit.text.splitter import LineBreaks, Span
 
-_LINE = re.compile(r"([^\n\r\f\u2028\u2029]*)(?:\r\n|[\n\r\f\u2028\u2029]|\Z)")
 _SURE_BULLET = re.compile(r"(?:[•‣◦▪●·]|#{1,6}\s)")
 _BULLET = re.compile(r"(?:[-*+–—]|\(?(?:\d{1,2}|[a-z]|[ivx]{2,4})[.)])\s")
 _CLOSED = re.compile(r"[.!?:;…。！？][\"'”’)\]]*$")
@@ -37,12 +36,16 @@ def passages(text: str, line_breaks: LineBreaks) -> Iterator[Span]:
 def _blocks(text: str) -> Iterator[list[Span]]:
     """Runs of lines between blank lines."""
     block: list[Span] = []
-    for line in _LINE.finditer(text):
-        if line[1] and not line[1].isspace():
-            block.append(line.span(1))
+    start = 0
+    for line in text.splitlines(keepends=True):
+        if not line.isspace():
+            block.append((start, start + len(line.rstrip())))
         elif block:
             yield block
             block = []
+        start += len(line)
+    if block:
+        yield block
 
 
 def _hard_breaks(lines: list[str], cased: bool) -> list[bool]:
