@@ -24,6 +24,9 @@ def evaluate(
     predictions: Annotated[Path | None, typer.Option(metavar="FILE", help="Save the summaries as JSON Lines.")] = None,
     as_json: options.Json = False,
     tokenizer: options.Tokenizer = "english",
+    protocol: options.Protocol = "standard",
+    metrics: options.Metric = None,
+    scores_file: options.ScoresFile = None,
     assignments: options.Set = None,
     plugins: options.Plugin = None,
     workers: options.Workers = None,
@@ -37,14 +40,15 @@ def evaluate(
 ) -> None:
     """Summarize a data set, and score the summaries with ROUGE."""
     from summkit import console
-    from summkit.cli import tables
+    from summkit.cli import scoring, tables
     from summkit.cli.output import json_line, open_output
     from summkit.cli.predicting import Predictor
     from summkit.data.sources import choose_split, open_source
-    from summkit.evaluation.scores import Scores
+    from summkit.errors import SummkitError
     from summkit.summarizer import Length
+    from summkit.text.document import as_string
 
-    length, scores = Length(sentences, words, ratio), Scores(tables.checked_tokenizer(tokenizer))
+    length, scores = Length(sentences, words, ratio), scoring.scorer(tokenizer, protocol, metrics, plugins)(True)
     predict = Predictor(model, options.overrides(assignments), plugins, device, precision, workers, address)
     source = options.source_options(
         encoding, document_field=document_field, summary_field=summary_field, id_field=id_field
@@ -53,15 +57,23 @@ def evaluate(
     split = choose_split(reader, split)
 
     warned, first_warning = 0, ""
-    saving = open_output(predictions, [data, *reader.files()]) if predictions else nullcontext()
-    with saving as file, console.progress("Evaluating", limit) as advance:
+    if predictions and scores_file and predictions.resolve() == scores_file.resolve():
+        raise SummkitError("--predictions and --scores need a file each.")
+    inputs: list[str | Path] = [data, *reader.files()]
+    saving = open_output(predictions, inputs) if predictions else nullcontext()
+    with (
+        saving as file,
+        scoring.saving_scores(scores_file, inputs) as save,
+        console.progress("Evaluating", limit) as advance,
+    ):
         for example, summary in predict(islice(reader.read(split), limit), length):
-            scores.add(summary.text, example.references)
+            scores.add(summary.text, example.references, as_string(example.document))
             if file:
                 file.write(json_line(summary.to_row(example.id)))
             if summary.warnings:
                 warned, first_warning = warned + 1, first_warning or f"{example.id}: {summary.warnings[0]}"
             advance()
+        save(scores)
     if warned:
         console.warn(f"Summaries with a warning: {warned:,}. The first is {first_warning}")
     scores.warn()

@@ -47,6 +47,20 @@ Split = Annotated[str | None, typer.Option(metavar="NAME", help="train, validati
 Tokenizer = Annotated[
     str, typer.Option(metavar="NAME", help="ROUGE's words: english (as rouge-score), or unicode for any script.")
 ]
+Protocol = Annotated[
+    str, typer.Option(metavar="NAME", help="standard (F1, the best reference), or duc2004 (recall of 75 bytes).")
+]
+Metric = Annotated[
+    list[str] | None, typer.Option("--metric", metavar="NAME", help="Add a plugin's metric. Repeatable.")
+]
+ScoresFile = Annotated[Path | None, typer.Option("--scores", metavar="FILE", help="Save each document's scores.")]
+PredictionField = Annotated[str | None, typer.Option(metavar="COLUMN", help="The column of predictions.")]
+Baseline = Annotated[str | None, typer.Option(metavar="NAME", help="The system to subtract. [default: the first]")]
+Measure = Annotated[
+    list[str] | None,
+    typer.Option("--measure", metavar="NAME", help="Show only this figure, such as rouge2. Repeatable."),
+]
+TableFormat = Annotated[str, typer.Option("--format", metavar="NAME", help="text, markdown, csv or latex.")]
 Json = Annotated[bool, typer.Option("--json", help="Print JSON instead of a table.")]
 
 

@@ -18,23 +18,26 @@ def score(
     split: options.Split = None,
     as_json: options.Json = False,
     tokenizer: options.Tokenizer = "english",
+    protocol: options.Protocol = "standard",
+    metrics: options.Metric = None,
+    scores_file: options.ScoresFile = None,
+    plugins: options.Plugin = None,
     encoding: options.Encoding = None,
-    document_field: Annotated[str | None, typer.Option(hidden=True)] = None,
-    prediction_field: Annotated[str | None, typer.Option(metavar="COLUMN", help="The column of predictions.")] = None,
+    document_field: options.DocumentField = None,
+    prediction_field: options.PredictionField = None,
     summary_field: options.SummaryField = None,
     id_field: options.IdField = None,
 ) -> None:
     """Score summaries against references with ROUGE."""
-    from summkit.cli import tables
-    from summkit.evaluation.pairing import pair, read_predictions, read_references
-    from summkit.evaluation.scores import Scores
+    from summkit.cli import scoring, tables
+    from summkit.evaluation.pairing import References, read_predictions
 
-    scores = Scores(tables.checked_tokenizer(tokenizer))
+    new_scores = scoring.scorer(tokenizer, protocol, metrics, plugins)
     source = options.source_options(
         encoding, document_field=document_field, summary_field=summary_field, id_field=id_field
     )
-    predicted = read_predictions(predictions, prediction_field, source)
-    for prediction, texts in pair(predicted, read_references(references, split, source)):
-        scores.add(prediction, texts)
-    scores.warn()
+    with scoring.saving_scores(scores_file, [predictions, references, *Path(references).glob("*")]) as save:
+        predicted = read_predictions(predictions, prediction_field, source)
+        scores = scoring.score_pairs(predicted, References(references, split, source), new_scores)
+        save(scores)
     tables.print_scores(scores.report(), as_json)

@@ -5,38 +5,39 @@ from __future__ import annotations
 import json
 import shlex
 from collections.abc import Mapping
-from typing import TYPE_CHECKING, Any, get_args
+from typing import TYPE_CHECKING, Any
 
 from summkit import console
 from summkit.config.overrides import format_overrides
-from summkit.errors import SummkitError
-from summkit.metrics.rouge import MEASURES, Tokenizer
+from summkit.evaluation.baselines import BASELINES
+from summkit.metrics.rouge import MEASURES
+from summkit.report.tables import MEASURE_NAMES
 
 if TYPE_CHECKING:
     from summkit.training.run_folder import Run
     from summkit.training.setup import Setup
 
-_MEASURE_NAMES = ["ROUGE-1", "ROUGE-2", "ROUGE-L", "ROUGE-Lsum"]
 _SHOWN_TOPICS = 5
-_SYSTEM_NAMES = {"lead_3": "Lead-3", "lead_equal_length": "Lead, equal length"}
-
-
-def checked_tokenizer(name: str) -> Any:
-    if name not in get_args(Tokenizer):
-        raise SummkitError(f"'{name}' is not a tokenizer: choose {' or '.join(get_args(Tokenizer))}.")
-    return name
 
 
 def print_scores(report: Mapping[str, Any], as_json: bool) -> None:
     if as_json:
         print(json.dumps(report, indent=2))
         return
-    rows = [
-        [name, f"{report[key]:.2f}", "{:.2f} to {:.2f}".format(*report["intervals"][key])]
-        for name, key in zip(_MEASURE_NAMES, MEASURES, strict=True)
-    ]
+    intervals = {key: f"{low:.2f} to {high:.2f}" for key, (low, high) in report["intervals"].items()}
+    main = report["settings"]["measure"]
+    order = {main: None} | {"f1": "F1", "precision": "precision", "recall": "recall"}
+    rows = []
+    for key, name in MEASURE_NAMES.items():
+        first, *others = (f"{report[statistic][key]:.2f}" for statistic in order)
+        rows.append([name, first, intervals[key], *others])
+    first, *others = map(str, order.values())
     title = f"Summaries: {report['count']:,}, of {report['words']:.1f} words on average"
-    console.print_table(title, ["measure", "F1", "95% interval"], rows)
+    console.print_table(title, ["measure", first, "95% interval", *others], rows)
+    print()
+    rows = [[name, f"{value:.2f}", intervals[name]] for name, value in report["other"].items()]
+    console.print_table("Beside ROUGE", ["measure", "mean", "95% interval"], rows)
+    print(f"\n{report['signature']}")
 
 
 def print_run(run: Run) -> None:
@@ -46,11 +47,11 @@ def print_run(run: Run) -> None:
         if mean := results.get("checkpoint_mean"):
             systems = {"model": None, f"mean of the best {len(results['checkpoints'])}": mean} | systems
         rows = [
-            [_SYSTEM_NAMES.get(name, name), *(f"{scores[key]:.2f}" for key in MEASURES), f"{scores['words']:.1f}"]
+            [BASELINES.get(name, name), *(f"{scores[key]:.2f}" for key in MEASURES), f"{scores['words']:.1f}"]
             for name, scores in systems.items()
         ]
         title = f"The {results['split']} split, {results['scores']['model']['count']:,} documents"
-        console.print_table(title, ["system", *_MEASURE_NAMES, "words"], rows)
+        console.print_table(title, ["system", *MEASURE_NAMES.values(), "words"], rows)
     best = results["best"]
     origin = f" (stage {best['stage']}, step {best['step']:,})" if best else ""
     console.note(f"The model{origin} is in {run.archive}.")

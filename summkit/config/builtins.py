@@ -76,6 +76,11 @@ KINDS = {
     "reward": Kind(
         "extractive.rewards:Reward", {"stepwise": "extractive.rewards", "rewritten": "hybrid.extract_rewrite"}
     ),
+    "metric": Kind(
+        "metrics.base:Metric",
+        {"rouge": "metrics.protocols"}
+        | dict.fromkeys(["length", "compression", "novelty", "repetition", "unsupported"], "metrics.style"),
+    ),
     "stage": Kind(
         "training.stages.base:Stage",
         {

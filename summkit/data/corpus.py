@@ -49,20 +49,30 @@ def cache_key(*settings: Any) -> str:
     return hashlib.sha256(json.dumps([CACHE_VERSION, *settings], sort_keys=True).encode()).hexdigest()[:16]
 
 
+def source_digest(source: Spec[Reader]) -> str:
+    """The same wherever the same rows are."""
+    return hashlib.sha256(json.dumps([source.type, source.build().fingerprint()], sort_keys=True).encode()).hexdigest()[
+        :16
+    ]
+
+
 class Corpus:
     """A prepared corpus. Its folder is all that it needs: the original source is never read again."""
 
     def __init__(self, folder: Path, map_function: Map = map) -> None:
         self.folder = folder
         self.map = map_function
-        self.totals: dict[str, dict[str, int]] = read_json(folder / _MANIFEST)["splits"]
+        manifest = read_json(folder / _MANIFEST)
+        self.digest: str = manifest["digest"]
+        self.totals: dict[str, dict[str, int]] = manifest["splits"]
         """For each split, its counts of shards, documents, sentences, words and skipped rows."""
 
     @classmethod
     def prepare(cls, source: Spec[Reader], splitter: Spec[Splitter], cache: Path, map_function: Map = map) -> "Corpus":
         """Find the corpus in `cache`, or put it there. An interrupted call keeps its finished shards."""
         reader = source.build()
-        folder = cache / cache_key(source.type, reader.fingerprint(), splitter.config())
+        digest = source_digest(source)
+        folder = cache / cache_key(digest, splitter.config())
         if not (folder / _MANIFEST).exists():
             with _locked(folder):
                 if not (folder / _MANIFEST).exists():
@@ -71,8 +81,8 @@ class Corpus:
                     totals = {
                         split: _write_split(reader, split, splitter, folder, map_function) for split in reader.splits()
                     }
-                    about = {"format_version": CACHE_VERSION, "source": source.config(), "splits": totals}
-                    write_json(folder / _MANIFEST, about)
+                    about = {"format_version": CACHE_VERSION, "source": source.config(), "digest": digest}
+                    write_json(folder / _MANIFEST, about | {"splits": totals})
         return cls(folder, map_function)
 
     @classmethod

@@ -42,6 +42,7 @@ class Fields:
     id: str | None = None
     prediction: str | None = None
     required: tuple[Role, ...] = ("document", "summary")
+    optional: tuple[Role, ...] = ("id",)
     last_resort: Mapping[Role, str] = field(default_factory=dict)
     """Names to try for a role when none of its usual ones is there."""
 
@@ -60,16 +61,16 @@ class Fields:
         return []
 
     def match(self, columns: Sequence[str], where: str) -> dict[Role, str]:
-        """The column for each required role, and for the id if there is one."""
+        """The column for each required role, and for each optional one that is there."""
         found: dict[Role, str] = {}
-        roles: tuple[Role, ...] = (*self.required, "id")
+        roles: tuple[Role, ...] = (*self.required, *self.optional)
         named = {name for role in roles if getattr(self, role) for name in self.candidates(role, columns)}
         for role in roles:
             chosen = getattr(self, role)
             names = [name for name in self.candidates(role, columns) if chosen or name not in named]
             if len(names) == 1:
                 found[role] = names[0]
-            elif names or chosen or role != "id":
+            elif chosen or role in self.required or (names and role == "id"):
                 if names:
                     problem = f"the {role} could be {' or '.join(map(repr, names))}"
                 else:

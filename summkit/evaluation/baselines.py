@@ -7,27 +7,35 @@ from typing import Any
 import numpy as np
 
 from summkit import console
+from summkit.evaluation.samples import Extremes, Positions
 from summkit.evaluation.scores import Scores
 from summkit.metrics.rouge import Tokenizer
 from summkit.summarizer import Length, Summarizer, Summary
 from summkit.summarizer.loading import load_method
 from summkit.text import Document
 
+BASELINES = {"lead_3": "Lead-3", "lead_equal_length": "Lead, equal length", "oracle": "oracle"}
 
-def compare_with_baselines(model: Summarizer, documents: Iterable[Document], tokenizer: Tokenizer) -> dict[str, Any]:
+
+def compare_with_baselines(
+    model: Summarizer, documents: Iterable[Document], tokenizer: Tokenizer
+) -> tuple[dict[str, Scores], dict[str, Any]]:
+    """Each system's scores, and the details that a report shows."""
     lead, oracle = load_method("lead"), load_method("oracle")
-    scores = {name: Scores(tokenizer) for name in ("model", "lead_3", "lead_equal_length", "oracle")}
+    scores = {name: Scores(tokenizer, documents=name == "model") for name in ("model", *BASELINES)}
+    positions, extremes = {"model": Positions(), "oracle": Positions()}, Extremes()
     for document, summary in _summaries(model, documents):
-        scores["model"].add(summary.text, document.references)
+        extremes.add(document, summary, scores["model"].add(summary.text, document.references, document.text)["rouge1"])
         equal = Length(sentences=_lead_count(document, len(summary.text.split())))
-        for name, method, length in (
-            ("lead_3", lead, Length(sentences=3)),
-            ("lead_equal_length", lead, equal),
-            ("oracle", oracle, Length()),
-        ):
-            scores[name].add(next(method.summarize_documents([document], length)).text, document.references)
+        methods = ((lead, Length(sentences=3)), (lead, equal), (oracle, Length()))
+        others = [next(method.summarize_documents([document], length)) for method, length in methods]
+        for name, other in zip(BASELINES, others, strict=True):
+            scores[name].add(other.text, document.references)
+        positions["model"].add(document, summary)
+        positions["oracle"].add(document, others[-1])
     scores["model"].warn()
-    return {name: each.report() for name, each in scores.items()}
+    counts = {name: each.counts for name, each in positions.items()}
+    return scores, {"positions": counts, "best": extremes.best, "worst": extremes.worst}
 
 
 def score_model(model: Summarizer, documents: Iterable[Document], tokenizer: Tokenizer) -> dict[str, Any]:

@@ -1,38 +1,72 @@
-"""ROUGE over many documents."""
+"""Metrics over many documents."""
 
+import math
 from array import array
+from collections import defaultdict
 from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 
 from summkit import console
+from summkit.config.validation import resolve
 from summkit.errors import SummkitError
+from summkit.evaluation.score_file import ScoreFile, reference_key
 from summkit.metrics import bootstrap
-from summkit.metrics.rouge import MEASURES, Tokenizer, discarded_share, rouge
+from summkit.metrics.base import Case, Metric
+from summkit.metrics.protocols import STATISTICS, Protocol, Rouge
+from summkit.metrics.rouge import MEASURES, Tokenizer, discarded_share
+from summkit.version import __version__
 
+_USUAL = ("length", "repetition", "compression", "novelty", "unsupported")
 # More than the odd accent: the text is in another language or script.
 _FOREIGN_SHARE = 0.1
 
 
 class Scores:
-    """Collects each document's scores, and nothing of its text."""
+    """Collects each document's scores, and nothing of its text. `more` names metrics beyond the usual ones."""
 
-    def __init__(self, tokenizer: Tokenizer = "english") -> None:
-        self.tokenizer = tokenizer
-        self._values = array("d")
-        self._words = 0
+    def __init__(
+        self,
+        tokenizer: Tokenizer = "english",
+        protocol: Protocol = "standard",
+        more: Sequence[str] = (),
+        documents: bool = False,
+    ) -> None:
+        self.rouge = Rouge(tokenizer=tokenizer, protocol=protocol)
+        self.metrics: dict[str, Metric] = {"rouge": self.rouge}
+        for name in [name for name in (*_USUAL, *more) if name != "rouge"]:
+            metric = resolve(Metric, name, path="--metric").build()
+            if documents or not metric.needs_document:
+                self.metrics[name] = metric
+            elif name in more:
+                raise SummkitError(f"The metric '{name}' needs the documents, and the references come without them.")
+        self._columns: dict[str, array[float]] = defaultdict(lambda: array("d"))
+        self._keys = array("L")
         self._unreferenced = 0
         self._foreign = 0
 
-    def add(self, prediction: str, references: Sequence[str]) -> None:
+    def add(self, prediction: str, references: Sequence[str], document: str | None = None) -> dict[str, float]:
+        """Returns the row's figures."""
         if not references:
             self._unreferenced += 1
-            return
-        self._values.extend(rouge(prediction, references, self.tokenizer).values())
-        self._words += len(prediction.replace("<n>", " ").split())
-        if self.tokenizer == "english":
+            return {}
+        case, figures = Case(prediction.replace("<n>", "\n"), references, document), dict[str, float]()
+        for name, metric in self.metrics.items():
+            found = metric(case)
+            if found.keys() & figures.keys() or not all(map(math.isfinite, found.values())):
+                raise SummkitError(
+                    f"The metric '{name}' gave {found}. Figures must be finite, with names of their own."
+                )
+            figures |= found
+        if self._keys and figures.keys() != self._columns.keys():
+            raise SummkitError(f"A metric gives {min(figures.keys() ^ self._columns.keys())} for only some rows.")
+        for name, value in figures.items():
+            self._columns[name].append(value)
+        self._keys.append(reference_key(references))
+        if self.rouge.tokenizer == "english":
             self._foreign += max(map(discarded_share, [prediction, *references])) > _FOREIGN_SHARE
+        return figures
 
     def warn(self) -> None:
         if self._unreferenced:
@@ -43,21 +77,33 @@ class Scores:
                 "many. Use --tokenizer unicode (in train: --set rouge_tokenizer=unicode)."
             )
 
-    def report(self, **settings: Any) -> dict[str, Any]:
-        """What `--json` prints: plain means from 0 to 100, and their bootstrap intervals."""
-        if not self._values:
+    @property
+    def signature(self) -> str:
+        """Results compare only if they have the same one, but for the version at its end."""
+        settings = [f"{name}:{value}" for name, value in self.rouge.settings.items() if value]
+        return "|".join([*settings, f"summkit:{__version__}"])
+
+    def file(self, system: str | None = None) -> ScoreFile:
+        if not self._keys:
             raise SummkitError("There is nothing to score: no row has a reference summary.")
-        values = 100 * np.array(self._values).reshape(-1, len(MEASURES))
+        columns = {name: np.array(values) for name, values in self._columns.items()}
+        return ScoreFile(self.signature, list(self._keys), columns, system)
+
+    def report(self, **settings: Any) -> dict[str, Any]:
+        """What `--json` prints: plain means, ROUGE's from 0 to 100, and their bootstrap intervals."""
+        file = self.file()
+        means = {name: float(values.mean()) for name, values in file.columns.items()}
+        main = file.main_columns()
+        intervals = bootstrap.mean_intervals(np.column_stack(list(main.values())))
         return {
-            "count": len(values),
-            **dict(zip(MEASURES, values.mean(0).tolist(), strict=True)),
-            "words": self._words / len(values),
-            "intervals": dict(zip(MEASURES, bootstrap.mean_intervals(values).tolist(), strict=True)),
+            "count": len(file.keys),
+            **{name: means[name] for name in (*MEASURES, "words")},
+            **{statistic: {name: means[f"{name}_{statistic}"] for name in MEASURES} for statistic in STATISTICS},
+            "other": {name: means[name] for name in main if name not in (*MEASURES, "words")},
+            "intervals": dict(zip(main, intervals.tolist(), strict=True)),
+            "signature": self.signature,
             "settings": {
-                "measure": "f1",
-                "stemmer": "porter",
-                "tokenizer": self.tokenizer,
-                "references": "best",
+                **self.rouge.settings,
                 "confidence": bootstrap.CONFIDENCE,
                 "resamples": bootstrap.RESAMPLES,
                 **settings,

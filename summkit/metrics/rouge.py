@@ -1,12 +1,12 @@
-"""ROUGE-1, -2, -L and -Lsum F1, equal to the rouge-score package's with stemming on."""
+"""ROUGE-1, -2, -L and -Lsum, equal to the rouge-score package's with stemming on."""
 
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from functools import cache
 from itertools import chain, pairwise
-from typing import Literal
+from typing import Literal, NamedTuple
 
 from rapidfuzz.distance import LCSseq
 
@@ -24,11 +24,36 @@ _SPLITTER = RuleSplitter(line_breaks="always")
 Sentences = list[list[str]]
 
 
+class Overlap(NamedTuple):
+    """Counts of words or pairs of words."""
+
+    shared: int
+    predicted: int
+    reference: int
+
+    @property
+    def precision(self) -> float:
+        return self.shared / max(self.predicted, 1)
+
+    @property
+    def recall(self) -> float:
+        return self.shared / max(self.reference, 1)
+
+    @property
+    def f1(self) -> float:
+        return f1(*self)
+
+
 def rouge(prediction: str, references: Sequence[str], tokenizer: Tokenizer = "english") -> dict[str, float]:
-    """Each measure from 0 to 1, against the reference that suits it best."""
+    """Each measure's F1 from 0 to 1, against the reference that suits it best."""
+    found = zip(MEASURES, overlaps(prediction, references, tokenizer), strict=True)
+    return {name: max(overlap.f1 for overlap in each) for name, each in found}
+
+
+def overlaps(prediction: str, references: Sequence[str], tokenizer: Tokenizer) -> Iterator[tuple[Overlap, ...]]:
+    """For each measure, its overlap with each reference."""
     predicted = _sentences(prediction, tokenizer)
-    scores = [_compare(predicted, _sentences(reference, tokenizer)) for reference in references]
-    return {name: max(values) for name, values in zip(MEASURES, zip(*scores, strict=True), strict=True)}
+    return zip(*(_compare(predicted, _sentences(reference, tokenizer)) for reference in references), strict=True)
 
 
 def rouge_words(text: str, tokenizer: Tokenizer = "english") -> list[str]:
@@ -64,15 +89,15 @@ def _sentences(text: str, tokenizer: Tokenizer) -> Sentences:
     return [rouge_words(text[start:end], tokenizer) for start, end in _SPLITTER.split(text)]
 
 
-def _compare(predicted: Sentences, reference: Sentences) -> tuple[float, ...]:
+def _compare(predicted: Sentences, reference: Sentences) -> tuple[Overlap, ...]:
     ours, theirs = list(chain(*predicted)), list(chain(*reference))
     unigrams = Counter(ours) & Counter(theirs)
     bigrams = Counter(pairwise(ours)) & Counter(pairwise(theirs))
     return (
-        f1(unigrams.total(), len(ours), len(theirs)),
-        f1(bigrams.total(), len(ours) - 1, len(theirs) - 1),
-        f1(LCSseq.similarity(ours, theirs), len(ours), len(theirs)),
-        f1((_union_lcs(predicted, reference) & unigrams).total(), len(ours), len(theirs)),
+        Overlap(unigrams.total(), len(ours), len(theirs)),
+        Overlap(bigrams.total(), max(len(ours) - 1, 0), max(len(theirs) - 1, 0)),
+        Overlap(LCSseq.similarity(ours, theirs), len(ours), len(theirs)),
+        Overlap((_union_lcs(predicted, reference) & unigrams).total(), len(ours), len(theirs)),
     )
 
 

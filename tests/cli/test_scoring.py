@@ -82,6 +82,59 @@ def test_score_confirms_evaluate_and_summarize(cli, trained, planted):
     assert scored | {"settings": None} == evaluated | {"settings": None}
 
 
+def test_precision_and_recall_are_those_of_the_best_reference(score):
+    report = score("alpha beta\n", [{"summary": ["alpha", "alpha beta gamma"]}])
+    assert [report[key]["rouge1"] for key in ("precision", "recall", "f1")] == pytest.approx([100, 200 / 3, 80])
+    assert report["signature"].startswith("measure:f1|stemmer:porter|tokenizer:english|references:best|summkit:")
+
+
+def test_duc_is_the_pooled_recall_of_75_bytes(score):
+    filler = "é" * 33 + " "  # 67 bytes, and no word
+    references = [{"summary": ["cat dog owl hen", "cat pig", f"{filler}dog cow ant"]}]
+    report = score(f"{filler}cat dog pig\n", references, "--protocol", "DUC2004")
+    assert report["rouge1"] == report["recall"]["rouge1"] == 100 * (2 + 1 + 1) / (4 + 2 + 2)
+    assert "measure:recall" in report["signature"] and "bytes:75" in report["signature"]
+
+
+def test_the_measures_beside_rouge(score):
+    rows = [{"document": DOC, "summary": "A pump."}] * 2
+    report = score("A pump had failed. A pump had failed.\nThe ferry met Anna.\n", rows)
+    assert report["words"] == 6
+    assert report["other"] == pytest.approx(
+        {
+            "repeated_3grams": 100 * 2 / 6 / 2,
+            "compression": (19 / 8 + 19 / 4) / 2,
+            "novel_1grams": 50 / 2,
+            "novel_2grams": 100 * 2 / 3 / 2,
+            "novel_3grams": 100 / 2,
+            "unsupported": 50,
+        }
+    )
+    assert score("Yes.\n", "Yes.\n")["other"] == {"repeated_3grams": 0}
+    assert "needs the documents" in score("Yes.\n", "Yes.\n", "--metric", "novelty", fails=True)
+
+
+def test_a_plugin_adds_a_metric(score):
+    Path("letters.py").write_text(
+        "from summkit.metrics import Metric\n"
+        "@Metric.register('letters', override=True)\n"
+        "class Letters(Metric):\n"
+        "    def __call__(self, case):\n"
+        "        return {'letters': len(case.summary) or float('nan')}\n"
+    )
+    options = ("--plugin", "letters.py", "--metric", "letters")
+    assert score("ab\nabcd\n", "a\nb\n", *options)["other"]["letters"] == 3
+    assert "must be finite" in score("\nabcd\n", "a\nb\n", *options, fails=True)
+
+
+def test_each_documents_scores_are_saved_without_text(score):
+    score("alpha\nbeta\n", "alpha\nbeta gamma delta\n", "--scores", "out.json")
+    saved = json.loads(Path("out.json").read_text())
+    assert saved["columns"]["rouge1"] == [100, 50] and saved["columns"]["rouge1_precision"] == [100, 100]
+    assert "alpha" not in str(saved)
+    assert "is an input" in score("a\n", [{"summary": "a"}], "--scores", "references.jsonl", fails=True)
+
+
 def test_evaluate_takes_a_whole_file_or_a_split(cli, planted):
     rows = [{"document": DOC, "summary": SENTENCES[0]}, {"document": "", "summary": "Gone."}]
     report = json.loads(cli("evaluate", "lead", write_rows(Path("a.jsonl"), rows), "--sentences", 1, "--json").out)

@@ -1,0 +1,36 @@
+"""What a report shows beside the scores: the best and worst summaries, and where their sentences come from."""
+
+import heapq
+from typing import Any
+
+from summkit.summarizer import Summary
+from summkit.text import Document
+
+PARTS = 10
+_KEPT = 3
+
+
+class Positions:
+    """How many summary sentences start in each tenth of their document."""
+
+    def __init__(self) -> None:
+        self.counts = [0] * PARTS
+
+    def add(self, document: Document, summary: Summary) -> None:
+        for sentence in summary.sentences:
+            self.counts[PARTS * sentence.start // len(document.text)] += 1
+
+
+class Extremes:
+    """By ROUGE-1."""
+
+    def __init__(self) -> None:
+        self.best: list[dict[str, Any]] = []
+        self.worst: list[dict[str, Any]] = []
+        self.rows = 0
+
+    def add(self, document: Document, summary: Summary, score: float) -> None:
+        self.rows += 1
+        example = {"row": self.rows, "rouge1": score, "summary": summary.text, "reference": document.references[0]}
+        self.best = heapq.nlargest(_KEPT, [*self.best, example], key=lambda kept: kept["rouge1"])
+        self.worst = heapq.nsmallest(_KEPT, [*self.worst, example], key=lambda kept: kept["rouge1"])

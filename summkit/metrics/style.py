@@ -1,0 +1,77 @@
+"""What ROUGE doesn't show: how long a summary is, and how much it copies, repeats and invents."""
+
+import re
+from collections.abc import Sequence
+
+from summkit.metrics.base import Case, Metric
+from summkit.text import Document
+from summkit.text.facts import unsupported
+from summkit.text.rule_splitter import RuleSplitter
+
+_WORD = re.compile(r"[^\W_]+")
+_SPLITTER = RuleSplitter(line_breaks="always")
+
+
+@Metric.register("length")
+class SummaryLength(Metric):
+    """Words, as white space separates them."""
+
+    def __call__(self, case: Case) -> dict[str, float]:
+        return {"words": len(case.summary.split())}
+
+
+@Metric.register("compression")
+class Compression(Metric):
+    """The document's words for each of the summary's."""
+
+    needs_document = True
+
+    def __call__(self, case: Case) -> dict[str, float]:
+        return {"compression": len((case.document or "").split()) / max(len(case.summary.split()), 1)}
+
+
+@Metric.register("novelty")
+class Novelty(Metric):
+    """The percentage of the summary's words, pairs and triples that the document lacks. None spans two sentences."""
+
+    needs_document = True
+
+    def __call__(self, case: Case) -> dict[str, float]:
+        source, sentences = f" {' '.join(_words(case.document or ''))} ", list(map(_words, _sentences(case.summary)))
+        figures = {}
+        for size in (1, 2, 3):
+            ngrams = [ngram for words in sentences for ngram in _ngrams(words, size)]
+            novel = sum(f" {' '.join(ngram)} " not in source for ngram in ngrams)
+            figures[f"novel_{size}grams"] = 100 * novel / max(len(ngrams), 1)
+        return figures
+
+
+@Metric.register("repetition")
+class Repetition(Metric):
+    """The percentage of the summary's triples of words that it has already used."""
+
+    def __call__(self, case: Case) -> dict[str, float]:
+        triples = _ngrams(_words(case.summary), 3)
+        return {"repeated_3grams": 100 * (len(triples) - len(set(triples))) / max(len(triples), 1)}
+
+
+@Metric.register("unsupported")
+class Unsupported(Metric):
+    """The percentage of summaries with a name or a number that the document lacks."""
+
+    needs_document = True
+
+    def __call__(self, case: Case) -> dict[str, float]:
+        return {"unsupported": 100.0 * bool(unsupported(_sentences(case.summary), case.document or ""))}
+
+
+def _words(text: str) -> list[str]:
+    return _WORD.findall(text.lower())
+
+
+def _sentences(summary: str) -> list[str]:
+    return Document.split(summary, _SPLITTER).sentences
+
+
+def _ngrams(words: Sequence[str], size: int) -> list[tuple[str, ...]]:
+    return list(zip(*(words[start:] for start in range(size)), strict=False))
