@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from summkit.cli import evaluate, init, listing, prepare, score, summarize, topics, train, tune
+from summkit.cli import compare, evaluate, init, listing, prepare, report, score, study, summarize, topics, train, tune
 from summkit.errors import SummkitError
 from summkit.version import __version__
 
@@ -19,11 +19,14 @@ app = typer.Typer(
 )
 app.command()(train.train)
 app.command()(tune.tune)
+app.command()(study.study)
 app.command()(prepare.prepare)
 app.command()(summarize.summarize)
 app.command()(evaluate.evaluate)
 app.command()(score.score)
+app.command()(compare.compare)
 app.command()(topics.topics)
+app.command()(report.report)
 app.command("list")(listing.list_components)
 app.command()(init.init)
 

@@ -140,7 +140,7 @@ class Tuning:
         assert position is not None
         checkpoints = Checkpoints(run, setup)
         Checkpoints(folder, setup).archive(checkpoints.best_weights(position))
-        write_results(setup, folder, position, checkpoints, metric=self.experiment.metric, trials=rows)
+        write_results(setup, spec.config(), folder, position, checkpoints, metric=self.experiment.metric, trials=rows)
 
 
 def _corpus_settings(experiment: Experiment) -> str:

@@ -7,7 +7,7 @@ from typing import Any, Literal
 
 from summkit.files import check_format_version, read_json, write_json
 from summkit.training.checkpoints import last_position
-from summkit.training.metrics_log import METRICS_FILE
+from summkit.training.run_folder import METRICS_FILE
 
 FORMAT_VERSION = 1
 

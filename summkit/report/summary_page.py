@@ -2,13 +2,10 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any
 
-import jinja2
-
-from summkit import console
 from summkit.data.example import Example
+from summkit.report.pages import fill
 from summkit.summarizer import Summarizer, Summary
 from summkit.text import Document
 
@@ -32,26 +29,13 @@ class Piece:
 
 def render(summarizer: Summarizer, name: str, results: Iterable[tuple[Example, Summary]]) -> Iterator[str]:
     """The page in pieces, a document at a time."""
-    environment = jinja2.Environment(
-        loader=jinja2.FileSystemLoader(Path(__file__).parent),
-        autoescape=True,
-        undefined=jinja2.StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-        keep_trailing_newline=True,
-        finalize=lambda value: _plain(value) if type(value) is str else value,
-    )
     topics = None
     if getattr(summarizer, "topic_model", None):
         from summkit.evaluation.topics import TopicReport
 
         topics = TopicReport(summarizer, name)
     sections = (_section(summarizer, example, summary, topics) for example, summary in results)
-    return environment.get_template("summary_page.html").generate(model=name, sections=sections)
-
-
-def _plain(text: str) -> str:
-    return console.printable(text.replace("\r\n", "\n").replace("\r", "\n").replace("\f", "\n"))
+    return fill("summary_page.html", model=name, sections=sections)
 
 
 def _section(summarizer: Summarizer, example: Example, summary: Summary, topics: Any) -> dict[str, Any]:

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from torch.utils.tensorboard import SummaryWriter
 
-METRICS_FILE = "metrics.jsonl"
+from summkit.training.run_folder import METRICS_FILE
 
 
 class MetricsLog:

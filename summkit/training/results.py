@@ -1,5 +1,7 @@
 """The table with which a run ends."""
 
+from collections.abc import Mapping
+from dataclasses import replace
 from pathlib import Path
 from statistics import fmean
 from typing import Any
@@ -7,15 +9,19 @@ from typing import Any
 import torch
 
 from summkit.evaluation.baselines import compare_with_baselines, score_model
+from summkit.evaluation.systems import RUN_SCORES
+from summkit.evaluation.topics import TopicReport
 from summkit.files import write_json
 from summkit.metrics.rouge import MEASURES
 from summkit.summarizer.loading import load_summarizer
 from summkit.training.checkpoints import Checkpoints, Position
-from summkit.training.run_folder import FORMAT_VERSION, RESULTS_FILE
+from summkit.training.run_folder import DETAILS_FILE, FORMAT_VERSION, RESULTS_FILE, portable_config
 from summkit.training.setup import Setup
 
 
-def write_results(setup: Setup, run: Path, position: Position, checkpoints: Checkpoints, **more: Any) -> None:
+def write_results(
+    setup: Setup, config: Mapping[str, Any], run: Path, position: Position, checkpoints: Checkpoints, **more: Any
+) -> None:
     """Score the archive as it loads from disk, so that the table is what `evaluate` would give."""
     experiment = setup.experiment
     best = {key: position.best[0][key] for key in ("stage", "step", "metrics")} if position.best else None
@@ -28,13 +34,19 @@ def write_results(setup: Setup, run: Path, position: Position, checkpoints: Chec
         "scores": {},
         **more,
     }
+    model: Any = None
+    details: dict[str, Any] = {}
     if best and (split := experiment.final_split):
         results["split"] = setup.corpus.held_out_split(split)
         # A run on a cluster's GPUs may be driven from a machine without one.
         device = experiment.device if torch.cuda.is_available() else "cpu"
-        model: Any = load_summarizer(run, device=device, precision=experiment.precision)
+        model = load_summarizer(run, device=device, precision=experiment.precision)
         documents = setup.corpus.documents(results["split"])
-        results["scores"] = compare_with_baselines(model, documents, experiment.rouge_tokenizer)
+        scores, details = compare_with_baselines(model, documents, experiment.rouge_tokenizer)
+        results["scores"] = {name: each.report() for name, each in scores.items()}
+        for name, each in scores.items():
+            trained: dict[str, Any] = {"seed": experiment.seed, "config": portable_config(config, setup.corpus.digest)}
+            replace(each.file(), **trained if name == "model" else {}).save(run / RUN_SCORES / f"{name}.json")
         if len(position.best) > 1:
             kept = [results["scores"]["model"]]
             for rank in range(1, len(position.best)):
@@ -45,4 +57,7 @@ def write_results(setup: Setup, run: Path, position: Position, checkpoints: Chec
                 for entry, scores in zip(position.best, kept, strict=True)
             ]
             results["checkpoint_mean"] = {key: fmean(each[key] for each in kept) for key in (*MEASURES, "words")}
+    if setup.model.topic_model:
+        details["topics"] = TopicReport(model or load_summarizer(run, device="cpu"), str(run)).top_words()
+    write_json(run / DETAILS_FILE, {"format_version": FORMAT_VERSION, **details})
     write_json(run / RESULTS_FILE, results)

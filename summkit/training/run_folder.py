@@ -23,7 +23,9 @@ FORMAT_VERSION = 1
 
 CONFIG_FILE = "config.json"
 RESULTS_FILE = "results.json"
-_RUN_FILE = "run.json"
+DETAILS_FILE = "details.json"
+METRICS_FILE = "metrics.jsonl"
+RUN_FILE = "run.json"
 _LOCK_FILE = ".lock"
 
 # Where and on what a run trains may change when it resumes. Its data is compared by content instead.
@@ -53,29 +55,29 @@ class Run:
 
     def corpus(self) -> Corpus | None:
         """What it trained on, if that is still in the cache."""
-        if not (self.folder / _RUN_FILE).exists():
+        if not (self.folder / RUN_FILE).exists():
             return None
         cache = Path(read_json(self.folder / CONFIG_FILE)["cache"] or default_cache())
-        return Corpus.find(cache / read_json(self.folder / _RUN_FILE)["corpus"])
+        return Corpus.find(cache / read_json(self.folder / RUN_FILE)["corpus"])
 
 
 def check_folder(folder: Path, config: Mapping[str, Any], resume: bool, command: str = "train") -> None:
     """Refuse, before any slow work, a folder that this run must not write to."""
     if folder.exists() and not folder.is_dir():
         raise SummkitError(f"{folder} is a file. Choose a folder for the run with -o.")
-    if not (folder / _RUN_FILE).exists():
+    if not (folder / RUN_FILE).exists():
         if any(path.name != _LOCK_FILE for path in folder.glob("*")):
             raise SummkitError(f"{folder} is not empty and holds no run. Choose another folder with -o.")
         return
     if not resume:
         raise SummkitError(f"{folder} already holds a run. Choose another folder with -o, or add --resume.")
-    about = read_json(folder / _RUN_FILE)
+    about = read_json(folder / RUN_FILE)
     check_format_version(about.get("format_version"), FORMAT_VERSION, f"The run {folder}")
     if about["command"] != command:
         raise SummkitError(f"{folder} was made by summkit {about['command']}, and only that can resume it.")
     if (folder / CONFIG_FILE).exists():
         before = read_json(folder / CONFIG_FILE)
-        changes = list(_differences(before, config))
+        changes = list(differences(before, config))
         if changes:
             again = ["summkit", command, str(folder / CONFIG_FILE), "-o", str(folder), "--resume"]
             listed = "".join(f"\n  - {change}" for change in changes)
@@ -85,12 +87,18 @@ def check_folder(folder: Path, config: Mapping[str, Any], resume: bool, command:
             )
 
 
-def _differences(before: Any, after: Any, key: str = "") -> Iterator[str]:
+def portable_config(config: Mapping[str, Any], rows: str) -> dict[str, Any]:
+    """What the seeds of one system share on any machine. `rows` is the digest of its data."""
+    local = ("seed", "data", "cache", "device", "precision", "plugins", "search")
+    return {key: value for key, value in config.items() if key not in local} | {"corpus": rows}
+
+
+def differences(before: Any, after: Any, key: str = "") -> Iterator[str]:
     if key in _FREE_KEYS:
         return
     if isinstance(before, Mapping) and isinstance(after, Mapping):
         for name in sorted(before.keys() | after.keys()):
-            yield from _differences(before.get(name), after.get(name), f"{key}.{name}".lstrip("."))
+            yield from differences(before.get(name), after.get(name), f"{key}.{name}".lstrip("."))
     elif before != after:
         yield _change(key, before, after)
 
@@ -111,10 +119,10 @@ def occupy(
         raise SummkitError(f"Another run is writing to {folder}. Choose another folder with -o.") from None
     with lock:
         check_folder(folder, config, resume, command)
-        if not (folder / _RUN_FILE).exists():
+        if not (folder / RUN_FILE).exists():
             about = {"format_version": FORMAT_VERSION, "summkit_version": __version__, "command": command}
-            write_json(folder / _RUN_FILE, about | {"corpus": corpus_key})
-        elif read_json(folder / _RUN_FILE)["corpus"] != corpus_key:
+            write_json(folder / RUN_FILE, about | {"corpus": corpus_key})
+        elif read_json(folder / RUN_FILE)["corpus"] != corpus_key:
             raise SummkitError(
                 f"Can't resume {folder}, because the data has changed: these are not the rows that it trained "
                 f"on. Its source is in {folder / CONFIG_FILE}. To go on with new data, use --from {folder}."

@@ -54,5 +54,5 @@ def train(
             raise SummkitError(f"Training stopped: {error}. Once that is fixed, add --resume to continue.") from error
         position = last_position(run)
         assert position is not None
-        write_results(setup, run, position, Checkpoints(run, setup))
+        write_results(setup, spec.config(), run, position, Checkpoints(run, setup))
     return Run(run)

@@ -54,6 +54,9 @@ def test_a_search_with_plugins_relative_paths_failures_and_a_resume(cli, experim
     assert [row["step"] for row in metrics(Path("runs/search/trials/005"), split="validation")] == [40, 80, 120]
     assert not any(json.loads(path.read_text())["scores"] for path in Path().glob("runs/search/trials/*/results.json"))
 
+    page = cli("report", "runs/search", "-o", "-").out
+    assert "search, trial 6" in page and "failed: ValueError: this fusion is out of order" in page
+
     evaluated = json.loads(cli("evaluate", "runs/search", "data", "--plugin", "film.py", "--json").out)
     assert evaluated["rouge2"] == results["scores"]["model"]["rouge2"] > 95
     assert summkit.train("runs/search/best.json").results["scores"] == results["scores"]

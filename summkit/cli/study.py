@@ -1,0 +1,48 @@
+"""summkit study"""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from summkit.cli import options
+
+
+def study(
+    experiments: Annotated[
+        list[str], typer.Argument(metavar="EXPERIMENT...", help="Jsonnet files, or bundled experiments' names.")
+    ],
+    seeds: Annotated[int, typer.Option(min=1, metavar="N", help="Train each with the seeds 1 to N.")] = 3,
+    data: options.Data = None,
+    output: Annotated[Path, typer.Option("-o", "--output", metavar="DIR", help="The study's folder.")] = Path("study"),
+    assignments: options.Set = None,
+    plugins: options.Plugin = None,
+    workers: options.Workers = None,
+    address: options.Address = None,
+    dry_run: Annotated[bool, typer.Option("--dry-run", help="Only check, and list the runs that are left.")] = False,
+    baseline: options.Baseline = None,
+    table_format: options.TableFormat = "text",
+    as_json: options.Json = False,
+    device: options.Device = None,
+    precision: options.Precision = None,
+    encoding: options.Encoding = None,
+    document_field: options.DocumentField = None,
+    summary_field: options.SummaryField = None,
+    id_field: options.IdField = None,
+) -> None:
+    """Train experiments over several seeds, skipping what has finished, and compare them."""
+    from summkit import console
+    from summkit.cli import comparing
+    from summkit.distributed.study import Study
+
+    show = comparing.printer(table_format, as_json)
+    source = options.source_options(
+        encoding, document_field=document_field, summary_field=summary_field, id_field=id_field
+    )
+    overrides = options.overrides(assignments, source, device=device, precision=precision)
+    planned = Study(experiments, seeds, output.expanduser(), data, overrides, plugins or (), baseline)
+    if dry_run:
+        print(console.printable("".join(f"{run.label}\n" for run in planned.unfinished())), end="")
+        return
+    planned.run(workers, address)
+    show(planned.comparison())

@@ -1,0 +1,72 @@
+"""Systems side by side, on the same documents."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from summkit.errors import SummkitError, suggest
+from summkit.evaluation.score_file import ScoreFile
+from summkit.evaluation.systems import System
+from summkit.metrics import bootstrap
+from summkit.metrics.rouge import MEASURES
+
+_FEWEST_DOCUMENTS = 2
+
+
+def compare(systems: Sequence[System], baseline: str | None = None, measures: Sequence[str] = ()) -> dict[str, Any]:
+    """What `--json` prints. Differences are from `baseline`, by default the first system."""
+    names = [system.name for system in systems]
+    if baseline is not None and baseline not in names:
+        raise SummkitError(f"There is no system '{baseline}' to be the baseline. {suggest(baseline, names)}")
+    base = names.index(baseline) if baseline else 0
+    first_path, first = next(iter(systems[0].runs.items()))
+    if len(first.keys) < _FEWEST_DOCUMENTS:
+        raise SummkitError("One document is too few to compare systems on.")
+    measures = list(dict.fromkeys(measures or (*MEASURES, "words")))
+    tables = [
+        np.stack([_aligned(file, path, first, first_path, measures) for path, file in system.runs.items()])
+        for system in systems
+    ]
+    rows = []
+    for index, (system, table) in enumerate(zip(systems, tables, strict=True)):
+        difference = None if index == base else _by_measure(bootstrap.estimate(table, tables[base]), measures, True)
+        rows.append(
+            {
+                "name": system.name,
+                "runs": len(table),
+                "seeds": [file.seed for file in system.runs.values()],
+                "scores": _by_measure(bootstrap.estimate(table), measures, False),
+                "difference": difference,
+            }
+        )
+    settings = {"confidence": bootstrap.CONFIDENCE, "resamples": bootstrap.PAIRED_RESAMPLES}
+    about = {"count": len(first.keys), "baseline": names[base], "signature": first.signature, "settings": settings}
+    return about | {"systems": rows}
+
+
+def _aligned(file: ScoreFile, path: Path, first: ScoreFile, first_path: Path, measures: Sequence[str]) -> np.ndarray:
+    """(documents, measures), in the first file's order."""
+    if file.signature.rpartition("|")[0] != first.signature.rpartition("|")[0]:
+        raise SummkitError(f"{first_path} was scored with {first.signature}, but {path} with {file.signature}.")
+    if sorted(file.keys) != sorted(first.keys):
+        shared = len(set(file.keys) & set(first.keys))
+        raise SummkitError(
+            f"{first_path} has {len(first.keys):,} documents and {path} has {len(file.keys):,}, with {shared:,} "
+            "references in common. Systems can be compared only on the same documents."
+        )
+    for name in measures:
+        if name not in file.columns:
+            raise SummkitError(f"{path} has no measure '{name}'. {suggest(name, list(file.columns))}")
+    order = np.empty(len(file.keys), dtype=int)
+    order[np.argsort(first.keys, kind="stable")] = np.argsort(file.keys, kind="stable")
+    return np.column_stack([file.columns[name] for name in measures])[order]
+
+
+def _by_measure(found: bootstrap.Estimate, measures: Sequence[str], tested: bool) -> dict[str, Any]:
+    values = zip(measures, found.mean.tolist(), found.margin.tolist(), found.p.tolist(), strict=True)
+    return {
+        name: {"mean": mean, "interval": [mean - margin, mean + margin]} | ({"p": p} if tested else {})
+        for name, mean, margin, p in values
+    }

@@ -1,0 +1,54 @@
+"""What a run folder holds for a report, read without loading its model."""
+
+import json
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+from summkit.errors import SummkitError
+from summkit.evaluation.score_file import ScoreFile
+from summkit.evaluation.systems import RUN_SCORES
+from summkit.files import check_format_version, read_json
+from summkit.training.run_folder import CONFIG_FILE, DETAILS_FILE, FORMAT_VERSION, METRICS_FILE, RESULTS_FILE, RUN_FILE
+
+
+@dataclass(frozen=True)
+class StoredRun:
+    """Of a run that has not finished, only the configuration and the metrics are there."""
+
+    name: str
+    folder: Path
+    config: dict[str, Any]
+    metrics: list[dict[str, Any]]
+    results: dict[str, Any]
+    details: dict[str, Any]
+
+    @classmethod
+    def read(cls, folder: Path, name: str) -> "StoredRun":
+        if not (folder / RUN_FILE).is_file():
+            raise SummkitError(f"{folder} is not the folder of a run or a search.")
+        check_format_version(read_json(folder / RUN_FILE).get("format_version"), FORMAT_VERSION, f"The run {folder}")
+        results, details = _if_written(folder / RESULTS_FILE), _if_written(folder / DETAILS_FILE)
+        return cls(name, folder, read_json(folder / CONFIG_FILE), _metrics(folder), results, details)
+
+    def scores(self, file: str) -> dict[Path, ScoreFile]:
+        path = self.folder / RUN_SCORES / file
+        return {path: ScoreFile.read(path)} if self.results.get("scores") and path.exists() else {}
+
+    def curves(self) -> dict[str, list[dict[str, Any]]]:
+        """Its own metrics, or each trial's if it is a search."""
+        trials = sorted(path.parent for path in self.folder.glob(f"trials/[0-9]*/{METRICS_FILE}"))
+        return {f"{self.name}, trial {int(each.name)}": _metrics(each) for each in trials} or {self.name: self.metrics}
+
+
+def _if_written(path: Path) -> dict[str, Any]:
+    return read_json(path) if path.exists() else {}
+
+
+def _metrics(folder: Path) -> list[dict[str, Any]]:
+    path = folder / METRICS_FILE
+    lines = path.read_bytes().split(b"\n")[:-1] if path.exists() else []  # The last may be still being written.
+    try:
+        return list(map(json.loads, lines))
+    except ValueError as error:
+        raise SummkitError(f"{path} is damaged: {error}") from error

@@ -1,0 +1,57 @@
+import json
+import shutil
+from pathlib import Path
+from statistics import fmean
+
+import pytest
+
+from summkit.testing import tiny_experiment
+
+
+@pytest.fixture
+def study(cli, planted):
+    for name, fusion in (("plain", "none"), ("topical", "tr")):
+        config = tiny_experiment(planted)
+        config["model"]["fusion"]["type"] = fusion
+        Path(f"{name}.json").write_text(json.dumps(config))
+    return lambda *options, fails=False: cli("study", "plain.json", "topical.json", *options, fails=fails)
+
+
+def test_a_study_continues_elsewhere_from_its_small_files(cli, study, planted):
+    study("--seeds", 1, "-o", "here")
+    shutil.copytree("here", "there", ignore=shutil.ignore_patterns("runs"))
+    moved = ("--data", shutil.copytree(planted, "moved"), "-o", "there", "--seeds", 2)
+    for path in Path("there").iterdir():
+        assert str(planted) not in path.read_text() and "ferry" not in path.read_text()
+    assert study(*moved, "--dry-run").out.split() == ["plain.seed2", "topical.seed2"]
+
+    cli("evaluate", "lexrank", planted, "--scores", "there/lexrank.json")
+    result = json.loads(study(*moved, "--json").out)
+    assert sorted(path.name for path in Path("there/runs").glob("*seed*")) == ["plain.seed2", "topical.seed2"]
+    systems = {each["name"]: each for each in result["systems"]}
+    assert list(systems) == ["Lead-3", "lexrank", "plain", "topical", "oracle"] and result["baseline"] == "plain"
+    runs = ["here/runs/topical.seed1", "there/runs/topical.seed2"]
+    scores = [json.loads(Path(run, "results.json").read_text())["scores"]["model"]["rouge1"] for run in runs]
+    assert scores[0] != scores[1] and systems["topical"]["seeds"] == [1, 2]
+    assert systems["topical"]["scores"]["rouge1"]["mean"] == pytest.approx(fmean(scores), abs=1e-3)
+
+    for arguments in (["there"], runs):
+        compared = json.loads(cli("compare", *arguments, "--json").out)["systems"]
+        assert {each["name"]: each["scores"] for each in compared}["topical"] == systems["topical"]["scores"]
+
+    assert "model.dropout: 0.0 is now 0.1" in study(*moved, "--set", "model.dropout=0.1", fails=True).err
+    with Path("moved/train.jsonl").open("a") as file:
+        file.write('{"document": "One more.", "summary": "More."}\n')
+    assert "from other data" in study(*moved, fails=True).err
+
+
+def test_mistakes_come_before_any_training(study):
+    for options, message in (
+        (["--set", "seed=3"], "--seeds"),
+        (["--set", "final_split=null"], "nothing to tabulate"),
+        (["--baseline", "plane"], "'plain'"),
+        (["--format", "pdf"], "not a format"),
+        (["other/plain.json"], "same name"),
+    ):
+        assert message in study(*options, fails=True).err
+    assert not Path("study").exists()
