@@ -30,7 +30,8 @@ WORK = {
     "extraction": Work("documents", "prepared", "extractor.extraction", ("extractor.plain_extraction",)),
     "preparing": Work("words", "patents", "text.preparing", ("text.spacy_preparing",)),
     "scoring": Work("summaries", "summaries", "text.scoring", ("text.rouge_score",)),
-    "decoding": Work("documents", "articles", "decoding.summarize", ("decoding.generate", "decoding.ctranslate2_int8")),
+    "decoding": Work("documents", "articles", "decoding.summarize", ("decoding.generate",)),
+    "int8": Work("documents", "articles", "decoding.summarize_int8", ("decoding.ctranslate2_int8",)),
     "gates": Work("documents", "articles", "decoding.with_gates", ("decoding.without_gates",)),
     "help": Work("starts", None, "text.starting"),
 }

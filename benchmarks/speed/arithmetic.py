@@ -55,6 +55,7 @@ _OPERATIONS: dict[str, Callable[..., int]] = {
     "aten::mm": _product,
     "aten::bmm": _product,
     "aten::addmm": lambda _, *shapes: _product(*shapes),
+    "mkldnn::_linear_pointwise": lambda inputs, weight, *_: 2 * math.prod(inputs) * weight[0],
     "aten::mkldnn_rnn_layer": _lstm,
     "aten::mkldnn_rnn_layer_backward": lambda *shapes: 2 * _lstm(*shapes),
     "aten::_scaled_dot_product_flash_attention_for_cpu": lambda query, key, *_: 4 * math.prod(query) * key[2],

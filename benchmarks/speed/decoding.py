@@ -27,6 +27,10 @@ def summarize(options: Namespace, turn: int) -> Job:
     return _ours(options, turn, model)
 
 
+def summarize_int8(options: Namespace, turn: int) -> Job:
+    return _ours(options, turn, summkit.load(options.checkpoint, device="cpu", precision="int8"))
+
+
 def generate(options: Namespace, turn: int) -> Job:
     tokenizer, device = _tokenizer(options), Hardware.choose(options.device).device
     network: Any = transformers.AutoModelForSeq2SeqLM.from_pretrained(options.checkpoint, dtype="float32").to(device)
@@ -89,7 +93,7 @@ def _abstractor(options: Namespace, more: dict[str, Any]) -> Any:
 def _ours(options: Namespace, turn: int, model: Any) -> Job:
     keep_freed_memory()
     job = _writing(options, turn, lambda texts: (summary.text for summary in model.summarize_many(texts)))
-    return Job(job.run, job.units, "bf16" if model.hardware.bf16 else "fp32")
+    return Job(job.run, job.units, None if model.hardware.int8 else model.hardware.precision)
 
 
 def _writing(options: Namespace, turn: int, write: Callable[[list[str]], Iterable[str]]) -> Job:

@@ -12,6 +12,7 @@ from summkit.abstractive.backbone import Backbone
 from summkit.abstractive.base import Abstractor, check_positions
 from summkit.abstractive.beam_search import BeamSearch
 from summkit.abstractive.decoding import CachedDecoder, Memory
+from summkit.abstractive.linear import Int8Linear, PackedLinear, replace_linear_layers
 from summkit.abstractive.passages import Passages
 from summkit.abstractive.subwords import Subwords
 from summkit.config import Spec
@@ -19,9 +20,10 @@ from summkit.config.options import NameOrFolder
 from summkit.config.overrides import Overrides
 from summkit.config.validation import resolve
 from summkit.data.featurizer import Features
+from summkit.errors import SummkitError
 from summkit.summarizer import Summarizer
 from summkit.summarizer.assets import Assets
-from summkit.summarizer.hardware import Hardware
+from summkit.summarizer.hardware import Hardware, has_onednn
 from summkit.summarizer.loading import DEFAULT_METHOD
 from summkit.summarizer.parts import Part
 from summkit.text import Splitter
@@ -70,12 +72,16 @@ class Checkpoint(Abstractor):
         self.passages = Passages(self.subwords, Part(Assets(), extractor)) if extractor else None
         if self.passages:
             self.passages.extractor.place(hardware)
-        self.network = pretrained.fetch_network(name, "bfloat16" if hardware.bf16 else "float32").to(
-            self.hardware.device
-        )
+        self.network = pretrained.fetch_network(name, "bfloat16" if hardware.bf16 else "float32").to(hardware.device)
         self.backbone = None
         if _is_plain(self.network):
             self.backbone = Backbone(pretrained.fetch_description(name), self.network).eval()
+        if hardware.int8:
+            if self.network.config.model_type not in pretrained.FAMILIES:
+                raise SummkitError(f"The precision int8 is only for {', '.join(pretrained.FAMILIES)} checkpoints.")
+            replace_linear_layers(self.network, Int8Linear)
+        elif self.backbone and not hardware.bf16 and has_onednn(hardware.device):
+            replace_linear_layers(self.network, PackedLinear)
 
     @staticmethod
     def load(name: str, overrides: Overrides | None, hardware: Hardware) -> Summarizer:

@@ -14,6 +14,7 @@ from summkit.abstractive.backbone import Backbone
 from summkit.abstractive.base import Abstractor, check_positions
 from summkit.abstractive.beam_search import BeamSearch, Hypothesis
 from summkit.abstractive.decoding import CachedDecoder, Memory, fused
+from summkit.abstractive.linear import Int8Linear, replace_linear_layers
 from summkit.abstractive.passages import Passages
 from summkit.abstractive.subwords import Subwords
 from summkit.config import Fraction, Spec
@@ -25,6 +26,7 @@ from summkit.fusion import Fusion, FusionSizes
 from summkit.fusion.base import figure_terms
 from summkit.summarizer import Summarizer
 from summkit.summarizer.assets import Assets
+from summkit.summarizer.hardware import Hardware
 from summkit.summarizer.loading import DEFAULT_METHOD
 from summkit.summarizer.parts import Part
 from summkit.summarizer.terms import Term, Terms
@@ -93,6 +95,11 @@ class Abstractive(Abstractor, TrainableSummarizer):
             yield from (f"the {side} '{options[side].type}' needs a topic_model, such as 'flow'." for side in fusing)
         if options["freeze_backbone"] and not fusing:
             yield "with a frozen backbone and no fusion, nothing can learn to summarize."
+
+    def place(self, hardware: Hardware) -> None:
+        super().place(hardware)
+        if hardware.int8:
+            replace_linear_layers(self.backbone, Int8Linear)
 
     def initialize(self, corpus: Corpus) -> None:
         self.backbone.network.load_state_dict(pretrained.fetch_network(self.checkpoint).state_dict())

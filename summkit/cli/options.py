@@ -35,7 +35,7 @@ DryRun = Annotated[bool, typer.Option("--dry-run", help="Only check the config a
 Workers = Annotated[int | None, typer.Option(min=1, metavar="N", help="Spread the work over N Ray workers.")]
 Address = Annotated[str | None, typer.Option(metavar="RAY", help="Join the Ray cluster at HOST:PORT, or auto.")]
 Device = Annotated[str | None, typer.Option(metavar="NAME", help="auto, cpu, cuda or cuda:N.")]
-Precision = Annotated[str | None, typer.Option(metavar="NAME", help="auto, fp32 or bf16.")]
+Precision = Annotated[str | None, typer.Option(metavar="NAME", help="auto, fp32, bf16 or, except in training, int8.")]
 Encoding = Annotated[str | None, typer.Option(metavar="NAME", help="The files' encoding, if it is not UTF-8.")]
 DocumentField = Annotated[str | None, typer.Option(metavar="COLUMN", help="The column of documents.")]
 SummaryField = Annotated[str | None, typer.Option(metavar="COLUMN", help="The column of reference summaries.")]

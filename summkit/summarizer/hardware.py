@@ -14,6 +14,8 @@ from pydantic import AfterValidator
 from summkit.errors import SummkitError
 
 Precision = Literal["auto", "fp32", "bf16"]
+"""Those at which a model can be trained."""
+_PRECISIONS = (*get_args(Precision), "int8")
 
 
 def _checked_device(name: str) -> str:
@@ -54,14 +56,22 @@ class Hardware:
     bf16: bool = False
     automatic: bool = False
     """Whether the precision was left to us."""
+    int8: bool = False
+    """For an abstractor's backbone. All else is then in fp32."""
 
     @classmethod
     def choose(cls, device: str = "auto", precision: str = "auto") -> "Hardware":
         """`auto` precision is bf16 where the hardware has instructions for it."""
-        if precision not in get_args(Precision):
-            raise SummkitError(f"'{precision}' is not a precision: choose {', '.join(get_args(Precision))}.")
+        if precision not in _PRECISIONS:
+            raise SummkitError(f"'{precision}' is not a precision: choose {', '.join(_PRECISIONS)}.")
         found, automatic = find_device(device), precision == "auto"
-        return cls(found, _has_bf16(found) if automatic else precision == "bf16", automatic)
+        if precision == "int8" and not has_onednn(found):
+            raise SummkitError("The precision int8 needs an x86 processor with AVX2, and --device cpu.")
+        return cls(found, _has_bf16(found) if automatic else precision == "bf16", automatic, precision == "int8")
+
+    @property
+    def precision(self) -> str:
+        return "int8" if self.int8 else "bf16" if self.bf16 else "fp32"
 
     def autocast(self) -> AbstractContextManager[Any]:
         return torch.autocast(self.device.type, dtype=torch.bfloat16, enabled=self.bf16)
@@ -69,13 +79,20 @@ class Hardware:
     def __str__(self) -> str:
         gpu = self.device.type == "cuda"
         name = torch.cuda.get_device_name(self.device) if gpu else f"CPU, {torch.get_num_threads()} thread(s)"
-        return f"{name}, {'bf16' if self.bf16 else 'fp32'}"
+        return f"{name}, {self.precision}"
 
 
 def _has_bf16(device: torch.device) -> bool:
     if device.type == "cuda":
         return torch.cuda.get_device_capability(device)[0] >= 8
     return bool(torch.cpu.get_capabilities().get("avx512_bf16")) and torch.backends.mkldnn.is_available()
+
+
+def has_onednn(device: torch.device) -> bool:
+    """Whether it is a processor on which torch's oneDNN kernels are quick."""
+    return (
+        device.type == "cpu" and bool(torch.cpu.get_capabilities().get("avx2")) and torch.backends.mkldnn.is_available()
+    )
 
 
 def send(array: np.ndarray, device: torch.device) -> torch.Tensor:
