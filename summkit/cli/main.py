@@ -1,5 +1,6 @@
 """The entry point, which turns a user's mistake into a message."""
 
+import io
 import os
 import sys
 from typing import Annotated
@@ -51,6 +52,8 @@ def main(arguments: list[str] | None = None) -> None:
     arguments = sys.argv[1:] if arguments is None else arguments
     if not sys.stderr.isatty():  # transformers would write every frame of its bars into the log.
         os.environ.setdefault("HF_HUB_DISABLE_PROGRESS_BARS", "1")
+    if isinstance(sys.stdout, io.TextIOWrapper):  # As in files: the locale's encoding may lack a document's letters.
+        sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
     try:
         app([argument for argument in arguments if argument != "--debug"], prog_name="summkit")
     except BrokenPipeError:

@@ -1,4 +1,7 @@
 import json
+import os
+import subprocess
+import sys
 from pathlib import Path
 
 import pytest
@@ -94,3 +97,9 @@ def test_debug_shows_the_traceback(cli):
     assert "absent.txt does not exist" in cli("summarize", "absent.txt", fails=True).err
     with pytest.raises(SummkitError):
         cli("summarize", "absent.txt", "--debug")
+
+
+def test_output_is_utf8_in_any_locale():
+    text, command = "The café sells 茶.\n".encode(), [sys.executable, "-m", "summkit", "summarize"]
+    environment = os.environ | {"PYTHONIOENCODING": "ascii"}
+    assert subprocess.run(command, input=text, env=environment, capture_output=True, check=True).stdout == text
