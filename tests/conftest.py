@@ -15,6 +15,7 @@ from summkit.testing import tiny_experiment, write_planted_corpus
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=150)
 settings.load_profile("seeded")
 torch.set_num_threads(1)  # The models are tiny, and more threads only wait for each other.
+os.environ["OMP_NUM_THREADS"] = "1"  # The same, for the commands that tests start.
 
 
 @pytest.hookimpl(tryfirst=True)
