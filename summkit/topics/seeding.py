@@ -24,9 +24,12 @@ def seed_topics(corpus: Corpus, bags: Bags, topics: int) -> tuple[Tensor, Tensor
     counts = bags.collate([dataset[row] for row in sample], torch.device("cpu"))
     background = functional.normalize(counts.sum(0) + 0.1, p=1, dim=0)
 
-    rarity = ((1 + len(counts)) / ((counts > 0).sum(0) + 0.5)).log()
-    members = _clusters(functional.normalize(counts.log1p() * rarity, dim=1), topics)
-    clusters = members @ functional.normalize(counts, p=1, dim=1)
+    # In place, because each copy of this table takes up to 200 MB.
+    points = counts.sign()
+    rarity = ((1 + len(counts)) / (points.sum(0) + 0.5)).log()
+    torch.log1p(counts, out=points).mul_(rarity)
+    members = _clusters(functional.normalize(points, dim=1, out=points), topics)
+    clusters = members @ functional.normalize(counts, p=1, dim=1, out=counts)
     return background, functional.normalize(clusters, p=1, dim=1).lerp(background, _SMOOTHING)
 
 
@@ -35,7 +38,7 @@ def _clusters(points: Tensor, count: int) -> Tensor:
     founders = _founders(points, count)
     members = kept = functional.one_hot(founders, len(points)).float()
     for _ in range(_ROUNDS):
-        affinity = _SHARPNESS * points @ functional.normalize(members @ points, dim=1).T
+        affinity = _SHARPNESS * (points @ functional.normalize(members @ points, dim=1).T)
         # Sinkhorn's steps even out the clusters' sizes. One of a few odd documents makes a topic of rare words.
         for _ in range(_BALANCING_ROUNDS):
             affinity = affinity.log_softmax(0).log_softmax(1)
