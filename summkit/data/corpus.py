@@ -46,14 +46,16 @@ def default_cache() -> Path:
 
 
 def cache_key(*settings: Any) -> str:
-    return hashlib.sha256(json.dumps([CACHE_VERSION, *settings], sort_keys=True).encode()).hexdigest()[:16]
+    return _digest(CACHE_VERSION, *settings)
 
 
 def source_digest(source: Spec[Reader]) -> str:
-    """The same wherever the same rows are."""
-    return hashlib.sha256(json.dumps([source.type, source.build().fingerprint()], sort_keys=True).encode()).hexdigest()[
-        :16
-    ]
+    """The same wherever the same rows are, and in every version of the cache."""
+    return _digest(source.type, source.build().fingerprint())
+
+
+def _digest(*values: Any) -> str:
+    return hashlib.sha256(json.dumps(values, sort_keys=True).encode()).hexdigest()[:16]
 
 
 class Corpus:

@@ -10,9 +10,9 @@ from summkit.config import Spec
 from summkit.config.validation import resolve
 from summkit.data.corpus import source_digest
 from summkit.distributed.launch import check_hardware, launch_training
-from summkit.errors import SummkitError, suggest
+from summkit.errors import SummkitError
 from summkit.evaluation.baselines import BASELINES
-from summkit.evaluation.comparison import compare
+from summkit.evaluation.comparison import check_baseline, compare
 from summkit.evaluation.score_file import ScoreFile
 from summkit.evaluation.systems import MODEL_SCORES, RUN_SCORES, System, find_systems
 from summkit.training.experiment import Experiment, load_experiment
@@ -69,8 +69,7 @@ class Study:
         self._check_stored(firsts)
         self.baseline = baseline or self.names[0]
         known = [*self.names, *map(BASELINES.__getitem__, _KEPT_BASELINES), *(each.name for each in self._systems())]
-        if self.baseline not in known:
-            raise SummkitError(f"There is no system '{baseline}' to be the baseline. {suggest(self.baseline, known)}")
+        check_baseline(self.baseline, known)
 
     def unfinished(self) -> list[Planned]:
         return [run for run in self.runs if not (self.folder / f"{run.label}.json").exists()]

@@ -18,8 +18,8 @@ _FEWEST_DOCUMENTS = 2
 def compare(systems: Sequence[System], baseline: str | None = None, measures: Sequence[str] = ()) -> dict[str, Any]:
     """What `--json` prints. Differences are from `baseline`, by default the first system."""
     names = [system.name for system in systems]
-    if baseline is not None and baseline not in names:
-        raise SummkitError(f"There is no system '{baseline}' to be the baseline. {suggest(baseline, names)}")
+    if baseline is not None:
+        check_baseline(baseline, names)
     base = names.index(baseline) if baseline else 0
     first_path, first = next(iter(systems[0].runs.items()))
     if len(first.keys) < _FEWEST_DOCUMENTS:
@@ -46,9 +46,14 @@ def compare(systems: Sequence[System], baseline: str | None = None, measures: Se
     return about | {"systems": rows}
 
 
+def check_baseline(baseline: str, names: Sequence[str]) -> None:
+    if baseline not in names:
+        raise SummkitError(f"There is no system '{baseline}' to be the baseline. {suggest(baseline, names)}")
+
+
 def _aligned(file: ScoreFile, path: Path, first: ScoreFile, first_path: Path, measures: Sequence[str]) -> np.ndarray:
     """(documents, measures), in the first file's order."""
-    if file.signature.rpartition("|")[0] != first.signature.rpartition("|")[0]:
+    if file.settings != first.settings:
         raise SummkitError(f"{first_path} was scored with {first.signature}, but {path} with {file.signature}.")
     if sorted(file.keys) != sorted(first.keys):
         shared = len(set(file.keys) & set(first.keys))

@@ -36,6 +36,11 @@ class ScoreFile:
     config: dict[str, Any] | None = None
     """Of a trained model, without its seed or anything that is particular to a machine."""
 
+    @property
+    def settings(self) -> str:
+        """The signature without summkit's version. Scores compare only if it is the same."""
+        return self.signature.rpartition("|")[0]
+
     def main_columns(self) -> dict[str, np.ndarray]:
         """All but ROUGE's precision, recall and F1 by those names."""
         return {name: values for name, values in self.columns.items() if name not in _DETAILS}

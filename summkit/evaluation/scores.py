@@ -83,11 +83,11 @@ class Scores:
         settings = [f"{name}:{value}" for name, value in self.rouge.settings.items() if value]
         return "|".join([*settings, f"summkit:{__version__}"])
 
-    def file(self, system: str | None = None) -> ScoreFile:
+    def file(self) -> ScoreFile:
         if not self._keys:
             raise SummkitError("There is nothing to score: no row has a reference summary.")
         columns = {name: np.array(values) for name, values in self._columns.items()}
-        return ScoreFile(self.signature, list(self._keys), columns, system)
+        return ScoreFile(self.signature, list(self._keys), columns)
 
     def report(self, **settings: Any) -> dict[str, Any]:
         """What `--json` prints: plain means, ROUGE's from 0 to 100, and their bootstrap intervals."""

@@ -64,7 +64,7 @@ def _scores(runs: Sequence[StoredRun]) -> Iterator[Table]:
     groups: dict[str, list[System]] = {}
     for run in runs:
         for file in (own := run.scores(MODEL_SCORES)).values():
-            key = json.dumps([file.signature.rpartition("|")[0], sorted(file.keys)])
+            key = json.dumps([file.settings, sorted(file.keys)])
             if key not in groups:
                 groups[key] = [System(BASELINES[name], run.scores(f"{name}.json")) for name in ("lead_3", "oracle")]
             groups[key].insert(-1, System(run.name, own))
