@@ -32,17 +32,16 @@ def preparing(options: Namespace, turn: int) -> Job:
 
     torch.set_num_threads(1)
     stem("imported")
-    examples, scratch = _patents(options), tempfile.TemporaryDirectory()
+    examples, scratch = _patents(options), Path(tempfile.mkdtemp(dir=options.scratch))
     for split, rows in (("train", examples[1:]), ("validation", examples[:1])):
         lines = (json.dumps({"document": row.document, "summary": row.references}) + "\n" for row in rows)
-        Path(scratch.name, f"{split}.jsonl").write_text("".join(lines))
-    experiment = load_experiment("tae_tr_bigpatent", scratch.name, {"cache": f"{scratch.name}/cache"}).build()
+        (scratch / f"{split}.jsonl").write_text("".join(lines))
+    experiment = load_experiment("tae_tr_bigpatent", scratch, {"cache": f"{scratch}/cache"}).build()
 
     def run() -> None:
-        with scratch:
-            setup = Setup.build(experiment, prepare_corpus(experiment))
-            for split in ("train", "validation"):
-                setup.corpus.dataset(split, setup.model.featurizers())
+        setup = Setup.build(experiment, prepare_corpus(experiment))
+        for split in ("train", "validation"):
+            setup.corpus.dataset(split, setup.model.featurizers())
 
     return Job(run, _words(examples))
 

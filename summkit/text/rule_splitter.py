@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from string import ascii_lowercase
 
 from summkit.text import abbreviations
 from summkit.text.line_breaks import passages
@@ -25,6 +26,8 @@ _LABEL = re.compile(r"[(\[#]?(?:[A-Za-z]{0,3}[-.]?\d|[IVX]+\b|(?i:nos?\.)|[A-Z](
 _LIST_MARKER = re.compile(r"[-*#•(\s]*(?:\d{1,3}(?:\.\d{1,2})*|[A-Za-z]|[ivx]{2,4}|[IVX]{2,4})")
 _CAPITAL_START = re.compile(r"\.(?:(?<=[a-z]{3}\.)|(?<=[a-z] \.))\s+[A-Z]")
 _LOWER_START = re.compile(r"\.(?:(?<=[a-z]{3}\.)|(?<=[a-z] \.))\s+[a-z]")
+_SHORTENED = abbreviations.NEVER_FINAL.union(abbreviations.BEFORE_LABEL, abbreviations.MAYBE_FINAL, ascii_lowercase)
+_LONGEST_MARKER = 12  # No abbreviation is as long either.
 _LONGEST_WORD = 40
 _LONGEST_ASIDE = 150
 
@@ -60,13 +63,25 @@ def _sentence_ends(text: str, passage: int, end: int, cased: bool) -> Iterator[i
         cut = match.end()
         if cut <= start:
             continue
-        if match["next"]:
+        if _is_plain(text, start, match):
+            if _inside_aside(text, start, match):
+                continue
+        elif match["next"]:
             if not _ends_sentence(text, start, match, cased):
                 continue
             if text[match.start() - 1].isspace():
                 cut = _past_detached_closers(text, start, cut, end)
         yield cut
         start = cut
+
+
+def _is_plain(text: str, start: int, match: re.Match[str]) -> bool:
+    """Whether it is a lone stop between an ordinary word and a capital, as most are. These skip `_ends_sentence`."""
+    at = match.start()
+    if match[0] != "." or at - start < _LONGEST_MARKER or not match["next"][0].isupper():
+        return False
+    word = text[at - _LONGEST_MARKER : at].rpartition(" ")[2]
+    return word.isalnum() and word.lower() not in _SHORTENED
 
 
 def _ends_sentence(text: str, start: int, match: re.Match[str], cased: bool) -> bool:
@@ -83,7 +98,7 @@ def _ends_sentence(text: str, start: int, match: re.Match[str], cased: bool) -> 
         return not (word.lower() in abbreviations.OFTEN_DETACHED and _is_abbreviated(word, following, cased))
     if stop != ".":
         return first[:1].isalpha() if cased else stop[-1] in "!?" and not match["closers"]
-    if at - start < 12 and _LIST_MARKER.fullmatch(text, start, at):
+    if at - start < _LONGEST_MARKER and _LIST_MARKER.fullmatch(text, start, at):
         return False
     if _is_abbreviated(word, following, cased) and not (match["closers"] and first[:1].isupper()):
         return False

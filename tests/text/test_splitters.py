@@ -1,4 +1,5 @@
 import textwrap
+from unittest import mock
 
 import pytest
 from hypothesis import given
@@ -101,6 +102,30 @@ def test_spans_are_ordered_and_lose_only_white_space(splitter, text):
         outside += text[previous:start]
         previous = end
     assert not (outside + text[previous:]).replace("\ufeff", "").strip()
+
+
+PHRASES = [
+    "The pump failed",
+    " the valve 12",
+    " in (see",
+    ")",
+    " Dr",
+    " Fig",
+    " J",
+    " etc",
+    " biotechnol",
+    "-al",
+    " iv",
+]
+
+
+@given(
+    st.lists(st.sampled_from([*PHRASES, *[". The", ". Smith", ". 3", ". it"] * 2, *PIECES]), min_size=12).map("".join)
+)
+def test_the_short_cut_for_plain_stops_changes_nothing(text):
+    with mock.patch("summkit.text.rule_splitter._is_plain", return_value=False):
+        expected = split(text)
+    assert split(text) == expected
 
 
 def test_over_a_million_characters(splitter):
