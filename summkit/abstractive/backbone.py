@@ -11,6 +11,7 @@ from torch.nn import functional
 
 from summkit.abstractive.attention import shared_keys_attention
 from summkit.abstractive.pretrained import check_family
+from summkit.summarizer.fetching import restore_config
 from summkit.summarizer.hardware import send
 
 # Enough for a CPU's matrix products to reach their speed. More only overflow its cache.
@@ -91,12 +92,8 @@ def _empty_network(stored: Mapping[str, Any]) -> Any:
     import transformers
     from transformers.initialization import no_init_weights
 
-    family = stored.get("model_type")
-    check_family(family, "The backbone")
-    # Only the family's own settings. Others, such as the attention kernel, can name code to download.
-    blank = transformers.AutoConfig.for_model(str(family))
-    known = blank.to_dict().keys() - transformers.PreTrainedConfig().to_dict().keys()
-    config = type(blank)(**{key: value for key, value in stored.items() if key in known and key[0] != "_"})
+    check_family(stored.get("model_type"), "The backbone")
+    config = restore_config(stored)
     with no_init_weights():
         network: Any = transformers.AutoModelForSeq2SeqLM.from_config(config, attn_implementation="sdpa")
     network.tie_weights()

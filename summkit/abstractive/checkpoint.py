@@ -23,6 +23,7 @@ from summkit.data.featurizer import Features
 from summkit.errors import SummkitError
 from summkit.summarizer import Summarizer
 from summkit.summarizer.assets import Assets
+from summkit.summarizer.fetching import fetch_tokenizer
 from summkit.summarizer.hardware import Hardware, has_onednn
 from summkit.summarizer.loading import DEFAULT_METHOD
 from summkit.summarizer.parts import Part
@@ -68,7 +69,7 @@ class Checkpoint(Abstractor):
         self.hardware = hardware
         limit = max_source_tokens or positions or pretrained.USUAL_POSITIONS
         check_positions(name, positions, max_source_tokens=limit, max_tokens=self.search.max_tokens)
-        self.subwords = Subwords(pretrained.fetch_tokenizer(name), prefix, limit, self.search.max_tokens)
+        self.subwords = Subwords(fetch_tokenizer(name), prefix, limit, self.search.max_tokens)
         self.passages = Passages(self.subwords, Part(Assets(), extractor)) if extractor else None
         if self.passages:
             self.passages.extractor.place(hardware)

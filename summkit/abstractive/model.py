@@ -26,6 +26,7 @@ from summkit.fusion import Fusion, FusionSizes
 from summkit.fusion.base import figure_terms
 from summkit.summarizer import Summarizer
 from summkit.summarizer.assets import Assets
+from summkit.summarizer.fetching import fetch_tokenizer
 from summkit.summarizer.hardware import Hardware
 from summkit.summarizer.loading import DEFAULT_METHOD
 from summkit.summarizer.parts import Part
@@ -71,7 +72,7 @@ class Abstractive(Abstractor, TrainableSummarizer):
         positions = self.backbone.positions
         max_source_tokens = max_source_tokens or positions or pretrained.USUAL_POSITIONS
         check_positions(backbone, positions, max_source_tokens=max_source_tokens, max_tokens=self.search.max_tokens)
-        tokenizer = assets.file("tokenizer.json", lambda: pretrained.fetch_tokenizer(backbone))
+        tokenizer = assets.file("tokenizer.json", lambda: fetch_tokenizer(backbone))
         prefix = description["prefix"] if prefix is None else prefix
         self.subwords = Subwords(tokenizer, prefix, max_source_tokens, self.search.max_tokens)
         self.parts = [Part(assets, extractor)] if extractor else []

@@ -1,11 +1,10 @@
-"""Fetching a pre-trained checkpoint, from the Hugging Face Hub or a folder."""
+"""Fetching a pre-trained encoder-decoder and its generation settings."""
 
-import json
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from typing import Any
 
 from summkit.errors import SummkitError
+from summkit.summarizer.fetching import fetch_config, fetching
 
 FAMILIES = ("bart", "pegasus", "t5")
 USUAL_POSITIONS = 512
@@ -24,12 +23,12 @@ def fetch_settings(name: str) -> dict[str, Any]:
     """The checkpoint's configuration, with its generation settings."""
     import transformers
 
-    with _fetching(name):
+    with fetching(name):
         # Older checkpoints keep generation settings in config.json, from which AutoConfig drops them.
         raw = transformers.PreTrainedConfig.get_config_dict(name)[0]
         if not raw:
             raise SummkitError(f"'{name}' has no config.json, so it is not a transformers checkpoint.")
-        settings = _config(name) | raw
+        settings = fetch_config(name) | raw
         with suppress(OSError):
             settings |= transformers.GenerationConfig.from_pretrained(name).to_diff_dict()
     if not settings.get("is_encoder_decoder"):
@@ -47,49 +46,20 @@ def fetch_description(name: str) -> dict[str, Any]:
     settings = fetch_settings(name)
     check_family(settings.get("model_type"), name)
     tokens = {role: settings.get(key) for role, key in _TOKENS.items()}
-    return {"config": _config(name), "tokens": tokens, "prefix": summarizing_settings(settings).get("prefix") or ""}
-
-
-def _config(name: str) -> dict[str, Any]:
-    import transformers
-
-    with _fetching(name):
-        return transformers.AutoConfig.from_pretrained(name, trust_remote_code=False).to_dict()
-
-
-def fetch_tokenizer(name: str) -> dict[str, Any]:
-    import transformers
-
-    with _fetching(name):
-        tokenizer: Any = transformers.AutoTokenizer.from_pretrained(name, trust_remote_code=False)
-    if len(tokenizer) <= len(tokenizer.added_tokens_decoder) + 1:
-        raise SummkitError(f"'{name}' has no tokenizer. Save one beside the model with save_pretrained.")
-    if not hasattr(tokenizer, "backend_tokenizer"):
-        raise SummkitError(f"'{name}' has only a slow tokenizer, and summkit needs one with a tokenizer.json.")
-    return json.loads(tokenizer.backend_tokenizer.to_str())
+    return {
+        "config": fetch_config(name),
+        "tokens": tokens,
+        "prefix": summarizing_settings(settings).get("prefix") or "",
+    }
 
 
 def fetch_network(name: str, dtype: str = "float32") -> Any:
     import transformers
 
-    with _fetching(name):
+    with fetching(name):
         return transformers.AutoModelForSeq2SeqLM.from_pretrained(name, dtype=dtype, trust_remote_code=False)
 
 
 def check_family(family: Any, name: str) -> None:
     if family not in FAMILIES:
         raise SummkitError(f"'{name}' is a model of type {family!r}, and a backbone is one of {', '.join(FAMILIES)}.")
-
-
-@contextmanager
-def _fetching(name: str) -> Iterator[None]:
-    try:
-        yield
-    except SummkitError:
-        raise
-    except Exception as error:  # The library and its HTTP client share no base class.
-        cause = str(error).strip().partition("\n")[0] or type(error).__name__
-        raise SummkitError(
-            f"Can't load the checkpoint '{name}': {cause}\nA checkpoint is a name on the Hugging Face Hub, "
-            "or a folder. If the checkpoint is already downloaded, set HF_HUB_OFFLINE=1."
-        ) from error
