@@ -5,6 +5,7 @@ import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from summkit.errors import SummkitError
 from summkit.evaluation.score_file import ScoreFile
@@ -36,7 +37,9 @@ def find_systems(arguments: Sequence[str], score: Callable[[Path], ScoreFile]) -
             name = given or _SEED_IN_NAME.sub("", file.system or stem) or stem
             # Files of the same name in different folders are not seeds of each other.
             kin = name if _SEED_IN_NAME.search(stem) else str(path.resolve())
-            key = given or json.dumps([file.system, file.config] if file.config else kin, sort_keys=True)
+            key = given or json.dumps(
+                [file.system, _without_nulls(file.config)] if file.config else kin, sort_keys=True
+            )
             if key not in systems:
                 taken = any(system.name == name for system in systems.values())
                 systems[key] = System(
@@ -46,9 +49,18 @@ def find_systems(arguments: Sequence[str], score: Callable[[Path], ScoreFile]) -
     return list(systems.values())
 
 
+def _without_nulls(config: Any) -> Any:
+    """An option that was added after a run was stored is null by default, so null must equal absent."""
+    if isinstance(config, dict):
+        return {key: _without_nulls(value) for key, value in config.items() if value is not None}
+    return config
+
+
 def _add(system: System, path: Path, file: ScoreFile) -> None:
     for other, run in system.runs.items():
-        if other.samefile(path) or (file.config and (file.config, file.seed) == (run.config, run.seed)):
+        if other.samefile(path) or (
+            file.config and file.seed == run.seed and _without_nulls(file.config) == _without_nulls(run.config)
+        ):
             raise SummkitError(
                 f"{other} and {path} are the same run, or have the same configuration and seed. "
                 "To compare them, name them apart: first=PATH second=PATH."

@@ -55,3 +55,12 @@ def test_mistakes_come_before_any_training(study):
     ):
         assert message in study(*options, fails=True).err
     assert not Path("study").exists()
+
+
+def test_a_run_from_before_an_option_existed_is_a_seed_of_the_same_system(study):
+    study("--seeds", 1)
+    stored = json.loads(Path("study/plain.seed1.json").read_text())
+    assert stored["config"]["model"].pop("reranker") is None
+    Path("study/plain.seed1.json").write_text(json.dumps(stored))
+    systems = json.loads(study("--seeds", 2, "--json").out)["systems"]
+    assert [each["seeds"] for each in systems if each["name"] == "plain"] == [[1, 2]]
