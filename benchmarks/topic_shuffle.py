@@ -1,8 +1,9 @@
-"""Whether an abstractor uses its topics: its validation loss with each document's own, and with another's.
+"""Whether a model uses its topics: its validation loss with each document's own, and with another's.
 
     python benchmarks/topic_shuffle.py RUN
 
-The interval is a paired bootstrap over documents. The run's prepared data must still be in the cache.
+The loss is in nats a token for an abstractor, and nats a pick for an extractor. The interval is a paired
+bootstrap over documents. The run's prepared data must still be in the cache.
 """
 
 import argparse
@@ -49,7 +50,7 @@ def main() -> None:
     print(f"{len(rows):,} validation documents")
     for name in own[0]:
         print(f"{'loss' if name == 'task' else name}: {np.mean([figures[name] for figures in own]):.4f}")
-    print(f"shuffling adds {rises.mean():+.5f} nats a token to the loss (95% interval {low:+.5f} to {high:+.5f})")
+    print(f"shuffling adds {rises.mean():+.5f} to the loss (95% interval {low:+.5f} to {high:+.5f})")
 
 
 if __name__ == "__main__":

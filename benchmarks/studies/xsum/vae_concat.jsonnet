@@ -1,0 +1,1 @@
+(import 'variant.libsonnet')('vae', 'concat')
