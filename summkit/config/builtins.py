@@ -44,10 +44,17 @@ KINDS = {
     ),
     "sentence_encoder": Kind(
         "extractive.sentence_encoders:SentenceEncoder",
-        {"cnn": "extractive.sentence_encoders", "cnn_mean": "extractive.sentence_encoders"},
+        dict.fromkeys(["cnn", "cnn_mean"], "extractive.sentence_encoders")
+        | {"pretrained": "extractive.pretrained_encoder"},
     ),
     "document_encoder": Kind(
-        "extractive.document_encoders:DocumentEncoder", {"bilstm": "extractive.document_encoders"}
+        "extractive.document_encoders:DocumentEncoder",
+        dict.fromkeys(["bilstm", "transformer"], "extractive.document_encoders"),
+    ),
+    "sentence_feature": Kind(
+        "extractive.sentence_features:SentenceFeature",
+        dict.fromkeys(["position", "length", "section"], "extractive.sentence_features")
+        | dict.fromkeys(["centrality", "topics"], "extractive.centrality"),
     ),
     "topic_model": Kind(
         "topics.base:TopicModel",
@@ -72,9 +79,19 @@ KINDS = {
             "gated": "fusion.gated",
         },
     ),
-    "extractor": Kind("extractive.extractor:Extractor", {"pointer": "extractive.pointer"}),
+    "extractor": Kind(
+        "extractive.extractor:Extractor",
+        {
+            "pointer": "extractive.pointer",
+            "overlap_pointer": "extractive.overlap_pointer",
+            "classifier": "extractive.classifier",
+        },
+    ),
+    "reranker": Kind("extractive.reranker:Reranker", {"expected_rouge": "extractive.expected_rouge"}),
+    "labels": Kind("extractive.labels:Labels", dict.fromkeys(["recall", "f1", "greedy"], "extractive.labels")),
     "reward": Kind(
-        "extractive.rewards:Reward", {"stepwise": "extractive.rewards", "rewritten": "hybrid.extract_rewrite"}
+        "extractive.rewards:Reward",
+        {"stepwise": "extractive.rewards", "summary": "extractive.rewards", "rewritten": "hybrid.extract_rewrite"},
     ),
     "metric": Kind(
         "metrics.base:Metric",

@@ -5,6 +5,8 @@ from abc import ABC, abstractmethod
 from torch import Tensor, nn
 
 from summkit.config import Component, Count
+from summkit.data.featurizer import Featurizer
+from summkit.extractive.encoded import Encoded
 from summkit.summarizer.ranking import Ranking
 from summkit.summarizer.terms import Term
 
@@ -13,7 +15,7 @@ STOP = -1
 
 
 class Extractor(Component, nn.Module, ABC):
-    """Chooses sentences from their states (batch, sentences, hidden); `mask` is true at real ones."""
+    """Chooses sentences from their states."""
 
     kind = "extractor"
     default_implementation = "pointer"
@@ -22,12 +24,16 @@ class Extractor(Component, nn.Module, ABC):
         super().__init__()
         self.max_picks = max_picks
 
+    def featurizers(self, max_sentences: int) -> list[Featurizer]:
+        """What it reads from `encoded.rows`. When summarizing, their references are empty."""
+        return []
+
     @abstractmethod
-    def loss(self, states: Tensor, mask: Tensor, labels: Tensor) -> Term:
+    def loss(self, encoded: Encoded, labels: Tensor) -> Term:
         """`labels` is (batch, steps): at most `max_picks` sentence numbers, then at least one `STOP`."""
 
     @abstractmethod
-    def rank(self, states: Tensor, mask: Tensor) -> list[Ranking]: ...
+    def rank(self, encoded: Encoded) -> list[Ranking]: ...
 
 
 class Policy(Extractor):
@@ -37,17 +43,17 @@ class Policy(Extractor):
     """
 
     @abstractmethod
-    def log_probs(self, states: Tensor, mask: Tensor, extracts: Tensor) -> Tensor:
+    def log_probs(self, encoded: Encoded, extracts: Tensor) -> Tensor:
         """(batch, rollouts, steps, sentences + 1): each step's distribution, given the picks before it."""
 
     @abstractmethod
-    def roll_out(self, states: Tensor, mask: Tensor, rollouts: int, sample: bool = True) -> Tensor:
+    def roll_out(self, encoded: Encoded, rollouts: int, sample: bool = True) -> Tensor:
         """Draw extracts, or take the likeliest action at each step."""
 
-    def loss(self, states: Tensor, mask: Tensor, labels: Tensor) -> Term:
+    def loss(self, encoded: Encoded, labels: Tensor) -> Term:
         extracts = labels[:, None]
         live = live_steps(extracts)
-        return Term(-(taken(self.log_probs(states, mask, extracts), extracts) * live).sum(), live.sum(), weight=1)
+        return Term(-(taken(self.log_probs(encoded, extracts), extracts) * live).sum(), live.sum(), weight=1)
 
 
 def live_steps(extracts: Tensor) -> Tensor:

@@ -1,12 +1,12 @@
 """The topic-aware extractor (Song and Jing), and rnn-ext (Chen and Bansal) as its special case."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 import torch
-from torch import Tensor, nn
+from torch import nn
 
 from summkit.config import Count, Fraction, Spec
 from summkit.data.batching import padded_batches
@@ -17,10 +17,14 @@ from summkit.data.shard_files import sentence_counts
 from summkit.data.word_vectors import Word2Vec
 from summkit.extractive.document_encoders import DocumentEncoder
 from summkit.extractive.dropout import Dropout
+from summkit.extractive.encoded import Encoded, mean_state
 from summkit.extractive.extractor import STOP, Extractor
-from summkit.extractive.features import PADDING, LabelMeasure, Labels, WordIds, commonest_words
+from summkit.extractive.labels import Labels
+from summkit.extractive.reranker import Reranker, RerankerInputs
 from summkit.extractive.sentence_batch import SentenceBatch
 from summkit.extractive.sentence_encoders import SentenceEncoder
+from summkit.extractive.sentence_features import FeatureInputs, SentenceFeature
+from summkit.extractive.word_ids import PADDING, WordIds, commonest_words
 from summkit.fusion import Fusion, FusionSizes
 from summkit.fusion.base import figure_terms
 from summkit.summarizer import Length, Summarizer
@@ -31,22 +35,9 @@ from summkit.summarizer.terms import Terms
 from summkit.summarizer.trainable import TrainableSummarizer
 from summkit.text import Document
 from summkit.text.document import MAX_CHARACTERS
-from summkit.topics import TopicModel, TopicOutput
+from summkit.topics import TopicModel
 
 _SENTENCES_A_BATCH = 4096
-
-
-@dataclass(frozen=True)
-class Encoded:
-    states: Tensor
-    """(batch, sentences, hidden)"""
-    mask: Tensor
-    """(batch, sentences): true at real sentences."""
-    topics: TopicOutput | None = None
-    figures: Terms = field(default_factory=dict)
-
-    def topic_terms(self, weight: float) -> Terms:
-        return self.topics.terms(weight) | self.figures if self.topics else {}
 
 
 @Summarizer.register("extractive")
@@ -66,11 +57,13 @@ class NeuralExtractive(RankingSummarizer, TrainableSummarizer):
         embedding_size: Count = 128,
         word2vec: Spec[Word2Vec] | None = Spec(),
         sentence_encoder: Spec[SentenceEncoder] = Spec("cnn_mean"),
+        features: list[Spec[SentenceFeature]] | None = None,
         document_encoder: Spec[DocumentEncoder] = Spec("bilstm"),
         topic_model: Spec[TopicModel] | None = None,
         fusion: Spec[Fusion] = Spec("none"),
         extractor: Spec[Extractor] = Spec("pointer"),
-        labels: LabelMeasure = "recall",
+        reranker: Spec[Reranker] | None = None,
+        labels: Spec[Labels] = Spec("recall"),
         dropout: Fraction = 0.0,
         **common: Any,
     ) -> None:
@@ -86,6 +79,7 @@ class NeuralExtractive(RankingSummarizer, TrainableSummarizer):
         self.embedding.weight.data *= 0.2  # The scale of word2vec's vectors.
         self.dropout = Dropout(dropout)
         self.sentence_encoder = sentence_encoder.build(embedding_size)
+        self.sentence_encoder.attach(assets)
         self.document_encoder = document_encoder.build(self.sentence_encoder.output_size)
         self.hidden_size = self.document_encoder.output_size
         self.fusion = None
@@ -94,17 +88,31 @@ class NeuralExtractive(RankingSummarizer, TrainableSummarizer):
             words = len(self.topic_model.vocabulary)
             self.fusion = fusion.build(FusionSizes(self.hidden_size, self.topic_model.topics, words, contexts=1))
         self.extractor = extractor.build(self.hidden_size)
+        inputs = FeatureInputs(self.sentence_encoder.output_size, self.topic_model.vocabulary if topic_model else None)
+        self.features: Any = nn.ModuleList(feature.build(inputs) for feature in features or ())
+        self.reranker = None
+        if reranker:
+            self.reranker = reranker.build(RerankerInputs(self.vocabulary, self.embedding, self.hidden_size))
 
     @classmethod
     def check(cls, options: Mapping[str, Any]) -> Iterator[str]:
         if options["topic_model"] is None and options["fusion"].type != "none":
             yield f"the fusion '{options['fusion'].type}' needs a topic_model, such as 'gsm'."
+        for feature in options["features"] or ():
+            if feature.cls.needs_topics and options["topic_model"] is None:
+                yield f"the feature '{feature.type}' needs a topic_model, such as 'gsm'."
 
     @torch.no_grad()
     def initialize(self, corpus: Corpus) -> None:
         if self.word2vec:
             vectors = self.word2vec.vectors(corpus, self.vocabulary, self.embedding.embedding_dim)
             self.embedding.weight.copy_(torch.from_numpy(vectors))
+        self.sentence_encoder.initialize()
+        if self.reranker:
+            self.reranker.initialize(corpus)
+
+    def rate_scales(self) -> dict[nn.Parameter, float]:
+        return self.sentence_encoder.rate_scales()
 
     def describe_cuts(self, corpus: Corpus) -> Iterator[str]:
         sizes = np.concatenate([sentence_counts(path) for path in corpus.shard_paths("train")])
@@ -129,28 +137,36 @@ class NeuralExtractive(RankingSummarizer, TrainableSummarizer):
     def input_featurizers(self, training: bool = True) -> list[Featurizer]:
         """What `encode` reads. Only training cuts long sentences, to bound its cost."""
         words = WordIds(self.vocabulary, self.max_sentences, self.max_sentence_tokens if training else None)
-        return [words, self.topic_model.bags] if self.topic_model else [words]
+        readers = [self.sentence_encoder, *self.features, self.extractor, *filter(None, [self.reranker])]
+        asked = {each.name: each for reader in readers for each in reader.featurizers(self.max_sentences)}
+        return [words, *([self.topic_model.bags] if self.topic_model else []), *asked.values()]
 
     def featurizers(self) -> list[Featurizer]:
-        return [*self.input_featurizers(), Labels(self.max_sentences, self.labels)]
+        return [*self.input_featurizers(), self.labels.build(self.max_sentences)]
 
     def encode(self, rows: Sequence[Features]) -> Encoded:
         device = self.hardware.device
         batch = SentenceBatch.collate(rows, device)
         sentences = self.dropout(self.sentence_encoder(self.dropout(self.embedding(batch.words)), batch))
+        output = self.topic_model.read(rows, device) if self.topic_model else None
+        for feature in self.features:
+            sentences = sentences + feature(rows, output and output.topics)
 
         sizes = np.array([len(row["sentence_lengths"]) for row in rows])
         real = np.arange(sizes.max()) < sizes[:, None]
         mask, places = send(real, device), send(np.flatnonzero(real), device)
         padded = sentences.new_zeros(real.size, sentences.shape[1]).index_copy(0, places, sentences)
         states = self.dropout(self.document_encoder(padded.view(*real.shape, -1), mask))
-        if self.fusion is None:
-            return Encoded(states, mask)
+        if self.fusion is None or output is None:
+            return Encoded(states, mask, rows)
 
-        output = self.topic_model.read(rows, device)
-        context = (states * mask[..., None]).sum(1, keepdim=True) / mask.sum(1)[:, None, None]
+        context = mean_state(states, mask)[:, None]
         figures = figure_terms(self.fusion, output.topics, context)
-        return Encoded(self.fusion(states, output.topics, context), mask, output, figures)
+        return Encoded(self.fusion(states, output.topics, context), mask, rows, output, figures)
+
+    def side_terms(self, encoded: Encoded, topic_weight: float) -> Terms:
+        """Those of the parts that train beside the extractor in every stage."""
+        return encoded.topic_terms(topic_weight) | (self.reranker.terms(encoded) if self.reranker else {})
 
     def supervised_terms(self, rows: Sequence[Features], topic_weight: float) -> Terms:
         picks = [row["labels"][: self.extractor.max_picks] for row in rows]
@@ -158,19 +174,23 @@ class NeuralExtractive(RankingSummarizer, TrainableSummarizer):
         for padded, row in zip(labels, picks, strict=True):
             padded[: len(row)] = row
         encoded = self.encode(rows)
-        task = self.extractor.loss(encoded.states, encoded.mask, send(labels, self.hardware.device))
-        return {"task": task, **encoded.topic_terms(topic_weight)}
+        task = self.extractor.loss(encoded, send(labels, self.hardware.device))
+        return {"task": task, **self.side_terms(encoded, topic_weight)}
 
     def read_everything(self) -> None:
         self.max_sentences = MAX_CHARACTERS
 
     def rank(self, documents: Sequence[Document], length: Length) -> list[Ranking]:
-        rows = featurize(Shard.tokenize(documents), self.input_featurizers(training=False))
+        unlabelled = [replace(document, references=()) for document in documents]
+        rows = featurize(Shard.tokenize(unlabelled), self.input_featurizers(training=False))
         rankings: dict[int, Ranking] = {}
         with self.inference():
             for group in padded_batches([len(row["sentence_lengths"]) for row in rows], _SENTENCES_A_BATCH):
                 encoded = self.encode([rows[index] for index in group])
-                rankings.update(zip(group, self.extractor.rank(encoded.states, encoded.mask), strict=True))
+                ranked = self.extractor.rank(encoded)
+                if self.reranker:
+                    ranked = self.reranker.rerank(encoded, ranked, [unlabelled[index] for index in group], length)
+                rankings.update(zip(group, ranked, strict=True))
         return [_with_unread(rankings[index], len(document.spans)) for index, document in enumerate(documents)]
 
 

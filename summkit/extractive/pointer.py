@@ -9,9 +9,13 @@ from torch import Tensor
 from torch.nn import functional
 
 from summkit.config import Count
+from summkit.extractive.encoded import Encoded
 from summkit.extractive.extractor import STOP, Extractor, Policy
 from summkit.extractive.pointer_reader import AdditiveAttention, Memory, PointerReader
 from summkit.summarizer.ranking import Ranking
+
+Bonus = Callable[[Tensor], Tensor | float]
+"""From the actions used before each step (batch, rollouts, steps, actions) to what is added to their scores."""
 
 
 @Extractor.register("pointer")
@@ -23,22 +27,27 @@ class Pointer(Policy):
         self.reader = PointerReader(input_size, hidden_size)
         self.attention = AdditiveAttention(input_size, hidden_size)
 
-    def log_probs(self, states: Tensor, mask: Tensor, extracts: Tensor) -> Tensor:
-        memory = self.reader.remember(states, mask)
+    def bonus(self, encoded: Encoded) -> Bonus:
+        return lambda used: 0.0
+
+    def log_probs(self, encoded: Encoded, extracts: Tensor) -> Tensor:
+        mask, memory = encoded.mask, self.reader.remember(encoded.states, encoded.mask)
         picks = functional.one_hot(extracts % (mask.shape[1] + 1), mask.shape[1] + 1)
         used = (picks.cumsum(2) - picks) > 0
         allowed = self._allowed(memory, used, torch.arange(extracts.shape[2], device=mask.device))
-        return self._point(self.attention.key(memory.vectors), self.reader(memory, extracts), allowed)
+        keys, queries = self.attention.key(memory.vectors), self.reader(memory, extracts)
+        return self._point(keys, queries, allowed, self.bonus(encoded)(used))
 
     @torch.no_grad()
-    def roll_out(self, states: Tensor, mask: Tensor, rollouts: int, sample: bool = True) -> Tensor:
+    def roll_out(self, encoded: Encoded, rollouts: int, sample: bool = True) -> Tensor:
         def choose(log_probs: Tensor) -> Tensor:
             # The largest of probability over exponential noise is an exact draw.
             noise = torch.empty_like(log_probs).exponential_().clamp(min=1e-20).log() if sample else 0
             return (log_probs - noise).argmax(-1)
 
+        mask = encoded.mask
         steps, stopped = [], mask.new_zeros(len(mask), rollouts)
-        for actions, _ in self._decode(states, mask, rollouts, choose):
+        for actions, _ in self._decode(encoded, rollouts, choose):
             stopped |= actions == mask.shape[1]
             steps.append(actions.masked_fill(stopped, STOP))
             if stopped.is_cpu and stopped.all():  # On a GPU, asking would make every step wait for the one before.
@@ -47,23 +56,23 @@ class Pointer(Policy):
         return functional.pad(extracts[..., : int((extracts != STOP).sum(-1).max())], (0, 1), value=STOP)
 
     @torch.no_grad()
-    def rank(self, states: Tensor, mask: Tensor) -> list[Ranking]:
-        steps = self._decode(states, mask, 1, lambda log_probs: log_probs[..., :STOP].argmax(-1))
+    def rank(self, encoded: Encoded) -> list[Ranking]:
+        steps = self._decode(encoded, 1, lambda log_probs: log_probs[..., :STOP].argmax(-1))
         log_probs = torch.cat([distribution for _, distribution in steps], dim=1).double().cpu().numpy()
-        sizes = mask.sum(1).tolist()
+        sizes = encoded.mask.sum(1).tolist()
         return [_ranking(rows[:size, :size], rows[:size, STOP]) for rows, size in zip(log_probs, sizes, strict=True)]
 
     def _decode(
-        self, states: Tensor, mask: Tensor, rollouts: int, choose: Callable[[Tensor], Tensor]
+        self, encoded: Encoded, rollouts: int, choose: Callable[[Tensor], Tensor]
     ) -> Iterator[tuple[Tensor, Tensor]]:
         """Yield each step's actions (batch, rollouts) and the distributions that they were chosen from."""
-        memory = self.reader.remember(states, mask)
-        keys = self.attention.key(memory.vectors)
+        mask, memory = encoded.mask, self.reader.remember(encoded.states, encoded.mask)
+        keys, bonus = self.attention.key(memory.vectors), self.bonus(encoded)
         inputs, state = self.reader.start.expand(len(mask), rollouts, 1, -1), None
         used = mask.new_zeros(len(mask), rollouts, 1, mask.shape[1] + 1)
         for step in torch.arange(min(self.max_picks, mask.shape[1]), device=mask.device):
             queries, state = self.reader.advance(memory, inputs, state)
-            log_probs = self._point(keys, queries, self._allowed(memory, used, step[None]))[:, :, 0]
+            log_probs = self._point(keys, queries, self._allowed(memory, used, step[None]), bonus(used))[:, :, 0]
             actions = choose(log_probs)
             yield actions, log_probs
             used.scatter_(-1, actions[..., None, None], True)
@@ -75,9 +84,9 @@ class Pointer(Policy):
         allowed[..., STOP] = steps > 0
         return allowed
 
-    def _point(self, keys: Tensor, queries: Tensor, allowed: Tensor) -> Tensor:
+    def _point(self, keys: Tensor, queries: Tensor, allowed: Tensor, bonus: Tensor | float) -> Tensor:
         scores = self.attention(keys, queries.flatten(1, 2), allowed.flatten(1, 2))
-        return scores.log_softmax(-1).view(allowed.shape)
+        return (scores.view(allowed.shape) + bonus).log_softmax(-1)
 
 
 def _ranking(log_probs: np.ndarray, stop_log_probs: np.ndarray) -> Ranking:

@@ -1,15 +1,17 @@
 """What the actor-critic stage pays for an extract."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
+from functools import cache
 from typing import Any, ClassVar
 
 import numpy as np
 
-from summkit.config import Component, NonNegative
+from summkit.config import Component, Fraction, NonNegative
 from summkit.data.featurizer import Features, Featurizer
-from summkit.data.shard import Sentences, Shard
-from summkit.extractive.features import rouge_l_table, stemmed
+from summkit.data.shard import Sentences
+from summkit.extractive.extract_search import ExtractSearch
+from summkit.extractive.stems import Stems, rouge_l_table
 
 
 class Reward(Component, ABC):
@@ -32,29 +34,6 @@ class Reward(Component, ABC):
         """For each extract of one document: a reward for each pick, then one for stopping."""
 
 
-class Stems(Featurizer):
-    """The stems of a document's sentences and of its summary, numbered from zero within the document."""
-
-    name = "stems"
-
-    def __init__(self, max_sentences: int) -> None:
-        self.max_sentences = max_sentences
-
-    def settings(self) -> Any:
-        return self.max_sentences
-
-    def __call__(self, shard: Shard) -> Iterator[Features]:
-        for source, summary in stemmed(shard, self.max_sentences):
-            _, numbers = np.unique(np.concatenate([source.tokens, summary.tokens]), return_inverse=True)
-            source_stems, summary_stems = np.split(numbers.astype(np.int32), [len(source.tokens)])
-            yield {
-                "stems": source_stems,
-                "stem_lengths": source.lengths,
-                "summary_stems": summary_stems,
-                "summary_stem_lengths": summary.lengths,
-            }
-
-
 @Reward.register("stepwise")
 class StepwiseRouge(Reward):
     """Pick t earns ROUGE-L F1 against reference sentence t; stopping earns the extract's ROUGE-1 F1.
@@ -68,8 +47,7 @@ class StepwiseRouge(Reward):
         self.instalments = instalments
 
     def __call__(self, row: Features, extracts: Sequence[Sequence[int]]) -> list[list[float]]:
-        source = Sentences(row["stems"], row["stem_lengths"])
-        summary = Sentences(row["summary_stems"], row["summary_stem_lengths"])
+        source, summary = Stems.source(row), Stems.summary(row)
         table = rouge_l_table(source, summary, "f1")
         rewards = []
         for picks in extracts:
@@ -91,3 +69,17 @@ def _running_rouge_1(source: Sentences, summary: Sentences, picks: Sequence[int]
     counts = np.cumsum([np.bincount(words, minlength=len(wanted))[: len(wanted)] for words in sentences], axis=0)
     sizes = np.cumsum(source.lengths[list(picks)]) + len(summary.tokens)
     return 2 * np.minimum(counts, wanted).sum(1) / np.maximum(sizes, 1)
+
+
+@Reward.register("summary")
+class SummaryRouge(Reward):
+    """The whole extract's ROUGE-1 and ROUGE-2 F1, in a weighted mean. Each pick is paid its own change to that."""
+
+    def __init__(self, *, bigram_weight: Fraction = 0.5) -> None:
+        self.bigram_weight = bigram_weight
+
+    def __call__(self, row: Features, extracts: Sequence[Sequence[int]]) -> list[list[float]]:
+        search = ExtractSearch.against(Stems.source(row), Stems.summary(row), self.bigram_weight)
+        adding = cache(search.adding)  # Rollouts share their starts.
+        scores = ([adding(tuple(picks[:step]))[pick] for step, pick in enumerate(picks)] for picks in extracts)
+        return [[*np.diff(so_far, prepend=0).tolist(), 0.0] for so_far in scores]

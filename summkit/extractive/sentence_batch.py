@@ -8,7 +8,7 @@ import torch
 from torch import Tensor
 
 from summkit.data.featurizer import Features
-from summkit.extractive.features import PADDING
+from summkit.extractive.word_ids import PADDING
 from summkit.summarizer.hardware import send
 
 # Kernels are compiled or chosen for each new shape, so shapes should recur.
@@ -25,6 +25,7 @@ class SentenceBatch:
     """(tokens,): indexes into `words`."""
     lengths: np.ndarray
     """(sentences,): on the host, so that shapes are known without waiting for a GPU."""
+    rows: Sequence[Features] = ()
 
     @classmethod
     def collate(cls, rows: Sequence[Features], device: torch.device) -> "SentenceBatch":
@@ -34,7 +35,7 @@ class SentenceBatch:
         words, tokens = np.flatnonzero(present), (np.cumsum(present) - 1)[ids]
         words = np.pad(words, (0, -len(words) % _WORD_MULTIPLE), constant_values=PADDING)
         lengths = np.concatenate([row["sentence_lengths"] for row in rows]).astype(np.int64)
-        return cls(send(words, device), send(tokens, device), lengths)
+        return cls(send(words, device), send(tokens, device), lengths, rows)
 
     @property
     def starts(self) -> Tensor:

@@ -9,8 +9,10 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from summkit.config import Component, Count
+from summkit.data.featurizer import Featurizer
 from summkit.extractive.convolution import MaxConvolution
 from summkit.extractive.sentence_batch import SentenceBatch
+from summkit.summarizer.assets import Assets
 
 
 class SentenceEncoder(Component, nn.Module, ABC):
@@ -18,6 +20,20 @@ class SentenceEncoder(Component, nn.Module, ABC):
 
     kind = "sentence_encoder"
     output_size: int
+
+    def attach(self, assets: Assets) -> None:
+        """Called once, after the constructor, to build what needs files of the archive."""
+
+    def initialize(self) -> None:
+        """Load any pre-trained weights, at the start of a run."""
+
+    def rate_scales(self) -> dict[nn.Parameter, float]:
+        """The weights that train at a multiple of the stage's rate."""
+        return {}
+
+    def featurizers(self, max_sentences: int) -> list[Featurizer]:
+        """What it reads from `batch.rows`."""
+        return []
 
     @abstractmethod
     def forward(self, vectors: Tensor, batch: SentenceBatch) -> Tensor:

@@ -11,7 +11,8 @@ from summkit.data.featurizer import Features, Featurizer
 from summkit.data.shard import Shard
 from summkit.errors import SummkitError
 from summkit.extractive.model import NeuralExtractive
-from summkit.extractive.rewards import Reward, Stems, StepwiseRouge
+from summkit.extractive.rewards import Reward, StepwiseRouge
+from summkit.extractive.stems import Stems
 from summkit.hybrid.rewriter import Rewriter
 from summkit.summarizer import Length, Summarizer, Summary
 from summkit.summarizer.assets import Assets

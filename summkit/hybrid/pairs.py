@@ -8,7 +8,8 @@ import numpy as np
 from summkit.abstractive.subwords import Subwords
 from summkit.data.featurizer import Features, Featurizer
 from summkit.data.shard import Shard, summary_sentences
-from summkit.extractive.features import LabelMeasure, Labels
+from summkit.extractive.labels import F1Labels, RecallLabels
+from summkit.extractive.stems import LcsMeasure
 from summkit.text.document import MAX_CHARACTERS
 
 
@@ -17,9 +18,9 @@ class Pairs(Featurizer):
 
     name = "pairs"
 
-    def __init__(self, subwords: Subwords, measure: LabelMeasure) -> None:
+    def __init__(self, subwords: Subwords, measure: LcsMeasure) -> None:
         self.subwords = subwords
-        self.labels = Labels(MAX_CHARACTERS, measure)
+        self.labels = (RecallLabels if measure == "recall" else F1Labels)(MAX_CHARACTERS)
 
     def settings(self) -> Any:
         return [self.subwords.settings(), self.labels.settings()]

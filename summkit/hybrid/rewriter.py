@@ -8,7 +8,7 @@ from summkit.abstractive.beam_search import BeamSearch
 from summkit.abstractive.finishing import checked
 from summkit.abstractive.model import Abstractive
 from summkit.data.featurizer import Features, Featurizer
-from summkit.extractive.features import LabelMeasure
+from summkit.extractive.stems import LcsMeasure
 from summkit.hybrid.pairs import Pairs
 from summkit.hybrid.rerank import least_repetitive
 from summkit.summarizer import Length, Summarizer, Summary
@@ -25,7 +25,7 @@ _SPARE = 2
 class Rewriter(Abstractive):
     """Learns to turn a source sentence into a reference sentence, and rewrites what its `extractor` picks."""
 
-    def __init__(self, assets: Assets, *, labels: LabelMeasure = "recall", rerank: bool = True, **common: Any) -> None:
+    def __init__(self, assets: Assets, *, labels: LcsMeasure = "recall", rerank: bool = True, **common: Any) -> None:
         super().__init__(assets, **common)
         self.pairs = Pairs(self.subwords, labels)
         self.rerank = rerank

@@ -62,6 +62,10 @@ class TrainableSummarizer(Summarizer, nn.Module):
     def initialize(self, corpus: Corpus) -> None:
         """Set the weights that start from the data, such as word vectors. The topic model sets its own."""
 
+    def rate_scales(self) -> dict[nn.Parameter, float]:
+        """The weights that train at a multiple of the stage's rate, such as pre-trained ones beside new ones."""
+        return {}
+
     def describe_cuts(self, corpus: Corpus) -> Iterator[str]:
         """Say how much of the training data lies past the model's limits."""
         yield from ()

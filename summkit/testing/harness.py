@@ -11,6 +11,7 @@ import torch
 from summkit.config import Spec
 from summkit.config.overrides import Overrides
 from summkit.config.validation import resolve
+from summkit.extractive.extractor import Extractor, Policy
 from summkit.summarizer import Summary
 from summkit.summarizer.archive import Archive
 from summkit.summarizer.loading import load_summarizer
@@ -56,8 +57,9 @@ _TINY_ABSTRACTOR = {
 _KEYS = {
     **{
         kind: f"model.{kind}"
-        for kind in "splitter sentence_encoder document_encoder topic_model fusion extractor".split()
+        for kind in "splitter sentence_encoder document_encoder topic_model fusion extractor reranker labels".split()
     },
+    "sentence_feature": "model.features",
     "flow": "model.topic_model.flow",
     "reward": "stages.actor_critic.reward",
     "optimizer": "stages.supervised.optimizer",
@@ -80,7 +82,10 @@ def check_component(kind: str, name: str, **options: Any) -> None:
     if kind not in _KEYS:
         raise ValueError(f"The harness takes one of {', '.join(_KEYS)}, not '{kind}'.")
     block = {"type": name, **options}
-    check_model(({"model.topic_model.type": "flow"} if kind == "flow" else {}) | {_KEYS[kind]: block})
+    overrides: dict[str, Any] = {"model.topic_model.type": "flow"} if kind == "flow" else {}
+    if kind == "extractor" and not issubclass(Extractor.by_name(name), Policy):
+        overrides["stages.actor_critic"] = None
+    check_model(overrides | {_KEYS[kind]: [block] if kind == "sentence_feature" else block})
     if kind in _ABSTRACTOR_KEYS:
         check_model({f"model.{key}": block for key in _ABSTRACTOR_KEYS[kind]}, backbone="bart")
 

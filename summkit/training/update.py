@@ -25,7 +25,12 @@ class Updater:
         self.stage = stage
         self.groups = [group for group in stage.parameter_groups() if group]
         self.parameters = list(chain(*self.groups))
-        self.optimizer = stage.optimizer.create(self.parameters or [torch.zeros(1)])  # torch refuses none.
+        scales = stage.model.rate_scales()
+        plain = [parameter for parameter in self.parameters if parameter not in scales]
+        self.optimizer = stage.optimizer.create(plain or [torch.zeros(1)])  # torch refuses none.
+        for scale in sorted({scales[parameter] for parameter in self.parameters if parameter in scales}):
+            scaled = [parameter for parameter in self.parameters if scales.get(parameter) == scale]
+            self.optimizer.add_param_group({"params": scaled, "lr": scale * self.optimizer.defaults["lr"]})
         self.rates = [group["lr"] for group in self.optimizer.param_groups]
 
     def update(self, rows: Sequence[Features], step: Step, rate_scale: float, tally: Tally) -> None:

@@ -15,7 +15,7 @@ from summkit.data.corpus import Corpus
 from summkit.data.interning import number_tokens
 from summkit.data.readers import Reader
 from summkit.data.word_vectors import Word2Vec
-from summkit.extractive.features import WordIds
+from summkit.extractive.word_ids import WordIds
 from summkit.testing.planted import THEMES, write_planted_corpus
 from summkit.text import Splitter
 from summkit.text.tokens import tokenize

@@ -1,3 +1,4 @@
+import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -5,8 +6,8 @@ from rouge_score.rouge_scorer import RougeScorer
 
 from summkit.data.featurizer import featurize
 from summkit.data.shard import Shard
-from summkit.extractive.features import Labels
-from summkit.extractive.rewards import StepwiseRouge
+from summkit.extractive.labels import F1Labels, GreedyLabels, RecallLabels
+from summkit.extractive.rewards import StepwiseRouge, SummaryRouge
 from summkit.text import Document
 from summkit.text.rule_splitter import RuleSplitter
 
@@ -29,7 +30,7 @@ def test_labels_are_the_unused_sentences_of_best_recall(sentences, summary):
     for reference in with_words(summary)[: len(sentences)]:
         unused = [index for index in range(len(sentences)) if index not in expected]
         expected.append(max(unused, key=lambda index: SCORER.score(reference, sentences[index])["rougeL"].recall))
-    assert features(sentences, summary, [Labels(60, "recall")])["labels"].tolist() == (expected or [0])
+    assert features(sentences, summary, [RecallLabels(60)])["labels"].tolist() == (expected or [0])
 
 
 def test_f1_labels_prefer_the_shorter_sentence_and_labels_stay_within_reach():
@@ -37,8 +38,8 @@ def test_f1_labels_prefer_the_shorter_sentence_and_labels_stay_within_reach():
         ["a pump failed at the dock on the day of the fair", "a pump broke", "a pump failed"],
         ["a pump failed"],
     )
-    assert features(sentences, summary, [Labels(2, "recall")])["labels"].tolist() == [0]
-    assert features(sentences, summary, [Labels(2, "f1")])["labels"].tolist() == [1]
+    assert features(sentences, summary, [RecallLabels(2)])["labels"].tolist() == [0]
+    assert features(sentences, summary, [F1Labels(2)])["labels"].tolist() == [1]
 
 
 @given(SENTENCES, SENTENCES, st.randoms())
@@ -57,3 +58,20 @@ def test_rewards_equal_rouge_scores(sentences, summary, random):
     assert StepwiseRouge(stop_weight=3)(row, [picks])[0] == pytest.approx([*steps, whole[-1]])
     early = [step + whole[n + 1] - whole[n] for n, step in enumerate(steps)]
     assert StepwiseRouge(stop_weight=3, instalments=True)(row, [picks])[0] == pytest.approx([*early, 0])
+
+
+@given(SENTENCES, SENTENCES, st.randoms())
+def test_the_summary_reward_adds_up_to_the_extracts_rouge(sentences, summary, random):
+    picks = random.sample(range(len(sentences)), random.randint(1, len(sentences)))
+    reward = SummaryRouge(bigram_weight=0)
+    (earned,) = reward(features(sentences, summary, reward.featurizers(60)), [picks])
+    so_far = [" ".join(sentences[pick] for pick in picks[: n + 1]) for n in range(len(picks) + 1)]
+    assert np.cumsum(earned) == pytest.approx([SCORER.score(" ".join(summary), each)["rouge1"][2] for each in so_far])
+
+
+def test_greedy_labels_skip_what_is_already_said():
+    sentences = ["a pump failed at the dock", "a pump failed", "rain fell", "crews came"]
+    summary = ["a pump failed at the dock", "a pump failed and crews came"]
+    assert features(sentences, summary[:1], [GreedyLabels(60)])["labels"].tolist() == [0]
+    assert features(sentences, summary, [RecallLabels(60)])["labels"].tolist() == [0, 1]
+    assert features(sentences, [summary[0], "crews came"], [GreedyLabels(60)])["labels"].tolist() == [0, 3]

@@ -5,6 +5,7 @@ import pytest
 import torch
 
 from summkit.extractive.critic import Critic
+from summkit.extractive.encoded import Encoded
 from summkit.extractive.extractor import STOP, live_steps, taken
 from summkit.extractive.pointer import Pointer, _ranking
 
@@ -53,14 +54,14 @@ def test_the_loss_follows_the_equations(pointer, states):
     labels = [[2, 0, STOP], [4, STOP], [0, STOP]]
     padded = torch.tensor([[2, 0, STOP], [4, STOP, STOP], [0, STOP, STOP]])
     chances = [p for row, actions in enumerate(labels) for p in step_by_step(pointer, states[row][MASK[row]], actions)]
-    term = pointer.loss(states, MASK, padded)
+    term = pointer.loss(Encoded(states, MASK), padded)
     assert term.count == 7
     assert term.total.item() == pytest.approx(-np.log(chances).sum(), rel=1e-5)
 
 
 def test_rollouts_are_valid_and_as_frequent_as_their_probabilities(pointer, states):
-    extracts = pointer.roll_out(states, MASK, rollouts=6000)
-    chances = (taken(pointer.log_probs(states, MASK, extracts), extracts) * live_steps(extracts)).sum(-1).exp()
+    extracts = pointer.roll_out(Encoded(states, MASK), rollouts=6000)
+    chances = (taken(pointer.log_probs(Encoded(states, MASK), extracts), extracts) * live_steps(extracts)).sum(-1).exp()
     for rows, row_chances, size in zip(extracts.tolist(), chances.tolist(), MASK.sum(1), strict=True):
         chance_of = dict(zip(map(tuple, rows), row_chances, strict=True))
         assert sum(chance_of.values()) == pytest.approx(1, abs=0.01)
@@ -72,7 +73,7 @@ def test_rollouts_are_valid_and_as_frequent_as_their_probabilities(pointer, stat
 
 
 def test_a_ranking_lists_every_sentence_with_the_greedy_picks_first(pointer, states):
-    for row, ranking in enumerate(pointer.rank(states, MASK)):
+    for row, ranking in enumerate(pointer.rank(Encoded(states, MASK))):
         sentences = states[row][MASK[row]]
         assert sorted(ranking.order) == list(range(len(sentences)))
         for step in range(min(3, len(sentences))):

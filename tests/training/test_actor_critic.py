@@ -5,11 +5,12 @@ import pytest
 import torch
 
 import summkit
+from summkit.errors import SummkitError
 from summkit.extractive.extractor import STOP
-from summkit.testing import write_planted_corpus
+from summkit.testing import check_model, write_planted_corpus
 from summkit.training.group import Group
 from summkit.training.stages import Step
-from summkit.training.stages.actor_critic import against_siblings, discounted
+from summkit.training.stages.actor_critic import against_siblings, against_whole_siblings, discounted
 from tests.helpers import metrics, tiny_setup
 
 
@@ -40,7 +41,7 @@ def test_the_losses_from_their_definitions(stage_and_rows):
     }
 
     encoded = stage.model.encode(rows)
-    log_probs = stage.model.extractor.log_probs(encoded.states, encoded.mask, extracts).detach().numpy()
+    log_probs = stage.model.extractor.log_probs(encoded, extracts).detach().numpy()
     values = stage.critic(encoded.states, encoded.mask, extracts).detach().numpy()
     steps = [(0, 0), (0, 1), (0, 2), (1, 0), (1, 1)]
     returns = np.array([3, 4, 4, 7, 8])
@@ -74,3 +75,12 @@ def test_rewards_alone_teach_the_planted_task(experiment):
     assert scores["lead_3"]["rouge2"] < 60
     assert scores["model"]["rouge2"] > 95
     assert metrics(run.folder, split="train")[-1]["sentences"] == pytest.approx(2, abs=0.2)
+
+
+def test_without_a_critic_each_extract_is_judged_against_the_others(planted):
+    returns = torch.tensor([[[6.0, 2.0, 0.0], [3.0, 0.0, 0.0], [0.0, 0.0, 0.0]]])
+    live = torch.tensor([[[True, True, True], [True, True, False], [True, True, False]]])
+    assert against_whole_siblings(returns, live).tolist() == [[[4.5, 4.5, 4.5], [0, 0, 0], [-4.5, -4.5, 0]]]
+    check_model({"stages.actor_critic": {"critic_size": None, "rollouts": 3, "reward": "summary"}})
+    with pytest.raises(SummkitError, match="rollouts must be at least 2"):
+        tiny_setup(planted, {"stages.actor_critic.critic_size": None})

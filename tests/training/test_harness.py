@@ -6,10 +6,12 @@ from summkit.fusion import Fusion, FusionSizes
 from summkit.testing import check_component, check_model
 
 KINDS = "splitter sentence_encoder document_encoder topic_model flow fusion extractor reward optimizer schedule".split()
+KINDS += ["sentence_feature", "reranker", "labels"]
 
 
 COMPONENTS = [(kind, name) for kind in KINDS for name in base_class(kind).list_available()]
 COMPONENTS.remove(("reward", "rewritten"))  # It needs a trained rewriter, so tests/hybrid checks it.
+COMPONENTS.remove(("sentence_encoder", "pretrained"))  # It needs a checkpoint, as in test_pretrained_encoder.py.
 
 
 @pytest.mark.parametrize(("kind", "name"), COMPONENTS)

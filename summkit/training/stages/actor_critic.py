@@ -22,7 +22,10 @@ from summkit.training.stages.base import Stage, Step
 
 @Stage.register("actor_critic")
 class ActorCritic(Stage):
-    """Samples extracts, and moves the extractor toward those that earn more than a critic expected."""
+    """Samples extracts, and moves the extractor toward those that earn more than a critic expected.
+
+    With `critic_size` null, the only baseline is the mean of the document's other rollouts.
+    """
 
     model: NeuralExtractive
 
@@ -34,7 +37,7 @@ class ActorCritic(Stage):
         discount: Fraction = 0.95,
         rollouts: Count = 1,
         sample: bool = True,
-        critic_size: Count = 256,
+        critic_size: Count | None = 256,
         value_weight: NonNegative = 0.5,
         entropy_weight: NonNegative = 0.0,
         topic_weight: NonNegative = 1.0,
@@ -44,7 +47,7 @@ class ActorCritic(Stage):
         **common: Any,
     ) -> None:
         super().__init__(model, order=order, epoch_range=epoch_range, optimizer=optimizer, **common)
-        self.critic = Critic(model.hidden_size, critic_size)
+        self.critic = Critic(model.hidden_size, critic_size) if critic_size else None
         self.reward = reward.build()
         self.reward.attach(model)
         self.discount = discount
@@ -53,6 +56,12 @@ class ActorCritic(Stage):
         self.value_weight = value_weight
         self.entropy_weight = entropy_weight
         self.topic_weight = topic_weight
+
+    @classmethod
+    def check(cls, options: Mapping[str, Any]) -> Iterator[str]:
+        yield from super().check(options)
+        if options["critic_size"] is None and options["rollouts"] < 2:
+            yield "without a critic, rollouts must be at least 2, as each is judged against the others."
 
     @classmethod
     def check_model(cls, model: Spec[Any], options: Mapping[str, Any]) -> Iterator[str]:
@@ -69,27 +78,27 @@ class ActorCritic(Stage):
         policy = self.model.extractor
         assert isinstance(policy, Policy)
         encoded = self.model.encode(rows)
-        extracts = policy.roll_out(encoded.states, encoded.mask, self.rollouts, self.sample)
+        extracts = policy.roll_out(encoded, self.rollouts, self.sample)
         live = live_steps(extracts)
         rewards = self.rewards(rows, extracts)
         returns = standardised(discounted(rewards, self.discount), live, step.group)
 
-        log_probs = policy.log_probs(encoded.states, encoded.mask, extracts)
-        advantages = (returns - self.critic(encoded.states, encoded.mask, extracts)) * live
+        log_probs = policy.log_probs(encoded, extracts)
+        advantages = (returns - self.critic(encoded.states, encoded.mask, extracts)) * live if self.critic else returns
         entropy = -(log_probs.exp() * log_probs).sum(-1) * live
         steps, count = live.sum(), len(rows) * self.rollouts
-        return {
-            "policy": Term(
-                -(against_siblings(advantages.detach(), live) * taken(log_probs, extracts)).sum(), steps, weight=1
-            ),
-            "value": Term(advantages.square().sum(), steps, self.value_weight),
+        credit = against_siblings(advantages.detach(), live) if self.critic else against_whole_siblings(returns, live)
+        terms = {
+            "policy": Term(-(credit * taken(log_probs, extracts)).sum(), steps, weight=1),
             "entropy": Term(entropy.sum(), steps, -self.entropy_weight),
-            # The returns have variance 1, so this is the share of it that the critic accounts for.
-            "explained_variance": Term(steps - advantages.square().sum(), steps),
             "reward": Term(rewards.sum(), count),
             "sentences": Term(steps - count, count),
-            **encoded.topic_terms(self.topic_weight),
         }
+        if self.critic:
+            terms["value"] = Term(advantages.square().sum(), steps, self.value_weight)
+            # The returns have variance 1, so this is the share of it that the critic accounts for.
+            terms["explained_variance"] = Term(steps - advantages.square().sum(), steps)
+        return terms | self.model.side_terms(encoded, self.topic_weight)
 
     def rewards(self, rows: Sequence[Features], extracts: Tensor) -> Tensor:
         """Shaped like `extracts`, and zero after each stop."""
@@ -117,6 +126,14 @@ def against_siblings(advantages: Tensor, live: Tensor) -> Tensor:
     """
     others = (live.sum(1, keepdim=True) - 1).clamp(min=1)
     return (advantages - (advantages.sum(1, keepdim=True) - advantages) / others) * live
+
+
+def against_whole_siblings(returns: Tensor, live: Tensor) -> Tensor:
+    """Credit every step with its whole extract's return, less the mean of the document's other rollouts.
+
+    Without a critic, later returns can't be compared, as each depends on what its own rollout picked before.
+    """
+    return against_siblings(returns[..., :1], live[..., :1]) * live
 
 
 def standardised(returns: Tensor, live: Tensor, group: Group) -> Tensor:

@@ -1,0 +1,121 @@
+"""Finding the extract with the best ROUGE, against a reference that is known or only predicted."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from summkit.data.shard import Sentences
+from summkit.extractive.grams import Grams
+from summkit.summarizer import Length
+from summkit.summarizer.ranking import Ranking
+from summkit.text import Document
+
+ORDERS = (1, 2)
+
+# An exchange must gain more than rounding can, or the search might never end.
+_LEAST_GAIN = 1e-9
+
+
+class Overlap:
+    """The F1 of extracts in one order of n-grams.
+
+    `chances` has, for the k-th occurrence of each n-gram, the chance that the reference has k of them.
+    """
+
+    def __init__(self, grams: Grams, chances: np.ndarray, reference_size: float, weight: float) -> None:
+        # One entry for each n-gram of each sentence, leaving out those that can earn nothing.
+        useful = (np.bincount(grams.numbers, chances, len(grams.keys)) > 0)[grams.numbers]
+        numbers, sentences = grams.numbers[useful], grams.sentences[useful]
+        starts = np.flatnonzero(np.diff(numbers, prepend=-1) | np.diff(sentences, prepend=-1))
+        self.numbers, self.sentences = numbers[starts], sentences[starts]
+        self.counts = np.diff(starts, append=len(numbers))
+        self.firsts, self.sizes = grams.firsts, grams.sizes
+        self.worth = np.concatenate([[0], np.cumsum(chances, dtype=np.float64)])
+        self.reference_size = reference_size
+        self.weight = weight
+
+    def adding(self, taken: np.ndarray) -> np.ndarray:
+        """The weighted F1 if each sentence in turn were added to those where `taken` is true."""
+        held = self.counts * taken[self.sentences]
+        reached = self.firsts + np.bincount(self.numbers, held, len(self.firsts)).astype(np.int64)
+        starts = reached[self.numbers]
+        gains = self.worth[starts + self.counts - held] - self.worth[starts]
+        hits = (self.worth[reached] - self.worth[self.firsts]).sum() + np.bincount(self.sentences, gains, len(taken))
+        sizes = self.sizes[taken].sum() + self.sizes * ~taken + self.reference_size
+        return self.weight * 2 * hits / np.maximum(sizes, 1)
+
+
+class Room:
+    """Which sentences an extract may still take. Each has a cost, and their sum has a limit."""
+
+    def __init__(self, costs: np.ndarray, limit: int, free: bool) -> None:
+        self.costs = costs
+        self.limit = limit
+        self.free = free
+        """Whether it should end as soon as more would lower its score."""
+
+    @classmethod
+    def of(cls, document: Document, length: Length, candidates: Sequence[int], read: int) -> "Room":
+        """For the `candidates` among the first `read` sentences."""
+        budget = length.word_budget(document.text)
+        costs = np.full(read, np.inf)
+        costs[list(candidates)] = 1 if budget is None else [len(document.sentences[n].split()) for n in candidates]
+        limit = (length.sentences or read) if budget is None else budget
+        return cls(costs, limit, free=budget is None and length.sentences is None)
+
+    def fitting(self, taken: Sequence[int]) -> np.ndarray:
+        fits = self.costs + self.costs[list(taken)].sum() <= self.limit
+        fits[list(taken)] = False
+        return fits
+
+
+class ExtractSearch:
+    def __init__(self, overlaps: Sequence[Overlap]) -> None:
+        self.overlaps = overlaps
+        self.sentences = len(overlaps[0].sizes)
+
+    @classmethod
+    def against(cls, source: Sentences, reference: Sentences, bigram_weight: float = 0.5) -> "ExtractSearch":
+        """For a weighted mean of ROUGE-1 and ROUGE-2."""
+        whole = Sentences(reference.tokens, np.array([len(reference.tokens)]))
+        overlaps = []
+        for order, weight in zip(ORDERS, (1 - bigram_weight, bigram_weight), strict=True):
+            grams, wanted = Grams.of(source, order), Grams.of(whole, order)
+            overlaps.append(Overlap(grams, grams.matched(wanted), len(wanted.numbers), weight))
+        return cls(overlaps)
+
+    def adding(self, taken: Sequence[int]) -> np.ndarray:
+        """The score with each sentence in turn. That of a sentence already taken is the extract's own."""
+        mask = np.zeros(self.sentences, dtype=bool)
+        mask[list(taken)] = True
+        return np.sum([overlap.adding(mask) for overlap in self.overlaps], axis=0)
+
+    def greedy(self, room: Room, start: Sequence[int] = ()) -> list[int]:
+        """Add the best sentence that fits, again and again."""
+        taken = list(start)
+        while (fitting := room.fitting(taken)).any():
+            scores = self.adding(taken)
+            best = int(np.where(fitting, scores, -1).argmax())
+            if room.free and taken and scores[best] <= scores[taken[0]]:
+                break
+            taken.append(best)
+        return taken
+
+    def improved(self, room: Room, taken: list[int]) -> list[int]:
+        """Exchange or drop one sentence at a time, for as long as that raises the score."""
+        settled = 0
+        while settled < len(taken):
+            (out, *rest), settled = taken, settled + 1
+            scores, allowed = self.adding(rest), room.fitting(rest)
+            allowed[rest] = room.free
+            best = int(np.where(allowed, scores, -1).argmax())
+            taken = [*rest, out]
+            if scores[best] > scores[out] + _LEAST_GAIN:
+                taken, settled = self.greedy(room, list(dict.fromkeys([*rest, best]))), 0
+        return taken
+
+    def ranking(self, taken: Sequence[int]) -> Ranking:
+        """That extract first. A sentence's score is what it earns alone."""
+        alone = self.adding([])
+        order = list(dict.fromkeys([*taken, *np.argsort(-alone, kind="stable").tolist()]))
+        return Ranking(order, alone.tolist(), len(taken))

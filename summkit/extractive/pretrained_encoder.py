@@ -1,0 +1,170 @@
+"""Sentence vectors from a pre-trained Transformer, such as Sentence-BERT's (Reimers and Gurevych 2019)."""
+
+import hashlib
+import json
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+import torch
+from tokenizers import Tokenizer
+from torch import Tensor, nn
+from torch.nn import functional
+
+from summkit.config import Count, Positive, Spec
+from summkit.config.options import NameOrFolder
+from summkit.data.batching import padded_batches
+from summkit.data.featurizer import Features, Featurizer
+from summkit.data.shard import Sentences, Shard
+from summkit.errors import SummkitError
+from summkit.extractive.sentence_batch import SentenceBatch
+from summkit.extractive.sentence_encoders import SentenceEncoder
+from summkit.summarizer.assets import Assets
+from summkit.summarizer.fetching import fetch_config, fetch_tokenizer, fetching, restore_config
+from summkit.summarizer.hardware import send
+
+FAMILIES = ("bert", "distilbert", "mpnet", "roberta", "xlm-roberta")
+
+_TOKENS_AT_ONCE = 2048
+
+
+@SentenceEncoder.register("pretrained")
+class PretrainedEncoder(SentenceEncoder):
+    """The mean of a checkpoint's states over a sentence's first `max_tokens`, plus what the `words` encoder gives.
+
+    Frozen, its vectors are computed once into the cache. With `fine_tune` it trains at `rate_scale` times the
+    stage's rate, which needs a GPU for any real corpus.
+    """
+
+    def __init__(
+        self,
+        input_size: int,
+        *,
+        checkpoint: NameOrFolder = "sentence-transformers/all-MiniLM-L6-v2",
+        max_tokens: Count = 128,
+        fine_tune: bool = False,
+        rate_scale: Positive = 0.03,
+        words: Spec[SentenceEncoder] = Spec("cnn_mean"),
+    ) -> None:
+        super().__init__()
+        self.checkpoint = checkpoint
+        self.max_tokens = max_tokens
+        self.fine_tune = fine_tune
+        self.rate_scale = rate_scale
+        self.words = words.build(input_size)
+        self.output_size = self.words.output_size
+
+    @classmethod
+    def check(cls, options: Mapping[str, Any]) -> Iterator[str]:
+        if issubclass(options["words"].cls, PretrainedEncoder):
+            yield "'words' reads the model's own word vectors, so it can't be 'pretrained' too."
+
+    def attach(self, assets: Assets) -> None:
+        import transformers
+
+        self.words.attach(assets)
+        config = assets.file("encoder.json", lambda: fetch_config(self.checkpoint))
+        if config.get("model_type") not in FAMILIES:
+            raise SummkitError(
+                f"'{self.checkpoint}' is a model of type {config.get('model_type')!r}, "
+                f"and a sentence encoder is one of {', '.join(FAMILIES)}."
+            )
+        # Two positions are reserved in RoBERTa's line.
+        if self.max_tokens > (positions := config["max_position_embeddings"] - 2):
+            raise SummkitError(f"model.sentence_encoder.max_tokens can be at most {positions} for '{self.checkpoint}'.")
+        self.tokenizer = json.dumps(assets.file("encoder_tokenizer.json", lambda: fetch_tokenizer(self.checkpoint)))
+        self.network: Any = transformers.AutoModel.from_config(restore_config(config)).requires_grad_(self.fine_tune)
+        self.network.pooler = None
+        self.project = nn.Linear(self.network.config.hidden_size, self.output_size, bias=False)
+
+    def initialize(self) -> None:
+        import transformers
+
+        self.words.initialize()
+        with fetching(self.checkpoint):
+            network = transformers.AutoModel.from_pretrained(self.checkpoint, trust_remote_code=False)
+        network.pooler = None
+        self.network.load_state_dict(network.state_dict())
+
+    def rate_scales(self) -> dict[nn.Parameter, float]:
+        return self.words.rate_scales() | dict.fromkeys(self.network.parameters(), self.rate_scale)
+
+    def featurizers(self, max_sentences: int) -> list[Featurizer]:
+        pieces = _Pieces(self.tokenizer, max_sentences, self.max_tokens)
+        return [*self.words.featurizers(max_sentences), pieces if self.fine_tune else _Vectors(pieces, self.network)]
+
+    def forward(self, vectors: Tensor, batch: SentenceBatch) -> Tensor:
+        if self.fine_tune:
+            means = mean_states(self.network, _sentences(batch.rows))
+        else:
+            cached = np.concatenate([row[_Vectors.name] for row in batch.rows])
+            means = send(cached, vectors.device).view(len(batch.lengths), -1).float()
+        return self.words(vectors, batch) + self.project(means) / 2
+
+
+def mean_states(network: Any, sentences: Sequence[Sequence[int]]) -> Tensor:
+    """(sentences, width), each scaled to a mean square of one."""
+    groups, means = list(padded_batches(list(map(len, sentences)), _TOKENS_AT_ONCE)), []
+    for group in groups:
+        sizes = np.array([len(sentences[index]) for index in group])
+        real = np.arange(sizes.max()) < sizes[:, None]
+        ids = np.full(real.shape, network.config.pad_token_id or 0)
+        ids[real] = np.concatenate([sentences[index] for index in group])
+        mask = send(real, network.device)
+        states = network(input_ids=send(ids, network.device), attention_mask=mask).last_hidden_state
+        means.append(functional.normalize((states.float() * mask[..., None]).sum(1)) * states.shape[-1] ** 0.5)
+    return torch.cat(means)[send(np.argsort(np.concatenate(groups)), network.device)]
+
+
+def _sentences(rows: Sequence[Features]) -> list[list[int]]:
+    return [sentence for row in rows for sentence in Sentences(row["pieces"], row["piece_lengths"]).lists()]
+
+
+class _Pieces(Featurizer):
+    """Each sentence as the checkpoint's tokens."""
+
+    name = "pieces"
+
+    def __init__(self, tokenizer: str, max_sentences: int, max_tokens: int) -> None:
+        self.tokenizer = tokenizer
+        self.max_sentences = max_sentences
+        self.max_tokens = max_tokens
+
+    def settings(self) -> Any:
+        return [hashlib.sha256(self.tokenizer.encode()).hexdigest(), self.max_sentences, self.max_tokens]
+
+    def __call__(self, shard: Shard) -> Iterator[Features]:
+        tokenizer = Tokenizer.from_str(self.tokenizer)
+        tokenizer.encode_special_tokens = True  # "[SEP]" in a document is text.
+        tokenizer.no_padding()
+        tokenizer.enable_truncation(self.max_tokens)
+        for document in shard.documents:
+            ids = [each.ids for each in tokenizer.encode_batch_fast(document.sentences[: self.max_sentences])]
+            yield {
+                "pieces": np.array([piece for sentence in ids for piece in sentence], dtype=np.int32),
+                "piece_lengths": np.array(list(map(len, ids)), dtype=np.int32),
+            }
+
+
+class _Vectors(Featurizer):
+    """The frozen network's vectors."""
+
+    name = "sentence_vectors"
+
+    def __init__(self, pieces: _Pieces, network: Any) -> None:
+        self.pieces = pieces
+        self.network = network
+
+    def settings(self) -> Any:
+        digest = hashlib.sha256()
+        for weights in self.network.parameters():
+            digest.update(weights.detach().cpu().numpy())
+        return [digest.hexdigest(), self.pieces.settings()]
+
+    def __call__(self, shard: Shard) -> Iterator[Features]:
+        rows = list(self.pieces(shard))
+        with torch.no_grad():
+            means = mean_states(self.network.eval(), _sentences(rows)).cpu().numpy()
+        for start, end in pairwise(np.cumsum([0, *(len(row["piece_lengths"]) for row in rows)])):
+            yield {self.name: means[start:end].ravel()}

@@ -1,0 +1,88 @@
+import shutil
+
+import pytest
+import torch
+import transformers
+
+import summkit
+from summkit.config.validation import resolve
+from summkit.data.featurizer import featurize
+from summkit.data.shard import Shard
+from summkit.errors import SummkitError
+from summkit.extractive.sentence_encoders import SentenceEncoder
+from summkit.summarizer.assets import Assets
+from summkit.summarizer.fetching import fetch_config
+from summkit.testing import check_component, write_tiny_backbone
+from summkit.text import Document
+from summkit.text.rule_splitter import RuleSplitter
+from summkit.training.group import Group
+from summkit.training.stages import Step
+from summkit.training.tally import Tally
+from summkit.training.update import Updater
+from tests.helpers import DOC, SENTENCES, tiny_setup
+
+MINI_LM = "sentence-transformers/all-MiniLM-L6-v2"
+WORDS = {"type": "cnn", "filters": 4}
+
+
+@pytest.fixture
+def bert(tmp_path):
+    folder = write_tiny_backbone(tmp_path / "bert")  # For its tokenizer.
+    sizes = {"hidden_size": 16, "num_hidden_layers": 1, "num_attention_heads": 2, "intermediate_size": 16}
+    transformers.BertModel(transformers.BertConfig(vocab_size=64, **sizes)).save_pretrained(folder)
+    return str(folder)
+
+
+def choosing(checkpoint, **options):
+    return {"model.sentence_encoder": {"type": "pretrained", "checkpoint": checkpoint, "words": WORDS, **options}}
+
+
+@pytest.mark.parametrize("fine_tune", [False, True])
+def test_it_passes_the_harness(bert, fine_tune):
+    check_component("sentence_encoder", "pretrained", checkpoint=bert, words=WORDS, fine_tune=fine_tune)
+
+
+def test_an_archive_needs_no_checkpoint(bert, experiment):
+    run = summkit.train(experiment, overrides=choosing(bert))
+    before = summkit.load(run).summarize(DOC)
+    shutil.rmtree(bert)
+    assert summkit.load(run).summarize(DOC) == before
+
+
+@pytest.mark.parametrize(("fine_tune", "expected"), [(False, 0), (True, 1e-5)])
+def test_fine_tuning_has_its_own_rate(bert, planted, fine_tune, expected):
+    setup = tiny_setup(planted, choosing(bert, fine_tune=fine_tune, rate_scale=0.01))
+    stage, encoder = setup.stages["supervised"], setup.model.sentence_encoder
+    watched = [encoder.network.encoder.layer[0].output.dense.weight, encoder.project.weight]
+    before = [weights.detach().clone() for weights in watched]
+    dataset = setup.corpus.dataset("train", stage.featurizers())
+    Updater(stage).update([dataset[row] for row in range(8)], Step(Group(), 0), 1, Tally())
+    # Adam's first step moves each weight by its rate.
+    moves = [float((new.detach() - old).abs().max()) for new, old in zip(watched, before, strict=True)]
+    assert moves == pytest.approx([expected, 1e-3], rel=0.02)
+
+
+def test_the_wrong_checkpoint_or_limit_is_named(bert, planted, tmp_path):
+    with pytest.raises(SummkitError, match="type 'bart', and a sentence encoder is one of bert"):
+        tiny_setup(planted, choosing(str(write_tiny_backbone(tmp_path / "bart"))))
+    with pytest.raises(SummkitError, match="at most 510"):
+        tiny_setup(planted, choosing(bert, max_tokens=600))
+
+
+def test_minilm_gives_the_vectors_of_its_model_card():
+    try:
+        fetch_config(MINI_LM)
+    except SummkitError:
+        pytest.skip("needs the Hugging Face Hub")
+    encoder = resolve(SentenceEncoder, "pretrained").build(8)
+    encoder.attach(Assets())
+    encoder.initialize()
+    (row,) = featurize(Shard.tokenize([Document.split(DOC, RuleSplitter())]), encoder.featurizers(60))
+
+    tokenizer, network = (
+        each.from_pretrained(MINI_LM) for each in (transformers.AutoTokenizer, transformers.AutoModel)
+    )
+    with torch.no_grad():
+        means = [network(**tokenizer(each, return_tensors="pt")).last_hidden_state[0].mean(0) for each in SENTENCES]
+    expected = torch.cat([mean / mean.square().mean().sqrt() for mean in means])
+    assert row["sentence_vectors"] == pytest.approx(expected.numpy(), abs=1e-4)
