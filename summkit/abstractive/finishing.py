@@ -7,16 +7,14 @@ from summkit.summarizer import Length, Sentence, Summary
 from summkit.summarizer.ranking import Ranking, extract
 from summkit.text import Document
 from summkit.text.facts import unsupported
-from summkit.text.rule_splitter import RuleSplitter
+from summkit.text.rule_splitter import SUMMARY_SPLITTER
 from summkit.text.stop_words import STOP_WORDS
 from summkit.text.tokens import is_closed, stem, tokenize
-
-_SPLITTER = RuleSplitter(line_breaks="always")
 
 
 def finish(text: str, at_limit: bool, document: Document, length: Length, warnings: Sequence[str]) -> Summary:
     """`at_limit` says that generation ended only because it ran out of tokens."""
-    sentences, warnings = Document.split(text, _SPLITTER).sentences, list(warnings)
+    sentences, warnings = Document.split(text, SUMMARY_SPLITTER).sentences, list(warnings)
     if not sentences:
         sentences = document.sentences[:1]
         warnings.append("The model wrote nothing, so this is the document's first sentence.")
@@ -27,7 +25,7 @@ def finish(text: str, at_limit: bool, document: Document, length: Length, warnin
 
     count = len(sentences)
     ranking = Ranking(range(count), [0.0] * count, count, warnings)
-    summary = extract(Document.split(sentences, _SPLITTER), ranking, length, source=document)
+    summary = extract(Document.split(sentences, SUMMARY_SPLITTER), ranking, length, source=document)
     sources = [_content(sentence) for sentence in document.sentences]
     supported = [_supported(each.text, document, sources) for each in summary.sentences]
     return checked(Summary(supported, summary.warnings), document)
@@ -43,7 +41,7 @@ def checked(summary: Summary, document: Document) -> Summary:
 
 def _is_finished(sentence: str) -> bool:
     """The stop of "Dr." finishes nothing, which shows in that no sentence could follow it."""
-    return is_closed(sentence) and len(_SPLITTER.split(f"{sentence} The end.")) > 1
+    return is_closed(sentence) and len(SUMMARY_SPLITTER.split(f"{sentence} The end.")) > 1
 
 
 def _supported(text: str, document: Document, sources: Sequence[set[str]]) -> Sentence:

@@ -72,7 +72,6 @@ class Corpus:
     @classmethod
     def prepare(cls, source: Spec[Reader], splitter: Spec[Splitter], cache: Path, map_function: Map = map) -> "Corpus":
         """Find the corpus in `cache`, or put it there. An interrupted call keeps its finished shards."""
-        reader = source.build()
         digest = source_digest(source)
         folder = cache / cache_key(digest, splitter.config())
         if not (folder / _MANIFEST).exists():
@@ -80,6 +79,7 @@ class Corpus:
                 if not (folder / _MANIFEST).exists():
                     for leftover in folder.glob("text/.*.partial"):
                         leftover.unlink()
+                    reader = source.build()
                     totals = {
                         split: _write_split(reader, split, splitter, folder, map_function) for split in reader.splits()
                     }

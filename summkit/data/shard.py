@@ -8,10 +8,7 @@ import numpy as np
 
 from summkit.data.interning import number_tokens
 from summkit.text import Document
-from summkit.text.rule_splitter import RuleSplitter
-
-# A newline in a summary always separates sentences, whatever the documents' line breaks mean.
-_SUMMARY_SPLITTER = RuleSplitter(line_breaks="always")
+from summkit.text.rule_splitter import SUMMARY_SPLITTER
 
 
 @dataclass(frozen=True)
@@ -60,4 +57,4 @@ class Shard:
 
 def summary_sentences(document: Document) -> list[str]:
     """Those of the first reference."""
-    return Document.split(next(iter(document.references), ""), _SUMMARY_SPLITTER).sentences
+    return Document.split(next(iter(document.references), ""), SUMMARY_SPLITTER).sentences

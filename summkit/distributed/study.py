@@ -11,7 +11,7 @@ from summkit.config.validation import resolve
 from summkit.data.corpus import source_digest
 from summkit.distributed.launch import check_hardware, launch_training
 from summkit.errors import SummkitError
-from summkit.evaluation.baselines import BASELINES
+from summkit.evaluation.baselines import BASELINES, SHARED_BASELINES
 from summkit.evaluation.comparison import check_baseline, compare
 from summkit.evaluation.score_file import ScoreFile
 from summkit.evaluation.systems import MODEL_SCORES, RUN_SCORES, System, find_systems
@@ -19,7 +19,6 @@ from summkit.training.experiment import Experiment, load_experiment
 from summkit.training.run_folder import differences, portable_config
 
 _RUNS = "runs"
-_KEPT_BASELINES = ("lead_3", "oracle")
 
 
 @dataclass(frozen=True)
@@ -68,7 +67,7 @@ class Study:
         self.runs = [replace(each, spec=_seeded(each.spec, seed)) for seed in range(1, seeds + 1) for each in firsts]
         self._check_stored(firsts)
         self.baseline = baseline or self.names[0]
-        known = [*self.names, *map(BASELINES.__getitem__, _KEPT_BASELINES), *(each.name for each in self._systems())]
+        known = [*self.names, *map(BASELINES.__getitem__, SHARED_BASELINES), *(each.name for each in self._systems())]
         check_baseline(self.baseline, known)
 
     def unfinished(self) -> list[Planned]:
@@ -84,7 +83,7 @@ class Study:
             (self.folder / _RUNS).mkdir(parents=True, exist_ok=True)
             (self.folder / _RUNS / ".gitignore").write_text("*\n")  # They are large, and quote the corpus.
             run = launch_training(planned.spec, self.folder / _RUNS / planned.label, True, workers, address)
-            for name in _KEPT_BASELINES:
+            for name in SHARED_BASELINES:
                 stored = ScoreFile.read(run.folder / RUN_SCORES / f"{name}.json")
                 replace(stored, system=BASELINES[name]).brief().save(self.folder / f"{name}.json")
             stored = ScoreFile.read(run.folder / RUN_SCORES / MODEL_SCORES)

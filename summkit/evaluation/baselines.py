@@ -15,6 +15,8 @@ from summkit.summarizer.loading import load_method
 from summkit.text import Document
 
 BASELINES = {"lead_3": "Lead-3", "lead_equal_length": "Lead, equal length", "oracle": "oracle"}
+SHARED_BASELINES = ("lead_3", "oracle")
+"""Those that don't depend on the model, so that several runs' table needs them once."""
 
 
 def compare_with_baselines(

@@ -11,7 +11,7 @@ from typing import Literal, NamedTuple
 from rapidfuzz.distance import LCSseq
 
 from summkit.metrics.lcs import ReferenceSentence
-from summkit.text.rule_splitter import RuleSplitter
+from summkit.text.rule_splitter import SUMMARY_SPLITTER
 from summkit.text.tokens import stem
 
 MEASURES = ("rouge1", "rouge2", "rougeL", "rougeLsum")
@@ -19,7 +19,6 @@ MEASURES = ("rouge1", "rouge2", "rougeL", "rougeLsum")
 Tokenizer = Literal["english", "unicode"]
 
 _ENGLISH_WORD = re.compile(r"[a-z0-9]+")
-_SPLITTER = RuleSplitter(line_breaks="always")
 
 Sentences = list[list[str]]
 
@@ -86,7 +85,7 @@ def _unicode_word() -> re.Pattern[str]:
 
 def _sentences(text: str, tokenizer: Tokenizer) -> Sentences:
     text = text.replace("<n>", "\n")  # PEGASUS writes its line breaks so.
-    return [rouge_words(text[start:end], tokenizer) for start, end in _SPLITTER.split(text)]
+    return [rouge_words(text[start:end], tokenizer) for start, end in SUMMARY_SPLITTER.split(text)]
 
 
 def _compare(predicted: Sentences, reference: Sentences) -> tuple[Overlap, ...]:

@@ -6,10 +6,9 @@ from collections.abc import Sequence
 from summkit.metrics.base import Case, Metric
 from summkit.text import Document
 from summkit.text.facts import unsupported
-from summkit.text.rule_splitter import RuleSplitter
+from summkit.text.rule_splitter import SUMMARY_SPLITTER
 
 _WORD = re.compile(r"[^\W_]+")
-_SPLITTER = RuleSplitter(line_breaks="always")
 
 
 @Metric.register("length")
@@ -70,7 +69,7 @@ def _words(text: str) -> list[str]:
 
 
 def _sentences(summary: str) -> list[str]:
-    return Document.split(summary, _SPLITTER).sentences
+    return Document.split(summary, SUMMARY_SPLITTER).sentences
 
 
 def _ngrams(words: Sequence[str], size: int) -> list[tuple[str, ...]]:

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from summkit.config.overrides import flatten, format_overrides
-from summkit.evaluation.baselines import BASELINES
+from summkit.evaluation.baselines import BASELINES, SHARED_BASELINES
 from summkit.evaluation.comparison import compare
 from summkit.evaluation.samples import PARTS
 from summkit.evaluation.systems import MODEL_SCORES, System
@@ -66,7 +66,7 @@ def _scores(runs: Sequence[StoredRun]) -> Iterator[Table]:
         for file in (own := run.scores(MODEL_SCORES)).values():
             key = json.dumps([file.settings, sorted(file.keys)])
             if key not in groups:
-                groups[key] = [System(BASELINES[name], run.scores(f"{name}.json")) for name in ("lead_3", "oracle")]
+                groups[key] = [System(BASELINES[name], run.scores(f"{name}.json")) for name in SHARED_BASELINES]
             groups[key].insert(-1, System(run.name, own))
     for systems in groups.values():
         if len(next(iter(systems[0].runs.values())).keys) > 1:

@@ -50,6 +50,10 @@ class RuleSplitter(Splitter):
         return trimmed(text, spans)
 
 
+SUMMARY_SPLITTER = RuleSplitter(line_breaks="always")
+"""A newline in a summary always separates sentences, whatever the documents' line breaks mean."""
+
+
 def _starts_with_capitals(text: str) -> bool:
     """Whether this writer starts sentences with a capital, judging by the start of the text."""
     sample = text[:20_000]
