@@ -11,7 +11,7 @@ from pydantic import Field
 from summkit.config import Configurable, Count, Spec
 from summkit.config.experiment_files import find_experiment, read_experiment
 from summkit.config.options import Location
-from summkit.config.overrides import Overrides, apply_overrides
+from summkit.config.overrides import Overrides, apply_overrides, flatten
 from summkit.config.plugins import load_plugins
 from summkit.config.validation import resolve
 from summkit.data.corpus import default_cache
@@ -79,12 +79,9 @@ class Experiment(Configurable):
 
     def folders(self) -> list[Path]:
         """The cache, and the models on disk that the run starts from: what every worker reads."""
-        named = [
-            self.start_from,
-            self.topics_from,
-            *map(self.model.options.get, ("backbone", *self.model.cls.part_options)),
-        ]
-        return [self.cache, *(Path(name) for name in named if name and Path(name).is_dir())]
+        named = [self.start_from, self.topics_from, *dict(flatten(self.model.config())).values()]
+        paths = (Path(name) for name in named if isinstance(name, str | Path))
+        return [self.cache, *(path for path in paths if path.is_absolute() and path.is_dir())]
 
     @classmethod
     def check(cls, options: Mapping[str, Any]) -> Iterator[str]:

@@ -1,4 +1,5 @@
 import shutil
+from pathlib import Path
 
 import pytest
 import torch
@@ -15,6 +16,7 @@ from summkit.summarizer.fetching import fetch_config
 from summkit.testing import check_component, write_tiny_backbone
 from summkit.text import Document
 from summkit.text.rule_splitter import RuleSplitter
+from summkit.training.experiment import load_experiment
 from summkit.training.group import Group
 from summkit.training.stages import Step
 from summkit.training.tally import Tally
@@ -40,6 +42,10 @@ def choosing(checkpoint, **options):
 @pytest.mark.parametrize("fine_tune", [False, True])
 def test_it_passes_the_harness(bert, fine_tune):
     check_component("sentence_encoder", "pretrained", checkpoint=bert, words=WORDS, fine_tune=fine_tune)
+
+
+def test_workers_must_see_a_local_checkpoint(bert, experiment):
+    assert load_experiment(experiment, overrides=choosing(bert)).build().folders()[1:] == [Path(bert)]
 
 
 def test_an_archive_needs_no_checkpoint(bert, experiment):
