@@ -18,6 +18,11 @@ def printable(text: str) -> str:
     return _CONTROLS.sub(lambda match: f"\\x{ord(match[0]):02x}", text)
 
 
+def percentage(share: float) -> str:
+    """Of a share above zero, which must not read as nothing."""
+    return f"{share:.0%}" if share >= 0.01 else "under 1%"
+
+
 def note(message: str) -> None:
     _stderr.print(printable(message))
 

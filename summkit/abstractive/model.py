@@ -9,6 +9,7 @@ from pydantic import Field
 from torch import Tensor
 from torch.nn import functional
 
+from summkit import console
 from summkit.abstractive import pretrained
 from summkit.abstractive.backbone import Backbone
 from summkit.abstractive.base import Abstractor, check_positions
@@ -113,8 +114,8 @@ class Abstractive(Abstractor, TrainableSummarizer):
         ):
             read, words = np.array([dataset[row][f"{side}_words"] for row in range(len(dataset))], dtype=np.int64).T
             if longer := int((read < words).sum()):
-                unread = 1 - read.sum() / words.sum()
-                yield f"{longer:,} training {texts} pass {limit}, which keeps {unread:.0%} of words from the backbone."
+                unread = console.percentage(1 - read.sum() / words.sum())
+                yield f"{longer:,} training {texts} pass {limit}, which keeps {unread} of words from the backbone."
 
     def training_source(self) -> Featurizer:
         """What the backbone is trained to read and to write."""

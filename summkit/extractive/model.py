@@ -2,12 +2,13 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 import torch
 from torch import nn
 
+from summkit import console
 from summkit.config import Count, Fraction, Spec
 from summkit.data.batching import padded_batches
 from summkit.data.corpus import Corpus
@@ -38,6 +39,8 @@ from summkit.text.document import MAX_CHARACTERS
 from summkit.topics import TopicModel
 
 _SENTENCES_A_BATCH = 4096
+_AUTO_SHARE = 0.98
+_AUTO_SENTENCES = (60, 1000)
 
 
 @Summarizer.register("extractive")
@@ -50,7 +53,7 @@ class NeuralExtractive(RankingSummarizer, TrainableSummarizer):
         self,
         assets: Assets,
         *,
-        max_sentences: Count = 60,
+        max_sentences: Count | Literal["auto"] = 60,
         max_sentence_tokens: Count = 100,
         vocabulary_size: Count = 30_000,
         min_word_count: Count = 2,
@@ -68,7 +71,9 @@ class NeuralExtractive(RankingSummarizer, TrainableSummarizer):
         **common: Any,
     ) -> None:
         super().__init__(assets, **common)
-        self.max_sentences = max_sentences
+        self.max_sentences: int = (
+            assets.measured("max_sentences", _usual_sentences) if max_sentences == "auto" else max_sentences
+        )
         self.max_sentence_tokens = max_sentence_tokens
         self.labels = labels
         self.word2vec = word2vec.build() if word2vec else None
@@ -115,12 +120,12 @@ class NeuralExtractive(RankingSummarizer, TrainableSummarizer):
         return self.sentence_encoder.rate_scales()
 
     def describe_cuts(self, corpus: Corpus) -> Iterator[str]:
-        sizes = np.concatenate([sentence_counts(path) for path in corpus.shard_paths("train")])
+        sizes = _training_sizes(corpus)
         if longer := int((sizes > self.max_sentences).sum()):
-            unread = np.maximum(sizes - self.max_sentences, 0).sum() / sizes.sum()
+            unread = console.percentage(np.maximum(sizes - self.max_sentences, 0).sum() / sizes.sum())
             yield (
                 f"{longer:,} training documents pass model.max_sentences ({self.max_sentences}), "
-                f"which leaves {unread:.0%} of all sentences out of the extractor's reach."
+                f"which leaves {unread} of all sentences out of the extractor's reach."
             )
         long_sentences = long_summaries = 0
         for shard in corpus.shards("train"):
@@ -192,6 +197,15 @@ class NeuralExtractive(RankingSummarizer, TrainableSummarizer):
                     ranked = self.reranker.rerank(encoded, ranked, [unlabelled[index] for index in group], length)
                 rankings.update(zip(group, ranked, strict=True))
         return [_with_unread(rankings[index], len(document.spans)) for index, document in enumerate(documents)]
+
+
+def _training_sizes(corpus: Corpus) -> np.ndarray:
+    return np.concatenate([sentence_counts(path) for path in corpus.shard_paths("train")])
+
+
+def _usual_sentences(corpus: Corpus) -> int:
+    """Enough for nearly all of the training documents."""
+    return int(np.clip(np.quantile(_training_sizes(corpus), _AUTO_SHARE, method="higher"), *_AUTO_SENTENCES))
 
 
 def _with_unread(ranking: Ranking, total: int) -> Ranking:

@@ -22,7 +22,8 @@ class Assets:
         folder: Path | None = None,
     ) -> None:
         self._stored = stored or {}
-        self._corpus = corpus
+        self.corpus = corpus
+        """What the model is about to train on. None when it is loaded from an archive."""
         self._folder = folder
         self.vocabularies: dict[str, list[str]] = {}
         """Those that the model asked for."""
@@ -34,8 +35,8 @@ class Assets:
     def vocabulary(self, name: str, fit: Callable[[Corpus], Sequence[str]]) -> Vocabulary:
         if name in self._stored:
             words = self._stored[name]
-        elif self._corpus is not None:
-            words = fit(self._corpus)
+        elif self.corpus is not None:
+            words = fit(self.corpus)
         else:
             raise SummkitError(f"The archive has no '{name}' vocabulary, which this configuration needs.")
         self.vocabularies[name] = list(words)
@@ -43,18 +44,29 @@ class Assets:
 
     def file(self, name: str, fetch: Callable[[], Any]) -> Any:
         """A JSON file of the archive, such as a tokenizer. Loading an archive never fetches."""
-        if self._folder and (self._corpus is None or (self._folder / name).exists()):
+        if self._folder and (self.corpus is None or (self._folder / name).exists()):
             self.files[name] = read_json(self._folder / name)
         else:
             self.files[name] = fetch()
         return self.files[name]
+
+    def measured(self, name: str, measure: Callable[[Corpus], Any]) -> Any:
+        """A JSON value that each run takes from its own data, and that the archive keeps."""
+        file = f"{name}.json"
+        if self.corpus is not None:
+            self.files[file] = measure(self.corpus)
+        elif self._folder and (self._folder / file).exists():
+            self.files[file] = read_json(self._folder / file)
+        else:
+            raise SummkitError(f"The archive has no {file}, so '{name}' can't be 'auto'. Give it a number.")
+        return self.files[file]
 
     def part(self, name: str) -> str | Path:
         """A method's name, or the archive of a model that this one uses. This one's archive keeps a copy."""
         place = f"parts/{hashlib.sha256(name.encode()).hexdigest()[:12]}"
         copy = self._folder / place if self._folder else None
         # A new run takes the model as it is now, if it is still there.
-        stored = copy and copy.is_dir() and not (self._corpus and Path(name).is_dir())
+        stored = copy and copy.is_dir() and not (self.corpus and Path(name).is_dir())
         found = copy if copy and stored else locate_part(name)
         if isinstance(found, Path):
             self.parts[place] = found

@@ -21,6 +21,8 @@ Metric = Literal["rouge", "rouge1", "rouge2", "rougeL", "rougeLsum", "loss"]
 
 _VALIDATIONS = 12
 _LONGEST_INTERVAL = 2000
+_AUTO_BATCH = (4, 128)
+_AUTO_BATCH_WORDS = 250_000
 
 
 @dataclass(frozen=True)
@@ -51,7 +53,7 @@ class Stage(Component, nn.Module, ABC):
         target_steps: Count = 3000,
         epoch_range: tuple[Positive, Positive] = (2, 10),
         max_steps: Count | None = None,
-        batch_size: Count = 32,
+        batch_size: Count | Literal["auto"] = 32,
         optimizer: Spec[Optimizer] = Spec("adam"),
         schedule: Spec[Schedule] = Spec("constant"),
         clip_norm: Positive = 2.0,
@@ -65,7 +67,10 @@ class Stage(Component, nn.Module, ABC):
         self.epoch_range = (epochs, epochs) if epochs else epoch_range
         self.target_steps = target_steps
         self.max_steps = max_steps
-        self.batch_size = batch_size
+        if batch_size == "auto":
+            assert model.assets.corpus is not None
+            batch_size = suited_batch_size(model.assets.corpus.totals["train"])
+        self.batch_size: int = batch_size
         self.micro_batch_size: int | None = None
         self.optimizer = optimizer.build()
         self.schedule = schedule.build()
@@ -113,3 +118,10 @@ class Stage(Component, nn.Module, ABC):
     def validation_terms(self, rows: Sequence[Features]) -> Terms:
         """The term named `task` is the validation `loss`."""
         return self.model.supervised_terms(rows, topic_weight=0)
+
+
+def suited_batch_size(totals: Mapping[str, int]) -> int:
+    """A small corpus needs many steps, and a large one can afford quieter gradients. Words bound the memory."""
+    fewest, most = _AUTO_BATCH
+    wanted = min(math.sqrt(totals["documents"]) / 5, _AUTO_BATCH_WORDS * totals["documents"] / totals["words"], most)
+    return 2 ** round(math.log2(max(wanted, fewest)))
