@@ -20,7 +20,9 @@ def list_components(
     from summkit.errors import SummkitError, suggest
 
     kinds = [*KINDS, "experiment"]
-    wanted = kind and kind.lower().replace("-", "_").replace(" ", "_").removesuffix("s")
+    wanted = kind and kind.lower().replace("-", "_").replace(" ", "_")
+    if wanted and wanted not in kinds:
+        wanted = wanted.removesuffix("s")
     if wanted and wanted not in kinds:
         raise SummkitError(f"'{kind}' is not a kind of component. {suggest(wanted, kinds)}")
     load_plugins(plugins or ())

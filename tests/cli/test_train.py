@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 import torch
 
+from summkit.config.builtins import KINDS
 from summkit.config.experiment_files import bundled_experiments
 from summkit.data.readers.files import FilesReader
 from summkit.data.sources import BENCHMARKS
@@ -107,7 +108,8 @@ def test_init_writes_an_equal_experiment_and_overwrites_nothing(cli, name):
     Path("tifu_all_tokenized_and_filtered.json").write_text('{"selftext_without_tldr": "", "tldr": ""}')
     Path("runs/rewriter_cnndm").mkdir(parents=True)
     Path("runs/rewriter_cnndm/archive.json").touch()
-    assert load_experiment(f"{name}.jsonnet").config() == load_experiment(name).config()
+    data = "cnndm" if name == "recommended" else None  # It has no source of its own.
+    assert load_experiment(f"{name}.jsonnet", data).config() == load_experiment(name, data).config()
     assert "already exists" in cli("init", name, fails=True).err
 
 
@@ -152,6 +154,8 @@ def test_list(cli):
     out = cli("list").out
     assert all(f"\n  {name}" in out for name in ["hub:", "gsm:", "twd:", "actor_critic:", "plateau:", "quickstart "])
     assert "Did you mean 'fusion'?" in cli("list", "fuson", fails=True).err
+    for kind in KINDS:
+        assert cli("list", kind).out.startswith(f"{kind}\n  ")
 
 
 def test_the_plugin_in_the_docs_passes_its_own_test():

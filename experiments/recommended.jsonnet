@@ -1,0 +1,29 @@
+// The best extractor for your own documents. It sizes itself from the data: add --data PATH.
+// docs/results.md shows what each part adds.
+{
+  format_version: 1,
+  data: { type: 'files' },
+  model: {
+    type: 'extractive',
+    max_sentences: 'auto',
+    word2vec: { max_tokens: 15e6 },
+    sentence_encoder: { type: 'cnn_mean', filters: 32, mean_size: 128, output_size: 128 },
+    features: ['position', 'length', 'section', 'centrality'],
+    document_encoder: { type: 'bilstm', hidden_size: 64 },
+    extractor: { type: 'classifier', block_trigrams: false, max_picks: 100 },
+    labels: 'greedy',
+    reranker: 'expected_rouge',
+    dropout: 0.15,
+  },
+  stages: {
+    supervised: {
+      type: 'supervised',
+      batch_size: 'auto',
+      target_steps: 4000,
+      epoch_range: [1, 4],
+      optimizer: { type: 'adam', lr: 0.003 },
+      schedule: { type: 'linear', warmup: 0.02 },
+      patience: null,
+    },
+  },
+}
