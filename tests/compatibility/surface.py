@@ -1,0 +1,139 @@
+"""The public interface, as facts that a program may rely on.
+
+python -m tests.compatibility.surface    # adds what is new to interface.json, and removes nothing
+"""
+
+import dataclasses
+import importlib
+import inspect
+import json
+import tempfile
+from contextlib import chdir, redirect_stdout, suppress
+from io import StringIO
+from pathlib import Path
+
+import typer
+
+import summkit
+from summkit.cli.main import app, main
+from summkit.config import Spec
+from summkit.config.builtins import KINDS
+from summkit.config.experiment_files import bundled_experiments
+from summkit.config.options import REQUIRED, options_of
+from summkit.config.registry import base_class
+from summkit.config.spec import to_json
+from summkit.data.sources import BENCHMARKS
+from summkit.extractive.extractor import Policy
+from summkit.training.experiment import Experiment
+from summkit.training.run_folder import Run
+
+RECORD = Path(__file__).with_name("interface.json")
+STORED = Path(__file__).with_name("stored") / "1"
+PACKAGES = "config data.readers fusion metrics summarizer testing text topics training.stages".split()
+COMMANDS = {
+    "summarize": ["data/test.jsonl", "-m", "run", "--format", "jsonl", "--with-document"],
+    "evaluate": ["run", "data", "--json"],
+    "score": ["data/test.jsonl", "data", "--json"],
+    "compare": ["run", "run/scores/lead_3.json", "--json"],
+    "topics": ["run", "data", "--json", "--document", "data/test.jsonl"],
+}
+
+
+def surface():
+    """For each command, function, class, component and JSON document, its facts."""
+    facts = {"experiments": bundled_experiments(), "benchmarks": BENCHMARKS}
+    for part in (commands, python_names, components, json_fields):
+        facts |= dict(part())
+    return {owner: sorted(set(each)) for owner, each in facts.items()}
+
+
+def commands():
+    for name, command in typer.main.get_command(app).commands.items():
+        yield f"command {name}", [flag for each in command.params for flag in each.opts if flag.startswith("-")]
+
+
+def python_names():
+    for module in map(importlib.import_module, ["summkit", *(f"summkit.{name}" for name in PACKAGES)]):
+        yield module.__name__, module.__all__
+        for name in module.__all__:
+            yield from described(f"{module.__name__}.{name}", getattr(module, name))
+    for base in map(base_class, KINDS):
+        package = importlib.import_module(base.__module__.rpartition(".")[0])
+        if base.__name__ not in getattr(package, "__all__", ()):
+            yield from described(f"{base.__module__}.{base.__name__}", base)
+    yield from described("summkit.extractive.extractor.Policy", Policy)
+    yield "a run", [name for name in ("folder", "archive", "results", "load") if hasattr(Run(STORED / "run"), name)]
+
+
+def described(name, thing):
+    if inspect.isfunction(thing):
+        yield name, parameters(thing)
+    elif inspect.isclass(thing):
+        members = {key: value for key, value in vars(thing).items() if not key.startswith("_")}
+        fields = [each.name for each in dataclasses.fields(thing)] if dataclasses.is_dataclass(thing) else []
+        # A new abstract method would break every plugin of the kind.
+        abstract = f"abstract: {' '.join(sorted(getattr(thing, '__abstractmethods__', ())))}"
+        yield name, [*members, *fields, abstract]
+        for key in filter(lambda key: inspect.isfunction(members[key]), members):
+            yield f"{name}.{key}", parameters(members[key])
+
+
+def parameters(function):
+    found = inspect.signature(function).parameters.values()
+    required = [each.name for each in found if each.default is each.empty and each.kind is not each.VAR_KEYWORD]
+    yield f"required: {' '.join(required)}"
+    for place, each in enumerate(found):
+        if each.default is not each.empty:
+            yield f"{'' if each.kind is each.KEYWORD_ONLY else f'{place}: '}{each.name}={each.default!r}"
+
+
+def components():
+    classes = {"experiment": Experiment}
+    classes |= {f"{kind} {name}": base_class(kind).by_name(name) for kind in KINDS for name in KINDS[kind].modules}
+    waiting = list(classes.items())
+    for name, cls in waiting:
+        options = options_of(cls)
+        defaults = {key: to_json(each.default) for key, each in options.items() if each.default is not REQUIRED}
+        required = f"required: {' '.join(sorted(options.keys() - defaults.keys()))}"
+        yield name, [required, *(f"{key}={json.dumps(value)}" for key, value in defaults.items())]
+        waiting += [
+            (f"block {block.__name__}", block) for each in options.values() for block in blocks(each.annotation)
+        ]
+
+
+def blocks(annotation):
+    """The classes of nested options that no registry names, such as `generation`."""
+    arguments = getattr(annotation, "__args__", ())
+    if getattr(annotation, "__origin__", None) is Spec:
+        return [each for each in arguments if not hasattr(each, "kind")]
+    return [block for each in arguments for block in blocks(each)]
+
+
+def json_fields():
+    for name, arguments in COMMANDS.items():
+        with chdir(STORED), redirect_stdout(StringIO()) as printed, suppress(SystemExit):
+            main([name, *arguments])
+        yield f"JSON of {name}", list(paths(json.JSONDecoder().raw_decode(printed.getvalue())[0]))
+    with tempfile.TemporaryDirectory() as folder:
+        overrides = {"cache": f"{folder}/cache", "keep_best": 2}
+        run = summkit.train(
+            STORED / "run/config.json", data=STORED / "data", output=f"{folder}/run", overrides=overrides
+        )
+        yield "JSON of results", list(paths(run.results))
+        yield "JSON of metrics", [key for row in (run.folder / "metrics.jsonl").open() for key in json.loads(row)]
+
+
+def paths(value, prefix=""):
+    """Each key, after that of its parent."""
+    for item in value if isinstance(value, list) else ():
+        yield from paths(item, prefix)
+    for key, item in value.items() if isinstance(value, dict) and prefix != "metrics." else ():
+        yield prefix + key
+        yield from paths(item, f"{key}.")
+
+
+if __name__ == "__main__":
+    record = json.loads(RECORD.read_text()) if RECORD.exists() else {}
+    record |= {owner: sorted({*facts, *record.get(owner, ())}) for owner, facts in surface().items()}
+    lines = ",\n".join(f"{json.dumps(owner)}: {json.dumps(facts)}" for owner, facts in sorted(record.items()))
+    RECORD.write_text(f"{{\n{lines}\n}}\n")

@@ -1,0 +1,71 @@
+"""What a release stored opens, whole, in every later one. storing.py made these files."""
+
+import json
+import shutil
+from pathlib import Path
+
+import pytest
+
+import summkit
+from summkit.config.experiment_files import read_experiment
+from summkit.distributed.trials import read_trials
+from summkit.training.experiment import load_experiment
+from tests.compatibility.storing import STORED, outputs
+from tests.helpers import metrics, parse_rows
+
+VERSIONS = sorted(path.name for path in STORED.iterdir())
+
+
+def expected(version):
+    return json.loads((STORED / version / "expected/outputs.json").read_text())
+
+
+@pytest.fixture(params=VERSIONS)
+def stored(request):
+    """A copy, as the working directory."""
+    shutil.copytree(STORED / request.param, ".", dirs_exist_ok=True)
+
+
+@pytest.mark.parametrize(("version", "name"), [(version, name) for version in VERSIONS for name in expected(version)])
+def test_a_model_gives_what_it_gave(version, name):
+    documents = [row["document"] for row in parse_rows((STORED / version / "data/test.jsonl").read_text())]
+    found = outputs(summkit.load(STORED / version / name, device="cpu", precision="fp32"), documents)
+    assert found == {key: pytest.approx(values, abs=1e-3) for key, values in expected(version)[name].items()}
+
+
+def test_an_interrupted_run_resumes_to_the_end_of_the_unbroken_one(stored, capsys):
+    summkit.train("interrupted/config.json", data="data", output="interrupted", resume=True)
+    assert "Resuming stage supervised after step 10" in capsys.readouterr().err
+    losses = ([row["loss"] for row in metrics(Path(run), stage="supervised")] for run in ("interrupted", "run"))
+    assert next(losses) == pytest.approx(next(losses), rel=0.01)
+
+
+def test_a_run_is_fine_tuned_and_lends_its_topics(stored):
+    overrides = {"topics_from": "run", "stages.topics": None}
+    tuned = summkit.train("run/config.json", data="data", start_from="run", overrides=overrides)
+    best = json.loads(Path("run/results.json").read_text())["best"]["metrics"]
+    assert metrics(tuned.folder, stage="start")[0]["loss"] == pytest.approx(best["loss"], rel=1e-3)
+
+
+def test_runs_and_searches_are_compared_and_reported(stored, cli):
+    score = json.loads(Path("run/results.json").read_text())["scores"]["model"]["rouge1"]
+    cli("evaluate", "run", "data", "--scores", "today.json")
+    systems = json.loads(cli("compare", "run", "today.json", "--json").out)["systems"]
+    assert [each["scores"]["rouge1"]["mean"] for each in systems] == pytest.approx([score, score], abs=1e-3)
+    page = cli("report", "run", "interrupted", "search", "-o", "-").out
+    assert f"{score:.2f}" in page
+    assert "search, trial 1" in page
+    assert [trial.status for trial in read_trials(Path("search"))] == ["finished"]
+
+
+def leaves(value, path=()):
+    return (
+        [leaf for key in value for leaf in leaves(value[key], (*path, key))] if type(value) is dict else [(path, value)]
+    )
+
+
+def test_experiment_files_keep_every_setting(stored):
+    for path in [*Path("experiments").iterdir(), Path("search/best.json"), Path("search/config.json")]:
+        written = {key: value for key, value in read_experiment(path).items() if key != "data"}
+        resolved = leaves(load_experiment(path, data="data").config())
+        assert [leaf for leaf in leaves(written) if leaf not in resolved] == []
