@@ -1,13 +1,15 @@
-"""Whether a model uses its topics: its validation loss with each document's own, and with another's.
+"""Whether a model uses its topics: its validation loss with its own, and with shuffled ones.
 
     python benchmarks/topic_shuffle.py RUN
 
+Mixtures are shuffled between documents, and words within the topics, which is all that `twd` reads.
 The loss is in nats a token for an abstractor, and nats a pick for an extractor. The interval is a paired
 bootstrap over documents. The run's prepared data must still be in the cache.
 """
 
 import argparse
 import sys
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
@@ -16,6 +18,7 @@ import numpy as np
 import summkit
 from summkit.data.featurizer import Features
 from summkit.metrics.bootstrap import mean_intervals
+from summkit.topics import TopicOutput
 from summkit.training.run_folder import Run
 
 FIGURES = ("task", "encoder_gate", "decoder_gate")
@@ -31,6 +34,12 @@ def with_bag(row: Features, donor: Features) -> Features:
     return {**row, "bag_words": donor["bag_words"], "bag_counts": donor["bag_counts"]}
 
 
+def shuffle_words(module: Any, inputs: Any, output: TopicOutput) -> TopicOutput:
+    words = output.topics.topic_words
+    order = np.random.default_rng(0).permutation(words.shape[1])
+    return replace(output, topics=replace(output.topics, topic_words=words[:, order]))
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("run", type=Path)
@@ -43,14 +52,17 @@ def main() -> None:
     rows = [dataset[number] for number in np.random.default_rng(0).permutation(len(dataset))]
     own = [measure(model, row) for row in rows]
     # Each takes the bag of the one before it in a random order, so that none keeps its own.
-    shuffled = [measure(model, with_bag(row, rows[index - 1])) for index, row in enumerate(rows)]
+    shuffled = {"mixtures": [measure(model, with_bag(row, rows[index - 1])) for index, row in enumerate(rows)]}
+    with model.topic_model.register_forward_hook(shuffle_words):
+        shuffled["words"] = [measure(model, row) for row in rows]
 
-    rises = np.array([[other["task"] - mine["task"]] for mine, other in zip(own, shuffled, strict=True)])
-    ((low, high),) = mean_intervals(rises)
     print(f"{len(rows):,} validation documents")
     for name in own[0]:
         print(f"{'loss' if name == 'task' else name}: {np.mean([figures[name] for figures in own]):.4f}")
-    print(f"shuffling adds {rises.mean():+.5f} to the loss (95% interval {low:+.5f} to {high:+.5f})")
+    for what, others in shuffled.items():
+        rises = np.array([[other["task"] - mine["task"]] for mine, other in zip(own, others, strict=True)])
+        ((low, high),) = mean_intervals(rises)
+        print(f"shuffling {what} adds {rises.mean():+.5f} to the loss (95% interval {low:+.5f} to {high:+.5f})")
 
 
 if __name__ == "__main__":
