@@ -1,4 +1,4 @@
-"""Whether a model uses its topics: its validation loss with its own, and with shuffled ones.
+"""Whether a model uses its topics: its validation loss and summaries with its own, and with shuffled ones.
 
     python benchmarks/topic_shuffle.py RUN
 
@@ -40,6 +40,11 @@ def shuffle_words(module: Any, inputs: Any, output: TopicOutput) -> TopicOutput:
     return replace(output, topics=replace(output.topics, topic_words=words[:, order]))
 
 
+def shuffle_mixtures(module: Any, inputs: Any, output: TopicOutput) -> TopicOutput:
+    """Within a batch."""
+    return replace(output, topics=replace(output.topics, mixture=output.topics.mixture.roll(1, 0)))
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("run", type=Path)
@@ -63,6 +68,13 @@ def main() -> None:
         rises = np.array([[other["task"] - mine["task"]] for mine, other in zip(own, others, strict=True)])
         ((low, high),) = mean_intervals(rises)
         print(f"shuffling {what} adds {rises.mean():+.5f} to the loss (95% interval {low:+.5f} to {high:+.5f})")
+
+    texts = [document.text for document in corpus.documents("validation")]
+    before = [summary.text for summary in model.summarize_many(texts)]
+    for what, hook in (("mixtures", shuffle_mixtures), ("words", shuffle_words)):
+        with model.topic_model.register_forward_hook(hook):
+            changed = [old != new.text for old, new in zip(before, model.summarize_many(texts), strict=True)]
+        print(f"shuffling {what} changes {np.mean(changed):.0%} of the summaries")
 
 
 if __name__ == "__main__":
