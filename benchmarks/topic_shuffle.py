@@ -17,9 +17,10 @@ import numpy as np
 
 import summkit
 from summkit.data.featurizer import Features
+from summkit.files import read_json
 from summkit.metrics.bootstrap import mean_intervals
 from summkit.topics import TopicOutput
-from summkit.training.run_folder import Run
+from summkit.training.run_folder import CONFIG_FILE, Run
 
 FIGURES = ("task", "encoder_gate", "decoder_gate")
 
@@ -49,7 +50,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("run", type=Path)
     run = Run(parser.parse_args().run)
-    model: Any = summkit.load(run)
+    model: Any = summkit.load(run, plugins=read_json(run.folder / CONFIG_FILE)["plugins"])
     corpus = run.corpus()
     if corpus is None or model.topic_model is None:
         sys.exit("This needs the run folder of a model with topics, and its cache.")
