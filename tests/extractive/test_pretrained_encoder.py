@@ -4,6 +4,7 @@ from pathlib import Path
 import pytest
 import torch
 import transformers
+from huggingface_hub import get_hf_file_metadata, hf_hub_url
 
 import summkit
 from summkit.config.validation import resolve
@@ -12,7 +13,6 @@ from summkit.data.shard import Shard
 from summkit.errors import SummkitError
 from summkit.extractive.sentence_encoders import SentenceEncoder
 from summkit.summarizer.assets import Assets
-from summkit.summarizer.fetching import fetch_config
 from summkit.testing import check_component, write_tiny_backbone
 from summkit.text import Document
 from summkit.text.rule_splitter import RuleSplitter
@@ -76,9 +76,9 @@ def test_the_wrong_checkpoint_or_limit_is_named(bert, planted, tmp_path):
 
 
 def test_minilm_gives_the_vectors_of_its_model_card():
-    try:
-        fetch_config(MINI_LM)
-    except SummkitError:
+    try:  # Asked once, because transformers would try for minutes.
+        get_hf_file_metadata(hf_hub_url(MINI_LM, "config.json"), timeout=5)
+    except Exception:
         pytest.skip("needs the Hugging Face Hub")
     encoder = resolve(SentenceEncoder, "pretrained").build(8)
     encoder.attach(Assets())
