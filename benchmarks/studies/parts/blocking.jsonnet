@@ -1,0 +1,1 @@
+(import 'changes.libsonnet').with({ reranker: null, extractor+: { block_trigrams: true } })

@@ -1,0 +1,1 @@
+(import 'changes.libsonnet').without('centrality')

@@ -1,0 +1,1 @@
+(import 'changes.libsonnet').with({ features: null })

@@ -1,0 +1,1 @@
+(import 'changes.libsonnet').pointer('overlap_pointer')

@@ -1,0 +1,3 @@
+local changes = import 'changes.libsonnet';
+
+changes.pointer('overlap_pointer') + changes.reinforced

@@ -1,0 +1,1 @@
+(import 'changes.libsonnet').with({ topic_model: 'gsm', features+: ['topics'] }) { stages+: { topics: { type: 'topics' } } }
