@@ -13,7 +13,7 @@ extractor.tr {
   },
   stages+: {
     topics+: { target_steps: 100, validate_every: 50 },
-    supervised+: { batch_size: 4, target_steps: 200, validate_every: 50, optimizer: { lr: 0.003 } },
+    supervised+: { batch_size: 4, target_steps: 75, validate_every: 25, optimizer: { lr: 0.003 } },
     actor_critic+: { batch_size: 4, target_steps: 50, validate_every: 25, critic_size: 64 },
   },
 }
