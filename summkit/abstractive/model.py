@@ -115,7 +115,7 @@ class Abstractive(Abstractor, TrainableSummarizer):
             read, words = np.array([dataset[row][f"{side}_words"] for row in range(len(dataset))], dtype=np.int64).T
             if longer := int((read < words).sum()):
                 unread = console.percentage(1 - read.sum() / words.sum())
-                yield f"{longer:,} training {texts} pass {limit}, which keeps {unread} of words from the backbone."
+                yield f"{limit} cuts {longer:,} of the training {texts}, so {unread} of all words go unread."
 
     def training_source(self) -> Featurizer:
         """What the backbone is trained to read and to write."""

@@ -124,7 +124,7 @@ class NeuralExtractive(RankingSummarizer, TrainableSummarizer):
         if longer := int((sizes > self.max_sentences).sum()):
             unread = console.percentage(np.maximum(sizes - self.max_sentences, 0).sum() / sizes.sum())
             yield (
-                f"{longer:,} training documents pass model.max_sentences ({self.max_sentences}), "
+                f"model.max_sentences ({self.max_sentences}) cuts {longer:,} of the training documents, "
                 f"which leaves {unread} of all sentences out of the extractor's reach."
             )
         long_sentences = long_summaries = 0
@@ -134,10 +134,10 @@ class NeuralExtractive(RankingSummarizer, TrainableSummarizer):
             long_summaries += sum(len(summary.lengths) > self.extractor.max_picks for summary in shard.summaries)
         if long_sentences:
             limit = f"model.max_sentence_tokens ({self.max_sentence_tokens})"
-            yield f"{long_sentences:,} training sentences are encoded only up to {limit}."
+            yield f"{limit} cuts {long_sentences:,} of the training sentences."
         if long_summaries:
             limit = f"model.extractor.max_picks ({self.extractor.max_picks})"
-            yield f"{long_summaries:,} training summaries have more sentences than {limit}."
+            yield f"{limit} is fewer than the sentences in {long_summaries:,} of the training summaries."
 
     def input_featurizers(self, training: bool = True) -> list[Featurizer]:
         """What `encode` reads. Only training cuts long sentences, to bound its cost."""

@@ -62,7 +62,8 @@ class Archive:
             if not (self.about.get("plugins") and "--plugin" in str(error)):
                 raise
             flags = " ".join(f"--plugin {plugin}" for plugin in self.about["plugins"])
-            raise ConfigError([*error.problems, f"The model was trained with: {flags}"]) from None
+            *others, last = error.problems
+            raise ConfigError([*others, f"{last} The model was trained with: {flags}"]) from None
         model = spec.build(Assets(self.vocabularies(), folder=self.folder))
         try:
             model.load_state_dict(self.weights())

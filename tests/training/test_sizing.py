@@ -48,4 +48,4 @@ def test_auto_is_refused_for_a_model_that_was_given_a_number(trained):
 
 def test_a_small_cut_does_not_read_as_none(capsys):
     tiny_setup(corpus("data", enumerate([60, 60, 61])))
-    assert "1 training documents pass model.max_sentences (60), which leaves under 1%" in capsys.readouterr().err
+    assert "(60) cuts 1 of the training documents, which leaves under 1%" in capsys.readouterr().err
