@@ -8,7 +8,7 @@
     max_sentences: 'auto',
     word2vec: { max_tokens: 15e6 },
     sentence_encoder: { type: 'cnn_mean', filters: 32, mean_size: 128, output_size: 128 },
-    features: ['position', 'length', 'section', 'centrality'],
+    features: ['position', 'centrality'],
     document_encoder: { type: 'bilstm', hidden_size: 64 },
     extractor: { type: 'classifier', block_trigrams: false, max_picks: 100 },
     labels: 'greedy',
@@ -19,7 +19,7 @@
     supervised: {
       type: 'supervised',
       batch_size: 'auto',
-      target_steps: 4000,
+      target_steps: 2400,
       epoch_range: [1, 4],
       optimizer: { type: 'adam', lr: 0.003 },
       schedule: { type: 'linear', warmup: 0.02 },

@@ -1,9 +1,13 @@
-// Ways to take a part out of the recommended extractor, or to put one in.
+// The recommended extractor with all four cheap features, and ways to take a part out of it or put one in.
 local recommended = import 'recommended.jsonnet';
 
 {
   // Settings are chosen here, so the test split stays unread.
-  base: recommended { final_split: 'validation' },
+  base: recommended {
+    final_split: 'validation',
+    model+: { features: ['position', 'length', 'section', 'centrality'] },
+    stages+: { supervised+: { target_steps: 4000 } },
+  },
   with(parts): self.base { model+: parts },
   without(feature): self.with({ features: std.filter(function(each) each != feature, super.features) }),
   pointer(type): self.with({ reranker: null, extractor: { type: type, max_picks: 30, hidden_size: 128 } }),
