@@ -20,7 +20,7 @@
       type: 'supervised',
       batch_size: 'auto',
       target_steps: 2400,
-      epoch_range: [1, 4],
+      epoch_range: [1, 2],  // Past two it overfits, on 300 documents as on 40,000.
       optimizer: { type: 'adam', lr: 0.003 },
       schedule: { type: 'linear', warmup: 0.02 },
       patience: null,

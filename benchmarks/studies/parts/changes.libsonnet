@@ -6,7 +6,7 @@ local recommended = import 'recommended.jsonnet';
   base: recommended {
     final_split: 'validation',
     model+: { features: ['position', 'length', 'section', 'centrality'] },
-    stages+: { supervised+: { target_steps: 4000 } },
+    stages+: { supervised+: { target_steps: 4000, epoch_range: [1, 4] } },
   },
   with(parts): self.base { model+: parts },
   without(feature): self.with({ features: std.filter(function(each) each != feature, super.features) }),
