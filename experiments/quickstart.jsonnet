@@ -1,4 +1,4 @@
-// TAE-TR on 250 ACL papers, body to abstract, in a minute or two on a laptop.
+// TAE-TR on 250 ACL papers, body to abstract, in about a minute on a laptop.
 local extractor = import 'lib/extractor.libsonnet';
 
 extractor.tr {
