@@ -3,9 +3,10 @@
 import ctypes
 import platform
 import re
-from contextlib import AbstractContextManager
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
-from typing import Annotated, Any, Literal, get_args
+from typing import Annotated, Literal, get_args
 
 import numpy as np
 import torch
@@ -73,8 +74,14 @@ class Hardware:
     def precision(self) -> str:
         return "int8" if self.int8 else "bf16" if self.bf16 else "fp32"
 
-    def autocast(self) -> AbstractContextManager[Any]:
-        return torch.autocast(self.device.type, dtype=torch.bfloat16, enabled=self.bf16)
+    @contextmanager
+    def autocast(self) -> Iterator[None]:
+        with ExitStack() as stack:
+            stack.enter_context(torch.autocast(self.device.type, dtype=torch.bfloat16, enabled=self.bf16))
+            if self.bf16 and self.device.type == "cpu" and _onednn_lacks_bf16():
+                # torch hands an LSTM to oneDNN while its input is still fp32, and only then casts it.
+                stack.enter_context(torch.backends.mkldnn.flags(enabled=False, allow_tf32=None))
+            yield
 
     def __str__(self) -> str:
         gpu = self.device.type == "cuda"
@@ -86,6 +93,11 @@ def _has_bf16(device: torch.device) -> bool:
     if device.type == "cuda":
         return torch.cuda.get_device_capability(device)[0] >= 8
     return bool(torch.cpu.get_capabilities().get("avx512_bf16")) and torch.backends.mkldnn.is_available()
+
+
+def _onednn_lacks_bf16() -> bool:
+    """As on processors without AVX-512, where it cannot even emulate it."""
+    return torch.backends.mkldnn.is_available() and not torch.ops.mkldnn._is_mkldnn_bf16_supported()
 
 
 def has_onednn(device: torch.device) -> bool:

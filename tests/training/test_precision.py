@@ -1,4 +1,7 @@
 import math
+import os
+import subprocess
+import sys
 
 import pytest
 import torch
@@ -34,6 +37,23 @@ def test_every_stage_trains_in_bf16(experiment, fusion):
     )
     assert all(math.isfinite(row["loss"]) for row in metrics(run.folder))
     assert "bf16" in run.results["hardware"] and run.results["scores"]["model"]["rouge2"] > 90
+
+
+def test_an_lstm_runs_in_bf16_on_a_processor_without_avx512():
+    script = """
+import torch
+from summkit.summarizer.hardware import Hardware
+
+torch.manual_seed(0)
+lstm, inputs = torch.nn.LSTM(8, 8), torch.randn(5, 3, 8)
+with Hardware.choose("cpu", "bf16").autocast():
+    lowered = lstm(inputs)[0].float()
+lowered.sum().backward()
+print(float((lowered - lstm(inputs)[0]).detach().abs().max()), torch.backends.mkldnn.enabled)
+"""
+    limited = os.environ | {"ONEDNN_MAX_CPU_ISA": "AVX2"}
+    error, restored = subprocess.check_output([sys.executable, "-c", script], env=limited, text=True).split()
+    assert 0 < float(error) < 0.02 and restored == "True"
 
 
 def test_prefetching_keeps_the_order_and_stays_one_ahead():
