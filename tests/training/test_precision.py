@@ -1,7 +1,5 @@
 import math
 import os
-import subprocess
-import sys
 
 import pytest
 import torch
@@ -9,7 +7,7 @@ import torch
 import summkit
 from summkit.summarizer.hardware import Hardware
 from summkit.training.prefetch import prefetched
-from tests.helpers import metrics, parse_rows
+from tests.helpers import metrics, parse_rows, python
 
 
 @pytest.mark.parametrize("native", [False, True])
@@ -52,7 +50,7 @@ lowered.sum().backward()
 print(float((lowered - lstm(inputs)[0]).detach().abs().max()), torch.backends.mkldnn.enabled)
 """
     limited = os.environ | {"ONEDNN_MAX_CPU_ISA": "AVX2"}
-    error, restored = subprocess.check_output([sys.executable, "-c", script], env=limited, text=True).split()
+    error, restored = python(script, env=limited).split()
     assert 0 < float(error) < 0.02 and restored == "True"
 
 
