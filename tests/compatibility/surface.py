@@ -7,6 +7,7 @@ import dataclasses
 import importlib
 import inspect
 import json
+import pkgutil
 import tempfile
 from contextlib import chdir, redirect_stdout, suppress
 from io import StringIO
@@ -23,13 +24,22 @@ from summkit.config.options import REQUIRED, options_of
 from summkit.config.registry import base_class
 from summkit.config.spec import to_json
 from summkit.data.sources import BENCHMARKS
-from summkit.extractive.extractor import Policy
 from summkit.training.experiment import Experiment
 from summkit.training.run_folder import Run
 
 RECORD = Path(__file__).with_name("interface.json")
 STORED = Path(__file__).with_name("stored") / "1"
 PACKAGES = "config data.readers fusion metrics summarizer testing text topics training.stages".split()
+# What plugins import from outside those packages. A class may move, as long as this path still leads to it.
+PATHS = """
+data.featurizer.Features data.featurizer.Featurizer data.shard.Sentences data.shard.Shard
+extractive.document_encoders.DocumentEncoder extractive.encoded.Encoded extractive.extractor.Extractor
+extractive.extractor.Policy extractive.labels.Labels extractive.reranker.Reranker extractive.reranker.RerankerInputs
+extractive.rewards.Reward extractive.sentence_batch.SentenceBatch extractive.sentence_encoders.SentenceEncoder
+extractive.sentence_features.FeatureInputs extractive.sentence_features.SentenceFeature summarizer.ranking.Ranking
+summarizer.ranking.RankingSummarizer summarizer.terms.Term summarizer.terms.Terms topics.flows.Flow
+training.optimizers.Optimizer training.schedules.Schedule
+""".split()
 COMMANDS = {
     "summarize": ["data/test.jsonl", "-m", "run", "--format", "jsonl", "--with-document"],
     "evaluate": ["run", "data", "--json"],
@@ -52,16 +62,22 @@ def commands():
         yield f"command {name}", [flag for each in command.params for flag in each.opts if flag.startswith("-")]
 
 
+def public_objects():
+    """Each by the path from which a program imports it, wherever it is defined."""
+    paths = [f"summkit.{path}" for path in PATHS]
+    paths += [f"{package.__name__}.{name}" for package in packages() for name in package.__all__]
+    return {path: pkgutil.resolve_name(":".join(path.rsplit(".", 1))) for path in paths}
+
+
+def packages():
+    return map(importlib.import_module, ["summkit", *(f"summkit.{name}" for name in PACKAGES)])
+
+
 def python_names():
-    for module in map(importlib.import_module, ["summkit", *(f"summkit.{name}" for name in PACKAGES)]):
-        yield module.__name__, module.__all__
-        for name in module.__all__:
-            yield from described(f"{module.__name__}.{name}", getattr(module, name))
-    for base in map(base_class, KINDS):
-        package = importlib.import_module(base.__module__.rpartition(".")[0])
-        if base.__name__ not in getattr(package, "__all__", ()):
-            yield from described(f"{base.__module__}.{base.__name__}", base)
-    yield from described("summkit.extractive.extractor.Policy", Policy)
+    yield from ((package.__name__, package.__all__) for package in packages())
+    yield "import paths", PATHS
+    for path, thing in public_objects().items():
+        yield from described(path, thing)
     yield "a run", [name for name in ("folder", "archive", "results", "load") if hasattr(Run(STORED / "run"), name)]
 
 
@@ -69,22 +85,28 @@ def described(name, thing):
     if inspect.isfunction(thing):
         yield name, parameters(thing)
     elif inspect.isclass(thing):
-        members = {key: value for key, value in vars(thing).items() if not key.startswith("_")}
-        fields = [each.name for each in dataclasses.fields(thing)] if dataclasses.is_dataclass(thing) else []
+        members = [key for key in vars(thing) if not key.startswith("_")]
+        fields = dataclasses.fields(thing) if dataclasses.is_dataclass(thing) else []
         # A new abstract method would break every plugin of the kind.
         abstract = f"abstract: {' '.join(sorted(getattr(thing, '__abstractmethods__', ())))}"
-        yield name, [*members, *fields, abstract]
-        for key in filter(lambda key: inspect.isfunction(members[key]), members):
-            yield f"{name}.{key}", parameters(members[key])
+        yield name, [*members, *(each.name for each in fields), abstract]
+        for key in filter(vars(thing).__contains__, [*members, "__init__", "__call__"]):
+            method = getattr(vars(thing)[key], "__func__", vars(thing)[key])  # Of a class method or a static one.
+            if inspect.isfunction(method):
+                made = {each.name: each.default_factory() for each in fields if callable(each.default_factory)}
+                yield f"{name}.{key}", parameters(method, made if key == "__init__" else {})
 
 
-def parameters(function):
+def parameters(function, made=()):
+    """The order of the required ones, and the place and default of each other. `made` has factories' defaults."""
     found = inspect.signature(function).parameters.values()
     required = [each.name for each in found if each.default is each.empty and each.kind is not each.VAR_KEYWORD]
     yield f"required: {' '.join(required)}"
     for place, each in enumerate(found):
         if each.default is not each.empty:
-            yield f"{'' if each.kind is each.KEYWORD_ONLY else f'{place}: '}{each.name}={each.default!r}"
+            default = dict(made).get(each.name, each.default)
+            shown = default.config() if isinstance(default, Spec) else default
+            yield f"{'' if each.kind is each.KEYWORD_ONLY else f'{place}: '}{each.name}={shown!r}"
 
 
 def components():
