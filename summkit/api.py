@@ -25,7 +25,8 @@ def load(
     `overrides` are `--set`'s dotted keys, such as `{"model.max_sentences": 500}`.
     """
     from summkit.config.plugins import load_plugins
-    from summkit.summarizer.loading import DEFAULT_METHOD, load_summarizer
+    from summkit.summarizer.loading import load_summarizer
+    from summkit.summarizer.method import DEFAULT_METHOD
 
     load_plugins(plugins)
     return load_summarizer(DEFAULT_METHOD if model is None else fspath(model), overrides, device, precision)

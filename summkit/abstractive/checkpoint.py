@@ -25,7 +25,7 @@ from summkit.summarizer import Summarizer
 from summkit.summarizer.assets import Assets
 from summkit.summarizer.fetching import fetch_tokenizer
 from summkit.summarizer.hardware import Hardware, has_onednn
-from summkit.summarizer.loading import DEFAULT_METHOD
+from summkit.summarizer.method import DEFAULT_METHOD
 from summkit.summarizer.parts import Part
 from summkit.text import Splitter
 
@@ -70,9 +70,10 @@ class Checkpoint(Abstractor):
         limit = max_source_tokens or positions or pretrained.USUAL_POSITIONS
         check_positions(name, positions, max_source_tokens=limit, max_tokens=self.search.max_tokens)
         self.subwords = Subwords(fetch_tokenizer(name), prefix, limit, self.search.max_tokens)
-        self.passages = Passages(self.subwords, Part(Assets(), extractor)) if extractor else None
-        if self.passages:
-            self.passages.extractor.place(hardware)
+        self.parts = [Part(Assets(), extractor)] if extractor else []
+        self.passages = Passages(self.subwords, self.parts[0]) if extractor else None
+        for part in self.parts:
+            part.place(hardware)
         self.network = pretrained.fetch_network(name, "bfloat16" if hardware.bf16 else "float32").to(hardware.device)
         self.backbone = None
         if _is_plain(self.network):

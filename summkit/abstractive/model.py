@@ -20,6 +20,7 @@ from summkit.abstractive.passages import Passages
 from summkit.abstractive.subwords import Subwords
 from summkit.config import Fraction, Spec
 from summkit.config.options import NameOrFolder
+from summkit.config.versions import MethodsVersion
 from summkit.data.corpus import Corpus
 from summkit.data.featurizer import Features, Featurizer, featurize
 from summkit.data.shard import Shard
@@ -29,7 +30,7 @@ from summkit.summarizer import Summarizer
 from summkit.summarizer.assets import Assets
 from summkit.summarizer.fetching import fetch_tokenizer
 from summkit.summarizer.hardware import Hardware
-from summkit.summarizer.loading import DEFAULT_METHOD
+from summkit.summarizer.method import DEFAULT_METHOD
 from summkit.summarizer.parts import Part
 from summkit.summarizer.terms import Term, Terms
 from summkit.summarizer.trainable import TrainableSummarizer
@@ -55,6 +56,7 @@ class Abstractive(Abstractor, TrainableSummarizer):
         max_source_tokens: Annotated[int, Field(ge=8)] | None = None,
         prefix: str | None = None,
         extractor: NameOrFolder | None = DEFAULT_METHOD,
+        method_version: MethodsVersion = None,
         topic_model: Spec[TopicModel] | None = None,
         encoder_fusion: Spec[Fusion] = Spec("none"),
         decoder_fusion: Spec[Fusion] = Spec("none"),
@@ -76,7 +78,7 @@ class Abstractive(Abstractor, TrainableSummarizer):
         tokenizer = assets.file("tokenizer.json", lambda: fetch_tokenizer(backbone))
         prefix = description["prefix"] if prefix is None else prefix
         self.subwords = Subwords(tokenizer, prefix, max_source_tokens, self.search.max_tokens)
-        self.parts = [Part(assets, extractor)] if extractor else []
+        self.parts = [Part(assets, extractor, method_version)] if extractor else []
         self.passages = Passages(self.subwords, self.parts[0]) if extractor else None
         if freeze_backbone:
             self.backbone.requires_grad_(False)

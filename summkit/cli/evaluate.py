@@ -46,10 +46,12 @@ def evaluate(
     from summkit.data.sources import choose_split, open_source
     from summkit.errors import SummkitError
     from summkit.summarizer import Length
+    from summkit.summarizer.method import versions_of
     from summkit.text.document import as_string
 
     length, scores = Length(sentences, words, ratio), scoring.scorer(tokenizer, protocol, metrics, plugins)(True)
     predict = Predictor(model, options.overrides(assignments), plugins, device, precision, workers, address)
+    scores.versions = versions_of(predict.summarizer)
     source = options.source_options(
         encoding, document_field=document_field, summary_field=summary_field, id_field=id_field
     )

@@ -9,8 +9,9 @@ from summkit.config.overrides import Overrides
 from summkit.data.example import Example
 from summkit.evaluation.predict import predict
 from summkit.summarizer import Length, Summary
-from summkit.summarizer.loading import DEFAULT_METHOD, is_checkpoint, load_summarizer
+from summkit.summarizer.loading import is_checkpoint, load_summarizer
 from summkit.summarizer.locations import find_archive
+from summkit.summarizer.method import DEFAULT_METHOD
 
 
 class Predictor:

@@ -1,27 +1,27 @@
 """A corpus in the cache: split and tokenized once, then featurized once for each set of settings."""
 
-import hashlib
-import json
 import os
 from collections import Counter
 from collections.abc import Callable, Container, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import cached_property
-from itertools import count
+from itertools import combinations, count
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 from filelock import FileLock, Timeout
 
 from summkit import console
 from summkit.config import Spec
 from summkit.data import shard_files
-from summkit.data.arrow import list_column, write_columns
+from summkit.data.arrow import list_column, map_columns, write_columns
 from summkit.data.batching import chunks
 from summkit.data.dataset import Dataset
 from summkit.data.example import Example
 from summkit.data.featurizer import Featurizer
-from summkit.data.readers import Reader
+from summkit.data.identity import digest, missing_part, rows_digest, source_digest
+from summkit.data.readers.base import SPLITS, Reader
 from summkit.data.shard import Shard
 from summkit.data.word_counts import WordCounts, merge_word_counts
 from summkit.errors import SummkitError
@@ -29,8 +29,8 @@ from summkit.files import read_json, write_json
 from summkit.text import Document, Splitter
 from summkit.text.document import as_string
 
-# Raise this with any change to splitting, tokens, features or the files: old entries are then ignored.
-CACHE_VERSION = 1
+# Raise this with any change to rows, tokens, features or the files. Old entries are then ignored; runs still resume.
+CACHE_VERSION = 2
 
 SHARD_CHARACTERS = 8_000_000
 _SHARD_ROWS = 20_000
@@ -46,16 +46,7 @@ def default_cache() -> Path:
 
 
 def cache_key(*settings: Any) -> str:
-    return _digest(CACHE_VERSION, *settings)
-
-
-def source_digest(source: Spec[Reader]) -> str:
-    """The same wherever the same rows are, and in every version of the cache."""
-    return _digest(source.type, source.build().fingerprint())
-
-
-def _digest(*values: Any) -> str:
-    return hashlib.sha256(json.dumps(values, sort_keys=True).encode()).hexdigest()[:16]
+    return digest(CACHE_VERSION, *settings)
 
 
 class Corpus:
@@ -66,14 +57,17 @@ class Corpus:
         self.map = map_function
         manifest = read_json(folder / _MANIFEST)
         self.digest: str = manifest["digest"]
+        """The `source_digest`."""
+        self.rows: str = manifest.get("rows", "")
+        """The `rows_digest`. The first release's entries lack it, and are opened only for their texts."""
         self.totals: dict[str, dict[str, int]] = manifest["splits"]
-        """For each split, its counts of shards, documents, sentences, words and skipped rows."""
+        """For each split, its counts of shards, documents, sentences, words, skipped rows and copies."""
 
     @classmethod
     def prepare(cls, source: Spec[Reader], splitter: Spec[Splitter], cache: Path, map_function: Map = map) -> "Corpus":
         """Find the corpus in `cache`, or put it there. An interrupted call keeps its finished shards."""
-        digest = source_digest(source)
-        folder = cache / cache_key(digest, splitter.config())
+        origin = source_digest(source)
+        folder = cache / cache_key(origin, splitter.config())
         if not (folder / _MANIFEST).exists():
             with _locked(folder):
                 if not (folder / _MANIFEST).exists():
@@ -83,8 +77,10 @@ class Corpus:
                     totals = {
                         split: _write_split(reader, split, splitter, folder, map_function) for split in reader.splits()
                     }
-                    about = {"format_version": CACHE_VERSION, "source": source.config(), "digest": digest}
-                    write_json(folder / _MANIFEST, about | {"splits": totals})
+                    _count_copies(folder, totals)
+                    rows = rows_digest({split: _column(folder, split, totals, "digest").tolist() for split in totals})
+                    about = {"format_version": CACHE_VERSION, "source": source.config(), "splitter": splitter.config()}
+                    write_json(folder / _MANIFEST, about | {"digest": origin, "rows": rows, "splits": totals})
         return cls(folder, map_function)
 
     @classmethod
@@ -167,11 +163,9 @@ def _write_split(reader: Reader, split: str, splitter: Spec[Splitter], folder: P
     totals = Counter(shards=0, documents=0, without_document=0, without_summary=0)
 
     def usable(example: Example) -> bool:
-        # An empty test document stays, and scores zero, as it does in `evaluate`.
-        empty = split != "test" and not as_string(example.document).replace("\ufeff", "").strip()
-        totals["without_document"] += empty
-        totals["without_summary"] += not empty and not example.references
-        return not empty and bool(example.references)
+        if part := missing_part(example, split):
+            totals[f"without_{part}"] += 1
+        return not part
 
     def jobs() -> Iterator[tuple[Path, list[Example], Spec[Splitter]]]:
         examples = filter(usable, reader.read(split))
@@ -189,6 +183,18 @@ def _write_split(reader: Reader, split: str, splitter: Spec[Splitter], folder: P
     for number in range(totals["shards"]):
         totals.update(shard_files.shard_totals(_shard_path(folder, split, number)))
     return totals
+
+
+def _column(folder: Path, split: str, totals: dict[str, Any], name: str) -> np.ndarray:
+    paths = (_shard_path(folder, split, number) for number in range(totals[split]["shards"]))
+    return np.concatenate([np.empty(0, np.uint64), *(map_columns(path)[name].to_numpy() for path in paths)])
+
+
+def _count_copies(folder: Path, totals: dict[str, Any]) -> None:
+    """Note how many of each held-out split's documents an earlier split has too."""
+    keys = {split: _column(folder, split, totals, "key") for split in SPLITS if split in totals}
+    for earlier, later in combinations(keys, 2):
+        totals[later][f"also_in_{earlier}"] = int(np.isin(keys[later], keys[earlier]).sum())
 
 
 def _write_shard(job: tuple[Path, list[Example], Spec[Splitter]]) -> int:

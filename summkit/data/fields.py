@@ -48,7 +48,10 @@ class Fields:
 
     @property
     def names(self) -> list[str | None]:
-        return [self.document, self.summary, self.id]
+        """For a reader's fingerprint. Format 1 stored its digest, so a later role counts only where it is named."""
+        first = ("document", "summary", "id")
+        later = {role: getattr(self, role) for role in _NAMES if role not in first}
+        return [*(getattr(self, role) for role in first), *(f"{role}={name}" for role, name in later.items() if name)]
 
     def candidates(self, role: Role, columns: Iterable[str]) -> list[str]:
         names = list(columns)

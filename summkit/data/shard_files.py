@@ -10,6 +10,7 @@ import pyarrow as pa
 
 from summkit.data.arrow import ListColumn, list_column, map_columns, write_columns
 from summkit.data.example import Example
+from summkit.data.identity import document_key, row_digest
 from summkit.data.shard import Sentences, Shard
 from summkit.text import Document, Splitter
 
@@ -34,6 +35,8 @@ def write_shard(path: Path, examples: Sequence[Example], splitter: Splitter) -> 
     write_columns(words_file(path), words)
     rows = {
         "id": pa.array([str(example.id) for example in examples], pa.string()),
+        "digest": np.array(list(map(row_digest, examples)), dtype=np.uint64),
+        "key": np.array([document_key(document.text) for document in documents], dtype=np.uint64),
         "document": pa.array([document.text for document in documents], pa.large_string()),
         "references": pa.array([document.references for document in documents], pa.list_(pa.string())),
         "spans": list_column([np.array(document.spans, dtype=np.int32).ravel() for document in documents]),

@@ -10,7 +10,7 @@ from summkit.distributed.training import Workers, fit_on_workers
 from summkit.summarizer.hardware import find_device
 from summkit.training.experiment import Experiment
 from summkit.training.monitor import Monitor
-from summkit.training.run_folder import Run, check_folder
+from summkit.training.run_folder import Run, as_begun, check_folder, stored_config
 from summkit.training.setup import Setup
 from summkit.training.train import set_up, train
 
@@ -29,9 +29,10 @@ def check_hardware(experiment: Experiment, workers: int | None, address: str | N
 
 
 def launch_training(spec: Spec[Experiment], run: Path, resume: bool, workers: int | None, address: str | None) -> Run:
+    spec = as_begun(spec, stored_config(run) if resume else None)
     experiment = spec.build()
     workers = check_hardware(experiment, workers, address)
-    check_folder(run, spec.config(), resume)
+    check_folder(run, spec, resume)
     if workers == 1 and not address:
         return train(spec, set_up(spec, local_map), run, resume)
 

@@ -22,7 +22,7 @@ from summkit.files import write_json
 from summkit.training.checkpoints import Checkpoints, last_position
 from summkit.training.experiment import Experiment
 from summkit.training.results import write_results
-from summkit.training.run_folder import Run, check_folder, occupy
+from summkit.training.run_folder import Run, as_begun, check_folder, occupy, stored_config
 from summkit.training.search import Search
 from summkit.training.setup import Setup, prepare_corpus
 from summkit.training.train import set_up
@@ -39,6 +39,7 @@ class Tuning:
         """Checks the experiment and its space, without reading any data."""
         self.config = config
         self.overrides = overrides
+        self._begun: dict[str, Any] | None = None
         self._corpora: dict[str, Corpus] = {}
         self.spec = resolve(Experiment, config, overrides)
         self.experiment = self.spec.build()
@@ -68,7 +69,8 @@ class Tuning:
             fixed |= {"final_split": None, "cache": self.experiment.cache}
         overrides = {key: value for key, value in self.overrides.items() if key not in trial.settings}
         with redirect_stderr(StringIO()):  # Options that a searched type drops would be announced for every trial.
-            return resolve(Experiment, self.config, overrides | trial.settings | fixed)
+            spec = resolve(Experiment, self.config, overrides | trial.settings | fixed)
+            return as_begun(spec, self._begun)
 
     def preview(self) -> Iterator[str]:
         proposals = proposals_for(self.search, self.experiment.seed)
@@ -76,8 +78,10 @@ class Tuning:
             yield f"Trial {number}: {format_overrides(proposals.propose(number).settings)}"
 
     def run(self, folder: Path, resume: bool, workers: int, address: str | None) -> Run:
-        experiment, config = self.experiment, self.spec.config()
-        check_folder(folder, config, resume, "tune")
+        self._begun = stored_config(folder) if resume else None
+        spec = as_begun(self.spec, self._begun)
+        experiment = spec.build()
+        check_folder(folder, spec, resume, "tune")
         with cluster.connect(address, workers, experiment.device) as resources:
             from summkit.distributed.tuner import Plan, run_trials
 
@@ -88,12 +92,12 @@ class Tuning:
             concurrent = min(wanted, room, self.search.trials)
             each = Workers(workers, resources.threads(workers * concurrent, experiment.device), on_gpus)
 
-            setup = set_up(self.spec, ray_map(resources.cpus))
+            setup = set_up(spec, ray_map(resources.cpus))
             setup.prepare()
             self._corpora[_corpus_settings(experiment)] = setup.corpus
             proposals = proposals_for(self.search, experiment.seed)
             plan = Plan(folder.absolute(), experiment.metric, each, concurrent, proposals, self._prepare)
-            with occupy(folder, config, setup.corpus.folder.name, resume, "tune"):
+            with occupy(folder, spec, setup.corpus, resume, "tune"):
                 console.note(f"Searching with {self.search.trials} trial(s), {concurrent} at a time.")
                 try:
                     run_trials(plan)
@@ -140,7 +144,7 @@ class Tuning:
         assert position is not None
         checkpoints = Checkpoints(run, setup)
         Checkpoints(folder, setup).archive(checkpoints.best_weights(position))
-        write_results(setup, spec.config(), folder, position, checkpoints, metric=self.experiment.metric, trials=rows)
+        write_results(setup, spec, folder, position, checkpoints, metric=self.experiment.metric, trials=rows)
 
 
 def _corpus_settings(experiment: Experiment) -> str:

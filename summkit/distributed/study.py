@@ -2,21 +2,23 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 from summkit import console
 from summkit.config import Spec
+from summkit.config.changes import default_keys, differences
 from summkit.config.validation import resolve
-from summkit.data.corpus import source_digest
+from summkit.data.identity import read_rows_digest, source_digest
 from summkit.distributed.launch import check_hardware, launch_training
 from summkit.errors import SummkitError
 from summkit.evaluation.baselines import BASELINES, SHARED_BASELINES
 from summkit.evaluation.comparison import check_baseline, compare
-from summkit.evaluation.score_file import ScoreFile
+from summkit.evaluation.score_file import DATA_KEYS, ScoreFile
 from summkit.evaluation.systems import MODEL_SCORES, RUN_SCORES, System, find_systems
 from summkit.training.experiment import Experiment, load_experiment
-from summkit.training.run_folder import differences, portable_config
+from summkit.training.run_folder import as_begun, portable_config, stored_config
 
 _RUNS = "runs"
 
@@ -25,7 +27,13 @@ _RUNS = "runs"
 class Planned:
     name: str
     spec: Spec[Experiment]
-    config: dict[str, Any]
+    source: str
+    """The digest of its data's files."""
+
+    @cached_property
+    def rows(self) -> str:
+        """Reading them is slow, so this is asked only where the files differ."""
+        return read_rows_digest(self.spec.options["data"].build())
 
     @property
     def seed(self) -> int:
@@ -57,15 +65,12 @@ class Study:
         if folder.is_file():
             raise SummkitError(f"{folder} is a file. Choose a folder for the study with -o.")
         firsts = [_plan(experiment, data, {**overrides, "seed": 1}, plugins) for experiment in experiments]
-        for key in ("corpus", "final_split", "rouge_tokenizer"):
-            for other in firsts:
-                if other.config[key] != firsts[0].config[key]:
-                    raise SummkitError(
-                        f"{firsts[0].name} and {other.name} differ in their {key}, so they can't share a table."
-                    )
+        _check_alike(firsts)
+        stored = {path: ScoreFile.read(path) for path in self._stored()}
+        firsts = [self._continued(each, stored) for each in firsts]
+        _check_stored(firsts, stored)
         # Seed by seed, so that a study that is cut short has every system.
         self.runs = [replace(each, spec=_seeded(each.spec, seed)) for seed in range(1, seeds + 1) for each in firsts]
-        self._check_stored(firsts)
         self.baseline = baseline or self.names[0]
         known = [*self.names, *map(BASELINES.__getitem__, SHARED_BASELINES), *(each.name for each in self._systems())]
         check_baseline(self.baseline, known)
@@ -101,18 +106,36 @@ class Study:
     def _systems(self) -> list[System]:
         return find_systems(list(map(str, self._stored())), ScoreFile.read)
 
-    def _check_stored(self, planned: Sequence[Planned]) -> None:
-        configs = {each.name: each.config for each in planned}
-        for path in self._stored():
-            stored = ScoreFile.read(path)
-            if stored.config and stored.config["corpus"] != planned[0].config["corpus"]:
-                raise SummkitError(f"{path} is from other data. Choose another folder for this study with -o.")
-            if stored.system in configs and (changes := list(differences(stored.config, configs[stored.system]))):
-                listed = "".join(f"\n  - {change}" for change in changes)
-                raise SummkitError(
-                    f"{stored.system} has changed since {path} was run:{listed}\n"
-                    "Give the changed experiment a name of its own, or choose another folder with -o."
-                )
+    def _continued(self, planned: Planned, stored: Mapping[Path, ScoreFile]) -> Planned:
+        """Later seeds keep the versions of rules that the first one had."""
+        finished = (file.config for file in stored.values() if file.system == planned.name)
+        begun = next(finished, None) or stored_config(self.folder / _RUNS / planned.label)
+        return replace(planned, spec=as_begun(planned.spec, begun))
+
+
+def _check_alike(planned: Sequence[Planned]) -> None:
+    first = planned[0]
+    for other in planned[1:]:
+        keys = [key for key in ("final_split", "rouge_tokenizer") if other.spec.options[key] != first.spec.options[key]]
+        if keys or (other.source != first.source and other.rows != first.rows):
+            what = keys[0] if keys else "corpus"
+            raise SummkitError(f"{first.name} and {other.name} differ in their {what}, so they can't share a table.")
+
+
+def _check_stored(planned: Sequence[Planned], stored: Mapping[Path, ScoreFile]) -> None:
+    specs, sources = {each.name: each.spec for each in planned}, {each.source for each in planned}
+    for path, file in stored.items():
+        if not file.config:
+            continue
+        if file.config["corpus"] not in sources and file.config.get("rows") != planned[0].rows:
+            raise SummkitError(f"{path} is from other data. Choose another folder for this study with -o.")
+        spec = specs.get(file.system or "")
+        if spec and (changes := list(differences(file.config, portable_config(spec), default_keys(spec), DATA_KEYS))):
+            listed = "".join(f"\n  - {change}" for change in changes)
+            raise SummkitError(
+                f"{file.system} has changed since {path} was run:{listed}\n"
+                "Give the changed experiment a name of its own, or choose another folder with -o."
+            )
 
 
 def _plan(experiment: str, data: str | None, overrides: Mapping[str, Any], plugins: Sequence[str]) -> Planned:
@@ -120,7 +143,7 @@ def _plan(experiment: str, data: str | None, overrides: Mapping[str, Any], plugi
     built = spec.build()
     if not (built.final_split and any(stage.cls.trains_summaries for stage in built.stages.values())):
         raise SummkitError(f"{experiment} scores no summaries at its end, so a study has nothing to tabulate.")
-    return Planned(Path(experiment).stem, spec, portable_config(spec.config(), source_digest(built.data)))
+    return Planned(Path(experiment).stem, spec, source_digest(built.data))
 
 
 def _seeded(spec: Spec[Experiment], seed: int) -> Spec[Experiment]:

@@ -12,6 +12,7 @@ from summkit.evaluation.scores import Scores
 from summkit.metrics.rouge import Tokenizer
 from summkit.summarizer import Length, Summarizer, Summary
 from summkit.summarizer.loading import load_method
+from summkit.summarizer.method import versions_of
 from summkit.text import Document
 
 BASELINES = {"lead_3": "Lead-3", "lead_equal_length": "Lead, equal length", "oracle": "oracle"}
@@ -25,6 +26,8 @@ def compare_with_baselines(
     """Each system's scores, and the details that a report shows."""
     lead, oracle = load_method("lead"), load_method("oracle")
     scores = {name: Scores(tokenizer, documents=name == "model") for name in ("model", *BASELINES)}
+    for each, summarizer in zip(scores.values(), (model, lead, lead, oracle), strict=True):
+        each.versions = versions_of(summarizer)
     positions, extremes = {"model": Positions(), "oracle": Positions()}, Extremes()
     for document, summary in _summaries(model, documents):
         extremes.add(document, summary, scores["model"].add(summary.text, document.references, document.text)["rouge1"])

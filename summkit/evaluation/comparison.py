@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from summkit import console
 from summkit.errors import SummkitError, suggest
 from summkit.evaluation.score_file import ScoreFile
 from summkit.evaluation.systems import System
@@ -24,6 +25,7 @@ def compare(systems: Sequence[System], baseline: str | None = None, measures: Se
     first_path, first = next(iter(systems[0].runs.items()))
     if len(first.keys) < _FEWEST_DOCUMENTS:
         raise SummkitError("One document is too few to compare systems on.")
+    _warn_of_versions(systems)
     measures = list(dict.fromkeys(measures or (*MEASURES, "words")))
     tables = [
         np.stack([_aligned(file, path, first, first_path, measures) for path, file in system.runs.items()])
@@ -49,6 +51,13 @@ def compare(systems: Sequence[System], baseline: str | None = None, measures: Se
 def check_baseline(baseline: str, names: Sequence[str]) -> None:
     if baseline not in names:
         raise SummkitError(f"There is no system '{baseline}' to be the baseline. {suggest(baseline, names)}")
+
+
+def _warn_of_versions(systems: Sequence[System]) -> None:
+    used = {file.versions.get("sentences"): system.name for system in systems for file in system.runs.values()}
+    named = [f"{name} used version {version}" for version, name in used.items() if version]
+    if len(named) > 1:
+        console.warn(f"The systems chose from different sentences. Of the sentence rules, {' and '.join(named)}.")
 
 
 def _aligned(file: ScoreFile, path: Path, first: ScoreFile, first_path: Path, measures: Sequence[str]) -> np.ndarray:

@@ -3,7 +3,7 @@
 import math
 from array import array
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -41,6 +41,8 @@ class Scores:
                 self.metrics[name] = metric
             elif name in more:
                 raise SummkitError(f"The metric '{name}' needs the documents, and the references come without them.")
+        self.versions: Mapping[str, int] = {}
+        """Set by whoever runs the summarizer, from `versions_of`."""
         self._columns: dict[str, array[float]] = defaultdict(lambda: array("d"))
         self._keys = array("L")
         self._unreferenced = 0
@@ -87,7 +89,7 @@ class Scores:
         if not self._keys:
             raise SummkitError("There is nothing to score: no row has a reference summary.")
         columns = {name: np.array(values) for name, values in self._columns.items()}
-        return ScoreFile(self.signature, list(self._keys), columns)
+        return ScoreFile(self.signature, list(self._keys), columns, versions=dict(self.versions))
 
     def report(self, **settings: Any) -> dict[str, Any]:
         """What `--json` prints: plain means, ROUGE's from 0 to 100, and their bootstrap intervals."""
@@ -102,6 +104,7 @@ class Scores:
             "other": {name: means[name] for name in main if name not in (*MEASURES, "words")},
             "intervals": dict(zip(main, intervals.tolist(), strict=True)),
             "signature": self.signature,
+            "versions": file.versions,
             "settings": {
                 **self.rouge.settings,
                 "confidence": bootstrap.CONFIDENCE,

@@ -1,11 +1,9 @@
 """From `compare`'s arguments to systems, each with the scores of its runs."""
 
-import json
 import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
 
 from summkit.errors import SummkitError
 from summkit.evaluation.score_file import ScoreFile
@@ -37,9 +35,7 @@ def find_systems(arguments: Sequence[str], score: Callable[[Path], ScoreFile]) -
             name = given or _SEED_IN_NAME.sub("", file.system or stem) or stem
             # Files of the same name in different folders are not seeds of each other.
             kin = name if _SEED_IN_NAME.search(stem) else str(path.resolve())
-            key = given or json.dumps(
-                [file.system, _without_nulls(file.config)] if file.config else kin, sort_keys=True
-            )
+            key = given or (_trained_key(systems, file, path) if file.config else f"={kin}")
             if key not in systems:
                 taken = any(system.name == name for system in systems.values())
                 systems[key] = System(
@@ -49,18 +45,18 @@ def find_systems(arguments: Sequence[str], score: Callable[[Path], ScoreFile]) -
     return list(systems.values())
 
 
-def _without_nulls(config: Any) -> Any:
-    """An option that was added after a run was stored is null by default, so null must equal absent."""
-    if isinstance(config, dict):
-        return {key: _without_nulls(value) for key, value in config.items() if value is not None}
-    return config
+def _trained_key(systems: dict[str, System], file: ScoreFile, path: Path) -> str:
+    """That of the system of which the file is another seed, or else a new one. No name given with = can start so."""
+    for key, system in systems.items():
+        runs = system.runs.values()
+        if key.startswith("=") and any(run.system == file.system and run.trained_like(file) for run in runs):
+            return key
+    return f"={path.resolve()}"
 
 
 def _add(system: System, path: Path, file: ScoreFile) -> None:
     for other, run in system.runs.items():
-        if other.samefile(path) or (
-            file.config and file.seed == run.seed and _without_nulls(file.config) == _without_nulls(run.config)
-        ):
+        if other.samefile(path) or (file.seed == run.seed and file.trained_like(run)):
             raise SummkitError(
                 f"{other} and {path} are the same run, or have the same configuration and seed. "
                 "To compare them, name them apart: first=PATH second=PATH."

@@ -1,14 +1,16 @@
 """The default method, which needs no training."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 
-from summkit.config import NonNegative, Spec
+from summkit.config import NonNegative
 from summkit.extractive.term_counts import TermCounts
 from summkit.summarizer import Length, Summarizer
-from summkit.summarizer.ranking import DEFAULT_SENTENCES, Ranking, RankingSummarizer
-from summkit.text import Document, Splitter
+from summkit.summarizer.method import Method
+from summkit.summarizer.ranking import DEFAULT_SENTENCES, Ranking
+from summkit.text import Document
 from summkit.text.tokens import is_closed
 
 # These five were chosen on validation and training rows of news, patents and papers together.
@@ -28,12 +30,12 @@ _SINGLE_PICKS = 32
 
 
 @Summarizer.register("coverage")
-class Coverage(RankingSummarizer):
+class Coverage(Method):
     """Takes the sentences that best cover the words which a summary is likely to have, and favours early ones."""
 
-    def __init__(self, *, position_weight: NonNegative = 1.0, splitter: Spec[Splitter] = Spec("rules")) -> None:
+    def __init__(self, *, position_weight: NonNegative = 1.0, **common: Any) -> None:
+        super().__init__(**common)
         self.position_weight = position_weight
-        self.splitter = splitter.build()
 
     def rank(self, documents: Sequence[Document], length: Length) -> list[Ranking]:
         return [self._rank(document, length) for document in documents]

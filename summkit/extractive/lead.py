@@ -2,18 +2,15 @@
 
 from collections.abc import Sequence
 
-from summkit.config import Spec
 from summkit.summarizer import Length, Summarizer
-from summkit.summarizer.ranking import Ranking, RankingSummarizer
-from summkit.text import Document, Splitter
+from summkit.summarizer.method import Method
+from summkit.summarizer.ranking import Ranking
+from summkit.text import Document
 
 
 @Summarizer.register("lead")
-class Lead(RankingSummarizer):
+class Lead(Method):
     """The first sentences."""
-
-    def __init__(self, *, splitter: Spec[Splitter] = Spec("rules")) -> None:
-        self.splitter = splitter.build()
 
     def rank(self, documents: Sequence[Document], length: Length) -> list[Ranking]:
         orders = (range(len(document.spans)) for document in documents)

@@ -1,30 +1,28 @@
 """LexRank (Erkan and Radev 2004)."""
 
 from collections.abc import Sequence
-from typing import Annotated
+from typing import Annotated, Any
 
 import numpy as np
 from pydantic import Field
 
-from summkit.config import Spec
 from summkit.extractive.term_counts import TermCounts
 from summkit.summarizer import Length, Summarizer
-from summkit.summarizer.ranking import Ranking, RankingSummarizer
-from summkit.text import Document, Splitter
+from summkit.summarizer.method import Method
+from summkit.summarizer.ranking import Ranking
+from summkit.text import Document
 
 _ROUNDS = 200
 _TOLERANCE = 1e-8
 
 
 @Summarizer.register("lexrank")
-class LexRank(RankingSummarizer):
+class LexRank(Method):
     """Continuous LexRank: PageRank over the cosines between the sentences' tf-idf vectors."""
 
-    def __init__(
-        self, *, damping: Annotated[float, Field(gt=0, lt=1)] = 0.85, splitter: Spec[Splitter] = Spec("rules")
-    ) -> None:
+    def __init__(self, *, damping: Annotated[float, Field(gt=0, lt=1)] = 0.85, **common: Any) -> None:
+        super().__init__(**common)
         self.damping = damping
-        self.splitter = splitter.build()
 
     def rank(self, documents: Sequence[Document], length: Length) -> list[Ranking]:
         # Rounded, so that equal sentences tie and the earlier one wins.

@@ -6,23 +6,20 @@ from itertools import chain, count
 
 import numpy as np
 
-from summkit.config import Spec
 from summkit.data.shard import Sentences
 from summkit.extractive.extract_search import ExtractSearch, Room
 from summkit.metrics.rouge import rouge_words
 from summkit.summarizer import Length, Summarizer
-from summkit.summarizer.ranking import Ranking, RankingSummarizer
-from summkit.text import Document, Splitter
+from summkit.summarizer.method import Method
+from summkit.summarizer.ranking import Ranking
+from summkit.text import Document
 
 
 @Summarizer.register("oracle")
-class Oracle(RankingSummarizer):
+class Oracle(Method):
     """Greedily adds the sentence that most raises ROUGE-1 + ROUGE-2 against the first reference."""
 
     needs_references = True
-
-    def __init__(self, *, splitter: Spec[Splitter] = Spec("rules")) -> None:
-        self.splitter = splitter.build()
 
     def rank(self, documents: Sequence[Document], length: Length) -> list[Ranking]:
         return [_greedy(document, length) for document in documents]

@@ -11,7 +11,7 @@ from typing import Literal, NamedTuple
 from rapidfuzz.distance import LCSseq
 
 from summkit.metrics.lcs import ReferenceSentence
-from summkit.text.rule_splitter import SUMMARY_SPLITTER
+from summkit.text.rule_splitter import RuleSplitter
 from summkit.text.tokens import stem
 
 MEASURES = ("rouge1", "rouge2", "rougeL", "rougeLsum")
@@ -19,6 +19,8 @@ MEASURES = ("rouge1", "rouge2", "rougeL", "rougeLsum")
 Tokenizer = Literal["english", "unicode"]
 
 _ENGLISH_WORD = re.compile(r"[a-z0-9]+")
+# ROUGE-Lsum depends on where sentences end, and scores must compare across releases: this version never changes.
+_SPLITTER = RuleSplitter(line_breaks="always", version=1)
 
 Sentences = list[list[str]]
 
@@ -85,7 +87,7 @@ def _unicode_word() -> re.Pattern[str]:
 
 def _sentences(text: str, tokenizer: Tokenizer) -> Sentences:
     text = text.replace("<n>", "\n")  # PEGASUS writes its line breaks so.
-    return [rouge_words(text[start:end], tokenizer) for start, end in SUMMARY_SPLITTER.split(text)]
+    return [rouge_words(text[start:end], tokenizer) for start, end in _SPLITTER.split(text)]
 
 
 def _compare(predicted: Sentences, reference: Sentences) -> tuple[Overlap, ...]:

@@ -8,8 +8,8 @@ from typing import Any
 from summkit.errors import SummkitError
 from summkit.evaluation.score_file import ScoreFile
 from summkit.evaluation.systems import RUN_SCORES
-from summkit.files import check_format_version, read_json
-from summkit.training.run_folder import CONFIG_FILE, DETAILS_FILE, FORMAT_VERSION, METRICS_FILE, RESULTS_FILE, RUN_FILE
+from summkit.files import read_json
+from summkit.training.run_folder import DETAILS_FILE, METRICS_FILE, RESULTS_FILE, stored_config
 
 
 @dataclass(frozen=True)
@@ -25,11 +25,10 @@ class StoredRun:
 
     @classmethod
     def read(cls, folder: Path, name: str) -> "StoredRun":
-        if not (folder / RUN_FILE).is_file():
+        if (config := stored_config(folder)) is None:
             raise SummkitError(f"{folder} is not the folder of a run or a search.")
-        check_format_version(read_json(folder / RUN_FILE).get("format_version"), FORMAT_VERSION, f"The run {folder}")
         results, details = _if_written(folder / RESULTS_FILE), _if_written(folder / DETAILS_FILE)
-        return cls(name, folder, read_json(folder / CONFIG_FILE), _metrics(folder), results, details)
+        return cls(name, folder, config, _metrics(folder), results, details)
 
     def scores(self, file: str) -> dict[Path, ScoreFile]:
         path = self.folder / RUN_SCORES / file

@@ -8,6 +8,7 @@ from typing import Any
 from torch import Tensor
 
 from summkit.config import Spec
+from summkit.config.migration import FORMAT_VERSION, migrated
 from summkit.config.overrides import Overrides
 from summkit.config.validation import resolve
 from summkit.errors import ConfigError, SummkitError
@@ -18,8 +19,6 @@ from summkit.summarizer.locations import ARCHIVE_FILE
 from summkit.summarizer.tensors import load_tensors, save_tensors
 from summkit.summarizer.trainable import TrainableSummarizer
 from summkit.version import __version__
-
-FORMAT_VERSION = 1
 
 _VOCABULARIES = "vocabularies.json"
 _WEIGHTS = "weights.safetensors"
@@ -43,10 +42,11 @@ def save_archive(
 class Archive:
     def __init__(self, folder: Path) -> None:
         self.folder = folder
-        self.about = read_json(folder / ARCHIVE_FILE)
-        if not isinstance(self.about, dict):
+        stored = read_json(folder / ARCHIVE_FILE)
+        if not isinstance(stored, dict):
             raise SummkitError(f"{folder / ARCHIVE_FILE} is damaged: it should hold an object.")
-        check_format_version(self.about.get("format_version"), FORMAT_VERSION, f"The archive {folder}")
+        check_format_version(stored.get("format_version"), FORMAT_VERSION, f"The archive {folder}")
+        self.about = migrated(stored)
 
     def vocabularies(self) -> dict[str, list[str]]:
         return read_json(self.folder / _VOCABULARIES)

@@ -12,8 +12,6 @@ from summkit.files import read_json
 from summkit.summarizer.base import Summarizer
 from summkit.summarizer.locations import find_archive
 
-DEFAULT_METHOD = "coverage"
-
 # owner/name, or an old name such as t5-small. A mistyped method or run folder is not looked for on the Hub.
 _HUB_NAME = re.compile(r"(?!runs/)\w[\w.-]*/\w[\w.-]*|\w+-[\w.-]+")
 

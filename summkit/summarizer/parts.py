@@ -6,25 +6,29 @@ from pathlib import Path
 from typing import Any
 
 from summkit.summarizer.assets import Assets
+from summkit.summarizer.base import Summarizer
 from summkit.summarizer.hardware import Hardware
 from summkit.summarizer.loading import load_summarizer
+from summkit.summarizer.method import Method, versions_of
 from summkit.summarizer.trainable import TrainableSummarizer
 
 
 class Part:
     """A method or a trained model, frozen. It is no submodule, so training never reaches it."""
 
-    def __init__(self, assets: Assets, name: str) -> None:
+    def __init__(self, assets: Assets, name: str, method_version: int | None = None) -> None:
         self.name = name
         self.location = assets.part(name)
-        self.summarizer: Any = load_summarizer(self.location, device="cpu")
+        versioned = isinstance(self.location, str) and issubclass(Summarizer.by_name(self.location), Method)
+        overrides = {"model.version": method_version} if versioned else {}
+        self.summarizer: Any = load_summarizer(self.location, overrides, device="cpu")
         self.summarizer.require_no_references()
 
     @cached_property
     def digest(self) -> str:
         """Changes whenever the model's output could."""
         if not isinstance(self.location, Path):
-            return self.location
+            return f"{self.location} {versions_of(self.summarizer)}"
         digest = hashlib.sha256()
         for path in sorted(self.location.glob("*.*")):
             with path.open("rb") as file:

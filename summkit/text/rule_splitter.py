@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from string import ascii_lowercase
 
+from summkit.config.versions import SentencesVersion, known_version
 from summkit.text import abbreviations
 from summkit.text.line_breaks import passages
 from summkit.text.splitter import LineBreaks, Span, Splitter, trimmed
@@ -36,8 +37,9 @@ _LONGEST_ASIDE = 150
 class RuleSplitter(Splitter):
     """Rules for English news, patents and papers, cased or lower-cased, raw or tokenized."""
 
-    def __init__(self, *, line_breaks: LineBreaks = "auto") -> None:
+    def __init__(self, *, line_breaks: LineBreaks = "auto", version: SentencesVersion = None) -> None:
         self.line_breaks = line_breaks
+        self.rules_version = known_version("sentences", version)
 
     def split(self, text: str) -> list[Span]:
         cased = _starts_with_capitals(text)
@@ -50,8 +52,8 @@ class RuleSplitter(Splitter):
         return trimmed(text, spans)
 
 
-SUMMARY_SPLITTER = RuleSplitter(line_breaks="always")
-"""A newline in a summary always separates sentences, whatever the documents' line breaks mean."""
+SUMMARY_SPLITTER = RuleSplitter(line_breaks="always", version=1)
+"""A newline in a summary always separates sentences. No config names this splitter, so its version stays."""
 
 
 def _starts_with_capitals(text: str) -> bool:

@@ -4,6 +4,7 @@ from typing import Annotated
 
 from pydantic import Field
 
+from summkit.config.versions import SentencesVersion, known_version
 from summkit.errors import SummkitError
 from summkit.text.document import MAX_CHARACTERS
 from summkit.text.line_breaks import passages
@@ -17,7 +18,9 @@ Language = Annotated[str, Field(pattern=r"^[a-z]{2,3}$")]
 class SpacySplitter(Splitter):
     """spaCy's tokenizer and sentencizer for one language, with nothing to download."""
 
-    def __init__(self, *, language: Language = "en", line_breaks: LineBreaks = "auto") -> None:
+    def __init__(
+        self, *, language: Language = "en", line_breaks: LineBreaks = "auto", version: SentencesVersion = None
+    ) -> None:
         import spacy
 
         try:
@@ -27,6 +30,7 @@ class SpacySplitter(Splitter):
         self.pipeline.add_pipe("sentencizer")
         self.pipeline.max_length = MAX_CHARACTERS
         self.line_breaks = line_breaks
+        self.rules_version = known_version("sentences", version)
 
     def split(self, text: str) -> list[Span]:
         spans = [

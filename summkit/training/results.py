@@ -1,6 +1,5 @@
 """The table with which a run ends."""
 
-from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
 from statistics import fmean
@@ -8,6 +7,9 @@ from typing import Any
 
 import torch
 
+from summkit.config import Spec
+from summkit.config.changes import default_keys
+from summkit.config.migration import FORMAT_VERSION
 from summkit.evaluation.baselines import compare_with_baselines, score_model
 from summkit.evaluation.systems import RUN_SCORES
 from summkit.evaluation.topics import TopicReport
@@ -15,12 +17,12 @@ from summkit.files import write_json
 from summkit.metrics.rouge import MEASURES
 from summkit.summarizer.loading import load_summarizer
 from summkit.training.checkpoints import Checkpoints, Position
-from summkit.training.run_folder import DETAILS_FILE, FORMAT_VERSION, RESULTS_FILE, portable_config
+from summkit.training.run_folder import DETAILS_FILE, RESULTS_FILE, portable_config
 from summkit.training.setup import Setup
 
 
 def write_results(
-    setup: Setup, config: Mapping[str, Any], run: Path, position: Position, checkpoints: Checkpoints, **more: Any
+    setup: Setup, spec: Spec[Any], run: Path, position: Position, checkpoints: Checkpoints, **more: Any
 ) -> None:
     """Score the archive as it loads from disk, so that the table is what `evaluate` would give."""
     experiment = setup.experiment
@@ -44,8 +46,9 @@ def write_results(
         documents = setup.corpus.documents(results["split"])
         scores, details = compare_with_baselines(model, documents, experiment.rouge_tokenizer)
         results["scores"] = {name: each.report() for name, each in scores.items()}
+        config = portable_config(spec) | {"corpus": setup.corpus.digest, "rows": setup.corpus.rows}
+        trained: dict[str, Any] = {"seed": experiment.seed, "config": config, "defaults": sorted(default_keys(spec))}
         for name, each in scores.items():
-            trained: dict[str, Any] = {"seed": experiment.seed, "config": portable_config(config, setup.corpus.digest)}
             replace(each.file(), **trained if name == "model" else {}).save(run / RUN_SCORES / f"{name}.json")
         if len(position.best) > 1:
             kept = [results["scores"]["model"]]

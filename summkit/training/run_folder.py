@@ -1,6 +1,5 @@
 """Creating a run folder, or reopening one to resume it."""
 
-import json
 import shlex
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
@@ -11,15 +10,19 @@ from typing import Any
 from filelock import FileLock, Timeout
 
 from summkit import console
+from summkit.config import Spec
+from summkit.config.changes import default_keys, differences
+from summkit.config.migration import FORMAT_VERSION, kept_settings, migrated
+from summkit.config.overrides import format_overrides
+from summkit.config.validation import resolve
 from summkit.data.corpus import Corpus, default_cache
+from summkit.data.identity import digest
 from summkit.errors import SummkitError
 from summkit.files import check_format_version, read_json, write_json
 from summkit.summarizer import Summarizer
 from summkit.summarizer.loading import load_summarizer
 from summkit.summarizer.locations import ARCHIVE_FOLDER
 from summkit.version import __version__
-
-FORMAT_VERSION = 1
 
 CONFIG_FILE = "config.json"
 RESULTS_FILE = "results.json"
@@ -29,7 +32,8 @@ RUN_FILE = "run.json"
 _LOCK_FILE = ".lock"
 
 # Where and on what a run trains may change when it resumes. Its data is compared by content instead.
-_FREE_KEYS = ("device", "precision", "cache", "plugins", "final_split", "data", "search.trials", "search.concurrent")
+_NOTED_KEYS = ("device", "precision", "plugins")
+_FREE_KEYS = (*_NOTED_KEYS, "cache", "final_split", "data", "search.trials", "search.concurrent")
 
 
 @dataclass(frozen=True)
@@ -61,7 +65,24 @@ class Run:
         return Corpus.find(cache / read_json(self.folder / RUN_FILE)["corpus"])
 
 
-def check_folder(folder: Path, config: Mapping[str, Any], resume: bool, command: str = "train") -> None:
+def stored_config(folder: Path) -> dict[str, Any] | None:
+    """That of the run in the folder, in today's format. None if it has not begun."""
+    if not ((folder / RUN_FILE).is_file() and (folder / CONFIG_FILE).is_file()):
+        return None
+    check_format_version(read_json(folder / RUN_FILE).get("format_version"), FORMAT_VERSION, f"The run {folder}")
+    return migrated(read_json(folder / CONFIG_FILE))
+
+
+def as_begun(spec: Spec[Any], begun: Mapping[str, Any] | None) -> Spec[Any]:
+    """The experiment, with the versions of rules under which an earlier run of it began."""
+    kept = kept_settings(begun, spec.config()) if begun else {}
+    if not kept:
+        return spec
+    console.note(f"Going on with the settings that it began with: {format_overrides(kept)}.")
+    return resolve(spec.cls, spec.config(), kept)
+
+
+def check_folder(folder: Path, spec: Spec[Any], resume: bool, command: str = "train") -> None:
     """Refuse, before any slow work, a folder that this run must not write to."""
     if folder.exists() and not folder.is_dir():
         raise SummkitError(f"{folder} is a file. Choose a folder for the run with -o.")
@@ -71,66 +92,52 @@ def check_folder(folder: Path, config: Mapping[str, Any], resume: bool, command:
         return
     if not resume:
         raise SummkitError(f"{folder} already holds a run. Choose another folder with -o, or add --resume.")
-    about = read_json(folder / RUN_FILE)
-    check_format_version(about.get("format_version"), FORMAT_VERSION, f"The run {folder}")
-    if about["command"] != command:
-        raise SummkitError(f"{folder} was made by summkit {about['command']}, and only that can resume it.")
-    if (folder / CONFIG_FILE).exists():
-        before = read_json(folder / CONFIG_FILE)
-        changes = list(differences(before, config))
-        if changes:
-            again = ["summkit", command, str(folder / CONFIG_FILE), "-o", str(folder), "--resume"]
-            listed = "".join(f"\n  - {change}" for change in changes)
-            raise SummkitError(
-                f"Can't resume {folder}, because the configuration has changed:{listed}\n"
-                f"To resume it as it was: {shlex.join(again)}"
-            )
+    before, maker = stored_config(folder), read_json(folder / RUN_FILE)["command"]
+    if maker != command:
+        raise SummkitError(f"{folder} was made by summkit {maker}, and only that can resume it.")
+    if before and (changes := list(differences(before, spec.config(), default_keys(spec), _FREE_KEYS))):
+        again = ["summkit", command, str(folder / CONFIG_FILE), "-o", str(folder), "--resume"]
+        listed = "".join(f"\n  - {change}" for change in changes)
+        raise SummkitError(
+            f"Can't resume {folder}, because the configuration has changed:{listed}\n"
+            f"To resume it as it was: {shlex.join(again)}"
+        )
 
 
-def portable_config(config: Mapping[str, Any], rows: str) -> dict[str, Any]:
-    """What the seeds of one system share on any machine. `rows` is the digest of its data."""
+def portable_config(spec: Spec[Any]) -> dict[str, Any]:
+    """What the seeds of one system share on any machine."""
     local = ("seed", "data", "cache", "device", "precision", "plugins", "search")
-    return {key: value for key, value in config.items() if key not in local} | {"corpus": rows}
-
-
-def differences(before: Any, after: Any, key: str = "") -> Iterator[str]:
-    if key in _FREE_KEYS:
-        return
-    if isinstance(before, Mapping) and isinstance(after, Mapping):
-        for name in sorted(before.keys() | after.keys()):
-            yield from differences(before.get(name), after.get(name), f"{key}.{name}".lstrip("."))
-    elif before != after:
-        yield _change(key, before, after)
-
-
-def _change(key: str, before: Any, after: Any) -> str:
-    return f"{key}: {json.dumps(before)} is now {json.dumps(after)}"
+    return {key: value for key, value in spec.config().items() if key not in local}
 
 
 @contextmanager
-def occupy(
-    folder: Path, config: Mapping[str, Any], corpus_key: str, resume: bool, command: str = "train"
-) -> Iterator[None]:
-    """Hold the folder for one run, with its configuration written."""
+def occupy(folder: Path, spec: Spec[Any], corpus: Corpus, resume: bool, command: str = "train") -> Iterator[None]:
+    """Hold the folder for one run, with its configuration written in today's format."""
     folder.mkdir(parents=True, exist_ok=True)
     try:
         lock = FileLock(folder / _LOCK_FILE).acquire(timeout=0)
     except Timeout:
         raise SummkitError(f"Another run is writing to {folder}. Choose another folder with -o.") from None
     with lock:
-        check_folder(folder, config, resume, command)
-        if not (folder / RUN_FILE).exists():
-            about = {"format_version": FORMAT_VERSION, "summkit_version": __version__, "command": command}
-            write_json(folder / RUN_FILE, about | {"corpus": corpus_key})
-        elif read_json(folder / RUN_FILE)["corpus"] != corpus_key:
-            raise SummkitError(
-                f"Can't resume {folder}, because the data has changed: these are not the rows that it trained "
-                f"on. Its source is in {folder / CONFIG_FILE}. To go on with new data, use --from {folder}."
-            )
-        if (folder / CONFIG_FILE).exists():
-            before = read_json(folder / CONFIG_FILE)
-            for key in ("device", "precision", "plugins"):
-                if before.get(key) != config[key]:
-                    console.note(f"Changed since the run began: {_change(key, before.get(key), config[key])}.")
+        check_folder(folder, spec, resume, command)
+        config = spec.config()
+        if before := stored_config(folder):
+            if not _trained_on(folder, corpus):
+                raise SummkitError(
+                    f"Can't resume {folder}, because the data has changed: these are not the rows that it trained "
+                    f"on. Its source is in {folder / CONFIG_FILE}. To go on with new data, use --from {folder}."
+                )
+            for change in differences(*({key: each.get(key) for key in _NOTED_KEYS} for each in (before, config))):
+                console.note(f"Changed since the run began: {change}.")
+        about = {"format_version": FORMAT_VERSION, "summkit_version": __version__, "command": command}
+        write_json(folder / RUN_FILE, about | {"corpus": corpus.folder.name, "rows": corpus.rows})
         write_json(folder / CONFIG_FILE, config)
         yield
+
+
+def _trained_on(folder: Path, corpus: Corpus) -> bool:
+    about = read_json(folder / RUN_FILE)
+    if about["format_version"] > 1:
+        return about["rows"] == corpus.rows
+    # Format 1 kept only the name of its cache entry: that cache's version, the source, and the splitter as stored.
+    return about["corpus"] == digest(1, corpus.digest, read_json(folder / CONFIG_FILE)["model"]["splitter"])

@@ -44,7 +44,7 @@ def train(
     sizes = (f"{totals['documents']:,} {split}" for split, totals in setup.corpus.totals.items())
     console.note("\n".join([f"Documents: {', '.join(sizes)}.", *statistics.plan(setup)]))
     setup.prepare()
-    with occupy(run, spec.config(), setup.corpus.folder.name, resume):
+    with occupy(run, spec, setup.corpus, resume):
         try:
             launch(setup, run)
         except KeyboardInterrupt:
@@ -54,5 +54,5 @@ def train(
             raise SummkitError(f"Training stopped: {error}. Once that is fixed, add --resume to continue.") from error
         position = last_position(run)
         assert position is not None
-        write_results(setup, spec.config(), run, position, Checkpoints(run, setup))
+        write_results(setup, spec, run, position, Checkpoints(run, setup))
     return Run(run)

@@ -69,3 +69,10 @@ def test_experiment_files_keep_every_setting(stored):
         written = {key: value for key, value in read_experiment(path).items() if key != "data"}
         resolved = leaves(load_experiment(path, data="data").config())
         assert [leaf for leaf in leaves(written) if leaf not in resolved] == []
+
+
+def test_an_interrupted_run_refuses_other_rows(stored):
+    with Path("data/train.jsonl").open("a") as file:
+        file.write('{"document": "One more.", "summary": "More."}\n')
+    with pytest.raises(summkit.SummkitError, match="the data has changed"):
+        summkit.train("interrupted/config.json", data="data", output="interrupted", resume=True)

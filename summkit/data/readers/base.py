@@ -33,7 +33,7 @@ class Reader(Component, ABC):
 
     @abstractmethod
     def fingerprint(self) -> Any:
-        """A JSON value that changes whenever the rows do. It keys the prepared cache."""
+        """A JSON value that changes whenever the rows do, and only then. It keys the prepared cache."""
 
     def files(self) -> Iterable[Path]:
         """The local files that the rows come from."""

@@ -1,0 +1,49 @@
+"""The one step through which every stored config passes: those of runs, trials, archives and score files."""
+
+import copy
+from collections.abc import Mapping
+from typing import Any, NamedTuple
+
+FORMAT_VERSION = 2
+"""Of the files that hold a resolved config. A release that adds to `ADDED` raises it."""
+
+
+class Added(NamedTuple):
+    """An option whose default is not, or will not stay, what summkit did before it had the option."""
+
+    block: str
+    types: tuple[str, ...]
+    option: str
+    before: Any
+
+
+# An option whose default keeps the old behaviour needs no entry.
+ADDED = [
+    Added("model.splitter", ("rules", "spacy"), "version", 1),
+    Added("model", ("abstractive", "hybrid", "rewriter"), "method_version", 1),
+]
+
+
+def migrated(stored: Mapping[str, Any]) -> dict[str, Any]:
+    """A stored config names every option of its day, so one that it lacks was added later."""
+    config = copy.deepcopy(dict(stored))
+    for added in ADDED:
+        if block := _block(config, added):
+            block.setdefault(added.option, added.before)
+    return config
+
+
+def kept_settings(begun: Mapping[str, Any], config: Mapping[str, Any]) -> dict[str, Any]:
+    """The overrides with which `config` goes on as the migrated config `begun` did, whatever today's defaults are."""
+    overrides = {}
+    for added in ADDED:
+        old, new = _block(begun, added), _block(config, added)
+        if old and new and old[added.option] != new[added.option]:
+            overrides[f"{added.block}.{added.option}"] = old[added.option]
+    return overrides
+
+
+def _block(config: Any, added: Added) -> dict[str, Any] | None:
+    for key in added.block.split("."):
+        config = config.get(key) if isinstance(config, Mapping) else None
+    return config if isinstance(config, dict) and config.get("type") in added.types else None

@@ -1,0 +1,58 @@
+"""Telling whether two corpora, or two documents, are the same. Runs and score files store these digests for good."""
+
+import hashlib
+import json
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+from summkit.config import Spec
+from summkit.data.example import Example
+from summkit.data.readers import Reader
+from summkit.text.document import as_string
+
+_DIGITS = 16
+
+
+def digest(*values: Any) -> str:
+    return hashlib.sha256(json.dumps(values, sort_keys=True).encode()).hexdigest()[:_DIGITS]
+
+
+def missing_part(example: Example, split: str) -> str | None:
+    """Why training leaves a row out, if it does. An empty test document stays, and scores zero, as in `evaluate`."""
+    if split != "test" and not as_string(example.document).replace("\ufeff", "").strip():
+        return "document"
+    return None if example.references else "summary"
+
+
+def row_digest(example: Example) -> int:
+    """Of what a model reads, and so not of the id. A field that is added must count only in rows that have it."""
+    return int(digest(example.document, example.references), 16)
+
+
+def document_key(text: str) -> int:
+    """The same for copies that differ only in letter case and spacing."""
+    return int.from_bytes(hashlib.sha256("".join(text.lower().split()).encode(errors="replace")).digest()[:8])
+
+
+def rows_digest(splits: Mapping[str, Iterable[int]]) -> str:
+    """Of each split's `row_digest`s. It is the same whatever file, format, column or cache the rows came through."""
+    total = hashlib.sha256()
+    for split in sorted(splits):
+        total.update(split.encode())
+        for row in splits[split]:
+            total.update(row.to_bytes(8))
+    return total.hexdigest()[:_DIGITS]
+
+
+def read_rows_digest(reader: Reader) -> str:
+    """The `rows_digest` of a source that is not prepared."""
+
+    def digests(split: str) -> Iterable[int]:
+        return (row_digest(example) for example in reader.read(split) if not missing_part(example, split))
+
+    return rows_digest({split: digests(split) for split in reader.splits()})
+
+
+def source_digest(source: Spec[Reader]) -> str:
+    """Of the files and how they are read, without parsing them. It is all that format 1 stored of its data."""
+    return digest(source.type, source.build().fingerprint())

@@ -1,0 +1,64 @@
+"""Version 1 of the sentence rules and of the methods never changes. Commit 60ccf50 gave these digests."""
+
+import hashlib
+import random
+from itertools import pairwise
+from pathlib import Path
+
+import pytest
+
+import summkit
+from summkit.config.validation import resolve
+from summkit.data.readers import Reader
+from summkit.data.sources import source_config
+from summkit.metrics.rouge import rouge
+from summkit.summarizer import Length
+from summkit.text import Document
+from tests.compatibility.storing import STORED
+
+FIRST = {"model.version": 1, "model.splitter.version": 1}
+WORDS = """The the the pump Pump ferry ferry crews Crews fitted valve valve harbour tide Rowan failed stopped runs of
+of a and in mRNA 12 2.5 1990 Dr. Fig. FIG. No. U.S. e.g. et al. a.m. Sept. J. C. ° ... ( ) " “ ” '' [4] : ; , , 1.
+(a) • - # Мост 茶。""".split()
+GAPS = [" "] * 40 + [". "] * 5 + ["? ", "! ", " . ", '." ', ".\n", "\n", ".\n\n", "\r\n", "\n\n"]
+
+
+def texts():
+    """Only `random` itself is promised to give the same numbers in every Python."""
+    draw = random.Random(0).random
+    for number in range(120):
+        pieces = (each[int(draw() * len(each))] for _ in range(5 + 2 * number) for each in (WORDS, GAPS))
+        text = "".join(pieces)
+        yield text.lower() if number % 5 == 0 else text
+
+
+def digest(values):
+    return hashlib.sha256(repr(list(values)).encode()).hexdigest()[:12]
+
+
+@pytest.mark.parametrize(
+    ("line_breaks", "wanted"), [("auto", "e7362e215d97"), ("always", "15c9573bfeaf"), ("never", "d23f47008570")]
+)
+def test_sentences(line_breaks, wanted):
+    splitter = summkit.load("lead", overrides=FIRST | {"model.splitter.line_breaks": line_breaks}).splitter
+    assert digest(map(splitter.split, texts())) == wanted
+
+
+@pytest.mark.parametrize(
+    ("name", "wanted"),
+    [("coverage", "c57e209540d7"), ("lexrank", "e08b91cae7f9"), ("lead", "9219cce86ea8"), ("oracle", "399f75339653")],
+)
+def test_methods(name, wanted):
+    method = summkit.load(name, overrides=FIRST)
+    documents = [Document.split(text, method.splitter, [text[50:200]]) for text in list(texts())[20:]]
+    lengths = (Length(), Length(sentences=2), Length(words=25), Length(ratio=0.3))
+    assert digest(each.text for length in lengths for each in method.summarize_documents(documents, length)) == wanted
+
+
+def test_rouge_lsum():
+    assert digest(round(rouge(one, [other])["rougeLsum"], 6) for one, other in pairwise(texts())) == "8b87dcfa8499"
+
+
+@pytest.mark.parametrize(("path", "wanted"), [("data", "92f140805664"), ("data/train.jsonl", "e656f2d579c2")])
+def test_fingerprints_by_which_runs_of_format_1_know_their_data(path, wanted):
+    assert digest([resolve(Reader, source_config(Path(STORED, "1", path))).build().fingerprint()]) == wanted
