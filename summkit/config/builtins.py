@@ -36,25 +36,25 @@ KINDS = {
             "rewriter": "hybrid.rewriter",
             "extract_rewrite": "hybrid.extract_rewrite",
             "checkpoint": "abstractive.checkpoint",
-            "coverage": "extractive.coverage",
-            "lexrank": "extractive.lexrank",
-            "lead": "extractive.lead",
-            "oracle": "extractive.oracle",
+            "coverage": "methods.coverage",
+            "lexrank": "methods.lexrank",
+            "lead": "methods.lead",
+            "oracle": "methods.oracle",
         },
     ),
     "sentence_encoder": Kind(
         "extractive.sentence_encoders:SentenceEncoder",
-        dict.fromkeys(["cnn", "cnn_mean"], "extractive.sentence_encoders")
-        | {"pretrained": "extractive.pretrained_encoder"},
+        dict.fromkeys(["cnn", "cnn_mean"], "extractive.encoders.cnn")
+        | {"pretrained": "extractive.encoders.pretrained"},
     ),
     "document_encoder": Kind(
         "extractive.document_encoders:DocumentEncoder",
-        dict.fromkeys(["bilstm", "transformer"], "extractive.document_encoders"),
+        {"bilstm": "extractive.encoders.bilstm", "transformer": "extractive.encoders.transformer"},
     ),
     "sentence_feature": Kind(
         "extractive.sentence_features:SentenceFeature",
-        dict.fromkeys(["position", "length", "section"], "extractive.sentence_features")
-        | dict.fromkeys(["centrality", "topics"], "extractive.centrality"),
+        dict.fromkeys(["position", "length", "section"], "extractive.features.surface")
+        | dict.fromkeys(["centrality", "topics"], "extractive.features.centrality"),
     ),
     "topic_model": Kind(
         "topics.base:TopicModel",
@@ -82,12 +82,12 @@ KINDS = {
     "extractor": Kind(
         "extractive.extractor:Extractor",
         {
-            "pointer": "extractive.pointer",
-            "overlap_pointer": "extractive.overlap_pointer",
-            "classifier": "extractive.classifier",
+            "pointer": "extractive.heads.pointer",
+            "overlap_pointer": "extractive.heads.overlap_pointer",
+            "classifier": "extractive.heads.classifier",
         },
     ),
-    "reranker": Kind("extractive.reranker:Reranker", {"expected_rouge": "extractive.expected_rouge"}),
+    "reranker": Kind("extractive.reranker:Reranker", {"expected_rouge": "extractive.reranking.expected_rouge"}),
     "labels": Kind("extractive.labels:Labels", dict.fromkeys(["recall", "f1", "greedy"], "extractive.labels")),
     "reward": Kind(
         "extractive.rewards:Reward",

@@ -1,1 +1,1 @@
-"""Summarizers that choose sentences. Importing this loads no torch, so that `lead` starts quickly."""
+"""The trained extractor. The base classes of its parts are here, and the built-in parts in the subfolders."""

@@ -10,8 +10,8 @@ import numpy as np
 from summkit.config import Component, Fraction, NonNegative
 from summkit.data.featurizer import Features, Featurizer
 from summkit.data.shard import Sentences
-from summkit.extractive.extract_search import ExtractSearch
 from summkit.extractive.stems import Stems, rouge_l_table
+from summkit.methods.extract_search import ExtractSearch
 
 
 class Reward(Component, ABC):

@@ -5,9 +5,9 @@ from torch import nn
 from torch.nn import functional
 
 from summkit.extractive import convolution
-from summkit.extractive.document_encoders import BiLstm
+from summkit.extractive.encoders.bilstm import BiLstm
+from summkit.extractive.encoders.cnn import ConvolutionalEncoder, ConvolutionalMeanEncoder
 from summkit.extractive.sentence_batch import SentenceBatch
-from summkit.extractive.sentence_encoders import ConvolutionalEncoder, ConvolutionalMeanEncoder
 
 SENTENCES = [[3], [4, 5], [2, 2, 2, 2, 2, 2], [9, 1, 7], [5, 6, 7, 8, 9, 2, 3, 4, 1, 6, 6, 2], [8, 3, 8, 4]]
 

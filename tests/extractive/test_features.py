@@ -4,11 +4,12 @@ import torch
 
 from summkit.data.featurizer import featurize
 from summkit.data.shard import Shard
-from summkit.extractive.centrality import Centrality, TopicCloseness
-from summkit.extractive.classifier import Classifier
 from summkit.extractive.encoded import Encoded
-from summkit.extractive.overlap_pointer import OverlapPointer
-from summkit.extractive.sentence_features import FeatureInputs, Section
+from summkit.extractive.features.centrality import Centrality, TopicCloseness
+from summkit.extractive.features.surface import Section
+from summkit.extractive.heads.classifier import Classifier
+from summkit.extractive.heads.overlap_pointer import OverlapPointer
+from summkit.extractive.sentence_features import FeatureInputs
 from summkit.text import Document
 from summkit.text.rule_splitter import RuleSplitter
 from summkit.text.vocabulary import Vocabulary

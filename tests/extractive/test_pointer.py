@@ -4,10 +4,10 @@ import numpy as np
 import pytest
 import torch
 
-from summkit.extractive.critic import Critic
 from summkit.extractive.encoded import Encoded
 from summkit.extractive.extractor import STOP, live_steps, taken
-from summkit.extractive.pointer import Pointer, _ranking
+from summkit.extractive.heads.critic import Critic
+from summkit.extractive.heads.pointer import Pointer, _ranking
 
 MASK = torch.tensor([[True, True, True, False, False], [True] * 5, [True, False, False, False, False]])
 

@@ -9,8 +9,8 @@ from torch import Tensor
 
 from summkit.config import Count, Fraction, NonNegative, Positive, Spec
 from summkit.data.featurizer import Features, Featurizer
-from summkit.extractive.critic import Critic
 from summkit.extractive.extractor import STOP, Policy, live_steps, taken
+from summkit.extractive.heads.critic import Critic
 from summkit.extractive.model import NeuralExtractive
 from summkit.extractive.rewards import Reward
 from summkit.summarizer.hardware import send

@@ -7,7 +7,7 @@ from itertools import chain, count
 import numpy as np
 
 from summkit.data.shard import Sentences
-from summkit.extractive.extract_search import ExtractSearch, Room
+from summkit.methods.extract_search import ExtractSearch, Room
 from summkit.metrics.rouge import rouge_words
 from summkit.summarizer import Length, Summarizer
 from summkit.summarizer.method import Method

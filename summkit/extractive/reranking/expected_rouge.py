@@ -12,11 +12,11 @@ from summkit.config import Count, Fraction
 from summkit.data.corpus import Corpus
 from summkit.data.featurizer import Featurizer
 from summkit.extractive.encoded import Encoded, mean_state
-from summkit.extractive.extract_search import ORDERS, ExtractSearch, Overlap, Room
-from summkit.extractive.gram_predictor import GramPredictor, Neighbours
-from summkit.extractive.grams import Grams
 from summkit.extractive.reranker import Reranker, RerankerInputs
+from summkit.extractive.reranking.gram_predictor import GramPredictor, Neighbours
 from summkit.extractive.stems import Stems
+from summkit.methods.extract_search import ORDERS, ExtractSearch, Overlap, Room
+from summkit.methods.grams import Grams
 from summkit.summarizer import Length
 from summkit.summarizer.hardware import send
 from summkit.summarizer.ranking import Ranking

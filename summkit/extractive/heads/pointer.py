@@ -11,7 +11,7 @@ from torch.nn import functional
 from summkit.config import Count
 from summkit.extractive.encoded import Encoded
 from summkit.extractive.extractor import STOP, Extractor, Policy
-from summkit.extractive.pointer_reader import AdditiveAttention, Memory, PointerReader
+from summkit.extractive.heads.pointer_reader import AdditiveAttention, Memory, PointerReader
 from summkit.summarizer.ranking import Ranking
 
 Bonus = Callable[[Tensor], Tensor | float]

@@ -10,8 +10,8 @@ from torch.nn import functional
 
 from summkit.data.featurizer import Features, Featurizer
 from summkit.data.shard import Sentences, Shard
-from summkit.extractive.grams import Grams
 from summkit.extractive.sentence_features import FeatureInputs, Measured, SentenceFeature
+from summkit.methods.grams import Grams
 from summkit.summarizer.hardware import send
 from summkit.text.stop_words import is_content_word
 from summkit.text.vocabulary import Vocabulary

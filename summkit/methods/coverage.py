@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from summkit.config import NonNegative
-from summkit.extractive.term_counts import TermCounts
+from summkit.methods.term_counts import TermCounts
 from summkit.summarizer import Length, Summarizer
 from summkit.summarizer.method import Method
 from summkit.summarizer.ranking import DEFAULT_SENTENCES, Ranking

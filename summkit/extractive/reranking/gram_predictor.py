@@ -12,9 +12,9 @@ from summkit.data.featurizer import Features, Featurizer
 from summkit.data.shard import Shard
 from summkit.extractive.dropout import Dropout
 from summkit.extractive.encoded import Encoded
-from summkit.extractive.grams import Grams
 from summkit.extractive.reranker import RerankerInputs
 from summkit.extractive.word_ids import PADDING, UNKNOWN
+from summkit.methods.grams import Grams
 from summkit.summarizer.hardware import send
 from summkit.text.vocabulary import Vocabulary
 

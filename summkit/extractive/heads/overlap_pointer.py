@@ -8,11 +8,11 @@ from torch import Tensor, nn
 
 from summkit.data.featurizer import Featurizer
 from summkit.extractive.encoded import Encoded
-from summkit.extractive.extract_search import ORDERS
 from summkit.extractive.extractor import STOP, Extractor
-from summkit.extractive.grams import Grams
-from summkit.extractive.pointer import Bonus, Pointer
+from summkit.extractive.heads.pointer import Bonus, Pointer
 from summkit.extractive.stems import Stems
+from summkit.methods.extract_search import ORDERS
+from summkit.methods.grams import Grams
 from summkit.summarizer.hardware import send
 
 _HIDDEN = 16

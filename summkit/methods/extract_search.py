@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from summkit.data.shard import Sentences
-from summkit.extractive.grams import Grams
+from summkit.methods.grams import Grams
 from summkit.summarizer import Length
 from summkit.summarizer.ranking import Ranking
 from summkit.text import Document

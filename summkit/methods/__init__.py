@@ -1,0 +1,1 @@
+"""Summarizers that need no training, and the search for the best extract. Nothing here loads torch."""
