@@ -8,7 +8,7 @@ from typing import Any
 import torch
 from torch.utils._python_dispatch import TorchDispatchMode
 
-from summkit.summarizer.hardware import Hardware
+from summkit.runtime.hardware import Hardware
 
 Shape = torch.Size
 

@@ -18,8 +18,8 @@ from summkit.data.corpus import Corpus
 from summkit.data.featurizer import Features, featurize
 from summkit.data.shard import Shard
 from summkit.files import read_json, write_json
-from summkit.summarizer.hardware import Hardware, keep_freed_memory
-from summkit.summarizer.tensors import load_tensors, save_tensors
+from summkit.runtime.hardware import Hardware, keep_freed_memory
+from summkit.runtime.tensors import load_tensors, save_tensors
 from summkit.text import Document
 from summkit.training.experiment import Experiment, load_experiment
 from summkit.training.group import Group

@@ -11,8 +11,8 @@ from torch.nn import functional
 
 from summkit.abstractive.attention import shared_keys_attention
 from summkit.abstractive.pretrained import check_family
-from summkit.summarizer.fetching import restore_config
-from summkit.summarizer.hardware import send
+from summkit.runtime.fetching import restore_config
+from summkit.runtime.hardware import send
 
 # Enough for a CPU's matrix products to reach their speed. More only overflow its cache.
 _TOKENS_AT_ONCE = 1024

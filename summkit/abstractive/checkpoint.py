@@ -21,10 +21,10 @@ from summkit.config.overrides import Overrides
 from summkit.config.validation import resolve
 from summkit.data.featurizer import Features
 from summkit.errors import SummkitError
+from summkit.runtime.fetching import fetch_tokenizer
+from summkit.runtime.hardware import Hardware, has_onednn
 from summkit.summarizer import Summarizer
 from summkit.summarizer.assets import Assets
-from summkit.summarizer.fetching import fetch_tokenizer
-from summkit.summarizer.hardware import Hardware, has_onednn
 from summkit.summarizer.method import DEFAULT_METHOD
 from summkit.summarizer.parts import Part
 from summkit.text import Splitter

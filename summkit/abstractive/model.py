@@ -26,10 +26,10 @@ from summkit.data.featurizer import Features, Featurizer, featurize
 from summkit.data.shard import Shard
 from summkit.fusion import Fusion, FusionSizes
 from summkit.fusion.base import figure_terms
+from summkit.runtime.fetching import fetch_tokenizer
+from summkit.runtime.hardware import Hardware
 from summkit.summarizer import Summarizer
 from summkit.summarizer.assets import Assets
-from summkit.summarizer.fetching import fetch_tokenizer
-from summkit.summarizer.hardware import Hardware
 from summkit.summarizer.method import DEFAULT_METHOD
 from summkit.summarizer.parts import Part
 from summkit.summarizer.terms import Term, Terms

@@ -4,7 +4,7 @@ from contextlib import suppress
 from typing import Any
 
 from summkit.errors import SummkitError
-from summkit.summarizer.fetching import fetch_config, fetching
+from summkit.runtime.fetching import fetch_config, fetching
 
 FAMILIES = ("bart", "pegasus", "t5")
 USUAL_POSITIONS = 512

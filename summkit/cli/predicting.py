@@ -9,8 +9,8 @@ from summkit.config.overrides import Overrides
 from summkit.data.example import Example
 from summkit.evaluation.predict import predict
 from summkit.summarizer import Length, Summary
-from summkit.summarizer.loading import is_checkpoint, load_summarizer
-from summkit.summarizer.locations import find_archive
+from summkit.summarizer.loading import load_summarizer
+from summkit.summarizer.locations import find_archive, is_checkpoint
 from summkit.summarizer.method import DEFAULT_METHOD
 
 
@@ -44,6 +44,6 @@ class Predictor:
         if not self.remote:
             return predict(self.summarizer, examples, length)
         from summkit.distributed.inference import predict_on_workers
-        from summkit.summarizer.hardware import device_name
+        from summkit.runtime.choices import device_name
 
         return predict_on_workers(self.load, examples, length, self.workers, self.address, device_name(self.device))

@@ -27,7 +27,7 @@ def train(
     """Train a summarizer, and score it beside Lead and the oracle."""
     from summkit.cli import tables
     from summkit.distributed.launch import check_hardware
-    from summkit.distributed.maps import local_map
+    from summkit.runtime.processes import local_map
     from summkit.training.experiment import load_experiment
     from summkit.training.train import set_up
 

@@ -30,8 +30,8 @@ def tune(
     """Search an experiment's hyperparameters, and keep the best model."""
     from summkit import console
     from summkit.cli import tables
-    from summkit.distributed.maps import local_map
     from summkit.distributed.search import Tuning
+    from summkit.runtime.processes import local_map
     from summkit.training.experiment import read_unchecked
     from summkit.training.train import set_up
 

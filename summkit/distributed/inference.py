@@ -11,9 +11,9 @@ import cloudpickle
 from summkit.data.batching import chunks
 from summkit.data.example import Example
 from summkit.distributed import cluster
-from summkit.distributed.parcel import Parcel
 from summkit.errors import SummkitError
 from summkit.evaluation.predict import predict
+from summkit.runtime.parcel import Parcel
 from summkit.summarizer import Length, Summarizer, Summary
 from summkit.text.document import as_string
 

@@ -4,10 +4,11 @@ from pathlib import Path
 
 from summkit.config import Spec
 from summkit.distributed import cluster
-from summkit.distributed.maps import local_map, ray_map
-from summkit.distributed.resources import Resources
+from summkit.distributed.maps import ray_map
 from summkit.distributed.training import Workers, fit_on_workers
-from summkit.summarizer.hardware import find_device
+from summkit.runtime.hardware import find_device
+from summkit.runtime.processes import local_map
+from summkit.runtime.resources import Resources
 from summkit.training.experiment import Experiment
 from summkit.training.monitor import Monitor
 from summkit.training.run_folder import Run, as_begun, check_folder, stored_config

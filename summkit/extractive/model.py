@@ -28,9 +28,9 @@ from summkit.extractive.sentence_features import FeatureInputs, SentenceFeature
 from summkit.extractive.word_ids import PADDING, WordIds, commonest_words
 from summkit.fusion import Fusion, FusionSizes
 from summkit.fusion.base import figure_terms
+from summkit.runtime.hardware import send
 from summkit.summarizer import Length, Summarizer
 from summkit.summarizer.assets import Assets
-from summkit.summarizer.hardware import send
 from summkit.summarizer.ranking import Ranking, RankingSummarizer
 from summkit.summarizer.terms import Terms
 from summkit.summarizer.trainable import TrainableSummarizer

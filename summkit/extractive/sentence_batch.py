@@ -9,7 +9,7 @@ from torch import Tensor
 
 from summkit.data.featurizer import Features
 from summkit.extractive.word_ids import PADDING
-from summkit.summarizer.hardware import send
+from summkit.runtime.hardware import send
 
 # Kernels are compiled or chosen for each new shape, so shapes should recur.
 _WORD_MULTIPLE = 256

@@ -11,7 +11,7 @@ from torch import Tensor, nn
 from summkit.config import Component
 from summkit.data.featurizer import Features, Featurizer
 from summkit.data.shard import Shard
-from summkit.summarizer.hardware import send
+from summkit.runtime.hardware import send
 from summkit.text.vocabulary import Vocabulary
 from summkit.topics import Topics
 

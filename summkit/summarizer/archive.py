@@ -13,10 +13,10 @@ from summkit.config.overrides import Overrides
 from summkit.config.validation import resolve
 from summkit.errors import ConfigError, SummkitError
 from summkit.files import check_format_version, read_json, write_json
+from summkit.runtime.tensors import load_tensors, save_tensors
 from summkit.summarizer.assets import Assets
 from summkit.summarizer.base import Summarizer
 from summkit.summarizer.locations import ARCHIVE_FILE
-from summkit.summarizer.tensors import load_tensors, save_tensors
 from summkit.summarizer.trainable import TrainableSummarizer
 from summkit.version import __version__
 

@@ -8,7 +8,7 @@ from typing import Any
 from summkit.data.corpus import Corpus
 from summkit.errors import SummkitError
 from summkit.files import read_json
-from summkit.summarizer.loading import locate_part
+from summkit.summarizer.locations import locate_part
 from summkit.text.vocabulary import Vocabulary
 
 

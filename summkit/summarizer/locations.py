@@ -1,12 +1,48 @@
-"""Finding the archive that a path means, without loading torch."""
+"""What a name or a path given as MODEL refers to. Finding out loads no torch."""
 
+import re
 from pathlib import Path
+
+from summkit.config.options import has_run_time_arguments
+from summkit.errors import SummkitError
+from summkit.files import read_json
+from summkit.summarizer.base import Summarizer
 
 ARCHIVE_FILE = "archive.json"
 ARCHIVE_FOLDER = "model"
 """The archive's name inside a run folder."""
 
+# owner/name, or an old name such as t5-small. A mistyped method or run folder is not looked for on the Hub.
+_HUB_NAME = re.compile(r"(?!runs/)\w[\w.-]*/\w[\w.-]*|\w+-[\w.-]+")
+
 
 def find_archive(path: Path) -> Path | None:
     """`path` itself if it is an archive, or else the archive of the run in it."""
     return next((folder for folder in (path, path / ARCHIVE_FOLDER) if (folder / ARCHIVE_FILE).is_file()), None)
+
+
+def locate_part(name: str) -> str | Path:
+    """The method or the archive that one model's option names."""
+    return name if names_method(name) and not find_archive(Path(name)) else require_archive(name)
+
+
+def is_checkpoint(name: str) -> bool:
+    path = Path(name).expanduser()
+    if path.exists():
+        config = read_json(path / "config.json") if (path / "config.json").is_file() else None
+        return isinstance(config, dict) and "model_type" in config
+    return bool(_HUB_NAME.fullmatch(name)) and not ("/" in name and path.parent.is_dir())
+
+
+def require_archive(model: str | Path) -> Path:
+    path = Path(model).expanduser()
+    if folder := find_archive(path):
+        return folder
+    if path.is_dir():
+        raise SummkitError(f"{path} holds no trained model. A run has one once it has validated a summarizer.")
+    methods = ", ".join(filter(names_method, Summarizer.list_available()))
+    raise SummkitError(f"'{model}' is not a run folder, an archive or a training-free method ({methods}).")
+
+
+def names_method(name: str) -> bool:
+    return name in Summarizer.list_available() and not has_run_time_arguments(Summarizer.by_name(name))

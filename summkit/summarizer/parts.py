@@ -5,9 +5,9 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+from summkit.runtime.hardware import Hardware
 from summkit.summarizer.assets import Assets
 from summkit.summarizer.base import Summarizer
-from summkit.summarizer.hardware import Hardware
 from summkit.summarizer.loading import load_summarizer
 from summkit.summarizer.method import Method, versions_of
 from summkit.summarizer.trainable import TrainableSummarizer

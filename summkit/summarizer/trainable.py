@@ -12,9 +12,9 @@ from torch import nn
 from summkit.config import Spec
 from summkit.data.corpus import Corpus
 from summkit.data.featurizer import Features, Featurizer
+from summkit.runtime.hardware import Hardware
 from summkit.summarizer.assets import Assets
 from summkit.summarizer.base import Summarizer
-from summkit.summarizer.hardware import Hardware
 from summkit.summarizer.terms import Terms
 from summkit.text import Splitter
 

@@ -12,7 +12,7 @@ from summkit.data.corpus import Corpus
 from summkit.data.featurizer import Features, Featurizer
 from summkit.data.shard import Shard
 from summkit.errors import SummkitError
-from summkit.summarizer.hardware import send
+from summkit.runtime.hardware import send
 from summkit.text.stop_words import is_content_word
 from summkit.text.vocabulary import Vocabulary
 

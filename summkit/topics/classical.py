@@ -14,8 +14,8 @@ from summkit.config import Count
 from summkit.data.corpus import Corpus
 from summkit.data.dataset import Dataset
 from summkit.data.featurizer import Features
+from summkit.runtime.tensors import load_tensors, save_tensors
 from summkit.summarizer.assets import Assets
-from summkit.summarizer.tensors import load_tensors, save_tensors
 from summkit.topics.base import TopicModel, TopicOutput, Topics
 
 _INFERENCE_ROUNDS = 50

@@ -20,10 +20,10 @@ from summkit.data.sources import source_config
 from summkit.errors import SummkitError
 from summkit.files import check_format_version
 from summkit.metrics.rouge import Tokenizer
+from summkit.runtime.choices import Device, Precision
 from summkit.summarizer import Summarizer
 from summkit.summarizer.archive import Archive
-from summkit.summarizer.hardware import Device, Precision
-from summkit.summarizer.loading import locate_part, require_archive
+from summkit.summarizer.locations import locate_part, require_archive
 from summkit.summarizer.trainable import TrainableSummarizer
 from summkit.training.search import Search
 from summkit.training.stages.base import Metric, Stage

@@ -12,7 +12,7 @@ from summkit.data.corpus import Corpus, Map
 from summkit.errors import SummkitError
 from summkit.summarizer.archive import Archive
 from summkit.summarizer.assets import Assets
-from summkit.summarizer.loading import require_archive
+from summkit.summarizer.locations import require_archive
 from summkit.summarizer.trainable import TrainableSummarizer
 from summkit.training.experiment import Experiment
 from summkit.training.stages import Stage

@@ -7,7 +7,7 @@ from summkit import console
 from summkit.config import Spec
 from summkit.data.corpus import Map
 from summkit.errors import SummkitError
-from summkit.summarizer.hardware import Hardware, keep_freed_memory
+from summkit.runtime.hardware import Hardware, keep_freed_memory
 from summkit.training import statistics
 from summkit.training.checkpoints import Checkpoints, last_position
 from summkit.training.experiment import Experiment

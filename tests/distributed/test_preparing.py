@@ -1,6 +1,6 @@
 from pathlib import Path
 
-from summkit.distributed.maps import local_map
+from summkit.runtime.processes import local_map
 from summkit.testing import write_planted_corpus
 from tests.distributed.commands import Command
 

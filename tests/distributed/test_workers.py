@@ -12,8 +12,8 @@ import pytest
 import torch
 
 import summkit
-from summkit.distributed.resources import Resources
-from summkit.summarizer.tensors import load_tensors
+from summkit.runtime.resources import Resources
+from summkit.runtime.tensors import load_tensors
 from summkit.testing import tiny_experiment, write_planted_corpus, write_tiny_backbone
 from tests.distributed.commands import Command, sets
 from tests.helpers import metrics

@@ -8,7 +8,7 @@ import pytest
 import torch
 
 import summkit
-from summkit.summarizer.hardware import Hardware
+from summkit.runtime.hardware import Hardware
 from summkit.testing import check_model, tiny_experiment, write_tiny_backbone
 from summkit.training.group import Group
 from summkit.training.stages import Step

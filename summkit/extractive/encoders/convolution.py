@@ -10,7 +10,7 @@ from torch.nn import functional
 
 from summkit.data.batching import padded_batches
 from summkit.extractive.sentence_batch import SentenceBatch
-from summkit.summarizer.hardware import send
+from summkit.runtime.hardware import send
 
 # Windows scored at once: few enough for a processor's cache, or enough to keep a GPU busy.
 _WINDOWS = {"cpu": 4096, "cuda": 1 << 20}

@@ -20,9 +20,9 @@ from summkit.data.shard import Sentences, Shard
 from summkit.errors import SummkitError
 from summkit.extractive.sentence_batch import SentenceBatch
 from summkit.extractive.sentence_encoders import SentenceEncoder
+from summkit.runtime.fetching import fetch_config, fetch_tokenizer, fetching, restore_config
+from summkit.runtime.hardware import send
 from summkit.summarizer.assets import Assets
-from summkit.summarizer.fetching import fetch_config, fetch_tokenizer, fetching, restore_config
-from summkit.summarizer.hardware import send
 
 FAMILIES = ("bert", "distilbert", "mpnet", "roberta", "xlm-roberta")
 

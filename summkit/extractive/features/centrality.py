@@ -12,7 +12,7 @@ from summkit.data.featurizer import Features, Featurizer
 from summkit.data.shard import Sentences, Shard
 from summkit.extractive.sentence_features import FeatureInputs, Measured, SentenceFeature
 from summkit.methods.grams import Grams
-from summkit.summarizer.hardware import send
+from summkit.runtime.hardware import send
 from summkit.text.stop_words import is_content_word
 from summkit.text.vocabulary import Vocabulary
 from summkit.topics import Topics

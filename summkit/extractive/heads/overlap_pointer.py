@@ -13,7 +13,7 @@ from summkit.extractive.heads.pointer import Bonus, Pointer
 from summkit.extractive.stems import Stems
 from summkit.methods.extract_search import ORDERS
 from summkit.methods.grams import Grams
-from summkit.summarizer.hardware import send
+from summkit.runtime.hardware import send
 
 _HIDDEN = 16
 _WORDS_A_UNIT = 50

@@ -17,8 +17,8 @@ from summkit.extractive.reranking.gram_predictor import GramPredictor, Neighbour
 from summkit.extractive.stems import Stems
 from summkit.methods.extract_search import ORDERS, ExtractSearch, Overlap, Room
 from summkit.methods.grams import Grams
+from summkit.runtime.hardware import send
 from summkit.summarizer import Length
-from summkit.summarizer.hardware import send
 from summkit.summarizer.ranking import Ranking
 from summkit.summarizer.terms import Term, Terms
 from summkit.text import Document

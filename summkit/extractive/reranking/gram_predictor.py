@@ -15,7 +15,7 @@ from summkit.extractive.encoded import Encoded
 from summkit.extractive.reranker import RerankerInputs
 from summkit.extractive.word_ids import PADDING, UNKNOWN
 from summkit.methods.grams import Grams
-from summkit.summarizer.hardware import send
+from summkit.runtime.hardware import send
 from summkit.text.vocabulary import Vocabulary
 
 _PLACE_FIGURES = 2

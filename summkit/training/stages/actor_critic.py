@@ -13,7 +13,7 @@ from summkit.extractive.extractor import STOP, Policy, live_steps, taken
 from summkit.extractive.heads.critic import Critic
 from summkit.extractive.model import NeuralExtractive
 from summkit.extractive.rewards import Reward
-from summkit.summarizer.hardware import send
+from summkit.runtime.hardware import send
 from summkit.summarizer.terms import Term, Terms
 from summkit.training.group import Group
 from summkit.training.optimizers import Optimizer

@@ -2,39 +2,15 @@
 
 import ctypes
 import platform
-import re
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
-from typing import Annotated, Literal, get_args
 
 import numpy as np
 import torch
-from pydantic import AfterValidator
 
 from summkit.errors import SummkitError
-
-Precision = Literal["auto", "fp32", "bf16"]
-"""Those at which a model can be trained."""
-_PRECISIONS = (*get_args(Precision), "int8")
-
-
-def _checked_device(name: str) -> str:
-    device = name.lower().replace("gpu", "cuda")
-    if not re.fullmatch(r"auto|cpu|cuda(:\d+)?", device):
-        raise ValueError(f"'{name}' is not a device: choose auto, cpu, cuda or cuda:N")
-    return device
-
-
-Device = Annotated[str, AfterValidator(_checked_device)]
-
-
-def device_name(name: str) -> str:
-    """The usual spelling of a device that a user typed."""
-    try:
-        return _checked_device(name)
-    except ValueError as error:
-        raise SummkitError(f"{error}.") from None
+from summkit.runtime.choices import check_precision, device_name
 
 
 def find_device(name: str) -> torch.device:
@@ -63,8 +39,7 @@ class Hardware:
     @classmethod
     def choose(cls, device: str = "auto", precision: str = "auto") -> "Hardware":
         """`auto` precision is bf16 where the hardware has instructions for it."""
-        if precision not in _PRECISIONS:
-            raise SummkitError(f"'{precision}' is not a precision: choose {', '.join(_PRECISIONS)}.")
+        check_precision(precision)
         found, automatic = find_device(device), precision == "auto"
         if precision == "int8" and not has_onednn(found):
             raise SummkitError("The precision int8 needs an x86 processor with AVX2, and --device cpu.")
