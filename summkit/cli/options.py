@@ -70,7 +70,7 @@ def given(**options: Any) -> dict[str, Any]:
 
 def source_options(encoding: str | None, **fields: str | None) -> dict[str, Any]:
     """The reader options among a command's flags."""
-    from summkit.data.opening import checked_encoding
+    from summkit.documents.opening import checked_encoding
 
     try:
         return given(encoding=encoding and checked_encoding(encoding), **fields)

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from summkit.data.fields import Fields
-from summkit.data.opening import format_suffix, read_lines
+from summkit.documents.opening import format_suffix, read_lines
 from summkit.errors import SummkitError
 
 _SEPARATORS = ",;\t|"

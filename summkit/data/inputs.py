@@ -9,9 +9,9 @@ from typing import Any
 from summkit import console
 from summkit.data.example import Example
 from summkit.data.fields import Fields
-from summkit.data.formats import is_document, read_document
-from summkit.data.opening import STANDARD_INPUT
 from summkit.data.tables import is_table, read_rows
+from summkit.documents.formats import is_document, read_document
+from summkit.documents.opening import STANDARD_INPUT
 from summkit.errors import SummkitError
 from summkit.text.document import as_string
 

@@ -8,7 +8,7 @@ from typing import Any
 
 from summkit.data.delimited import delimited_records
 from summkit.data.fields import Fields, Role, Row
-from summkit.data.opening import format_suffix, is_compressed, open_binary, read_lines, read_text
+from summkit.documents.opening import format_suffix, is_compressed, open_binary, read_lines, read_text
 from summkit.errors import SummkitError
 
 Records = Iterator[tuple[str, Any]]

@@ -9,7 +9,7 @@ from typing import Any
 from summkit.config import Component
 from summkit.config.options import Location
 from summkit.data.example import Example
-from summkit.data.opening import Encoding
+from summkit.documents.opening import Encoding
 from summkit.errors import SummkitError
 
 SPLITS = ("train", "validation", "test")

@@ -7,8 +7,8 @@ from pathlib import Path
 
 from summkit import console
 from summkit.data.example import Example
-from summkit.data.opening import read_text
 from summkit.data.readers.base import LayoutReader, Reader
+from summkit.documents.opening import read_text
 
 _LISTS = {"train": "all_train.txt", "validation": "all_val.txt", "test": "all_test.txt"}
 

@@ -10,10 +10,10 @@ from pydantic import Field
 from summkit.config.options import Location
 from summkit.data.example import Example
 from summkit.data.fields import Fields
-from summkit.data.opening import Encoding
 from summkit.data.readers.base import SPLITS, WHOLE_FILE, Reader, digest_files
 from summkit.data.readers.holdout import Holdout
 from summkit.data.tables import check_table, is_table, read_rows
+from summkit.documents.opening import Encoding
 from summkit.errors import SummkitError
 
 _MOST_HELD_OUT = 5000

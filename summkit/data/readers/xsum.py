@@ -7,9 +7,9 @@ from pathlib import Path
 
 from summkit import console
 from summkit.data.example import Example
-from summkit.data.opening import read_text
 from summkit.data.readers.base import SPLITS, LayoutReader, Reader
 from summkit.data.readers.holdout import Holdout
+from summkit.documents.opening import read_text
 from summkit.errors import SummkitError
 
 _SPLIT_FILE = "XSum-TRAINING-DEV-TEST-SPLIT-90-5-5.json"

@@ -8,7 +8,7 @@ from pathlib import Path
 import pypdfium2
 
 from summkit import console
-from summkit.data.opening import open_binary
+from summkit.documents.opening import open_binary
 from summkit.errors import SummkitError
 from summkit.text.document import MAX_CHARACTERS
 

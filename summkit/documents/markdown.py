@@ -7,8 +7,8 @@ from pathlib import Path
 from markdown_it import MarkdownIt
 from markdown_it.token import Token
 
-from summkit.data.formats.superscripts import raised
-from summkit.data.opening import read_text
+from summkit.documents.opening import read_text
+from summkit.documents.superscripts import raised
 from summkit.text.document import MAX_CHARACTERS
 
 _FRONT_MATTER = re.compile(

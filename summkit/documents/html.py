@@ -4,8 +4,8 @@ import warnings
 from pathlib import Path
 from typing import Any
 
-from summkit.data.formats.superscripts import raised
-from summkit.data.opening import read_text
+from summkit.documents.opening import read_text
+from summkit.documents.superscripts import raised
 from summkit.errors import SummkitError
 from summkit.text.document import MAX_CHARACTERS
 

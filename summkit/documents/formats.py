@@ -3,7 +3,7 @@
 from importlib import import_module
 from pathlib import Path
 
-from summkit.data.opening import format_suffix, read_text
+from summkit.documents.opening import format_suffix, read_text
 from summkit.errors import SummkitError
 from summkit.text.document import MAX_CHARACTERS
 
@@ -30,7 +30,7 @@ def read_document(path: Path, encoding: str) -> str:
     if suffix not in _MODULES:
         return read_text(path, encoding, MAX_CHARACTERS)
     try:
-        module = import_module(f"{__name__}.{_MODULES[suffix]}")
+        module = import_module(f"{__package__}.{_MODULES[suffix]}")
     except ImportError as error:
         raise SummkitError(f"{path} needs more packages ({error}). Run: pip install 'summkit[documents]'") from error
     try:

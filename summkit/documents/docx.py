@@ -8,8 +8,8 @@ from typing import Any
 import docx
 from docx.oxml.ns import qn
 
-from summkit.data.formats.superscripts import raised
-from summkit.data.opening import open_binary
+from summkit.documents.opening import open_binary
+from summkit.documents.superscripts import raised
 from summkit.errors import SummkitError
 
 _MAX_UNPACKED_BYTES = 1_000_000_000
