@@ -45,8 +45,8 @@ def train(
     address: str | None = None,
 ) -> Run:
     """Train an experiment, as `summkit train` does, into `output` (default: `runs/<experiment>`)."""
-    from summkit.distributed.launch import launch_training
     from summkit.training.experiment import load_experiment
+    from summkit.workflows.run import launch_training
 
     spec = load_experiment(experiment, data, _with(overrides, {"start_from": start_from}), plugins)
     return launch_training(spec, _folder(experiment, output), resume, workers, address)
@@ -66,8 +66,8 @@ def tune(
     address: str | None = None,
 ) -> Run:
     """Run the experiment's search, as `summkit tune` does. `workers` is for each trial."""
-    from summkit.distributed.search import Tuning
     from summkit.training.experiment import read_unchecked
+    from summkit.workflows.search import Tuning
 
     overrides = _with(overrides, {"start_from": start_from, "search.trials": trials})
     tuning = Tuning(*read_unchecked(experiment, data, overrides, plugins))

@@ -35,8 +35,8 @@ def compare(
     id_field: options.IdField = None,
 ) -> None:
     """Test whether systems differ, with a paired bootstrap."""
-    from summkit.cli import comparing, scoring
-    from summkit.evaluation import comparison
+    from summkit.cli import comparing
+    from summkit.evaluation import comparison, scoring
     from summkit.evaluation.pairing import References, read_predictions
     from summkit.evaluation.score_file import ScoreFile
     from summkit.evaluation.systems import find_systems

@@ -2,7 +2,6 @@
 
 from contextlib import nullcontext
 from dataclasses import asdict
-from itertools import islice
 from pathlib import Path
 from typing import Annotated
 
@@ -39,44 +38,30 @@ def evaluate(
     id_field: options.IdField = None,
 ) -> None:
     """Summarize a data set, and score the summaries with ROUGE."""
-    from summkit import console
-    from summkit.cli import scoring, tables
-    from summkit.cli.output import json_line, open_output
-    from summkit.cli.predicting import Predictor
+    from summkit.cli import tables
+    from summkit.cli.output import json_line, open_output, saving_scores
     from summkit.data.sources import choose_split, open_source
     from summkit.errors import SummkitError
+    from summkit.evaluation.scoring import scorer
     from summkit.summarizer import Length
-    from summkit.summarizer.method import versions_of
-    from summkit.text.document import as_string
+    from summkit.workflows.evaluating import evaluated
+    from summkit.workflows.predicting import Predictor
 
-    length, scores = Length(sentences, words, ratio), scoring.scorer(tokenizer, protocol, metrics, plugins)(True)
+    length, scores = Length(sentences, words, ratio), scorer(tokenizer, protocol, metrics, plugins)(True)
     predict = Predictor(model, options.overrides(assignments), plugins, device, precision, workers, address)
-    scores.versions = versions_of(predict.summarizer)
     source = options.source_options(
         encoding, document_field=document_field, summary_field=summary_field, id_field=id_field
     )
     reader = open_source(data, source)
     split = choose_split(reader, split)
 
-    warned, first_warning = 0, ""
     if predictions and scores_file and predictions.resolve() == scores_file.resolve():
         raise SummkitError("--predictions and --scores need a file each.")
     inputs: list[str | Path] = [data, *reader.files()]
     saving = open_output(predictions, inputs) if predictions else nullcontext()
-    with (
-        saving as file,
-        scoring.saving_scores(scores_file, inputs) as save,
-        console.progress("Evaluating", limit) as advance,
-    ):
-        for example, summary in predict(islice(reader.read(split), limit), length):
-            scores.add(summary.text, example.references, as_string(example.document))
+    with saving as file, saving_scores(scores_file, inputs) as save:
+        for example, summary in evaluated(predict, reader.read(split), length, scores, limit):
             if file:
                 file.write(json_line(summary.to_row(example.id)))
-            if summary.warnings:
-                warned, first_warning = warned + 1, first_warning or f"{example.id}: {summary.warnings[0]}"
-            advance()
         save(scores)
-    if warned:
-        console.warn(f"Summaries with a warning: {warned:,}. The first is {first_warning}")
-    scores.warn()
     tables.print_scores(scores.report(model=model, data=data, split=split, limit=limit, **asdict(length)), as_json)

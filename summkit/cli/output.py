@@ -1,8 +1,8 @@
-"""Where summaries are written."""
+"""Where summaries and scores are written."""
 
 import json
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, TextIO
@@ -10,6 +10,7 @@ from typing import Any, TextIO
 from summkit import console
 from summkit.data.example import Example
 from summkit.errors import SummkitError
+from summkit.evaluation.scores import Scores
 from summkit.files import replacing
 from summkit.summarizer import Summary
 from summkit.text.document import as_string
@@ -56,3 +57,13 @@ def json_line(row: dict[str, Any]) -> str:
     """Readable in any script, but with everything escaped that a terminal obeys or a reader splits at."""
     line = json.dumps(row, ensure_ascii=False)
     return line.translate({code: f"\\u{code:04x}" for code in [*range(0x7F, 0xA0), 0x2028, 0x2029]}) + "\n"
+
+
+@contextmanager
+def saving_scores(path: Path | None, inputs: Iterable[str | Path]) -> Iterator[Callable[[Scores], object]]:
+    """Opens the file first, so that a bad name is refused before the work."""
+    if path is None:
+        yield lambda scores: None
+        return
+    with open_output(path, inputs) as file:
+        yield lambda scores: file.write(scores.file().dumps())

@@ -20,8 +20,8 @@ def prepare(
 ) -> None:
     """Fill the cache ahead of training."""
     from summkit.cli import tables
-    from summkit.distributed.launch import launch_preparation
     from summkit.training.experiment import load_experiment
+    from summkit.workflows.run import launch_preparation
 
     source = options.source_options(
         encoding, document_field=document_field, summary_field=summary_field, id_field=id_field

@@ -29,14 +29,16 @@ def score(
     id_field: options.IdField = None,
 ) -> None:
     """Score summaries against references with ROUGE."""
-    from summkit.cli import scoring, tables
+    from summkit.cli import tables
+    from summkit.cli.output import saving_scores
+    from summkit.evaluation import scoring
     from summkit.evaluation.pairing import References, read_predictions
 
     new_scores = scoring.scorer(tokenizer, protocol, metrics, plugins)
     source = options.source_options(
         encoding, document_field=document_field, summary_field=summary_field, id_field=id_field
     )
-    with scoring.saving_scores(scores_file, [predictions, references, *Path(references).glob("*")]) as save:
+    with saving_scores(scores_file, [predictions, references, *Path(references).glob("*")]) as save:
         predicted = read_predictions(predictions, prediction_field, source)
         scores = scoring.score_pairs(predicted, References(references, split, source), new_scores)
         save(scores)

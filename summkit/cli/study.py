@@ -33,7 +33,7 @@ def study(
     """Train experiments over several seeds, skipping what has finished, and compare them."""
     from summkit import console
     from summkit.cli import comparing
-    from summkit.distributed.study import Study
+    from summkit.workflows.study import Study
 
     show = comparing.printer(table_format, as_json)
     source = options.source_options(

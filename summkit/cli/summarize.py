@@ -58,9 +58,9 @@ def summarize(
 ) -> None:
     """Summarize documents."""
     from summkit.cli import output as writing
-    from summkit.cli.predicting import Predictor
     from summkit.data.inputs import Inputs
     from summkit.summarizer import Length
+    from summkit.workflows.predicting import Predictor
 
     length = Length(sentences, words, ratio)
     suffix = output.suffix.lower() if output else ""

@@ -26,10 +26,10 @@ def train(
 ) -> None:
     """Train a summarizer, and score it beside Lead and the oracle."""
     from summkit.cli import tables
-    from summkit.distributed.launch import check_hardware
     from summkit.runtime.processes import local_map
     from summkit.training.experiment import load_experiment
     from summkit.training.train import set_up
+    from summkit.workflows.run import check_hardware
 
     source = options.source_options(
         encoding, document_field=document_field, summary_field=summary_field, id_field=id_field

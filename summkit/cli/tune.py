@@ -30,10 +30,10 @@ def tune(
     """Search an experiment's hyperparameters, and keep the best model."""
     from summkit import console
     from summkit.cli import tables
-    from summkit.distributed.search import Tuning
     from summkit.runtime.processes import local_map
     from summkit.training.experiment import read_unchecked
     from summkit.training.train import set_up
+    from summkit.workflows.search import Tuning
 
     source = options.source_options(
         encoding, document_field=document_field, summary_field=summary_field, id_field=id_field

@@ -1,1 +1,1 @@
-"""Using more than one process. Only this layer imports Ray, and only once `cluster.connect` has run."""
+"""Ray, and nothing that works without it. Only this layer imports it, and only once `cluster.connect` has run."""

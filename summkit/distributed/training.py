@@ -11,11 +11,11 @@ import torch
 
 from summkit.config import Spec
 from summkit.data.corpus import Corpus
-from summkit.distributed.relay import Relay, Replay
 from summkit.errors import SummkitError
 from summkit.runtime.parcel import Parcel, open_parcel
 from summkit.training.experiment import Experiment
 from summkit.training.monitor import Monitor
+from summkit.training.relay import Relay, Replay
 from summkit.training.setup import Setup
 from summkit.training.train import fit
 

@@ -10,12 +10,12 @@ from ray import tune
 from summkit.config import Spec
 from summkit.data.corpus import Corpus
 from summkit.distributed.training import Workers, fit_on_workers
-from summkit.distributed.trials import best_so_far
 from summkit.errors import SummkitError
 from summkit.training.experiment import Experiment
 from summkit.training.monitor import Silent
 from summkit.training.setup import Setup
 from summkit.training.train import fit, train
+from summkit.training.trials import best_so_far
 
 
 class _Reporter(Silent):

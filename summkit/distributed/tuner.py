@@ -14,14 +14,14 @@ from summkit import console
 from summkit.config import Spec
 from summkit.config.overrides import format_overrides
 from summkit.distributed.cluster import environment
-from summkit.distributed.proposals import Proposals
 from summkit.distributed.training import Workers
 from summkit.distributed.trial_process import run_trial
-from summkit.distributed.trials import Trial, best_so_far, read_trials
 from summkit.errors import SummkitError
 from summkit.runtime.parcel import Parcel, open_parcel
 from summkit.training.experiment import Experiment
+from summkit.training.proposals import Proposals
 from summkit.training.search import Asha
+from summkit.training.trials import Trial, best_so_far, read_trials
 
 _STOP_FILE = ".stop"
 

@@ -127,7 +127,8 @@ def occupy(folder: Path, spec: Spec[Any], corpus: Corpus, resume: bool, command:
                     f"Can't resume {folder}, because the data has changed: these are not the rows that it trained "
                     f"on. Its source is in {folder / CONFIG_FILE}. To go on with new data, use --from {folder}."
                 )
-            for change in differences(*({key: each.get(key) for key in _NOTED_KEYS} for each in (before, config))):
+            then, now = ({key: each.get(key) for key in _NOTED_KEYS} for each in (before, config))
+            for change in differences(then, now):
                 console.note(f"Changed since the run began: {change}.")
         about = {"format_version": FORMAT_VERSION, "summkit_version": __version__, "command": command}
         write_json(folder / RUN_FILE, about | {"corpus": corpus.folder.name, "rows": corpus.rows})

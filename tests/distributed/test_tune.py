@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 import summkit
-from summkit.distributed.trials import read_trials
+from summkit.training.trials import read_trials
 from tests.distributed.commands import Command
 from tests.helpers import metrics
 

@@ -4,8 +4,8 @@ import statistics
 import pytest
 
 from summkit.config.validation import resolve
-from summkit.distributed.proposals import proposals_for
 from summkit.errors import ConfigError
+from summkit.training.proposals import proposals_for
 from summkit.training.search import Search
 
 FUSIONS = ["tr", {"type": "twd", "embedding_size": {"grid": [8, 16]}}]

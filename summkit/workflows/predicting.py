@@ -4,8 +4,8 @@ from collections.abc import Iterable, Iterator
 from functools import partial
 from pathlib import Path
 
-from summkit import api
 from summkit.config.overrides import Overrides
+from summkit.config.plugins import load_plugins
 from summkit.data.example import Example
 from summkit.evaluation.predict import predict
 from summkit.summarizer import Length, Summary
@@ -31,9 +31,9 @@ class Predictor:
         self.workers = workers
         self.address = address
         device, precision = device or "auto", precision or "auto"
-        here = "cpu" if self.remote else device
-        self.summarizer = api.load(model, overrides=overrides, plugins=plugins or (), device=here, precision=precision)
         self.name = model or DEFAULT_METHOD
+        load_plugins(plugins or ())
+        self.summarizer = load_summarizer(self.name, overrides, "cpu" if self.remote else device, precision)
         path = Path(self.name).expanduser().absolute()
         archive, checkpoint = find_archive(path), is_checkpoint(self.name)
         self.device = device if archive or checkpoint else "cpu"

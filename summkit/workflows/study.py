@@ -11,7 +11,6 @@ from summkit.config import Spec
 from summkit.config.changes import default_keys, differences
 from summkit.config.validation import resolve
 from summkit.data.identity import read_rows_digest, source_digest
-from summkit.distributed.launch import check_hardware, launch_training
 from summkit.errors import SummkitError
 from summkit.evaluation.baselines import BASELINES, SHARED_BASELINES
 from summkit.evaluation.comparison import check_baseline, compare
@@ -19,6 +18,7 @@ from summkit.evaluation.score_file import DATA_KEYS, ScoreFile
 from summkit.evaluation.systems import MODEL_SCORES, RUN_SCORES, System, find_systems
 from summkit.training.experiment import Experiment, load_experiment
 from summkit.training.run_folder import as_begun, portable_config, stored_config
+from summkit.workflows.run import check_hardware, launch_training
 
 _RUNS = "runs"
 

@@ -14,18 +14,18 @@ from summkit.config.validation import resolve
 from summkit.data.corpus import Corpus
 from summkit.distributed import cluster
 from summkit.distributed.maps import ray_map
-from summkit.distributed.proposals import proposals_for
 from summkit.distributed.training import Workers
-from summkit.distributed.trials import Trial, read_trials
 from summkit.errors import ConfigError, SummkitError
 from summkit.files import write_json
 from summkit.training.checkpoints import Checkpoints, last_position
 from summkit.training.experiment import Experiment
+from summkit.training.proposals import proposals_for
 from summkit.training.results import write_results
 from summkit.training.run_folder import Run, as_begun, check_folder, occupy, stored_config
 from summkit.training.search import Search
 from summkit.training.setup import Setup, prepare_corpus
 from summkit.training.train import set_up
+from summkit.training.trials import Trial, read_trials
 
 BEST_CONFIG_FILE = "best.json"
 

@@ -1,12 +1,9 @@
-"""What `score`, `evaluate` and `compare` share."""
+"""From the choices of `score`, `evaluate` and `compare` to scores."""
 
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Callable
 from functools import partial
-from pathlib import Path
 from typing import Any, get_args
 
-from summkit.cli.output import open_output
 from summkit.config.plugins import load_plugins
 from summkit.errors import SummkitError
 from summkit.evaluation.pairing import Entry, References, pair
@@ -32,16 +29,6 @@ def score_pairs(predictions: list[Entry], references: References, new_scores: Sc
         scores.add(prediction, texts, document)
     scores.warn()
     return scores
-
-
-@contextmanager
-def saving_scores(path: Path | None, inputs: Iterable[str | Path]) -> Iterator[Callable[[Scores], object]]:
-    """Opens the file first, so that a bad name is refused before the work."""
-    if path is None:
-        yield lambda scores: None
-        return
-    with open_output(path, inputs) as file:
-        yield lambda scores: file.write(scores.file().dumps())
 
 
 def _choice(name: str, what: str, choices: Any) -> Any:

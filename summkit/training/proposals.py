@@ -2,9 +2,9 @@
 
 from typing import Any
 
-from summkit.distributed.trials import Trial
 from summkit.training.search import Search
 from summkit.training.search_space import draw
+from summkit.training.trials import Trial
 
 # Optuna's default of ten random trials would be all of a small search.
 _RANDOM_TRIALS = 5

@@ -1,0 +1,30 @@
+"""Scoring a model on rows that have references."""
+
+from collections.abc import Iterable, Iterator
+from itertools import islice
+
+from summkit import console
+from summkit.data.example import Example
+from summkit.evaluation.scores import Scores
+from summkit.summarizer import Length, Summary
+from summkit.summarizer.method import versions_of
+from summkit.text.document import as_string
+from summkit.workflows.predicting import Predictor
+
+
+def evaluated(
+    predict: Predictor, examples: Iterable[Example], length: Length, scores: Scores, limit: int | None = None
+) -> Iterator[tuple[Example, Summary]]:
+    """Yield each row with its summary, once that is added to `scores`. Warnings come at the end, counted."""
+    scores.versions = versions_of(predict.summarizer)
+    warned, first_warning = 0, ""
+    with console.progress("Evaluating", limit) as advance:
+        for example, summary in predict(islice(examples, limit), length):
+            scores.add(summary.text, example.references, as_string(example.document))
+            if summary.warnings:
+                warned, first_warning = warned + 1, first_warning or f"{example.id}: {summary.warnings[0]}"
+            yield example, summary
+            advance()
+    if warned:
+        console.warn(f"Summaries with a warning: {warned:,}. The first is {first_warning}")
+    scores.warn()
