@@ -1,8 +1,9 @@
 """Words as the models see them."""
 
 import re
-from collections.abc import Callable
-from functools import cache, lru_cache
+from functools import lru_cache
+
+from summkit.text.porter import porter_stem
 
 _TOKEN = re.compile(r"[^\W_]+|\S")
 # The last letters of all the suffixes that Porter's rules change.
@@ -27,11 +28,4 @@ def is_closed(sentence: str) -> bool:
 @lru_cache(maxsize=500_000)
 def stem(word: str) -> str:
     """The Porter stem as ROUGE takes it: words of up to three letters stay whole."""
-    return _porter()(word) if len(word) > 3 and word[-1] in _SUFFIX_ENDS else word
-
-
-@cache
-def _porter() -> Callable[[str], str]:
-    from nltk.stem.porter import PorterStemmer
-
-    return PorterStemmer().stem
+    return porter_stem(word.lower()) if len(word) > 3 and word[-1] in _SUFFIX_ENDS else word

@@ -1,9 +1,13 @@
 import string
 
+from hypothesis import given
+from hypothesis import strategies as st
 from nltk.stem.porter import PorterStemmer
 
+from summkit.text import porter
 from summkit.text.tokens import stem
 
+NLTK = PorterStemmer()
 ENDINGS = "s ies ed ing y ational enci izer bli ation alism ful icate ic ement ion ou ive e ll logi".split()
 
 
@@ -12,4 +16,13 @@ def test_the_words_that_skip_the_stemmer_are_those_that_it_would_keep():
     words = [
         root + ending + last for root in roots for ending in ENDINGS for last in ["", *string.ascii_lowercase, "7"]
     ]
-    assert list(map(stem, words)) == [PorterStemmer().stem(word) if len(word) > 3 else word for word in words]
+    assert list(map(stem, words)) == [NLTK.stem(word) if len(word) > 3 else word for word in words]
+
+
+PIECES = [*porter._IRREGULAR, *porter._STEP_2, *porter._STEP_3, *porter._STEP_4, *ENDINGS, "ied", "eed", "sses", "iz"]
+
+
+@given(st.text("aeiybcdlstwxz1é", max_size=7))
+def test_stems_equal_nltks(root):
+    words = [root + piece + ending for piece in ["", *PIECES] for ending in ("", "ed", "ly")]
+    assert list(map(stem, words)) == [NLTK.stem(word) if len(word) > 3 else word for word in words]
