@@ -3,6 +3,8 @@
 import torch
 from torch import Tensor, nn
 
+from summkit import console
+
 _USUAL_TOKENS = 32
 # Without VNNI, the processor adds pairs of products in 16 bits, which only weights of 7 bits never overflow.
 _LARGEST_WEIGHT = 63
@@ -50,8 +52,22 @@ class Int8Linear(nn.Module):
 
 
 def replace_linear_layers(network: nn.Module, kind: type[PackedLinear | Int8Linear]) -> None:
-    for name, child in network.named_children():
-        if isinstance(child, nn.Linear):
-            setattr(network, name, kind(child))
-        else:
-            replace_linear_layers(child, kind)
+    """Both kinds call torch's private kernels. Where those are gone or changed, the layers stay as they are."""
+    if not _works(kind):
+        if kind is Int8Linear:
+            console.warn(f"torch {torch.__version__} lacks the int8 kernels that summkit knows, so fp32 is used.")
+        return
+    for parent in list(network.modules()):
+        for name, child in parent.named_children():
+            if isinstance(child, nn.Linear):
+                setattr(parent, name, kind(child))
+
+
+def _works(kind: type[PackedLinear | Int8Linear]) -> bool:
+    with torch.random.fork_rng(devices=[]):
+        trial = nn.Linear(2, 2)
+    try:
+        kind(trial)(torch.ones(1, 2))
+    except (AttributeError, RuntimeError):
+        return False
+    return True

@@ -10,6 +10,7 @@ import tempfile
 from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
+from typing import Any
 
 from summkit.errors import SummkitError
 from summkit.runtime.resources import Resources
@@ -25,6 +26,8 @@ _PRIVATE = {
 }
 _OBJECT_STORE_BYTES = 512 * 2**20
 _CONNECT_SECONDS = 5
+
+_kept_private: set[Any] = set()
 
 
 @contextmanager
@@ -108,7 +111,7 @@ def _joined(address: str) -> Iterator[None]:
 
 @contextmanager
 def _private(resources: Resources) -> Iterator[None]:
-    if "ray" in sys.modules and sys.modules["ray"]._private.ray_constants.ENABLE_RAY_CLUSTER:
+    if "ray" in sys.modules and _listens_outside(sys.modules["ray"]):
         raise SummkitError(
             "Ray was imported before summkit could keep it to this machine. "
             "Start it yourself with ray.init() first, or don't import it."
@@ -116,6 +119,7 @@ def _private(resources: Resources) -> Iterator[None]:
     with environment(_QUIET | _PRIVATE), tempfile.TemporaryDirectory(prefix="summkit-ray-") as home:
         import ray
 
+        _kept_private.add(ray)
         # Without this file in HOME, Ray asks cloud metadata addresses which provider it is on.
         Path(home, "ray_bootstrap_config.yaml").write_text("{}")
         real_home = {"HOME": str(Path.home())}
@@ -134,6 +138,14 @@ def _private(resources: Resources) -> Iterator[None]:
             yield
         finally:
             ray.shutdown()
+
+
+def _listens_outside(ray: Any) -> bool:
+    """Ray decides that on import, and tells only privately. Failing that, it does unless `_private` imported it."""
+    try:
+        return ray._private.ray_constants.ENABLE_RAY_CLUSTER
+    except AttributeError:
+        return ray not in _kept_private
 
 
 @contextmanager

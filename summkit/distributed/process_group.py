@@ -36,6 +36,7 @@ class OwnGroupConfig(TorchConfig):
 
 class Trainer(TorchTrainer):
     def _create_default_callbacks(self) -> list[Any]:
+        # A private hook. If Ray drops it, nothing calls this, and Ray's own callbacks all run.
         # This one polls a dashboard, which summkit's Ray lacks, and so might find another cluster's.
         # It frees the workers of a controller that was killed, and here a controller ends only with its job.
         callbacks = super()._create_default_callbacks()

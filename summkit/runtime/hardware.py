@@ -72,7 +72,9 @@ def _has_bf16(device: torch.device) -> bool:
 
 def _onednn_lacks_bf16() -> bool:
     """As on processors without AVX-512, where it cannot even emulate it."""
-    return torch.backends.mkldnn.is_available() and not torch.ops.mkldnn._is_mkldnn_bf16_supported()
+    # Only this private call knows of the emulation. Without it, bf16 instructions are taken to be needed.
+    supported = getattr(torch.ops.mkldnn, "_is_mkldnn_bf16_supported", lambda: _has_bf16(torch.device("cpu")))
+    return torch.backends.mkldnn.is_available() and not supported()
 
 
 def has_onednn(device: torch.device) -> bool:

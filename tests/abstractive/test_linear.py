@@ -11,6 +11,7 @@ from summkit.runtime.hardware import Hardware, has_onednn
 from summkit.testing import write_tiny_backbone
 from tests.abstractive.models import abstractor, random_rows
 from tests.abstractive.test_checkpoints import another_family
+from tests.helpers import DOC
 
 pytestmark = pytest.mark.skipif(not has_onednn(torch.device("cpu")), reason="needs an x86 processor")
 
@@ -65,3 +66,15 @@ def test_int8_is_refused_where_it_cannot_work(cli, experiment, monkeypatch):
     monkeypatch.setattr(torch.cpu, "get_capabilities", dict)
     with pytest.raises(SummkitError, match="x86"):
         Hardware.choose("cpu", "int8")
+
+
+def test_a_torch_without_the_private_kernels_gives_the_same_summary(cli, bart, monkeypatch):
+    command = ["summarize", "-m", bart, "--device", "cpu", "--precision"]
+    expected = cli(*command, "fp32", stdin=DOC.encode()).out
+    for name in ("mkldnn", "onednn"):
+        monkeypatch.setattr(torch.ops, name, object())
+    assert cli(*command, "fp32", stdin=DOC.encode()).out == expected
+    lowered = cli(*command, "int8", stdin=DOC.encode())
+    assert lowered.out == expected and "so fp32 is used" in lowered.err
+    with Hardware.choose("cpu", "bf16").autocast():
+        assert nn.LSTM(4, 4)(torch.ones(2, 1, 4))[0].isfinite().all()
