@@ -9,6 +9,7 @@ import typer
 
 from summkit import api
 from summkit.cli import options
+from summkit.errors import SummkitError, suggest
 
 
 def topics(
@@ -35,6 +36,8 @@ def topics(
     """Show a model's topics, their coherence and diversity, and documents' mixtures."""
     from summkit.cli import tables
     from summkit.data.inputs import Inputs, document_texts
+    from summkit.data.readers.base import SPLITS
+    from summkit.data.sources import split_name
     from summkit.evaluation.topics import TopicReport
     from summkit.training.run_folder import Run
 
@@ -48,7 +51,9 @@ def topics(
     if data:
         name, texts = document_texts(data, split, source, summary_field)
     elif corpus := Run(Path(model).expanduser()).corpus():
-        split = corpus.held_out_split(split or "test")
+        if (split := split_name(split or "test")) not in SPLITS:
+            raise SummkitError(f"There is no split '{split}'. {suggest(split, SPLITS)}")
+        split = corpus.held_out_split(split)
         name, texts = f"the run's {split} split", (document.text for document in corpus.documents(split))
     result = {"topics": report.top_words(top), **report.quality(texts and islice(texts, limit), name)}
     if mixed:

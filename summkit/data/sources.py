@@ -38,8 +38,11 @@ def open_source(data: str | Path, options: Mapping[str, Any] | None = None) -> R
 
 def choose_split(reader: Reader, split: str | None) -> str:
     """The split to score: the one asked for, or else `test`, or all of a single file."""
-    name = (split or (WHOLE_FILE if reader.unsplit() and "test" not in reader.splits() else "test")).lower()
-    name = "validation" if name in ("val", "valid", "dev") else name
+    name = split_name(split or (WHOLE_FILE if reader.unsplit() and "test" not in reader.splits() else "test"))
     if name not in reader.splits() and not (name == WHOLE_FILE and reader.unsplit()):
         raise SummkitError(f"{reader.missing(name)} Choose a split with --split.")
     return name
+
+
+def split_name(typed: str) -> str:
+    return "validation" if typed.lower() in ("val", "valid", "dev") else typed.lower()

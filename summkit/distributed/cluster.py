@@ -15,7 +15,12 @@ from typing import Any
 from summkit.errors import SummkitError
 from summkit.runtime.resources import Resources
 
-_QUIET = {"RAY_USAGE_STATS_ENABLED": "0", "RAY_ACCEL_ENV_VAR_OVERRIDE_ON_ZERO": "0", "RAY_TRAIN_V2_ENABLED": "1"}
+_QUIET = {
+    "RAY_USAGE_STATS_ENABLED": "0",
+    "RAY_ACCEL_ENV_VAR_OVERRIDE_ON_ZERO": "0",
+    "RAY_TRAIN_V2_ENABLED": "1",
+    "RAY_ENABLE_UV_RUN_RUNTIME_ENV": "0",  # Under `uv run`, Ray would pack the working folder up for its workers.
+}
 _PRIVATE = {
     # Despite its name, this keeps every listener on loopback on any system.
     "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0",
@@ -24,6 +29,7 @@ _PRIVATE = {
     # Once for the process, because Ray keeps the first token that it reads.
     "RAY_AUTH_TOKEN": secrets.token_hex(32),
 }
+_HOMES = ("HOME", "USERPROFILE")  # Windows reads the second.
 _OBJECT_STORE_BYTES = 512 * 2**20
 _CONNECT_SECONDS = 5
 
@@ -122,9 +128,9 @@ def _private(resources: Resources) -> Iterator[None]:
         _kept_private.add(ray)
         # Without this file in HOME, Ray asks cloud metadata addresses which provider it is on.
         Path(home, "ray_bootstrap_config.yaml").write_text("{}")
-        real_home = {"HOME": str(Path.home())}
+        real_home = dict.fromkeys(_HOMES, str(Path.home()))
         try:
-            with environment({"HOME": home, "PYTHONUSERBASE": site.getuserbase()}):
+            with environment(dict.fromkeys(_HOMES, home) | {"PYTHONUSERBASE": site.getuserbase()}):
                 ray.init(
                     "local",
                     num_cpus=resources.cpus,

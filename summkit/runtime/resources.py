@@ -1,5 +1,6 @@
 """Fitting workers to the cores and GPUs that there are."""
 
+import platform
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -62,3 +63,9 @@ class Resources:
     def threads(self, workers: int, device: str) -> int:
         """The most cores that each of `workers` can have."""
         return max(size for size in range(1, _MOST_THREADS + 1) if self.capacity(device, size) >= workers)
+
+
+def check_process_group(workers: int | None, address: str | None = None) -> None:
+    """Workers that train together keep to the loopback interface by its name on Linux and macOS."""
+    if platform.system() == "Windows" and (address or (workers or 1) > 1):
+        raise SummkitError("Training on several workers doesn't work on Windows. Use --workers 1, or WSL.")

@@ -5,6 +5,7 @@ from typing import Any
 
 from summkit.config.overrides import Overrides
 from summkit.config.validation import resolve
+from summkit.runtime.choices import check_precision
 from summkit.summarizer.base import Summarizer
 from summkit.summarizer.locations import find_archive, is_checkpoint, names_method, require_archive
 
@@ -13,7 +14,9 @@ def load_summarizer(
     model: str | Path, overrides: Overrides | None = None, device: str = "auto", precision: str = "auto"
 ) -> Summarizer:
     """Load a run folder, an archive or a transformers checkpoint, or build a training-free method by its name."""
-    folder = find_archive(Path(model).expanduser())
+    check_precision(precision)
+    path = Path(model).expanduser()
+    folder = find_archive(path)
     is_method = folder is None and names_method(str(model))
     if is_method and device in ("auto", "cpu"):  # Checking any other device takes torch.
         return load_method(str(model), overrides)
@@ -26,7 +29,8 @@ def load_summarizer(
         return load_method(str(model), overrides)
     if folder is None and is_checkpoint(str(model)):
         checkpoint: Any = Summarizer.by_name("checkpoint")
-        return checkpoint.load(str(Path(model).expanduser()), overrides, hardware)
+        # A name on the Hub is no path: Windows would turn its slash round.
+        return checkpoint.load(str(path if path.exists() else model), overrides, hardware)
     summarizer = Archive(require_archive(model)).load(overrides)
     summarizer.place(hardware)
     return summarizer

@@ -8,7 +8,7 @@ from summkit.distributed.maps import ray_map
 from summkit.distributed.training import Workers, fit_on_workers
 from summkit.runtime.hardware import find_device
 from summkit.runtime.processes import local_map
-from summkit.runtime.resources import Resources
+from summkit.runtime.resources import Resources, check_process_group
 from summkit.training.experiment import Experiment
 from summkit.training.monitor import Monitor
 from summkit.training.run_folder import Run, as_begun, check_folder, stored_config
@@ -19,9 +19,11 @@ from summkit.training.train import set_up, train
 def check_hardware(experiment: Experiment, workers: int | None, address: str | None) -> int | None:
     """Refuse what this machine can't do. Returns the number of workers, if it is known without the cluster."""
     if address:
+        check_process_group(workers, address)
         return workers
     local = Resources.local()
     workers = local.default_workers(experiment.device) if workers is None else workers
+    check_process_group(workers)
     if workers == 1:
         find_device(experiment.device)
     else:

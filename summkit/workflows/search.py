@@ -17,6 +17,7 @@ from summkit.distributed.maps import ray_map
 from summkit.distributed.training import Workers
 from summkit.errors import ConfigError, SummkitError
 from summkit.files import write_json
+from summkit.runtime.resources import check_process_group
 from summkit.training.checkpoints import Checkpoints, last_position
 from summkit.training.experiment import Experiment
 from summkit.training.proposals import proposals_for
@@ -78,6 +79,7 @@ class Tuning:
             yield f"Trial {number}: {format_overrides(proposals.propose(number).settings)}"
 
     def run(self, folder: Path, resume: bool, workers: int, address: str | None) -> Run:
+        check_process_group(workers)
         self._begun = stored_config(folder) if resume else None
         spec = as_begun(self.spec, self._begun)
         experiment = spec.build()

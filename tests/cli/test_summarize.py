@@ -76,6 +76,7 @@ def test_rows_of_several_tables_are_told_apart(cli):
         (["-o", "out.csv"], "writes no .csv"),
         (["--with-document"], "--format jsonl"),
         (["--device", "cuda:99"], "usable GPU"),
+        (["--precision", "fp64"], "'fp64' is not a precision"),
         (["header.csv"], "header.csv has no rows"),
     ],
 )

@@ -40,3 +40,4 @@ def test_references_need_no_summaries_and_a_model_needs_topics(cli, trained):
     Path("texts.csv").write_text("Text\nferry tide dock\napple cider\n")
     assert "against 2 documents of texts.csv" in cli("topics", trained.folder, "texts.csv").out
     assert "has no topic model" in cli("topics", "lead", fails=True).err
+    assert "Did you mean 'test'?" in cli("topics", trained.folder, "--split", "tset", fails=True).err
