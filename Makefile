@@ -10,9 +10,8 @@ quickstart: install
 	@echo; echo "Its summary of docs/sample.txt, a model-written paper with invented results:"
 	@$(BIN)/summkit summarize docs/sample.txt -m $(QUICKSTART_RUN) --sentences 3
 
-# One process runs the tests that start Ray, and the other the rest.
 test: install
-	$(BIN)/pytest --numprocesses 2 --dist loadgroup
+	$(BIN)/pytest --numprocesses 2 --dist loadgroup --no-loadscope-reorder
 
 lint: install
 	$(BIN)/ruff check .

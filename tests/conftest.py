@@ -1,38 +1,43 @@
+import gc
 import io
 import json
 import os
 import sys
+import tempfile
+from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
-import torch
 from hypothesis import settings
 
 import summkit
 from summkit.cli.main import main
-from summkit.testing import tiny_experiment, write_planted_corpus
+
+# Libraries read these once, when they are imported, so nothing above may import them.
+assert not {"torch", "huggingface_hub"} & sys.modules.keys()
+CACHES = tempfile.TemporaryDirectory(prefix="summkit-tests-")
+os.environ.update(SUMMKIT_CACHE=f"{CACHES.name}/cache", HF_HOME=f"{CACHES.name}/hub")
+os.environ["OMP_NUM_THREADS"] = "1"  # The models are tiny, and more threads only wait for each other.
+os.environ["OMP_WAIT_POLICY"] = "PASSIVE"  # Where a trial has two anyway, they would spin for the busy other core.
+STARTUP = str(Path(__file__).with_name("startup"))
+os.environ["PYTHONPATH"] = os.pathsep.join(filter(None, [os.environ.get("PYTHONPATH"), STARTUP]))
+gc.set_threshold(100_000)  # As in startup/sitecustomize.py.
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=150)
 settings.load_profile("seeded")
-torch.set_num_threads(1)  # The models are tiny, and more threads only wait for each other.
-os.environ["OMP_NUM_THREADS"] = "1"  # The same, for the commands that tests start.
 
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
+    """One process runs the tests that start Ray, so that two Rays never compete. Both share out the other files."""
     for item in items:
-        item.add_marker(pytest.mark.xdist_group("ray" if item.path.parent.name == "distributed" else "rest"))
+        item.add_marker(pytest.mark.xdist_group("ray" if item.path.parent.name == "distributed" else item.path.stem))
+    items.sort(key=lambda item: item.path.parent.name != "distributed")
 
 
 def pytest_runtest_setup(item):
-    if item.get_closest_marker("gpu") and not torch.cuda.is_available():
+    if item.get_closest_marker("gpu") and not pytest.importorskip("torch").cuda.is_available():
         pytest.skip("needs a GPU")
-
-
-@pytest.fixture(scope="session", autouse=True)
-def private_caches(tmp_path_factory):
-    os.environ["SUMMKIT_CACHE"] = str(tmp_path_factory.mktemp("cache"))
-    os.environ["HF_HOME"] = str(tmp_path_factory.mktemp("hub"))
 
 
 @pytest.fixture(autouse=True)
@@ -42,11 +47,15 @@ def in_scratch_folder(tmp_path, monkeypatch):
 
 @pytest.fixture(scope="session")
 def planted(tmp_path_factory):
+    from summkit.testing import write_planted_corpus
+
     return write_planted_corpus(tmp_path_factory.mktemp("planted"))
 
 
 @pytest.fixture(scope="session")
 def experiment(planted, tmp_path_factory):
+    from summkit.testing import tiny_experiment
+
     path = tmp_path_factory.mktemp("experiment") / "tiny.json"
     path.write_text(json.dumps(tiny_experiment(planted)))
     return path

@@ -18,6 +18,8 @@ T = TypeVar("T", bound=Configurable)
 _INVALID = object()
 _VALUES = ConfigDict(allow_inf_nan=False, coerce_numbers_to_str=True)
 
+_adapters: dict[int, tuple[Any, TypeAdapter[Any]]] = {}
+
 
 def resolve(base: type[T], config: Any, overrides: Overrides | None = None, path: str = "") -> Spec[T]:
     """Validate `config` as a `base`, filling in defaults. Raises `ConfigError` with every mistake.
@@ -116,13 +118,20 @@ class _Validator:
 
     def plain(self, annotation: Any, value: Any, path: str) -> Any:
         try:
-            checked = TypeAdapter(list[annotation], config=_VALUES).validate_python([value])[0]
+            checked = _adapter(annotation).validate_python([value])[0]
         except ValidationError as error:
             reasons = dict.fromkeys(detail["msg"].removeprefix("Value error, ") for detail in error.errors())
             return self.report(path, f"{'; or: '.join(reasons)} (found {value!r}).")
         if isinstance(value, bool) and not isinstance(checked, bool):
             return self.report(path, f"Input should be a number (found {str(value).lower()}).")
         return checked
+
+
+def _adapter(annotation: Any) -> TypeAdapter[Any]:
+    """Building one takes most of a check's time. An annotation need not be hashable, so it is kept with its id."""
+    if id(annotation) not in _adapters:
+        _adapters[id(annotation)] = annotation, TypeAdapter(list[annotation], config=_VALUES)
+    return _adapters[id(annotation)][1]
 
 
 def _holds_spec(annotation: Any) -> bool:

@@ -25,6 +25,7 @@ _PRIVATE = {
     # Despite its name, this keeps every listener on loopback on any system.
     "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0",
     "RAY_worker_niceness": "0",  # By default any other busy program would starve the workers.
+    "RAY_TRAIN_ENABLE_PREEMPTION_WATCHER": "0",  # One more process to start, with no other node to watch.
     "RAY_AUTH_MODE": "token",
     # Once for the process, because Ray keeps the first token that it reads.
     "RAY_AUTH_TOKEN": secrets.token_hex(32),

@@ -53,6 +53,7 @@ def run_trials(plan: Plan) -> None:
             scheduler=asha and _GentleAsha(asha, searcher),
             num_samples=searcher.left,
             max_concurrent_trials=plan.concurrent,
+            reuse_actors=True,  # A new process would spend seconds importing torch again.
             trial_dirname_creator=lambda trial: trial.trial_id,
         ),
         run_config=tune.RunConfig(storage_path=str(plan.folder / ".ray"), verbose=0, callbacks=[_Endings(searcher)]),

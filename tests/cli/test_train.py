@@ -10,8 +10,9 @@ from summkit.config.builtins import KINDS
 from summkit.config.experiment_files import bundled_experiments
 from summkit.data.readers.files import FilesReader
 from summkit.data.sources import BENCHMARKS
+from summkit.fusion import Fusion
 from summkit.training.experiment import load_experiment
-from tests.helpers import DOC, python
+from tests.helpers import DOC
 
 PLUGIN = '''
 from summkit.fusion import Fusion, FusionSizes
@@ -162,4 +163,5 @@ def test_the_plugin_in_the_docs_passes_its_own_test():
     page = (Path(__file__).parents[2] / "docs/plugins.md").read_text()
     plugin, test = re.findall(r"```python\n(.*?)```", page, flags=re.DOTALL)
     Path("shift.py").write_text(plugin)
-    assert python(f"{test}\ntest_shift()\nprint('passed')") == "passed\n"
+    exec(f"{test}\ntest_shift()", {})
+    assert Fusion.by_name("shift").__doc__ in plugin

@@ -10,6 +10,7 @@ import threading
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from urllib.parse import unquote, urlsplit
 
+import huggingface_hub.constants
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
@@ -119,3 +120,7 @@ def test_a_hub_that_never_answers_is_reported(tmp_path):
     assert "abisee/cnn_dailymail" in done.stderr
     assert "--data PATH" in done.stderr
     assert "Traceback" not in done.stderr
+
+
+def test_the_tests_keep_out_of_the_users_own_hub_cache():
+    assert "summkit-tests-" in huggingface_hub.constants.HF_HUB_CACHE

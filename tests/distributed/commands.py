@@ -8,6 +8,7 @@ import sys
 import time
 import uuid
 from contextlib import suppress
+from pathlib import Path
 
 import psutil
 
@@ -16,15 +17,36 @@ def sets(overrides):
     return [word for key, value in overrides.items() for word in ("--set", f"{key}={json.dumps(value)}")]
 
 
+def marking(mark):
+    """Ray would rename its processes, which overwrites the environment that holds the mark."""
+    return {"SUMMKIT_TEST_MARK": mark, "SPT_NOENV": "1"}
+
+
+def marked_processes(mark):
+    found = []
+    for process in psutil.process_iter():
+        with suppress(psutil.Error):
+            if process.environ().get("SUMMKIT_TEST_MARK") == mark:
+                found.append(process)
+    return found
+
+
+def importing(folder):
+    """The environment in which a folder comes first among the places that Python imports from."""
+    return {"PYTHONPATH": os.pathsep.join([str(folder), os.environ["PYTHONPATH"]])}
+
+
 class Command:
     """A running command, whose descendants carry a mark by which they can be found even as orphans."""
 
-    def __init__(self, *arguments, env=None, program=("-m", "summkit"), stdin=None):
+    def __init__(self, *arguments, env=None, program=("-m", "summkit"), stdin=None, under_uv=False):
         self.mark = uuid.uuid4().hex
-        # Ray would rename its processes, which overwrites the environment that holds the mark.
-        environment = os.environ | {"SUMMKIT_TEST_MARK": self.mark, "SPT_NOENV": "1"} | (env or {})
+        environment = os.environ | marking(self.mark) | (env or {})
+        if under_uv:  # Ray knows `uv run` by the command line of a parent process.
+            Path("run").write_text('"$@"; exit $?')
         self.process = subprocess.Popen(
-            [sys.executable, *program, *map(str, arguments)],
+            [*(["uv", "run"] if under_uv else []), sys.executable, *program, *map(str, arguments)],
+            executable="/bin/sh" if under_uv else None,
             env=environment,
             stdin=stdin or subprocess.DEVNULL,
             stdout=subprocess.PIPE,
@@ -35,12 +57,7 @@ class Command:
         )
 
     def processes(self):
-        found = []
-        for process in psutil.process_iter():
-            with suppress(psutil.Error):
-                if process.environ().get("SUMMKIT_TEST_MARK") == self.mark:
-                    found.append(process)
-        return found
+        return marked_processes(self.mark)
 
     def wait_until(self, condition):
         deadline = time.monotonic() + 240

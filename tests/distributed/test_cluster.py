@@ -10,7 +10,7 @@ import pytest
 
 import summkit
 from summkit.distributed import cluster
-from tests.distributed.commands import Command
+from tests.distributed.commands import Command, importing
 from tests.helpers import metrics
 
 PLUGINS = Path(__file__).parents[2] / "plugins"
@@ -67,7 +67,7 @@ def test_plugins_reach_nodes_that_lack_their_files(two_nodes, experiment, tmp_pa
     schedule = json.dumps({"type": "witness", "folder": str(tmp_path / "seen")})
     options = ["--plugin", film, "--plugin", "witness", "--set", "model.fusion.type=film"]
     options += ["--set", f"stages.supervised.schedule={schedule}", "--set", "cache=cache"]
-    environment = environment | {"PYTHONPATH": str(tmp_path / "driver_only")}
+    environment = environment | importing(tmp_path / "driver_only")
 
     command = Command("train", experiment, "-o", "run", "--address", address, "--workers", 2, *options, env=environment)
     command.wait_until(Path("run/config.json").exists)

@@ -1,5 +1,6 @@
 from pathlib import Path
 
+from summkit.data import corpus
 from summkit.runtime.processes import local_map
 from summkit.testing import write_planted_corpus
 from tests.distributed.commands import Command
@@ -13,20 +14,17 @@ def cached_files(cache):
     return {path.relative_to(cache): path.read_bytes() for path in Path(cache).rglob("*.arrow")}
 
 
-def test_every_way_of_preparing_gives_the_same_cache(experiment):
-    """In one process; on Ray; and in two runs that race, each on all the local cores."""
+def test_every_way_of_preparing_gives_the_same_cache(cli, experiment, monkeypatch):
+    """In one process, and in two runs that race, each on all the local cores. test_one_ray.py has the third way."""
     data = write_planted_corpus(Path("data"), train=300)
-
-    def prepare(cache, *options):
-        return Command(
-            "prepare", experiment, "--data", data, "--set", f"cache={cache}", *options, program=("-c", SMALL_SHARDS)
-        )
-
-    for command in [prepare("alone", "--workers", 1), prepare("shared"), prepare("shared")]:
+    arguments = ["prepare", experiment, "--data", data, "--set"]
+    racing = [Command(*arguments, "cache=shared", program=("-c", SMALL_SHARDS)) for _ in range(2)]
+    monkeypatch.setattr(corpus, "SHARD_CHARACTERS", 3000)
+    cli(*arguments, "cache=alone", "--workers", 1)
+    for command in racing:
         command.finish()
-    prepare("on_ray", "--workers", 2).finish()
     assert len(cached_files("alone")) > 60
-    assert cached_files("alone") == cached_files("shared") == cached_files("on_ray")
+    assert cached_files("alone") == cached_files("shared")
 
 
 def test_the_local_map_reads_only_a_little_ahead():

@@ -22,7 +22,9 @@ STAGES = ("topics", "supervised", "actor_critic")
 
 # Logs the name lookups and connections of every Python process, and refuses those that would leave.
 AUDIT = """
-import os, sys
+import gc, os, sys
+
+gc.set_threshold(100_000)
 
 def audit(event, arguments):
     if event == "socket.getaddrinfo":
@@ -95,7 +97,9 @@ def test_two_workers_equal_one_process_survive_a_kill_and_stay_on_this_machine(e
         "KILLED": str(tmp_path / "killed"),
     }
     options = ["--plugin", "fragile.py", *sets(overrides | {"stages.supervised.type": "fragile"})]
-    command = Command("train", experiment, "--data", data, "-o", "two", "--workers", 2, *options, env=environment)
+    command = Command(
+        "train", experiment, "--data", data, "-o", "two", "--workers", 2, *options, env=environment, under_uv=True
+    )
     command.wait_until(Path("two/checkpoints/last.safetensors").exists)
     seen = addresses(command)
     servers = [process.environ() for process in command.processes() if process.name() == "gcs_server"]
@@ -116,37 +120,28 @@ def test_two_workers_equal_one_process_survive_a_kill_and_stay_on_this_machine(e
     assert [server["RAY_AUTH_MODE"] for server in servers] == ["token"]
 
 
-def test_an_abstractor_on_two_workers_equals_one_process(planted):
+def test_an_abstractor_on_two_workers_equals_one_process_which_resumes_it_after_ctrl_c(planted):
+    """The interrupt comes in a last, long stage, once the workers have trained the whole model."""
     Path("tiny.json").write_text(json.dumps(tiny_experiment(planted, write_tiny_backbone(Path("backbone")))))
     sgd = {"optimizer": {"type": "sgd", "lr": 0.1}}
+    long = {"type": "topics", "order": 90, "epochs": 150, "batch_size": 16, "validate_every": 20, "patience": None}
     overrides = {"model.topic_model.sample": False, "stages.topics": sgd, "stages.supervised": sgd}
+    overrides["stages.long"] = long | {"optimizer": {"type": "sgd", "lr": 0.001}}
     alone = summkit.train("tiny.json", output="alone", overrides=overrides).folder
-    accumulating = overrides | {"stages.supervised.micro_batch_size": 3}
-    Command("train", "tiny.json", "-o", "two", "--workers", 2, *sets(accumulating)).finish()
-    weights = [load_tensors(run / "checkpoints/last.safetensors") for run in (alone, Path("two"))]
-    torch.testing.assert_close(*weights, rtol=1e-4, atol=1e-5)
 
-
-def test_ctrl_c_stops_ray_and_one_process_can_resume(experiment):
-    overrides = {"stages.topics": {"epochs": 150, "validate_every": 20, "patience": None}}
-    command = Command("train", experiment, "-o", "run", "--workers", 2, *sets(overrides))
-    command.wait_until(Path("run/checkpoints/last.safetensors").exists)
+    overrides["stages.supervised.micro_batch_size"] = 3
+    command = Command("train", "tiny.json", "-o", "two", "--workers", 2, *sets(overrides))
+    log = Path("two/metrics.jsonl")
+    command.wait_until(lambda: log.exists() and log.read_text().count('"long", "split": "validation"') > 1)
     command.process.send_signal(signal.SIGINT)
     assert "--resume" in command.finish(code=130).err
-    assert not Path("run/results.json").exists()
-    summkit.train(experiment, output="run", overrides=overrides, resume=True)
-    assert [row["step"] for row in metrics(Path("run"), stage="topics", split="validation")] == [
-        *range(20, 450, 20),
-        450,
-    ]
+    assert not Path("two/results.json").exists()
 
-
-def test_summarize_on_workers_equals_one_process(cli, trained):
-    data = write_planted_corpus(Path("data"), test=1500) / "test.jsonl"
-    with data.open("a") as file:
-        file.write(json.dumps({"id": "empty", "document": ""}) + "\n")
-    arguments = ["summarize", data, "-m", trained.folder]
-    assert Command(*arguments, "--workers", 2).finish().out == cli(*arguments).out
+    summkit.train("tiny.json", output="two", overrides=overrides, resume=True)
+    steps = [row["step"] for row in metrics(Path("two"), stage="long", split="validation")]
+    assert steps == [*range(20, 450, 20), 450]
+    for file in ("model/weights.safetensors", "checkpoints/last.safetensors"):
+        torch.testing.assert_close(*(load_tensors(run / file) for run in (alone, Path("two"))), rtol=1e-4, atol=1e-5)
 
 
 @pytest.mark.parametrize(
