@@ -4,10 +4,17 @@ import json
 import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
 from summkit.errors import SummkitError
+
+_DEEPEST = 200
+
+
+class UnusableJson(json.JSONDecodeError):
+    """It may be well formed, but passes a limit."""
 
 
 @contextmanager
@@ -27,10 +34,30 @@ def write_json(path: Path, value: Any) -> None:
         scratch.write_text(json.dumps(value, indent=2, ensure_ascii=False) + "\n", encoding="utf-8")
 
 
+def parse_json(text: str, strict: bool = True) -> Any:
+    """Every fault is a `JSONDecodeError`, and nothing is so deep that printing or copying it would be one."""
+    too_deep = f"It nests more than {_DEEPEST} levels deep"
+    try:
+        value = json.loads(text, strict=strict)
+    except RecursionError:
+        raise UnusableJson(too_deep, text, 0) from None
+    except json.JSONDecodeError:
+        raise
+    except ValueError:
+        raise UnusableJson("A number in it has too many digits", text, 0) from None
+    level = [value]
+    for _ in range(_DEEPEST + 1):
+        level = [each.values() if isinstance(each, dict) else each for each in level if isinstance(each, dict | list)]
+        if not level:
+            return value
+        level = list(chain.from_iterable(level))
+    raise UnusableJson(too_deep, text, 0)
+
+
 def read_json(path: Path) -> Any:
     """Read a JSON file that summkit wrote."""
     try:
-        return json.loads(path.read_text(encoding="utf-8"))
+        return parse_json(path.read_text(encoding="utf-8"))
     except (OSError, ValueError) as error:
         raise SummkitError(f"{path} is missing or damaged: {error}") from error
 

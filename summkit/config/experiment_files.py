@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from summkit.errors import SummkitError, suggest
+from summkit.files import parse_json
 
 _PACKAGE = Path(__file__).parent.parent
 # A wheel carries the experiments inside the package; a checkout keeps them beside it.
@@ -39,7 +40,7 @@ def read_experiment(path: Path) -> dict[str, Any]:
             import _jsonnet
 
             text = _jsonnet.evaluate_snippet(str(path), text, jpathdir=[str(BUNDLED)])
-        config = json.loads(text)
+        config = parse_json(text)
     except UnicodeError as error:
         raise SummkitError(f"{path} is not UTF-8 text ({error}). Save it as UTF-8.") from error
     except (RuntimeError, ValueError) as error:

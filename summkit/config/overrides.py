@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from summkit.errors import SummkitError
+from summkit.files import UnusableJson, parse_json
 
 Overrides = Mapping[str, Any]
 
@@ -28,7 +29,9 @@ def parse_overrides(assignments: Iterable[str]) -> dict[str, Any]:
             raise SummkitError(f"--set takes KEY=VALUE, such as model.fusion.type=twd, not '{assignment}'.")
         overrides.pop(key, None)  # A repeated key takes effect at its last position.
         try:
-            overrides[key] = json.loads(text)
+            overrides[key] = parse_json(text)
+        except UnusableJson as error:
+            raise SummkitError(f"--set {key}: {error.msg}.") from None
         except ValueError:
             overrides[key] = text
     return overrides

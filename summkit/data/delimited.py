@@ -1,53 +1,109 @@
 """CSV and TSV files, as spreadsheets and people save them."""
 
 import csv
+from collections import deque
 from collections.abc import Iterator
 from contextlib import suppress
-from itertools import chain, islice
+from itertools import islice
 from pathlib import Path
-from typing import Any
 
-from summkit.data.fields import Fields
-from summkit.documents.opening import format_suffix, read_lines
+from summkit.data.fields import Fields, Records
+from summkit.data.lines import MAX_ROW_CHARACTERS, Line, checked_lines, too_long
+from summkit.documents.opening import format_suffix
 from summkit.errors import SummkitError
 
 _SEPARATORS = ",;\t|"
 _HEADER_WITHIN = 30
+_LINE_COST = 20
+"""Counted for each line of a row, so that millions of empty ones are refused too."""
 
 
-def delimited_records(path: Path, fields: Fields, encoding: str) -> Iterator[tuple[str, dict[str, Any]]]:
+def delimited_records(path: Path, fields: Fields, encoding: str) -> Records:
     """Yield each row's place and cells, passing over empty rows and any title above the header."""
     csv.field_size_limit(2**31 - 1)
-    lines = read_lines(path, encoding)
-    head = list(islice(lines, _HEADER_WITHIN))
-    if not any(line.strip() for line in head):
+    lines = checked_lines(path, encoding)
+    head = list(islice(_readable(lines), _HEADER_WITHIN))
+    texts = [line.text or "" for line in head]
+    if not any(text.strip() for text in texts):
         return
-    skipped, separator = _find_header(head, fields, "\t" if format_suffix(path) == ".tsv" else ",")
-    reader = csv.reader(chain(head[skipped:], lines), delimiter=separator, strict=True, skipinitialspace=True)
-    where = f"{path}, line {skipped + 1}"
-    try:
-        header = [name.strip() for name in next(reader)]
-        needed = max(map(header.index, fields.match(header, where).values())) + 1
-        width = max(index for index, name in enumerate(header) if name) + 1
-        while True:
-            where = f"{path}, line {skipped + reader.line_num + 1}"
-            if (cells := next(reader, None)) is None:
-                return
-            # In a table of one column, a quoted empty cell is a row like any other.
-            if not any(cell.strip() for cell in cells) and not (len(header) == 1 and cells == [""]):
-                continue
-            if any(cell.strip() for cell in cells[len(header) :]) or len(cells) < needed:
-                raise SummkitError(
-                    f"{where}: the row has {len(cells)} cell(s) and the header {width}. "
-                    f"A text that holds {separator!r} or a line break must be in double quotes."
-                )
-            if [cell.strip() for cell in cells] != header:  # Joined files repeat their header.
-                yield where, dict(zip(header, cells, strict=False))
-    except csv.Error as error:
-        raise SummkitError(
-            f"{where}: broken quoting ({error}). A cell that starts with a double quote must end with "
-            "one, and double those inside it."
-        ) from error
+    skipped, separator = _find_header(texts, fields, "\t" if format_suffix(path) == ".tsv" else ",")
+    rows = _Rows(path, head[skipped:], _readable(lines), separator)
+    where, names = next(rows)
+    if isinstance(names, SummkitError):
+        raise names
+    header = [name.strip() for name in names]
+    needed = max(map(header.index, fields.match(header, where).values())) + 1
+    rows.width = max(index for index, name in enumerate(header) if name) + 1
+    for where, cells in rows:
+        if isinstance(cells, SummkitError):
+            yield where, cells
+        # In a table of one column, a quoted empty cell is a row like any other.
+        elif not any(cell.strip() for cell in cells) and not (len(header) == 1 and cells == [""]):
+            continue
+        elif any(cell.strip() for cell in cells[len(header) :]) or len(cells) < needed:
+            advice = f"A text that holds {separator!r} or a line break must be in double quotes."
+            yield (
+                where,
+                SummkitError(f"{where}: the row has {len(cells)} cell(s) and the header {rows.width}. {advice}"),
+            )
+        elif [cell.strip() for cell in cells] != header:  # Joined files repeat their header.
+            yield where, dict(zip(header, cells, strict=False))
+
+
+def _readable(lines: Iterator[Line]) -> Iterator[Line]:
+    """Past a line that is too long to read, there is no telling where a quoted cell ends."""
+    for line in lines:
+        if line.text is None and line.error:
+            raise line.error
+        yield line
+
+
+class _Rows(Iterator[tuple[str, list[str] | SummkitError]]):
+    """Each row's place and cells. After broken quoting, reading goes on from the row's second line."""
+
+    def __init__(self, path: Path, head: list[Line], lines: Iterator[Line], separator: str) -> None:
+        self.path = path
+        self.waiting = deque(head)
+        self.lines = lines
+        self.separator = separator
+        self.width = 0
+
+    def __next__(self) -> tuple[str, list[str] | SummkitError]:
+        taken: list[Line] = []
+        reader = csv.reader(self._feed(taken), delimiter=self.separator, strict=True, skipinitialspace=True)
+        cells: list[str] | SummkitError
+        try:
+            cells = next(reader)
+        except csv.Error as error:
+            cells = SummkitError(
+                f"{self._place(taken)}: broken quoting ({error}). A cell that starts with a double quote must "
+                "end with one, and double those inside it."
+            )
+        # Most programs write tab-separated text without quoting, so a quotation mark in it may be only that.
+        typed = self.separator == "\t" and (isinstance(cells, SummkitError) or self._are_rows(taken))
+        if typed or isinstance(cells, SummkitError):
+            self.waiting.extendleft(reversed(taken[1:]))
+            del taken[1:]
+        if typed:
+            cells = [cell.lstrip(" ") for cell in (taken[0].text or "").rstrip("\r\n").split("\t")]
+        return self._place(taken), next((line.error for line in taken if line.error), cells)
+
+    def _feed(self, taken: list[Line]) -> Iterator[str]:
+        size = 0
+        while line := self.waiting.popleft() if self.waiting else next(self.lines, None):
+            taken.append(line)
+            size += len(line.text or "") + _LINE_COST
+            if size > MAX_ROW_CHARACTERS + _LINE_COST:
+                raise SummkitError(f"{too_long(self._place(taken))} If it is short, a double quote is never closed.")
+            yield line.text or ""
+
+    def _are_rows(self, lines: list[Line]) -> bool:
+        """Whether lines that two quotation marks would join are each a whole row."""
+        texts = [line.text for line in lines if line.text and line.text.strip()]
+        return len(texts) > 1 and self.width > 1 and all(text.count("\t") >= self.width - 1 for text in texts)
+
+    def _place(self, lines: list[Line]) -> str:
+        return f"{self.path}, line {lines[0].number}"
 
 
 def _find_header(lines: list[str], fields: Fields, usual: str) -> tuple[int, str]:

@@ -1,15 +1,17 @@
 """Finding the document, the summary and the id among a table's columns."""
 
 import re
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any, Literal
 
 from summkit.data.example import Example
 from summkit.errors import SummkitError
-from summkit.text.document import Text
+from summkit.text.document import Text, check_size
 
 Role = Literal["document", "summary", "prediction", "id"]
+Records = Iterator[tuple[str, Any]]
+"""Each record with its place in the file, for messages. One that can't be read is a `SummkitError`."""
 
 _DOCUMENT_NAMES = (
     "article articletext body content description dialogue doc documents fulltext input report source src story text"
@@ -96,7 +98,7 @@ class Row:
         value = self.values.get("id")
         if isinstance(value, int) or value is None:
             return value
-        return str(value).strip() or None
+        return str(value).strip().encode(errors="backslashreplace").decode() or None
 
     def text(self, role: Role) -> Text:
         value = self.values.get(role)
@@ -118,4 +120,5 @@ class Row:
     def example(self) -> Example:
         summary = self.text("summary")
         references = (summary,) if isinstance(summary, str) else tuple(summary)
-        return Example(str(self.number) if self.id is None else self.id, self.text("document"), references)
+        check_size(document := self.text("document"), f"{self.where}: the document")
+        return Example(str(self.number) if self.id is None else self.id, document, references)

@@ -17,12 +17,13 @@ from summkit.text.document import as_string
 
 # Hidden files, and the locks that Word keeps beside open documents.
 _NOT_DOCUMENTS = (".", "~$")
+_MOST_BROKEN_AT_START = 1000
 
 
 class Inputs:
     """A table gives a document for each row, and a folder those of all its files. Any other file is one.
 
-    With `go_on`, a file among several that can't be read is reported and counted in `failed`.
+    With `go_on`, a file or a row that can't be read is reported, and the rest are read. `check` then says how many.
     """
 
     def __init__(
@@ -44,30 +45,66 @@ class Inputs:
         self.encoding = encoding
         self.fields = Fields(document=document_field, id=id_field, required=("document",))
         self.several = len(self.paths) > 1 or is_table(self.paths[0]) or self.paths[0] not in [*paths, STANDARD_INPUT]
-        self.go_on = go_on and len(self.paths) > 1
-        self.failed = 0
+        self.go_on = go_on
+        self.count = self.failed_files = self.failed_rows = 0
 
     def __iter__(self) -> Iterator[Example]:
         for path in self.paths:
             try:
-                yield from self._read(path)
+                for example in self._read(path):
+                    self.count += 1
+                    yield example
             except SummkitError as error:
-                if not self.go_on:
+                if not (self.go_on and (self.count or len(self.paths) > 1)):
                     raise
                 console.error(str(error))
-                self.failed += 1
+                self.failed_files += 1
+        if not self.count:
+            raise SummkitError("No file could be read.")
+
+    def check(self) -> None:
+        """Raise if anything was passed over."""
+        files = f"{self.failed_files:,} of {len(self.paths):,} files could not be read, or not to the end."
+        rows = f"{self.failed_rows:,} row(s) could not be read."
+        if problems := [text for text, count in ((files, self.failed_files), (rows, self.failed_rows)) if count]:
+            raise SummkitError(" ".join([*problems, f"The other {self.count:,} document(s) are summarized."]))
 
     def _read(self, path: Path) -> Iterator[Example]:
         name = str(path).encode(errors="backslashreplace").decode()  # A file's name need not be valid text.
         if is_table(path):
-            row = None
-            for row in read_rows([path], self.fields, self.encoding):
-                numbered = row.id is None and len(self.paths) > 1
-                yield replace(row.example(), id=f"{name}:{row.number}") if numbered else row.example()
-            if row is None:
-                raise SummkitError(f"{path} has no rows.")
+            yield from self._rows(path, name)
         else:
             yield Example("stdin" if path == STANDARD_INPUT else name, read_document(path, self.encoding))
+
+    def _rows(self, path: Path, name: str) -> Iterator[Example]:
+        """Errors wait for a good row. Where none comes, the fault is the whole file's, and is said once."""
+        waiting: list[SummkitError] = []
+        good = False
+
+        def on_error(error: SummkitError) -> None:
+            if good and self.go_on:
+                self._report(error)
+                return
+            waiting.append(error)
+            if not self.go_on or len(waiting) == _MOST_BROKEN_AT_START:
+                raise waiting[0]
+
+        for row in read_rows([path], self.fields, self.encoding, on_error):
+            try:
+                example = row.example()
+            except SummkitError as error:
+                on_error(error)
+                continue
+            while waiting:
+                self._report(waiting.pop(0))
+            good, numbered = True, row.id is None and len(self.paths) > 1
+            yield replace(example, id=f"{name}:{row.number}") if numbered else example
+        if not good:
+            raise waiting[0] if waiting else SummkitError(f"{path} has no rows.")
+
+    def _report(self, error: SummkitError) -> None:
+        console.error(str(error))
+        self.failed_rows += 1
 
 
 def _files(folder: Path) -> list[Path]:

@@ -13,6 +13,7 @@ from summkit.data.example import Example
 from summkit.data.identity import document_key, row_digest
 from summkit.data.shard import Sentences, Shard
 from summkit.text import Document, Splitter
+from summkit.text.document import LIST_OF_TEXTS
 
 
 def words_file(path: Path) -> Path:
@@ -45,6 +46,7 @@ def write_shard(path: Path, examples: Sequence[Example], splitter: Splitter) -> 
         "summary_tokens": list_column([summary.tokens for summary in shard.summaries]),
         "summary_lengths": list_column([summary.lengths for summary in shard.summaries]),
         "words": np.array([len(document.text.split()) for document in documents]),
+        "lists_of_texts": np.array([LIST_OF_TEXTS in document.warnings for document in documents], dtype=np.int8),
         "summary_words": np.array([len(document.references[0].split()) for document in documents]),
     }
     write_columns(path, rows)
@@ -88,6 +90,7 @@ def shard_totals(path: Path) -> Counter[str]:
         sentences=len(columns["lengths"].values),
         tokens=len(columns["tokens"].values),
         words=int(columns["words"].to_numpy().sum()),
+        lists_of_texts=int(columns["lists_of_texts"].to_numpy().sum()),
         summary_sentences=len(columns["summary_lengths"].values),
         summary_words=int(columns["summary_words"].to_numpy().sum()),
     )

@@ -1,18 +1,17 @@
 """Rows of JSON Lines, JSON, CSV, TSV and Parquet files."""
 
-import io
-import json
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
-from typing import Any
 
 from summkit.data.delimited import delimited_records
-from summkit.data.fields import Fields, Role, Row
-from summkit.documents.opening import format_suffix, is_compressed, open_binary, read_lines, read_text
+from summkit.data.fields import Fields, Records, Role, Row
+from summkit.data.json_tables import json_lines, json_records
+from summkit.data.parquet import parquet_records
+from summkit.documents.opening import format_suffix
 from summkit.errors import SummkitError
 
-Records = Iterator[tuple[str, Any]]
-"""Each record with its place in the file, for messages."""
+OnError = Callable[[SummkitError], None] | None
+"""Is given each broken row's error, after which reading goes on. With None, the first is raised."""
 
 
 def is_table(path: Path) -> bool:
@@ -27,7 +26,9 @@ def check_table(path: Path) -> None:
         )
 
 
-def read_rows(paths: Iterable[Path], fields: Fields, encoding: str = "utf-8") -> Iterator[Row]:
+def read_rows(
+    paths: Iterable[Path], fields: Fields, encoding: str = "utf-8", on_error: OnError = None
+) -> Iterator[Row]:
     """Stream the rows of the files, numbered as one table."""
 
     def records() -> Records:
@@ -35,85 +36,34 @@ def read_rows(paths: Iterable[Path], fields: Fields, encoding: str = "utf-8") ->
             check_table(path)
             yield from _FORMATS[format_suffix(path)](path, fields, encoding)
 
-    return rows_of(records(), fields)
+    return rows_of(records(), fields, on_error)
 
 
-def rows_of(records: Records, fields: Fields) -> Iterator[Row]:
+def rows_of(records: Records, fields: Fields, on_error: OnError = None) -> Iterator[Row]:
+    """A broken row has a number too, so that mending it changes no other's."""
     columns: tuple[str, ...] | None = None
     matched: dict[Role, str] = {}
     for number, (where, record) in enumerate(records, start=1):
-        if not isinstance(record, dict):
-            raise SummkitError(f"{where}: expected an object with named fields, not {str(record)[:60]}.")
-        if tuple(record) != columns:
-            columns = tuple(record)
-            matched = fields.match(columns, where)
-        yield Row(where, number, {role: record[name] for role, name in matched.items()})
-
-
-def json_lines(path: Path, encoding: str = "utf-8") -> Records:
-    for number, line in enumerate(read_lines(path, encoding), start=1):
-        if line.strip():
-            try:
-                yield f"{path}, line {number}", json.loads(line.removeprefix("\ufeff"), strict=False)
-            except json.JSONDecodeError as error:
-                raise _broken_json(path, number, error, " Each line must be one whole JSON object.") from error
-
-
-def _json(path: Path, fields: Fields, encoding: str) -> Records:
-    try:
-        value = json.loads(read_text(path, encoding), strict=False)
-    except json.JSONDecodeError as error:
-        if error.msg != "Extra data":
-            raise _broken_json(path, error.lineno, error) from error
-        yield from json_lines(path, encoding)  # Many tools write JSON Lines under this suffix.
-        return
-    for number, record in enumerate(_json_rows(value, fields), start=1):
-        yield f"{path}, item {number}", record
-
-
-def _json_rows(value: Any, fields: Fields) -> list[Any]:
-    """A list of rows, an object that wraps one such list, pandas' columns, or a single row."""
-    if not isinstance(value, dict):
-        return value if isinstance(value, list) else [value]
-    if not fields.candidates(fields.required[0], value):
-        lists = [item for item in value.values() if isinstance(item, list)]
-        return lists[0] if len(lists) == 1 else [value]
-    if all(isinstance(column, dict) for column in value.values()):
-        labels = next(iter(value.values()))
-        return [{name: column.get(label) for name, column in value.items()} for label in labels]
-    if len(value) == 1 and isinstance(rows := next(iter(value.values())), list):
-        return rows if rows and isinstance(rows[0], dict) else [value]
-    if len(value) > 1 and all(isinstance(column, list) for column in value.values()):
-        raise SummkitError(
-            "A JSON object of lists could be one row or a table of columns. Write a list of objects, one a row."
-        )
-    return [value]
-
-
-def _broken_json(path: Path, line: int, error: json.JSONDecodeError, hint: str = "") -> SummkitError:
-    return SummkitError(f"{path}, line {line}: broken JSON at column {error.colno}: {error.msg}.{hint}")
-
-
-def _parquet(path: Path, fields: Fields, encoding: str) -> Records:
-    import pyarrow
-    import pyarrow.parquet
-
-    with open_binary(path) as stream:
         try:
-            file = pyarrow.parquet.ParquetFile(io.BytesIO(stream.read()) if is_compressed(path) else stream)
-            columns = list(fields.match(file.schema_arrow.names, str(path)).values())
-            batches = file.iter_batches(batch_size=256, columns=columns)
-            for number, record in enumerate((row for batch in batches for row in batch.to_pylist()), start=1):
-                yield f"{path}, row {number}", record
-        except pyarrow.ArrowException as error:
-            raise SummkitError(f"{path} is not a readable Parquet file: {error}") from error
+            if isinstance(record, SummkitError):
+                raise record
+            if not isinstance(record, dict):
+                raise SummkitError(f"{where}: expected an object with named fields, not {str(record)[:60]}.")
+            if tuple(record) != columns:
+                matched, columns = fields.match(tuple(record), where), tuple(record)
+        except SummkitError as error:
+            if on_error is None:
+                raise
+            on_error(error)
+        else:
+            yield Row(where, number, {role: record[name] for role, name in matched.items()})
 
 
 _FORMATS: dict[str, Callable[[Path, Fields, str], Records]] = {
     ".jsonl": lambda path, fields, encoding: json_lines(path, encoding),
     ".ndjson": lambda path, fields, encoding: json_lines(path, encoding),
-    ".json": _json,
+    ".json": json_records,
     ".csv": delimited_records,
     ".tsv": delimited_records,
-    ".parquet": _parquet,
+    ".parquet": parquet_records,
 }

@@ -4,7 +4,10 @@ import warnings
 from pathlib import Path
 from typing import Any
 
-from summkit.documents.opening import read_text
+from bs4 import UnicodeDammit
+
+from summkit.documents.html_nesting import shallow
+from summkit.documents.opening import not_text, open_binary
 from summkit.documents.superscripts import raised
 from summkit.errors import SummkitError
 from summkit.text.document import MAX_CHARACTERS
@@ -13,6 +16,7 @@ with warnings.catch_warnings():
     warnings.filterwarnings("ignore", "SOCKS support")  # It concerns trafilatura's downloader, which is not used.
     import trafilatura
 
+_MOST_BYTES = 4 * MAX_CHARACTERS
 _BLOCKS = ("head", "p", "item", "quote", "cell", "lb")
 _BREAK = "\u2029"
 _FURNITURE = ["//nav", "//*[@role='navigation']", "//body/footer"]
@@ -20,10 +24,10 @@ _STRUCK = ["//del", "//s", "//strike"]
 
 
 def read(path: Path, encoding: str) -> str:
-    page = read_text(path, encoding, MAX_CHARACTERS)
+    page = _page(path, encoding)
     # A fragment is not taken for HTML without this frame, and a whole page is unharmed by it.
     framed = page if "<body" in page.lower() else f"<html><body>{page}</body></html>"
-    tree: Any = trafilatura.load_html(framed)
+    tree: Any = trafilatura.load_html(shallow(framed))
     for element in tree.xpath("//sup[text()]"):
         element.text = raised(element.text or "")
     for element in tree.xpath("|".join(_STRUCK)):
@@ -35,3 +39,19 @@ def read(path: Path, encoding: str) -> str:
         element.text, element.tail = _BREAK + (element.text or ""), _BREAK + (element.tail or "")
     blocks = (" ".join(block.split()) for block in "".join(found.body.itertext()).split(_BREAK))
     return "\n\n".join(filter(None, blocks))
+
+
+def _page(path: Path, encoding: str) -> str:
+    """In `encoding` if it is valid so, because scraped pages keep declarations that are no longer true."""
+    with open_binary(path) as stream:
+        content = stream.read(_MOST_BYTES + 1)
+    if len(content) <= _MOST_BYTES:
+        found = UnicodeDammit(content, user_encodings=[encoding], is_html=True, smart_quotes_to="html")
+        stated = (encoding, found.detector.sniffed_encoding, found.declared_html_encoding)
+        page = found.unicode_markup or ""
+        guessed = found.original_encoding not in [found.find_codec(name) for name in stated if name]
+        if page and (guessed or found.contains_replacement_characters or "\0" in page[:100]):
+            raise not_text(str(path), encoding, "nor in an encoding that it declares")
+        if len(page) <= MAX_CHARACTERS:
+            return page
+    raise SummkitError(f"{path} passes the limit of {MAX_CHARACTERS:,} characters. Split it into parts.")

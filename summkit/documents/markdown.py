@@ -7,6 +7,7 @@ from pathlib import Path
 from markdown_it import MarkdownIt
 from markdown_it.token import Token
 
+from summkit import console
 from summkit.documents.opening import read_text
 from summkit.documents.superscripts import raised
 from summkit.text.document import MAX_CHARACTERS
@@ -17,16 +18,21 @@ _FRONT_MATTER = re.compile(
 )
 _TAG = re.compile(r"<(/?)([a-z]+)", re.IGNORECASE)
 _BLOCKS = ("br", "p", "div", "li", "h", "td", "th", "summary")
+_DEEPEST = 100
+"""A quote takes one level, and a list two."""
 _UNREAD = ("s", "del", "strike", "script", "style")
 
 
 def read(path: Path, encoding: str) -> str:
-    source = _FRONT_MATTER.sub("", read_text(path, encoding, MAX_CHARACTERS))
-    parser = MarkdownIt("commonmark").enable(["table", "strikethrough"])
+    source = _FRONT_MATTER.sub(lambda found: "\n" * found[0].count("\n"), read_text(path, encoding, MAX_CHARACTERS))
+    parser = MarkdownIt("commonmark", {"maxNesting": _DEEPEST}).enable(["table", "strikethrough"])
+    blocks = parser.parse(source)
+    for block in blocks:  # The parser passes over what follows in the enclosing block, and says nothing.
+        if block.level >= _DEEPEST - 1 and block.type in ("list_item_open", "blockquote_open") and block.map:
+            console.warn(f"{path} nests lists or quotes too deep, so text from line {block.map[0] + 1} on is not read.")
+            break
     # A block of HTML is read as a paragraph: its tags go, and its text stays.
-    tokens = (
-        parser.parseInline(each.content)[0] if each.type == "html_block" else each for each in parser.parse(source)
-    )
+    tokens = (parser.parseInline(each.content)[0] if each.type == "html_block" else each for each in blocks)
     return "\n\n".join(filter(None, ("".join(_texts(token.children or [])).strip() for token in tokens)))
 
 

@@ -65,44 +65,40 @@ def open_binary(path: Path) -> Iterator[IO[bytes]]:
 
 
 @contextmanager
-def _open_text(path: Path, encoding: str) -> Iterator[IO[str]]:
+def open_text(path: Path, encoding: str, errors: str = "strict") -> Iterator[IO[str]]:
+    """Line ends stay as they are. Pass what is read first through `text_start`."""
     with open_binary(path) as stream:
-        text = io.TextIOWrapper(stream, encoding=encoding, newline="")
+        text = io.TextIOWrapper(stream, encoding=encoding, errors=errors, newline="")
         try:
             yield text
         except UnicodeError as error:
-            raise SummkitError(
-                f"{_name(path)} is not {encoding} text ({error}). Name its encoding with --encoding "
-                "(such as cp1252 or utf-16), or save it as UTF-8."
-            ) from error
+            raise not_text(_name(path), encoding, error) from error
         finally:
             text.detach()  # Or it would close standard input.
+
+
+def not_text(where: str, encoding: str, cause: object) -> SummkitError:
+    return SummkitError(
+        f"{where} is not {encoding} text ({cause}). Name its encoding with --encoding "
+        "(such as cp1252 or utf-16), or save it as UTF-8."
+    )
 
 
 def _name(path: Path) -> str:
     return "Standard input" if path == STANDARD_INPUT else str(path)
 
 
-def _start(text: str) -> str:
+def text_start(text: str) -> str:
     """A file's first characters, without the byte-order mark."""
     if "\0" in text[:100]:
         raise UnicodeError("it holds zero bytes")
     return text.removeprefix("\ufeff")
 
 
-def read_lines(path: Path, encoding: str = "utf-8") -> Iterator[str]:
-    """Yield a file's lines, with their line ends as they are."""
-    with _open_text(path, encoding) as file:
-        if first := _start(file.readline()):
-            yield first
-        for line in file:  # noqa: UP028 (`yield from` would close the file with the generator)
-            yield line
-
-
 def read_text(path: Path, encoding: str = "utf-8", limit: int | None = None) -> str:
     """A whole file. One of more than `limit` characters is refused without reading the rest."""
-    with _open_text(path, encoding) as file:
-        text = _start(file.read(-1 if limit is None else limit + 2))
+    with open_text(path, encoding) as file:
+        text = text_start(file.read(-1 if limit is None else limit + 2))
     if limit is not None and len(text) > limit:
         raise SummkitError(f"{_name(path)} passes the limit of {limit:,} characters. Split it into parts.")
     return text

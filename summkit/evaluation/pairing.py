@@ -7,10 +7,10 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from summkit.data.fields import Fields, Role
+from summkit.data.lines import read_lines
 from summkit.data.readers.files import FilesReader
 from summkit.data.sources import choose_split, open_source, source_config
 from summkit.data.tables import is_table, read_rows
-from summkit.documents.opening import read_lines
 from summkit.errors import SummkitError
 from summkit.text.document import as_string
 

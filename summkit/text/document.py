@@ -8,6 +8,13 @@ from summkit.errors import SummkitError
 from summkit.text.splitter import Span, Splitter, trimmed
 
 MAX_CHARACTERS = 10_000_000
+LIST_OF_TEXTS = (
+    "The document is a list, so each item counts as one sentence, but these are whole articles or paragraphs. "
+    "Join them into one text, or give each a row of its own."
+)
+
+_SAMPLED_ITEMS = 20
+_SAMPLED_CHARACTERS = 3000
 
 Text = str | Sequence[str]
 """Running text, or a list of sentences that is taken as already split."""
@@ -19,6 +26,8 @@ class Document:
     spans: Sequence[Span]
     references: Sequence[str] = ()
     """Reference summaries, where they are known. Only the oracle may read them."""
+    warnings: Sequence[str] = ()
+    """About how it was read. Its summary carries them."""
 
     @cached_property
     def sentences(self) -> list[str]:
@@ -35,7 +44,13 @@ class Document:
         for sentence in text:
             spans.append((start, start + len(sentence)))
             start += len(sentence) + 1
-        return cls(joined, trimmed(joined, spans), references)
+        return cls(joined, trimmed(joined, spans), references, [LIST_OF_TEXTS] if _holds_texts(text, splitter) else ())
+
+
+def _holds_texts(items: Sequence[str], splitter: Splitter) -> bool:
+    """Whether the first items average two sentences or more. A split corpus has such an item only now and then."""
+    sample = [item[:_SAMPLED_CHARACTERS] for item in items[:_SAMPLED_ITEMS] if item.strip()]
+    return sum(len(splitter.split(item)) for item in sample) >= max(2 * len(sample), 3)
 
 
 def as_string(text: Text) -> str:

@@ -165,3 +165,14 @@ def test_the_plugin_in_the_docs_passes_its_own_test():
     Path("shift.py").write_text(plugin)
     exec(f"{test}\ntest_shift()", {})
     assert Fusion.by_name("shift").__doc__ in plugin
+
+
+@pytest.mark.parametrize("depth", [400, 3000])
+def test_deep_json_anywhere_is_a_message(cli, experiment, depth):
+    deep = "[" * depth + "]" * depth
+    Path("model").mkdir()
+    for name in ("deep.json", "deep.jsonnet", "model/archive.json"):
+        Path(name).write_text(f'{{"seed": {deep}}}')
+    assert "can't be read as an experiment" in cli("train", "deep.jsonnet", fails=True).err
+    for arguments in (["train", "deep.json"], ["train", experiment, "--set", f"seed={deep}"], ["topics", "model"]):
+        assert "levels deep" in cli(*arguments, fails=True).err

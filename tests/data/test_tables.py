@@ -9,6 +9,8 @@ from pathlib import Path
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
+from hypothesis import HealthCheck, given, settings
+from hypothesis import strategies as st
 
 from summkit.data.fields import Fields
 from summkit.data.tables import read_rows
@@ -117,3 +119,69 @@ def test_named_columns_win_in_any_letter_case():
 def test_lists_nulls_and_missing_ids():
     content = '{"document": ["One.", "Two."], "summary": ["a", "b"]}\n{"document": null, "summary": " "}'
     assert read("a.jsonl", content) == [("1", ["One.", "Two."], "a", "b"), ("2", "")]
+
+
+TYPED = [
+    ("1", '"We are sorry," said the captain.', "He is sorry."),
+    ("2", '"It will not happen again, he said.', 'A 12" pipe'),
+    ("3", "Nobody believed him", 'They said "no"'),
+    ("4", '"Never closed', "The end."),
+]
+
+
+@pytest.mark.parametrize("end", ["\n", "\r\n", "\n\n"])
+def test_tab_separated_text_is_read_as_typed(end):
+    assert read("a.tsv", end.join(map("\t".join, [HEADER, *TYPED]))) == TYPED
+
+
+CELLS = st.text('ab ",;\t\n\r', max_size=8).map("x{}x".format)
+
+
+@given(st.lists(st.tuples(CELLS, CELLS), max_size=5), st.sampled_from(",\t"))
+@settings(suppress_health_check=[HealthCheck.function_scoped_fixture])
+def test_what_the_csv_module_writes_is_read_back(rows, separator):
+    rows = [(str(number), *cells) for number, cells in enumerate(rows)]
+    assert read("a.csv", delimited(rows=rows, delimiter=separator)) == rows
+
+
+DEEP = "[" * 3000 + "]" * 3000
+
+
+@pytest.mark.parametrize("name", ["a.json", "a.jsonl"])
+@pytest.mark.parametrize(
+    ("value", "message"),
+    [(DEEP, "levels deep"), (DEEP[2100:-2100], "levels deep"), ("9" * 5000, "digits")],
+    ids=range(3),
+)
+def test_json_past_a_limit(name, value, message):
+    with pytest.raises(SummkitError, match=message):
+        read(name, f'{{"document": {value}, "summary": "a"}}')
+
+
+HUGE = {
+    "a.jsonl.gz": ('{"document": "', "word "),
+    "a.json.gz": ('[{"document": "', "word "),
+    "a.csv.gz": ("document,summary\n", "word "),
+    "a.tsv.gz": ('document\tsummary\n"', "word " * 19 + "word\n"),
+}
+
+
+@pytest.mark.parametrize("name", HUGE)
+def test_a_huge_row_is_refused_before_its_end_is_read(name):
+    """The file is damaged 100 MB into the row, so reading on would be another error."""
+    start, middle = HUGE[name]
+    piece = gzip.compress((middle * (1_000_000 // len(middle))).encode())
+    with pytest.raises(SummkitError, match="passes the limit of 64,000,000"):
+        read(name, gzip.compress(start.encode()) + piece * 100 + b"damaged")
+
+
+def test_a_huge_parquet_row_is_refused_unread_or_passed_over(monkeypatch):
+    monkeypatch.setattr("summkit.data.parquet.MAX_ROW_CHARACTERS", 300_000)
+    errors = []
+    Path("a.parquet").write_bytes(parquet())
+    assert [row.id for row in read_rows([Path("a.parquet")], Fields(), on_error=errors.append)] == ["007", "9"]
+    assert "row 2: a row passes the limit" in str(errors)
+    monkeypatch.setattr("summkit.data.parquet.MAX_ROW_CHARACTERS", 100_000)
+    monkeypatch.delattr(pq.ParquetFile, "iter_batches")
+    with pytest.raises(SummkitError, match="passes the limit"):
+        read("a.parquet", parquet())

@@ -3,6 +3,7 @@
 import gzip
 import sys
 import textwrap
+import zipfile
 from pathlib import Path
 
 import docx
@@ -154,3 +155,69 @@ def test_nothing_readable_leaves_the_output_alone(cli):
         Path(name).write_text("earlier")
     assert "No file could be read" in cli("summarize", "in", "-o", "out.txt", fails=True).err
     assert Path("out.txt").read_text() == "earlier"
+
+
+PARAGRAPHS = [f"Paragraph {number} tells of the ferry & its pump, at some length." for number in range(2100)]
+
+
+@pytest.mark.parametrize("count", [300, 2100])
+@pytest.mark.parametrize(
+    "shape", ["<font><p>{}</p>", "<div><p>{}</p>", "<div>{}", "<div><font>{}", "<p><font>{}", "<font>{}<br><br>"]
+)
+def test_unclosed_tags_lose_no_text(shape, count):
+    marked = (each.replace("&", "&amp;").replace("its", "<b>its</b><del> old</del>") for each in PARAGRAPHS[:count])
+    Path("a.html").write_text(f"<html><body>{''.join(map(shape.format, marked))}")
+    assert read_document(Path("a.html"), "utf-8").split() == " ".join(PARAGRAPHS[:count]).split()
+
+
+@pytest.mark.parametrize(
+    ("declared", "saved", "option"),
+    [
+        ('<meta charset="windows-1252">', "cp1252", "utf-8"),
+        ('<meta http-equiv="Content-Type" content="text/html; charset=ISO-8859-1">', "cp1252", "utf-8"),
+        ('<meta charset="windows-1252">', "utf-8", "utf-8"),
+        ('<meta charset="koi8-r">', "cp1252", "cp1252"),
+        ("", "utf-16", "utf-8"),
+    ],
+)
+def test_a_page_is_read_in_its_own_encoding(declared, saved, option):
+    text = "“Señor, the café’s bill is €5,” she said – twice."
+    Path("a.html").write_bytes(f"<html><head>{declared}</head><body><p>{text}</p></body></html>".encode(saved))
+    assert read_document(Path("a.html"), option) == text
+
+
+@pytest.mark.parametrize("declared", ["", '<meta charset="utf-8">', '<meta charset="klingon">'])
+def test_a_pages_encoding_is_never_guessed(cli, declared):
+    Path("a.html").write_bytes(f"<html><head>{declared}</head><body><p>{MORE[0]}</p></body></html>".encode("cp1252"))
+    assert "--encoding" in cli("summarize", "a.html", fails=True).err
+
+
+@pytest.mark.parametrize("depth", [12, 49, 50, 51, 300])
+@pytest.mark.parametrize("mark", [lambda level: "  " * level + "- ", lambda level: ">" * (2 * level + 2) + " "])
+def test_deep_markdown_is_read_or_its_loss_is_named(depth, mark, capsys):
+    Path("a.md").write_text("".join(f"{mark(level)}Item {level}.\n" for level in range(depth)) + f"\n{DOC}\n")
+    lines = read_document(Path("a.md"), "utf-8").split("\n\n")
+    if depth < 50:
+        assert (lines, capsys.readouterr().err) == ([*(f"Item {level}." for level in range(depth)), DOC], "")
+    else:
+        assert lines[48] == "Item 48." and "from line 50 on" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize("effect", ["strike", "dstrike", "vanish"])
+def test_every_way_of_turning_an_effect_off(effect):
+    document = docx.Document()
+    for value in ("off", "false", "0", "on", "true", "1"):
+        run = f'<w:r {nsdecls("w")}><w:rPr><w:{effect} w:val="{value}"/></w:rPr><w:t>{value}</w:t></w:r>'
+        document.add_paragraph()._p.append(parse_xml(run))
+    document.save("a.docx")
+    assert read_document(Path("a.docx"), "utf-8").split() == ["off", "false", "0"]
+
+
+def test_strict_open_xml():
+    with zipfile.ZipFile(write(Path("a.docx"))) as usual, zipfile.ZipFile("strict.docx", "w") as strict:
+        for name in usual.namelist():
+            content = usual.read(name)
+            for part in (b"wordprocessingml", b"officeDocument", b"drawingml"):
+                content = content.replace(b"schemas.openxmlformats.org/%s/2006" % part, b"purl.oclc.org/ooxml/" + part)
+            strict.writestr(name, content)
+    assert read_document(Path("strict.docx"), "utf-8") == read_document(Path("a.docx"), "utf-8")

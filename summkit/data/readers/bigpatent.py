@@ -5,8 +5,9 @@ from pathlib import Path
 
 from summkit.data.example import Example
 from summkit.data.fields import Fields
+from summkit.data.json_tables import json_lines
 from summkit.data.readers.base import LayoutReader, Reader
-from summkit.data.tables import json_lines, rows_of
+from summkit.data.tables import rows_of
 
 _FOLDERS = {"train": "train", "validation": "val", "test": "test"}
 _FIELDS = Fields("description", "abstract", "publication_number")

@@ -4,8 +4,8 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from summkit.data.example import Example
+from summkit.data.lines import read_lines
 from summkit.data.readers.base import LayoutReader, Reader
-from summkit.documents.opening import read_lines
 from summkit.errors import SummkitError
 
 

@@ -7,9 +7,10 @@ from typing import Any, Literal
 from summkit import console
 from summkit.data.example import Example
 from summkit.data.fields import Fields
+from summkit.data.json_tables import json_lines
 from summkit.data.readers.base import SPLITS, WHOLE_FILE, LayoutReader, Reader
 from summkit.data.readers.holdout import Holdout
-from summkit.data.tables import json_lines, rows_of
+from summkit.data.tables import rows_of
 
 _DOCUMENT = "selftext_without_tldr"
 

@@ -6,8 +6,9 @@ from pathlib import Path
 
 from summkit.data.example import Example
 from summkit.data.fields import Fields
+from summkit.data.json_tables import json_lines
 from summkit.data.readers.base import LayoutReader, Reader
-from summkit.data.tables import json_lines, rows_of
+from summkit.data.tables import rows_of
 
 _FILES = {"train": "train.txt", "validation": "val.txt", "test": "test.txt"}
 _FIELDS = Fields("article_text", "abstract_text", "article_id")

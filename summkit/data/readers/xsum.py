@@ -1,6 +1,5 @@
 """XSum (Narayan et al. 2018)."""
 
-import json
 import re
 from collections.abc import Iterable, Iterator
 from pathlib import Path
@@ -11,6 +10,7 @@ from summkit.data.readers.base import SPLITS, LayoutReader, Reader
 from summkit.data.readers.holdout import Holdout
 from summkit.documents.opening import read_text
 from summkit.errors import SummkitError
+from summkit.files import parse_json
 
 _SPLIT_FILE = "XSum-TRAINING-DEV-TEST-SPLIT-90-5-5.json"
 
@@ -38,7 +38,7 @@ class XSumReader(LayoutReader):
             shares = {"validation": 0.05, "test": 0.05}
             return Holdout(lambda: map(self._parse, articles.values()), shares, seed=0).read(split)
         try:
-            names = json.loads(read_text(self.path / _SPLIT_FILE))[split]
+            names = parse_json(read_text(self.path / _SPLIT_FILE))[split]
         except (ValueError, KeyError) as error:
             raise SummkitError(f"{self.path / _SPLIT_FILE} has no readable list of {split} ids.") from error
         if absent := sum(name not in articles for name in names):
