@@ -7,6 +7,7 @@ from typing import Any
 from summkit.data.example import Example
 from summkit.report.pages import fill
 from summkit.summarizer import Summarizer, Summary
+from summkit.summarizer.run_on import in_pieces
 from summkit.text import Document
 
 _TOPICS_SHOWN = 5
@@ -40,6 +41,8 @@ def render(summarizer: Summarizer, name: str, results: Iterable[tuple[Example, S
 
 def _section(summarizer: Summarizer, example: Example, summary: Summary, topics: Any) -> dict[str, Any]:
     document = Document.split(example.document, summarizer.splitter)
+    if len(summary.document_scores) > len(document.spans):
+        document = in_pieces(document, summarizer.splitter)
     shown = []
     if topics and document.spans:
         words, (found,) = topics.top_words(_TOPIC_WORDS), topics.mixtures([example])

@@ -2,11 +2,13 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 
 from summkit.config import Component
 from summkit.data.batching import chunks
 from summkit.errors import SummkitError
 from summkit.summarizer.length import Length
+from summkit.summarizer.run_on import has_run_on, in_pieces
 from summkit.summarizer.summary import Summary
 from summkit.text import Document, Splitter
 from summkit.text.document import Text
@@ -49,9 +51,30 @@ class Summarizer(Component, ABC):
     def summarize_documents(self, documents: Iterable[Document], length: Length) -> Iterator[Summary]:
         """As `summarize_many`, for documents that are already split."""
         for window in chunks(documents, lambda document: len(document.text), _WINDOW_CHARACTERS, self.window):
-            summaries = iter(self.summarize_batch([document for document in window if document.spans], length))
+            worded = [document for document in window if _has_words(document)]
+            summaries = iter(self.summarize_batch(worded, length) if worded else ())
             for document in window:
-                yield next(summaries) if document.spans else Summary([], ["The document is empty."])
+                if _has_words(document):
+                    summary = self._of_ordinary_length(next(summaries), document, length)
+                else:
+                    summary = Summary(
+                        [], ["The document has no words." if document.spans else "The document is empty."]
+                    )
+                yield (
+                    replace(summary, warnings=[*document.warnings, *summary.warnings]) if document.warnings else summary
+                )
+
+    def _of_ordinary_length(self, summary: Summary, document: Document, length: Length) -> Summary:
+        """A limit in words has already cut what it must."""
+        if length.words or not has_run_on(summary, document):
+            return summary
+        pieces = in_pieces(document, self.splitter)
+        if len(pieces.spans) == len(document.spans):
+            return summary
+        longest = max(len(sentence.text) for sentence in summary.sentences)
+        warning = f"The text runs for {longest:,} characters without a sentence end, so pieces of it were chosen."
+        (summary,) = self.summarize_batch([pieces], length)
+        return replace(summary, warnings=[warning, *summary.warnings])
 
     def require_no_references(self) -> None:
         if self.needs_references:
@@ -59,4 +82,8 @@ class Summarizer(Component, ABC):
 
     @abstractmethod
     def summarize_batch(self, documents: Sequence[Document], length: Length) -> list[Summary]:
-        """Summarize documents of at least one sentence each."""
+        """Summarize documents of at least one word each."""
+
+
+def _has_words(document: Document) -> bool:
+    return bool(document.spans) and any(map(str.isalnum, document.text))

@@ -66,7 +66,8 @@ _KEYS = {
     "schedule": "stages.supervised.schedule",
 }
 _ABSTRACTOR_KEYS = {"topic_model": ["topic_model"], "fusion": ["encoder_fusion", "decoder_fusion"]}
-_ODD_TEXTS = ["Yes.", "The and of it.", "Words never seen before appear here. So do these."]
+_WORDLESS_TEXTS = ["", " ", "* * *"]
+_ODD_TEXTS = ["Yes", "Yes.", "The and of it.", "Words never seen before appear here. So do these.", "* * *\n\nYes"]
 
 
 def tiny_experiment(data: Path, backbone: Path | None = None) -> dict[str, Any]:
@@ -94,11 +95,14 @@ def check_model(overrides: Overrides | None = None, backbone: str | None = None)
     """Raise `AssertionError` unless the tiny extractor, or abstractor on a `backbone` family, passes every check.
 
     It trains, every parameter gets a gradient, a batch gives what its documents give alone, and the
-    archive gives the same summaries after it is moved.
+    archive gives the same summaries after it is moved. Some documents are empty, wordless or of one word.
     """
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch)
-        data = write_planted_corpus(folder / "data")
+        data = write_planted_corpus(folder / "data", train=46, test=6)
+        for split in ("train", "validation"):
+            with (data / f"{split}.jsonl").open("a", encoding="utf-8") as file:
+                file.writelines(json.dumps({"document": text, "summary": "Yes."}) + "\n" for text in ("* * *", "Yes"))
         config = tiny_experiment(data, write_tiny_backbone(folder / "backbone", backbone) if backbone else None)
         spec: Spec[Experiment] = resolve(Experiment, config | {"cache": str(folder / "cache")}, overrides)
         setup = set_up(spec)
@@ -112,8 +116,10 @@ def check_model(overrides: Overrides | None = None, backbone: str | None = None)
         setup.model.load_state_dict(Archive(folder / "run" / "model").weights())
         # After training, because a part that starts as the identity hides the gradients behind it at first.
         _check_gradients(setup)
-        texts = [document.text for document in setup.corpus.documents("test")] + _ODD_TEXTS
+        texts = [document.text for document in setup.corpus.documents("test")] + _ODD_TEXTS + _WORDLESS_TEXTS
         batched = list(setup.model.summarize_many(texts))
+        if any(summary.sentences or not summary.warnings for summary in batched[-len(_WORDLESS_TEXTS) :]):
+            raise AssertionError("A document without words must give an empty summary and a warning.")
         _check_same(batched, [setup.model.summarize(text) for text in texts], "in a batch and alone")
         _check_batched_loss(setup)
         shutil.rmtree(folder / "backbone", ignore_errors=True)

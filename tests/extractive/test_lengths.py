@@ -2,11 +2,15 @@
 
 import itertools
 import math
+from unittest import mock
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 import summkit
 from summkit.summarizer import Length
+from summkit.summarizer.run_on import in_pieces
 from summkit.text import Document
 from tests.helpers import DOC, SENTENCES
 
@@ -106,3 +110,28 @@ def test_the_oracle_finds_the_reference_and_needs_one():
         assert summary.text.splitlines() == [SENTENCES[index] for index in expected]
     with pytest.raises(summkit.SummkitError, match="only in evaluate"):
         oracle.summarize(DOC)
+
+
+@pytest.mark.parametrize(("count", "gap"), [(400, " "), (18_000, " "), (5000, "")])
+@pytest.mark.parametrize("limit", [{}, {"sentences": 2}, {"ratio": 0.005}])
+def test_a_text_without_stops_gives_a_summary_of_ordinary_length(summarizer, count, gap, limit):
+    text = gap.join(f"w{index % 900}" for index in range(count))
+    summary = summarizer.summarize(text, **limit)
+    assert 0 < len(summary.text) < 800 and "without a sentence end" in summary.warnings[0]
+    assert all(text[each.start : each.end] == each.text for each in summary.sentences)
+    assert not gap or set(summary.text.split()) <= set(text.split())
+
+
+@given(st.lists(st.sampled_from(["a", "bc", "茶" * 200, " ", "\n", " " * 190]), max_size=30))
+def test_pieces_lose_no_character(parts):
+    text = "word " * 300 + "".join(parts)
+    document = Document(text, [(0, len(text.rstrip()))])
+    pieces = in_pieces(document, mock.Mock(split=lambda text: [(0, len(text))])).sentences
+    assert "".join("".join(pieces).split()) == "".join(text.split())
+    assert all(0 < len(piece) <= 180 and piece == piece.strip() for piece in pieces)
+
+
+@pytest.mark.parametrize("text", [" ", "* * *", ["", "..."]])
+def test_a_document_without_words(summarizer, text):
+    summary = summarizer.summarize(text)
+    assert summary.text == "" and len(summary.warnings) == 1

@@ -1,6 +1,7 @@
 import pytest
 import torch
 
+import summkit
 from summkit.config.registry import base_class
 from summkit.fusion import Fusion, FusionSizes
 from summkit.testing import check_component, check_model
@@ -46,3 +47,9 @@ def test_the_harness_catches_faults(fault, message, monkeypatch):
     monkeypatch.setitem(Fusion._registry[Fusion], "faulty", Faulty)
     with pytest.raises(AssertionError, match=message):
         check_component("fusion", "faulty", fault=fault)
+
+
+def test_the_reranker_takes_a_document_whose_words_all_lie_past_its_limit(experiment):
+    overrides = {"model.reranker": "expected_rouge", "model.max_sentences": 2, "final_split": None}
+    summary = summkit.train(experiment, overrides=overrides).load().summarize("* * *\n\n- - -\n\nYes.")
+    assert "read the first 2 of 3" in summary.warnings[0]

@@ -87,7 +87,7 @@ class GramPredictor(nn.Module):
         distinct, ids = np.unique(np.concatenate([row["neighbours"] for row in rows]), return_inverse=True)
         vectors = self.words(self.dropout(self.embed(send(distinct.astype(np.int64), device))))
         slots = send(3 * ids.reshape(-1, 3) + np.arange(3), device)
-        words = functional.embedding_bag(slots, vectors.view(3 * len(distinct), -1).float(), mode="sum")
+        words = functional.embedding_bag(slots, vectors.view(-1, self.place.out_features).float(), mode="sum")
 
         lengths = np.zeros(encoded.mask.shape, dtype=np.int64)
         for padded, row in zip(lengths, rows, strict=True):
