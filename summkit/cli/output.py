@@ -13,7 +13,6 @@ from summkit.errors import SummkitError
 from summkit.evaluation.scores import Scores
 from summkit.files import replacing
 from summkit.summarizer import Summary
-from summkit.text.document import as_string
 
 _COMPRESSED = (".gz", ".bz2", ".xz", ".zst")
 
@@ -30,12 +29,17 @@ def open_output(path: Path | None, inputs: Iterable[str | Path]) -> Iterator[Tex
         raise SummkitError(f"Output is not compressed, so its name can't end in {path.suffix}.")
     if path.exists() and any(Path(source).exists() and path.samefile(source) for source in inputs):
         raise SummkitError(f"{path} is an input, and would be overwritten. Name another file for the output.")
-    if path.exists() and not path.is_file():  # A pipe or a device, which must not be replaced.
+    if not is_plain_file(path):
         with path.open("w", encoding="utf-8") as file:
             yield file
         return
     with replacing(path.resolve()) as scratch, scratch.open("w", encoding="utf-8") as file:
         yield file
+
+
+def is_plain_file(path: Path) -> bool:
+    """Or one to be. A pipe or a device must not be replaced."""
+    return path != Path("-") and (path.is_file() or not path.exists())
 
 
 def as_text(results: Iterable[tuple[Example, Summary]], headings: bool) -> Iterator[str]:
@@ -45,12 +49,6 @@ def as_text(results: Iterable[tuple[Example, Summary]], headings: bool) -> Itera
         yield console.printable(f"{heading}{summary.text}\n")
         for warning in summary.warnings:
             console.warn(f"{example.id}: {warning}" if headings else warning)
-
-
-def as_rows(results: Iterable[tuple[Example, Summary]], with_document: bool) -> Iterator[str]:
-    for example, summary in results:
-        document = {"document": as_string(example.document)} if with_document else {}
-        yield json_line(summary.to_row(example.id) | document)
 
 
 def json_line(row: dict[str, Any]) -> str:

@@ -1,5 +1,6 @@
 """summkit summarize"""
 
+from contextlib import nullcontext
 from enum import StrEnum
 from pathlib import Path
 from typing import Annotated
@@ -45,6 +46,9 @@ def summarize(
     ] = None,
     output: Annotated[Path | None, typer.Option("-o", "--output", metavar="FILE", help="Write here.")] = None,
     with_document: Annotated[bool, typer.Option("--with-document", help="Add the text to each jsonl row.")] = False,
+    resume: Annotated[
+        bool, typer.Option("--resume", help="With -o FILE.jsonl, keep the rows that an interrupted run finished.")
+    ] = False,
     assignments: options.Set = None,
     plugins: options.Plugin = None,
     workers: options.Workers = None,
@@ -59,8 +63,10 @@ def summarize(
     """Summarize documents."""
     from summkit.cli import output as writing
     from summkit.data.inputs import Inputs
+    from summkit.evaluation.predict import summary_row
     from summkit.summarizer import Length
     from summkit.workflows.predicting import Predictor
+    from summkit.workflows.resuming import journal_of
 
     length = Length(sentences, words, ratio)
     suffix = output.suffix.lower() if output else ""
@@ -69,22 +75,25 @@ def summarize(
         raise SummkitError(f"summkit writes no {suffix} files. End the name in .txt, .jsonl or .html, or add --format.")
     if with_document and format != Format.JSONL:
         raise SummkitError("--with-document adds the text to jsonl rows, so it needs --format jsonl.")
+    # A pipe or a device takes each row as it comes.
+    kept = output if format == Format.JSONL and output and writing.is_plain_file(output) else None
+    if resume and not kept:
+        raise SummkitError("--resume continues a file of rows, so it needs -o FILE.jsonl.")
     source = options.source_options(encoding, document_field=document_field, id_field=id_field)
     documents = Inputs(inputs or [], go_on=True, **source)
     predict = Predictor(model, options.overrides(assignments), plugins, device, precision, workers, address)
     predict.summarizer.require_no_references()
 
-    with writing.open_output(output, documents.paths) as file:
-        results = predict(documents, length)
-        if format == Format.HTML:
+    with journal_of(kept) if kept else nullcontext() as journal, writing.open_output(output, documents.paths) as file:
+        if journal:
+            file.writelines(map(writing.json_line, journal.rows(predict, documents, length, with_document, resume)))
+        elif format == Format.JSONL:
+            rows = (summary_row(example, summary, with_document) for example, summary in predict(documents, length))
+            file.writelines(map(writing.json_line, rows))
+        elif format == Format.HTML:
             from summkit.report.summary_page import render
 
-            file.writelines(render(predict.summarizer, predict.name, results))
-        elif format == Format.JSONL:
-            file.writelines(writing.as_rows(results, with_document))
+            file.writelines(render(predict.summarizer, predict.name, predict(documents, length)))
         else:
-            file.writelines(writing.as_text(results, documents.several))
-        if documents.failed == len(documents.paths):
-            raise SummkitError("No file could be read.")
-    if documents.failed:
-        raise SummkitError(f"{documents.failed:,} of {len(documents.paths):,} files could not be read.")
+            file.writelines(writing.as_text(predict(documents, length), documents.several))
+    documents.check()

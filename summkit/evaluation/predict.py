@@ -2,10 +2,12 @@
 
 from collections.abc import Iterable, Iterator
 from itertools import tee
+from typing import Any
 
 from summkit.data.example import Example
 from summkit.summarizer import Length, Summarizer, Summary
 from summkit.text import Document
+from summkit.text.document import as_string
 
 
 def predict(summarizer: Summarizer, examples: Iterable[Example], length: Length) -> Iterator[tuple[Example, Summary]]:
@@ -13,3 +15,7 @@ def predict(summarizer: Summarizer, examples: Iterable[Example], length: Length)
     examples, copies = tee(examples)
     documents = (Document.split(row.document, summarizer.splitter, row.references or [""]) for row in copies)
     return zip(examples, summarizer.summarize_documents(documents, length), strict=True)
+
+
+def summary_row(example: Example, summary: Summary, with_document: bool) -> dict[str, Any]:
+    return summary.to_row(example.id) | ({"document": as_string(example.document)} if with_document else {})

@@ -11,7 +11,7 @@ from summkit.evaluation.predict import predict
 from summkit.summarizer import Length, Summary
 from summkit.summarizer.loading import load_summarizer
 from summkit.summarizer.locations import find_archive, is_checkpoint
-from summkit.summarizer.method import DEFAULT_METHOD
+from summkit.summarizer.method import DEFAULT_METHOD, versions_of
 
 
 class Predictor:
@@ -39,6 +39,10 @@ class Predictor:
         self.device = device if archive or checkpoint else "cpu"
         where = archive or (path if checkpoint and path.is_dir() else self.name)
         self.load = partial(load_summarizer, where, overrides, device, precision)
+        files = sorted(where.glob("*.*")) if isinstance(where, Path) else []
+        stamps = [(file.name, file.stat().st_size, file.stat().st_mtime_ns) for file in files]
+        self.settings = [str(where), stamps, repr(overrides), precision, versions_of(self.summarizer)]
+        """What decides the summaries. A run that is still training gives another model under the same name."""
 
     def __call__(self, examples: Iterable[Example], length: Length) -> Iterator[tuple[Example, Summary]]:
         if not self.remote:

@@ -1,5 +1,6 @@
 import json
 import os
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -7,6 +8,7 @@ from pathlib import Path
 import pytest
 
 from summkit.errors import SummkitError
+from summkit.text.document import LIST_OF_TEXTS
 from tests.helpers import DOC, SENTENCES, parse_rows, write_rows
 
 
@@ -56,7 +58,7 @@ def test_text_cannot_drive_the_terminal(cli, format):
 
 
 def test_a_failure_leaves_the_output_file_alone(cli):
-    Path("in.jsonl").write_text('{"document": "Yes."}\n{broken')
+    Path("in.jsonl").write_text("\n{broken")
     Path("out.txt").write_text("earlier work")
     assert "in.jsonl, line 2" in cli("summarize", "in.jsonl", "-o", "out.txt", fails=True).err
     assert "is an input" in cli("summarize", "out.txt", "-o", "./out.txt", fails=True).err
@@ -77,6 +79,8 @@ def test_rows_of_several_tables_are_told_apart(cli):
         (["--with-document"], "--format jsonl"),
         (["--device", "cuda:99"], "usable GPU"),
         (["--precision", "fp64"], "'fp64' is not a precision"),
+        (["--resume"], "needs -o FILE.jsonl"),
+        (["--resume", "-o", "out.txt"], "needs -o FILE.jsonl"),
         (["header.csv"], "header.csv has no rows"),
     ],
 )
@@ -104,3 +108,15 @@ def test_output_is_utf8_in_any_locale():
     text, command = "The café sells 茶.\n".encode(), [sys.executable, "-m", "summkit", "summarize"]
     environment = os.environ | {"PYTHONIOENCODING": "ascii"}
     assert subprocess.run(command, input=text, env=environment, capture_output=True, check=True).stdout == text
+
+
+def test_a_list_of_whole_articles_is_named(cli):
+    rows = [{"document": [DOC, DOC]}, {"document": SENTENCES}, {"document": [*SENTENCES, "It ran. It still does."]}]
+    out = cli("summarize", write_rows(Path("in.jsonl"), rows), "--sentences", 1, "--format", "jsonl").out
+    assert [row["warnings"] for row in parse_rows(out)] == [[LIST_OF_TEXTS], [], []]
+
+
+def test_the_page_of_a_text_without_stops_links_each_piece(cli):
+    page = cli("summarize", "--format", "html", stdin=" ".join(f"w{n % 700}" for n in range(3000)).encode()).out
+    links = re.findall(r'href="#([^"]+)"', page)
+    assert len(links) >= 3 and all(f'id="{link}"' in page for link in links)
