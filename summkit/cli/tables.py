@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 from summkit import console
 from summkit.config.overrides import format_overrides
-from summkit.evaluation.baselines import BASELINES
+from summkit.evaluation.baselines import baseline_name
 from summkit.metrics.rouge import MEASURES
 from summkit.report.tables import MEASURE_NAMES
 
@@ -47,7 +47,7 @@ def print_run(run: Run) -> None:
         if mean := results.get("checkpoint_mean"):
             systems = {"model": None, f"mean of the best {len(results['checkpoints'])}": mean} | systems
         rows = [
-            [BASELINES.get(name, name), *(f"{scores[key]:.2f}" for key in MEASURES), f"{scores['words']:.1f}"]
+            [baseline_name(name, scores), *(f"{scores[key]:.2f}" for key in MEASURES), f"{scores['words']:.1f}"]
             for name, scores in systems.items()
         ]
         title = f"The {results['split']} split, {results['scores']['model']['count']:,} documents"

@@ -24,7 +24,7 @@ def train(
     summary_field: options.SummaryField = None,
     id_field: options.IdField = None,
 ) -> None:
-    """Train a summarizer, and score it beside Lead and the oracle."""
+    """Train a summarizer, and score it beside Lead, the default method and the oracle."""
     from summkit.cli import tables
     from summkit.runtime.processes import local_map
     from summkit.training.experiment import load_experiment

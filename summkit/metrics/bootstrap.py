@@ -10,6 +10,8 @@ PAIRED_RESAMPLES = 5000
 CONFIDENCE = 0.95
 SEED = 0
 
+_DRAWS_AT_ONCE = 200_000
+
 
 def mean_intervals(scores: np.ndarray) -> np.ndarray:
     """Seeded percentile-bootstrap intervals: (documents, measures) to (measures, 2)."""
@@ -45,8 +47,12 @@ def estimate(system: np.ndarray, baseline: np.ndarray | None = None, resamples: 
 
 def _resampled_means(scores: np.ndarray, resamples: int) -> np.ndarray:
     generator, count = np.random.default_rng(SEED), len(scores)
-    draws = (np.bincount(generator.integers(count, size=count), minlength=count) for _ in range(resamples))
-    return np.array([times @ scores / count for times in draws])
+    means, at_once = [], max(_DRAWS_AT_ONCE // count, 1)
+    for start in range(0, resamples, at_once):
+        draws = generator.integers(count, size=(min(at_once, resamples - start), count))
+        times = np.bincount((draws + count * np.arange(len(draws))[:, None]).ravel(), minlength=draws.size)
+        means.append(times.reshape(draws.shape) @ scores / count)
+    return np.concatenate(means)
 
 
 def _with_seeds(errors: np.ndarray, of_documents: np.ndarray, systems: Sequence[np.ndarray]) -> np.ndarray:

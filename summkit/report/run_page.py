@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from summkit.config.overrides import flatten, format_overrides
-from summkit.evaluation.baselines import BASELINES, SHARED_BASELINES
+from summkit.evaluation.baselines import DEFAULT_BASELINES, SHARED_BASELINES, baseline_name
 from summkit.evaluation.comparison import compare
 from summkit.evaluation.samples import PARTS
 from summkit.evaluation.systems import MODEL_SCORES, System
@@ -60,19 +60,22 @@ def render(folders: Sequence[Path]) -> Iterator[str]:
 
 
 def _scores(runs: Sequence[StoredRun]) -> Iterator[Table]:
-    """Runs that were scored alike on the same documents share their tables, and their Lead and oracle."""
-    groups: dict[str, list[System]] = {}
+    """Runs that were scored alike on the same documents share their tables, and their baselines."""
+    groups: dict[str, tuple[dict[str, System], list[System]]] = {}
     for run in runs:
         for file in (own := run.scores(MODEL_SCORES)).values():
-            key = json.dumps([file.settings, sorted(file.keys)])
-            if key not in groups:
-                groups[key] = [System(BASELINES[name], run.scores(f"{name}.json")) for name in SHARED_BASELINES]
-            groups[key].insert(-1, System(run.name, own))
-    for systems in groups.values():
-        if len(next(iter(systems[0].runs.values())).keys) > 1:
-            yield comparison_tables(compare(systems))[0]
+            baselines, models = groups.setdefault(json.dumps([file.settings, sorted(file.keys)]), ({}, []))
+            models.append(System(run.name, own))
+            for key in (*SHARED_BASELINES, *DEFAULT_BASELINES):
+                if files := run.scores(f"{key}.json"):  # A run of format 1 has not scored the default method.
+                    name = baseline_name(key, run.results["scores"][key])
+                    baselines.setdefault(name, System(name, files))
+    for baselines, models in groups.values():
+        lead, oracle, *defaults = baselines.values()
+        if len(next(iter(lead.runs.values())).keys) > 1:
+            yield comparison_tables(compare([lead, *defaults, *models, oracle]))[0]
             # A single run is measured against Lead, and several against the first of them.
-            rivals = systems[:2] if len(systems) == 3 else systems[1:-1]
+            rivals = [lead, *models] if len(models) == 1 else models
             yield comparison_tables(compare(rivals, measures=("rouge1", "rouge2", "rougeLsum")))[1]
 
 

@@ -7,10 +7,12 @@ from typing import Any
 
 import torch
 
+from summkit import console
 from summkit.config import Spec
 from summkit.config.changes import default_keys
 from summkit.config.migration import FORMAT_VERSION
-from summkit.evaluation.baselines import compare_with_baselines, score_model
+from summkit.evaluation import cautions
+from summkit.evaluation.baselines import best_budget, compare_with_baselines, score_model
 from summkit.evaluation.systems import RUN_SCORES
 from summkit.evaluation.topics import TopicReport
 from summkit.files import write_json
@@ -34,6 +36,7 @@ def write_results(
         "best": best,
         "split": None,
         "scores": {},
+        "warnings": [],
         **more,
     }
     model: Any = None
@@ -43,9 +46,17 @@ def write_results(
         # A run on a cluster's GPUs may be driven from a machine without one.
         device = experiment.device if torch.cuda.is_available() else "cpu"
         model = load_summarizer(run, device=device, precision=experiment.precision)
-        documents = setup.corpus.documents(results["split"])
-        scores, details = compare_with_baselines(model, documents, experiment.rouge_tokenizer)
+        documents, totals = setup.corpus.documents(results["split"]), setup.corpus.totals
+        usual = totals["train"]["summary_words"] / totals["train"]["documents"]
+        budget = best_budget(setup.corpus.documents("validation"), usual, experiment.rouge_tokenizer)
+        scores, details = compare_with_baselines(model, documents, experiment.rouge_tokenizer, budget)
         results["scores"] = {name: each.report() for name, each in scores.items()}
+        results["scores"]["default_method_words"]["settings"]["words"] = budget
+        results["warnings"] = [
+            *cautions.of_copies(totals),
+            *cautions.of_split(totals, results["split"]),
+            *cautions.of_gain(scores, budget),
+        ]
         config = portable_config(spec) | {"corpus": setup.corpus.digest, "rows": setup.corpus.rows}
         trained: dict[str, Any] = {"seed": experiment.seed, "config": config, "defaults": sorted(default_keys(spec))}
         for name, each in scores.items():
@@ -64,3 +75,5 @@ def write_results(
         details["topics"] = TopicReport(model or load_summarizer(run, device="cpu"), str(run)).top_words()
     write_json(run / DETAILS_FILE, {"format_version": FORMAT_VERSION, **details})
     write_json(run / RESULTS_FILE, results)
+    for warning in results["warnings"]:
+        console.warn(warning)

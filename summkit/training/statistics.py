@@ -2,6 +2,8 @@
 
 from collections.abc import Iterator
 
+from summkit.evaluation import cautions
+from summkit.text.document import LIST_OF_TEXTS
 from summkit.training.setup import Setup
 
 HEADER = ["split", "documents", "words", "sentences", "summary words", "summary sentences", "skipped"]
@@ -28,6 +30,14 @@ def omissions(setup: Setup) -> Iterator[str]:
         yield f"Validation uses a fixed sample of {limit:,} of {count:,} documents (validation_limit)."
     if (summarized := setup.experiment.rouge_limit) and summarized < min(count, limit or count):
         yield f"Validation's ROUGE is that of {summarized:,} documents (rouge_limit)."
+
+
+def doubts(setup: Setup) -> Iterator[str]:
+    """What may be wrong with the data, said before the time is spent."""
+    yield from cautions.of_copies(setup.corpus.totals)
+    for split, totals in setup.corpus.totals.items():
+        if count := totals.get("lists_of_texts"):
+            yield f"{count:,} {split} row(s): {LIST_OF_TEXTS}"
 
 
 def plan(setup: Setup) -> Iterator[str]:

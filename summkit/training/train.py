@@ -25,6 +25,8 @@ def set_up(spec: Spec[Experiment], map_function: Map = map) -> Setup:
     setup = Setup.build(experiment, prepare_corpus(experiment, map_function))
     for omission in statistics.omissions(setup):
         console.note(omission)
+    for doubt in statistics.doubts(setup):
+        console.warn(doubt)
     return setup
 
 

@@ -33,9 +33,11 @@ class Doubled(Fusion):
 def test_training_ends_with_the_table_that_evaluate_confirms(cli, experiment, planted):
     table = cli("train", experiment).out
     rows = {line.rsplit(maxsplit=5)[0]: line.split()[-5:] for line in table.splitlines()[3:]}
-    assert list(rows) == ["model", "Lead-3", "Lead, equal length", "oracle"]
-    for row, model in (("model", "runs/tiny"), ("Lead-3", "lead"), ("oracle", "oracle")):
-        assert rows[row][0] == f"{json.loads(cli('evaluate', model, planted, '--json').out)['rouge1']:.2f}"
+    budget = next(filter(None, (re.fullmatch(r"default method, (\d+) words", name) for name in rows)))
+    assert list(rows) == ["model", "Lead-3", "Lead, equal length", "default method", budget[0], "oracle"]
+    models = {"model": ["runs/tiny"], "Lead-3": ["lead"], "oracle": ["oracle"], "default method": ["coverage"]}
+    for row, model in (models | {budget[0]: ["coverage", "--words", budget[1]]}).items():
+        assert rows[row][0] == f"{json.loads(cli('evaluate', *model, planted, '--json').out)['rouge1']:.2f}"
 
 
 def test_an_existing_folder_is_never_overwritten(cli, experiment, trained):

@@ -1,0 +1,56 @@
+"""A run says when its table would mislead."""
+
+import shutil
+from pathlib import Path
+
+import pytest
+
+from summkit.evaluation import cautions
+from summkit.evaluation.scores import Scores
+from tests.helpers import DOC, parse_rows, write_rows
+
+
+def test_a_good_model_on_clean_data_has_no_warning(trained):
+    assert trained.results["warnings"] == []
+
+
+def test_a_model_that_loses_says_so_in_the_terminal_and_the_report(cli, experiment):
+    errors = cli("train", experiment, "--set", "stages.supervised.optimizer.lr=1e-9").err
+    assert "Warning: The model does not beat the default method" in errors
+    page = cli("report", "runs/tiny", "-o", "-").out
+    assert "does not beat the default method" in page and page.count(">default method") == 2
+
+
+@pytest.mark.parametrize(
+    ("hits", "verdict"), [((5, 3, 5), "does not beat"), ((5, 4, 2), "not clearly better"), ((19, 4, 2), None)]
+)
+def test_the_verdict_is_on_the_better_length_and_allows_for_chance(hits, verdict):
+    scores = {name: Scores() for name in ("model", "default_method", "default_method_words")}
+    for each, count in zip(scores.values(), hits, strict=True):
+        for number in range(20):
+            each.add("yes" if number < count else "no", ["yes"])
+    found = list(cautions.of_gain(scores, 40))
+    assert [verdict in text for text in found] == ([True] if verdict else [])
+    assert any("--words 40" in text for text in found) == (hits[2] > hits[1])
+
+
+def test_copies_between_splits_are_counted_before_and_after_training(cli, experiment, planted):
+    data = Path(shutil.copytree(planted, "data"))
+    rows = {split: parse_rows((data / f"{split}.jsonl").read_text()) for split in ("train", "validation", "test")}
+    shouted = [row | {"document": row["document"].upper().replace(" ", "  ")} for row in rows["train"][:3]]
+    write_rows(data / "validation.jsonl", rows["validation"] + rows["train"][:2])
+    write_rows(data / "test.jsonl", rows["test"] + shouted + rows["validation"][:1])
+    assert "3 of the 16 test documents are also in the training" in cli("prepare", experiment, "--data", data).err
+    errors = cli("train", experiment, "--data", data).err
+    assert errors.count("2 of the 14 validation documents are also in the training split") == 2
+    assert "3 of the 16 test documents are also in the validation split" in errors
+
+
+def test_a_table_on_the_data_that_chose_the_checkpoint(cli, experiment, planted):
+    errors = cli("train", experiment, "--data", planted / "train.jsonl").err
+    assert "on the validation split, which also chose the checkpoint" in errors and "also in the" not in errors
+
+
+def test_training_on_lists_of_whole_articles(cli, experiment):
+    write_rows(Path("in.jsonl"), [{"document": [DOC, f"{DOC} Day {n}."], "summary": "Yes."} for n in range(10)])
+    assert "9 train row(s): The document is a list" in cli("train", experiment, "--data", "in.jsonl", "--dry-run").err
