@@ -6,7 +6,8 @@ from typing import Any
 
 from bs4 import UnicodeDammit
 
-from summkit.documents.html_nesting import shallow
+from summkit import console
+from summkit.documents.html_nesting import blocks_if_too_deep
 from summkit.documents.opening import not_text, open_binary
 from summkit.documents.superscripts import raised
 from summkit.errors import SummkitError
@@ -23,11 +24,27 @@ _FURNITURE = ["//nav", "//*[@role='navigation']", "//body/footer"]
 _STRUCK = ["//del", "//s", "//strike"]
 
 
+class _Decoded(UnicodeDammit):
+    """Browsers take these labels for wider encodings, and pages rely on it."""
+
+    CHARSET_ALIASES = (
+        UnicodeDammit.CHARSET_ALIASES
+        | dict.fromkeys(("iso-8859-1", "iso8859-1", "iso_8859-1", "latin1", "latin-1", "us-ascii", "ascii"), "cp1252")
+        | {"gb2312": "gb18030"}
+    )
+
+
 def read(path: Path, encoding: str) -> str:
     page = _page(path, encoding)
     # A fragment is not taken for HTML without this frame, and a whole page is unharmed by it.
     framed = page if "<body" in page.lower() else f"<html><body>{page}</body></html>"
-    tree: Any = trafilatura.load_html(shallow(framed))
+    if blocks := blocks_if_too_deep(framed):
+        console.warn(f"{path} has many unclosed tags, which hide where its article is, so all of its text is read.")
+    return "\n\n".join(filter(None, (" ".join(block.split()) for block in blocks or _article(framed, path))))
+
+
+def _article(page: str, path: Path) -> list[str]:
+    tree: Any = trafilatura.load_html(page)
     for element in tree.xpath("//sup[text()]"):
         element.text = raised(element.text or "")
     for element in tree.xpath("|".join(_STRUCK)):
@@ -37,8 +54,7 @@ def read(path: Path, encoding: str) -> str:
         raise SummkitError(f"{path} has no article text. If a script writes the page, save it from a browser.")
     for element in found.body.iter(*_BLOCKS):
         element.text, element.tail = _BREAK + (element.text or ""), _BREAK + (element.tail or "")
-    blocks = (" ".join(block.split()) for block in "".join(found.body.itertext()).split(_BREAK))
-    return "\n\n".join(filter(None, blocks))
+    return "".join(found.body.itertext()).split(_BREAK)
 
 
 def _page(path: Path, encoding: str) -> str:
@@ -46,12 +62,12 @@ def _page(path: Path, encoding: str) -> str:
     with open_binary(path) as stream:
         content = stream.read(_MOST_BYTES + 1)
     if len(content) <= _MOST_BYTES:
-        found = UnicodeDammit(content, user_encodings=[encoding], is_html=True, smart_quotes_to="html")
+        found = _Decoded(content, user_encodings=[encoding], is_html=True)
         stated = (encoding, found.detector.sniffed_encoding, found.declared_html_encoding)
         page = found.unicode_markup or ""
         guessed = found.original_encoding not in [found.find_codec(name) for name in stated if name]
         if page and (guessed or found.contains_replacement_characters or "\0" in page[:100]):
-            raise not_text(str(path), encoding, "nor in an encoding that it declares")
+            raise not_text(str(path), encoding, "nor in an encoding declared near its start")
         if len(page) <= MAX_CHARACTERS:
             return page
     raise SummkitError(f"{path} passes the limit of {MAX_CHARACTERS:,} characters. Split it into parts.")

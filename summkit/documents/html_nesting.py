@@ -1,63 +1,63 @@
-"""Supplying the end tags that a page forgot. libxml2 stops reading, in silence, at a depth of 256."""
+"""Reading a page whose tags were never closed.
+
+libxml2 stops building a tree, in silence, at a depth of 256. Well before that, trafilatura takes only some of
+the steps of such a staircase for the article. A parser that builds no tree has neither fault.
+"""
 
 from collections.abc import Mapping
-from html import escape
+from typing import NamedTuple
 
 from lxml import etree
 
-_TOO_DEEP = 250
-# Half of that, because each level may get a paragraph.
-_DEEP = 100
-_DEEPEST = 120
-_INLINE = ("a", "b", "em", "font", "i", "span", "strong", "u")
+from summkit.documents.superscripts import raised
+
+_DEEPEST = 200
+_MOST_STEPS = 25
+_UNREAD = frozenset("title script style template noscript svg select nav footer del s strike".split())
+_INLINE = frozenset(
+    "a abbr b big cite code del em font i img ins mark q s small span strike strong sub sup time tt u wbr".split()
+)
 
 
-def shallow(page: str) -> str:
-    """The page itself, unless it nests too deep. A parser that builds no tree has no such limit."""
-    writer = _Writer()
-    etree.fromstring(page.encode(), etree.HTMLParser(target=writer, encoding="utf-8", huge_tree=True))
-    return "".join(writer.pieces) if writer.deepest > _TOO_DEEP else page
+def blocks_if_too_deep(page: str) -> list[str] | None:
+    """All the text outside menus, in blocks. None for a page that nests as usual."""
+    return etree.fromstring(page.encode(), etree.HTMLParser(target=_Reader(), encoding="utf-8", huge_tree=True))
 
 
-class _Writer:
+class _Open(NamedTuple):
+    tag: str
+    texts: int
+    """How many pieces of text came before it."""
+    steps: int
+    """How many of the elements around it had text before the next one opened."""
+    unread: bool
+
+
+class _Reader:
     def __init__(self) -> None:
-        self.pieces: list[str] = []
-        self.open: list[tuple[str, int]] = []
-        """Each tag that is open in what is written, with its depth in what is read."""
-        self.depth = self.deepest = 0
-        self.in_empty_div = False
+        self.blocks: list[list[str]] = [[]]
+        self.open = [_Open("", 0, 0, False)]
+        self.texts = 0
+        self.too_deep = False
 
     def start(self, tag: str, attributes: Mapping[str, str]) -> None:
-        if len(self.open) >= _DEEP:  # The last element of the same name is taken to have ended.
-            same = [depth for name, depth in self.open if name == tag]
-            if same or len(self.open) >= _DEEPEST:
-                self._close_from(same[-1] if same else self.open[-1][1])
-        self._begin_content(tag in _INLINE)
-        self.in_empty_div = tag == "div"
-        self.depth += 1
-        self.deepest = max(self.deepest, self.depth)
-        self.open.append((tag, self.depth))
-        self.pieces += [f"<{tag}", *(f' {name}="{escape(value)}"' for name, value in attributes.items()), ">"]
+        parent = self.open[-1]
+        unread = parent.unread or tag in _UNREAD or attributes.get("role") == "navigation"
+        self.open.append(_Open(tag, self.texts, parent.steps + (self.texts > parent.texts), unread))
+        self.too_deep |= len(self.open) > _DEEPEST or self.open[-1].steps > _MOST_STEPS
+        self._break_at(tag)
 
     def end(self, tag: str) -> None:
-        self._close_from(self.depth)
-        self.depth -= 1
+        self._break_at(self.open.pop().tag)
 
     def data(self, text: str) -> None:
-        if text.strip():
-            self._begin_content(True)
-        self.pieces.append(escape(text, quote=False))
+        if not self.open[-1].unread:
+            self.texts += not text.isspace()
+            self.blocks[-1].append(raised(text) if self.open[-1].tag == "sup" else text)
 
-    def close(self) -> None:
-        pass
+    def close(self) -> list[str] | None:
+        return list(map("".join, self.blocks)) if self.too_deep else None
 
-    def _begin_content(self, is_text: bool) -> None:
-        """trafilatura drops the loose text of a div that holds another div."""
-        if self.in_empty_div and is_text:
-            self.pieces.append("<p>")
-        self.in_empty_div = False
-
-    def _close_from(self, depth: int) -> None:
-        self.in_empty_div = False
-        while self.open and self.open[-1][1] >= depth:
-            self.pieces.append(f"</{self.open.pop()[0]}>")
+    def _break_at(self, tag: str) -> None:
+        if tag not in _INLINE and self.blocks[-1]:
+            self.blocks.append([])

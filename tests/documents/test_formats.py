@@ -160,14 +160,16 @@ def test_nothing_readable_leaves_the_output_alone(cli):
 PARAGRAPHS = [f"Paragraph {number} tells of the ferry & its pump, at some length." for number in range(2100)]
 
 
-@pytest.mark.parametrize("count", [300, 2100])
-@pytest.mark.parametrize(
-    "shape", ["<font><p>{}</p>", "<div><p>{}</p>", "<div>{}", "<div><font>{}", "<p><font>{}", "<font>{}<br><br>"]
-)
+UNCLOSED = "<font><p>{}</p> <div><p>{}</p> <div>{} <div><img>{} <div><small>{} <table><tr><td>{} <font>{}<br><br>"
+
+
+@pytest.mark.parametrize("count", [40, 300, 2100])
+@pytest.mark.parametrize("shape", UNCLOSED.split())
 def test_unclosed_tags_lose_no_text(shape, count):
     marked = (each.replace("&", "&amp;").replace("its", "<b>its</b><del> old</del>") for each in PARAGRAPHS[:count])
-    Path("a.html").write_text(f"<html><body>{''.join(map(shape.format, marked))}")
-    assert read_document(Path("a.html"), "utf-8").split() == " ".join(PARAGRAPHS[:count]).split()
+    menu = "<script>var x;</script><nav><a>Home</a></nav>"
+    Path("a.html").write_text(f"<html><body>{menu}{''.join(map(shape.format, marked))}")
+    assert read_document(Path("a.html"), "utf-8").split("\n\n") == PARAGRAPHS[:count]
 
 
 @pytest.mark.parametrize(
@@ -176,6 +178,7 @@ def test_unclosed_tags_lose_no_text(shape, count):
         ('<meta charset="windows-1252">', "cp1252", "utf-8"),
         ('<meta http-equiv="Content-Type" content="text/html; charset=ISO-8859-1">', "cp1252", "utf-8"),
         ('<meta charset="windows-1252">', "utf-8", "utf-8"),
+        ("<meta charset=latin1>", "cp1252", "utf-8"),
         ('<meta charset="koi8-r">', "cp1252", "cp1252"),
         ("", "utf-16", "utf-8"),
     ],
