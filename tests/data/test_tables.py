@@ -134,6 +134,11 @@ def test_tab_separated_text_is_read_as_typed(end):
     assert read("a.tsv", end.join(map("\t".join, [HEADER, *TYPED]))) == TYPED
 
 
+def test_a_quoted_cell_with_indented_paragraphs_is_one_cell():
+    rows = [("a", "Yes.", "It left.\n\t\tA storm came.\n\t\tIt got home."), ("b", "No.", "It stayed.")]
+    assert read("a.tsv", delimited(rows=rows, delimiter="\t")) == rows
+
+
 CELLS = st.text('ab ",;\t\n\r', max_size=8).map("x{}x".format)
 
 
