@@ -122,6 +122,15 @@ def test_a_text_without_stops_gives_a_summary_of_ordinary_length(summarizer, cou
     assert not gap or set(summary.text.split()) <= set(text.split())
 
 
+RUN_ON = " ".join(f"w{index}" for index in range(900))
+
+
+@pytest.mark.parametrize("text", ["\n\n".join([RUN_ON] * 20), [f"{RUN_ON}. And {RUN_ON}"]], ids=["paragraphs", "item"])
+def test_other_shapes_of_text_without_stops(summarizer, text):
+    summary = summarizer.summarize(text, sentences=3)
+    assert 0 < len(summary.text) < 800 and any("without a sentence end" in each for each in summary.warnings)
+
+
 @given(st.lists(st.sampled_from(["a", "bc", "茶" * 200, " ", "\n", " " * 190]), max_size=30))
 def test_pieces_lose_no_character(parts):
     text = "word " * 300 + "".join(parts)
