@@ -23,18 +23,22 @@ def open_output(path: Path | None, inputs: Iterable[str | Path]) -> Iterator[Tex
     if path is None or path == Path("-"):
         yield sys.stdout
         return
-    if path.is_dir():
-        raise SummkitError(f"{path} is a folder. Name a file for the output.")
-    if path.suffix.lower() in _COMPRESSED:
-        raise SummkitError(f"Output is not compressed, so its name can't end in {path.suffix}.")
-    if path.exists() and any(Path(source).exists() and path.samefile(source) for source in inputs):
-        raise SummkitError(f"{path} is an input, and would be overwritten. Name another file for the output.")
+    check_output(path, inputs)
     if not is_plain_file(path):
         with path.open("w", encoding="utf-8") as file:
             yield file
         return
     with replacing(path.resolve()) as scratch, scratch.open("w", encoding="utf-8") as file:
         yield file
+
+
+def check_output(path: Path, inputs: Iterable[str | Path]) -> None:
+    if path.is_dir():
+        raise SummkitError(f"{path} is a folder. Name a file for the output.")
+    if path.suffix.lower() in _COMPRESSED:
+        raise SummkitError(f"Output is not compressed, so its name can't end in {path.suffix}.")
+    if path.exists() and any(Path(source).exists() and path.samefile(source) for source in inputs):
+        raise SummkitError(f"{path} is an input, and would be overwritten. Name another file for the output.")
 
 
 def is_plain_file(path: Path) -> bool:

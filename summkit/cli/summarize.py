@@ -1,6 +1,5 @@
 """summkit summarize"""
 
-from contextlib import nullcontext
 from enum import StrEnum
 from pathlib import Path
 from typing import Annotated
@@ -84,10 +83,16 @@ def summarize(
     predict = Predictor(model, options.overrides(assignments), plugins, device, precision, workers, address)
     predict.summarizer.require_no_references()
 
-    with journal_of(kept) if kept else nullcontext() as journal, writing.open_output(output, documents.paths) as file:
-        if journal:
-            file.writelines(map(writing.json_line, journal.rows(predict, documents, length, with_document, resume)))
-        elif format == Format.JSONL:
+    if kept:
+        writing.check_output(kept, documents.paths)
+        with journal_of(kept) as journal:
+            journal.finish(predict, documents, length, with_document, resume)
+            with writing.open_output(kept, ()) as file:
+                file.writelines(map(writing.json_line, journal.rows()))
+        documents.check()
+        return
+    with writing.open_output(output, documents.paths) as file:
+        if format == Format.JSONL:
             rows = (summary_row(example, summary, with_document) for example, summary in predict(documents, length))
             file.writelines(map(writing.json_line, rows))
         elif format == Format.HTML:

@@ -1,8 +1,10 @@
 """Keeping a job's finished rows on disk, so that an interruption loses none of them."""
 
 import json
-from collections.abc import Iterable, Iterator
-from contextlib import ExitStack, contextmanager, suppress
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from itertools import chain, islice
 from pathlib import Path
 from typing import Any, BinaryIO
 
@@ -12,7 +14,7 @@ from summkit.data.identity import digest
 from summkit.errors import SummkitError
 from summkit.evaluation.predict import predict, summary_row
 from summkit.files import check_format_version, parse_json
-from summkit.summarizer import Length
+from summkit.summarizer import Length, Summarizer
 from summkit.summarizer.ranking import RankingSummarizer
 from summkit.text.document import as_string
 from summkit.workflows.predicting import Predictor
@@ -20,6 +22,8 @@ from summkit.workflows.predicting import Predictor
 FORMAT_VERSION = 1
 
 _OPENING = b'{"format_version": '
+_COMPARED = 8
+_COMPARED_AMONG = 50
 
 Row = dict[str, Any]
 
@@ -27,7 +31,7 @@ Row = dict[str, Any]
 @contextmanager
 def journal_of(output: Path) -> Iterator["Journal"]:
     """FILE.partial, which is removed if the block succeeds."""
-    path = output.with_name(f"{output.name}.partial")
+    path = Path(f"{output.resolve() if output.is_symlink() else output}.partial")
     path.parent.mkdir(parents=True, exist_ok=True)
     try:
         with path.open("a+b") as file:
@@ -48,53 +52,58 @@ class Journal:
     def __init__(self, file: BinaryIO, output: Path) -> None:
         self.file = file
         self.output = output
+        self.order: list[str | int] = []
+        """For each example, its key here or its place in the earlier output."""
+        self.places: dict[str, int] = {}
         file.seek(0)
         if not _OPENING.startswith(file.read(len(_OPENING))):
             raise SummkitError(f"summkit keeps unfinished rows in {file.name}, but that is another file. Move it.")
         if file.seek(0, 2):
             file.write(b"\n")  # The last line may have been cut short.
 
-    def rows(
+    def finish(
         self, predictor: Predictor, examples: Iterable[Example], length: Length, with_document: bool, resume: bool
-    ) -> Iterator[Row]:
-        """Each example's row, in order. The first comes when all are finished."""
+    ) -> None:
+        """Summarize each example that has no row yet."""
         job = digest(predictor.settings, repr(length), with_document)
         finished = dict(self._entries()) if resume else {}
+        examples = iter(examples)
+        head = list(islice(examples, _COMPARED_AMONG if resume else 0))
+        earlier = _Earlier(self.output, predictor.summarizer, length, with_document, head)
         new: dict[str, int] = {}
-        order: list[str | int] = []  # A key in the journal, or a place in the earlier output.
 
         def key(example: Example) -> str:
             return digest(job, example.id, example.document)
 
         def unfinished() -> Iterator[Example]:
-            for example in examples:
+            for example in chain(head, examples):
                 name = key(example)
-                place = earlier.find(example) if earlier and name not in finished else None
-                order.append(name if place is None else place)
+                place = None if name in finished else earlier.find(example)
+                self.order.append(name if place is None else place)
                 if place is None and name not in finished:
                     yield example
 
-        with ExitStack() as stack:
-            earlier, count = None, 0
-            if resume and self.output.exists():
-                earlier = _Earlier(stack.enter_context(self.output.open("rb")), predictor, length, with_document)
-            try:
-                for example, summary in predictor(unfinished(), length):
-                    name = key(example)
-                    new[name] = self._add(name, summary_row(example, summary, with_document))
-                    count += 1
-            except BaseException:
-                if new or finished:
-                    console.note(f"The finished rows are kept in {self.file.name}. Add --resume to go on from them.")
-                raise
-            if resume:
-                console.note(f"Kept {len(order) - count:,} finished row(s), and summarized {count:,}.")
-            finished |= new
-            for each in order:
-                if isinstance(each, str):
-                    yield _object_at(self.file, finished[each])["row"]
-                elif earlier:
-                    yield _object_at(earlier.file, each)
+        count = 0
+        try:
+            for example, summary in predictor(unfinished(), length):
+                name, count = key(example), count + 1
+                new[name] = self._add(name, summary_row(example, summary, with_document))
+        except BaseException:
+            if new or finished:
+                console.note(f"The finished rows are kept in {self.file.name}. Add --resume to go on from them.")
+            raise
+        self.places = finished | new
+        if resume:
+            console.note(f"Kept {len(self.order) - count:,} finished row(s), and summarized {count:,}.")
+
+    def rows(self) -> Iterator[Row]:
+        """Those of the finished job, in the examples' order."""
+        for each in self.order:
+            if isinstance(each, str):
+                self.file.seek(self.places[each])
+                yield json.loads(self.file.readline())["row"]
+            else:
+                yield _row_at(self.output, each)
 
     def _entries(self) -> Iterator[tuple[str, int]]:
         for place, entry in _objects(self.file):
@@ -109,39 +118,49 @@ class Journal:
 
 
 class _Earlier:
-    """The rows of an existing output. It records no settings, so one row is summarized again to compare."""
+    """The rows of an existing output. It records no settings, so some of `head` are summarized again to compare."""
 
-    def __init__(self, file: BinaryIO, predictor: Predictor, length: Length, with_document: bool) -> None:
-        self.file = file
-        self.summarizer = predictor.summarizer
+    def __init__(
+        self, path: Path, summarizer: Summarizer, length: Length, with_document: bool, head: Sequence[Example]
+    ) -> None:
+        self.path = path
+        self.extracts = isinstance(summarizer, RankingSummarizer)
         self.length = length
         self.with_document = with_document
-        self.places = {repr(row.get("id")): place for place, row in _objects(file)}
-        self.compared = False
+        self.places: dict[str, int] = {}
+        if not (head and path.exists()):
+            return
+        with path.open("rb") as file:
+            ids = [(repr(row.get("id")), place) for place, row in _objects(file)]
+        times = Counter(id for id, _ in ids)
+        self.places = {id: place for id, place in ids if times[id] == 1}
+        rows = [(each, _row_at(path, place)) for each in head if (place := self.find(each)) is not None]
+        # A document that was kept whole would tell nothing.
+        rows = [(each, row) for each, row in rows if row["summary"].split() != as_string(each.document).split()]
+        again = predict(summarizer, [each for each, _ in rows[:_COMPARED]], length)
+        same = [
+            [each.text for each in summary.sentences] == [each["text"] for each in row["sentences"]]
+            for (_, summary), (_, row) in zip(again, rows, strict=False)
+        ]
+        if not (same and all(same)):
+            console.warn(f"{path} does not seem to be from this model and these options, so none of its rows is kept.")
+            self.places.clear()
 
     def find(self, example: Example) -> int | None:
-        place = self.places.pop(repr(example.id), None)
+        """The place of the example's row, if that still fits its document and the length."""
+        place = self.places.get(repr(example.id))
         if place is None:
             return None
-        row, text = _object_at(self.file, place), as_string(example.document)
+        row, text = _row_at(self.path, place), as_string(example.document)
         try:
             spans = [(each["text"], text[each["start"] : each["end"]]) for each in row["sentences"]]
-        except (KeyError, TypeError):
+            words, budget = len(row["summary"].split()), self.length.word_budget(text)
+        except (AttributeError, KeyError, TypeError):
             return None
-        if isinstance(self.summarizer, RankingSummarizer) and any(ours != theirs for ours, theirs in spans):
-            return None  # The document has changed.
-        if not spans or row.get("document") != (text if self.with_document else None):
-            return None
-        if not self.compared:
-            if sum(len(ours.split()) for ours, _ in spans) == len(text.split()):
-                return None  # A document that was kept whole would tell nothing.
-            ((_, again),) = predict(self.summarizer, [example], self.length)
-            self.compared = True
-            if [each.text for each in again.sentences] != [ours for ours, _ in spans]:
-                console.warn(f"{self.file.name} is from another model or other options, so none of its rows is kept.")
-                self.places.clear()
-                return None
-        return place
+        changed = self.extracts and any(ours != theirs for ours, theirs in spans)
+        too_long = len(spans) > (self.length.sentences or len(spans)) or (budget is not None and words > budget)
+        whole = spans and row.get("document") == (text if self.with_document else None)
+        return place if whole and not (changed or too_long) else None
 
 
 def _objects(file: BinaryIO) -> Iterator[tuple[int, Row]]:
@@ -154,6 +173,7 @@ def _objects(file: BinaryIO) -> Iterator[tuple[int, Row]]:
         place += len(line)
 
 
-def _object_at(file: BinaryIO, place: int) -> Row:
-    file.seek(place)
-    return json.loads(file.readline())
+def _row_at(path: Path, place: int) -> Row:
+    with path.open("rb") as file:
+        file.seek(place)
+        return json.loads(file.readline())

@@ -21,6 +21,7 @@ TABLES = {
     "cells.csv": b"document,page\nYes.,1\nNo, no,2\nYes.,3\n",
     "unclosed.csv": b'document,page\nYes.,1\n"No,2\nYes.,3\n',
     "quotes.csv": b'document,page\nYes.,1\n"No" he said,2\n"Yes.",3\n',
+    "lines.csv": b'page,document\n1,Yes.\n2,"A "big" ship.\n"So," he said, no.\n\nLater, it sank."\n3,"Yes."\n',
     "byte.tsv": b'document\tpage\nYes.\t1\n"Caf\xe9\nshut."\t2\nYes.\t3\n',
 }
 
@@ -40,6 +41,13 @@ def test_a_broken_first_row_and_a_file_that_breaks_off(cli):
     errors = cli("summarize", "in.jsonl.gz", "-o", "out.txt", fails=True).err
     assert "line 1: broken JSON" in errors and "not to the end" in errors
     assert Path("out.txt").read_text().count("Yes.") >= 3000
+
+
+def test_rows_before_an_endless_one_are_kept(cli, monkeypatch):
+    monkeypatch.setattr("summkit.data.lines.MAX_ROW_CHARACTERS", 1000)
+    Path("in.csv").write_text(f"document\nYes.\n{'No ' * 500}\n")
+    done = cli("summarize", "in.csv", fails=True)
+    assert "Yes." in done.out and "line 3: a row passes the limit" in done.err
 
 
 def test_a_wrong_column_is_said_once(cli):
@@ -100,12 +108,19 @@ def test_rows_of_other_settings_are_not_kept(job, stop_at):
     assert_as_unbroken(job)
 
 
+def test_an_earlier_row_past_todays_limit_is_not_kept(job):
+    edit(200, json.dumps({"id": 200, "document": f"200 went by {'and by ' * 20}again. {DOC}"}))
+    job()
+    assert job("--words", 14, "--resume") == [*range(8), 200]
+    assert_as_unbroken(job, "--words", 14)
+
+
 def test_a_mended_row_is_added_to_the_output(job):
     edit(40, "{")
     job(fails=True)
     edit(40, json.dumps({"id": 40, "document": f"40 is mended. {DOC}"}))
     edit(50, json.dumps({"id": 50, "document": f"50 has changed. {DOC}"}))
-    assert job("--resume") == [0, 40, 50]  # The first shows that the settings are the same.
+    assert job("--resume") == [*range(8), 40, 50]  # The first few show that the settings are the same.
     assert_as_unbroken(job)
 
 
