@@ -3,10 +3,13 @@
 import ipaddress
 import os
 import socket
+import threading
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import timedelta
+from pathlib import Path
 from typing import Any
 
 import ray.train
@@ -19,15 +22,33 @@ from ray.train.torch import TorchConfig, TorchTrainer
 from summkit.training.group import Group
 
 _TIMEOUT = timedelta(minutes=30)
+_POLL_SECONDS = 0.2
 
 
 class _NoGroup(Backend):
     share_cuda_visible_devices = True  # NCCL needs to see the neighbouring cards.
 
+    def on_start(self, worker_group: Any, backend_config: "OwnGroupConfig") -> None:
+        """This runs in Ray Train's controller, which Ray itself tells of Ctrl-C only from the main thread."""
+        controller = ray.get_runtime_context().current_actor
+
+        def watch() -> None:
+            while not Path(backend_config.abort_file).exists():
+                time.sleep(_POLL_SECONDS)
+            if hasattr(controller, "abort"):  # It is private, but frees the workers' cores too.
+                controller.abort.remote()
+            else:
+                ray.kill(controller)
+
+        threading.Thread(target=watch, daemon=True).start()
+
 
 @dataclass
 class OwnGroupConfig(TorchConfig):
     """Leaves the process group to `joined_group`. Ray's would listen on every network interface."""
+
+    abort_file: str = ""
+    """Training ends as soon as it exists."""
 
     @property
     def backend_cls(self) -> type[Backend]:

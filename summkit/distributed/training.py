@@ -21,6 +21,7 @@ from summkit.training.train import fit
 
 _RETRIES = 3
 _POLL_SECONDS = 0.2
+_ABORT_SECONDS = 20
 
 
 @dataclass(frozen=True)
@@ -43,7 +44,7 @@ def fit_on_workers(spec: Spec[Experiment], corpus: Path, run: Path, workers: Wor
     trainer = Trainer(
         open_parcel,
         train_loop_config={"parcel": Parcel(_fit, spec, corpus, run.absolute(), workers, scratch)},
-        torch_config=OwnGroupConfig(),
+        torch_config=OwnGroupConfig(abort_file=str(scratch / "abort")),
         scaling_config=ScalingConfig(
             num_workers=workers.count,
             use_gpu=workers.on_gpus,
@@ -75,6 +76,11 @@ def fit_on_workers(spec: Spec[Experiment], corpus: Path, run: Path, workers: Wor
         if failures:
             message = f"The workers failed {_RETRIES + 1} times; --resume continues the run. {failures[0]}"
             raise SummkitError(message) from failures[0]
+    except KeyboardInterrupt:
+        # A thread that still waits on Ray when that shuts down ends the whole process.
+        (scratch / "abort").touch()
+        thread.join(_ABORT_SECONDS)
+        raise
     finally:
         shutil.rmtree(scratch, ignore_errors=True)
 
