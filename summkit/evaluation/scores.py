@@ -104,11 +104,11 @@ class Scores:
             "other": {name: means[name] for name in main if name not in (*MEASURES, "words")},
             "intervals": dict(zip(main, intervals.tolist(), strict=True)),
             "signature": self.signature,
-            "versions": file.versions,
             "settings": {
                 **self.rouge.settings,
                 "confidence": bootstrap.CONFIDENCE,
                 "resamples": bootstrap.RESAMPLES,
+                "versions": file.versions,
                 **settings,
             },
         }

@@ -3,6 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
+from itertools import compress
 
 from summkit.config import Component
 from summkit.data.batching import chunks
@@ -26,6 +27,8 @@ class Summarizer(Component, ABC):
     needs_references = False
     window = 128
     """How many documents `summarize_many` reads ahead, at most, to batch those of like size."""
+    _reads_marks = False
+    """Whether it is given a document of marks alone, such as "* * *". A network could only invent from one."""
 
     def summarize(
         self, text: Text, *, sentences: int | None = None, words: int | None = None, ratio: float | None = None
@@ -51,18 +54,17 @@ class Summarizer(Component, ABC):
     def summarize_documents(self, documents: Iterable[Document], length: Length) -> Iterator[Summary]:
         """As `summarize_many`, for documents that are already split."""
         for window in chunks(documents, lambda document: len(document.text), _WINDOW_CHARACTERS, self.window):
-            worded = [document for document in window if _has_words(document)]
-            summaries = iter(self.summarize_batch(worded, length) if worded else ())
-            for document in window:
-                if _has_words(document):
-                    summary = self._of_ordinary_length(next(summaries), document, length)
-                else:
-                    summary = Summary(
-                        [], ["The document has no words." if document.spans else "The document is empty."]
-                    )
-                yield (
-                    replace(summary, warnings=[*document.warnings, *summary.warnings]) if document.warnings else summary
-                )
+            worded = [bool(document.spans) and any(map(str.isalnum, document.text)) for document in window]
+            read = [
+                words or (self._reads_marks and bool(each.spans)) for each, words in zip(window, worded, strict=True)
+            ]
+            summaries = iter(self.summarize_batch(list(compress(window, read)), length) if any(read) else ())
+            for document, has_words, is_read in zip(window, worded, read, strict=True):
+                summary = self._of_ordinary_length(next(summaries), document, length) if is_read else Summary([])
+                warnings = list(document.warnings)
+                if not has_words:
+                    warnings.append("The document has no words." if document.spans else "The document is empty.")
+                yield replace(summary, warnings=[*warnings, *summary.warnings]) if warnings else summary
 
     def _of_ordinary_length(self, summary: Summary, document: Document, length: Length) -> Summary:
         """A limit in words has already cut what it must."""
@@ -82,8 +84,4 @@ class Summarizer(Component, ABC):
 
     @abstractmethod
     def summarize_batch(self, documents: Sequence[Document], length: Length) -> list[Summary]:
-        """Summarize documents of at least one word each."""
-
-
-def _has_words(document: Document) -> bool:
-    return bool(document.spans) and any(map(str.isalnum, document.text))
+        """Summarize documents of at least one sentence each."""

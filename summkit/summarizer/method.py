@@ -12,6 +12,8 @@ DEFAULT_METHOD = "coverage"
 class Method(RankingSummarizer):
     """It must go on choosing as each earlier `version` did, because archives and runs name one."""
 
+    _reads_marks = True
+
     def __init__(self, *, version: MethodsVersion = None, splitter: Spec[Splitter] = Spec("rules")) -> None:
         self.method_version = known_version("methods", version)
         self.splitter = splitter.build()

@@ -66,6 +66,7 @@ _KEYS = {
     "schedule": "stages.supervised.schedule",
 }
 _ABSTRACTOR_KEYS = {"topic_model": ["topic_model"], "fusion": ["encoder_fusion", "decoder_fusion"]}
+_CHECKED_TOKENS = 10
 _WORDLESS_TEXTS = ["", " ", "* * *"]
 _ODD_TEXTS = ["Yes", "Yes.", "The and of it.", "Words never seen before appear here. So do these.", "* * *\n\nYes"]
 
@@ -104,6 +105,8 @@ def check_model(overrides: Overrides | None = None, backbone: str | None = None)
             with (data / f"{split}.jsonl").open("a", encoding="utf-8") as file:
                 file.writelines(json.dumps({"document": text, "summary": "Yes."}) + "\n" for text in ("* * *", "Yes"))
         config = tiny_experiment(data, write_tiny_backbone(folder / "backbone", backbone) if backbone else None)
+        if backbone:
+            config["model"]["generation"]["max_tokens"] = _CHECKED_TOKENS
         spec: Spec[Experiment] = resolve(Experiment, config | {"cache": str(folder / "cache")}, overrides)
         setup = set_up(spec)
         setup.prepare()

@@ -67,7 +67,7 @@ def test_a_run_resumes_from_a_file_that_names_none_of_it(version, later_release,
     run = summkit.train("mine.json", data="data", output="interrupted", resume=True)
     assert "Resuming stage supervised after step 10" in capsys.readouterr().err
     assert losses("interrupted") == pytest.approx(losses("run"), rel=0.01)
-    assert run.results["scores"]["model"]["versions"]["sentences"] < versions.NEWEST["sentences"]
+    assert run.results["scores"]["model"]["settings"]["versions"]["sentences"] < versions.NEWEST["sentences"]
 
 
 def test_a_study_adds_a_seed_to_the_same_system(later_release, cli):
