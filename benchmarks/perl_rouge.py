@@ -14,7 +14,7 @@ import tempfile
 from pathlib import Path
 from statistics import fmean
 
-from summkit.documents.opening import read_lines
+from summkit.data.lines import read_lines
 from summkit.metrics.base import Case
 from summkit.metrics.protocols import Rouge
 from summkit.text.rule_splitter import RuleSplitter

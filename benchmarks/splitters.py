@@ -13,7 +13,7 @@ from pathlib import Path
 
 from summkit.config.validation import resolve
 from summkit.data.inputs import Inputs
-from summkit.documents.opening import read_lines
+from summkit.data.lines import read_lines
 from summkit.text import Splitter
 from summkit.text.document import as_string
 

@@ -11,8 +11,8 @@ from statistics import fmean
 
 from benchmarks.speed.measuring import Job
 from summkit.data.example import Example
+from summkit.data.lines import read_lines
 from summkit.data.sources import open_source
-from summkit.documents.opening import read_lines
 from summkit.metrics.rouge import MEASURES
 from summkit.text import Document
 from summkit.text.rule_splitter import RuleSplitter

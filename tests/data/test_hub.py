@@ -82,7 +82,7 @@ def hub_handler(name, folder):
     return Handler
 
 
-def dry_run(experiment, port, tmp_path):
+def dry_run(experiment, port, tmp_path, program=("-m", "summkit")):
     environment = {key: value for key, value in os.environ.items() if not key.lower().endswith("_proxy")} | {
         "HF_ENDPOINT": f"http://127.0.0.1:{port}",
         "HF_HOME": str(tmp_path / "home"),
@@ -90,7 +90,7 @@ def dry_run(experiment, port, tmp_path):
         "HF_UPDATE_DOWNLOAD_COUNTS": "0",
         "SUMMKIT_CACHE": str(tmp_path / "cache"),
     }
-    command = [sys.executable, "-m", "summkit", "train", experiment, "--dry-run"]
+    command = [sys.executable, *program, "train", experiment, "--dry-run"]
     return subprocess.run(command, env=environment, capture_output=True, text=True, timeout=120)
 
 
@@ -115,7 +115,8 @@ def test_an_experiment_reads_its_corpus_from_the_hub(corpus, columns, planted, t
 
 def test_a_hub_that_never_answers_is_reported(tmp_path):
     with socket.create_server(("127.0.0.1", 0)) as silent:
-        done = dry_run("tae_tr_cnndm", silent.getsockname()[1], tmp_path)
+        hasty = "from summkit.data.readers import hub; hub._PATIENCE_SECONDS = 1; import summkit.__main__"
+        done = dry_run("tae_tr_cnndm", silent.getsockname()[1], tmp_path, ("-c", hasty))
     assert done.returncode == 1
     assert "abisee/cnn_dailymail" in done.stderr
     assert "--data PATH" in done.stderr

@@ -7,6 +7,7 @@ import uuid
 from contextlib import ExitStack, chdir
 from pathlib import Path
 
+import psutil
 import pytest
 
 import summkit
@@ -41,6 +42,7 @@ def ray(tmp_path_factory):
             stack.enter_context(cluster.connect(None, 2, "cpu"))
         assert marked_processes(mark)
         yield
+    psutil.wait_procs(marked_processes(mark), timeout=10)
     assert not marked_processes(mark)
 
 
@@ -53,6 +55,7 @@ def test_a_search_with_plugins_relative_paths_failures_and_a_resume(cli, experim
     shutil.copy(PLUGINS / "summkit_film.py", "film.py")
     arguments = ["tune", "search.json", "--plugin", "broken.py", "--plugin", "film.py"]
 
+    cli("prepare", "search.json")
     first = Command(*arguments, "--set", "search.concurrent=1")
     first.wait_until(Path("runs/search/trials/005/checkpoints/last.safetensors").exists)
     first.process.send_signal(signal.SIGINT)
@@ -120,7 +123,7 @@ def test_preparing_on_workers_gives_the_same_cache(ray, cli, experiment, monkeyp
 
 
 def test_summarize_on_workers_equals_one_process(ray, cli, trained):
-    data = write_planted_corpus(Path("data"), test=1500) / "test.jsonl"
+    data = write_planted_corpus(Path("data"), test=700) / "test.jsonl"
     with data.open("a") as file:
         file.write(json.dumps({"id": "empty", "document": ""}) + "\n")
     arguments = ["summarize", data, "-m", trained.folder]

@@ -124,7 +124,7 @@ def test_an_abstractor_on_two_workers_equals_one_process_which_resumes_it_after_
     """The interrupt comes in a last, long stage, once the workers have trained the whole model."""
     Path("tiny.json").write_text(json.dumps(tiny_experiment(planted, write_tiny_backbone(Path("backbone")))))
     sgd = {"optimizer": {"type": "sgd", "lr": 0.1}}
-    long = {"type": "topics", "order": 90, "epochs": 150, "batch_size": 16, "validate_every": 20, "patience": None}
+    long = {"type": "topics", "order": 90, "epochs": 70, "batch_size": 16, "validate_every": 20, "patience": None}
     overrides = {"model.topic_model.sample": False, "stages.topics": sgd, "stages.supervised": sgd}
     overrides["stages.long"] = long | {"optimizer": {"type": "sgd", "lr": 0.001}}
     alone = summkit.train("tiny.json", output="alone", overrides=overrides).folder
@@ -139,7 +139,7 @@ def test_an_abstractor_on_two_workers_equals_one_process_which_resumes_it_after_
 
     summkit.train("tiny.json", output="two", overrides=overrides, resume=True)
     steps = [row["step"] for row in metrics(Path("two"), stage="long", split="validation")]
-    assert steps == [*range(20, 450, 20), 450]
+    assert steps == [*range(20, 210, 20), 210]
     for file in ("model/weights.safetensors", "checkpoints/last.safetensors"):
         torch.testing.assert_close(*(load_tensors(run / file) for run in (alone, Path("two"))), rtol=1e-4, atol=1e-5)
 

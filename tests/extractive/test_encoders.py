@@ -4,7 +4,7 @@ import torch
 from torch import nn
 from torch.nn import functional
 
-from summkit.extractive import convolution
+from summkit.extractive.encoders import convolution
 from summkit.extractive.encoders.bilstm import BiLstm
 from summkit.extractive.encoders.cnn import ConvolutionalEncoder, ConvolutionalMeanEncoder
 from summkit.extractive.sentence_batch import SentenceBatch
