@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 
 import summkit
 from summkit.summarizer import Length
+from summkit.summarizer.method import Method
 from summkit.summarizer.run_on import in_pieces
 from summkit.text import Document
 from tests.helpers import DOC, SENTENCES
@@ -140,7 +141,8 @@ def test_pieces_lose_no_character(parts):
     assert all(0 < len(piece) <= 180 and piece == piece.strip() for piece in pieces)
 
 
-@pytest.mark.parametrize("text", [" ", "* * *", ["", "..."]])
-def test_a_document_without_words(summarizer, text):
+@pytest.mark.parametrize(("text", "marks"), [(" ", ""), ("* * *", "* * *"), (["", "..."], "...")])
+def test_a_document_without_words(summarizer, text, marks):
     summary = summarizer.summarize(text)
-    assert summary.text in ("", "".join(text)) and len(summary.warnings) == 1
+    assert summary.text == (marks if isinstance(summarizer, Method) else "")
+    assert len(summary.warnings) == 1
