@@ -6,6 +6,7 @@ extractor.tr {
   model+: {
     max_sentences: 300,
     dropout: 0.2,
+    readable: true,
     sentence_encoder+: { filters: 50, mean_size: 128, output_size: 128 },
     document_encoder+: { hidden_size: 64 },
     topic_model+: { topics: 10, vocabulary_size: 2000, hidden_size: 64 },

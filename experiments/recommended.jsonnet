@@ -14,6 +14,7 @@
     labels: 'greedy',
     reranker: 'expected_rouge',
     dropout: 0.15,
+    readable: true,
   },
   stages: {
     supervised: {

@@ -3,8 +3,10 @@
 import json
 import subprocess
 import sys
+from pathlib import Path
 
 from summkit.config.validation import resolve
+from summkit.documents.formats import read_document
 from summkit.testing import tiny_experiment
 from summkit.training.experiment import Experiment
 from summkit.training.train import set_up
@@ -26,6 +28,12 @@ def write_rows(path, rows):
 
 def parse_rows(text):
     return [json.loads(line) for line in text.splitlines()]
+
+
+def blocks(path):
+    """Each block's role and text, as the file's reader gives them."""
+    text = read_document(Path(path), "utf-8")
+    return [(block.role, text[block.start : block.end]) for block in text.blocks]
 
 
 def metrics(run, **wanted):

@@ -14,6 +14,7 @@ from summkit.errors import SummkitError
 from summkit.summarizer import Length, Summarizer, Summary
 from summkit.summarizer.ranking import Ranking, extract
 from summkit.text import Document
+from summkit.text.body import prose_of
 
 
 class Abstractor(Summarizer):
@@ -45,7 +46,7 @@ class Abstractor(Summarizer):
         return min(self.search.min_tokens, len(row["source_ids"]) // 2)
 
     def summarize_batch(self, documents: Sequence[Document], length: Length) -> list[Summary]:
-        fitted = list(map(self._fitted, documents, self.features(documents)))
+        fitted = list(map(self._fitted, documents, self.features(list(map(prose_of, documents)))))
         wanted = [index for index, (row, _) in enumerate(fitted) if not self._too_short(row)]
         written = dict(zip(wanted, self.generate([fitted[index][0] for index in wanted]), strict=True))
         summaries = []

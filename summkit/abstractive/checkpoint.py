@@ -72,6 +72,7 @@ class Checkpoint(Abstractor):
         self.subwords = Subwords(fetch_tokenizer(name), prefix, limit, self.search.max_tokens)
         self.parts = [Part(Assets(), extractor)] if extractor else []
         self.passages = Passages(self.subwords, self.parts[0]) if extractor else None
+        self._readable = bool(self.passages and self.passages.readable)
         for part in self.parts:
             part.place(hardware)
         self.network = pretrained.fetch_network(name, "bfloat16" if hardware.bf16 else "float32").to(hardware.device)

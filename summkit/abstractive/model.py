@@ -80,6 +80,7 @@ class Abstractive(Abstractor, TrainableSummarizer):
         self.subwords = Subwords(tokenizer, prefix, max_source_tokens, self.search.max_tokens)
         self.parts = [Part(assets, extractor, method_version)] if extractor else []
         self.passages = Passages(self.subwords, self.parts[0]) if extractor else None
+        self._readable = bool(self.passages and self.passages.readable)
         if freeze_backbone:
             self.backbone.requires_grad_(False)
         if gradient_checkpointing:

@@ -13,6 +13,7 @@ from summkit.summarizer import Length
 from summkit.summarizer.parts import Part
 from summkit.summarizer.ranking import RankingSummarizer
 from summkit.text import Document
+from summkit.text.body import Body, body_of, prose_of
 
 # Once this many sentences have not fitted, only fragments still would.
 _MISSES = 8
@@ -29,13 +30,17 @@ class Passages(Featurizer):
         extractor.summarizer.read_everything()
         self.subwords = subwords
         self.extractor = extractor
+        self.readable: bool = extractor.summarizer._readable
 
     def settings(self) -> Any:
         return [self.subwords.settings(), self.extractor.digest]
 
     def __call__(self, shard: Shard) -> Iterator[Features]:
         for document, row in zip(shard.documents, self.subwords(shard), strict=True):
-            yield self.refill(document, row)[0]
+            body = body_of(document, self.readable, with_headings=False)
+            if (prose := prose_of(body)).text != document.text:
+                row = row | self.subwords.source(prose.text)
+            yield self.refill(body, row)[0]
 
     def refill(self, document: Document, row: Features) -> tuple[Features, Sequence[str]]:
         """The row with its source replaced if that was cut, and the extractor's warnings."""
@@ -44,7 +49,7 @@ class Passages(Featurizer):
             return row, []
         (ranking,) = self.extractor.summarizer.rank([document], Length(words=max(read, 1)))
         chosen, missed, room = [], [], self.subwords.room
-        for index in ranking.order:
+        for index in document.soundest(ranking.order) if isinstance(document, Body) else ranking.order:
             size = self.subwords.count(document.sentences[index])
             if size <= room:
                 chosen.append(index)

@@ -25,7 +25,7 @@ def summarize(
         list[Path] | None,
         typer.Argument(
             metavar="[INPUT]...",
-            help="Text, Markdown, HTML, PDF or DOCX files, tables, or folders. [default: standard input]",
+            help="Documents (text, PDF, HTML, DOCX, EPUB and more), tables or folders. [default: standard input]",
         ),
     ] = None,
     model: Annotated[
@@ -48,6 +48,9 @@ def summarize(
     resume: Annotated[
         bool, typer.Option("--resume", help="With -o FILE.jsonl, keep the rows that an interrupted run finished.")
     ] = False,
+    input_format: Annotated[
+        str | None, typer.Option(metavar="FORMAT", help="That of standard input, such as pdf or csv. [default: txt]")
+    ] = None,
     assignments: options.Set = None,
     plugins: options.Plugin = None,
     workers: options.Workers = None,
@@ -79,7 +82,7 @@ def summarize(
     if resume and not kept:
         raise SummkitError("--resume continues a file of rows, so it needs -o FILE.jsonl.")
     source = options.source_options(encoding, document_field=document_field, id_field=id_field)
-    documents = Inputs(inputs or [], go_on=True, **source)
+    documents = Inputs(inputs or [], go_on=True, input_format=input_format, **source)
     predict = Predictor(model, options.overrides(assignments), plugins, device, precision, workers, address)
     predict.summarizer.require_no_references()
 

@@ -11,7 +11,7 @@ from pydantic import AfterValidator
 
 from summkit.config.options import Count
 
-NEWEST = {"sentences": 1, "methods": 1}
+NEWEST = {"sentences": 1, "methods": 2}
 
 
 def known_version(rules: str, version: int | None) -> int:

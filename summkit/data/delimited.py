@@ -14,7 +14,7 @@ from summkit.documents.opening import format_suffix
 from summkit.errors import SummkitError
 
 _SEPARATORS = ",;\t|"
-_HEADER_WITHIN = 30
+HEADER_WITHIN = 30
 _LONGEST_BROKEN_ROW = 200
 """In lines."""
 _LINE_COST = 20
@@ -26,7 +26,7 @@ def delimited_records(path: Path, fields: Fields, encoding: str) -> Records:
     csv.field_size_limit(2**31 - 1)
     lines = checked_lines(path, encoding)
     head = []
-    for line in islice(lines, _HEADER_WITHIN):
+    for line in islice(lines, HEADER_WITHIN):
         head.append(line)
         if line.text is None:
             break

@@ -9,9 +9,9 @@ from typing import Any
 from summkit import console
 from summkit.data.example import Example
 from summkit.data.fields import Fields
-from summkit.data.tables import is_table, read_rows
-from summkit.documents.formats import is_document, read_document
-from summkit.documents.opening import STANDARD_INPUT
+from summkit.data.tables import TABLE_SUFFIXES, is_table, read_rows
+from summkit.documents.formats import DOCUMENT_SUFFIXES, is_document, read_document
+from summkit.documents.opening import STANDARD_INPUT, Piped, is_standard_input
 from summkit.errors import SummkitError
 from summkit.text.document import as_string
 
@@ -33,18 +33,19 @@ class Inputs:
         document_field: str | None = None,
         id_field: str | None = None,
         go_on: bool = False,
+        input_format: str | None = None,
     ) -> None:
         if not paths and sys.stdin.isatty():
             raise SummkitError("There is nothing to summarize. Name a file, or pipe text in.")
         for path in paths:
             if path != STANDARD_INPUT and not path.exists():
                 raise SummkitError(f"{path} does not exist.")
-        self.paths = [file for path in paths for file in (_files(path) if path.is_dir() else [path])] or [
-            STANDARD_INPUT
-        ]
+        files = [file for path in paths for file in (_files(path) if path.is_dir() else [path])] or [STANDARD_INPUT]
+        self.several = len(files) > 1 or files[0] not in [*paths, STANDARD_INPUT]
+        self.paths = _with_format(files, input_format) if input_format else files
         self.encoding = encoding
         self.fields = Fields(document=document_field, id=id_field, required=("document",))
-        self.several = len(self.paths) > 1 or is_table(self.paths[0]) or self.paths[0] not in [*paths, STANDARD_INPUT]
+        self.several |= is_table(self.paths[0])
         self.go_on = go_on
         self.count = self.failed_files = self.failed_rows = 0
 
@@ -74,7 +75,7 @@ class Inputs:
         if is_table(path):
             yield from self._rows(path, name)
         else:
-            yield Example("stdin" if path == STANDARD_INPUT else name, read_document(path, self.encoding))
+            yield Example("stdin" if is_standard_input(path) else name, read_document(path, self.encoding))
 
     def _rows(self, path: Path, name: str) -> Iterator[Example]:
         """Errors wait for a good row. Where none comes, the fault is the whole file's, and is said once."""
@@ -107,6 +108,15 @@ class Inputs:
         self.failed_rows += 1
 
 
+def _with_format(paths: Sequence[Path], name: str) -> list[Path]:
+    suffix, known = f".{name.lower().removeprefix('.')}", (*DOCUMENT_SUFFIXES, *TABLE_SUFFIXES)
+    if suffix not in known:
+        raise SummkitError(f"--input-format: '{name}' is not one of {', '.join(each[1:] for each in known)}.")
+    if STANDARD_INPUT not in paths:
+        raise SummkitError("--input-format is for standard input. A file's format is told by its name.")
+    return [Piped(f"stdin{suffix}") if path == STANDARD_INPUT else path for path in paths]
+
+
 def _files(folder: Path) -> list[Path]:
     wanted, others = list[Path](), list[Path]()
     for path in sorted(folder.rglob("*")):
@@ -116,7 +126,7 @@ def _files(folder: Path) -> list[Path]:
     if others:
         console.warn(f"{len(others):,} file(s) in {folder} are not documents by their names, such as {others[0]}.")
     if not wanted:
-        raise SummkitError(f"{folder} holds no text, Markdown, HTML, PDF, DOCX or table files.")
+        raise SummkitError(f"{folder} holds no documents or tables, by the names of its files.")
     return wanted
 
 

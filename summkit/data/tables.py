@@ -1,4 +1,4 @@
-"""Rows of JSON Lines, JSON, CSV, TSV and Parquet files."""
+"""Rows of JSON Lines, JSON, CSV, TSV, XLSX and Parquet files."""
 
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
@@ -7,6 +7,7 @@ from summkit.data.delimited import delimited_records
 from summkit.data.fields import Fields, Records, Role, Row
 from summkit.data.json_tables import json_lines, json_records
 from summkit.data.parquet import parquet_records
+from summkit.data.spreadsheet import spreadsheet_records
 from summkit.documents.opening import format_suffix
 from summkit.errors import SummkitError
 
@@ -65,5 +66,7 @@ _FORMATS: dict[str, Callable[[Path, Fields, str], Records]] = {
     ".json": json_records,
     ".csv": delimited_records,
     ".tsv": delimited_records,
+    ".xlsx": spreadsheet_records,
     ".parquet": parquet_records,
 }
+TABLE_SUFFIXES = tuple(_FORMATS)

@@ -1,47 +1,73 @@
 """The body of a Word document, with its tables and as if its tracked changes were accepted."""
 
-import io
-import re
-import zipfile
+from functools import cache
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
 import docx
 from docx.oxml.ns import qn
 
-from summkit.documents.opening import open_binary
+from summkit.documents.building import Builder
+from summkit.documents.package import open_package
+from summkit.documents.styles import is_layout_cell, is_typed_heading, style_role
 from summkit.documents.superscripts import raised
-from summkit.errors import SummkitError
+from summkit.text.blocks import Role, Structured
 
-_MAX_UNPACKED_BYTES = 1_000_000_000
 # Word stores a text box twice, and moved text in both places.
 _COPIES = "ancestor::*[local-name()='Fallback'] or ancestor::w:moveFrom or ancestor::w:del"
 _OFF = "@w:val='0' or @w:val='false' or @w:val='off'"
 _UNREAD = f"w:rPr/*[self::w:vanish or self::w:strike or self::w:dstrike][not({_OFF})]"
-_STRICT_NAME = re.compile(rb"""(=["'])http://purl\.oclc\.org/ooxml/(\w+)/""")
+_BODY_LEVEL = "9"
+_DEEPEST_STYLE = 20
 
 
-def read(path: Path, encoding: str) -> str:
-    with open_binary(path) as stream:
-        content = io.BytesIO(stream.read())
-    package = zipfile.ZipFile(content)
-    if sum(part.file_size for part in package.infolist()) > _MAX_UNPACKED_BYTES:
-        raise SummkitError(f"{path} unpacks to more than {_MAX_UNPACKED_BYTES:,} bytes. Split it into parts.")
-    strict = _STRICT_NAME.search(package.read("_rels/.rels"))
-    body = docx.Document(_transitional(package) if strict else content).element.body
-    paragraphs: dict[object, list[str]] = {}
-    for run in body.xpath(f".//w:p//*[self::w:r or self::m:oMath][not({_COPIES} or {_UNREAD})]"):
-        paragraphs.setdefault(next(run.iterancestors(qn("w:p"))), []).append(_text(run))
-    return "\n\n".join(filter(None, ("".join(runs).strip() for runs in paragraphs.values())))
+def read(path: Path, encoding: str) -> Structured:
+    document = docx.Document(open_package(path))
+    paragraphs: dict[Any, list[Any]] = {}
+    for run in document.element.body.xpath(f".//w:p//*[self::w:r or self::m:oMath][not({_COPIES} or {_UNREAD})]"):
+        paragraphs.setdefault(next(run.iterancestors(qn("w:p"))), []).append(run)
+    styles, frames = _style_roles(document.styles.element), cache(_is_frame)
+    builder = Builder(path)
+    for paragraph, runs in paragraphs.items():
+        if text := "".join(map(_text, runs)).strip():
+            cell = next(paragraph.iterancestors(qn("w:tc")), None)
+            in_table = cell is not None and not frames(cell)
+            builder.add("table" if in_table else _role(paragraph, runs, text, styles), text)
+    return builder.finish()
 
 
-def _transitional(package: zipfile.ZipFile) -> io.BytesIO:
-    """Strict Open XML has the same elements under other namespaces, which python-docx doesn't know."""
-    content = io.BytesIO()
-    with zipfile.ZipFile(content, "w") as copy:
-        for name in package.namelist():
-            copy.writestr(name, _STRICT_NAME.sub(rb"\1http://schemas.openxmlformats.org/\2/2006/", package.read(name)))
-    return content
+def _style_roles(styles: Any) -> dict[str, Role]:
+    """By a style's id. Built-in styles have English names in every language of Word."""
+    by_id = {style.styleId: style for style in styles.style_lst}
+    roles = {}
+    for key, style in by_id.items():
+        for _ in range(_DEEPEST_STYLE):
+            if role := style_role(style.name_val or "") or _numbered_role(style):
+                roles[key] = role
+            if role or (style := by_id.get(style.basedOn_val)) is None:
+                break
+    return roles
+
+
+def _numbered_role(element: Any) -> Role | None:
+    """What a paragraph's or a style's own settings say."""
+    level = element.find(f"{qn('w:pPr')}/{qn('w:outlineLvl')}")
+    if level is not None and level.get(qn("w:val")) != _BODY_LEVEL:
+        return "heading"
+    return "item" if element.find(f"{qn('w:pPr')}/{qn('w:numPr')}") is not None else None
+
+
+def _role(paragraph: Any, runs: list[Any], text: str, styles: dict[str, Role]) -> Role:
+    if role := styles.get(paragraph.style) or _numbered_role(paragraph):
+        return role
+    bold = all(run.find(f"{qn('w:rPr')}/{qn('w:b')}") is not None for run in runs if _text(run).strip())
+    return "heading" if is_typed_heading(text, bold) else "body"
+
+
+def _is_frame(cell: Any) -> bool:
+    cells = len(list(islice(next(cell.iterancestors(qn("w:tbl"))).iter(qn("w:tc")), 2)))
+    return is_layout_cell(sum(len(each.text or "") for each in cell.iter(qn("w:t"))), cells)
 
 
 def _text(run: Any) -> str:

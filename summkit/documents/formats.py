@@ -1,4 +1,4 @@
-"""The text of a document, whatever its format. Headings, paragraphs and list items end in a blank line."""
+"""Which reader a file gets. Each gives blocks with roles."""
 
 from importlib import import_module
 from pathlib import Path
@@ -10,11 +10,25 @@ from summkit.text.document import MAX_CHARACTERS
 _MODULES = {
     **dict.fromkeys((".md", ".markdown"), "markdown"),
     **dict.fromkeys((".html", ".htm", ".xhtml"), "html"),
+    **dict.fromkeys((".tex", ".latex"), "latex"),
+    **dict.fromkeys((".srt", ".vtt"), "subtitles"),
     ".pdf": "pdf",
     ".docx": "docx",
+    ".odt": "odt",
+    ".pptx": "pptx",
+    ".epub": "epub",
+    ".eml": "mail",
 }
 _PLAIN = ("", ".txt", ".text", ".rst")
-_UNSUPPORTED = (".doc", ".odt", ".rtf", ".epub", ".ppt", ".pptx", ".xls", ".xlsx", ".ods", ".zip")
+_UNSUPPORTED = {
+    **dict.fromkeys((".doc", ".rtf", ".pages"), ".docx"),
+    **dict.fromkeys((".ppt", ".odp"), ".pptx"),
+    **dict.fromkeys((".xls", ".ods"), ".xlsx"),
+    **dict.fromkeys((".mobi", ".azw3"), ".epub"),
+    ".msg": ".eml",
+    ".zip": "a folder",
+}
+DOCUMENT_SUFFIXES = (*filter(None, _PLAIN), *_MODULES)
 
 
 def is_document(path: Path) -> bool:
@@ -23,10 +37,10 @@ def is_document(path: Path) -> bool:
 
 
 def read_document(path: Path, encoding: str) -> str:
-    """A file of no known format is plain text."""
+    """A file of no known format is plain text. Any other gives a `Structured` one."""
     suffix = format_suffix(path)
     if suffix in _UNSUPPORTED:
-        raise SummkitError(f"{path} is in a format that summkit doesn't read. Save it as .docx, .pdf, .txt or .csv.")
+        raise SummkitError(f"{path} is in a format that summkit doesn't read. Save it as {_UNSUPPORTED[suffix]}.")
     if suffix not in _MODULES:
         return read_text(path, encoding, MAX_CHARACTERS)
     try:
@@ -38,4 +52,4 @@ def read_document(path: Path, encoding: str) -> str:
     except SummkitError:
         raise
     except Exception as error:  # The parsers, and the libraries below them, share no base class.
-        raise SummkitError(f"{path} is damaged, locked by a password or not a {suffix} file ({error}).") from error
+        raise SummkitError(f"{path} is damaged or not a {suffix} file ({str(error).rstrip('.')[:200]}).") from error

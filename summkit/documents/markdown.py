@@ -1,4 +1,4 @@
-"""Markdown's prose, without its marks, code blocks, images, comments and front matter."""
+"""Markdown's text, without its marks, images, comments and front matter."""
 
 import re
 from collections.abc import Iterator
@@ -8,8 +8,10 @@ from markdown_it import MarkdownIt
 from markdown_it.token import Token
 
 from summkit import console
+from summkit.documents.building import Builder
 from summkit.documents.opening import read_text
 from summkit.documents.superscripts import raised
+from summkit.text.blocks import Role, Structured
 from summkit.text.document import MAX_CHARACTERS
 
 _FRONT_MATTER = re.compile(
@@ -18,12 +20,20 @@ _FRONT_MATTER = re.compile(
 )
 _TAG = re.compile(r"<(/?)([a-z]+)", re.IGNORECASE)
 _BLOCKS = ("br", "p", "div", "li", "h", "td", "th", "summary")
+_ROLES: dict[str, Role] = {
+    "table": "table",
+    "pre": "code",
+    "figcaption": "caption",
+    **dict.fromkeys(("h", "h1", "h2", "h3", "h4", "h5", "h6", "summary"), "heading"),
+    "li": "item",
+}
+_NOTE = re.compile(r"\[\^[\w-]+\]:|\[!(?:NOTE|TIP|IMPORTANT|WARNING|CAUTION)\]")
 _DEEPEST = 100
 """A quote takes one level, and a list two."""
 _UNREAD = ("s", "del", "strike", "script", "style")
 
 
-def read(path: Path, encoding: str) -> str:
+def read(path: Path, encoding: str) -> Structured:
     source = _FRONT_MATTER.sub(lambda found: "\n" * found[0].count("\n"), read_text(path, encoding, MAX_CHARACTERS))
     parser = MarkdownIt("commonmark", {"maxNesting": _DEEPEST}).enable(["table", "strikethrough"])
     blocks = parser.parse(source)
@@ -31,9 +41,28 @@ def read(path: Path, encoding: str) -> str:
         if block.level >= _DEEPEST - 1 and block.type in ("list_item_open", "blockquote_open") and block.map:
             console.warn(f"{path} nests lists or quotes too deep, so text from line {block.map[0] + 1} on is not read.")
             break
-    # A block of HTML is read as a paragraph: its tags go, and its text stays.
-    tokens = (parser.parseInline(each.content)[0] if each.type == "html_block" else each for each in blocks)
-    return "\n\n".join(filter(None, ("".join(_texts(token.children or [])).strip() for token in tokens)))
+    builder, around = Builder(path), list[str]()
+    for token in blocks:
+        if token.nesting:
+            around = [*around, token.tag] if token.nesting > 0 else around[:-1]
+        elif token.type in ("fence", "code_block"):
+            builder.add("code", token.content)
+        elif token.type == "html_block":  # It is read as a paragraph: its tags go, and its text stays.
+            (inline,) = parser.parseInline(token.content)
+            tags = [tag for tag, _ in map(_edge, inline.children or [])]
+            builder.add(_role(tags, inline), "".join(_texts(inline.children or [])))
+        else:
+            builder.add(_role(around, token), "".join(_texts(token.children or [])))
+    return builder.finish()
+
+
+def _role(tags: list[str], inline: Token) -> Role:
+    parts = [each for each in inline.children or () if each.type != "text" or each.content.strip()]
+    if _NOTE.match(inline.content):
+        return "note"
+    if len(parts) == 3 and str(parts[0].attrs.get("href")).startswith("#"):
+        return "contents"
+    return next((role for tag, role in _ROLES.items() if tag in tags), "body")
 
 
 def _texts(tokens: list[Token]) -> Iterator[str]:

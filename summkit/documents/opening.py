@@ -4,18 +4,26 @@ import bz2
 import gzip
 import io
 import lzma
+import shutil
 import sys
+import tempfile
+import weakref
 import zlib
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from functools import cached_property
 from pathlib import Path
 from typing import IO, Annotated, Any
 
 from pydantic import AfterValidator
 
 from summkit.errors import SummkitError
+from summkit.text.document import MAX_CHARACTERS
 
 STANDARD_INPUT = Path("-")
+
+_MOST_BYTES = 1_000_000_000
+_READ_OUT_OF_ORDER = (".json", ".parquet")
 
 
 def _open_zstandard(path: Path) -> IO[bytes]:
@@ -52,11 +60,31 @@ def format_suffix(path: Path) -> str:
     return (path.with_suffix("") if is_compressed(path) else path).suffix.lower()
 
 
+class Piped(type(Path())):  # type: ignore[misc]
+    """Standard input, under a name that tells its format."""
+
+    @cached_property
+    def copy_on_disk(self) -> IO[bytes]:
+        """Readers may seek, or start again."""
+        copy = tempfile.TemporaryFile()  # noqa: SIM115
+        weakref.finalize(self, copy.close)
+        shutil.copyfileobj(sys.stdin.buffer, copy)
+        return copy
+
+
+def is_standard_input(path: Path) -> bool:
+    return path == STANDARD_INPUT or isinstance(path, Piped)
+
+
 @contextmanager
 def open_binary(path: Path) -> Iterator[IO[bytes]]:
     try:
-        if path == STANDARD_INPUT:
-            yield sys.stdin.buffer
+        if is_standard_input(path):
+            if isinstance(path, Piped) and path.suffix in _READ_OUT_OF_ORDER:
+                path.copy_on_disk.seek(0)
+                yield path.copy_on_disk
+            else:
+                yield sys.stdin.buffer
             return
         with _DECOMPRESSORS[path.suffix.lower()](path) if is_compressed(path) else path.open("rb") as stream:
             yield stream
@@ -72,7 +100,8 @@ def open_text(path: Path, encoding: str, errors: str = "strict") -> Iterator[IO[
         try:
             yield text
         except UnicodeError as error:
-            raise not_text(_name(path), encoding, error) from error
+            hint = " If it is a PDF or the like, say so with --input-format." * (path == STANDARD_INPUT)
+            raise SummkitError(f"{not_text(_name(path), encoding, error)}{hint}") from error
         finally:
             text.detach()  # Or it would close standard input.
 
@@ -100,5 +129,25 @@ def read_text(path: Path, encoding: str = "utf-8", limit: int | None = None) -> 
     with open_text(path, encoding) as file:
         text = text_start(file.read(-1 if limit is None else limit + 2))
     if limit is not None and len(text) > limit:
-        raise SummkitError(f"{_name(path)} passes the limit of {limit:,} characters. Split it into parts.")
+        raise too_long(path, limit)
     return text
+
+
+def read_bytes(path: Path, limit: int = _MOST_BYTES) -> bytes:
+    """A whole file that is not text."""
+    too_large = SummkitError(f"{_name(path)} passes the limit of {limit:,} bytes. Split it into parts.")
+    if not is_standard_input(path) and path.is_file() and path.stat().st_size > limit:
+        raise too_large
+    with open_binary(path) as stream:
+        content = stream.read(limit + 1)
+    if len(content) > limit:
+        raise too_large
+    return content
+
+
+def too_long(path: Path, limit: int = MAX_CHARACTERS) -> SummkitError:
+    return SummkitError(f"{_name(path)} passes the limit of {limit:,} characters. Split it into parts.")
+
+
+def locked(path: Path) -> SummkitError:
+    return SummkitError(f"{_name(path)} is locked by a password. Save a copy without one.")

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
+from itertools import chain, islice
 from typing import Any, Literal
 
 import numpy as np
@@ -35,6 +36,7 @@ from summkit.summarizer.ranking import Ranking, RankingSummarizer
 from summkit.summarizer.terms import Terms
 from summkit.summarizer.trainable import TrainableSummarizer
 from summkit.text import Document
+from summkit.text.body import Body
 from summkit.text.document import MAX_CHARACTERS
 from summkit.topics import TopicModel
 
@@ -68,6 +70,7 @@ class NeuralExtractive(RankingSummarizer, TrainableSummarizer):
         reranker: Spec[Reranker] | None = None,
         labels: Spec[Labels] = Spec("recall"),
         dropout: Fraction = 0.0,
+        readable: bool = False,
         **common: Any,
     ) -> None:
         super().__init__(assets, **common)
@@ -75,6 +78,7 @@ class NeuralExtractive(RankingSummarizer, TrainableSummarizer):
             assets.measured("max_sentences", _usual_sentences) if max_sentences == "auto" else max_sentences
         )
         self.max_sentence_tokens = max_sentence_tokens
+        self._readable = readable
         self.labels = labels
         self.word2vec = word2vec.build() if word2vec else None
         self.vocabulary = assets.vocabulary(
@@ -186,6 +190,11 @@ class NeuralExtractive(RankingSummarizer, TrainableSummarizer):
         self.max_sentences = MAX_CHARACTERS
 
     def rank(self, documents: Sequence[Document], length: Length) -> list[Ranking]:
+        parts = [each.parts(self.max_sentences) if isinstance(each, Body) else [each] for each in documents]
+        rankings = iter(self._rank_openings(list(chain.from_iterable(parts)), length))
+        return [_joined(list(islice(rankings, len(each)))) for each in parts]
+
+    def _rank_openings(self, documents: Sequence[Document], length: Length) -> list[Ranking]:
         unlabelled = [replace(document, references=()) for document in documents]
         rows = featurize(Shard.tokenize(unlabelled), self.input_featurizers(training=False))
         rankings: dict[int, Ranking] = {}
@@ -206,6 +215,18 @@ def _training_sizes(corpus: Corpus) -> np.ndarray:
 def _usual_sentences(corpus: Corpus) -> int:
     """Enough for nearly all of the training documents."""
     return int(np.clip(np.quantile(_training_sizes(corpus), _AUTO_SHARE, method="higher"), *_AUTO_SENTENCES))
+
+
+def _joined(parts: Sequence[Ranking]) -> Ranking:
+    """A book's ranking, from those of its parts: first each part's best, then each part's second."""
+    if len(parts) == 1:
+        return parts[0]
+    scores, ranks = list[float](), list[int]()
+    for part in parts:
+        scores += part.scores
+        ranks += np.argsort(part.order).tolist()
+    order = sorted(range(len(scores)), key=lambda index: (ranks[index], -scores[index]))
+    return Ranking(order, scores, max(part.count for part in parts))
 
 
 def _with_unread(ranking: Ranking, total: int) -> Ranking:

@@ -13,9 +13,11 @@ from summkit.hybrid.pairs import Pairs
 from summkit.hybrid.rerank import least_repetitive
 from summkit.summarizer import Length, Summarizer, Summary
 from summkit.summarizer.assets import Assets
+from summkit.summarizer.passage import choose
 from summkit.summarizer.ranking import Ranking, extract
 from summkit.summarizer.terms import Terms
 from summkit.text import Document
+from summkit.text.body import Body
 
 # Rewrites are shorter than their sources, so a budget of words is filled from this many times as much.
 _SPARE = 2
@@ -83,11 +85,15 @@ class Rewriter(Abstractive):
 
 
 def _picks(document: Document, ranking: Ranking, length: Length) -> list[int]:
-    budget = length.word_budget(document.text)
+    budget, count, order = length.word_budget(document.text), length.sentences or ranking.count, ranking.order
+    if isinstance(document, Body):
+        if picks := choose(document, order, count, budget and _SPARE * budget, exact=bool(length.sentences)):
+            return picks
+        order = document.soundest(order)
     if budget is None:
-        return list(ranking.order[: length.sentences or ranking.count])
+        return list(order[:count])
     picks, words = [], 0
-    for index in ranking.order:
+    for index in order:
         picks.append(index)
         if (words := words + len(document.sentences[index].split())) >= _SPARE * budget:
             break

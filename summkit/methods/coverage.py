@@ -1,17 +1,23 @@
 """The default method, which needs no training."""
 
-from collections.abc import Sequence
+from bisect import insort
+from collections.abc import Callable, Sequence
+from operator import mul
 from typing import Any
 
 import numpy as np
 
 from summkit.config import NonNegative
+from summkit.methods.emphasis import emphasis, titles
 from summkit.methods.term_counts import TermCounts
 from summkit.summarizer import Length, Summarizer
 from summkit.summarizer.method import Method
+from summkit.summarizer.passage import FULL_SHARE, Passage
 from summkit.summarizer.ranking import DEFAULT_SENTENCES, Ranking
 from summkit.text import Document
+from summkit.text.body import Body
 from summkit.text.tokens import is_closed
+from summkit.text.wholeness import ends_on_stop
 
 # These five were chosen on validation and training rows of news, patents and papers together.
 _OPENING_SENTENCES = 28
@@ -20,6 +26,9 @@ _SENTENCE_DECAY = 0.07
 _STOP_WORD_WORTH = 0.5
 _OVERHEAD_WORDS = 5
 
+_TELLING_WORDS = 8
+_TITLE_SHARE = 0.08
+_TITLE_WORDS = 4
 _FRAGMENT_WORTH = 0.25
 _FEWEST_WORDS = 4
 _SENTENCE_WORDS = 25
@@ -27,6 +36,9 @@ _SENTENCE_WORDS = 25
 _NEW_SHARE = 0.2
 # After this many picks, each pass takes a share of the picks so far, which keeps long summaries cheap.
 _SINGLE_PICKS = 32
+
+_Gains = Callable[[np.ndarray], np.ndarray]
+"""What each sentence would add to those that are taken."""
 
 
 @Summarizer.register("coverage")
@@ -43,40 +55,90 @@ class Coverage(Method):
     def _rank(self, document: Document, length: Length) -> Ranking:
         table, budget = TermCounts.of(document), length.word_budget(document.text)
         wanted = length.sentences or DEFAULT_SENTENCES
-        rates = self._rates(table, wanted * _SENTENCE_WORDS if budget is None else budget)
+        body = document if isinstance(document, Body) else None
+        # A book doesn't say the most at its start, and of its thousands of sentences some are all stop words.
+        book = bool(body and body.is_book)
+        position_weight = 0 if book else self.position_weight
+        rates = _rates(table, wanted * _SENTENCE_WORDS if budget is None else budget, position_weight)
+        if body and (named := titles(body)):
+            counts = table.by_term(np.isin(table.sentences, named)) * table.is_content
+            rates += _TITLE_SHARE * rates.sum() * counts / max(counts.sum(), _TITLE_WORDS)
         # If a summary's count of a term is geometric with that mean, it has a k-th copy with chance again^k.
         again = rates / (1 + rates)
-        worth = (rates * np.where(table.is_content, 1, _STOP_WORD_WORTH))[table.terms]
+        worth = (rates * np.where(table.is_content, 1, 0 if book else _STOP_WORD_WORTH))[table.terms]
         worth *= 1 - again[table.terms] ** table.counts
-        merit = self._priors(document, table) / (table.lengths + _OVERHEAD_WORDS)
+        merit = _priors(document, table, position_weight) / (table.lengths + _OVERHEAD_WORDS)
+        if body:
+            merit *= emphasis(body) ** min(self.position_weight, 1) * np.minimum(table.lengths / _TELLING_WORDS, 1)
 
-        costs = np.array([1 if budget is None else len(sentence.split()) for sentence in document.sentences])
-        room = wanted if budget is None else budget
-        alone = gains = merit * table.by_sentence(worth)
-        fresh = _first_copies(document.sentences)
-        taken, order = np.zeros(len(merit), dtype=bool), list[int]()
-        while len(fitting := np.flatnonzero(fresh & ~taken & (costs <= room))):
-            best = fitting[np.argsort(-gains[fitting], kind="stable")[: 1 + len(order) // _SINGLE_PICKS * 8]]
-            best = best[costs[best].cumsum() <= room]
-            taken[best], room = True, room - costs[best].sum()
-            order += best.tolist()
+        def gains_after(taken: np.ndarray) -> np.ndarray:
             covered = table.by_term(table.counts * taken[table.sentences])
-            gains = merit * table.by_sentence(worth * (again**covered)[table.terms]) * _novelty(table, covered)
-        rest = np.lexsort((-gains, ~fresh))
-        return Ranking(order + rest[~taken[rest]].tolist(), (alone / (alone.max() or 1)).tolist())
+            return merit * table.by_sentence(worth * (again**covered)[table.terms]) * _novelty(table, covered)
 
-    def _rates(self, table: TermCounts, words: int) -> np.ndarray:
-        """How often a summary of this many words is expected to have each term."""
-        weights = (1 + np.arange(len(table.lengths)) / _OPENING_SENTENCES) ** (-_MENTION_DECAY * self.position_weight)
-        counts = table.by_term(table.counts * weights[table.sentences])
-        return words * counts / (counts.sum() or 1)
+        alone = merit * table.by_sentence(worth)
+        room = wanted if budget is None else budget
+        if body:
+            order = _best_passage(Passage(body, room, budget is not None), alone, gains_after)
+        else:
+            order = _best_sentences(document, room, budget is not None, alone, gains_after)
+        return Ranking(order, (alone / (alone.max() or 1)).tolist())
 
-    def _priors(self, document: Document, table: TermCounts) -> np.ndarray:
-        """Lower for later sentences, and for headings and other fragments."""
-        closed = np.array([is_closed(sentence) for sentence in document.sentences])
-        whole = closed & (table.lengths >= _FEWEST_WORDS)
-        places = np.cumsum(whole) - whole
-        return (1 + places) ** (-_SENTENCE_DECAY * self.position_weight) * np.where(whole, 1, _FRAGMENT_WORTH)
+
+def _best_sentences(document: Document, room: int, in_words: bool, gains: np.ndarray, after: _Gains) -> list[int]:
+    costs = np.array([len(sentence.split()) if in_words else 1 for sentence in document.sentences])
+    fresh = _first_copies(document.sentences)
+    taken, order = np.zeros(len(gains), dtype=bool), list[int]()
+    while len(fitting := np.flatnonzero(fresh & ~taken & (costs <= room))):
+        best = fitting[np.argsort(-gains[fitting], kind="stable")[: _picks_at_once(order)]]
+        best = best[costs[best].cumsum() <= room]
+        taken[best], room = True, room - costs[best].sum()
+        order += best.tolist()
+        gains = after(taken)
+    rest = np.lexsort((-gains, ~fresh))
+    return order + rest[~taken[rest]].tolist()
+
+
+def _best_passage(passage: Passage, gains: np.ndarray, after: _Gains) -> list[int]:
+    """A sentence that leans is worth the mean of itself and those that it brings along."""
+    taken, open_ = np.zeros(len(gains), dtype=bool), np.array(passage.body.candidates)
+    least = (1 - FULL_SHARE) * passage.limit if passage.in_words else 0
+    while passage.room > least:
+        before, bundles = len(passage.picks), list[tuple[float, int]]()
+        wanted = _picks_at_once(passage.picks)
+        ranked = np.flatnonzero(open_)
+        for index in ranked[np.argsort(-gains[ranked], kind="stable")].tolist():
+            if len(bundles) >= wanted and gains[index] <= -bundles[wanted - 1][0]:
+                break
+            if bundle := passage.bundle(index):
+                costs = list(map(passage.cost, bundle))
+                insort(bundles, (-sum(map(mul, gains[bundle].tolist(), costs)) / sum(costs), index))
+        for _, index in bundles[:wanted]:
+            passage.add(passage.bundle(index))
+        if len(passage.picks) == before:
+            break
+        taken[passage.picks[before:]], open_[passage.picks[before:]] = True, False
+        gains = after(taken)
+    rest = np.argsort(-gains, kind="stable")
+    return passage.picks + rest[~taken[rest]].tolist()
+
+
+def _picks_at_once(picks: Sequence[int]) -> int:
+    return 1 + len(picks) // _SINGLE_PICKS * 8
+
+
+def _rates(table: TermCounts, words: int, position_weight: float) -> np.ndarray:
+    """How often a summary of this many words is expected to have each term."""
+    weights = (1 + np.arange(len(table.lengths)) / _OPENING_SENTENCES) ** (-_MENTION_DECAY * position_weight)
+    counts = table.by_term(table.counts * weights[table.sentences])
+    return words * counts / (counts.sum() or 1)
+
+
+def _priors(document: Document, table: TermCounts, position_weight: float) -> np.ndarray:
+    """Lower for later sentences, and for headings and other fragments."""
+    closed = np.array(list(map(ends_on_stop if isinstance(document, Body) else is_closed, document.sentences)))
+    whole = closed & (table.lengths >= _FEWEST_WORDS)
+    places = np.cumsum(whole) - whole
+    return (1 + places) ** (-_SENTENCE_DECAY * position_weight) * np.where(whole, 1, _FRAGMENT_WORTH)
 
 
 def _novelty(table: TermCounts, covered: np.ndarray) -> np.ndarray:

@@ -9,11 +9,13 @@ from summkit.methods.grams import Grams
 from summkit.summarizer import Length
 from summkit.summarizer.ranking import Ranking
 from summkit.text import Document
+from summkit.text.body import Body
 
 ORDERS = (1, 2)
 
 # An exchange must gain more than rounding can, or the search might never end.
 _LEAST_GAIN = 1e-9
+_CHAINS_TRIED = 3
 
 
 class Overlap:
@@ -59,14 +61,59 @@ class Room:
         """For the `candidates` among the first `read` sentences."""
         budget = length.word_budget(document.text)
         costs = np.full(read, np.inf)
+        if isinstance(document, Body):
+            candidates = sorted(
+                {n for each in filter(document.stands, candidates) for n in document.chain(each) or [each]}
+            )
         costs[list(candidates)] = 1 if budget is None else [len(document.sentences[n].split()) for n in candidates]
         limit = (length.sentences or read) if budget is None else budget
-        return cls(costs, limit, free=budget is None and length.sentences is None)
+        free = budget is None and length.sentences is None
+        return PassageRoom(costs, limit, free, document) if isinstance(document, Body) else cls(costs, limit, free)
 
     def fitting(self, taken: Sequence[int]) -> np.ndarray:
         fits = self.costs + self.costs[list(taken)].sum() <= self.limit
         fits[list(taken)] = False
         return fits
+
+    def holds_up(self, index: int, others: Sequence[int]) -> bool:
+        """Whether any of the others leans on this sentence."""
+        return False
+
+    def chains(self) -> list[range]:
+        """Sentences that can come in only together."""
+        return []
+
+
+class PassageRoom(Room):
+    """A sentence fits only after the one that it leans on, and not beside one that it repeats."""
+
+    def __init__(self, costs: np.ndarray, limit: int, free: bool, body: Body) -> None:
+        super().__init__(costs, limit, free)
+        self.body = body
+        self.candidates: list[int] = np.flatnonzero(np.isfinite(costs)).tolist()
+        self.leaning = [index for index in self.candidates if body.needs(index) is not None]
+        self.effects: dict[int, tuple[list[int], list[int]]] = {}
+
+    def fitting(self, taken: Sequence[int]) -> np.ndarray:
+        supported = np.ones(len(self.costs), dtype=bool)
+        supported[self.leaning] = False
+        fits = super().fitting(taken)
+        for repeats, leaners in map(self._effects, taken):
+            fits[repeats], supported[leaners] = False, True
+        return fits & supported
+
+    def holds_up(self, index: int, others: Sequence[int]) -> bool:
+        return not all(self.body.is_supported(each, others) for each in others if each > index)
+
+    def chains(self) -> list[range]:
+        return list(filter(None, map(self.body.chain, self.leaning)))
+
+    def _effects(self, index: int) -> tuple[list[int], list[int]]:
+        """The sentences that taking this one shuts out, and those that it lets in."""
+        if index not in self.effects:
+            repeats = [each for each in self.candidates if self.body.repeats(index, each)]
+            self.effects[index] = repeats, [each for each in self.leaning if self.body.is_supported(each, [index])]
+        return self.effects[index]
 
 
 class ExtractSearch:
@@ -106,16 +153,27 @@ class ExtractSearch:
         settled = 0
         while settled < len(taken):
             (out, *rest), settled = taken, settled + 1
+            taken = [*rest, out]
+            if room.holds_up(out, rest):
+                continue
             scores, allowed = self.adding(rest), room.fitting(rest)
             allowed[rest] = room.free
             best = int(np.where(allowed, scores, -1).argmax())
-            taken = [*rest, out]
             if scores[best] > scores[out] + _LEAST_GAIN:
                 taken, settled = self.greedy(room, list(dict.fromkeys([*rest, best]))), 0
         return taken
+
+    def best(self, room: Room) -> list[int]:
+        """One step at a time never reaches a good sentence that leans on a poor one, so the best such also start."""
+        found = [self.improved(room, self.greedy(room))]
+        gains = self.adding([])
+        for chain in sorted(room.chains(), key=lambda chain: -gains[chain[-1]])[:_CHAINS_TRIED]:
+            if all(room.fitting(chain[:place])[index] for place, index in enumerate(chain)):
+                found.append(self.improved(room, self.greedy(room, chain)))
+        return max(found, key=lambda taken: self.adding(taken)[taken[0]] if taken else 0) if found[1:] else found[0]
 
     def ranking(self, taken: Sequence[int]) -> Ranking:
         """That extract first. A sentence's score is what it earns alone."""
         alone = self.adding([])
         order = list(dict.fromkeys([*taken, *np.argsort(-alone, kind="stable").tolist()]))
-        return Ranking(order, alone.tolist(), len(taken))
+        return Ranking(order, alone.tolist(), len(taken) or 1)

@@ -12,6 +12,8 @@ from summkit.text import Document
 class Lead(Method):
     """The first sentences."""
 
+    _is_baseline = True
+
     def rank(self, documents: Sequence[Document], length: Length) -> list[Ranking]:
         orders = (range(len(document.spans)) for document in documents)
         return [Ranking(order, [1 / (1 + index) for index in order]) for order in orders]

@@ -20,6 +20,7 @@ class Oracle(Method):
     """Greedily adds the sentence that most raises ROUGE-1 + ROUGE-2 against the first reference."""
 
     needs_references = True
+    _is_baseline = True
 
     def rank(self, documents: Sequence[Document], length: Length) -> list[Ranking]:
         return [_greedy(document, length) for document in documents]

@@ -1,6 +1,5 @@
 """A document as a sparse table of sentences by terms, for the methods that need no training."""
 
-import re
 from collections import defaultdict
 from dataclasses import dataclass
 from itertools import chain, count
@@ -9,8 +8,8 @@ import numpy as np
 
 from summkit.text import Document
 from summkit.text.stop_words import STOP_WORDS
+from summkit.text.tokens import lowered_words
 
-_WORD = re.compile(r"[^\W_]+")
 # Cutting words short joins their forms in any language, and needs no stemmer, whose import is slow.
 _TERM_LETTERS = 6
 
@@ -28,7 +27,7 @@ class TermCounts:
 
     @classmethod
     def of(cls, document: Document) -> "TermCounts":
-        words = [_WORD.findall(sentence.lower()) for sentence in document.sentences]
+        words = list(map(lowered_words, document.sentences))
         word_numbers: dict[str, int] = defaultdict(count().__next__)
         tokens = np.fromiter(map(word_numbers.__getitem__, chain.from_iterable(words)), dtype=np.int64)
         term_numbers: dict[tuple[str, bool], int] = defaultdict(count().__next__)

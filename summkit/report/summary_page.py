@@ -2,13 +2,16 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from datetime import timedelta
 from typing import Any
 
 from summkit.data.example import Example
 from summkit.report.pages import fill
-from summkit.summarizer import Summarizer, Summary
+from summkit.summarizer import Sentence, Summarizer, Summary
 from summkit.summarizer.run_on import in_pieces
 from summkit.text import Document
+from summkit.text.blocks import Place, Role, Structured
+from summkit.text.body import Body, body_of
 
 _TOPICS_SHOWN = 5
 _TOPIC_WORDS = 6
@@ -26,6 +29,10 @@ class Piece:
     """From 0 to 9."""
     cited_by: list[int]
     """Numbers of summary sentences, from 1."""
+    role: Role | None
+    """That of a sentence which could not be picked."""
+    label: str
+    """The page or the speaker, where either changes."""
 
 
 def render(summarizer: Summarizer, name: str, results: Iterable[tuple[Example, Summary]]) -> Iterator[str]:
@@ -41,8 +48,9 @@ def render(summarizer: Summarizer, name: str, results: Iterable[tuple[Example, S
 
 def _section(summarizer: Summarizer, example: Example, summary: Summary, topics: Any) -> dict[str, Any]:
     document = Document.split(example.document, summarizer.splitter)
-    if len(summary.document_scores) > len(document.spans):
-        document = in_pieces(document, summarizer.splitter)
+    body = body_of(document, summarizer._readable, with_headings=False)
+    if len(summary.document_scores) > len(body.outline.roles if isinstance(body, Body) else body.spans):
+        body = body_of(in_pieces(document, summarizer.splitter), summarizer._readable, with_headings=False)
     shown = []
     if topics and document.spans:
         words, (found,) = topics.top_words(_TOPIC_WORDS), topics.mixtures([example])
@@ -52,20 +60,35 @@ def _section(summarizer: Summarizer, example: Example, summary: Summary, topics:
         "summary": summary,
         "summary_words": len(summary.text.split()),
         "words": len(document.text.split()),
-        "pieces": _pieces(document, summary),
+        "pieces": _pieces(body, summary),
+        "places": [_place(each) for each in summary.sentences],
         "topics": shown,
     }
 
 
-def _pieces(document: Document, summary: Summary) -> Iterator[Piece]:
+def _place(sentence: Sentence) -> str:
+    time = None if sentence.start_time is None else str(timedelta(seconds=int(sentence.start_time)))
+    return ", ".join(filter(None, (f"page {sentence.page}" if sentence.page else None, sentence.speaker, time)))
+
+
+def _pieces(body: Document, summary: Summary) -> Iterator[Piece]:
+    document, roles = body, dict[int, Role]()
+    if isinstance(body, Body):
+        document, roles = body.outline.document, dict(enumerate(body.outline.roles))
+        for index in body.origins:
+            del roles[index]
     cited: dict[int, list[int]] = {}
     for number, sentence in enumerate(summary.sentences, start=1):
         cited.setdefault(sentence.start, []).append(number)
-    scores = summary.document_scores
+    text, scores = document.text, summary.document_scores
     lowest, highest = min(scores, default=0), max(scores, default=0)
-    position = 0
+    position, page, speaker = 0, 0, None
     for index, (start, end) in enumerate(document.spans):
-        score = scores[index] if len(scores) else None
+        score = scores[index] if len(scores) and index not in roles else None
         shade = 0 if score is None else round(9 * (score - lowest) / (highest - lowest or 1))
-        yield Piece(document.text[position:start], document.text[start:end], start, score, shade, cited.get(start, []))
+        place = text.place(start, end) if isinstance(text, Structured) else Place()
+        label = f"page {place.page}" if (place.page or 0) > page else place.speaker if place.speaker != speaker else ""
+        page, speaker = max(page, place.page or 0), place.speaker
+        numbers = cited.get(start, [])
+        yield Piece(text[position:start], text[start:end], start, score, shade, numbers, roles.get(index), label or "")
         position = end

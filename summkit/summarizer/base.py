@@ -12,6 +12,8 @@ from summkit.summarizer.length import Length
 from summkit.summarizer.run_on import has_run_on, in_pieces
 from summkit.summarizer.summary import Summary
 from summkit.text import Document, Splitter
+from summkit.text.blocks import Structured
+from summkit.text.body import Body, body_of
 from summkit.text.document import Text
 
 _WINDOW_CHARACTERS = 2_000_000
@@ -29,6 +31,10 @@ class Summarizer(Component, ABC):
     """How many documents `summarize_many` reads ahead, at most, to batch those of like size."""
     _reads_marks = False
     """Whether it is given a document of marks alone, such as "* * *". A network could only invent from one."""
+    _reads_headings = False
+    """Whether a document's headings are among the sentences that it is given. They are never to be picked."""
+    _readable = False
+    """Whether it also looks for the structure of plain text, and draws on the whole of a book."""
 
     def summarize(
         self, text: Text, *, sentences: int | None = None, words: int | None = None, ratio: float | None = None
@@ -58,13 +64,17 @@ class Summarizer(Component, ABC):
             read = [
                 words or (self._reads_marks and bool(each.spans)) for each, words in zip(window, worded, strict=True)
             ]
-            summaries = iter(self.summarize_batch(list(compress(window, read)), length) if any(read) else ())
+            summaries = iter(self._summarize_bodies(list(compress(window, read)), length) if any(read) else ())
             for document, has_words, is_read in zip(window, worded, read, strict=True):
                 summary = self._of_ordinary_length(next(summaries), document, length) if is_read else Summary([])
                 warnings = list(document.warnings)
                 if not has_words:
                     warnings.append("The document has no words." if document.spans else "The document is empty.")
                 yield replace(summary, warnings=[*warnings, *summary.warnings]) if warnings else summary
+
+    def _summarize_bodies(self, documents: Sequence[Document], length: Length) -> list[Summary]:
+        bodies = [body_of(document, self._readable, self._reads_headings) for document in documents]
+        return list(map(_in_whole_document, self.summarize_batch(bodies, length), bodies))
 
     def _of_ordinary_length(self, summary: Summary, document: Document, length: Length) -> Summary:
         """A limit in words has already cut what it must."""
@@ -75,7 +85,7 @@ class Summarizer(Component, ABC):
             return summary
         longest = max(len(sentence.text) for sentence in summary.sentences)
         warning = f"The text runs for {longest:,} characters without a sentence end, so pieces of it were chosen."
-        (summary,) = self.summarize_batch([pieces], length)
+        (summary,) = self._summarize_bodies([pieces], length)
         return replace(summary, warnings=[warning, *summary.warnings])
 
     def require_no_references(self) -> None:
@@ -85,3 +95,19 @@ class Summarizer(Component, ABC):
     @abstractmethod
     def summarize_batch(self, documents: Sequence[Document], length: Length) -> list[Summary]:
         """Summarize documents of at least one sentence each."""
+
+
+def _in_whole_document(summary: Summary, body: Document) -> Summary:
+    """Give the sentences their places in the file, and a score of zero to those that could not be picked."""
+    if not isinstance(body, Body):
+        return summary
+    if isinstance(text := body.text, Structured):
+        placed = [replace(each, **text.place(each.start, each.end)._asdict()) for each in summary.sentences]
+        summary = replace(summary, sentences=placed)
+    size = len(body.outline.roles)
+    if len(summary.document_scores) != len(body.spans) or sum(body.candidates) == size:
+        return summary
+    scores = [0.0] * size
+    for origin, score in compress(zip(body.origins, summary.document_scores, strict=True), body.candidates):
+        scores[origin] = score
+    return replace(summary, document_scores=scores)

@@ -3,17 +3,16 @@
 import re
 from abc import abstractmethod
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import islice
 
 from summkit.summarizer import Length, Sentence, Summarizer, Summary
+from summkit.summarizer.passage import FULL_SHARE, choose
 from summkit.text import Document
+from summkit.text.body import Body
 from summkit.text.tokens import is_closed
 
 DEFAULT_SENTENCES = 3
-
-# Past this share of a word budget, only fragments would still fit.
-_FULL_SHARE = 0.85
 
 
 @dataclass(frozen=True)
@@ -29,6 +28,8 @@ class Ranking:
 
 class RankingSummarizer(Summarizer):
     """A summarizer that ranks sentences, and leaves the length to the rules that all of them share."""
+
+    _reads_headings = True
 
     @abstractmethod
     def rank(self, documents: Sequence[Document], length: Length) -> list[Ranking]: ...
@@ -47,10 +48,13 @@ def extract(document: Document, ranking: Ranking, length: Length, source: Docume
     If the document is itself a summary, a ratio is a share of its `source`.
     """
     budget = length.word_budget((source or document).text)
-    if budget is None:
-        chosen = list(ranking.order[: length.sentences or ranking.count])
-    else:
-        chosen = _fill(document, ranking.order, budget)
+    count, chosen = length.sentences or ranking.count, []
+    if isinstance(document, Body):
+        chosen = choose(document, ranking.order, count, budget, exact=bool(length.sentences))
+        if not chosen:
+            ranking = replace(ranking, order=document.soundest(ranking.order))
+    if not chosen:
+        chosen = list(ranking.order[:count]) if budget is None else _fill(document, ranking.order, budget)
     if budget is not None and _only_headings([document.sentences[index] for index in chosen], budget):
         longer = (index for index in ranking.order if len(document.sentences[index].split()) > budget)
         if (best := next(longer, None)) is not None:
@@ -65,15 +69,15 @@ def extract(document: Document, ranking: Ranking, length: Length, source: Docume
 
 
 def _fill(document: Document, order: Sequence[int], budget: int) -> list[int]:
-    sizes = [len(sentence.split()) for sentence in document.sentences]
-    if sum(sizes) <= budget:
+    sizes = {index: len(document.sentences[index].split()) for index in order}
+    if sum(sizes.values()) <= budget:
         return list(order)
     chosen, used = [], 0
     for index in order:
         if used + sizes[index] <= budget:
             chosen.append(index)
             used += sizes[index]
-            if used >= _FULL_SHARE * budget:
+            if used >= FULL_SHARE * budget:
                 break
     return chosen
 

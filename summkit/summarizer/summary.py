@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import asdict, dataclass, field
+from dataclasses import dataclass, field
 from typing import Any
 
 _LINE_BREAK = re.compile(r"[\n\r\f\u2028\u2029]")
@@ -16,6 +16,12 @@ class Sentence:
     start: int
     end: int
     score: float
+    page: int | None = None
+    """The page or the slide on which it starts, from 1."""
+    start_time: float | None = None
+    end_time: float | None = None
+    """In subtitles, in seconds."""
+    speaker: str | None = None
 
 
 @dataclass(frozen=True)
@@ -38,7 +44,7 @@ class Summary:
         return {
             "id": id,
             "summary": self.text,
-            "sentences": list(map(asdict, self.sentences)),
+            "sentences": [{key: v for key, v in vars(each).items() if v is not None} for each in self.sentences],
             "warnings": self.warnings,
         }
 

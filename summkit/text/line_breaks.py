@@ -12,7 +12,7 @@ _CLOSED = re.compile(r"[.!?:;…。！？][\"'”’)\]]*$")
 _INNER_STOP = re.compile(r"[a-z]{3}[.!?] [A-Z]")
 _CAPITALIZED = re.compile(r"[A-Z][a-z]")
 # No sentence or heading ends on one of these words.
-_DANGLING = frozenset("a an and as at but by for from in into nor of on or than that the to with".split())
+DANGLING = frozenset("a an and as at but by for from in into nor of on or than that the to with".split())
 
 _WRAP_WIDTHS = range(30, 171)
 # Editors that wrap by pixels leave lines somewhat shorter than the longest, in characters.
@@ -87,4 +87,4 @@ def _runs_on(line: str, following: str) -> bool:
     """Whether the wording shows that a sentence goes on across the break."""
     if _CLOSED.search(line[-8:]):
         return False
-    return following[0].islower() or line.endswith(",") or line.rsplit(maxsplit=1)[-1] in _DANGLING
+    return following[0].islower() or line.endswith(",") or line.rsplit(maxsplit=1)[-1] in DANGLING

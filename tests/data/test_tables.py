@@ -97,9 +97,10 @@ def test_every_way_of_saving_gives_the_same_rows(name):
         ("a.csv", "document,summary\na,b".encode("utf-16-le"), "not utf-8 text.*--encoding"),
         ("a.jsonl.gz", gzip.compress(LINES.encode())[:-20], "can't be read"),
         ("a.parquet", "text", "not a readable Parquet file"),
-        ("a.xlsx", "", r"Save it as \.jsonl"),
+        ("a.ods", "", r"Save it as \.jsonl"),
+        ("a.xlsx", "", "a.xlsx is damaged"),
     ],
-    ids=range(18),
+    ids=range(19),
 )
 def test_a_bad_file_names_the_cause(name, content, message):
     with pytest.raises(SummkitError, match=message):

@@ -13,7 +13,7 @@ from docx.oxml.ns import nsdecls
 from fpdf import FPDF
 
 from summkit.documents.formats import read_document
-from tests.helpers import DOC, SENTENCES, parse_rows, write_rows
+from tests.helpers import DOC, SENTENCES, blocks, parse_rows, write_rows
 
 TITLE = "Harbour news"
 MORE = [
@@ -21,7 +21,7 @@ MORE = [
     "Engineers expect the new pump to last for twenty years, which is twice as long as the old one did.",
     "The council will discuss a second vessel when it next meets, although no money has been set aside.",
 ]
-ALL = [TITLE, *SENTENCES, *MORE]
+ALL = [*SENTENCES, *MORE]
 PAGE = f"""<!doctype html><html><head><title>Site</title><script>var x = "Secret script.";</script></head><body>
 <nav><ul><li><a href="/">Home</a></li><li><a href="/sport">Sport and leisure</a></li></ul></nav>
 <article><h1>{TITLE}</h1><p>{DOC.replace("pump", "<b>pump</b>").replace("new ", "new" + chr(10))}</p>
@@ -42,7 +42,7 @@ def write_pdf(path, pages):
 
 def write(path):
     if path.suffix == ".pdf":
-        lines = [TITLE, *textwrap.wrap(" ".join(ALL[1:]), 60)]
+        lines = [TITLE, *textwrap.wrap(" ".join(ALL), 60)]
         write_pdf(path, [lines[:4], lines[4:]])
     elif path.suffix == ".docx":
         document = docx.Document()
@@ -56,7 +56,7 @@ def write(path):
     elif path.suffix == ".gz":
         path.write_bytes(gzip.compress(PAGE.encode()))
     else:
-        text = {".md": MARKDOWN, ".html": PAGE, ".txt": f"{TITLE}\n\n{' '.join(ALL[1:])}"}[path.suffix.lower()]
+        text = {".md": MARKDOWN, ".html": PAGE, ".txt": f"{TITLE}\n\n{' '.join(ALL)}"}[path.suffix.lower()]
         path.write_text(text, encoding="utf-8-sig", newline="\r\n")
     return path
 
@@ -66,6 +66,7 @@ def test_every_format_gives_the_same_sentences(cli, name):
     options = ["--sentences", 99, "--format", "jsonl", "--with-document"]
     (row,) = parse_rows(cli("summarize", write(Path(name)), *options).out)
     assert row["summary"].splitlines() == ALL
+    assert row["document"].splitlines()[0] == TITLE
     assert all(row["document"][each["start"] : each["end"]] == each["text"] for each in row["sentences"])
 
 
@@ -106,8 +107,8 @@ def test_an_equation_leaves_a_mark():
 def test_a_pdf_loses_its_page_numbers_and_no_other():
     first = ["It is well kept, as is known. It is well-", "known that the passen-", "gers numbered"]
     write_pdf("a.pdf", [first, ["1250", "in all."]])
-    text = " ".join(read_document(Path("a.pdf"), "utf-8").split())
-    assert text == "It is well kept, as is known. It is well-known that the passengers numbered 1250 in all."
+    text = "It is well kept, as is known. It is well-known that the passengers numbered 1250 in all."
+    assert blocks("a.pdf") == [("body", text), ("furniture", "1"), ("furniture", "2")]
 
 
 def test_a_docx_that_is_damaged_inside_is_named(cli):

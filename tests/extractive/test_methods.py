@@ -28,8 +28,9 @@ def test_lexrank_is_the_stationary_distribution_of_the_cosine_graph(sentences):
     edges[edges.sum(1) == 0] = 1
     walk = 0.85 * edges / edges.sum(1, keepdims=True)
     expected = np.linalg.solve(np.eye(size) - walk.T, np.ones(size))
-    scores = summkit.load("lexrank").summarize(sentences).document_scores
-    assert scores == pytest.approx(expected / expected.max(), abs=1e-5)
+    method = summkit.load("lexrank")
+    (ranking,) = method.rank([Document.split(sentences, method.splitter)], Length())
+    assert ranking.scores == pytest.approx(expected / expected.max(), abs=1e-5)
 
 
 @pytest.mark.parametrize("name", ["coverage", "lexrank"])
@@ -49,7 +50,9 @@ def test_the_default_does_not_repeat_itself():
     ]
     ferries = "Ferry passengers waited while engineers repaired the flooded terminal."
     assert summkit.load().summarize([*pumps, ferries], sentences=2).text.splitlines() == [pumps[0], ferries]
-    assert ferries not in summkit.load("lexrank").summarize([*pumps, ferries], sentences=2).text
+    first, newest = (summkit.load("lexrank", overrides={"model.version": version}) for version in (1, None))
+    assert ferries not in first.summarize([*pumps, ferries], sentences=2).text
+    assert ferries in newest.summarize([*pumps, ferries], sentences=2).text
 
 
 def test_the_default_weighs_position_and_centrality():

@@ -81,7 +81,7 @@ class ExpectedRouge(Reranker):
         for document, ranking, *both in zip(documents, rankings, *overlaps, strict=True):
             search = ExtractSearch(both)
             room = Room.of(document, length, ranking.order[: self.candidates], search.sentences)
-            reranked.append(search.ranking(search.improved(room, search.greedy(room))))
+            reranked.append(search.ranking(search.best(room)))
         return reranked
 
     def _predict(self, encoded: Encoded) -> tuple[list[list[Grams]], list[Tensor], Tensor]:

@@ -1,0 +1,75 @@
+"""A PDF's text layer, read by its layout.
+
+Words become lines, lines become boxes in reading order, boxes become paragraphs with roles, and those that a column,
+a page or a figure broke are joined again.
+"""
+
+from collections.abc import Iterator
+from contextlib import closing
+from pathlib import Path
+
+import pypdfium2
+
+from summkit import console
+from summkit.documents.building import Builder
+from summkit.documents.opening import locked, read_bytes, too_long
+from summkit.documents.pdf.flow import add_in_order
+from summkit.documents.pdf.furniture import set_furniture_apart
+from summkit.documents.pdf.lines import Page, page_of
+from summkit.documents.pdf.paragraphs import paragraphs_of
+from summkit.documents.pdf.roles import assign_roles
+from summkit.documents.pdf.type_area import Type
+from summkit.documents.pdf.words import read_words
+from summkit.errors import SummkitError
+from summkit.text.blocks import Structured
+from summkit.text.document import MAX_CHARACTERS
+
+_MOST_PAGES = 20_000
+_SAMPLED_PAGES = 20
+# Of a document that is this many times too long by a sample of its pages, the rest need not be counted.
+_SURELY_TOO_LONG = 2
+
+
+def read(path: Path, encoding: str) -> Structured:
+    pages = list(_pages(path))
+    blank = sum(not (page.lines or page.furniture) for page in pages)
+    if blank == len(pages):
+        raise SummkitError(f"{path} has no text. If it is a scan, run OCR on it first.")
+    if blank:
+        console.warn(f"{path}: {blank} of {len(pages)} pages have no text. If they are scans, run OCR on them first.")
+    usual = Type.of(pages)
+    set_furniture_apart(pages, usual)
+    paragraphs = [paragraphs_of(page, usual) for page in pages]
+    for page, found in zip(pages, paragraphs, strict=True):
+        assign_roles(found, page, usual)
+    builder = Builder(path)
+    add_in_order(builder, [each for found in paragraphs for each in found])
+    return builder.finish()
+
+
+def _pages(path: Path) -> Iterator[Page]:
+    try:
+        document = pypdfium2.PdfDocument(read_bytes(path))
+    except pypdfium2.PdfiumError as error:
+        if getattr(error, "err_code", None) == pypdfium2.raw.FPDF_ERR_PASSWORD:
+            raise locked(path) from error
+        raise
+    with closing(document):
+        _check_size(path, document)
+        size = 0
+        for number, page in enumerate(document, start=1):
+            with closing(page), closing(page.get_textpage()) as layer:
+                if (size := size + layer.count_chars()) > MAX_CHARACTERS:
+                    raise too_long(path)
+                yield page_of(number, *read_words(layer, page.get_bbox()))
+
+
+def _check_size(path: Path, document: pypdfium2.PdfDocument) -> None:
+    """Reading up to the limit would take a minute."""
+    if len(document) > _MOST_PAGES:
+        raise SummkitError(f"{path} passes the limit of {_MOST_PAGES:,} pages. Split it into parts.")
+    if (step := len(document) // _SAMPLED_PAGES) < _SAMPLED_PAGES:
+        return
+    sample = sorted(document[index].get_textpage().count_chars() for index in range(0, len(document), step))
+    if sample[len(sample) // 2] * len(document) > _SURELY_TOO_LONG * MAX_CHARACTERS:
+        raise too_long(path)

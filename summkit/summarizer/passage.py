@@ -1,0 +1,106 @@
+"""Choosing sentences that read as a passage: whole, with those that they lean on, and none said twice."""
+
+from collections.abc import Iterator, Sequence
+from itertools import accumulate
+
+from summkit.text.blocks import Structured
+from summkit.text.body import Body
+from summkit.text.wholeness import Grade
+
+# Past this share of a word budget, only fragments would still fit.
+FULL_SHARE = 0.85
+
+_COMPARED = 40
+"""A new sentence is compared with at most this many picks, which keeps very long extracts cheap."""
+_SENTENCE_WORDS = 30
+_MOST_PARTS = 50
+
+
+class Passage:
+    """An extract as it grows. `room` is in words if `in_words`, and otherwise in sentences."""
+
+    def __init__(self, body: Body, room: int, in_words: bool) -> None:
+        self.body = body
+        self.limit = self.room = room
+        self.in_words = in_words
+        self.picks: list[int] = []
+        self.taken: set[int] = set()
+
+    def cost(self, index: int) -> int:
+        return len(self.body.sentences[index].split()) if self.in_words else 1
+
+    def bundle(self, index: int) -> list[int]:
+        """The sentences that come in with this one, itself last. None do if it can't come in."""
+        if index in self.taken or self.cost(index) > self.room:
+            return []
+        if not self.body.stands(index):
+            return []
+        supported = self.body.is_supported(index, self.taken)
+        new = [index] if supported else [each for each in self.body.chain(index) or () if each not in self.taken]
+        return new if sum(map(self.cost, new)) <= self.room and not any(map(self.is_repeat, new)) else []
+
+    def is_repeat(self, index: int) -> bool:
+        return any(self.body.repeats(index, pick) for pick in self.picks[-_COMPARED:])
+
+    def add(self, sentences: Sequence[int]) -> None:
+        self.picks += sentences
+        self.taken.update(sentences)
+        self.room -= sum(map(self.cost, sentences))
+
+
+def choose(body: Body, order: Sequence[int], count: int, budget: int | None, exact: bool) -> list[int]:
+    """The best of `order`: `count` sentences, or else `budget` words. None, if nothing but halves would fit.
+
+    Only to reach an `exact` count does it take phrases and repeats.
+    """
+    passage = Passage(body, count if budget is None else budget, budget is not None)
+    order = [index for index in order if body.candidates[index]]
+    roomy = budget is not None and _all_fits(passage, order)
+    spare = 0 if budget is None or roomy else (1 - FULL_SHARE) * budget + 1e-9
+    if body.is_book:
+        _take_from_each_part(passage, order)
+    # One that leans may fit on the second round, when its neighbour is in.
+    for index in [*order, *sorted(order)]:
+        if passage.room <= spare:
+            return passage.picks
+        passage.add(passage.bundle(index))
+    if budget is not None and passage.room < budget / 2 and not roomy:
+        return passage.picks
+    for index in _last_resorts(passage, order, exact or (roomy and not isinstance(body.text, Structured)), exact):
+        if passage.cost(index) <= passage.room:
+            passage.add([index])
+        if passage.room <= spare:
+            break
+    return passage.picks
+
+
+def _all_fits(passage: Passage, order: Sequence[int]) -> bool:
+    return all(total <= passage.room for total in accumulate(map(passage.cost, order)))
+
+
+def _last_resorts(passage: Passage, order: Sequence[int], phrases: bool, repeats: bool) -> Iterator[int]:
+    """Sentences that lean on what can't be had, then phrases, then repeats."""
+    for least, new in ((Grade.WHOLE, True), (Grade.LOOSE, True), (Grade.LOOSE, False)):
+        if (least == Grade.LOOSE and passage.picks and not phrases) or not (new or repeats):
+            return
+        for index in order:
+            sound = index not in passage.taken and passage.body.grade(index) >= least
+            if sound and not (new and passage.is_repeat(index)):
+                yield index
+
+
+def _take_from_each_part(passage: Passage, order: Sequence[int]) -> None:
+    """Cut a book into as many equal parts as its summary has sentences, and give each its share of the room."""
+    parts = min(max(passage.limit // _SENTENCE_WORDS, 3) if passage.in_words else passage.limit, _MOST_PARTS)
+    places = {index: place for place, index in enumerate(sorted(order))}
+    ranked: list[list[int]] = [[] for _ in range(parts)]
+    for index in order:
+        ranked[places[index] * parts // len(order)].append(index)
+    for number, part in enumerate(ranked):
+        left = passage.limit * (parts - 1 - number) // parts
+        for index in part:
+            new = passage.bundle(index)
+            if new and passage.room - sum(map(passage.cost, new)) >= left:
+                passage.add(new)
+                if passage.room - left < (_SENTENCE_WORDS / 2 if passage.in_words else 1):
+                    break

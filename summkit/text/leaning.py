@@ -1,0 +1,155 @@
+"""English sentences that can't be understood without what came before them."""
+
+import re
+
+from summkit.text.tokens import lowered_words
+
+_ITSELF = r"""(?:(?:present|current|short|brief|new|retrospective|prospective|pilot|case|systematic|technical)\ ){0,2}
+    (?:study|paper|article|work|report|review|research|invention|disclosure|application|patent|document|book|guide
+    |manual|handbook|chapter|thesis|essay|post|letter|survey|project|publication|tutorial|talk|proposal|rule|policy
+    |library|package|repository|notice|specification|year|month|week|weekend|morning|evening|season|summer|winter
+    |spring|autumn)s?\b"""
+_CONNECTIVE = r"""
+    however|but|and|yet|so|thus|hence|therefore|then|also|moreover|furthermore|further(?=\ ?,)|besides|additionally
+  | nevertheless|nonetheless|still(?=\ ?,)|instead(?!\ of)|otherwise|meanwhile|meantime|likewise|similarly|conversely
+  | consequently|accordingly|alternatively|subsequently|thereafter|afterwards?|later|next(?=\ ?,)|finally|lastly
+  | second(?:ly)?(?=\ ?,)|third(?:ly)?(?=\ ?,)|fourth(?:ly)?(?=\ ?,)|again|indeed|rather(?!\ than)|namely|specifically
+  | plus|even\ so|after\ all|(?:notably|importantly|interestingly|surprisingly|unfortunately|briefly|together)(?=\ ?,)
+  | taken\ together|collectively|altogether|optionally|preferably|eventually|of\ note|what's\ more|elsewhere
+  | in\ (?:addition|contrast|comparison)(?!\ (?:to|with))|by\ (?:contrast|comparison|way\ of\ example|then|doing\ so)
+  | in\ (?:fact|particular|turn|other\ words|response(?=\ ?,)|doing\ so|the\ meantime|brief|either\ case|any\ case)
+  | on\ the\ (?:other\ hand|contrary)|at\ the\ same\ time|as\ (?:such|a\ (?:result|consequence)(?!\ of))
+  | for\ (?:example|instance)|e\.g|i\.e|more\ (?:specifically|particularly|precisely|importantly|recently|generally)
+  | since\ then|not\ only\ that|if\ (?:so|not)(?=\ ?,)|asked|regardless(?=\ ?,)|even\ more
+  | as\ (?:an?|one|another)\ (?:\w+\ )?example|now\ that|here\ (?:is|are)|yes|no(?=\ ?,)
+  | (?:[\w-]+\ ){1,3}(?:later|earlier|afterwards?)(?=\ ?,)|the\ (?:next|following|previous)\ (?:day|morning|week|year)
+"""
+_POINTING = r"""
+    he|she|they|his|her|hers|their|its|him|them|that|those(?!\ (?:who|with))|such|both(?!\ [^,.]{1,40}\ and\ )
+  | one\ (?:possible|such|other)|a\ (?:related|similar|further)
+  | (?:because|when|while|although|after|since|once|now)\ (?:they|he|she)
+  | neither(?!\ [^,.]{1,40}\ nor\ )|another|others?|each(?=\ (?:is|was|has|had))|said|similar
+  | the\ (?:latter|former|other|others|rest|remaining|same|second|third|pair|couple|two|trio|duo|resulting|above)
+"""
+# "It" that stands for nothing: "It is known that", "It takes an hour to".
+_EMPTY_IT = r"""
+    (?:\ |['’]s\ )(?:(?:is|was|has|had|have|been|be|not|now|also|often|long|still|well|widely|generally|very|[a-z]+ly
+        |can|could|may|might|will|would|should|must|seems|appears|remains|becomes|became)\ ){0,4}
+    (?:[a-z]+(?:ed|wn|ble|ant|ent|ary|ial|ult|ful)|clear|unclear|likely|true|hard|easy|found|thought|said|time|worth
+        |seems|appears|turns\ out|an?\ (?:object|aim|aspect|goal)\b.{0,60}?)\ (?:that|to|whether|how|if|why)\b
+"""
+_OPENING = re.compile(
+    rf"""(?:[-*•]\ )?[\W_]{{0,4}}(?:(?:{_CONNECTIVE}|{_POINTING})\b(?!-)|it\b(?!{_EMPTY_IT}))""",
+    re.VERBOSE,
+)
+_POINTER = re.compile(
+    rf"""\b(?:(?:this|these)\ (?!{_ITSELF})|such\ (?!as\b|that\b)|the\ (?:same|two|three)\ (?!as\b|time\b)
+        |(?:at|by|in|of|to|on|for|from|with|after|since|during|despite|using)\ (?:that|those|both)
+         \ (?!who|with|of|which|in\b|the\b|an?\b|[^,.]{{1,40}}\ and\ )
+    )(?P<noun>[\w-]+(?:\ [\w-]+)?)""",
+    re.VERBOSE,
+)
+_ASIDE = re.compile(
+    r", (?:however|too|though|meanwhile|therefore|for example|for instance|in turn) ?[,.]"
+    r"|the (?:latter|former(?= ?[,.]| is | was | has )|next \w+ (?:day|week|month|year)s)|(?:this|these) ?[,.]"
+)
+_ADDS = re.compile(
+    r"\b(?:also|additionally|therefore|thus|then|instead(?! of)|likewise|added|adding"
+    r"|further(?= \w+(?:s|ed)\b| (?:compris|includ))|further(?<=[yn] further))\b"
+)
+_POINTER_WORDS = frozenset("this these such same two three that those both".split())
+_ADDING_WORDS = frozenset("also additionally therefore thus then instead likewise added adding further".split())
+_VERBS = """is|are|was|were|has|have|had|can|could|may|might|will|would|shall|should|must|do|does|did|said|says|\\w+ed
+    |suggests?|shows?|indicates?|includes?|comprises?|provides?|consists?|contains?|comes?|came|took|made|found|led"""
+# A subject with "the" and nothing that says which: "The genes were ...", "In one case, the imager has ...".
+_BARE_SUBJECT = re.compile(
+    rf"""(?:[^,]{{3,50}},\ )?(?:(?:[Aa]t\ least\ )?(?:[Oo]ne|[Ee]ach|[Ss]ome)\ of\ )?[Tt]he[ ]
+    (?P<noun>
+        (?:(?!(?:of|for|in|on|at|to|by|from|with|between|that|which|who|and|or|most|only|present)\ )[a-z-]+\ ){{0,2}}?
+        (?!(?:also|further|then)\b)[a-z][a-z-]+
+    )(?:\ \d+)?(?:\ ?,|\ (?:(?:also|further|then)\ )?(?:{_VERBS})\b|\ [a-z]+s\ (?:an?|the)\ )""",
+    re.VERBOSE,
+)
+_ANOTHER = re.compile(
+    r"""(?:in|at|on|for|under|according\ to)\ (?:(?:yet|still|some|certain|various)\ )?
+    (?:other|another|(?:an?\ )?(?:further|alternative|additional)|a\ (?:second|third|related))\ (?P<noun>[a-z-]+)""",
+    re.VERBOSE,
+)
+_KNOWN = frozenset(
+    """invention disclosure matter study paper article author inventor aim purpose goal
+    world government police public""".split()
+)
+_CLAUSE = re.compile(r", (?:and|but) |[;:]")
+_PERSONS = ("he", "she", "his", "her", "him")
+_PERSON = re.compile(rf"\b(?:{'|'.join(_PERSONS)})\b")
+_NAME = re.compile(r"\s[A-Z][a-z]|^\W*[A-Z][a-z]+\s+(?:[a-z]+(?:ed|s|d)\b|,)")
+_SOMEONE = re.compile(
+    r"\b(?:an?|one) (?:\S+ ){0,6}?(?:\w{2,}(?:er|or|ist|ian|ent|ant)|\w*man|\w*male|boy|girl|child|son|old)\b|\bwho\b"
+)
+_SAID_BY_PRONOUN = re.compile(
+    r"""[,"”'’]\s*(?:he|she|they)\s+(?:\w+ly\s+)?(?:said|says|told|added|wrote|asked|\w+ed)\b"""
+)
+_SAID = re.compile(r"\b(?:said|says|told|wrote|according to)\b")
+_EARLY = 60
+"""In characters. Past them, "this" and "also" mostly point inside their own sentence."""
+
+
+def need_of(sentence: str) -> str | None:
+    """What must come before it in a summary. None is nothing.
+
+    "However, ...", "These results ..." and "..., he said" need the very sentence before them, which "" stands for.
+    For "The genes were ..." and "In another trial, ...", any sentence with that word will do as well.
+    """
+    text = " ".join(sentence.split())
+    lowered, words = text.lower(), set(lowered_words(text))
+    if _OPENING.match(lowered) or _points_back(lowered, words) or _is_unattributed(text, lowered):
+        return ""
+    if _has_unknown_person(text, lowered, words):
+        return ""
+    subject = _BARE_SUBJECT.match(text) or _ANOTHER.match(lowered)
+    noun = subject["noun"].replace("-", " ").split()[-1].removesuffix("s") if subject else None
+    if _adds(lowered, words):
+        return noun or ""
+    return None if noun in _KNOWN and not _ANOTHER.match(lowered) else noun
+
+
+def _has_unknown_person(text: str, lowered: str, words: set[str]) -> bool:
+    if words.isdisjoint(_PERSONS) or not (person := _PERSON.search(lowered)):
+        return False
+    return not (_NAME.search(text, 0, person.start()) or _SOMEONE.search(lowered, 0, person.start()))
+
+
+def _points_back(lowered: str, words: set[str]) -> bool:
+    if not words.isdisjoint(_POINTER_WORDS):
+        for found in _POINTER.finditer(lowered):
+            at = found.start()
+            # Late in a sentence, it may point at something in the same one.
+            named = any(word[:5] in lowered[:at] for word in found["noun"].split() if len(word) > 3)
+            if at < _EARLY or not (named or _CLAUSE.search(lowered, 0, at)):
+                return True
+    return _ASIDE.search(lowered, 0, 2 * _EARLY) is not None
+
+
+def _adds(lowered: str, words: set[str]) -> bool:
+    if words.isdisjoint(_ADDING_WORDS) or not (adds := _ADDS.search(lowered, 0, _EARLY + 10)):
+        return False
+    # "Not only ... but also", "if ... then" and "also known as" are complete in themselves.
+    before, after = lowered[: adds.start()], lowered[adds.end() :]
+    return not (
+        before.endswith(("and ", "but ", "( ", "(", "or "))
+        or before.startswith("if ")
+        or after.startswith((" known", " called", " referred"))
+    )
+
+
+def _is_unattributed(text: str, lowered: str) -> bool:
+    """Whether it is, or ends, a quotation whose speaker it doesn't name."""
+    opens = text[0] in "\"“‘'`"
+    if not opens and '"' not in text and "”" not in text:
+        return False
+    if _SAID_BY_PRONOUN.search(lowered):
+        return True
+    if opens:
+        closes_midway = text[-1] not in "\"”’'" and re.search("[\"”]|['’] ", text[1:])
+        return not (closes_midway or _SAID.search(lowered))
+    return text.count("”") > text.count("“") or (text.count('"') % 2 == 1 and text[-1] == '"')

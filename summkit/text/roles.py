@@ -1,0 +1,159 @@
+"""The role of each sentence: its block's or its line's, unless its section or its words say otherwise."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from itertools import groupby, pairwise, zip_longest
+
+from summkit.text.blocks import HEADINGS, PROSE, Block, Role, Structured, any_of, matched_role
+from summkit.text.document import Document
+from summkit.text.line_roles import CAPTION, CONTENTS, line_roles
+from summkit.text.wholeness import ends_on_stop
+
+_SECTIONS: dict[Role, str] = {
+    "reference": r"""(?:selected\ |list\ of\ )?r[eé]f[eé]rences?(?:\ cited|\ list|\ and\ notes)?|bibliogra\w+
+        |(?:works|literature)\ cited|literatur(?:verzeichnis)?|referencias|sources|citations|further\ reading
+        |external\ links|see\ also|related\ (?:publications|articles|posts|stories)""",
+    "acknowledgement": r"""acknowledge?ments?(?:\ and\ \w+)?|remerciements|danksagung|agradecimientos
+        |(?:author|authors)\W*\ contributions?|conflicts?\ of\ interests?|(?:declaration\ of\ )?competing\ interests?
+        |(?:about\ the\ )?authors?|data\ availability(?:\ statement)?""",
+    "contents": r"(?:table\ of\ )?contents|list\ of\ (?:figures|tables|illustrations)|index|sommaire|inhalt\w*",
+    "note": r"(?:foot|end)\ ?notes",
+    "furniture": r"""(?:legal|copyright)\ notices?|trademarks|colophon|imprint|(?:un)?copyright
+        |transcriber\W?s\ notes?""",
+}
+# These also name sections that are a document's own matter, so they count only near its end.
+_AT_THE_END: dict[Role, str] = {
+    "note": "notes",
+    "acknowledgement": "funding|credits",
+    "furniture": "licen[cs]e|notices",
+}
+_SECTION, _LAST_SECTION = (
+    re.compile(rf"\W*(?:(?:\d+|[A-Z]|[IVX]+)\.?\s+)?(?:{any_of(each)})\W*\Z", re.VERBOSE | re.IGNORECASE)
+    for each in (_SECTIONS, _AT_THE_END)
+)
+_CITED = re.compile(r"\b(?:1[5-9]|20)\d\d[a-z]?\b|https?:|\bdoi\b|ISBN")
+_STOCK = re.compile(
+    r"""(?P<acknowledgement>
+        (?:we|i|the\ authors?)\ (?:\w+\ ){0,4}(?:thanks?|acknowledges?|(?:grateful|indebted)\ to)\ (?!you|that|god)
+      | this\ (?:work|research|study|project|material|invention)\ (?:\w+\ ){1,4}(?:supported|funded|government\ support)
+      | the\ authors?\ (?:declares?|ha(?:ve|s)\ no)\ |acknowledge?ments?\ ?[.:]
+    ) | (?P<furniture>
+        (?:copyright\ )?(?:©|\(c\)\ ?\d{4})|copyright\ \d{4}|all\ rights\ reserved|page\ \d+(?:\ of\ \d+)?\Z
+      | (?:subscribe|sign\ up)\ (?:now\ |here\ |today\ )?(?:to|for)\ (?:our|my|the)\ |click\ here|follow\ us\ on
+      | share\ this\ (?:article|post|story|page)|(?:we|this\ (?:web)?site)\ uses?\ cookies|advertisement\W*\Z
+      | scroll\ down\ for\ video|permission\ to\ make\ digital|sent\ from\ my\ |read\ more\ ?[:.]
+      | this\ (?:work|article)\ is\ (?:licensed|distributed)\ under|this\ is\ an\ open[-\ ]+access\ article
+      | this\ (?:e-?mail|message)\b.{0,60}\b(?:confidential|intended\ (?:only|solely))
+    )""",
+    re.VERBOSE,
+)
+_GUTENBERG = re.compile(r"\*\*\* ?(START|END) OF TH(?:E|IS) PROJECT GUTENBERG.*")
+_BOILERPLATE_COPIES = 3
+_BOILERPLATE_SENTENCES = 2
+_LONGEST_RUN = 4
+_HEADING_WORDS = 6
+_SLOGAN, _LONGEST_NOTICE = 60, 200
+"""In characters."""
+_WORDS_A_CITATION = 60
+_LONGEST_THANKS = 30
+"""In sentences. Text that has no more headings may go on with anything."""
+
+
+def sentence_roles(document: Document, starts: Sequence[int], cased: bool) -> list[Role]:
+    """`starts` are the sentences that start a line."""
+    text = document.text
+    roles = list(_block_roles(document, text)) if isinstance(text, Structured) else line_roles(document, starts, cased)
+    if not HEADINGS.isdisjoint(roles):
+        _mark_sections(document, roles)
+    _mark_boilerplate(document.sentences, starts, roles)
+    if "PROJECT GUTENBERG" in text:
+        _mark_wrapper(document, roles)
+    return roles
+
+
+def stock_role(sentence: str) -> Role | None:
+    """The role of a stock phrase, such as thanks or a notice of copyright, wherever it stands."""
+    return matched_role(_STOCK.match(sentence[:120].lower()))
+
+
+def _block_roles(document: Document, text: Structured) -> Iterator[Role]:
+    blocks, end = zip_longest(text.blocks, text.blocks[1:]), 0
+    role: Role = "body"
+    for start, _ in document.spans:
+        while start >= end and (pair := next(blocks, None)):
+            role, end = _typed_role(text, *pair), pair[0].end
+        yield role
+
+
+def _typed_role(text: str, block: Block, following: Block | None) -> Role:
+    """People also type captions, contents and headings as ordinary paragraphs."""
+    if block.role not in ("body", "item"):
+        return block.role
+    own = text[block.start : block.end]
+    if CAPTION.match(own):
+        return "caption"
+    if CONTENTS.search(own[-30:]):
+        return "contents"
+    short = len(own) < _SLOGAN and own[-1].isalnum() and not own[0].islower() and block.role == "body"
+    if short and following and following.role in PROSE and ends_on_stop(text[following.start : following.end]):
+        return "heading" if len(own.split()) <= _HEADING_WORDS else "body"
+    return block.role
+
+
+def _mark_sections(document: Document, roles: list[Role]) -> None:
+    """Give the text under "References" and the like its role."""
+    sentences, plain = document.sentences, not isinstance(document.text, Structured)
+    headings = [index for index, role in enumerate(roles) if role in HEADINGS]
+    # In plain text, a line of a reference looks like a heading too.
+    headings = [n for n in headings if not (plain and (_CITED.search(sentences[n]) or "," in sentences[n]))]
+    for heading, after in pairwise([*headings, len(roles)]):
+        late = document.spans[heading][0] > 2 * len(document.text) / 3
+        found = _SECTION.match(sentences[heading]) or (late and _LAST_SECTION.match(sentences[heading]))
+        if not (role := matched_role(found or None)):
+            continue
+        section = sentences[heading + 1 : after]
+        if role == "reference" and not _cites(section):
+            continue
+        if role == "contents":
+            section = section[: next((n for n, each in enumerate(section) if _is_prose(each)), None)]
+        elif plain and role in ("acknowledgement", "furniture"):
+            section = section[:_LONGEST_THANKS]
+        for index in range(heading + 1, heading + 1 + len(section)):
+            roles[index] = role if roles[index] in PROSE else roles[index]
+
+
+def _is_prose(sentence: str) -> bool:
+    return ends_on_stop(sentence) and len(sentence.split()) > 3
+
+
+def _cites(section: Sequence[str]) -> bool:
+    """Whether it lists works. A manual's "References" or a river's "Sources" may be prose."""
+    text = " ".join(section)
+    listed = sum(len(each) < 60 or not ends_on_stop(each) for each in section) > len(section) / 2
+    return listed or len(_CITED.findall(text)) * _WORDS_A_CITATION >= len(text.split())
+
+
+def _mark_boilerplate(sentences: Sequence[str], starts: Sequence[int], roles: list[Role]) -> None:
+    """A line that comes again and again, or a short sentence that does. Patents repeat their main points in prose."""
+    if len(set(sentences)) > len(sentences) - _BOILERPLATE_COPIES + 1:
+        return
+    lines = [sentences[first:after] for first, after in pairwise([*starts, len(sentences)])]
+    copies = Counter(each for line in lines if len(line) <= _BOILERPLATE_SENTENCES for each in line)
+    copies.update(each for line in lines if len(line) > _BOILERPLATE_SENTENCES for each in line if len(each) < _SLOGAN)
+    repeated = [copies[each] >= _BOILERPLATE_COPIES and len(each) < _LONGEST_NOTICE for each in sentences]
+    for is_repeated, run in groupby(range(len(sentences)), key=repeated.__getitem__):
+        # A longer run is a passage that was pasted twice.
+        if is_repeated and len(indexes := list(run)) <= _LONGEST_RUN:
+            for index in indexes:
+                roles[index] = "furniture" if roles[index] in PROSE else roles[index]
+
+
+def _mark_wrapper(document: Document, roles: list[Role]) -> None:
+    """Project Gutenberg puts its own notice and licence around every book."""
+    marks = {found[1]: found for found in _GUTENBERG.finditer(document.text)}
+    first = marks["START"].end() if "START" in marks else 0
+    last = marks["END"].start() if "END" in marks else len(document.text)
+    for index, (start, _) in enumerate(document.spans):
+        if not first <= start < last:
+            roles[index] = "furniture"

@@ -1,0 +1,29 @@
+"""English sentences that send the reader to another part of the document."""
+
+import re
+
+_ELSEWHERE = re.compile(
+    r"""^\W*(?:(?:in|see|from|as\ (?:\w+\ ){1,3}in|referring\ (?:now\ )?to)\ )?
+        (?:figs?\b|figures?|tables?|examples?|eqs?\b|equations?|sections?|appendix|listing|algorithm)[\ .]*\(?[\dA-Z]
+      | \b(?:described|discussed|mentioned|noted|shown|listed|given|defined|stated|outlined|see|as)
+        \ (?:above|below|earlier)\b
+      | ^(?:earlier|later)\ in\ this|\b(?:next|previous|following|preceding)\ (?:section|chapter|subsection)
+      | (?:^|,\ |\()(?:please\ )?(?:see|refer\ to)\ (?!that|how|what|if|whether)(?![^()]*\))
+      | ^for\ more\ (?:information|details)
+      | ^(?:this|the\ (?:rest|remainder)\ of\ (?:this|the))\ (?:section|\w+\ is\ (?:organi[sz]ed|structured))
+      | \b(?:aforementioned|above[-\ ]+mentioned|foregoing)
+      | ^(?:see|below|above|note(?=\ ?[.:]))\b
+      | \b(?:any\ (?:one\ )?of|the\ \w+\ of)\ (?:aspect|claim|embodiment|clause|example)s?\ \d""",
+    re.VERBOSE,
+)
+_ELSEWHERE_WORDS = re.compile(
+    "above|below|earlier|afore|foregoing|aspect|claim|embodiment|clause|section|chapter|see |refer "
+)
+
+
+def points_elsewhere(sentence: str) -> bool:
+    """Whether it is about a figure, a table or a passage that no summary could bring along, or waits for an answer."""
+    if sentence.endswith("?"):
+        return True
+    lowered = sentence.lower()
+    return bool((_ELSEWHERE.search if _ELSEWHERE_WORDS.search(lowered) else _ELSEWHERE.match)(lowered))

@@ -1,0 +1,83 @@
+"""Telling a whole sentence from a phrase, and both from half a sentence."""
+
+import re
+from enum import IntEnum
+
+from summkit.text.citations import MARKS
+from summkit.text.line_breaks import DANGLING
+
+_STOPS = ".!?。！？।॥؟۔։።"
+_CLOSERS = "\"'”’»«)」』）*_ "
+_CLOSED = re.compile(rf"""[{_STOPS}](?:["'”’»«)\]」』）*_\s]|-rrb-)*(?:(?<!\d\.){MARKS})?\Z""", re.VERBOSE)
+_FIRST_WORD = re.compile(r"(?:[-*+–—•]\s+|\(?(?:[a-z]|[ivx]{2,4})[.)]\s+)?[\"'“‘«(\[*_]*(\w[\w-]*)")
+_CUT_SHORT = re.compile(r"\b(?:figs?|eqs?|refs?|seq|e\.g|i\.e|vs|cf|viz) ?\.\Z", re.IGNORECASE)
+_GOES_ON = frozenset("which whereas wherein whereby where or nor than et were was found showed reported".split())
+_ANNOUNCES = re.compile(
+    r"\b(?:as follows|(?:the|as) following\b(?! (?:day|morning|evening|night|week|month|year|season|spring|summer)))"
+)
+_NOT_PROSE = re.compile(r"[=∑∫∂∈∀∃√≡⊂⊆∇⊗{}\\|_^\ufffd\ue000-\uf8ff\U0001d400-\U0001d7ff]")
+_VERB_LIKE = re.compile(
+    r"\b(?:the|an?|we|i|you|he|she|it|they|this|is|are|was|were|be|has|have|had|can|will|may|must|do|did|not)\b"
+    r"|\w(?:ed|['’]\w+)\b|[a-hj-rtv-z]s (?!of |and |for )"
+)
+_NOUN_PHRASE = re.compile(r" (?:of|and|for) ")
+_FEWEST_WORDS = 3
+_HEADING_WORDS = 9
+_MOST_SYMBOLS = 3
+
+
+class Grade(IntEnum):
+    BROKEN = 0
+    """Part of a sentence, or one that announces what follows it."""
+    LOOSE = 1
+    """A phrase, a formula, or a sentence without its stop: what slides and chats are made of."""
+    WHOLE = 2
+
+
+def ends_on_stop(sentence: str) -> bool:
+    """Closing quotes and footnote marks may follow it."""
+    return sentence[-1] in _STOPS or _CLOSED.search(sentence, max(len(sentence) - 60, 0)) is not None
+
+
+def grade(sentence: str, cased: bool) -> Grade:
+    """`cased` says that this writer starts sentences with a capital."""
+    words, lowered = sentence.split(), sentence.lower()
+    closed = ends_on_stop(sentence)
+    if _starts_midway(sentence, cased and closed) or _ends_midway(sentence, words[-1], closed):
+        return Grade.BROKEN
+    if "follow" in lowered and (found := _ANNOUNCES.search(lowered)) and ":" not in lowered[found.end() :]:
+        return Grade.BROKEN
+    if not closed or sentence.rstrip(_CLOSERS).endswith(("...", "…")) or "://" in sentence or "[equation]" in sentence:
+        return Grade.LOOSE
+    if len(_NOT_PROSE.findall(sentence)) > _MOST_SYMBOLS:
+        return Grade.LOOSE
+    return Grade.LOOSE if len(words) <= _HEADING_WORDS and _is_label(sentence, lowered, words) else Grade.WHOLE
+
+
+def _starts_midway(sentence: str, needs_capital: bool) -> bool:
+    if sentence[0] in ",;:)]=%" or (sentence[0] == "." and not sentence[1:2].isupper()):
+        return True
+    first = _FIRST_WORD.match(sentence)
+    if not first or not first[1].islower():
+        return False
+    # Names such as p53 and e-mail keep their small letter.
+    return first[1] in _GOES_ON or (needs_capital and first[1].isalpha())
+
+
+def _ends_midway(sentence: str, last: str, closed: bool) -> bool:
+    if sentence.count("(") > sentence.count(")"):
+        return not last.endswith(":(")
+    if closed:
+        return _CUT_SHORT.search(sentence, max(len(sentence) - 8, 0)) is not None
+    return last in DANGLING or (last.rstrip(_CLOSERS).endswith((":", ",", ";", "-", "：")) and not last.endswith(":)"))
+
+
+def _is_label(sentence: str, lowered: str, words: list[str]) -> bool:
+    """Whether a short text with a stop is a run-in heading, such as "Cell culture and staining." or "Step 2."."""
+    if not sentence.isascii() and not any(letter.isascii() and letter.isalpha() for letter in sentence):
+        return False  # Words can't be counted in every script.
+    if sum(any(map(str.isalpha, word)) for word in words) < _FEWEST_WORDS:
+        return True
+    if _VERB_LIKE.search(lowered):
+        return False
+    return _NOUN_PHRASE.search(lowered) is not None or all(not word[0].islower() for word in words)
