@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import chain, count
 
 import numpy as np
@@ -30,11 +31,11 @@ class TermCounts:
         words = list(map(lowered_words, document.sentences))
         word_numbers: dict[str, int] = defaultdict(count().__next__)
         tokens = np.fromiter(map(word_numbers.__getitem__, chain.from_iterable(words)), dtype=np.int64)
-        term_numbers: dict[tuple[str, bool], int] = defaultdict(count().__next__)
-        table = np.array([term_numbers[_term(word)] for word in word_numbers], dtype=np.int64)
+        term_numbers: dict[str, int] = defaultdict(count().__next__)
+        table = np.fromiter(map(term_numbers.__getitem__, map(_term, word_numbers)), dtype=np.int64)
         lengths, width = np.fromiter(map(len, words), dtype=np.int64), max(len(term_numbers), 1)
         cells, counts = np.unique(np.repeat(np.arange(len(words)), lengths) * width + table[tokens], return_counts=True)
-        is_content = np.array([content for _, content in term_numbers], dtype=bool)
+        is_content = np.array([term[0] != " " for term in term_numbers], dtype=bool)
         return cls(cells // width, cells % width, counts, lengths, is_content)
 
     def by_sentence(self, values: np.ndarray) -> np.ndarray:
@@ -45,7 +46,9 @@ class TermCounts:
         return np.bincount(self.terms, values, len(self.is_content)).astype(float, copy=False)
 
 
-def _term(word: str) -> tuple[str, bool]:
+@lru_cache(maxsize=100_000)
+def _term(word: str) -> str:
+    """One that is no content word starts with a space."""
     if word in STOP_WORDS or len(word) < 2 or word.isdigit():
-        return word, False
-    return word.removesuffix("s")[:_TERM_LETTERS], True
+        return f" {word}"
+    return word.removesuffix("s")[:_TERM_LETTERS]

@@ -25,15 +25,16 @@ class Passage:
         self.in_words = in_words
         self.picks: list[int] = []
         self.taken: set[int] = set()
+        self.sizes: dict[int, int] = {}
 
     def cost(self, index: int) -> int:
-        return len(self.body.sentences[index].split()) if self.in_words else 1
+        if self.in_words and index not in self.sizes:
+            self.sizes[index] = len(self.body.sentences[index].split())
+        return self.sizes[index] if self.in_words else 1
 
     def bundle(self, index: int) -> list[int]:
         """The sentences that come in with this one, itself last. None do if it can't come in."""
-        if index in self.taken or self.cost(index) > self.room:
-            return []
-        if not self.body.stands(index):
+        if index in self.taken or self.cost(index) > self.room or not self.body.stands(index):
             return []
         supported = self.body.is_supported(index, self.taken)
         new = [index] if supported else [each for each in self.body.chain(index) or () if each not in self.taken]

@@ -28,7 +28,7 @@ _TABLE = re.compile(r"\||[^\n]*(?:\S\t+\S[^\n]*\t|\s\|\s[^\n]*\s\|\s|\w {3,}\S[^
 _AUTHORS = (
     r"[A-Z][\w'’-]+,? (?:[A-Z]\.? ?-?){1,3}(?:[,;&(]|and |et al|\d)|(?:[A-Z]\. ?){1,3}[A-Z][\w'’-]+(?:,| and| et al)"
 )
-_REFERENCE = re.compile(rf"(?:[-*] )?(?:(?:\[\d+\]|\(?\d+[.)]?)\s*)?(?:{_AUTHORS})")
+_REFERENCE = re.compile(rf"\[\d{{1,3}}\] [A-Z]|(?:[-*] )?(?:(?:\[\d+\]|\(?\d+[.)]?)\s*)?(?:{_AUTHORS})")
 _SOURCE = re.compile(r"\((?:19|20)\d\d[a-z]?\)[.:,]|\b(?:19|20)\d\d[a-z]?[.;]|\d ?[:,] ?\d+[-–]\d|\bdoi\b")
 _CODE = re.compile(r"(?:\$|>>>) \S|.*(?:[{}]|\);)\Z")
 # Most lines end on a stop and start with two plain words, and need no other test.
@@ -38,6 +38,7 @@ _PARAGRAPH_END = re.compile(r"\n\s*\n")
 _HEADING_WORDS = 16
 _TITLE_WORDS = 30
 _CAPTION_CHARACTERS = 600
+_REFERENCE_CHARACTERS = 700
 
 
 def line_starts(document: Document) -> list[int]:
@@ -79,7 +80,7 @@ def _role(document: Document, first: int, after: int, cased: bool) -> Role:
         return "contents"
     if not closed and _TABLE.match(line, 0, 300):
         return "table"
-    if len(line) < _CAPTION_CHARACTERS and _REFERENCE.match(line) and _SOURCE.search(line):
+    if is_reference(line):
         return "reference"
     if first and _NOTE.match(line):
         return "note"
@@ -88,6 +89,11 @@ def _role(document: Document, first: int, after: int, cased: bool) -> Role:
     if len(line) < _CAPTION_CHARACTERS / 2 and _is_heading(document, line, first, after, cased):
         return "heading" if first else "title"
     return "item" if BULLET.match(line) else "turn" if not closed and _TURN.match(line) else "body"
+
+
+def is_reference(line: str) -> bool:
+    """Whether it is an entry of a bibliography, which need have no heading."""
+    return len(line) < _REFERENCE_CHARACTERS and bool(_REFERENCE.match(line) and _SOURCE.search(line))
 
 
 def _is_heading(document: Document, line: str, first: int, after: int, cased: bool) -> bool:

@@ -7,7 +7,7 @@ from itertools import groupby, pairwise, zip_longest
 
 from summkit.text.blocks import HEADINGS, PROSE, Block, Role, Structured, any_of, matched_role
 from summkit.text.document import Document
-from summkit.text.line_roles import CAPTION, CONTENTS, line_roles
+from summkit.text.line_roles import CAPTION, CONTENTS, is_reference, line_roles
 from summkit.text.wholeness import ends_on_stop
 
 _SECTIONS: dict[Role, str] = {
@@ -95,6 +95,8 @@ def _typed_role(text: str, block: Block, following: Block | None) -> Role:
         return "caption"
     if CONTENTS.search(own[-30:]):
         return "contents"
+    if is_reference(own):
+        return "reference"
     short = len(own) < _SLOGAN and own[-1].isalnum() and not own[0].islower() and block.role == "body"
     if short and following and following.role in PROSE and ends_on_stop(text[following.start : following.end]):
         return "heading" if len(own.split()) <= _HEADING_WORDS else "body"

@@ -39,6 +39,9 @@ def stacked(lines: Sequence[Line]) -> list[tuple[Line, Line]]:
                 above.append(other)
         if len(above) == 1 and not _is_scrap(line, above[0]):
             pairs.append((above[0], line))
+    # Past a paragraph's short last line, what comes next also sees the line before that one.
+    nearest = {upper: lower.y for upper, lower in reversed(pairs)}
+    pairs = [(upper, lower) for upper, lower in pairs if lower.y - nearest[upper] < lower.size / 2]
     followers = Counter(upper for upper, _ in pairs)
     return [(upper, lower) for upper, lower in pairs if followers[upper] == 1 and same_size(upper.size, lower.size)]
 

@@ -60,18 +60,22 @@ def _goes_on(paragraph: Paragraph, other: Paragraph, between: Sequence[Paragraph
     past_heading = any(each.role in HEADINGS and each.size >= paragraph.size for each in between)
     if other.role == "item" and not (cut_off and first.text[0] in "(–—"):
         return False
-    if not (paragraph.full or cut_off or (len(paragraph.lines) > 1 and not past_text)):
+    if sum(word.islower() for word in paragraph.text.split()) < 2 and not (cut_off or _is_caseless(last)):
+        return False  # Names, as of the authors.
+    same_column = paragraph.is_over(other)
+    if not (paragraph.full or cut_off or (len(paragraph.lines) > 1 and not (past_text and same_column))):
         return False
     if first.text[0].islower():
         return not past_heading or other.closed or len(rest) > 2
     # Before a capital or a digit, only the layout tells: the column ended, and the next one has no indent.
-    moved = bool(between) or not paragraph.is_over(other)
     indented = bool(rest) and first.left > rest[0].left + first.size / 2
-    if past_heading or indented or last.endswith(":") or not (moved or cut_off):
+    if past_heading or indented or last.endswith(":") or (same_column and not (between or cut_off)):
         return False
-    if sum(word.islower() for word in paragraph.text.split()) < 3 and not _UNSPACED.match(last[-1]):
-        return False  # Names, as of the authors.
-    return paragraph.full or cut_off or not first.text[0].isupper()
+    return paragraph.full or cut_off or not (first.text[0].isupper() or past_text)
+
+
+def _is_caseless(text: str) -> bool:
+    return any(letter.isalpha() and letter.lower() == letter.upper() for letter in text[-10:])
 
 
 def _breaks_in(other: Paragraph, paragraph: Paragraph) -> bool:

@@ -3,17 +3,19 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
-from itertools import pairwise
+from itertools import pairwise, takewhile
 from typing import NamedTuple
 
 from summkit.documents.pdf.lines import Line, Page
 from summkit.documents.pdf.type_area import Type
+from summkit.text.line_roles import CAPTION
 from summkit.text.wholeness import ends_on_stop
 
 _NUMBER = re.compile(r"\d+|\b[ivxl]{1,6}\b")
 _PAGE_NUMBER = re.compile(r"\W*(?:(?:page|p\.|seite|página)\s*)?#(?:\s*(?:of|/|von|de|sur)\s*#)?\W*")
 _OUTER_NUMBER = re.compile(r"\A\d{1,5}\b|\b\d{1,5}\Z")
 _ROWS = 3
+_HEAD_WORDS = 12
 # Shares of the page's height, from either edge.
 _MARGIN, _WIDE_MARGIN = 0.075, 0.25
 _APART = 1.35
@@ -54,6 +56,8 @@ def set_furniture_apart(pages: Sequence[Page], usual: Type) -> None:
         in_step = row.outermost and any(offset == 0 or offsets[offset] > 1 for offset in _offsets(row))
         if _PAGE_NUMBER.fullmatch(pattern) and size < 1.5 * usual.size:
             return in_step or (row.apart and row.outermost) or (row.apart and repeats(pattern, row.y) > 1)
+        if CAPTION.match(row.text):
+            return False
         times, closed = repeats(pattern, row.y), ends_on_stop(row.text)
         if times > 1 and not row.apart:
             return 2 * times > len(pages) and heights[row.inner].total() < 2
@@ -66,9 +70,9 @@ def set_furniture_apart(pages: Sequence[Page], usual: Type) -> None:
 
     found = []
     for edge in edges:
-        flags = list(map(is_furniture, edge))
-        # What stands outside a running head is furniture too.
-        found += edge[: max((n + 1 for n, flag in enumerate(flags) if flag), default=0)]
+        # What stands outside a running head is furniture too, unless it is text of its own.
+        edge = list(takewhile(lambda row: is_furniture(row) or not _is_text(row), edge))
+        found += edge[: max((n + 1 for n, row in enumerate(edge) if is_furniture(row)), default=0)]
     # A head that names its section may occur once, but it stands where the others do.
     places = Counter(row.y for row in found if row.apart)
     taken = {line for row in found for line in row.lines}
@@ -97,6 +101,14 @@ def _rows(page: Page, lines: Sequence[Line], usual: Type) -> Iterator[_Row]:
             return
         apart = any(gaps[number : number + 1 + (row[0].size < 0.95 * usual.size)]) or len(rows) == 1
         yield _Row(page, row, texts[number], not number, apart, _pattern(texts[number + 1]))
+
+
+def _is_text(row: _Row) -> bool:
+    return (
+        bool(CAPTION.match(row.text))
+        or (ends_on_stop(row.text) and not row.apart)
+        or len(row.text.split()) > _HEAD_WORDS
+    )
 
 
 def _pattern(text: str) -> str:

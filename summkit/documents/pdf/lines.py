@@ -6,6 +6,7 @@ from collections import Counter, defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from itertools import pairwise
+from statistics import median
 
 from summkit.documents.pdf.right_to_left import RIGHT_TO_LEFT, in_reading_order, is_mostly_right_to_left
 from summkit.documents.pdf.words import Font, Word, cleaned
@@ -15,7 +16,7 @@ from summkit.documents.superscripts import raised
 _WORD_GAP, _TOUCHING, _WIDEST_GAP = 0.75, 0.5, 4.0
 _ROWS_AROUND = 4.5
 _LABEL = re.compile(r"\W{1,2}|\(?(?:[A-Z]?\d{1,3}(?:\.\d+)*|[A-Za-z]|[ivxIVX]{2,4})[.)]?|\[\w{1,12}\]")
-_FEWEST_LINE_NUMBERS = 8
+_FEWEST_LINE_NUMBERS = 3
 
 
 @dataclass(slots=True, eq=False)
@@ -57,14 +58,17 @@ def page_of(number: int, words: list[Word], turned: str, top: float, bottom: flo
     mirrored = bool(words and words[0].glyphs) and is_mostly_right_to_left("".join(word.text for word in words))
     if mirrored:
         words = [word._replace(left=-word.right, right=-word.left) for word in words]
-    runs, numbers = _without_line_numbers(_runs(_with_initials(words)))
+    numbers = _line_numbers(words)
+    runs = _runs(_with_initials([word for index, word in enumerate(words) if index not in numbers]))
     lines = [_line(run, drawn, mirrored) for drawn, run in _rejoined(_across_wide_spaces(runs))]
     lines = [line for line in lines if line.text]
     for line, following in pairwise(sorted(lines, key=lambda line: line.drawn)):
         if abs(line.y - following.y) < line.size / 2:
             line.in_row = following.in_row = True
     lines.sort(key=lambda line: (line.y, line.left))
-    return Page(number, lines, top, bottom, [text for text in (turned, numbers) if text])
+    return Page(
+        number, lines, top, bottom, list(filter(None, (turned, " ".join(words[n].text for n in sorted(numbers)))))
+    )
 
 
 def _with_initials(words: list[Word]) -> list[Word]:
@@ -97,19 +101,21 @@ def _runs(words: list[Word]) -> list[list[Word]]:
     return runs
 
 
-def _without_line_numbers(runs: list[list[Word]]) -> tuple[list[list[Word]], str]:
-    """Those in the margins of drafts and court papers: they count in equal steps, outside all other text."""
-    texts = [run for run in runs if len(run) > 1]
-    if not texts:
-        return runs, ""
-    left, right = min(run[0].left for run in texts), max(run[-1].right for run in texts)
-    numbers = [run[0] for run in runs if len(run) == 1 and run[0].text.isdecimal() and len(run[0].text) < 6]
-    numbers = [word for word in numbers if not left <= word.right <= right]
-    steps = Counter(int(following.text) - int(word.text) for word, following in pairwise(numbers))
-    if max(steps[1], steps[5]) < max(_FEWEST_LINE_NUMBERS, len({round(run[0].y) for run in texts}) // 6):
-        return runs, ""
-    marginal = set(map(id, numbers))
-    return [run for run in runs if id(run[0]) not in marginal], " ".join(word.text for word in numbers)
+def _line_numbers(words: list[Word]) -> set[int]:
+    """Those of drafts and court papers: they count in equal steps, in a margin that has nearly nothing else."""
+    numbers = [index for index, word in enumerate(words) if word.text.isdecimal() and len(word.text) < 6]
+    if len(numbers) < _FEWEST_LINE_NUMBERS:
+        return set()
+    texts = [word for word in words if not word.text.isdecimal()] or words
+    odd = len(texts) // 50
+    left, right = sorted(word.left for word in texts)[odd], sorted(word.right for word in texts)[-1 - odd]
+    usual, found = median(word.size for word in texts), set[int]()
+    for side in ([n for n in numbers if words[n].right < left], [n for n in numbers if words[n].left > right]):
+        steps = Counter(int(words[after].text) - int(words[before].text) for before, after in pairwise(side))
+        small = all(words[index].size < 0.8 * usual for index in side)
+        if max(steps[1], steps[5]) + 1 >= _FEWEST_LINE_NUMBERS * (1 if small else 4):
+            found.update(side)
+    return found
 
 
 def _across_wide_spaces(runs: list[list[Word]]) -> list[list[Word]]:

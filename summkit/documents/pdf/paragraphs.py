@@ -84,7 +84,7 @@ def _ends_paragraph(line: Line, below: Line, full: bool, right: float) -> bool:
     text, following = line.text, below.text
     if SYMBOL.match(following) or CONTENTS.search(text, max(len(text) - 30, 0)):
         return True
-    if line.font != below.font and not full:
+    if not full and (line.font != below.font or text.isupper()):
         return True
     if text.endswith(HYPHEN) or (following[0].islower() and not BULLET.match(following)):
         return False

@@ -1,0 +1,98 @@
+"""How fast PDFs are read and in how much memory, and what structure costs the default method on plain text.
+
+    python -m benchmarks.reading --pdfs A.pdf B.pdf ... [--pages 1000]
+    python -m benchmarks.reading --data DATA --against CHECKOUT [--words N] [--split test]
+
+CHECKOUT is a folder with an earlier release, as `git worktree add CHECKOUT 60ccf50` makes one.
+It exits with 1 if a target is missed. Run it on an idle machine.
+"""
+
+import argparse
+import json
+import multiprocessing
+import resource
+import subprocess
+import sys
+import tempfile
+import time
+from itertools import cycle
+from pathlib import Path
+from statistics import median
+
+import pypdfium2
+
+import summkit
+from summkit.data.sources import open_source
+from summkit.documents.formats import read_document
+
+LEAST_PAGES_A_SECOND = 20
+MOST_BYTES = 1e9
+LEAST_SPEED_KEPT = 0.8
+_TURNS = 7
+_TIMED = """import json, sys, time, summkit
+texts, method = json.load(sys.stdin), summkit.load()
+started = time.perf_counter()
+print(sum(1 for _ in method.summarize_many(texts, words={words})) / (time.perf_counter() - started))"""
+
+
+def read_once(path: Path) -> tuple[float, float, int]:
+    """Seconds to read it, seconds to summarize it, and the peak memory of both."""
+    started = time.perf_counter()
+    text = read_document(path, "utf-8")
+    read = time.perf_counter()
+    summkit.load().summarize(text, words=100)
+    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * (1 if sys.platform == "darwin" else 1024)
+    return read - started, time.perf_counter() - read, peak
+
+
+def pdfs(paths: list[Path], pages: int) -> bool:
+    read_document(paths[0], "utf-8")  # Imports don't count.
+    sources, rates = list(map(pypdfium2.PdfDocument, paths)), []
+    for path, source in zip(paths, sources, strict=True):
+        rates.append(len(source) / median(read_once(path)[0] for _ in range(3)))
+        print(f"{path.name:<30}{len(source):5} pages{rates[-1]:7.0f} a second")
+    book = pypdfium2.PdfDocument.new()
+    for source in cycle(sources):
+        if len(book) == pages:
+            break
+        book.import_pages(source, list(range(min(len(source), pages - len(book)))))
+    with tempfile.TemporaryDirectory() as folder:
+        book.save(path := Path(folder, "book.pdf"))
+        with multiprocessing.get_context("spawn").Pool(1) as pool:  # So that the peak is this file's alone.
+            reading, summarizing, peak = pool.apply(read_once, [path])
+    print(f"{'all, repeated':<30}{pages:5} pages{pages / reading:7.0f} a second")
+    print(f"Summarizing those took {summarizing:.1f} s more. The peak memory was {peak / 1e6:.0f} MB.")
+    return min(*rates, pages / reading) >= LEAST_PAGES_A_SECOND and peak < MOST_BYTES
+
+
+def plain_text(data: str, split: str, words: int | None, earlier: Path) -> bool:
+    """Each turn is a fresh process, so that neither side gains from what it has seen."""
+    texts = json.dumps([example.document for example in open_source(data).read(split)])
+    rates: dict[Path, list[float]] = {earlier: [], Path(summkit.__file__).parents[1]: []}
+    for _ in range(_TURNS):
+        for folder, found in rates.items():
+            command = [sys.executable, "-c", _TIMED.format(words=words)]
+            found.append(float(subprocess.run(command, cwd=folder, input=texts, text=True, capture_output=True).stdout))
+    before, now = map(median, rates.values())
+    print(f"{now:.0f} documents a second, against {before:.0f} ({now / before:.0%}).")
+    return now >= LEAST_SPEED_KEPT * before
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("--pdfs", nargs="+", type=Path)
+    parser.add_argument("--pages", type=int, default=1000)
+    parser.add_argument("--data")
+    parser.add_argument("--against", type=Path)
+    parser.add_argument("--split", default="test")
+    parser.add_argument("--words", type=int)
+    options = parser.parse_args()
+    if options.data and not options.against:
+        parser.error("--data needs --against")
+    met = [pdfs(options.pdfs, options.pages)] if options.pdfs else []
+    met += [plain_text(options.data, options.split, options.words, options.against)] if options.data else []
+    sys.exit(not all(met))
+
+
+if __name__ == "__main__":
+    main()

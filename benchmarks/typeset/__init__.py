@@ -1,0 +1,1 @@
+"""Papers typeset by several programs, summarized, and compared with their plain text."""
