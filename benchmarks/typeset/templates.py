@@ -68,7 +68,8 @@ def _browser(paper: Paper, folder: Path) -> None:
     }
     style = f"""@page {{ size: A4; margin: 22mm 18mm; @top-left {{ content: "{_HEAD}"; font: 8pt sans-serif }}
         @bottom-center {{ content: "Page " counter(page) " of " counter(pages); font: 8pt sans-serif }} }}
-        main {{ columns: 2; column-gap: 6mm; font: 10pt/1.25 serif; text-align: justify }} h2 {{ font: bold 11pt sans-serif }}
+        main {{ columns: 2; column-gap: 6mm; font: 10pt/1.25 serif; text-align: justify }}
+        h2 {{ font: bold 11pt sans-serif }}
         p {{ margin: 0; text-indent: 1.2em }} figure, table {{ margin: 1em 0; width: 100%; break-inside: avoid }}
         figure div {{ height: 3cm; border: 1px solid }} figcaption, caption, ol {{ font-size: 9pt }}"""
     notes = "".join(f"<li>{each.footnote}" for _, section in paper.sections for each in section if each.footnote)

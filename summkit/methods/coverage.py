@@ -71,9 +71,16 @@ class Coverage(Method):
         if body:
             merit *= emphasis(body) ** min(self.position_weight, 1) * np.minimum(table.lengths / _TELLING_WORDS, 1)
 
+        content = table.is_content[table.terms]
+        content_words = np.maximum(table.by_sentence(content), 1)
+
         def gains_after(taken: np.ndarray) -> np.ndarray:
             covered = table.by_term(table.counts * taken[table.sentences])
-            return merit * table.by_sentence(worth * (again**covered)[table.terms]) * _novelty(table, covered)
+            new = table.by_sentence(content & (covered == 0)[table.terms]) / content_words
+            left = np.power(again, covered, out=np.ones(len(again)), where=covered > 0)
+            return (
+                merit * table.by_sentence(worth * left[table.terms]) * np.minimum(np.maximum(new / _NEW_SHARE, 0.01), 1)
+            )
 
         alone = merit * table.by_sentence(worth)
         room = wanted if budget is None else budget
@@ -100,24 +107,25 @@ def _best_sentences(document: Document, room: int, in_words: bool, gains: np.nda
 
 def _best_passage(passage: Passage, gains: np.ndarray, after: _Gains) -> list[int]:
     """A sentence that leans is worth the mean of itself and those that it brings along."""
-    taken, open_ = np.zeros(len(gains), dtype=bool), np.array(passage.body.candidates)
+    taken = np.zeros(len(gains), dtype=bool)
     least = (1 - FULL_SHARE) * passage.limit if passage.in_words else 0
     while passage.room > least:
         before, bundles = len(passage.picks), list[tuple[float, int]]()
         wanted = _picks_at_once(passage.picks)
-        ranked = np.flatnonzero(open_)
-        for index in ranked[np.argsort(-gains[ranked], kind="stable")].tolist():
+        for index in (-gains).argsort(kind="stable").tolist():
             if len(bundles) >= wanted and gains[index] <= -bundles[wanted - 1][0]:
                 break
-            if bundle := passage.bundle(index):
+            if len(bundle := passage.bundle(index)) == 1:
+                insort(bundles, (-gains[index], index))
+            elif bundle:
                 costs = list(map(passage.cost, bundle))
                 insort(bundles, (-sum(map(mul, gains[bundle].tolist(), costs)) / sum(costs), index))
         for _, index in bundles[:wanted]:
             passage.add(passage.bundle(index))
         if len(passage.picks) == before:
             break
-        taken[passage.picks[before:]], open_[passage.picks[before:]] = True, False
-        gains = after(taken)
+        taken[passage.picks[before:]] = True
+        gains = after(taken) if passage.room > least else gains
     rest = np.argsort(-gains, kind="stable")
     return passage.picks + rest[~taken[rest]].tolist()
 
@@ -139,12 +147,6 @@ def _priors(document: Document, table: TermCounts, position_weight: float) -> np
     whole = closed & (table.lengths >= _FEWEST_WORDS)
     places = np.cumsum(whole) - whole
     return (1 + places) ** (-_SENTENCE_DECAY * position_weight) * np.where(whole, 1, _FRAGMENT_WORTH)
-
-
-def _novelty(table: TermCounts, covered: np.ndarray) -> np.ndarray:
-    content = table.is_content[table.terms]
-    new = table.by_sentence(content & (covered == 0)[table.terms]) / table.by_sentence(content).clip(1)
-    return (new / _NEW_SHARE).clip(0.01, 1)
 
 
 def _first_copies(sentences: Sequence[str]) -> np.ndarray:

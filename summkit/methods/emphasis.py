@@ -17,11 +17,12 @@ _SUMMARY_SENTENCES = 10
 _EARLY_SHARE = 0.25
 _ABOUT_ITSELF = 1.15
 _SAYS_ITS_POINT = re.compile(
-    r"""(?:(?:here|in\ (?:this|the\ present)\ \w+)\ ?,?\ )?we\ (?:\w+\ )?
+    r"""(?=th(?:is|e\ [a-z])|we\ |in\ |here)
+    (?:(?:(?:here|in\ (?:this|the\ present)\ \w+)\ ?,?\ )?we\ (?:\w+\ )?
         (?:present|propose|report|describe|introduce|show)\b
     | (?:this|the\ present)\ (?:\S+\ ){0,2}?(?:study|paper|article|report|review|invention|disclosure|book|handbook
         |guide|manual|publication|document|post)\ (?!is\ (?:not|organi|struct))
-    | the\ (?:\w+\ )?(?:aim|purpose|objective|goal)s?\ of\ (?:this|the\ present|our)\ |in\ (?:conclusion|summary)\b""",
+    | the\ (?:\w+\ )?(?:aim|purpose|objective|goal)s?\ of\ (?:this|the\ present|our)\ |in\ (?:conclusion|summary)\b)""",
     re.VERBOSE | re.IGNORECASE,
 )
 # In a book, a sentence must stand alone among others from far away. Those that open something do that best.

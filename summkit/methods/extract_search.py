@@ -111,7 +111,7 @@ class PassageRoom(Room):
     def _effects(self, index: int) -> tuple[list[int], list[int]]:
         """The sentences that taking this one shuts out, and those that it lets in."""
         if index not in self.effects:
-            repeats = [each for each in self.candidates if self.body.repeats(index, each)]
+            repeats = self.body.repeats(index, self.candidates)
             self.effects[index] = repeats, [each for each in self.leaning if self.body.is_supported(each, [index])]
         return self.effects[index]
 

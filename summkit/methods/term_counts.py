@@ -2,8 +2,7 @@
 
 from collections import defaultdict
 from dataclasses import dataclass
-from functools import lru_cache
-from itertools import chain, count
+from itertools import chain, count, repeat
 
 import numpy as np
 
@@ -13,6 +12,7 @@ from summkit.text.tokens import lowered_words
 
 # Cutting words short joins their forms in any language, and needs no stemmer, whose import is slow.
 _TERM_LETTERS = 6
+_TERM_BITS = 32
 
 
 @dataclass(frozen=True)
@@ -29,14 +29,21 @@ class TermCounts:
     @classmethod
     def of(cls, document: Document) -> "TermCounts":
         words = list(map(lowered_words, document.sentences))
+        lengths = np.fromiter(map(len, words), np.int64, len(words))
         word_numbers: dict[str, int] = defaultdict(count().__next__)
-        tokens = np.fromiter(map(word_numbers.__getitem__, chain.from_iterable(words)), dtype=np.int64)
-        term_numbers: dict[str, int] = defaultdict(count().__next__)
-        table = np.fromiter(map(term_numbers.__getitem__, map(_term, word_numbers)), dtype=np.int64)
-        lengths, width = np.fromiter(map(len, words), dtype=np.int64), max(len(term_numbers), 1)
-        cells, counts = np.unique(np.repeat(np.arange(len(words)), lengths) * width + table[tokens], return_counts=True)
-        is_content = np.array([term[0] != " " for term in term_numbers], dtype=bool)
-        return cls(cells // width, cells % width, counts, lengths, is_content)
+        tokens = np.fromiter(map(word_numbers.__getitem__, chain.from_iterable(words)), np.int64, lengths.sum())
+        # A term that is no content word is a tuple.
+        terms = [
+            (word,) if word in STOP_WORDS or len(word) < 2 or word.isdigit() else word.removesuffix("s")[:_TERM_LETTERS]
+            for word in word_numbers
+        ]
+        term_numbers: dict[object, int] = defaultdict(count().__next__)
+        table = np.fromiter(map(term_numbers.__getitem__, terms), np.int64, len(terms))
+        cells = np.sort(np.arange(len(words)).repeat(lengths) << _TERM_BITS | table[tokens])
+        edges = np.flatnonzero(np.concatenate([[-1], cells]) != np.concatenate([cells, [-1]]))
+        cells, counts = cells[edges[:-1]], edges[1:] - edges[:-1]
+        is_content = np.fromiter(map(isinstance, term_numbers, repeat(str)), bool, len(term_numbers))
+        return cls(cells >> _TERM_BITS, cells & (1 << _TERM_BITS) - 1, counts, lengths, is_content)
 
     def by_sentence(self, values: np.ndarray) -> np.ndarray:
         """Sum a value of each entry."""
@@ -44,11 +51,3 @@ class TermCounts:
 
     def by_term(self, values: np.ndarray) -> np.ndarray:
         return np.bincount(self.terms, values, len(self.is_content)).astype(float, copy=False)
-
-
-@lru_cache(maxsize=100_000)
-def _term(word: str) -> str:
-    """One that is no content word starts with a space."""
-    if word in STOP_WORDS or len(word) < 2 or word.isdigit():
-        return f" {word}"
-    return word.removesuffix("s")[:_TERM_LETTERS]

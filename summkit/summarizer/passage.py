@@ -41,7 +41,7 @@ class Passage:
         return new if sum(map(self.cost, new)) <= self.room and not any(map(self.is_repeat, new)) else []
 
     def is_repeat(self, index: int) -> bool:
-        return any(self.body.repeats(index, pick) for pick in self.picks[-_COMPARED:])
+        return bool(self.picks and self.body.repeats(index, self.picks[-_COMPARED:]))
 
     def add(self, sentences: Sequence[int]) -> None:
         self.picks += sentences

@@ -1,7 +1,7 @@
 """The one place that decides which of a document's sentences may stand in a summary."""
 
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
@@ -9,7 +9,7 @@ from summkit.text.blocks import HEADINGS, PROSE, Role, Structured
 from summkit.text.citations import cut_after_marks
 from summkit.text.document import Document
 from summkit.text.labels import without_labels
-from summkit.text.leaning import need_of
+from summkit.text.leaning import ANY, need_of
 from summkit.text.line_roles import line_starts
 from summkit.text.roles import sentence_roles, stock_role
 from summkit.text.rule_splitter import SUMMARY_SPLITTER
@@ -135,7 +135,8 @@ class Body(Document):
             if not self.stands(first):
                 break
             if self.needs(first) is None:
-                return range(first, index + 1)
+                chain = range(first, index + 1)
+                return chain if all(self.is_supported(each, chain) for each in chain) else None
         return None
 
     def stands(self, index: int) -> bool:
@@ -145,23 +146,27 @@ class Body(Document):
         return self._standing[index]
 
     def needs(self, index: int) -> str | None:
-        """None if it stands alone. Otherwise it needs the sentence before it, or any earlier one with this word."""
+        """None if it stands alone. "" if it needs the sentence before it, or else a word that one before must have."""
         if index not in self._needs:
-            self._needs[index] = None if index <= self._opening else need_of(self.sentences[index])
+            self._needs[index] = None if index <= self._opening else need_of(self.text, *self.spans[index])
         return self._needs[index]
 
     def is_supported(self, index: int, taken: Collection[int]) -> bool:
         """Whether a summary of the `taken` sentences has what this one needs."""
         word = self.needs(index)
-        if word is None or index - 1 in taken:
-            return True
-        return bool(word) and any(word in self._content(each) for each in taken if each < index)
+        if not word:
+            return word is None or index - 1 in taken
+        return any(word == ANY or word in self._content(each) for each in taken if each < index)
 
-    def repeats(self, one: int, other: int) -> bool:
-        """Whether either says little that the other doesn't."""
-        ours, theirs = self._content(one), self._content(other)
-        fewer, more = sorted((len(ours), len(theirs)))
-        return len(ours & theirs) >= _SHARED * max(fewer, more / 2, 1)
+    def repeats(self, index: int, others: Iterable[int]) -> list[int]:
+        """Those of the others that say little but what it says, or the other way round."""
+        ours, found = self._content(index), []
+        for other in others:
+            theirs = self._content(other)
+            shared = len(ours & theirs) / _SHARED
+            if shared >= max(min(len(ours), len(theirs)), 1) and 2 * shared >= max(len(ours), len(theirs)):
+                found.append(other)
+        return found
 
     def soundest(self, order: Sequence[int]) -> list[int]:
         """Without the halves of sentences, unless there is nothing else."""

@@ -2,10 +2,15 @@
 
 import re
 
+from summkit.text.stop_words import STOP_WORDS
 from summkit.text.tokens import lowered_words
 
+ANY = " "
+"""What "Rents also rose." needs: it can't open a summary, but may follow any sentence."""
+
 _ITSELF = r"""(?:(?:present|current|short|brief|new|retrospective|prospective|pilot|case|systematic|technical)\ ){0,2}
-    (?:study|paper|article|work|report|review|research|invention|disclosure|application|patent|document|book|guide
+    (?:study|paper|article|work|report|review|research(?!\ \w*[^sd\W]\ \w+ed\b)
+    |invention|disclosure|application|patent|document|book|guide
     |manual|handbook|chapter|thesis|essay|post|letter|survey|project|publication|tutorial|talk|proposal|rule|policy
     |library|package|repository|notice|specification|year|month|week|weekend|morning|evening|season|summer|winter
     |spring|autumn)s?\b"""
@@ -21,7 +26,8 @@ _CONNECTIVE = r"""
   | on\ the\ (?:other\ hand|contrary)|at\ the\ same\ time|as\ (?:such|a\ (?:result|consequence)(?!\ of))
   | for\ (?:example|instance)|e\.g|i\.e|more\ (?:specifically|particularly|precisely|importantly|recently|generally)
   | since\ then|not\ only\ that|if\ (?:so|not)(?=\ ?,)|asked|regardless(?=\ ?,)|even\ more
-  | as\ (?:an?|one|another)\ (?:\w+\ )?example|now\ that|here\ (?:is|are)|yes|no(?=\ ?,)
+  | as\ (?:an?|one|another)\ (?:\w+\ )?example|now\ that|here\ (?:is|are)
+  | here(?=\ ?,\ (?!we\b|i\b))|thereby|to\ be\ (?:more\ )?(?:specific|precise)|in\ so\ doing|yes|no(?=\ ?,)
   | (?:[\w-]+\ ){1,3}(?:later|earlier|afterwards?)(?=\ ?,)|the\ (?:next|following|previous)\ (?:day|morning|week|year)
 """
 _POINTING = r"""
@@ -63,7 +69,8 @@ _VERBS = """is|are|was|were|has|have|had|can|could|may|might|will|would|shall|sh
     |suggests?|shows?|indicates?|includes?|comprises?|provides?|consists?|contains?|comes?|came|took|made|found|led"""
 # A subject with "the" and nothing that says which: "The genes were ...", "In one case, the imager has ...".
 _BARE_SUBJECT = re.compile(
-    rf"""(?:[^,]{{3,50}},\ )?(?:(?:[Aa]t\ least\ )?(?:[Oo]ne|[Ee]ach|[Ss]ome)\ of\ )?[Tt]he[ ]
+    rf"""(?:[^,]{{3,50}},\ |In\ (?:\S+\ ){{0,3}}(?:embodiment|aspect|variant|example|case)s?\ )?
+    (?:(?:[Aa]t\ least\ )?(?:[Oo]ne|[Ee]ach|[Ss]ome)\ of\ )?[Tt]he[ ]
     (?P<noun>
         (?:(?!(?:of|for|in|on|at|to|by|from|with|between|that|which|who|and|or|most|only|present)\ )[a-z-]+\ ){{0,2}}?
         (?!(?:also|further|then)\b)[a-z][a-z-]+
@@ -79,6 +86,11 @@ _KNOWN = frozenset(
     """invention disclosure matter study paper article author inventor aim purpose goal
     world government police public""".split()
 )
+_NAMES = re.compile(r"[A-Z][a-z]{2,}\b(?: [A-Z][a-z]+)*")
+_THIS_STUDY = re.compile(r"(?:in )?this (?:study|work|report|review) ", re.IGNORECASE)
+_OTHERS_WORK = re.compile(r"et al\b|colleagues|\b(?:a|another|one) (?:\w+ ){0,3}(?:study|review|trial|report)\b")
+_SENTENCE = 300
+"""In characters."""
 _CLAUSE = re.compile(r", (?:and|but) |[;:]")
 _PERSONS = ("he", "she", "his", "her", "him")
 _PERSON = re.compile(rf"\b(?:{'|'.join(_PERSONS)})\b")
@@ -94,12 +106,32 @@ _EARLY = 60
 """In characters. Past them, "this" and "also" mostly point inside their own sentence."""
 
 
-def need_of(sentence: str) -> str | None:
-    """What must come before it in a summary. None is nothing.
+def need_of(text: str, start: int, end: int) -> str | None:
+    """What a summary must have before the sentence `text[start:end]`. None is nothing.
 
     "However, ...", "These results ..." and "..., he said" need the very sentence before them, which "" stands for.
-    For "The genes were ..." and "In another trial, ...", any sentence with that word will do as well.
+    "The genes were ...", "In another trial, ..." and "Smith said ..." need any sentence with that word.
     """
+    sentence = text[start:end]
+    need = _need_by_wording(sentence)
+    if need is None and _THIS_STUDY.match(sentence) and _OTHERS_WORK.search(text, max(start - _SENTENCE, 0), start):
+        return ""
+    if need and need != ANY:
+        return need if text.find(need, 0, start) >= 0 or text.find(need.title(), 0, start) >= 0 else ""
+    return _surname(text, start, end) if need is None else need
+
+
+def _surname(text: str, start: int, end: int) -> str | None:
+    """A name that stands alone here, but came after another when the text first had it."""
+    for name in _NAMES.findall(text, start, end):
+        if " " not in name and (word := name.lower()) not in STOP_WORDS and (first := text.find(name, 0, start)) > 0:
+            before = text[max(first - 20, 0) : first].rsplit(" ", 2)[-2:]
+            if not before[-1] and before[0].istitle() and before[0].isalpha() and before[0].lower() not in STOP_WORDS:
+                return word.removesuffix("s")
+    return None
+
+
+def _need_by_wording(sentence: str) -> str | None:
     text = " ".join(sentence.split())
     lowered, words = text.lower(), set(lowered_words(text))
     if _OPENING.match(lowered) or _points_back(lowered, words) or _is_unattributed(text, lowered):
@@ -108,14 +140,16 @@ def need_of(sentence: str) -> str | None:
         return ""
     subject = _BARE_SUBJECT.match(text) or _ANOTHER.match(lowered)
     noun = subject["noun"].replace("-", " ").split()[-1].removesuffix("s") if subject else None
-    if _adds(lowered, words):
-        return noun or ""
+    if adding := _adding_word(lowered, words):
+        return (noun or ANY) if adding in ("also", "additionally", "further") else ""
     return None if noun in _KNOWN and not _ANOTHER.match(lowered) else noun
 
 
 def _has_unknown_person(text: str, lowered: str, words: set[str]) -> bool:
     if words.isdisjoint(_PERSONS) or not (person := _PERSON.search(lowered)):
         return False
+    if lowered.startswith("as a") and lowered.find(", ") + 2 == person.start():
+        return True
     return not (_NAME.search(text, 0, person.start()) or _SOMEONE.search(lowered, 0, person.start()))
 
 
@@ -130,16 +164,13 @@ def _points_back(lowered: str, words: set[str]) -> bool:
     return _ASIDE.search(lowered, 0, 2 * _EARLY) is not None
 
 
-def _adds(lowered: str, words: set[str]) -> bool:
+def _adding_word(lowered: str, words: set[str]) -> str | None:
     if words.isdisjoint(_ADDING_WORDS) or not (adds := _ADDS.search(lowered, 0, _EARLY + 10)):
-        return False
+        return None
     # "Not only ... but also", "if ... then" and "also known as" are complete in themselves.
     before, after = lowered[: adds.start()], lowered[adds.end() :]
-    return not (
-        before.endswith(("and ", "but ", "( ", "(", "or "))
-        or before.startswith("if ")
-        or after.startswith((" known", " called", " referred"))
-    )
+    paired = before.endswith(("and ", "but ", "( ", "(", "or ")) or before.startswith("if ")
+    return None if paired or after.startswith((" known", " called", " referred")) else adds[0]
 
 
 def _is_unattributed(text: str, lowered: str) -> bool:

@@ -42,7 +42,7 @@ class RuleSplitter(Splitter):
         self.rules_version = known_version("sentences", version)
 
     def split(self, text: str) -> list[Span]:
-        cased = starts_with_capitals(text)
+        cased = _starts_with_capitals(text)
         spans = []
         for start, end in passages(text, self.line_breaks):
             for cut in _sentence_ends(text, start, end, cased):
@@ -56,10 +56,12 @@ SUMMARY_SPLITTER = RuleSplitter(line_breaks="always", version=1)
 """A newline in a summary always separates sentences. No config names this splitter, so its version stays."""
 
 
-def starts_with_capitals(text: str) -> bool:
+def _starts_with_capitals(text: str) -> bool:
     """Whether this writer starts sentences with a capital, judging by the start of the text."""
     sample = text[:20_000]
-    capitals, lower = len(_CAPITAL_START.findall(sample)), len(_LOWER_START.findall(sample))
+    if not (lower := len(_LOWER_START.findall(sample))) and _CAPITAL_START.search(sample):
+        return True
+    capitals = len(_CAPITAL_START.findall(sample))
     return capitals >= lower if capitals or lower > 1 else not sample.islower()
 
 

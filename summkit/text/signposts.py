@@ -2,6 +2,8 @@
 
 import re
 
+from summkit.text.tokens import lowered_words
+
 _ELSEWHERE = re.compile(
     r"""^\W*(?:(?:in|see|from|as\ (?:\w+\ ){1,3}in|referring\ (?:now\ )?to)\ )?
         (?:figs?\b|figures?|tables?|examples?|eqs?\b|equations?|sections?|appendix|listing|algorithm)[\ .]*\(?[\dA-Z]
@@ -16,14 +18,16 @@ _ELSEWHERE = re.compile(
       | \b(?:any\ (?:one\ )?of|the\ \w+\ of)\ (?:aspect|claim|embodiment|clause|example)s?\ \d""",
     re.VERBOSE,
 )
-_ELSEWHERE_WORDS = re.compile(
-    "above|below|earlier|afore|foregoing|aspect|claim|embodiment|clause|section|chapter|see |refer "
+_ELSEWHERE_WORDS = frozenset(
+    """above below earlier aforementioned foregoing aspect aspects claim claims embodiment embodiments clause clauses
+    section subsection chapter see refer""".split()
 )
+"""Without one of these, only the start need be looked at."""
 
 
 def points_elsewhere(sentence: str) -> bool:
     """Whether it is about a figure, a table or a passage that no summary could bring along, or waits for an answer."""
     if sentence.endswith("?"):
         return True
-    lowered = sentence.lower()
-    return bool((_ELSEWHERE.search if _ELSEWHERE_WORDS.search(lowered) else _ELSEWHERE.match)(lowered))
+    anywhere = not _ELSEWHERE_WORDS.isdisjoint(lowered_words(sentence))
+    return (_ELSEWHERE.search if anywhere else _ELSEWHERE.match)(sentence.lower()) is not None

@@ -8,6 +8,7 @@ from summkit.text.porter import porter_stem
 _TOKEN = re.compile(r"[^\W_]+|\S")
 _WORD = re.compile(r"[^\W_]+")
 _ASCII_WORDS = bytes(ord(each.lower() if each.isalnum() and each.isascii() else " ") for each in map(chr, range(256)))
+_ASCII = bytes(range(128))
 # The last letters of all the suffixes that Porter's rules change.
 _SUFFIX_ENDS = "cdegilmnrstuy"
 _CLOSERS = "\"'”’)] "
@@ -24,8 +25,8 @@ def tokenize(sentence: str) -> list[str]:
 
 def lowered_words(sentence: str) -> list[str]:
     """The tokens that are letters and digits. A table of bytes finds them three times as fast as `re` does."""
-    if sentence.isascii():
-        return sentence.encode().translate(_ASCII_WORDS).decode().split()
+    if sentence.isascii() or not _WORD.search(sentence.encode(errors="replace").translate(None, _ASCII).decode()):
+        return sentence.encode(errors="replace").translate(_ASCII_WORDS).decode().split()
     return _WORD.findall(sentence.lower())
 
 

@@ -11,7 +11,9 @@ _CLOSERS = "\"'”’»«)」』）*_ "
 _CLOSED = re.compile(rf"""[{_STOPS}](?:["'”’»«)\]」』）*_\s]|-rrb-)*(?:(?<!\d\.){MARKS})?\Z""", re.VERBOSE)
 _FIRST_WORD = re.compile(r"(?:[-*+–—•]\s+|\(?(?:[a-z]|[ivx]{2,4})[.)]\s+)?[\"'“‘«(\[*_]*(\w[\w-]*)")
 _CUT_SHORT = re.compile(r"\b(?:figs?|eqs?|refs?|seq|e\.g|i\.e|vs|cf|viz) ?\.\Z", re.IGNORECASE)
-_GOES_ON = frozenset("which whereas wherein whereby where or nor than et were was found showed reported".split())
+_GOES_ON = frozenset(
+    "which whereas wherein whereby where or nor than et were was is found showed reported studied measured".split()
+)
 _ANNOUNCES = re.compile(
     r"\b(?:as follows|(?:the|as) following\b(?! (?:day|morning|evening|night|week|month|year|season|spring|summer)))"
 )
