@@ -52,3 +52,10 @@ def python(code, *arguments, **options):
     done = subprocess.run([sys.executable, "-c", code, *map(str, arguments)], capture_output=True, text=True, **options)
     assert done.returncode == 0, done.stderr
     return done.stdout
+
+
+def summary_of(cli, *arguments, **options):
+    """The jsonl row, whose offsets must be true."""
+    (row,) = parse_rows(cli("summarize", *arguments, "--format", "jsonl", "--with-document", **options).out)
+    assert all(row["document"][each["start"] : each["end"]] == each["text"] for each in row["sentences"])
+    return row

@@ -10,6 +10,7 @@ from typing import Any
 from summkit import console
 from summkit.data.delimited import HEADER_WITHIN
 from summkit.data.fields import Fields, Records
+from summkit.documents.opening import damaged
 from summkit.documents.package import open_package
 from summkit.errors import SummkitError
 
@@ -27,7 +28,7 @@ def spreadsheet_records(path: Path, fields: Fields, encoding: str) -> Records:
     except SummkitError:
         raise
     except Exception as error:  # The ZIP and XML parsers share no base class.
-        raise SummkitError(f"{path} is damaged or not a .xlsx file ({str(error).rstrip('.')[:200]}).") from error
+        raise damaged(path, error) from error
 
 
 def _records(path: Path, sheets: Sequence[Any], fields: Fields) -> Records:
@@ -36,14 +37,16 @@ def _records(path: Path, sheets: Sequence[Any], fields: Fields) -> Records:
         rows = _rows(sheet)
         if head := list(islice(rows, HEADER_WITHIN)):
             ranks = [_rank(cells, fields) for _, cells in head]
-            found.append((max(ranks)[0], sheet.title, chain(head[ranks.index(max(ranks)) :], rows)))
+            top = max(ranks)
+            # A sheet of notes may have a cell that says "Summary", but it has no other columns.
+            found.append(((top[0], top[2] > 1), sheet.title, chain(head[ranks.index(top) :], rows)))
     if not found:
         return
-    wanted, title, rows = max(found, key=lambda each: each[0])
+    best, title, rows = max(found, key=lambda each: each[0])
     number, names = next(rows)
     header = [name.strip() for name in names]
     fields.match(header, f"{path}, sheet '{title}', row {number}")
-    if others := [repr(name) for count, name, _ in found if count == wanted and name != title]:
+    if others := [repr(name) for rank, name, _ in found if rank == best and name != title]:
         console.warn(f"{path}: only the sheet '{title}' is read. Save {', '.join(others)} apart to read them too.")
     for number, cells in rows:
         if [cell.strip() for cell in cells] != header:
@@ -70,8 +73,8 @@ def _text(value: Any) -> str:
     return "" if value is None else unescape(str(value))
 
 
-def _rank(cells: Sequence[str], fields: Fields) -> tuple[int, bool, bool]:
+def _rank(cells: Sequence[str], fields: Fields) -> tuple[int, bool, int]:
     """How much a row looks like the header."""
     names = [cell.strip() for cell in cells if cell.strip()]
     found = sum(bool(fields.candidates(role, names)) for role in fields.required)
-    return found, bool(found and fields.candidates("id", names)), len(names) > 1 and not found
+    return found, bool(found and fields.candidates("id", names)), len(names)

@@ -3,7 +3,7 @@
 from importlib import import_module
 from pathlib import Path
 
-from summkit.documents.opening import format_suffix, read_text
+from summkit.documents.opening import damaged, format_suffix, read_text
 from summkit.errors import SummkitError
 from summkit.text.document import MAX_CHARACTERS
 
@@ -52,4 +52,4 @@ def read_document(path: Path, encoding: str) -> str:
     except SummkitError:
         raise
     except Exception as error:  # The parsers, and the libraries below them, share no base class.
-        raise SummkitError(f"{path} is damaged or not a {suffix} file ({str(error).rstrip('.')[:200]}).") from error
+        raise damaged(path, error) from error

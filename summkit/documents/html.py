@@ -11,7 +11,7 @@ from bs4 import UnicodeDammit
 from summkit import console
 from summkit.documents.building import Builder
 from summkit.documents.html_blocks import PageBlock, page_blocks
-from summkit.documents.opening import not_text, open_binary, too_long
+from summkit.documents.opening import WIDER_ENCODINGS, not_text, open_binary, too_long
 from summkit.errors import SummkitError
 from summkit.text.blocks import PROSE, Structured
 from summkit.text.document import MAX_CHARACTERS
@@ -29,13 +29,7 @@ _PROBE = 16
 
 
 class _Decoded(UnicodeDammit):
-    """Browsers take these labels for wider encodings, and pages rely on it."""
-
-    CHARSET_ALIASES = (
-        UnicodeDammit.CHARSET_ALIASES
-        | dict.fromkeys(("iso-8859-1", "iso8859-1", "iso_8859-1", "latin1", "latin-1", "us-ascii", "ascii"), "cp1252")
-        | {"gb2312": "gb18030"}
-    )
+    CHARSET_ALIASES = UnicodeDammit.CHARSET_ALIASES | WIDER_ENCODINGS
 
 
 def read(path: Path, encoding: str) -> Structured:
@@ -59,6 +53,8 @@ def read(path: Path, encoding: str) -> Structured:
 
 def decoded(content: bytes, name: str, encoding: str) -> str:
     """In `encoding` if it is valid so, because scraped pages keep declarations that are no longer true."""
+    if not content:
+        return ""
     found = _Decoded(content, user_encodings=[encoding], is_html=True)
     stated = (encoding, found.detector.sniffed_encoding, found.declared_html_encoding)
     page = found.unicode_markup or ""

@@ -16,11 +16,14 @@ from summkit.text.blocks import Role, any_of, matched_role
 
 # Past either, trafilatura takes only some of the steps of such a staircase for the article.
 _DEEPEST, _MOST_STEPS = 200, 25
-_UNREAD = frozenset("title script style template svg select button rt del s strike".split())
-_INLINE = frozenset(
-    """a abbr acronym b bdi bdo big cite code data del dfn em font i img ins kbd label mark math nobr q rt ruby s samp
-    small span strike strong sub sup time tt u var wbr""".split()
+_UNREAD = frozenset("title script style template svg select rt del s strike".split())
+_BLOCKS = frozenset(
+    """address article aside blockquote body caption center dd details dialog div dl dt fieldset figcaption figure
+    footer form h1 h2 h3 h4 h5 h6 header hgroup hr legend li main menu nav noscript ol p pre section summary table
+    tbody td textarea tfoot th thead tr ul""".split()
 )
+_LINE_END = "\u2028"
+_BLANK_LINE = re.compile(f"{_LINE_END}\\s*{_LINE_END}")
 _TAGS: dict[str, Role] = {
     **dict.fromkeys(("h1", "h2", "h3", "h4", "h5", "h6", "dt", "summary"), "heading"),
     **dict.fromkeys(("figcaption", "caption"), "caption"),
@@ -37,7 +40,7 @@ _NAMES: dict[Role, str] = {
     "acknowledgement": r"acknowledge?ments|author[-_]?(?:bio|box|info)",
     "note": r"(?:foot|end|rear|side|margin|hat)notes?|pull[-_]?quote|epigraph|dedication",
     "contents": r"toc|table-of-contents|loi|lot|landmarks|page-list",
-    "quoted": r"gmail_quote(?:_container)?|yahoo_quoted|moz-cite-prefix",
+    "quoted": r"gmail_attr|yahoo_quoted|moz-cite-prefix",
     "table": r"infobox",
     "furniture": r"""navigation|navbox|byline|dateline|breadcrumbs?|newsletter|advert(?:isement)?|(?:social-)?share
         |pg-boilerplate|titlepage|halftitlepage|copyright(?:-page)?|colophon|imprint|(?:gmail_|moz-)signature""",
@@ -107,8 +110,10 @@ class _Reader:
         outer = self.open[-1]
         names = " ".join(attributes.get(key, "") for key in ("class", "id", "role", "epub:type"))
         role = None if tag in ("html", "body", "main", "article") else matched_role(_NAME.search(names))
-        if tag == "blockquote" and attributes.get("type") == "cite":
+        if tag == "blockquote" and (attributes.get("type") == "cite" or "gmail_quote" in names):
             role = "quoted"
+        hidden = "hidden" in attributes or _NO_DISPLAY.search(attributes.get("style", ""))
+        role = "furniture" if hidden and tag in _BLOCKS else role
         element = _Open(tag, f"{outer.kind.rpartition('>')[2]}>{tag}.{attributes.get('class', '')}")
         element.role, element.named = role or _TAGS.get(tag), role not in (None, "quoted")
         element.parent, element.start = outer if outer.role else outer.parent, self.size
@@ -117,7 +122,7 @@ class _Reader:
             outer.in_link or "href" in attributes,
             outer.preformatted or tag == "pre",
         )
-        unseen = _UNSEEN.search(names) or (tag in _INLINE and _NO_DISPLAY.search(attributes.get("style", "")))
+        unseen = _UNSEEN.search(names) or (hidden and tag not in _BLOCKS)
         element.unread = outer.unread or tag in _UNREAD or bool(unseen)
         if tag == "math" and not element.unread:
             self.data("[equation]")
@@ -126,10 +131,9 @@ class _Reader:
             (outer if outer.tag == "sup" else element).may_be_mark = True
         self.open.append(element)
         self.too_deep |= len(self.open) > _DEEPEST or element.steps > _MOST_STEPS
-        if tag == "br" and element.preformatted:
-            self.data("\n")
-        else:
-            self._break_at(tag)
+        if tag == "br":
+            self.data("\n" if element.preformatted else _LINE_END)
+        self._break_at(tag)
         element.first_piece = len(self.texts[-1].pieces)
 
     def end(self, tag: str) -> None:
@@ -140,8 +144,7 @@ class _Reader:
             # A link to a footnote. A bare number in running text may be one to a section.
             if (element.tag == "sup" or not mark.strip().isalnum()) and _NOTE_MARK.fullmatch(mark):
                 del pieces[element.first_piece :]
-        if element.tag != "br":
-            self._break_at(element.tag)
+        self._break_at(element.tag)
 
     def data(self, text: str) -> None:
         element = self.open[-1]
@@ -156,13 +159,18 @@ class _Reader:
             element.end = self.size
 
     def blocks(self) -> Iterator[PageBlock]:
+        """One <br> may only wrap a line, which the splitter can tell. Two end a paragraph."""
         for each in self.texts:
-            text = "".join(each.pieces)
-            if text := text.strip() if each.element.preformatted else " ".join(text.split()):
-                yield PageBlock(self._role(each.element), text, each.element.kind, each.linked > 0.8 * len(text))
+            size = sum(len(piece.strip()) for piece in each.pieces)
+            for text in _BLANK_LINE.split("".join(each.pieces)):
+                if not each.element.preformatted:
+                    text = "\n".join(" ".join(line.split()) for line in text.split(_LINE_END))
+                if text := text.strip():
+                    linked = each.linked > 0.8 * size
+                    yield PageBlock(self._role(each.element), text, each.element.kind, linked)
 
     def _break_at(self, tag: str) -> None:
-        if tag not in _INLINE and not self.open[-1].unread:
+        if tag in _BLOCKS and not self.open[-1].unread:
             self.texts.append(_Text(self.open[-1]))
 
     def _role(self, element: _Open | None) -> Role:

@@ -4,6 +4,7 @@ import bz2
 import gzip
 import io
 import lzma
+import re
 import shutil
 import sys
 import tempfile
@@ -21,6 +22,13 @@ from summkit.errors import SummkitError
 from summkit.text.document import MAX_CHARACTERS
 
 STANDARD_INPUT = Path("-")
+
+WIDER_ENCODINGS = {
+    **dict.fromkeys(("iso-8859-1", "iso8859-1", "iso_8859-1", "latin1", "latin-1", "us-ascii", "ascii"), "cp1252"),
+    "gb2312": "gb18030",
+    "iso-8859-8-i": "iso-8859-8",
+}
+"""What browsers and mail programs take these labels for. Pages and mails rely on it."""
 
 _MOST_BYTES = 1_000_000_000
 _READ_OUT_OF_ORDER = (".json", ".parquet")
@@ -100,7 +108,8 @@ def open_text(path: Path, encoding: str, errors: str = "strict") -> Iterator[IO[
         try:
             yield text
         except UnicodeError as error:
-            hint = " If it is a PDF or the like, say so with --input-format." * (path == STANDARD_INPUT)
+            how = "say so with --input-format" if path == STANDARD_INPUT else "end its name in .pdf or the like"
+            hint = f" If it is no plain text, {how}." if not path.suffix else ""
             raise SummkitError(f"{not_text(_name(path), encoding, error)}{hint}") from error
         finally:
             text.detach()  # Or it would close standard input.
@@ -147,6 +156,11 @@ def read_bytes(path: Path, limit: int = _MOST_BYTES) -> bytes:
 
 def too_long(path: Path, limit: int = MAX_CHARACTERS) -> SummkitError:
     return SummkitError(f"{_name(path)} passes the limit of {limit:,} characters. Split it into parts.")
+
+
+def damaged(path: Path, error: Exception) -> SummkitError:
+    cause = re.sub(r"'?<_io\.\w+ object at \w+>'? ?", "", str(error)).rstrip(".")[:200]
+    return SummkitError(f"{_name(path)} is damaged or not a {format_suffix(path)} file ({cause}).")
 
 
 def locked(path: Path) -> SummkitError:

@@ -23,6 +23,7 @@ _ASIDES: frozenset[Role] = frozenset({"table", "note", "caption"})
 _STAND_INS = (PROSE, PROSE | _ASIDES, PROSE | _ASIDES | HEADINGS)
 _LEAST_SHARE = 0.1
 _ENOUGH_CHARACTERS = 200
+_OUTWEIGHS = 4
 _CLOSED_SHARE = 0.4
 """With less of its prose in sentences that end on a stop, a document is made of phrases."""
 _ENOUGH_SENTENCES = 15
@@ -81,10 +82,13 @@ class Outline:
         for role, (start, end) in zip(self.roles, self.document.spans, strict=True):
             sizes[role] += end - start
         totals = [sum(sizes.get(role, 0) for role in group) for group in _STAND_INS]
-        # One real sentence beside a long quotation or a table is still the document's own word.
-        sentences = zip(self.roles, self.document.sentences, strict=True)
-        if totals[0] < _ENOUGH_CHARACTERS and any(role in PROSE and ends_on_stop(each) for role, each in sentences):
-            return PROSE
+        if totals[0] < _ENOUGH_CHARACTERS:
+            roles = zip(self.roles, self.document.sentences, strict=True)
+            closed = [(role, len(each)) for role, each in roles if ends_on_stop(each)]
+            # A form's answers and a talk's notes outweigh one stray "Please fill this in."
+            inside = sum(size for role, size in closed if role in ("table", "note"))
+            if own := sum(role in PROSE for role, _ in closed):
+                return _STAND_INS[1] if own == 1 and inside > _OUTWEIGHS * totals[0] else PROSE
         enough = max(min(_ENOUGH_CHARACTERS, _LEAST_SHARE * totals[-1]), 1)
         return next((group for group, size in zip(_STAND_INS, totals, strict=True) if size >= enough), frozenset(sizes))
 
@@ -199,7 +203,8 @@ class Body(Document):
             return False
         if origin == len(self.outline.roles) - 1 > self.outline.starts[-1] and sentence[-1].isalpha():
             return True
-        return self._of_phrases and not sentence.endswith(("…", "..."))
+        listed = self.outline.roles[origin] in ("item", "turn") and self._closed_share < 1 - _CLOSED_SHARE
+        return (listed or self._of_phrases) and not sentence.endswith(("…", "..."))
 
     def _content(self, index: int) -> frozenset[str]:
         if index not in self._words:
@@ -212,12 +217,16 @@ class Body(Document):
         """The first sentence has nothing to lean on."""
         return next((index for index, wanted in enumerate(self.candidates) if wanted), 0)
 
-    @cached_property
+    @property
     def _of_phrases(self) -> bool:
+        return self._closed_share < _CLOSED_SHARE
+
+    @cached_property
+    def _closed_share(self) -> float:
+        """How much of the prose ends on a stop. Where that makes sentences enough, it counts double."""
         sentences = [each for each, wanted in zip(self.sentences, self.candidates, strict=True) if wanted]
         closed = list(filter(ends_on_stop, sentences))
-        share = sum(map(len, closed)) / (sum(map(len, sentences)) or 1)
-        return share < (_CLOSED_SHARE if len(closed) < _ENOUGH_SENTENCES else _CLOSED_SHARE / 2)
+        return sum(map(len, closed)) / (sum(map(len, sentences)) or 1) * (1 + (len(closed) >= _ENOUGH_SENTENCES))
 
 
 def body_of(document: Document, readable: bool, with_headings: bool) -> Document:

@@ -10,6 +10,7 @@ _LABEL = re.compile(
     rf"""(?P<heading>(?i:{SUMMING_UP.replace(" ", "[ ]")}
         |background|objectives?|purpose|aims?|methods?|results?|conclusions?)
         [ ]?(?:[:.—–]|[ ]-)[ \t]*)(?=[A-Z“"])
+    | (?P<line>\d{{1,2}}(?:\.\d{{1,2}})+\.?[ ][A-Z][^\n,.]{{1,40}}\r?\n)
     | (?:[•‣◦▪●■]|[-*+–](?=\s)|\(?(?:\d{{1,2}}|[a-z]|[ivx]{{2,4}})[.)](?=\s)|\[\d{{4}}\])[ \t]*(?=[A-Z“"])""",
     re.VERBOSE,
 )
@@ -22,7 +23,7 @@ def without_labels(text: str, spans: Sequence[Span], openings: Sequence[int]) ->
         return spans, set()
     result, headings = list[Span](), set[int]()
     for index, (start, end) in enumerate(spans):
-        if (match := found.get(index)) and match["heading"]:
+        if (match := found.get(index)) and (match["heading"] or match["line"]):
             result.append((start, start + len(match[0].rstrip())))
             headings.add(start)
         result.append((match.end() if match else start, end))

@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 from itertools import pairwise
 
-from summkit.text.blocks import Role
+from summkit.text.blocks import HEADINGS, Role
 from summkit.text.document import Document
 from summkit.text.line_breaks import DANGLING
 from summkit.text.wholeness import ends_on_stop
@@ -23,7 +23,8 @@ BULLET = re.compile(r"[•‣◦▪●·■□➢►✓]|(?:[-*+–—]|\(?(?:\d
 _NUMBERED_HEADING = re.compile(r"\d{1,2}\.\s")
 _MARKED_HEADING = re.compile(r"#{1,6}\s|\*\*[^*]+\*\*[.:]?\Z|={2,}.*={2,}\Z|.*\n\s*[=~-]{3,}\Z")
 _TURN = re.compile(r"(?:\[?[\d:]{4,8}\]? )?[^\W\d][\w.'’-]*(?: [\w.'’()-]+){0,3} ?: \S")
-_NOTE = re.compile(r"(?i:key ?words|index terms)\W*[:—–-]|\[\^?\w{1,3}\]:? |[¹²³⁴-⁹†‡]")
+KEYWORDS = re.compile(r"(?i:key ?words|index terms)\W{0,3}[:—–-]")
+_NOTE = re.compile(KEYWORDS.pattern + r"|\[\^?\w{1,3}\]:? |[¹²³⁴-⁹†‡]")
 _TABLE = re.compile(r"\||[^\n]*(?:\S\t+\S[^\n]*\t|\s\|\s[^\n]*\s\|\s|\w {3,}\S[^\n]*\w {3,}\S)")
 _AUTHORS = (
     r"[A-Z][\w'’-]+,? (?:[A-Z]\.? ?-?){1,3}(?:[,;&(]|and |et al|\d)|(?:[A-Z]\. ?){1,3}[A-Z][\w'’-]+(?:,| and| et al)"
@@ -65,6 +66,10 @@ def line_roles(document: Document, starts: Sequence[int], cased: bool) -> list[R
         elif (role := _role(document, first, after, cased)) in ("caption", "code"):
             held, held_until = role, _end_of(text, start, end, role)
         roles += [role] * (after - first)
+    if not HEADINGS.isdisjoint(roles) and not any(map(ends_on_stop, document.sentences)):
+        # Without a sentence to stand over, short lines are a list.
+        marked = (_MARKED_HEADING.match(each) for each in document.sentences)
+        return ["item" if role in HEADINGS and not mark else role for role, mark in zip(roles, marked, strict=True)]
     return roles
 
 

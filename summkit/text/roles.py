@@ -7,7 +7,7 @@ from itertools import groupby, pairwise, zip_longest
 
 from summkit.text.blocks import HEADINGS, PROSE, Block, Role, Structured, any_of, matched_role
 from summkit.text.document import Document
-from summkit.text.line_roles import CAPTION, CONTENTS, is_reference, line_roles
+from summkit.text.line_roles import CAPTION, CONTENTS, KEYWORDS, is_reference, line_roles
 from summkit.text.wholeness import ends_on_stop
 
 _SECTIONS: dict[Role, str] = {
@@ -38,12 +38,15 @@ _STOCK = re.compile(
         (?:we|i|the\ authors?)\ (?:\w+\ ){0,4}(?:thanks?|acknowledges?|(?:grateful|indebted)\ to)\ (?!you|that|god)
       | this\ (?:work|research|study|project|material|invention)\ (?:\w+\ ){1,4}(?:supported|funded|government\ support)
       | the\ authors?\ (?:declares?|ha(?:ve|s)\ no)\ |acknowledge?ments?\ ?[.:]
+      | (?:many\ )?thanks?(?:\ you)?(?:\ all|\ very\ much)?\ (?:for\ |to\ (?:all|every))
     ) | (?P<furniture>
         (?:copyright\ )?(?:©|\(c\)\ ?\d{4})|copyright\ \d{4}|all\ rights\ reserved|page\ \d+(?:\ of\ \d+)?\Z
       | (?:subscribe|sign\ up)\ (?:now\ |here\ |today\ )?(?:to|for)\ (?:our|my|the)\ |click\ here|follow\ us\ on
       | share\ this\ (?:article|post|story|page)|(?:we|this\ (?:web)?site)\ uses?\ cookies|advertisement\W*\Z
       | scroll\ down\ for\ video|permission\ to\ make\ digital|sent\ from\ my\ |read\ more\ ?[:.]
       | this\ (?:work|article)\ is\ (?:licensed|distributed)\ under|this\ is\ an\ open[-\ ]+access\ article
+      | (?:additional\ )?reporting\ by\ |subtitles\ by\ |produced\ by\ .*proofread|you\ are\ receiving\ this
+      | permission\ is\ (?:hereby\ )?granted|a\ copy\ of\ the\ licen[cs]e
       | this\ (?:e-?mail|message)\b.{0,60}\b(?:confidential|intended\ (?:only|solely))
     )""",
     re.VERBOSE,
@@ -95,6 +98,10 @@ def _typed_role(text: str, block: Block, following: Block | None) -> Role:
         return "caption"
     if CONTENTS.search(own[-30:]):
         return "contents"
+    if KEYWORDS.match(own):
+        return "note"
+    if len(own) < _SLOGAN and _SECTION.match(own):
+        return "heading"
     if is_reference(own):
         return "reference"
     short = len(own) < _SLOGAN and own[-1].isalnum() and not own[0].islower() and block.role == "body"

@@ -8,7 +8,7 @@ from summkit.text.line_breaks import DANGLING
 
 _STOPS = ".!?。！？।॥؟۔։።"
 _CLOSERS = "\"'”’»«)」』）*_ "
-_CLOSED = re.compile(rf"""[{_STOPS}](?:["'”’»«)\]」』）*_\s]|-rrb-)*(?:(?<!\d\.){MARKS})?\Z""", re.VERBOSE)
+_CLOSED = re.compile(rf"""[{_STOPS}](?:\s?["'”’»«)\]」』）*_]|\s-rrb-)*(?:(?<![\d.]\.){MARKS})?\Z""", re.VERBOSE)
 _FIRST_WORD = re.compile(r"(?:[-*+–—•]\s+|\(?(?:[a-z]|[ivx]{2,4})[.)]\s+)?[\"'“‘«(\[*_]*(\w[\w-]*)")
 _CUT_SHORT = re.compile(r"\b(?:figs?|eqs?|refs?|seq|e\.g|i\.e|vs|cf|viz) ?\.\Z", re.IGNORECASE)
 _GOES_ON = frozenset(

@@ -94,3 +94,11 @@ def test_lengths_are_ceilings_and_sentences_point_at_their_support():
         "A pump had failed.",
         "Service resumes on Friday.",
     ]
+
+
+def test_the_backbone_reads_only_the_body(model, monkeypatch):
+    read = []
+    monkeypatch.setattr(model, "generate", lambda rows: read.extend(rows) or [[] for _ in rows])
+    body = "ferry tide anchor dock cargo sailor."
+    model.summarize(f"Harvest\n\n{body}\n\nFigure 1: apple cider.")
+    assert [row["source_ids"].tolist() for row in read] == [features(model, body)["source_ids"].tolist()]

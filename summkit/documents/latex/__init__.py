@@ -19,6 +19,9 @@ _LISTING = re.compile(rf"\\begin\{{({'|'.join(map(re.escape, VERBATIM))})\}}(.*?
 _SETTING = re.compile(
     r"\\(?:looseness|tabcolsep|itemsep|parskip|parindent|[hv]skip|kern)\s*=?\s*-?[\d.]+\s*(?:pt|em|ex|cm|mm|in)?\b"
 )
+# Beamer's overlays, and an environment's options.
+_OPTIONS = re.compile(r"(\\[a-z]+|\\begin\{\w+\})<[\w+,|:@.()\s-]{1,20}>|(\\begin\{[\w*]+\})\[[^\]]{0,300}\]")
+_FRACTION = re.compile(r"\\[dt]?frac\s*\{([^{}]*)\}\s*\{([^{}]*)\}")
 _PARAGRAPH_END = re.compile(r"\n\s*\n")
 _POWER = re.compile(r"\^(-?\d+)")
 _LABEL = re.compile("\0(.*?)\0")
@@ -33,17 +36,28 @@ def read(path: Path, encoding: str) -> Structured:
         return f"\n\\begin{{listed}}{len(listings) - 1}\\end{{listed}}"
 
     source = _SETTING.sub("", _LISTING.sub(set_aside, whole_source(path, encoding).replace("\0", "")))
+    for _ in range(2):
+        source = _OPTIONS.sub(lambda found: f"{found[1] or found[2]}{' ' * bool(found[1])}", source)
+    source = re.sub(r"[<>]\{[^{}]*\$[^{}$]*\}", "", source)  # A column of formulas, in a table's layout.
+    source = _FRACTION.sub(lambda found: "/".join(map(_grouped, found.groups())), source)
     nodes = latexwalker.LatexWalker(source, commands.parsing_context(), tolerant_parsing=True).get_latex_nodes()[0]
     writer = _Writer(listings)
-    if (
-        document := next((each for each in nodes if getattr(each, "environmentname", "") == "document"), None)
-    ) is not None:
-        nodes = [*(each for each in nodes if commands.BLOCKS.get(getattr(each, "macroname", "")) == "title"), document]
     writer.block("body", nodes)
     builder = Builder(path)
     for role, text in writer.blocks:
         builder.add(role, _LABEL.sub(lambda found: writer.labels.get(found[1], "?"), text))
     return builder.finish()
+
+
+def _quantity(arguments: str) -> str:
+    """siunitx's "{5}{\\kilo\\gram}", in words."""
+    words = re.findall(r"[^\s{}\\]+", re.sub(r"\[.*?\]", "", arguments))
+    text = " ".join(commands.UNITS.get(word, word) for word in words)
+    return re.sub(r"\b(kilo|milli|centi|micro|nano|mega|giga) | (?=%)", lambda found: found[1] or "", text)
+
+
+def _grouped(term: str) -> str:
+    return f"({term})" if re.search(r"[+-]", term) else f"{{{term}}}"
 
 
 class _Writer:
@@ -107,6 +121,11 @@ class _Writer:
         elif name == "listed":
             self._end_paragraph()
             self.blocks.append(("code", self.listings[int(nodes[0].chars)]))
+        elif name in commands.TITLED:
+            start = next((n for n, each in enumerate(nodes) if each.latex_verbatim().strip()), 0)
+            titled = bool(nodes) and isinstance(nodes[start], latexwalker.LatexGroupNode)
+            self.block("heading", nodes[: start + titled])
+            self.block(self.role, nodes[start + titled :])
         elif role in ("caption", "table") and self.role in ("body", "item"):
             self.waiting.append((role, nodes))
         elif name not in commands.DRAWINGS:
@@ -139,10 +158,13 @@ class _Writer:
             self.pieces.append(raised(self.plain.nodelist_to_text(last)))
         elif name == "verb":
             self.pieces.append(getattr(node.nodeargd, "verbatim_text", ""))
-        elif name in commands.LAST_ARGUMENT or name in ("emph", "textbf", "textit"):
+        elif name in commands.QUANTITIES:
+            self.pieces.append(_quantity(node.latex_verbatim()[len(name) + 1 :]))
+        elif name in commands.LAST_ARGUMENT or name == "emph" or (name.startswith("text") and last):
             self._write(last)
         elif name not in commands.UNREAD:
-            self.pieces.append(self.plain.node_to_text(node) + ("" if arguments else node.macro_post_space))
+            text = name if name in commands.LOGOS else self.plain.node_to_text(node)
+            self.pieces.append(text + ("" if arguments else node.macro_post_space))
         if not arguments and _PARAGRAPH_END.search(node.macro_post_space):
             self._end_paragraph()
 

@@ -9,7 +9,8 @@ from summkit.text.blocks import Role
 BLOCKS: dict[str, Role] = {
     **dict.fromkeys("title subtitle icmltitle".split(), "title"),
     **dict.fromkeys(
-        "part chapter section subsection subsubsection paragraph subparagraph frametitle".split(), "heading"
+        "part chapter section subsection subsubsection paragraph subparagraph frametitle framesubtitle".split(),
+        "heading",
     ),
     **dict.fromkeys("caption subcaption captionof".split(), "caption"),
     **dict.fromkeys("footnote footnotetext thanks marginpar keywords ccsdesc".split(), "note"),
@@ -41,6 +42,8 @@ UNREAD = {
     **dict.fromkeys("setlength addtolength setcounter addtocounter fontsize markboth rule".split(), "{{"),
     **dict.fromkeys("addcontentsline definecolor".split(), "{{{"),
     "footnotemark": "[",
+    "newcolumntype": "{[{",
+    "column": "[{",
 }
 LAST_ARGUMENT = {
     **dict.fromkeys("href textcolor colorbox scalebox rotatebox raisebox foreignlanguage hyperlink".split(), "{{"),
@@ -51,15 +54,25 @@ LAST_ARGUMENT = {
     "hyperref": "[{",
 }
 """Commands of which only the last argument is text."""
+TITLED = "frame block alertblock exampleblock".split()
+"""Environments that may start with their heading in braces."""
+QUANTITIES = {"SI": "[{{", "qty": "[{{", "si": "[{", "unit": "[{", "num": "[{"}
+UNITS = {"percent": "%", "per": "per", "celsius": "°C", "degreeCelsius": "°C"}
+LOGOS = ("LaTeX", "TeX", "BibTeX", "LaTeXe")
 _ENVIRONMENT_ARGUMENTS = {
-    **dict.fromkeys("minipage subfigure multicols thebibliography longtable tabular".split(), "[{"),
+    **dict.fromkeys("minipage subfigure multicols thebibliography longtable tabular column".split(), "[{"),
     **dict.fromkeys("wrapfigure wraptable tabularx tabulary".split(), "[{{"),
-    **dict.fromkeys("figure figure* table table* algorithm itemize enumerate description frame".split(), "["),
 }
 
 
 def parsing_context() -> Any:
-    arguments = UNREAD | LAST_ARGUMENT | dict.fromkeys([*BLOCKS, *REFERENCES], "*[{") | dict.fromkeys(CITATIONS, "*[[{")
+    arguments = (
+        UNREAD
+        | LAST_ARGUMENT
+        | QUANTITIES
+        | dict.fromkeys([*BLOCKS, *REFERENCES], "*[{")
+        | dict.fromkeys(CITATIONS, "*[[{")
+    )
     arguments |= {"bibitem": "[{", "captionof": "{[{", "textsuperscript": "{"}
     context = latexwalker.get_default_latex_context_db()
     context.add_context_category(

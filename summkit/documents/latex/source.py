@@ -14,13 +14,14 @@ VERBATIM = ("verbatim", "verbatim*", "Verbatim", "lstlisting", "minted", "alltt"
 _KEPT = rf"""\\begin\{{(?P<literal>{"|".join(map(re.escape, VERBATIM))})\}}(?s:.*?)(?:\\end\{{(?P=literal)\}}|\Z)
     |\\verb\*?(?P<edge>[^a-z\s]).*?(?P=edge)|\\(?:url|href)\{{[^{{}}\n]*\}}"""
 _COMMENT = re.compile(
-    rf"""(?P<kept>{_KEPT}|\\[\\%])|%.*(?:\n[ \t]*(?=\S))?
-    |\\begin\{{comment\}}(?s:.*?)(?:\\end\{{comment\}}|\Z)|\\iffalse\b(?s:.*?)(?:\\fi\b|\\else\b|\Z)""",
+    rf"""(?P<kept>{_KEPT}|\\[\\%]|\\let\s*\\\w+\s*=?\s*\\iffalse)|%.*(?:\n[ \t]*(?=\S))?
+    |\\begin\{{comment\}}(?s:.*?)(?:\\end\{{comment\}}|\Z)|\\iffalse\b(?s:.*?)(?:\\fi\b|\\else\b)""",
     re.VERBOSE,
 )
 _INPUT = re.compile(
     rf"""{_KEPT}|\\(?:input|include|subfile)(?:\s*\{{(?P<name>[^{{}}\#\\]+)\}}|\ +(?P<bare>[\w./-]+))
-    |\\(?:sub)?import\{{(?P<folder>[^{{}}]*)\}}\{{(?P<imported>[^{{}}]+)\}}""",
+    |\\(?:sub)?import\{{(?P<folder>[^{{}}]*)\}}\{{(?P<imported>[^{{}}]+)\}}
+    |\\usepackage(?:\[[^\]]*\])?\{{(?P<package>[\w./-]+)\}}""",
     re.VERBOSE,
 )
 _MACRO = re.compile(rf"{_KEPT}|\\(?P<name>[A-Za-z@]+)|\\.", re.VERBOSE)
@@ -28,6 +29,8 @@ _DEFINITION = re.compile(
     r"\*?\s*(?:\{\s*\\(?P<braced>[A-Za-z@]+)\s*\}|\\(?P<bare>[A-Za-z@]+))\s*"
     r"(?:\[(?P<count>\d)\]\s*(?:\[(?P<default>[^\]]*)\]\s*)?|(?P<parameters>(?:#\d)*))(?=\{)"
 )
+_ENVIRONMENT = re.compile(r"\*?\s*\{[\w*]+\}(?:\s*\[[^\]]*\]){0,2}")
+_FRONT = re.compile(r"\\(title|subtitle|abstract)\s*(?:\[[^\]]*\])?(?=\s*\{)")
 _DEFINERS = (
     "newcommand",
     "renewcommand",
@@ -56,7 +59,22 @@ class _Macro(NamedTuple):
 
 
 def whole_source(path: Path, encoding: str) -> str:
-    return _Macros(path).expanded(_Files(path, encoding).source(path, ()), ())
+    files, macros = _Files(path, encoding), _Macros(path)
+    source = macros.expanded(files.source(path, ()), ())
+    if "\\documentclass" in source and "\\begin{document}" not in source:
+        raise ValueError("it has no \\begin{document}")
+    # A macro may have held a file's name, or the command that takes it in.
+    whole = files.with_inputs(source, path, (path.resolve(),))
+    return _without_preamble(source if whole == source else macros.expanded(whole, ()))
+
+
+def _without_preamble(source: str) -> str:
+    """Only its title and abstract are text. The rest need not even parse."""
+    preamble, found, document = source.partition("\\begin{document}")
+    if not found:
+        return source
+    front = (f"\\{each[1]}{{{_argument(preamble, each.end())[0]}}}\n" for each in _FRONT.finditer(preamble))
+    return "".join(front) + document.partition("\\end{document}")[0]
 
 
 class _Files:
@@ -76,10 +94,15 @@ class _Files:
         text = _COMMENT.sub(lambda found: found["kept"] or "", text)
         if around and "\\begin{document}" in text:  # A subfile is a document of its own.
             text = text.partition("\\begin{document}")[2].partition("\\end{document}")[0]
-        return _INPUT.sub(lambda found: self._taken_in(found, path, (*around, path.resolve())), text)
+        return self.with_inputs(text, path, (*around, path.resolve()))
+
+    def with_inputs(self, text: str, path: Path, around: tuple[Path, ...]) -> str:
+        return _INPUT.sub(lambda found: self._taken_in(found, path, around), text)
 
     def _taken_in(self, found: re.Match[str], path: Path, around: tuple[Path, ...]) -> str:
         name = found["name"] or found["bare"] or (found["imported"] and f"{found['folder']}/{found['imported']}")
+        if found["package"]:
+            return self._definitions((self.folder / f"{found['package']}.sty").resolve())
         if not name:
             return found[0]
         names = (name.strip(' "') + suffix for suffix in (".tex", ""))
@@ -94,6 +117,14 @@ class _Files:
                 f"{path} takes in {name}, which is {'missing' if inside else 'outside its folder'}, and is not read."
             )
         return f"{self.source(file, around)}\n" if file else ""
+
+    def _definitions(self, package: Path) -> str:
+        """Of a package beside the document, only the plain one-line macros: the rest is layout."""
+        if not (package.is_relative_to(self.folder) and package.is_file()):
+            return ""
+        lines = _COMMENT.sub(lambda found: found["kept"] or "\n", read_text(package, self.encoding, MAX_CHARACTERS))
+        plain = (line for line in lines.splitlines() if "@" not in line and line.count("{") == line.count("}"))
+        return "".join(f"{line}\n" for line in plain if line.startswith(("\\newcommand", "\\def\\")))
 
 
 class _Macros:
@@ -112,6 +143,9 @@ class _Macros:
             if name in _DEFINERS and (definition := _DEFINITION.match(text, at)):
                 yield text[done : found.start()]
                 done = at = self._define(definition, text)
+            elif name in ("newenvironment", "renewenvironment") and (opening := _ENVIRONMENT.match(text, at)):
+                yield text[done : found.start()]  # Its halves each hold half an environment, which no parser follows.
+                done = at = _argument(text, _argument(text, opening.end())[1])[1]
             elif name in self.known and name not in around and len(around) < _DEEPEST:
                 yield text[done : found.start()]
                 body, at = self._applied(self.known[name], text, at, around)

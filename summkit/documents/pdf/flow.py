@@ -16,6 +16,7 @@ _FIRST_WORD = re.compile(r"\w*")
 _UNSPACED = re.compile("[\u0e00-\u0eff\u2e80-\u9fff\uff00-\uffef]")
 _FORMULA = re.compile(r"[=≤≥≈∑∫∈]|\(\d{1,3}\)\Z")
 _ABBREVIATED = re.compile(r"\b(?:Figs?|Eqs?|Dr|Mrs?|Ms|Prof|No|vs|e\.g|i\.e|et al)\.\Z")
+_COMPOUND_ENDS = frozenset("based level scale term range specific related free driven".split())
 _PAGES_AHEAD = 3
 _MOST_SKIPPED = 400
 
@@ -128,5 +129,7 @@ def _keeps_hyphen(before: str, after: str, known: set[str]) -> bool:
     if (left + right).lower() in known:
         return False
     if f"{left}-{right}".lower() in known or not (left + right).isalpha() or right[:1].isupper() != left.isupper():
+        return True
+    if right in _COMPOUND_ENDS or (left.lower() in ("self", "well") and right not in ("ish", "ness")):
         return True
     return {left.lower(), right.lower()} <= known and min(len(left), len(right)) > 2

@@ -14,6 +14,7 @@ from summkit.documents.superscripts import raised
 
 # Gaps, in ems: a wider one than the first may be a gutter, and a wider one than the last is.
 _WORD_GAP, _TOUCHING, _WIDEST_GAP = 0.75, 0.5, 4.0
+_MOST_INITIALS = 10
 _ROWS_AROUND = 4.5
 _LABEL = re.compile(r"\W{1,2}|\(?(?:[A-Z]?\d{1,3}(?:\.\d+)*|[A-Za-z]|[ivxIVX]{2,4})[.)]?|\[\w{1,12}\]")
 _FEWEST_LINE_NUMBERS = 3
@@ -73,14 +74,16 @@ def page_of(number: int, words: list[Word], turned: str, top: float, bottom: flo
 
 def _with_initials(words: list[Word]) -> list[Word]:
     """Give a dropped capital back to its word."""
-    result: list[Word] = []
-    for word in words:
-        initial = result[-1] if result else word
-        dropped = len(initial.text) == 1 and initial.text.isupper() and initial.size > 1.8 * word.size
-        if dropped and abs(word.left - initial.right) < word.size and 0 <= initial.y - word.y < initial.size:
-            word = word._replace(text=result.pop().text + word.text, left=initial.left)
-        result.append(word)
-    return result
+    sizes = sorted(word.size for word in words)
+    initials = [w for w in words if len(w.text) == 1 and w.text.isupper() and w.size > 1.8 * sizes[len(sizes) // 2]]
+    for initial in initials[:_MOST_INITIALS]:
+        near = (w for w in words if abs(w.left - initial.right) < w.size < initial.size / 1.8)
+        beside = [word for word in near if -word.size < initial.y - word.y < initial.size]
+        if beside:
+            first = min(beside, key=lambda word: word.y)
+            whole = first._replace(text=initial.text + first.text, left=initial.left)
+            words = [whole if word is first else word for word in words if word is not initial]
+    return words
 
 
 def _gap(word: Word, following: Word) -> float | None:
@@ -126,7 +129,8 @@ def _across_wide_spaces(runs: list[list[Word]]) -> list[list[Word]]:
         gap = _gap(lines[-1][-1], run[0]) if lines else None
         if gap is not None and gap < _WIDEST_GAP:
             labelled = len(lines[-1]) == 1 and _LABEL.fullmatch(lines[-1][0].text)
-            if labelled or not _is_gutter(lines[-1][-1], run[0], starts):
+            side_note = len(run) > 2 and run[-1].size < 0.9 * lines[-1][0].size
+            if labelled or not (side_note or _is_gutter(lines[-1][-1], run[0], starts)):
                 lines[-1] += run
                 continue
         lines.append(run)
@@ -148,7 +152,8 @@ def _rejoined(runs: list[list[Word]]) -> list[tuple[int, list[Word]]]:
         word, row = run[0], int(run[0].y // 8)
         for line in (line for height in (row, row - 1, row + 1) for line in by_height[height][-3:]):
             gap = _gap(line[-1], word)
-            if gap is not None and gap < _TOUCHING and (gap > -_TOUCHING or abs(line[-1].y - word.y) < 1):
+            inside = word.left < line[-1].right and abs(line[-1].y - word.y) < word.size / 3
+            if inside or (gap is not None and abs(gap) < _TOUCHING):
                 line += run
                 line.sort(key=lambda each: each.left)
                 break

@@ -8,9 +8,9 @@ from typing import NamedTuple
 
 RIGHT_TO_LEFT = re.compile("[\u05d0-\u05f4\u0620-\u064a\u066e-\u06d5\u06fa-\u08a0\ufb1d-\ufdff\ufe70-\ufefc]")
 _LAM_ALEF = re.compile("ل[اأإآ]\\Z")
-_MIRRORED = str.maketrans("()[]{}", ")(][}{")
+_BRACKETS = ("()", "[]", "«»")
 # Of a line's kinds of glyph: words and numbers that run from left to right, with what lies between them.
-_LEFT_TO_RIGHT_RUN = re.compile(r"L(?:[LDsp]*[LD])?|D(?:p?D)*")
+_LEFT_TO_RIGHT_RUN = re.compile(r"L(?:[LDsp]*[LD])?|%?D(?:p?D)*")
 _RIGHT_TO_LEFT_RUN = re.compile(r"R(?:[RDsp]*R)?")
 _SPACE = 0.15
 """In ems."""
@@ -37,10 +37,11 @@ def in_reading_order(glyphs: Iterable[Glyph], size: float, right_to_left: bool) 
     if not right_to_left:
         return "".join(shown)
     text = "".join(shown)
-    # Programs differ in whether a bracket is stored as it is drawn.
-    first = re.search(r"[()\[\]]", text)
-    turned = first and first[0] in ")]" and re.search(r"(?:^|\s)[)\]]\S", text)
-    return text.translate(_MIRRORED) if turned else text
+    # Programs differ in whether a bracket is stored as it is drawn. One that closes can't start a word.
+    for opening, closing in map(tuple, _BRACKETS):
+        if re.search(rf"(?:^|\s){re.escape(closing)}\w|\w{re.escape(opening)}(?:[\s.,،]|$)", text):
+            text = text.translate(str.maketrans(opening + closing, closing + opening))
+    return text
 
 
 def _from_the_left(glyphs: Iterable[Glyph], size: float) -> list[str]:
@@ -67,4 +68,6 @@ def _from_the_left(glyphs: Iterable[Glyph], size: float) -> list[str]:
 def _kind(glyph: str) -> str:
     if RIGHT_TO_LEFT.search(glyph):
         return "R"
+    if glyph in ("%", "٪"):
+        return "%"
     return "L" if glyph[0].isalpha() else "D" if glyph[0].isdigit() else "s" if glyph == " " else "p"

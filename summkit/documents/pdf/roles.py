@@ -115,13 +115,13 @@ def _mark_notes(paragraphs: Sequence[Paragraph], page: Page, usual: Type) -> Non
         if paragraph not in small:
             is_note = bool(mark and not mark[0].isascii() and depth > 0.5)
         elif any(map(paragraph.is_over, ordinary + headings)):
-            is_note = False
+            is_note = bool(mark and not mark[0].isascii())
         else:
             under = any(each.is_over(paragraph) for each in ordinary)
             headed = any(each.is_over(paragraph) and not any(map(each.is_over, ordinary)) for each in headings)
             unmarked = under and not headed and (depth > _LOW or paragraph.size < _TINY * usual.size)
             further = any(note.is_over(paragraph) and abs(note.size - paragraph.size) < 0.3 for note in notes)
-            is_note = unmarked or further or bool(mark and (under or depth > 0.5))
+            is_note = unmarked or further or bool(mark and (under or depth > 0.5 or not mark[0].isascii()))
         if is_note:
             paragraph.role = "note"
             notes.append(paragraph)

@@ -18,6 +18,9 @@ HYPHEN = "\x02"
 """PDFium's mark for a hyphen at the end of a line."""
 
 _WORD = re.compile(f"[^ \t\r\n\xa0{HYPHEN}]+{HYPHEN}?")
+_INNER_MARK = re.compile(r"[,.;:)][^\W\d]|[a-z][(A-Z]")
+_SPACE = 0.17
+"""In ems."""
 _INNER_DIGIT = re.compile(r".\d.")
 _BOLD = re.compile(
     r"bold|black|heavy|demi|-medi(?!um)|cmbx|sfbx|cmb10|[-.+]b[io]?$|(?:libertine|biolinum)[to]b", re.IGNORECASE
@@ -101,7 +104,11 @@ class _Reader:
             # PDFium puts no space before a superscript, and not always one before another line.
             ys = [self._baseline(first + n, turn) for n in range(len(text))]
             starts += [n for n in range(1, len(text)) if abs(ys[n] - ys[n - 1]) > 1]
-        for start, end in pairwise([*starts, len(text)]):
+        if not mirrored and _INNER_MARK.search(text):
+            # Nor does it see a space that is made by moving on, as troff's are.
+            edges, space = [self._edges(first + n, turn) for n in range(len(text))], _SPACE * self._size(first)
+            starts += [n for n in range(1, len(text)) if edges[n][0] - edges[n - 1][1] > space]
+        for start, end in pairwise([*sorted(set(starts)), len(text)]):
             yield turn, self._word(text[start:end], first + start, turn, mirrored)
 
     def _word(self, text: str, first: int, turn: int, mirrored: bool) -> Word:

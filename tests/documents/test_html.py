@@ -1,0 +1,60 @@
+from pathlib import Path
+
+import pytest
+
+from tests.helpers import DOC, SENTENCES, blocks
+
+LONG = "The company said that passengers who had booked crossing {} could ask for their money back at the office."
+
+
+def test_markup_gives_roles_and_footnote_links_go():
+    Path("a.html").write_text(f"""<body class="has-toc"><nav>Home and away</nav><article><h1>Ferries</h1>
+        <p>{DOC}<sup><a href="#n1">[1]</a></sup></p>
+        <figure><figcaption>The ferry lies at the pier.</figcaption></figure>
+        <pre>run<br>stop</pre><table><tr><td>Pump<td>It is new.</table><ul><li>Fares stay as they are.</ul>
+        <div class="footnotes"><ol><li>At noon.</ol></div><p>{LONG.format(1)}</p></article></body>""")
+    assert blocks("a.html") == [
+        ("title", "Ferries"),
+        ("body", DOC),
+        ("caption", "The ferry lies at the pier."),
+        ("code", "run\nstop"),
+        ("table", "Pump"),
+        ("table", "It is new."),
+        ("item", "Fares stay as they are."),
+        ("note", "At noon."),
+        ("body", LONG.format(1)),
+    ]
+
+
+def test_a_table_that_lays_out_the_page_holds_its_body():
+    paragraphs = [LONG.format(number) for number in range(3)]
+    Path("a.html").write_text(f"<table><tr><td><a href=x>Home</a><td><p>{'<p>'.join(paragraphs)}</table>")
+    assert blocks("a.html") == [("body", each) for each in paragraphs]
+
+
+@pytest.mark.parametrize("count", [5, 15, 20, 24])
+@pytest.mark.parametrize("shape", ["<div><img>{}", "<div><p>{}</p>", "<div>{}"])
+def test_a_few_unclosed_tags_lose_no_paragraph(shape, count):
+    paragraphs = [LONG.format(number) for number in range(count)]
+    Path("a.html").write_text(f"<html><body>{''.join(map(shape.format, paragraphs))}")
+    assert blocks("a.html") == [("body", each) for each in paragraphs]
+
+
+def test_markdown_has_roles():
+    parts = [
+        "# Ferries",
+        "- [Fares](#fares)",
+        DOC,
+        "```\nrun\n```",
+        "| a | b |\n|-|-|",
+        "> [!NOTE]\n> Mind.",
+        "1. One.",
+    ]
+    Path("a.md").write_text("\n\n".join(parts))
+    assert [role for role, _ in blocks("a.md")] == "heading contents body code table table note item".split()
+
+
+def test_line_breaks_and_unknown_tags_end_no_sentence_and_hidden_text_is_not_read(cli):
+    marked = DOC.replace("new one", "new<br>one").replace("Monday", "<relative-time>Monday</relative-time>")
+    Path("a.html").write_text(f"<article><p>{marked}</p><p hidden>The ferry will never run again.</p></article>")
+    assert cli("summarize", "a.html", "--sentences", 9).out.splitlines() == SENTENCES

@@ -1,0 +1,122 @@
+"""The formats that are ZIP files."""
+
+import zipfile
+from pathlib import Path
+
+import docx
+import odfdo
+import pptx
+import pytest
+
+from summkit.documents import package
+from tests.helpers import DOC, SENTENCES, blocks, summary_of
+
+
+def write_zip(name, parts):
+    with zipfile.ZipFile(name, "w", zipfile.ZIP_DEFLATED) as file:
+        for part, content in parts.items():
+            file.writestr(part, content)
+
+
+def test_word_styles_give_roles():
+    document = docx.Document()
+    document.styles.add_style("Mine", 1).base_style = document.styles["Heading 2"]
+    styled = {"Title": "title", "Mine": "heading", "Caption": "caption", "List Bullet": "item", "Normal": "body"}
+    for style in styled:
+        document.add_paragraph(SENTENCES[0], style)
+    document.add_paragraph().add_run("Typed in bold").bold = True
+    for cell in document.add_table(1, 2).rows[0].cells:
+        cell.text = SENTENCES[1]
+    document.save("a.docx")
+    assert [role for role, _ in blocks("a.docx")] == [*styled.values(), "heading", "table", "table"]
+
+
+def test_an_odt_with_a_note_a_comment_a_list_and_a_table():
+    document = odfdo.Document("text")
+    document.body.clear()
+    for xml in (
+        '<text:h text:outline-level="1">Ferries</text:h>',
+        "<text:p>The ferry<text:s/>stopped<text:note><text:note-citation>1</text:note-citation><text:note-body>"
+        "<text:p>At noon.</text:p></text:note-body></text:note> on <office:annotation><text:p>Check.</text:p>"
+        "</office:annotation><text:span>Monday</text:span>.</text:p>",
+        "<text:list><text:list-item><text:p>A pump had failed.</text:p></text:list-item></text:list>",
+    ):
+        document.body.append(odfdo.Element.from_tag(xml))
+    table = odfdo.Table("Costs")
+    table.set_values([["Pump", "Valve"]])
+    document.body.append(table)
+    document.save("a.odt")
+    assert blocks("a.odt") == [
+        ("heading", "Ferries"),
+        ("body", SENTENCES[0]),
+        ("note", "At noon."),
+        ("item", SENTENCES[1]),
+        ("table", "Pump"),
+        ("table", "Valve"),
+    ]
+
+
+def test_slides_of_bullets_get_a_summary_with_slide_numbers(cli):
+    deck, bullets = (
+        pptx.Presentation(),
+        ["Ferry traffic up by a tenth", "Two new pumps in service", "Fares frozen until May"],
+    )
+    for number, bullet in enumerate(bullets):
+        slide = deck.slides.add_slide(deck.slide_layouts[1])
+        slide.shapes.title.text, slide.placeholders[1].text = f"Ferry news, part {number}", bullet
+        slide.notes_slide.notes_text_frame.text = "Remember to thank the crew for the ferry news."
+    deck.save("a.pptx")
+    sentences = summary_of(cli, "a.pptx", "--words", 100)["sentences"]
+    assert [(each["text"], each["page"]) for each in sentences] == list(zip(bullets, (1, 2, 3), strict=True))
+
+
+BOOK = {
+    "META-INF/container.xml": '<container xmlns="urn:x"><rootfile full-path="o/a.opf"/></container>',
+    "o/a.opf": """<package xmlns="urn:y"><manifest><item id="b" href="a%20b.xhtml"/><item id="a" href="z.xhtml"/>
+        <item id="n" href="nav.xhtml" properties="nav"/></manifest>
+        <spine><itemref idref="n"/><itemref idref="a"/><itemref idref="b"/></spine></package>""",
+    "o/nav.xhtml": "<html><body><p>The ferry.</p></body></html>",
+    "o/z.xhtml": """<?xml version="1.0" encoding="utf-8"?><html><head><title/></head><body><h1>Café</h1>
+        <p>The ferry <span epub:type="pagebreak">7</span>stopped on Monday.<a epub:type="noteref" href="#n">1</a></p>
+        <aside epub:type="footnote">At noon.</aside></body></html>""",
+    "o/a b.xhtml": f"<html><body><p>{SENTENCES[1]}</p></body></html>",
+}
+
+
+def test_an_epub_follows_its_spine():
+    write_zip("a.epub", BOOK)
+    roles = ["contents", "heading", "body", "note", "body"]
+    assert blocks("a.epub") == list(
+        zip(roles, ["The ferry.", "Café", SENTENCES[0], "At noon.", SENTENCES[1]], strict=True)
+    )
+
+
+def test_locked_files_say_so(cli):
+    write_zip("a.epub", BOOK | {"META-INF/encryption.xml": '<e><CipherReference URI="o/z.xhtml"/></e>'})
+    assert "a.epub is locked by DRM" in cli("summarize", "a.epub", fails=True).err
+    write_zip("a.odt", {"META-INF/manifest.xml": "<manifest:encryption-data/>"})
+    for name in ("a.docx", "a.pptx", "a.xlsx"):
+        Path(name).write_bytes(b"\xd0\xcf\x11\xe0" + "EncryptedPackage".encode("utf-16-le"))
+    for name in ("a.odt", "a.docx", "a.pptx", "a.xlsx"):
+        assert f"{name} is locked by a password" in cli("summarize", name, fails=True).err
+
+
+@pytest.mark.parametrize("name", ["a.docx", "a.pptx", "a.odt", "a.epub", "a.xlsx"])
+def test_damaged_and_oversized_packages_are_named(cli, monkeypatch, name):
+    Path(name).write_bytes(b"PK\x03\x04 cut short")
+    assert f"{name} is damaged" in cli("summarize", name, fails=True).err
+    write_zip(name, {"a.xml": f"<p>{DOC}</p>" * 100})
+    assert f"{name} is damaged" in cli("summarize", name, fails=True).err
+    monkeypatch.setattr(package, "_SURELY_TOO_LONG", 5000)
+    assert ("passes the limit" in cli("summarize", name, fails=True).err) == (name != "a.xlsx")
+    monkeypatch.setattr(package, "_MOST_UNPACKED_BYTES", 5000)
+    assert "unpacks to more than" in cli("summarize", name, fails=True).err
+
+
+def test_a_forms_answers_outweigh_its_one_instruction(cli):
+    document = docx.Document()
+    document.add_paragraph("Please fill this in.")
+    for row, sentence in zip(document.add_table(4, 2).rows, SENTENCES, strict=True):
+        row.cells[0].text, row.cells[1].text = "Event", sentence
+    document.save("a.docx")
+    assert set(SENTENCES) <= set(summary_of(cli, "a.docx", "--words", 50)["summary"].splitlines())

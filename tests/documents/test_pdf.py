@@ -1,0 +1,169 @@
+"""Kinds of layout, drawn here word for word, so that the right reading is known."""
+
+import textwrap
+from pathlib import Path
+
+import pypdfium2
+import pytest
+from fpdf import FPDF
+
+from summkit.documents import pdf
+from summkit.documents.formats import read_document
+from tests.helpers import blocks
+
+FIRST = (
+    "The harbour board met on Monday to discuss the state of the old pier. Its engineers had found that the piles "
+    "were rotten below the waterline, and that the deck would not last another winter of storms from the west."
+)
+SECOND = (
+    "Repairs will take two years and cost four million pounds. The board hopes that the Harbour Trust will pay for "
+    "half of the work, and has asked the county for a loan that would cover the rest of it."
+)
+
+
+class Pages(FPDF):
+    def __init__(self):
+        super().__init__(unit="pt")
+        self.add_page()
+
+    def write_lines(self, lines, x=50, y=100, size=10, style="", font="helvetica"):
+        self.set_font(font, style, size)
+        for number, line in enumerate(lines):
+            self.text(x, y + 1.2 * size * number, line)
+
+    def blocks(self):
+        self.output("a.pdf")
+        return blocks("a.pdf")
+
+
+def wrap(text, width=45):
+    return textwrap.wrap(text, width, break_on_hyphens=False)
+
+
+@pytest.mark.parametrize("gutter", [12, 80])
+@pytest.mark.parametrize("drawn", ["by column", "by row", "backwards"])
+def test_columns_are_read_down_however_they_are_drawn(drawn, gutter):
+    pages, lines = Pages(), wrap(f"{FIRST} {SECOND}", 40)
+    half = len(lines) // 2
+    places = [
+        (50 + n // half * (240 + gutter), 100 + 12 * (n % half), line) for n, line in enumerate(lines[: 2 * half])
+    ]
+    places += [(290 + gutter, 100 + 12 * half, line) for line in lines[2 * half :]]
+    keys = {"by column": lambda place: place, "by row": lambda place: place[1], "backwards": lambda place: -place[0]}
+    for x, y, line in sorted(places, key=keys[drawn]):
+        pages.write_lines([line], x, y, font="courier")
+    assert " ".join(text for _, text in pages.blocks()) == f"{FIRST} {SECOND}"
+
+
+def test_a_sentence_runs_past_a_footnote_a_head_and_a_figure():
+    pages, lines = Pages(), wrap(SECOND)
+    pages.write_lines(["The old pier"], y=70, size=16, style="B")
+    pages.write_lines(wrap(FIRST), y=560)
+    pages.write_lines(lines[:2], y=650)
+    pages.write_lines(["1 The board has nine members, who meet monthly."], y=740, size=8)
+    for number in (1, 2):
+        pages.write_lines(["Annual report of the harbour board"], y=30, size=9)
+        pages.write_lines([str(number + 40)], x=290, y=810)
+        if number == 1:
+            pages.add_page()
+    pages.write_lines(["Figure 1: The pier is shown at low tide."], y=250, size=9)
+    pages.write_lines(lines[2:], y=290)
+    pages.write_lines(["Next steps"], y=360, style="B")
+    pages.write_lines(["run --plan pier"], y=390, font="courier")
+    head = ("furniture", "Annual report of the harbour board")
+    assert pages.blocks() == [
+        ("title", "The old pier"),
+        ("body", FIRST),
+        ("body", SECOND),
+        ("note", "1 The board has nine members, who meet monthly."),
+        head,
+        ("furniture", "41"),
+        ("caption", "Figure 1: The pier is shown at low tide."),
+        ("heading", "Next steps"),
+        ("code", "run --plan pier"),
+        head,
+        ("furniture", "42"),
+    ]
+    text = read_document(Path("a.pdf"), "utf-8")
+    assert [text.place(text.index(word), text.index(word) + 1).page for word in ("Repairs", "county")] == [1, 2]
+
+
+def test_an_abstract_in_small_type_is_body_and_cells_are_not():
+    pages = Pages()
+    pages.write_lines(wrap(SECOND, 70), size=9)
+    pages.write_lines(wrap(FIRST, 70), y=200, size=11)
+    rows = [("North", "The deck is sound here."), ("South", "The piles are rotten."), ("East", "Nobody has looked.")]
+    for number, (name, state) in enumerate(rows):
+        pages.write_lines([name], 50, 300 + 35 * number, 11)
+        pages.write_lines([state], 200, 300 + 35 * number, 11)
+    found = pages.blocks()
+    assert [text for role, text in found if role == "body"] == [SECOND, FIRST]
+    assert {text for role, text in found if role == "table"} == {cell for row in rows for cell in row}
+
+
+def test_line_numbers_and_a_watermark_stay_out_of_sentences():
+    pages, lines = Pages(), wrap(FIRST)
+    for number, line in enumerate(lines):
+        pages.write_lines([str(number + 1)], 40, 100 + 24 * number, 6)
+        pages.write_lines([line], 50, 100 + 24 * number)
+    with pages.rotation(45, 60, 200):
+        pages.write_lines(["DRAFT"], 60, 200, 60)
+    assert pages.blocks() == [("body", FIRST), ("furniture", "DRAFT"), ("furniture", "1 2 3 4 5")]
+
+
+def test_a_turned_page_and_text_outside_the_page():
+    pages = Pages()
+    with pages.rotation(90, 300, 400):
+        pages.write_lines(wrap(FIRST), 100, 300)
+    pages.write_lines(["Cut off."], 700, 100)
+    assert [text for role, text in pages.blocks() if role == "body"] == [FIRST]
+
+
+def test_raised_digits_and_a_dropped_capital():
+    pages = Pages()
+    pages.write_lines(["T"], 50, 112, 26)
+    pages.write_lines(["he tank holds 10"], 67, 100)
+    x = 67 + pages.get_string_width("he tank holds 10")
+    pages.write_lines(["3"], x, 96, 7)
+    pages.write_lines(["litres of water when it is"], x + 7, 100)
+    pages.write_lines(["filled to the top of its wall."], 67, 112)
+    assert pages.blocks() == [("body", "The tank holds 10³ litres of water when it is filled to the top of its wall.")]
+
+
+def test_right_to_left_text_keeps_its_ligatures_and_numbers():
+    """Glyphs are drawn from the left, as a PDF has them. One stands for lam and alef together."""
+    glyphs = ["م", "لا", "س", " ", "1", "2", " ", "ك", "ل", "ذ"]
+    entries = "\n".join(f"<{65 + n:02X}> <{glyph.encode('utf-16-be').hex()}>" for n, glyph in enumerate(glyphs))
+    table = f"begincmap 1 begincodespacerange <00> <FF> endcodespacerange 10 beginbfchar\n{entries}\nendbfchar endcmap"
+    font = "<< /F << /Type /Font /Subtype /Type1 /BaseFont /Courier /ToUnicode 5 0 R >> >>"
+    objects = [
+        "<< /Type /Catalog /Pages 2 0 R >>",
+        "<< /Type /Pages /Kids [3 0 R] /Count 1 >>",
+        f"<< /Type /Page /Parent 2 0 R /MediaBox [0 0 600 800] /Contents 4 0 R /Resources << /Font {font} >> >>",
+        *(
+            f"<< /Length {len(each)} >>\nstream\n{each}\nendstream"
+            for each in ("BT /F 12 Tf 400 400 Td (ABCDEFGHIJ) Tj ET", table)
+        ),
+    ]
+    body = "".join(f"{number} 0 obj\n{each}\nendobj\n" for number, each in enumerate(objects, start=1))
+    Path("a.pdf").write_text(f"%PDF-1.4\n{body}trailer\n<< /Root 1 0 R >>\n%%EOF")
+    assert read_document(Path("a.pdf"), "utf-8") == "ذلك 12 سلام"
+
+
+def test_a_locked_pdf_says_so(cli):
+    pages = Pages()
+    pages.write_lines(wrap(FIRST))
+    pages.set_encryption(owner_password="owner", user_password="user")
+    pages.output("a.pdf")
+    assert "a.pdf is locked by a password" in cli("summarize", "a.pdf", fails=True).err
+
+
+def test_a_pdf_far_past_the_limit_is_refused_by_a_sample(cli, monkeypatch):
+    pages = Pages()
+    pages.write_lines(wrap(FIRST))
+    source, book = pypdfium2.PdfDocument(bytes(pages.output())), pypdfium2.PdfDocument.new()
+    book.import_pages(source, [0] * 500)
+    book.save("a.pdf")
+    monkeypatch.setattr(pdf, "MAX_CHARACTERS", 20_000)
+    monkeypatch.setattr(pdf, "read_words", None)
+    assert "a.pdf passes the limit" in cli("summarize", "a.pdf", fails=True).err

@@ -1,0 +1,125 @@
+"""An extract reads as a passage, whichever summarizer chose it."""
+
+import random
+from pathlib import Path
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+import summkit
+from summkit.data.shard import Shard
+from summkit.documents.formats import read_document
+from summkit.methods.extract_search import ExtractSearch, Room
+from summkit.summarizer import Length, Sentence, Summarizer, Summary
+from summkit.testing.planted import THEMES
+from summkit.text import Document
+from summkit.text.body import body_of
+from tests.helpers import DOC, SENTENCES
+
+WORDS = [word for words in THEMES.values() for word in words]
+OPENINGS = ["We saw a", "We saw a", "However, we saw a", "These had a", "We list:"]
+TITLED = f"The ferry and the pump\n\n{DOC}"
+
+
+@st.composite
+def documents(draw):
+    """Each sentence has its own words, and one in every few stands alone."""
+    openings = ["We saw a", *draw(st.lists(st.sampled_from(OPENINGS), max_size=12))]
+    own = (
+        " ".join(f"{word}{n}" for word in draw(st.lists(st.sampled_from(WORDS), min_size=3, max_size=9, unique=True)))
+        for n in range(13)
+    )
+    return [f"{opening} {next(own)}." if opening[-1] != ":" else opening for opening in openings]
+
+
+def leaning(sentences, picks):
+    return [n for n in picks if sentences[n].startswith(("However", "These")) and n - 1 not in picks]
+
+
+@pytest.mark.parametrize("name", ["coverage", "lexrank"])
+@given(documents(), st.integers(1, 4))
+def test_no_sentence_leans_while_others_are_to_be_had(name, sentences, count):
+    summary = summkit.load(name).summarize(sentences, sentences=count)
+    picks = [sentences.index(each.text) for each in summary.sentences]
+    assert len(picks) == min(count, sum(each != "We list:" for each in sentences))
+    assert "We list:" not in summary.text
+    assert not leaning(sentences, picks) or sum(each.startswith("We saw") for each in sentences) < count
+
+
+@given(documents(), st.integers(0, 100), st.sampled_from([Length(), Length(sentences=2), Length(words=30)]))
+def test_the_rerankers_search_keeps_a_passage(sentences, seed, length):
+    reference = " ".join(random.Random(seed).choices(sentences, k=3))
+    body = body_of(Document.split(sentences, summkit.load().splitter, [reference]), True, True)
+    shard = Shard.tokenize([body])
+    room = Room.of(body, length, range(len(body.spans)), len(body.spans))
+    picks = ExtractSearch.against(shard.sources[0], shard.summaries[0]).best(room)
+    assert picks and not leaning(body.sentences, picks) and np.sum(room.costs[picks]) <= room.limit
+
+
+def test_a_good_sentence_brings_its_neighbour():
+    sentences = [
+        "Gulls nest on roofs.",
+        "Engineers tested a ferry pump.",
+        "However, the ferry pump valve and the ferry pump seal failed.",
+        "Rain fell all day.",
+    ]
+    assert summkit.load().summarize(sentences, sentences=2).text.splitlines() == sentences[1:3]
+
+
+def test_a_budget_takes_no_near_repeat():
+    text = f"A harbour pump failed in Monday's storm. {SENTENCES[2]} In Monday's storm a harbour pump had failed."
+    assert summkit.load().summarize(text, words=100).text.count("harbour pump") == 1
+
+
+@pytest.mark.parametrize(
+    "lines",
+    [
+        ["- faster ferries on the north route", "- two new pumps in service", "- fares frozen until next May"],
+        ["Ada: is the ferry running today", "Ben: no, a pump has failed", "Ada: then I will drive there"],
+        ["Ferries", "Pumps", "Fares"],
+    ],
+)
+def test_bullets_and_turns_still_get_a_summary(lines):
+    found = summkit.load().summarize("\n".join(lines), sentences=2).text.splitlines()
+    assert len(found) == 2 and set(found) <= set(lines)
+
+
+def test_baselines_and_old_rules_take_plain_text_as_it_is_but_not_a_file():
+    Path("a.md").write_text(f"# {TITLED}")
+    for method in (summkit.load("lead"), summkit.load(overrides={"model.version": 1})):
+        assert method.summarize(TITLED, sentences=9).text.splitlines() == ["The ferry and the pump", *SENTENCES]
+        assert method.summarize(read_document(Path("a.md"), "utf-8"), sentences=9).text.splitlines() == SENTENCES
+
+
+def test_a_trained_extractor_is_readable_only_if_asked(trained):
+    assert len(summkit.load(trained).summarize(TITLED, sentences=9).sentences) == 5
+    summary = summkit.load(trained, overrides={"model.readable": True}).summarize(TITLED, sentences=9)
+    assert summary.text.splitlines() == SENTENCES
+    assert len(summary.document_scores) == 5 and summary.document_scores[0] == 0
+
+
+def test_a_plugin_of_the_first_release_gets_a_files_body():
+    class First(Summarizer):
+        splitter = summkit.load().splitter
+
+        def summarize_batch(self, documents, length):
+            return [Summary([Sentence(each.sentences[0], *each.spans[0], 1.0)]) for each in documents]
+
+    Path("a.md").write_text(f"# {TITLED}")
+    assert First().summarize(read_document(Path("a.md"), "utf-8")).text == SENTENCES[0]
+
+
+@pytest.mark.parametrize("length", [{"sentences": 4}, {"words": 120}])
+@pytest.mark.parametrize("model", ["coverage", "lexrank", "trained"])
+def test_a_books_summary_draws_on_every_quarter(model, length, trained):
+    draw = random.Random(0)
+    chapters = (" ".join(f"We saw {' '.join(draw.sample(WORDS, 8))}." for _ in range(40)) for _ in range(8))
+    book = "\n\n".join(f"Chapter {number}\n\n{text}" for number, text in enumerate(chapters, start=1))
+    summarizer = (
+        summkit.load(trained, overrides={"model.readable": True}) if model == "trained" else summkit.load(model)
+    )
+    summary = summarizer.summarize(book, **length)
+    assert {(book.count("Chapter", 0, each.start) - 1) // 2 for each in summary.sentences} == {0, 1, 2, 3}
+    assert not summary.warnings
