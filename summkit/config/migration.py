@@ -21,6 +21,7 @@ class Added(NamedTuple):
 ADDED = [
     Added("model.splitter", ("rules", "spacy"), "version", 1),
     Added("model", ("abstractive", "hybrid", "rewriter"), "method_version", 1),
+    Added("model", ("extractive", "extract_rewrite"), "readable", False),
 ]
 
 

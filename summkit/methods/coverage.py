@@ -12,7 +12,7 @@ from summkit.methods.emphasis import emphasis, titles
 from summkit.methods.term_counts import TermCounts
 from summkit.summarizer import Length, Summarizer
 from summkit.summarizer.method import Method
-from summkit.summarizer.passage import FULL_SHARE, Passage
+from summkit.summarizer.passage import FULL_SHARE, PATIENCE, Passage
 from summkit.summarizer.ranking import DEFAULT_SENTENCES, Ranking
 from summkit.text import Document
 from summkit.text.body import Body
@@ -26,7 +26,8 @@ _SENTENCE_DECAY = 0.07
 _STOP_WORD_WORTH = 0.5
 _OVERHEAD_WORDS = 5
 
-_TELLING_WORDS = 8
+_TELLING_WORDS = 5
+"""With fewer distinct content words, a sentence is mostly a filler."""
 _TITLE_SHARE = 0.08
 _TITLE_WORDS = 4
 _FRAGMENT_WORTH = 0.25
@@ -68,11 +69,10 @@ class Coverage(Method):
         worth = (rates * np.where(table.is_content, 1, 0 if book else _STOP_WORD_WORTH))[table.terms]
         worth *= 1 - again[table.terms] ** table.counts
         merit = _priors(document, table, position_weight) / (table.lengths + _OVERHEAD_WORDS)
-        if body:
-            merit *= emphasis(body) ** min(self.position_weight, 1) * np.minimum(table.lengths / _TELLING_WORDS, 1)
-
         content = table.is_content[table.terms]
         content_words = np.maximum(table.by_sentence(content), 1)
+        if body:
+            merit *= emphasis(body) ** min(self.position_weight, 1) * np.minimum(content_words / _TELLING_WORDS, 1)
 
         def gains_after(taken: np.ndarray) -> np.ndarray:
             covered = table.by_term(table.counts * taken[table.sentences])
@@ -112,7 +112,8 @@ def _best_passage(passage: Passage, gains: np.ndarray, after: _Gains) -> list[in
     while passage.room > least:
         before, bundles = len(passage.picks), list[tuple[float, int]]()
         wanted = _picks_at_once(passage.picks)
-        for index in (-gains).argsort(kind="stable").tolist():
+        ranked = (-gains).argsort(kind="stable")
+        for index in ranked[~taken[ranked]][: PATIENCE + wanted].tolist():
             if len(bundles) >= wanted and gains[index] <= -bundles[wanted - 1][0]:
                 break
             if len(bundle := passage.bundle(index)) == 1:

@@ -5,10 +5,14 @@ from itertools import accumulate
 
 from summkit.text.blocks import Structured
 from summkit.text.body import Body
+from summkit.text.leaning import ANY
 from summkit.text.wholeness import Grade
 
 # Past this share of a word budget, only fragments would still fit.
 FULL_SHARE = 0.85
+
+PATIENCE = 2000
+"""After this many sentences in a row that can't come in, the rest are not examined."""
 
 _COMPARED = 40
 """A new sentence is compared with at most this many picks, which keeps very long extracts cheap."""
@@ -26,6 +30,8 @@ class Passage:
         self.picks: list[int] = []
         self.taken: set[int] = set()
         self.sizes: dict[int, int] = {}
+        self.mentions: dict[str, int] = {}
+        """For each word, the earliest pick that has it."""
 
     def cost(self, index: int) -> int:
         if self.in_words and index not in self.sizes:
@@ -36,16 +42,25 @@ class Passage:
         """The sentences that come in with this one, itself last. None do if it can't come in."""
         if index in self.taken or self.cost(index) > self.room or not self.body.stands(index):
             return []
-        supported = self.body.is_supported(index, self.taken)
+        need = self.body.needs(index)
+        supported = self.mentions.get(need, index) < index if need else self.body.is_supported(index, self.taken)
         new = [index] if supported else [each for each in self.body.chain(index) or () if each not in self.taken]
         return new if sum(map(self.cost, new)) <= self.room and not any(map(self.is_repeat, new)) else []
 
     def is_repeat(self, index: int) -> bool:
         return bool(self.picks and self.body.repeats(index, self.picks[-_COMPARED:]))
 
+    def has_new_number(self, index: int) -> bool:
+        """Then it says something, however like another it is."""
+        return any(not word.isalpha() and word not in self.mentions for word in self.body.content(index))
+
     def add(self, sentences: Sequence[int]) -> None:
         self.picks += sentences
         self.taken.update(sentences)
+        for index in sentences:
+            for word in (ANY, *self.body.content(index)):
+                if self.mentions.setdefault(word, index) > index:
+                    self.mentions[word] = index
         self.room -= sum(map(self.cost, sentences))
 
 
@@ -61,10 +76,15 @@ def choose(body: Body, order: Sequence[int], count: int, budget: int | None, exa
     if body.is_book:
         _take_from_each_part(passage, order)
     # One that leans may fit on the second round, when its neighbour is in.
-    for index in [*order, *sorted(order)]:
-        if passage.room <= spare:
-            return passage.picks
-        passage.add(passage.bundle(index))
+    for again in (False, True):
+        misses = 0
+        for index in sorted(order) if again else order:
+            if passage.room <= spare:
+                return passage.picks
+            if bundle := passage.bundle(index):
+                passage.add(bundle)
+            if (misses := 0 if bundle else misses + (index not in passage.taken)) == PATIENCE:
+                break
     if budget is not None and passage.room < budget / 2 and not roomy:
         return passage.picks
     for index in _last_resorts(passage, order, exact or (roomy and not isinstance(body.text, Structured)), exact):
@@ -84,9 +104,9 @@ def _last_resorts(passage: Passage, order: Sequence[int], phrases: bool, repeats
     for least, new in ((Grade.WHOLE, True), (Grade.LOOSE, True), (Grade.LOOSE, False)):
         if (least == Grade.LOOSE and passage.picks and not phrases) or not (new or repeats):
             return
-        for index in order:
+        for index in order[: PATIENCE + passage.limit]:
             sound = index not in passage.taken and passage.body.grade(index) >= least
-            if sound and not (new and passage.is_repeat(index)):
+            if sound and (not new or passage.has_new_number(index) or not passage.is_repeat(index)):
                 yield index
 
 
@@ -99,7 +119,7 @@ def _take_from_each_part(passage: Passage, order: Sequence[int]) -> None:
         ranked[places[index] * parts // len(order)].append(index)
     for number, part in enumerate(ranked):
         left = passage.limit * (parts - 1 - number) // parts
-        for index in part:
+        for index in part[:PATIENCE]:
             new = passage.bundle(index)
             if new and passage.room - sum(map(passage.cost, new)) >= left:
                 passage.add(new)

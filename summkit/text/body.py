@@ -1,6 +1,7 @@
 """The one place that decides which of a document's sentences may stand in a summary."""
 
 import re
+from bisect import bisect_left
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -29,6 +30,7 @@ _CLOSED_SHARE = 0.4
 _ENOUGH_SENTENCES = 15
 _PHRASE_WORDS = 4
 _SAMPLE = 100
+_EXAMINED = 5000
 _LONGEST_CHAIN = 5
 _OPENING_WORDS = 8
 _SHARED = 0.75
@@ -60,8 +62,8 @@ class Outline:
             text, document.spans, [n for n in starts if roles[n] in PROSE] if cased else ()
         )
         if spans is not document.spans:
-            own = iter(roles)
-            roles = ["heading" if start in headings else next(own) for start, _ in spans]
+            ends = [end for _, end in document.spans]
+            roles = ["heading" if start in headings else roles[bisect_left(ends, end)] for start, end in spans]
             starts = line_starts(document := replace(document, spans=spans))
         return cls(document, roles, cased, starts)
 
@@ -160,13 +162,13 @@ class Body(Document):
         word = self.needs(index)
         if not word:
             return word is None or index - 1 in taken
-        return any(word == ANY or word in self._content(each) for each in taken if each < index)
+        return any(word == ANY or word in self.content(each) for each in taken if each < index)
 
     def repeats(self, index: int, others: Iterable[int]) -> list[int]:
         """Those of the others that say little but what it says, or the other way round."""
-        ours, found = self._content(index), []
+        ours, found = self.content(index), []
         for other in others:
-            theirs = self._content(other)
+            theirs = self.content(other)
             shared = len(ours & theirs) / _SHARED
             if shared >= max(min(len(ours), len(theirs)), 1) and 2 * shared >= max(len(ours), len(theirs)):
                 found.append(other)
@@ -175,7 +177,8 @@ class Body(Document):
     def soundest(self, order: Sequence[int]) -> list[int]:
         """Without the halves of sentences, unless there is nothing else."""
         wanted = [index for index in order if self.candidates[index]]
-        return [index for index in wanted if self.grade(index) != Grade.BROKEN] or wanted
+        best, rest = wanted[:_EXAMINED], wanted[_EXAMINED:]
+        return [index for index in best if self.grade(index) != Grade.BROKEN] + rest or wanted
 
     def parts(self, sentences: int) -> list["Body"]:
         """For a model that reads only so many: a book in equal parts, and any other document as it is."""
@@ -206,7 +209,7 @@ class Body(Document):
         listed = self.outline.roles[origin] in ("item", "turn") and self._closed_share < 1 - _CLOSED_SHARE
         return (listed or self._of_phrases) and not sentence.endswith(("…", "..."))
 
-    def _content(self, index: int) -> frozenset[str]:
+    def content(self, index: int) -> frozenset[str]:
         if index not in self._words:
             words = set(lowered_words(self.sentences[index])) - STOP_WORDS
             self._words[index] = frozenset([word.removesuffix("s") for word in words])

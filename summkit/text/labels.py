@@ -5,11 +5,11 @@ from collections.abc import Sequence
 
 from summkit.text.splitter import Span
 
-SUMMING_UP = "abstract|(?:executive )?summary|synopsis|overview|key (?:points|findings)|tl;?dr|résumé|zusammenfassung"
+SUMMING_UP = "abstract|(?:executive )?summary|synopsis|overview|preface|key points|tl;?dr|résumé|zusammenfassung"
 _LABEL = re.compile(
     rf"""(?P<heading>(?i:{SUMMING_UP.replace(" ", "[ ]")}
         |background|objectives?|purpose|aims?|methods?|results?|conclusions?)
-        [ ]?(?:[:.—–]|[ ]-)[ \t]*)(?=[A-Z“"])
+        [ ]?(?:[:.—–]|[ ]-)[ \t]*)(?=[A-Z“"]|\Z)
     | (?P<line>\d{{1,2}}(?:\.\d{{1,2}})+\.?[ ][A-Z][^\n,.]{{1,40}}\r?\n)
     | (?:[•‣◦▪●■]|[-*+–](?=\s)|\(?(?:\d{{1,2}}|[a-z]|[ivx]{{2,4}})[.)](?=\s)|\[\d{{4}}\])[ \t]*(?=[A-Z“"])""",
     re.VERBOSE,
@@ -26,5 +26,6 @@ def without_labels(text: str, spans: Sequence[Span], openings: Sequence[int]) ->
         if (match := found.get(index)) and (match["heading"] or match["line"]):
             result.append((start, start + len(match[0].rstrip())))
             headings.add(start)
-        result.append((match.end() if match else start, end))
+        if not match or match.end() < end:
+            result.append((match.end() if match else start, end))
     return result, headings

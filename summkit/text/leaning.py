@@ -19,7 +19,8 @@ _CONNECTIVE = r"""
   | nevertheless|nonetheless|still(?=\ ?,)|instead(?!\ of)|otherwise|meanwhile|meantime|likewise|similarly|conversely
   | consequently|accordingly|alternatively|subsequently|thereafter|afterwards?|later|next(?=\ ?,)|finally|lastly
   | second(?:ly)?(?=\ ?,)|third(?:ly)?(?=\ ?,)|fourth(?:ly)?(?=\ ?,)|again|indeed|rather(?!\ than)|namely|specifically
-  | plus|even\ so|after\ all|(?:notably|importantly|interestingly|surprisingly|unfortunately|briefly|together)(?=\ ?,)
+  | plus|even\ so|after\ all
+  | (?:ideally|notably|importantly|interestingly|surprisingly|unfortunately|briefly|together)(?=\ ?,)
   | taken\ together|collectively|altogether|optionally|preferably|eventually|of\ note|what's\ more|elsewhere
   | in\ (?:addition|contrast|comparison)(?!\ (?:to|with))|by\ (?:contrast|comparison|way\ of\ example|then|doing\ so)
   | in\ (?:fact|particular|turn|other\ words|response(?=\ ?,)|doing\ so|the\ meantime|brief|either\ case|any\ case)
@@ -45,7 +46,7 @@ _EMPTY_IT = r"""
         |seems|appears|turns\ out|an?\ (?:object|aim|aspect|goal)\b.{0,60}?)\ (?:that|to|whether|how|if|why)\b
 """
 _OPENING = re.compile(
-    rf"""(?:[-*•]\ )?[\W_]{{0,4}}(?:(?:{_CONNECTIVE}|{_POINTING})\b(?!-)|it\b(?!{_EMPTY_IT}))""",
+    rf"""(?:[-*•]\ )?[\W_]{{0,4}}(?:(?:{_CONNECTIVE}|{_POINTING})\b(?!-)|it\b(?!{_EMPTY_IT})|[2-9b-f]\ ?\))""",
     re.VERBOSE,
 )
 _POINTER = re.compile(
@@ -89,8 +90,8 @@ _KNOWN = frozenset(
 _NAMES = re.compile(r"[A-Z][a-z]{2,}\b(?: [A-Z][a-z]+)*")
 _THIS_STUDY = re.compile(r"(?:in )?this (?:study|work|report|review) ", re.IGNORECASE)
 _OTHERS_WORK = re.compile(r"et al\b|colleagues|\b(?:a|another|one) (?:\w+ ){0,3}(?:study|review|trial|report)\b")
-_SENTENCE = 300
-"""In characters."""
+_SENTENCE, _MEMORY = 300, 50_000
+"""How far back the last sentence, and an earlier mention, are looked for. In characters."""
 _CLAUSE = re.compile(r", (?:and|but) |[;:]")
 _PERSONS = ("he", "she", "his", "her", "him")
 _PERSON = re.compile(rf"\b(?:{'|'.join(_PERSONS)})\b")
@@ -117,14 +118,20 @@ def need_of(text: str, start: int, end: int) -> str | None:
     if need is None and _THIS_STUDY.match(sentence) and _OTHERS_WORK.search(text, max(start - _SENTENCE, 0), start):
         return ""
     if need and need != ANY:
-        return need if text.find(need, 0, start) >= 0 or text.find(need.title(), 0, start) >= 0 else ""
+        since = max(start - _MEMORY, 0)
+        return need if any(text.find(form, since, start) >= 0 for form in (need, need.title())) else ""
     return _surname(text, start, end) if need is None else need
 
 
 def _surname(text: str, start: int, end: int) -> str | None:
     """A name that stands alone here, but came after another when the text first had it."""
+    since = max(start - _MEMORY, 0)
     for name in _NAMES.findall(text, start, end):
-        if " " not in name and (word := name.lower()) not in STOP_WORDS and (first := text.find(name, 0, start)) > 0:
+        if (
+            " " not in name
+            and (word := name.lower()) not in STOP_WORDS
+            and (first := text.find(name, since, start)) > 0
+        ):
             before = text[max(first - 20, 0) : first].rsplit(" ", 2)[-2:]
             if not before[-1] and before[0].istitle() and before[0].isalpha() and before[0].lower() not in STOP_WORDS:
                 return word.removesuffix("s")

@@ -30,7 +30,7 @@ _MOST_SYMBOLS = 3
 
 class Grade(IntEnum):
     BROKEN = 0
-    """Part of a sentence, or one that announces what follows it."""
+    """Part of a sentence, one that announces what follows it, or no words at all."""
     LOOSE = 1
     """A phrase, a formula, or a sentence without its stop: what slides and chats are made of."""
     WHOLE = 2
@@ -47,11 +47,14 @@ def grade(sentence: str, cased: bool) -> Grade:
     closed = ends_on_stop(sentence)
     if _starts_midway(sentence, cased and closed) or _ends_midway(sentence, words[-1], closed):
         return Grade.BROKEN
+    symbols = len(_NOT_PROSE.findall(sentence))
+    if "......" in sentence or ". . . . ." in sentence or symbols > max(len(words), _MOST_SYMBOLS):
+        return Grade.BROKEN
     if "follow" in lowered and (found := _ANNOUNCES.search(lowered)) and ":" not in lowered[found.end() :]:
         return Grade.BROKEN
     if not closed or sentence.rstrip(_CLOSERS).endswith(("...", "…")) or "://" in sentence or "[equation]" in sentence:
         return Grade.LOOSE
-    if len(_NOT_PROSE.findall(sentence)) > _MOST_SYMBOLS:
+    if symbols > _MOST_SYMBOLS:
         return Grade.LOOSE
     return Grade.LOOSE if len(words) <= _HEADING_WORDS and _is_label(sentence, lowered, words) else Grade.WHOLE
 

@@ -110,3 +110,13 @@ def test_the_same_rows_in_another_kind_of_file_are_the_same_data(experiment, pla
 def test_rules_of_a_later_release_are_refused(key):
     with pytest.raises(summkit.SummkitError, match="Upgrade summkit"):
         summkit.load("lead", overrides={key: 99})
+
+
+@pytest.mark.parametrize("version", VERSIONS)
+def test_a_run_resumes_as_it_began_though_its_experiment_is_now_readable(version):
+    shutil.copytree(STORED / version, ".", dirs_exist_ok=True)
+    config = json.loads(Path("interrupted/config.json").read_text())
+    config["model"]["readable"] = True
+    Path("mine.json").write_text(json.dumps(config))
+    run = summkit.train("mine.json", data="data", output="interrupted", resume=True)
+    assert len(run.load().summarize(f"Harbour news\n\n{DOC}", sentences=9).sentences) == len(SENTENCES) + 1

@@ -167,3 +167,14 @@ def test_a_pdf_far_past_the_limit_is_refused_by_a_sample(cli, monkeypatch):
     monkeypatch.setattr(pdf, "MAX_CHARACTERS", 20_000)
     monkeypatch.setattr(pdf, "read_words", None)
     assert "a.pdf passes the limit" in cli("summarize", "a.pdf", fails=True).err
+
+
+@pytest.mark.parametrize("numbers", [range(1, 21), [*range(1, 15), 14, 14, 20, 31, 31, 40]])
+def test_a_long_table_of_contents_with_its_numbers_in_a_column(cli, numbers):
+    pages = Pages()
+    for place, number in enumerate(numbers):
+        pages.write_lines([f"The harbour board and the old pier, part {place}" + " ." * 30], y=100 + 12 * place)
+        pages.write_lines([str(number)], 500, 100 + 12 * place)
+    pages.add_page()
+    pages.write_lines(wrap(FIRST))
+    assert [text for role, text in pages.blocks() if role == "body"] == [FIRST]

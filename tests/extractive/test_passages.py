@@ -123,3 +123,8 @@ def test_a_books_summary_draws_on_every_quarter(model, length, trained):
     summary = summarizer.summarize(book, **length)
     assert {(book.count("Chapter", 0, each.start) - 1) // 2 for each in summary.sentences} == {0, 1, 2, 3}
     assert not summary.warnings
+
+
+def test_sentences_that_differ_only_in_their_figures_still_fill_a_budget():
+    text = " ".join(f"The harbour ferry carried {number} passengers across the bay." for number in range(100, 150))
+    assert len(summkit.load().summarize(text, words=45).sentences) == 5

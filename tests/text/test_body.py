@@ -58,6 +58,7 @@ def test_labels_are_no_part_of_a_sentence():
     found = outline(f"Abstract—{SENTENCES[0]}\n\n- {SENTENCES[1]}\n\n[0004] {SENTENCES[2]}")
     assert found.document.sentences == ["Abstract—", *SENTENCES[:3]]
     assert found.roles == ["heading", "body", "item", "body"]
+    assert outline(f"Abstract. {DOC}").roles == ["heading", *["body"] * 4]
 
 
 @pytest.mark.parametrize(

@@ -116,7 +116,7 @@ def _line_numbers(words: list[Word]) -> set[int]:
     for side in ([n for n in numbers if words[n].right < left], [n for n in numbers if words[n].left > right]):
         steps = Counter(int(words[after].text) - int(words[before].text) for before, after in pairwise(side))
         small = all(words[index].size < 0.8 * usual for index in side)
-        if max(steps[1], steps[5]) + 1 >= _FEWEST_LINE_NUMBERS * (1 if small else 4):
+        if max(steps[1], steps[5]) + 1 >= max(_FEWEST_LINE_NUMBERS * (1 if small else 4), 0.8 * len(side)):
             found.update(side)
     return found
 

@@ -66,6 +66,8 @@ def _role(paragraph: Paragraph, usual: Type) -> Role:
     tiny = scale < _TINY and len(lines) < 3 and not _NOTE_MARK.match(text)
     if not paragraph.closed and (tiny or (lines[0].in_row and lines[0].ems < _CELL_EMS)):
         return "table"
+    if paragraph.size < usual.small_print and paragraph.page > 1:
+        return "note"
     return "item" if BULLET.match(text) else "body"
 
 

@@ -11,6 +11,8 @@ from summkit.text.wholeness import ends_on_stop
 
 _PROSE_EMS = 12
 _USUAL_PITCH = 1.3
+_SMALL_PRINT = 0.78
+_RARE = 0.15
 
 
 @dataclass(frozen=True)
@@ -19,6 +21,8 @@ class Type:
     font: Font
     pitches: dict[int, float]
     """For each size in whole points, the usual distance between a paragraph's lines, in ems."""
+    small_print: float = 0
+    """Type below this size is for asides. There is none such if much of the text is in it."""
 
     @classmethod
     def of(cls, pages: Sequence[Page]) -> "Type":
@@ -37,7 +41,9 @@ class Type:
             for line, below in stacked(page.lines):
                 if line.ems > _PROSE_EMS and not ends_on_stop(line.text):
                     steps[round(line.size)][round((below.y - line.y) / line.size, 1)] += 1 + 3 * below.text[0].islower()
-        return cls(size, fonts.most_common(1)[0][0], {size: each.most_common(1)[0][0] for size, each in steps.items()})
+        pitches = {size: each.most_common(1)[0][0] for size, each in steps.items()}
+        rare = sum(count for each, count in sizes.items() if each < _SMALL_PRINT * size) < _RARE * sizes.total()
+        return cls(size, fonts.most_common(1)[0][0], pitches, _SMALL_PRINT * size * rare)
 
     def pitch(self, line: Line) -> float:
         """In points."""
