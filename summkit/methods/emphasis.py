@@ -27,7 +27,9 @@ _SAYS_ITS_POINT = re.compile(
 )
 # In a book, a sentence must stand alone among others from far away. Those that open something do that best.
 _OPENS_PARAGRAPH = 1.2
-_CHAPTER_DECAY = 0.1
+_SECTION_DECAY = 0.1
+_OPENS_CHAPTER = 1.0
+_CHAPTER_OPENING = 8
 _OPENS_BOOK = 1.5
 _OPENING_SENTENCES = 30
 _WITHOUT_VERB = 0.6
@@ -55,11 +57,17 @@ def emphasis(body: Body) -> np.ndarray:
     factors[list(compress(count(), map(_SAYS_ITS_POINT.match, sentences)))] *= _ABOUT_ITSELF
     if body.is_book:
         factors[[not _VERB.search(sentence) for sentence in sentences]] *= _WITHOUT_VERB
-        places, marks = np.arange(len(factors)), np.array([0, *headings])
-        factors *= (1 + places - marks[np.searchsorted(marks, places, side="right") - 1]) ** -_CHAPTER_DECAY
+        factors *= (1 + _since(headings, len(factors))) ** -_SECTION_DECAY
+        factors *= 1 + _OPENS_CHAPTER / (1 + _since(outline.chapters(), len(factors)) / _CHAPTER_OPENING)
         factors[outline.starts] *= _OPENS_PARAGRAPH
         factors[list(islice(compress(body.origins, body.candidates), _OPENING_SENTENCES))] *= _OPENS_BOOK
     return factors if len(body.spans) == len(factors) else factors[body.origins]
+
+
+def _since(marks: list[int], size: int) -> np.ndarray:
+    """For each sentence, how far back the last of the marks is."""
+    places, starts = np.arange(size), np.array([0, *marks])
+    return places - starts[np.searchsorted(starts, places, side="right") - 1]
 
 
 def titles(body: Body) -> list[int]:

@@ -33,6 +33,7 @@ _SAMPLE = 100
 _EXAMINED = 5000
 _LONGEST_CHAIN = 5
 _OPENING_WORDS = 8
+_MORE_WORDS = re.compile(r"(?<=\w) \w")
 _SHARED = 0.75
 _CHAPTER = re.compile(r"\W*(?:(?:chapter|chapitre|kapitel|cap[ií]tulo|book|stave)\s+\w+|[IVX]+\.?\Z)", re.IGNORECASE)
 _FEWEST_CHAPTERS = 3
@@ -81,12 +82,12 @@ class Outline:
         if PROSE.issuperset(self.roles):
             return PROSE
         sizes = dict.fromkeys(self.roles, 0)
-        for role, (start, end) in zip(self.roles, self.document.spans, strict=True):
-            sizes[role] += end - start
+        worded = [(r, s) for r, s in zip(self.roles, self.document.sentences, strict=True) if any(map(str.isalnum, s))]
+        for role, sentence in worded:
+            sizes[role] += len(sentence)
         totals = [sum(sizes.get(role, 0) for role in group) for group in _STAND_INS]
         if totals[0] < _ENOUGH_CHARACTERS:
-            roles = zip(self.roles, self.document.sentences, strict=True)
-            closed = [(role, len(each)) for role, each in roles if ends_on_stop(each)]
+            closed = [(role, len(each)) for role, each in worded if ends_on_stop(each)]
             # A form's answers and a talk's notes outweigh one stray "Please fill this in."
             inside = sum(size for role, size in closed if role in ("table", "note"))
             if own := sum(role in PROSE for role, _ in closed):
@@ -100,8 +101,12 @@ class Outline:
             return isinstance(text, Structured) and text.is_book
         if isinstance(text, Structured) and (text.is_book or len(text) > _FILE_BOOK):
             return True
-        headings = (each for each, role in zip(self.document.sentences, self.roles, strict=True) if role in HEADINGS)
-        return len(text) > _PLAIN_BOOK or sum(bool(_CHAPTER.match(each)) for each in headings) >= _FEWEST_CHAPTERS
+        return len(text) > _PLAIN_BOOK or len(self.chapters()) >= _FEWEST_CHAPTERS
+
+    def chapters(self) -> list[int]:
+        """The headings that open one."""
+        sentences = self.document.sentences
+        return [index for index in self.starts if self.roles[index] in HEADINGS and _CHAPTER.match(sentences[index])]
 
 
 @dataclass(frozen=True)
@@ -128,7 +133,9 @@ class Body(Document):
             sentence = self.sentences[index]
             usable = self.candidates[index] and not stock_role(sentence)
             found = grade(sentence, self.outline.cased) if usable else Grade.BROKEN
-            if found == Grade.WHOLE and self._goes_on(index):
+            if usable and self._is_piece(index):
+                found = Grade.WHOLE
+            elif found == Grade.WHOLE and self._goes_on(index):
                 found = Grade.BROKEN
             elif found == Grade.LOOSE and self._stands_as_sentence(index):
                 found = Grade.WHOLE
@@ -177,8 +184,9 @@ class Body(Document):
     def soundest(self, order: Sequence[int]) -> list[int]:
         """Without the halves of sentences, unless there is nothing else."""
         wanted = [index for index in order if self.candidates[index]]
+        worded = [index for index in wanted if any(map(str.isalnum, self.sentences[index]))]
         best, rest = wanted[:_EXAMINED], wanted[_EXAMINED:]
-        return [index for index in best if self.grade(index) != Grade.BROKEN] + rest or wanted
+        return [index for index in best if self.grade(index) != Grade.BROKEN] + rest or worded or wanted
 
     def parts(self, sentences: int) -> list["Body"]:
         """For a model that reads only so many: a book in equal parts, and any other document as it is."""
@@ -190,6 +198,11 @@ class Body(Document):
             Body(self.text, self.spans[cut], (), (), self.outline, self.origins[cut], self.candidates[cut])
             for cut in cuts
         ]
+
+    def _is_piece(self, index: int) -> bool:
+        """Of run-on text, which has nothing better. Nothing else ends in the middle of a line without a stop."""
+        end = self.spans[index][1]
+        return bool(_MORE_WORDS.match(self.text, end)) and not ends_on_stop(self.sentences[index])
 
     def _goes_on(self, index: int) -> bool:
         """Without capitals, the second half of a sentence shows only in that the first has no stop."""

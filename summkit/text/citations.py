@@ -21,7 +21,7 @@ MARKS = rf"""(?:
 _AFTER_STOP = rf"""["”’)]?{MARKS}(?P<gap>\s+)(?=["“‘]?(?P<next>[^\W\d_]))"""
 _GLUED = {stop: re.compile(re.escape(stop) + _AFTER_STOP, re.VERBOSE) for stop in ".?!"}
 _LAST_WORD = re.compile(r"(?:(?<![\w.])[^\W\d_]{2,}|(?<![\w.,])(?:19|20)\d\d|[^\W\d_]{3}|[)\]%”\"])\Z")
-_SHORTENED = abbreviations.NEVER_FINAL | abbreviations.BEFORE_LABEL | abbreviations.MAYBE_FINAL
+_SHORTENED = abbreviations.NEVER_FINAL | abbreviations.BEFORE_LABEL | abbreviations.MAYBE_FINAL | {"apt", "rm"}
 
 
 def cut_after_marks(text: str, spans: Sequence[Span], cased: bool) -> Sequence[Span]:

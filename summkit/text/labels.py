@@ -10,7 +10,8 @@ _LABEL = re.compile(
     rf"""(?P<heading>(?i:{SUMMING_UP.replace(" ", "[ ]")}
         |background|objectives?|purpose|aims?|methods?|results?|conclusions?)
         [ ]?(?:[:.—–]|[ ]-)[ \t]*)(?=[A-Z“"]|\Z)
-    | (?P<line>\d{{1,2}}(?:\.\d{{1,2}})+\.?[ ][A-Z][^\n,.]{{1,40}}\r?\n)
+    | (?P<old>[A-Z][\w-]*(?:[ ][\w-]+){{0,4}}[.:]—)(?=[A-Z“"])
+    | (?P<line>\d{{1,2}}(?:\.\d{{1,2}})+(?:\.|(?=[^\n]*\n\s*[A-Z]))[ ][A-Z][^\n,.]{{1,40}}\n\s*)
     | (?:[•‣◦▪●■]|[-*+–](?=\s)|\(?(?:\d{{1,2}}|[a-z]|[ivx]{{2,4}})[.)](?=\s)|\[\d{{4}}\])[ \t]*(?=[A-Z“"])""",
     re.VERBOSE,
 )
@@ -23,7 +24,7 @@ def without_labels(text: str, spans: Sequence[Span], openings: Sequence[int]) ->
         return spans, set()
     result, headings = list[Span](), set[int]()
     for index, (start, end) in enumerate(spans):
-        if (match := found.get(index)) and (match["heading"] or match["line"]):
+        if (match := found.get(index)) and match.lastgroup:
             result.append((start, start + len(match[0].rstrip())))
             headings.add(start)
         if not match or match.end() < end:

@@ -29,9 +29,11 @@ _TABLE = re.compile(r"\||[^\n]*(?:\S\t+\S[^\n]*\t|\s\|\s[^\n]*\s\|\s|\w {3,}\S[^
 _AUTHORS = (
     r"[A-Z][\w'’-]+,? (?:[A-Z]\.? ?-?){1,3}(?:[,;&(]|and |et al|\d)|(?:[A-Z]\. ?){1,3}[A-Z][\w'’-]+(?:,| and| et al)"
 )
-_REFERENCE = re.compile(rf"\[\d{{1,3}}\] [A-Z]|(?:[-*] )?(?:(?:\[\d+\]|\(?\d+[.)]?)\s*)?(?:{_AUTHORS})")
-_SOURCE = re.compile(r"\((?:19|20)\d\d[a-z]?\)[.:,]|\b(?:19|20)\d\d[a-z]?[.;]|\d ?[:,] ?\d+[-–]\d|\bdoi\b")
-_CODE = re.compile(r"(?:\$|>>>) \S|.*(?:[{}]|\);)\Z")
+_NUMBERED_ENTRY = re.compile(rf"(?:[-*] )?(?:\[\d{{1,3}}\] [A-Z]|\(?\d+[.)]?\s*(?:{_AUTHORS}))")
+_ENTRY = re.compile(rf"(?:[-*] )?(?:{_AUTHORS})")
+_YEAR = re.compile(r"\b(?:19|20)\d\d[a-z]?[.;)]")
+_SOURCE = re.compile(r"\. \((?:19|20)\d\d[a-z]?\)[.:,]|\b(?:19|20)\d\d; ?\d|\d ?: ?\d+[-–]\d+\.?\Z|\bdoi\b")
+_CODE = re.compile(r"(?:\$|>>>) \S|(?!.* the ).{0,100}(?:(?<!\S)[{}]|\);)\Z")
 # Most lines end on a stop and start with two plain words, and need no other test.
 _MAY_BE_SPECIAL = re.compile(r"(?![A-Za-z][a-z]* (?:[a-z]{2}|a ))|(?i:fig|tab|key|index|supp|exte)")
 _FENCES = ("```", "~~~")
@@ -66,10 +68,15 @@ def line_roles(document: Document, starts: Sequence[int], cased: bool) -> list[R
         elif (role := _role(document, first, after, cased)) in ("caption", "code"):
             held, held_until = role, _end_of(text, start, end, role)
         roles += [role] * (after - first)
-    if not HEADINGS.isdisjoint(roles) and not any(map(ends_on_stop, document.sentences)):
-        # Without a sentence to stand over, short lines are a list.
-        marked = (_MARKED_HEADING.match(each) for each in document.sentences)
-        return ["item" if role in HEADINGS and not mark else role for role, mark in zip(roles, marked, strict=True)]
+    return roles if HEADINGS.isdisjoint(roles) else _without_false_headings(document.sentences, roles)
+
+
+def _without_false_headings(sentences: Sequence[str], roles: list[Role]) -> list[Role]:
+    """Short lines with next to no sentences to stand over are a list, or a poem."""
+    guessed = [n for n, role in enumerate(roles) if role in HEADINGS and not _MARKED_HEADING.match(sentences[n])]
+    if 2 * sum(map(ends_on_stop, sentences)) < len(guessed):
+        for index in guessed:
+            roles[index] = "item"
     return roles
 
 
@@ -89,7 +96,7 @@ def _role(document: Document, first: int, after: int, cased: bool) -> Role:
         return "reference"
     if first and _NOTE.match(line):
         return "note"
-    if line[0] == ">":
+    if line[0] == ">" and not line[1:].lstrip()[:1].isdigit():
         return "quoted"
     if len(line) < _CAPTION_CHARACTERS / 2 and _is_heading(document, line, first, after, cased):
         return "heading" if first else "title"
@@ -98,7 +105,10 @@ def _role(document: Document, first: int, after: int, cased: bool) -> Role:
 
 def is_reference(line: str) -> bool:
     """Whether it is an entry of a bibliography, which need have no heading."""
-    return len(line) < _REFERENCE_CHARACTERS and bool(_REFERENCE.match(line) and _SOURCE.search(line))
+    if len(line) > _REFERENCE_CHARACTERS:
+        return False
+    numbered = _NUMBERED_ENTRY.match(line)
+    return bool((numbered or _ENTRY.match(line)) and (_SOURCE.search(line) or (numbered and _YEAR.search(line))))
 
 
 def _is_heading(document: Document, line: str, first: int, after: int, cased: bool) -> bool:
@@ -123,9 +133,9 @@ def _is_heading(document: Document, line: str, first: int, after: int, cased: bo
 
 
 def _end_of(text: str, start: int, end: int, role: Role) -> int:
-    """Fenced code goes on to its second fence, and a short caption to the end of its paragraph."""
+    """Fenced code goes on to its second fence, and a caption of full lines to the end of its paragraph."""
     if role == "code":
         closing = text.find(text[start : start + 3], start + 3) if text.startswith(_FENCES, start) else -1
         return closing + 3 if closing > 0 else end
     found = _PARAGRAPH_END.search(text, start, start + _CAPTION_CHARACTERS)
-    return found.start() if found else end
+    return found.start() if found and "\n" in text[start:end] else end

@@ -16,28 +16,27 @@ _SECTIONS: dict[Role, str] = {
         |external\ links|see\ also|related\ (?:publications|articles|posts|stories)""",
     "acknowledgement": r"""acknowledge?ments?(?:\ and\ \w+)?|remerciements|danksagung|agradecimientos
         |(?:author|authors)\W*\ contributions?|conflicts?\ of\ interests?|(?:declaration\ of\ )?competing\ interests?
-        |(?:about\ the\ )?authors?|data\ availability(?:\ statement)?""",
+        |about\ the\ authors?|data\ availability(?:\ statement)?""",
     "contents": r"(?:table\ of\ )?contents|list\ of\ (?:figures|tables|illustrations)|index|sommaire|inhalt\w*",
     "note": r"(?:foot|end)\ ?notes",
-    "furniture": r"""(?:legal|copyright)\ notices?|trademarks|colophon|imprint|(?:un)?copyright
-        |transcriber\W?s\ notes?""",
+    "furniture": r"(?:legal|copyright)\ notices?|colophon|uncopyright|transcriber\W?s\ notes?",
 }
-# These also name sections that are a document's own matter, so they count only near its end.
-_AT_THE_END: dict[Role, str] = {
-    "note": "notes",
-    "acknowledgement": "funding|credits",
-    "furniture": "licen[cs]e|notices",
-}
-_SECTION, _LAST_SECTION = (
+# These also name sections that are a document's own matter. They count only at its end, or its front.
+_AT_THE_END: dict[Role, str] = {"note": "notes", "acknowledgement": "funding|credits", "furniture": "licen[cs]e"}
+_AT_AN_EDGE: dict[Role, str] = {"acknowledgement": "authors?", "furniture": "copyright|trademarks|imprint|notices"}
+_SECTION, _LAST_SECTION, _OUTER_SECTION = (
     re.compile(rf"\W*(?:(?:\d+|[A-Z]|[IVX]+)\.?\s+)?(?:{any_of(each)})\W*\Z", re.VERBOSE | re.IGNORECASE)
-    for each in (_SECTIONS, _AT_THE_END)
+    for each in (_SECTIONS, _AT_THE_END, _AT_AN_EDGE)
 )
+_SMALL_PART = 0.2
 _CITED = re.compile(r"\b(?:1[5-9]|20)\d\d[a-z]?\b|https?:|\bdoi\b|ISBN")
 _STOCK = re.compile(
     r"""(?P<acknowledgement>
-        (?:we|i|the\ authors?)\ (?:\w+\ ){0,4}(?:thanks?|acknowledges?|(?:grateful|indebted)\ to)\ (?!you|that|god)
-      | this\ (?:work|research|study|project|material|invention)\ (?:\w+\ ){1,4}(?:supported|funded|government\ support)
-      | the\ authors?\ (?:declares?|ha(?:ve|s)\ no)\ |acknowledge?ments?\ ?[.:]
+        (?:we|i|the\ authors?)\ (?:\w+\ ){0,4}(?:thanks?\ (?!you|god)|(?:grateful|indebted)\ to\b
+            |acknowledges?\ .{0,60}(?:support|help|fund|assist|contribution))
+      | this\ (?:work|research|study|project|material|invention)\ (?:(?!not\ )\w+\ ){1,4}
+        (?:supported\ (?!by\ the\ (?:data|evidence))|funded|government\ support)
+      | the\ authors?\ (?:declares?|ha(?:ve|s)\ no\ (?:con|comp|fin|rel))|acknowledge?ments?\ ?[.:]
       | (?:many\ )?thanks?(?:\ you)?(?:\ all|\ very\ much)?\ (?:for\ |to\ (?:all|every))
     ) | (?P<furniture>
         (?:copyright\ )?(?:©|\(c\)\ ?\d{4})|copyright\ \d{4}|all\ rights\ reserved|page\ \d+(?:\ of\ \d+)?\Z
@@ -45,8 +44,9 @@ _STOCK = re.compile(
       | share\ this\ (?:article|post|story|page)|(?:we|this\ (?:web)?site)\ uses?\ cookies|advertisement\W*\Z
       | scroll\ down\ for\ video|permission\ to\ make\ digital|sent\ from\ my\ |read\ more\ ?[:.]
       | this\ (?:work|article)\ is\ (?:licensed|distributed)\ under|this\ is\ an\ open[-\ ]+access\ article
-      | (?:additional\ )?reporting\ by\ |subtitles\ by\ |produced\ by\ .*proofread|you\ are\ receiving\ this
-      | permission\ is\ (?:hereby\ )?granted|a\ copy\ of\ the\ licen[cs]e
+      | (?:additional\ )?reporting\ by\ .*(?:editing|writing)\ by
+      | subtitles\ by\ |produced\ by\ .*proofread|you\ are\ receiving\ this
+      | permission\ is\ (?:hereby\ granted|granted\ to\ (?:copy|make))|a\ copy\ of\ the\ licen[cs]e
       | this\ (?:e-?mail|message)\b.{0,60}\b(?:confidential|intended\ (?:only|solely))
     )""",
     re.VERBOSE,
@@ -117,8 +117,9 @@ def _mark_sections(document: Document, roles: list[Role]) -> None:
     # In plain text, a line of a reference looks like a heading too.
     headings = [n for n in headings if not (plain and (_CITED.search(sentences[n]) or "," in sentences[n]))]
     for heading, after in pairwise([*headings, len(roles)]):
-        late = document.spans[heading][0] > 2 * len(document.text) / 3
-        found = _SECTION.match(sentences[heading]) or (late and _LAST_SECTION.match(sentences[heading]))
+        name, late = sentences[heading], document.spans[heading][0] > 2 * len(document.text) / 3
+        outer = (late or heading < len(roles) / 3) and after - heading < _SMALL_PART * len(roles)
+        found = _SECTION.match(name) or (late and _LAST_SECTION.match(name)) or (outer and _OUTER_SECTION.match(name))
         if not (role := matched_role(found or None)):
             continue
         section = sentences[heading + 1 : after]
@@ -139,7 +140,7 @@ def _is_prose(sentence: str) -> bool:
 def _cites(section: Sequence[str]) -> bool:
     """Whether it lists works. A manual's "References" or a river's "Sources" may be prose."""
     text = " ".join(section)
-    listed = sum(len(each) < 60 or not ends_on_stop(each) for each in section) > len(section) / 2
+    listed = sum(len(each.split()) < 4 or not ends_on_stop(each) for each in section) > len(section) / 2
     return listed or len(_CITED.findall(text)) * _WORDS_A_CITATION >= len(text.split())
 
 

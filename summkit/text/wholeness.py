@@ -10,12 +10,14 @@ _STOPS = ".!?。！？।॥؟۔։።"
 _CLOSERS = "\"'”’»«)」』）*_ "
 _CLOSED = re.compile(rf"""[{_STOPS}](?:\s?["'”’»«)\]」』）*_]|\s-rrb-)*(?:(?<![\d.]\.){MARKS})?\Z""", re.VERBOSE)
 _FIRST_WORD = re.compile(r"(?:[-*+–—•]\s+|\(?(?:[a-z]|[ivx]{2,4})[.)]\s+)?[\"'“‘«(\[*_]*(\w[\w-]*)")
-_CUT_SHORT = re.compile(r"\b(?:figs?|eqs?|refs?|seq|e\.g|i\.e|vs|cf|viz) ?\.\Z", re.IGNORECASE)
+_CUT_SHORT = re.compile(r"\b(?:(?<!and )(?<!of )figs?|eqs?|refs?|seq|e\.g|i\.e|vs|cf|viz) ?\.\Z", re.IGNORECASE)
+_OPENED = re.compile(r"(?<![:;])(?<![:;][ -])\(")
+"""Not a sad face's."""
 _GOES_ON = frozenset(
     "which whereas wherein whereby where or nor than et were was is found showed reported studied measured".split()
 )
 _ANNOUNCES = re.compile(
-    r"\b(?:as follows|(?:the|as) following\b(?! (?:day|morning|evening|night|week|month|year|season|spring|summer)))"
+    r"\b(?:as follows|(?:the|as) following\b(?! (?:\w*day|morning|evening|night|week|month|year|season|spring|summer)))"
 )
 _NOT_PROSE = re.compile(r"[=∑∫∂∈∀∃√≡⊂⊆∇⊗{}\\|_^\ufffd\ue000-\uf8ff\U0001d400-\U0001d7ff]")
 _VERB_LIKE = re.compile(
@@ -23,6 +25,8 @@ _VERB_LIKE = re.compile(
     r"|\w(?:ed|['’]\w+)\b|[a-hj-rtv-z]s (?!of |and |for )"
 )
 _NOUN_PHRASE = re.compile(r" (?:of|and|for) ")
+_HOLES = ("://", "[equation]", " () ")
+_RUN_ON = 1200
 _FEWEST_WORDS = 3
 _HEADING_WORDS = 9
 _MOST_SYMBOLS = 3
@@ -45,6 +49,10 @@ def grade(sentence: str, cased: bool) -> Grade:
     """`cased` says that this writer starts sentences with a capital."""
     words, lowered = sentence.split(), sentence.lower()
     closed = ends_on_stop(sentence)
+    if not any(map(str.isalnum, sentence)):
+        return Grade.BROKEN
+    if not closed and len(sentence) > _RUN_ON:
+        return Grade.WHOLE  # A raw transcript. If it is picked, it is cut into pieces, with a warning.
     if _starts_midway(sentence, cased and closed) or _ends_midway(sentence, words[-1], closed):
         return Grade.BROKEN
     symbols = len(_NOT_PROSE.findall(sentence))
@@ -52,7 +60,7 @@ def grade(sentence: str, cased: bool) -> Grade:
         return Grade.BROKEN
     if "follow" in lowered and (found := _ANNOUNCES.search(lowered)) and ":" not in lowered[found.end() :]:
         return Grade.BROKEN
-    if not closed or sentence.rstrip(_CLOSERS).endswith(("...", "…")) or "://" in sentence or "[equation]" in sentence:
+    if not closed or sentence.rstrip(_CLOSERS).endswith(("...", "…")) or any(map(sentence.__contains__, _HOLES)):
         return Grade.LOOSE
     if symbols > _MOST_SYMBOLS:
         return Grade.LOOSE
@@ -70,11 +78,11 @@ def _starts_midway(sentence: str, needs_capital: bool) -> bool:
 
 
 def _ends_midway(sentence: str, last: str, closed: bool) -> bool:
-    if sentence.count("(") > sentence.count(")"):
-        return not last.endswith(":(")
+    if "(" in sentence and len(_OPENED.findall(sentence)) > sentence.count(")") + sentence.count("）"):
+        return True
     if closed:
-        return _CUT_SHORT.search(sentence, max(len(sentence) - 8, 0)) is not None
-    return last in DANGLING or (last.rstrip(_CLOSERS).endswith((":", ",", ";", "-", "：")) and not last.endswith(":)"))
+        return _CUT_SHORT.search(sentence, max(len(sentence) - 12, 0)) is not None
+    return last in DANGLING or last.removesuffix("**").endswith((":", ",", ";", "-", "："))
 
 
 def _is_label(sentence: str, lowered: str, words: list[str]) -> bool:

@@ -178,3 +178,12 @@ def test_a_long_table_of_contents_with_its_numbers_in_a_column(cli, numbers):
     pages.add_page()
     pages.write_lines(wrap(FIRST))
     assert [text for role, text in pages.blocks() if role == "body"] == [FIRST]
+
+
+def test_a_pull_quote_is_no_body():
+    pages, quote = Pages(), "I have never seen a finer pier than ours."
+    pages.write_lines(wrap(FIRST), x=300)
+    pages.write_lines([quote])
+    pages.write_lines(["Ada Marsh"], y=125, style="B")
+    pages.write_lines(["Chair of the board"], y=137)
+    assert ("quoted", quote) in pages.blocks()

@@ -128,3 +128,30 @@ def test_a_books_summary_draws_on_every_quarter(model, length, trained):
 def test_sentences_that_differ_only_in_their_figures_still_fill_a_budget():
     text = " ".join(f"The harbour ferry carried {number} passengers across the bay." for number in range(100, 150))
     assert len(summkit.load().summarize(text, words=45).sentences) == 5
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "J.K. Rowling, an author, moved to Edinburgh in 1993. Tours show her cafes.",
+        "Photo: Ada Marsh\nGulls nest on roofs.\nTours show her cafes.",
+        "Trademarks\n\nA name can be owned. Tours show her cafes.",
+        "Sources\n\nThe Nile rises in Burundi. Tours show her cafes.",
+        ">50% of visitors come by ferry. Tours show her cafes.",
+        "Reporting by hospitals is now the law. We acknowledge the risk. Tours show her cafes.",
+        "The following Tuesday a farm sold olives and figs. Tours show her cafes.",
+        "3.5 Million visitors paid their\n  fares in March. Tours show her cafes.",
+    ],
+)
+def test_prose_that_looks_like_something_else_can_be_picked(text):
+    found = summkit.load().summarize(f"{DOC}\n\n{text}\n\nRain fell all day.", sentences=20).text
+    prose = text.removeprefix("Photo: Ada Marsh").removeprefix("Trademarks").removeprefix("Sources")
+    assert found.split() == f"{DOC} {prose} Rain fell all day.".split()
+
+
+def test_one_stop_hides_no_other_text():
+    method, lines = summkit.load(), [each.rstrip(".") for each in SENTENCES]
+    assert set(method.summarize([*lines, "Thanks."], sentences=3).text.splitlines()) < set(lines)
+    run_on = method.summarize("Good morning to you.\n\n" + "we went to the shop and " * 300, sentences=3)
+    assert "shop" in run_on.text and "without a sentence end" in run_on.warnings[0]
+    assert method.summarize("# Ferry\n\n...", sentences=1).text == "# Ferry"

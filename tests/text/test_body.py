@@ -24,7 +24,10 @@ def outline(text):
     [
         ("2. Results", "heading"),
         ("**Cell culture.**", "heading"),
-        ("Figure 3. The ferry is shown.\nIt lies at the pier.", "caption"),
+        (
+            "Figure 3. The ferry is shown as it lies at the\nold pier on a calm day in the month of May.\nIt is new.",
+            "caption",
+        ),
         ("Table 2: Fares rose in May.", "caption"),
         ("1 Ferries ........ 3", "contents"),
         ("| pump | valve |", "table"),
@@ -58,6 +61,7 @@ def test_labels_are_no_part_of_a_sentence():
     found = outline(f"Abstract—{SENTENCES[0]}\n\n- {SENTENCES[1]}\n\n[0004] {SENTENCES[2]}")
     assert found.document.sentences == ["Abstract—", *SENTENCES[:3]]
     assert found.roles == ["heading", "body", "item", "body"]
+    assert outline(f"Free Skating.—{DOC}").document.sentences == ["Free Skating.—", *SENTENCES]
     assert outline(f"Abstract. {DOC}").roles == ["heading", *["body"] * 4]
 
 

@@ -15,6 +15,9 @@ _NUMBERED = re.compile(r"(?:\d+(?:\.\d+)*\.?|[A-Z]\.(?:\d+)?|[IVX]+\.)\s+[A-Z]")
 _NOTE_MARK = re.compile(r"[¹²³⁴-⁹†‡§∗*]|\d{1,3}[.)]?\s*[^\W\d]")
 _FIGURE = re.compile(r"(?i:fig(?:ure)?|table|chart|exhibit|example|listing)\.? ?\d[\d.-]* +[A-Z]")
 _CONTENTS_HEADING = re.compile("(?:table of )?contents", re.IGNORECASE)
+_SPEAKER = re.compile(r"[—–] ?[A-Z].{3,80}|(?:[A-Z][\w.'’-]* ){1,4}[A-Z][\w'’-]+")
+_FIRST_PERSON = re.compile(r"\b(?:I|[Mm]y|[Ww]e|[Oo]ur|[Yy]ou)\b")
+_NEAR_EMS = 3.5
 _PART = re.compile(r"\([a-h]\) ")
 _LARGER, _SMALLER, _TINY = 1.12, 0.94, 0.78
 _HEADING_LINES, _HEADING_WORDS = 4, 25
@@ -42,6 +45,7 @@ def assign_roles(paragraphs: Sequence[Paragraph], page: Page, usual: Type) -> No
                 entry.role = "contents"
     _mark_tables(texts)
     _mark_notes(texts, page, usual)
+    _mark_pull_quotes(texts)
     headings = [each for each in texts if each.role == "heading"]
     if page.number == 1 and headings and (largest := max(headings, key=lambda each: each.size)).size > usual.size:
         largest.role = "title"
@@ -127,3 +131,18 @@ def _mark_notes(paragraphs: Sequence[Paragraph], page: Page, usual: Type) -> Non
         if is_note:
             paragraph.role = "note"
             notes.append(paragraph)
+
+
+def _mark_pull_quotes(paragraphs: Sequence[Paragraph]) -> None:
+    """A paragraph on its own, over a name that heads no prose."""
+
+    def is_near(upper: Paragraph, lower: Paragraph) -> bool:
+        return upper.is_over(lower) and lower.lines[0].y - upper.lines[-1].y < _NEAR_EMS * upper.size
+
+    for place, (quote, name) in enumerate(pairwise(paragraphs)):
+        if quote.role == "body" and quote.closed and _SPEAKER.fullmatch(name.text) and is_near(quote, name):
+            before, after = paragraphs[place - 1 : place], paragraphs[place + 2 : place + 3]
+            titled = any(is_near(name, each) and not each.closed and len(each.lines) < 3 for each in after)
+            alone = not any(is_near(each, quote) and each.closed for each in before)
+            if alone and (name.text[0] in "—–" or (titled and _FIRST_PERSON.search(quote.text))):
+                quote.role = "quoted"
