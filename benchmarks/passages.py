@@ -44,6 +44,7 @@ def main() -> None:
     parser.add_argument("--runs", nargs="+", default=[])
     parser.add_argument("--before", nargs="+", default=[])
     parser.add_argument("--sample", type=Path)
+    parser.add_argument("--seed", type=int, default=1)
     options = parser.parse_args()
     examples = list(open_source(options.data).read(options.split))
     texts = [as_string(example.document) for example in examples]
@@ -59,7 +60,7 @@ def main() -> None:
         seeds = ", ".join(f"{each:.2f}" for each in one)
         print(f"{name:<7} ROUGE-1 {fmean(one):.2f} ({seeds})  ROUGE-2 {fmean(two):.2f}  leaning {leaning:.1%}")
     if options.sample:
-        drawn = random.Random(0).sample(gapped[0], min(_SAMPLE, len(texts)))
+        drawn = random.Random(options.seed).sample(gapped[0], min(_SAMPLE, len(texts)))
         shown = ("".join("[...]\n" * gap + f"{text}\n" for gap, text in each) for each in drawn)
         options.sample.write_text("".join(f"\n### {n}\n{each}" for n, each in enumerate(shown, start=1)))
 

@@ -20,7 +20,7 @@ from summkit.data.sources import open_source
 from summkit.documents.formats import read_document
 from summkit.metrics.rouge import rouge
 from summkit.text import Document
-from summkit.text.body import Outline
+from summkit.text.outline import Outline
 
 
 def letters(text: str) -> str:

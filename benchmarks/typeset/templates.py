@@ -131,7 +131,7 @@ TEMPLATES: dict[str, Callable[[Paper, Path], None]] = {
     "article": partial(_latex, rf"\documentclass[twocolumn]{{article}}{_FANCY}", r"\tableofcontents"),
     "IEEEtran": partial(_latex, r"\documentclass[journal]{IEEEtran}\markboth{HEAD}{Short title}", ""),
     "elsarticle": partial(_latex, r"\documentclass[5p,times]{elsarticle}\journal{HEAD}", r"\tableofcontents"),
-    "revtex": partial(_latex, r"\documentclass[aps,prd,twocolumn]{revtex4-2}", r"\tableofcontents"),
+    "revtex": partial(_latex, r"\documentclass[aps,prd,twocolumn,nofootinbib]{revtex4-2}", r"\tableofcontents"),
     "three columns": partial(
         _latex,
         r"\documentclass[twoside]{scrartcl}\usepackage{multicol,float,lmodern}\usepackage[T1]{fontenc}\pagestyle{headings}"

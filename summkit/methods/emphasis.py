@@ -9,7 +9,7 @@ from summkit.text.blocks import HEADINGS
 from summkit.text.body import Body
 from summkit.text.labels import SUMMING_UP
 
-_OPENS_SECTION = 1.15
+_OPENS_SECTION = 1.05
 _IN_SUMMARY = 1.4
 _IN_LIST = 0.85
 _SUMMARY_HEADING = re.compile(rf"[\W\d]*(?:{SUMMING_UP})\W*\Z", re.IGNORECASE)

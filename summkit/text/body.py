@@ -1,112 +1,31 @@
 """The one place that decides which of a document's sentences may stand in a summary."""
 
 import re
-from bisect import bisect_left
 from collections.abc import Collection, Iterable, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from functools import cached_property
 
-from summkit.text.blocks import HEADINGS, PROSE, Role, Structured
-from summkit.text.citations import cut_after_marks
+from summkit.text.blocks import HEADINGS, Structured
 from summkit.text.document import Document
-from summkit.text.labels import without_labels
 from summkit.text.leaning import ANY, need_of
-from summkit.text.line_roles import line_starts
-from summkit.text.roles import sentence_roles, stock_role
+from summkit.text.outline import Outline
+from summkit.text.roles import stock_role
 from summkit.text.rule_splitter import SUMMARY_SPLITTER
 from summkit.text.signposts import points_elsewhere
 from summkit.text.stop_words import STOP_WORDS
 from summkit.text.tokens import lowered_words
 from summkit.text.wholeness import Grade, ends_on_stop, grade
 
-# Where a document has next to nothing of one group of roles, the next group stands in.
-_ASIDES: frozenset[Role] = frozenset({"table", "note", "caption"})
-_STAND_INS = (PROSE, PROSE | _ASIDES, PROSE | _ASIDES | HEADINGS)
-_LEAST_SHARE = 0.1
-_ENOUGH_CHARACTERS = 200
-_OUTWEIGHS = 4
 _CLOSED_SHARE = 0.4
 """With less of its prose in sentences that end on a stop, a document is made of phrases."""
 _ENOUGH_SENTENCES = 15
 _PHRASE_WORDS = 4
-_SAMPLE = 100
 _EXAMINED = 5000
 _LONGEST_CHAIN = 5
 _OPENING_WORDS = 8
 _MORE_WORDS = re.compile(r"(?<=\w) \w")
+_CITED_AUTHORS = re.compile(r"\bet al ?\.\Z")
 _SHARED = 0.75
-_CHAPTER = re.compile(r"\W*(?:(?:chapter|chapitre|kapitel|cap[ií]tulo|book|stave)\s+\w+|[IVX]+\.?\Z)", re.IGNORECASE)
-_FEWEST_CHAPTERS = 3
-# In characters. Patents and papers say the most at their start, also when they are as long as a short book.
-_CHAPTERED_BOOK, _FILE_BOOK, _PLAIN_BOOK = 15_000, 100_000, 300_000
-
-
-@dataclass(frozen=True)
-class Outline:
-    """A document, cut also after footnote marks, with a role for each sentence."""
-
-    document: Document
-    roles: Sequence[Role]
-    cased: bool
-    starts: list[int]
-    """The sentences that start a line or a block."""
-
-    @classmethod
-    def of(cls, document: Document) -> "Outline":
-        text, firsts = document.text, [document.text[start] for start, _ in document.spans[:_SAMPLE]]
-        cased = sum(map(str.isupper, firsts)) >= sum(map(str.islower, firsts))
-        if (spans := cut_after_marks(text, document.spans, cased)) is not document.spans:
-            document = replace(document, spans=spans)
-        starts = line_starts(document)
-        roles = sentence_roles(document, starts, cased)
-        spans, headings = without_labels(
-            text, document.spans, [n for n in starts if roles[n] in PROSE] if cased else ()
-        )
-        if spans is not document.spans:
-            ends = [end for _, end in document.spans]
-            roles = ["heading" if start in headings else roles[bisect_left(ends, end)] for start, end in spans]
-            starts = line_starts(document := replace(document, spans=spans))
-        return cls(document, roles, cased, starts)
-
-    def body(self, with_headings: bool, whole_book: bool) -> "Body":
-        """Headings tell a ranking what matters, so they can stay in, though not to be picked."""
-        document, wanted = self.document, self._wanted_roles()
-        shown = wanted | HEADINGS if with_headings else wanted
-        kept = [index for index, role in enumerate(self.roles) if role in shown]
-        spans = document.spans if len(kept) == len(self.roles) else [document.spans[index] for index in kept]
-        candidates = [self.roles[index] in wanted for index in kept]
-        book = whole_book and self._is_book()
-        return Body(document.text, spans, document.references, document.warnings, self, kept, candidates, book)
-
-    def _wanted_roles(self) -> frozenset[Role]:
-        if PROSE.issuperset(self.roles):
-            return PROSE
-        sizes = dict.fromkeys(self.roles, 0)
-        worded = [(r, s) for r, s in zip(self.roles, self.document.sentences, strict=True) if any(map(str.isalnum, s))]
-        for role, sentence in worded:
-            sizes[role] += len(sentence)
-        totals = [sum(sizes.get(role, 0) for role in group) for group in _STAND_INS]
-        if totals[0] < _ENOUGH_CHARACTERS:
-            closed = [(role, len(each)) for role, each in worded if ends_on_stop(each)]
-            # A form's answers and a talk's notes outweigh one stray "Please fill this in."
-            inside = sum(size for role, size in closed if role in ("table", "note"))
-            if own := sum(role in PROSE for role, _ in closed):
-                return _STAND_INS[1] if own == 1 and inside > _OUTWEIGHS * totals[0] else PROSE
-        enough = max(min(_ENOUGH_CHARACTERS, _LEAST_SHARE * totals[-1]), 1)
-        return next((group for group, size in zip(_STAND_INS, totals, strict=True) if size >= enough), frozenset(sizes))
-
-    def _is_book(self) -> bool:
-        text = self.document.text
-        if len(text) < _CHAPTERED_BOOK:
-            return isinstance(text, Structured) and text.is_book
-        if isinstance(text, Structured) and (text.is_book or len(text) > _FILE_BOOK):
-            return True
-        return len(text) > _PLAIN_BOOK or len(self.chapters()) >= _FEWEST_CHAPTERS
-
-    def chapters(self) -> list[int]:
-        """The headings that open one."""
-        sentences = self.document.sentences
-        return [index for index in self.starts if self.roles[index] in HEADINGS and _CHAPTER.match(sentences[index])]
 
 
 @dataclass(frozen=True)
@@ -209,6 +128,8 @@ class Body(Document):
         if self.outline.cased or not index or not self.candidates[index - 1] or self._of_phrases:
             return False
         before = self.sentences[index - 1]
+        if _CITED_AUTHORS.search(before[-10:]):
+            return True
         # After an opening phrase such as "in most cases", a whole clause follows.
         return not (ends_on_stop(before) or before.endswith(",") or len(before.split()) <= _OPENING_WORDS)
 
@@ -246,10 +167,19 @@ class Body(Document):
 
 
 def body_of(document: Document, readable: bool, with_headings: bool) -> Document:
-    """A file's structure counts for every summarizer. That of plain text is looked for only by a `readable` one."""
+    """A file's structure counts for every summarizer. That of plain text is looked for only by a `readable` one.
+
+    Headings tell a ranking what matters, so they can stay in, though not to be picked.
+    """
     if not document.spans or isinstance(document, Body) or not (readable or isinstance(document.text, Structured)):
         return document
-    return Outline.of(document).body(with_headings, whole_book=readable)
+    outline = Outline.of(document)
+    wanted, spans = outline.pickable_roles(), outline.document.spans
+    shown = wanted | HEADINGS if with_headings else wanted
+    kept = [index for index, role in enumerate(outline.roles) if role in shown]
+    spans = spans if len(kept) == len(spans) else [spans[index] for index in kept]
+    candidates, book = [outline.roles[index] in wanted for index in kept], readable and outline.is_book()
+    return Body(document.text, spans, document.references, document.warnings, outline, kept, candidates, book)
 
 
 def prose_of(document: Document) -> Document:

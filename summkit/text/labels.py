@@ -10,7 +10,7 @@ _LABEL = re.compile(
     rf"""(?P<heading>(?i:{SUMMING_UP.replace(" ", "[ ]")}
         |background|objectives?|purpose|aims?|methods?|results?|conclusions?)
         [ ]?(?:[:.—–]|[ ]-)[ \t]*)(?=[A-Z“"]|\Z)
-    | (?P<old>[A-Z][\w-]*(?:[ ][\w-]+){{0,4}}[.:]—)(?=[A-Z“"])
+    | (?P<old>(?!Note)[A-Z][\w-]*(?:[ ][\w-]+){{0,4}}[.:]—)(?=[A-Z“"])
     | (?P<line>\d{{1,2}}(?:\.\d{{1,2}})+(?:\.|(?=[^\n]*\n\s*[A-Z]))[ ][A-Z][^\n,.]{{1,40}}\n\s*)
     | (?:[•‣◦▪●■]|[-*+–](?=\s)|\(?(?:\d{{1,2}}|[a-z]|[ivx]{{2,4}})[.)](?=\s)|\[\d{{4}}\])[ \t]*(?=[A-Z“"])""",
     re.VERBOSE,

@@ -34,6 +34,8 @@ _CONNECTIVE = r"""
 _POINTING = r"""
     he|she|they|his|her|hers|their|its|him|them|that|those(?!\ (?:who|with))|such|both(?!\ [^,.]{1,40}\ and\ )
   | one\ (?:possible|such|other)|a\ (?:related|similar|further)
+  | (?:\w+\ ){1,2}of\ (?:them|those)|(?:further|additional)(?=\ \w+\ )|an\ even|(?:second|third)\ is|many(?=\ \w+ed\b)
+  | (?:moments|minutes|hours|days|weeks|months|years)\ later
   | (?:because|when|while|although|after|since|once|now)\ (?:they|he|she)
   | neither(?!\ [^,.]{1,40}\ nor\ )|another|others?|each(?=\ (?:is|was|has|had))|said|similar
   | the\ (?:latter|former|other|others|rest|remaining|same|second|third|pair|couple|two|trio|duo|resulting|above)
@@ -84,7 +86,7 @@ _ANOTHER = re.compile(
     re.VERBOSE,
 )
 _KNOWN = frozenset(
-    """invention disclosure matter study paper article author inventor aim purpose goal
+    """invention disclosure matter paper article author inventor aim purpose goal
     world government police public""".split()
 )
 _NAMES = re.compile(r"[A-Z][a-z]{2,}\b(?: [A-Z][a-z]+)*")
@@ -97,12 +99,14 @@ _PERSONS = ("he", "she", "his", "her", "him")
 _PERSON = re.compile(rf"\b(?:{'|'.join(_PERSONS)})\b")
 _NAME = re.compile(r"\s[A-Z][a-z]|^\W*[A-Z][a-z]+\s+(?:[a-z]+(?:ed|s|d)\b|,)")
 _SOMEONE = re.compile(
-    r"\b(?:an?|one) (?:\S+ ){0,6}?(?:\w{2,}(?:er|or|ist|ian|ent|ant)|\w*man|\w*male|boy|girl|child|son|old)\b|\bwho\b"
+    r"\ban? (?:\S+ ){0,6}?(?!prior|after|other|under)"
+    r"(?:\w{2,}(?:er|or|ist|ian|ent|ant)|\w*man|\w*male|boy|girl|child|son|old)\b|\bwho\b"
 )
 _SAID_BY_PRONOUN = re.compile(
     r"""[,"”'’]\s*(?:he|she|they)\s+(?:\w+ly\s+)?(?:said|says|told|added|wrote|asked|\w+ed)\b"""
 )
 _SAID = re.compile(r"\b(?:said|says|told|wrote|according to)\b")
+_EARLY_WORDS = 11
 _EARLY = 60
 """In characters. Past them, "this" and "also" mostly point inside their own sentence."""
 
@@ -172,7 +176,9 @@ def _points_back(lowered: str, words: set[str]) -> bool:
 
 
 def _adding_word(lowered: str, words: set[str]) -> str | None:
-    if words.isdisjoint(_ADDING_WORDS) or not (adds := _ADDS.search(lowered, 0, _EARLY + 10)):
+    if words.isdisjoint(_ADDING_WORDS) or not (
+        adds := _ADDS.search(lowered, 0, len(" ".join(lowered.split()[:_EARLY_WORDS])))
+    ):
         return None
     # "Not only ... but also", "if ... then" and "also known as" are complete in themselves.
     before, after = lowered[: adds.start()], lowered[adds.end() :]

@@ -83,10 +83,20 @@ def stock_role(sentence: str) -> Role | None:
 def _block_roles(document: Document, text: Structured) -> Iterator[Role]:
     blocks, end = zip_longest(text.blocks, text.blocks[1:]), 0
     role: Role = "body"
+    in_front = False
     for start, _ in document.spans:
         while start >= end and (pair := next(blocks, None)):
             role, end = _typed_role(text, *pair), pair[0].end
+            in_front = role == "title" or (in_front and not (role in PROSE and _is_wordy(text[pair[0].start : end])))
+            role = "furniture" if in_front and role == "body" else role
         yield role
+
+
+def _is_wordy(block: str) -> bool:
+    """Unlike the names, addresses and dates under a title."""
+    words = block.split()
+    named = sum(word[0].isupper() for word in words if len(word) > 3)
+    return ends_on_stop(block) or 2 * named <= sum(len(word) > 3 and "@" not in word for word in words)
 
 
 def _typed_role(text: str, block: Block, following: Block | None) -> Role:

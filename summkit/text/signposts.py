@@ -7,20 +7,20 @@ from summkit.text.tokens import lowered_words
 _ELSEWHERE = re.compile(
     r"""^\W*(?:(?:in|see|from|as\ (?:\w+\ ){1,3}in|referring\ (?:now\ )?to)\ )?
         (?:figs?\b|figures?|tables?|examples?|eqs?\b|equations?|sections?|appendix|listing|algorithm)[\ .]*\(?[\dA-Z]
-      | \b(?:described|discussed|mentioned|noted|shown|listed|given|defined|stated|outlined|see|as)
-        \ (?:above|below|earlier)\b
+      | \b(?:described|discussed|mentioned|noted|shown|listed|given|defined|stated|outlined|dealt\ with|see|as)
+        \ (?:above|below|earlier|later)\b
       | ^(?:earlier|later)\ in\ this|\b(?:next|previous|following|preceding)\ (?:section|chapter|subsection)
       | (?:^|,\ |\()(?:please\ )?(?:see|refer\ to)\ (?!that|how|what|if|whether)(?![^()]*\))
       | ^for\ more\ (?:information|details)
       | ^(?:this|the\ (?:rest|remainder)\ of\ (?:this|the))\ (?:section|\w+\ is\ (?:organi[sz]ed|structured))
       | \b(?:aforementioned|above[-\ ]+mentioned|foregoing)
       | ^(?:see|below|above|note(?=\ ?[.:]))\b
-      | \b(?:any\ (?:one\ )?of|the\ \w+\ of)\ (?:aspect|claim|embodiment|clause|example)s?\ \d""",
+      | \b(?:any\ (?:one\ )?of|the\ (?:\w+\ ){1,3}of)\ (?:aspect|claim|embodiment|clause|example)s?\ \d""",
     re.VERBOSE,
 )
 _ELSEWHERE_WORDS = frozenset(
-    """above below earlier aforementioned foregoing aspect aspects claim claims embodiment embodiments clause clauses
-    section subsection chapter see refer""".split()
+    """above below earlier later aforementioned foregoing aspect aspects claim claims embodiment embodiments
+    clause clauses section subsection chapter see refer""".split()
 )
 """Without one of these, only the start need be looked at."""
 

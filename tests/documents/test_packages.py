@@ -120,3 +120,12 @@ def test_a_forms_answers_outweigh_its_one_instruction(cli):
         row.cells[0].text, row.cells[1].text = "Event", sentence
     document.save("a.docx")
     assert set(SENTENCES) <= set(summary_of(cli, "a.docx", "--words", 50)["summary"].splitlines())
+
+
+def test_the_names_under_a_title_are_never_picked(cli):
+    document = docx.Document()
+    document.add_paragraph("Ferries", "Title")
+    for text in ("Ada Marsh, Ben Novak and Cleo Byrne", "Harbour College, Rivertown, ada@example.org", DOC):
+        document.add_paragraph(text)
+    document.save("a.docx")
+    assert summary_of(cli, "a.docx", "--sentences", 9)["summary"].splitlines() == SENTENCES

@@ -155,3 +155,9 @@ def test_one_stop_hides_no_other_text():
     run_on = method.summarize("Good morning to you.\n\n" + "we went to the shop and " * 300, sentences=3)
     assert "shop" in run_on.text and "without a sentence end" in run_on.warnings[0]
     assert method.summarize("# Ferry\n\n...", sentences=1).text == "# Ferry"
+
+
+def test_lower_cased_prose_among_capitalized_references():
+    references = "\n\n".join(f"[{n}] A. Marsh. Pumps at Sea. Marine Letters, {2000 + n}." for n in range(1, 6))
+    found = summkit.load().summarize(f"{DOC.lower()}\n\nReferences\n\n{references}", sentences=9)
+    assert found.text.splitlines() == [each.lower() for each in SENTENCES]

@@ -7,8 +7,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from summkit.text import Document
-from summkit.text.body import Outline
+from summkit.text.body import body_of
 from summkit.text.leaning import ANY, need_of
+from summkit.text.outline import Outline
 from summkit.text.rule_splitter import RuleSplitter
 from summkit.text.signposts import points_elsewhere
 from summkit.text.wholeness import Grade, grade
@@ -105,7 +106,7 @@ def test_an_outline_is_in_order_and_loses_only_bullets(text):
     edges = [0, *(edge for span in found.document.spans for edge in span), len(text)]
     assert edges == sorted(edges) and len(found.roles) == len(found.document.spans)
     assert all(text[end:start].strip() in ("", "-", "4.") for end, start in list(pairwise(edges))[::2])
-    assert any(found.body(with_headings=True, whole_book=True).candidates)
+    assert any(body_of(found.document, readable=True, with_headings=True).candidates)
 
 
 @pytest.mark.parametrize(
@@ -135,6 +136,8 @@ def test_wholeness(sentence, wanted):
         ("these results surprised nobody .", ""),
         ("He said that fares would rise.", ""),
         ("It was late again.", ""),
+        ("Two of them were late.", ""),
+        ("One month prior to that, he went fishing.", ""),
         ('"Fares will rise," she said.', ""),
         ("Passengers, however, stayed away.", ""),
         ("Nobody could explain such delays.", ""),
