@@ -28,7 +28,7 @@ from summkit.documents.formats import read_document
 LEAST_PAGES_A_SECOND = 20
 MOST_BYTES = 1e9
 LEAST_SPEED_KEPT = 0.8
-_TURNS = 7
+_TURNS = 15
 _TIMED = """import json, sys, time, summkit
 texts, method = json.load(sys.stdin), summkit.load()
 started = time.perf_counter()
@@ -73,9 +73,11 @@ def plain_text(data: str, split: str, words: int | None, earlier: Path) -> bool:
         for folder, found in rates.items():
             command = [sys.executable, "-c", _TIMED.format(words=words)]
             found.append(float(subprocess.run(command, cwd=folder, input=texts, text=True, capture_output=True).stdout))
-    before, now = map(median, rates.values())
-    print(f"{now:.0f} documents a second, against {before:.0f} ({now / before:.0%}).")
-    return now >= LEAST_SPEED_KEPT * before
+    before, now = rates.values()
+    kept = sorted(one / other for one, other in zip(now, before, strict=True))
+    print(f"{median(now):.0f} documents a second, against {median(before):.0f}.")
+    print(f"Turn by turn, that is {median(kept):.0%} ({kept[0]:.0%} to {kept[-1]:.0%}).")
+    return median(kept) >= LEAST_SPEED_KEPT
 
 
 def main() -> None:

@@ -110,19 +110,19 @@ def _best_passage(passage: Passage, gains: np.ndarray, after: _Gains) -> list[in
     taken = np.zeros(len(gains), dtype=bool)
     least = (1 - FULL_SHARE) * passage.limit if passage.in_words else 0
     while passage.room > least:
-        before, bundles = len(passage.picks), list[tuple[float, int]]()
+        before, bundles = len(passage.picks), list[tuple[float, int, list[int]]]()
         wanted = _picks_at_once(passage.picks)
         ranked = (-gains).argsort(kind="stable")
         for index in ranked[~taken[ranked]][: PATIENCE + wanted].tolist():
             if len(bundles) >= wanted and gains[index] <= -bundles[wanted - 1][0]:
                 break
             if len(bundle := passage.bundle(index)) == 1:
-                insort(bundles, (-gains[index], index))
+                insort(bundles, (-gains[index], index, bundle))
             elif bundle:
                 costs = list(map(passage.cost, bundle))
-                insort(bundles, (-sum(map(mul, gains[bundle].tolist(), costs)) / sum(costs), index))
-        for _, index in bundles[:wanted]:
-            passage.add(passage.bundle(index))
+                insort(bundles, (-sum(map(mul, gains[bundle].tolist(), costs)) / sum(costs), index, bundle))
+        for place, (_, index, bundle) in enumerate(bundles[:wanted]):
+            passage.add(passage.bundle(index) if place else bundle)
         if len(passage.picks) == before:
             break
         taken[passage.picks[before:]] = True

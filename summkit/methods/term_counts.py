@@ -8,7 +8,7 @@ import numpy as np
 
 from summkit.text import Document
 from summkit.text.stop_words import STOP_WORDS
-from summkit.text.tokens import lowered_words
+from summkit.text.tokens import words_of_each
 
 # Cutting words short joins their forms in any language, and needs no stemmer, whose import is slow.
 _TERM_LETTERS = 6
@@ -28,7 +28,7 @@ class TermCounts:
 
     @classmethod
     def of(cls, document: Document) -> "TermCounts":
-        words = list(map(lowered_words, document.sentences))
+        words = words_of_each(document.sentences)
         lengths = np.fromiter(map(len, words), np.int64, len(words))
         word_numbers: dict[str, int] = defaultdict(count().__next__)
         tokens = np.fromiter(map(word_numbers.__getitem__, chain.from_iterable(words)), np.int64, lengths.sum())

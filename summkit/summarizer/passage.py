@@ -31,7 +31,7 @@ class Passage:
         self.taken: set[int] = set()
         self.sizes: dict[int, int] = {}
         self.mentions: dict[str, int] = {}
-        """For each word, the earliest pick that has it."""
+        self.mentioned = 0
 
     def cost(self, index: int) -> int:
         if self.in_words and index not in self.sizes:
@@ -43,7 +43,7 @@ class Passage:
         if index in self.taken or self.cost(index) > self.room or not self.body.stands(index):
             return []
         need = self.body.needs(index)
-        supported = self.mentions.get(need, index) < index if need else self.body.is_supported(index, self.taken)
+        supported = self._mentions().get(need, index) < index if need else self.body.is_supported(index, self.taken)
         new = [index] if supported else [each for each in self.body.chain(index) or () if each not in self.taken]
         return new if sum(map(self.cost, new)) <= self.room and not any(map(self.is_repeat, new)) else []
 
@@ -52,16 +52,21 @@ class Passage:
 
     def has_new_number(self, index: int) -> bool:
         """Then it says something, however like another it is."""
-        return any(not word.isalpha() and word not in self.mentions for word in self.body.content(index))
+        return any(not word.isalpha() and word not in self._mentions() for word in self.body.content(index))
 
     def add(self, sentences: Sequence[int]) -> None:
         self.picks += sentences
         self.taken.update(sentences)
-        for index in sentences:
+        self.room -= sum(map(self.cost, sentences))
+
+    def _mentions(self) -> dict[str, int]:
+        """For each word, the earliest pick that has it."""
+        for index in self.picks[self.mentioned :]:
             for word in (ANY, *self.body.content(index)):
                 if self.mentions.setdefault(word, index) > index:
                     self.mentions[word] = index
-        self.room -= sum(map(self.cost, sentences))
+        self.mentioned = len(self.picks)
+        return self.mentions
 
 
 def choose(body: Body, order: Sequence[int], count: int, budget: int | None, exact: bool) -> list[int]:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
+from itertools import filterfalse, repeat
 
 from summkit.text.blocks import HEADINGS, Structured
 from summkit.text.document import Document
@@ -145,8 +146,8 @@ class Body(Document):
 
     def content(self, index: int) -> frozenset[str]:
         if index not in self._words:
-            words = set(lowered_words(self.sentences[index])) - STOP_WORDS
-            self._words[index] = frozenset([word.removesuffix("s") for word in words])
+            words = filterfalse(STOP_WORDS.__contains__, lowered_words(self.sentences[index]))
+            self._words[index] = frozenset(map(str.removesuffix, words, repeat("s")))
         return self._words[index]
 
     @cached_property

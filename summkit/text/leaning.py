@@ -20,6 +20,8 @@ _CONNECTIVE = r"""
   | consequently|accordingly|alternatively|subsequently|thereafter|afterwards?|later|next(?=\ ?,)|finally|lastly
   | second(?:ly)?(?=\ ?,)|third(?:ly)?(?=\ ?,)|fourth(?:ly)?(?=\ ?,)|again|indeed|rather(?!\ than)|namely|specifically
   | plus|even\ so|after\ all
+  | (?:first|last|paradoxically|ironically|crucially|regrettably)(?=\ ?,)|in\ (?:all|both|each)\ cases?
+  | as\ we\ have\ seen|to\ take\ (?:an|one)\ example|all\ (?:the\ )?other
   | (?:ideally|notably|importantly|interestingly|surprisingly|unfortunately|briefly|together)(?=\ ?,)
   | taken\ together|collectively|altogether|optionally|preferably|eventually|of\ note|what's\ more|elsewhere
   | in\ (?:addition|contrast|comparison)(?!\ (?:to|with))|by\ (?:contrast|comparison|way\ of\ example|then|doing\ so)
@@ -59,8 +61,12 @@ _POINTER = re.compile(
     re.VERBOSE,
 )
 _ASIDE = re.compile(
+    r"the above |^[^,]{3,40}, (?:that \w+ (?:will|is|was|has)|they) |\bthat is the |"
     r", (?:however|too|though|meanwhile|therefore|for example|for instance|in turn) ?[,.]"
     r"|the (?:latter|former(?= ?[,.]| is | was | has )|next \w+ (?:day|week|month|year)s)|(?:this|these) ?[,.]"
+)
+_ASIDE_WORDS = frozenset(
+    "above that they however too though meanwhile therefore example instance turn latter former next this these".split()
 )
 _ADDS = re.compile(
     r"\b(?:also|additionally|therefore|thus|then|instead(?! of)|likewise|added|adding"
@@ -172,7 +178,7 @@ def _points_back(lowered: str, words: set[str]) -> bool:
             named = any(word[:5] in lowered[:at] for word in found["noun"].split() if len(word) > 3)
             if at < _EARLY or not (named or _CLAUSE.search(lowered, 0, at)):
                 return True
-    return _ASIDE.search(lowered, 0, 2 * _EARLY) is not None
+    return not words.isdisjoint(_ASIDE_WORDS) and _ASIDE.search(lowered, 0, 2 * _EARLY) is not None
 
 
 def _adding_word(lowered: str, words: set[str]) -> str | None:

@@ -161,12 +161,13 @@ def _mark_boilerplate(sentences: Sequence[str], starts: Sequence[int], roles: li
     lines = [sentences[first:after] for first, after in pairwise([*starts, len(sentences)])]
     copies = Counter(each for line in lines if len(line) <= _BOILERPLATE_SENTENCES for each in line)
     copies.update(each for line in lines if len(line) > _BOILERPLATE_SENTENCES for each in line if len(each) < _SLOGAN)
-    repeated = [copies[each] >= _BOILERPLATE_COPIES and len(each) < _LONGEST_NOTICE for each in sentences]
+    repeated = [copies[each] >= _BOILERPLATE_COPIES for each in sentences]
     for is_repeated, run in groupby(range(len(sentences)), key=repeated.__getitem__):
         # A longer run is a passage that was pasted twice.
         if is_repeated and len(indexes := list(run)) <= _LONGEST_RUN:
             for index in indexes:
-                roles[index] = "furniture" if roles[index] in PROSE else roles[index]
+                if roles[index] in PROSE and len(sentences[index]) < _LONGEST_NOTICE:
+                    roles[index] = "furniture"
 
 
 def _mark_wrapper(document: Document, roles: list[Role]) -> None:

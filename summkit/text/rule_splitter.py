@@ -66,13 +66,13 @@ def _starts_with_capitals(text: str) -> bool:
 
 
 def _sentence_ends(text: str, passage: int, end: int, cased: bool) -> Iterator[int]:
-    start = passage
+    start, bracketed = passage, text.find("(", passage, end) >= 0
     for match in _CANDIDATE.finditer(text, passage, end):
         cut = match.end()
         if cut <= start:
             continue
         if _is_plain(text, start, match):
-            if _inside_aside(text, start, match):
+            if bracketed and _inside_aside(text, start, match):
                 continue
         elif match["next"]:
             if not _ends_sentence(text, start, match, cased):

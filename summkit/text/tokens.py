@@ -1,6 +1,7 @@
 """Words as the models see them."""
 
 import re
+from collections.abc import Sequence
 from functools import lru_cache
 
 from summkit.text.porter import porter_stem
@@ -25,9 +26,21 @@ def tokenize(sentence: str) -> list[str]:
 
 def lowered_words(sentence: str) -> list[str]:
     """The tokens that are letters and digits. A table of bytes finds them three times as fast as `re` does."""
-    if sentence.isascii() or not _WORD.search(sentence.encode(errors="replace").translate(None, _ASCII).decode()):
+    if _has_only_ascii_words(sentence):
         return sentence.encode(errors="replace").translate(_ASCII_WORDS).decode().split()
     return _WORD.findall(sentence.lower())
+
+
+def words_of_each(sentences: Sequence[str]) -> list[list[str]]:
+    """`lowered_words` of each, in one pass where the text allows."""
+    text = "\0".join(sentences)
+    if text.count("\0") != len(sentences) - 1 or not _has_only_ascii_words(text):
+        return list(map(lowered_words, sentences))
+    return list(map(str.split, text.encode(errors="replace").translate(b"\0" + _ASCII_WORDS[1:]).decode().split("\0")))
+
+
+def _has_only_ascii_words(text: str) -> bool:
+    return text.isascii() or not _WORD.search(text.encode(errors="replace").translate(None, _ASCII).decode())
 
 
 def is_closed(sentence: str) -> bool:

@@ -49,7 +49,7 @@ def grade(sentence: str, cased: bool) -> Grade:
     """`cased` says that this writer starts sentences with a capital."""
     words, lowered = sentence.split(), sentence.lower()
     closed = ends_on_stop(sentence)
-    if not any(map(str.isalnum, sentence)):
+    if not (sentence[0].isalnum() or any(map(str.isalnum, sentence))):
         return Grade.BROKEN
     if not closed and len(sentence) > _RUN_ON:
         return Grade.WHOLE  # A raw transcript. If it is picked, it is cut into pieces, with a warning.

@@ -159,5 +159,6 @@ def test_one_stop_hides_no_other_text():
 
 def test_lower_cased_prose_among_capitalized_references():
     references = "\n\n".join(f"[{n}] A. Marsh. Pumps at Sea. Marine Letters, {2000 + n}." for n in range(1, 6))
-    found = summkit.load().summarize(f"{DOC.lower()}\n\nReferences\n\n{references}", sentences=9)
-    assert found.text.splitlines() == [each.lower() for each in SENTENCES]
+    prose = "\n".join(SENTENCES).lower()
+    found = summkit.load().summarize(f"{prose}\n\nReferences\n\n{references}", sentences=9)
+    assert found.text.splitlines() == prose.splitlines()

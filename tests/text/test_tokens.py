@@ -1,3 +1,4 @@
+import re
 import string
 
 from hypothesis import given
@@ -5,7 +6,7 @@ from hypothesis import strategies as st
 from nltk.stem.porter import PorterStemmer
 
 from summkit.text import porter
-from summkit.text.tokens import stem
+from summkit.text.tokens import lowered_words, stem, words_of_each
 
 NLTK = PorterStemmer()
 ENDINGS = "s ies ed ing y ational enci izer bli ation alism ful icate ic ement ion ou ive e ll logi".split()
@@ -26,3 +27,9 @@ PIECES = [*porter._IRREGULAR, *porter._STEP_2, *porter._STEP_3, *porter._STEP_4,
 def test_stems_equal_nltks(root):
     words = [root + piece + ending for piece in ["", *PIECES] for ending in ("", "ed", "ly")]
     assert list(map(stem, words)) == [NLTK.stem(word) if len(word) > 3 else word for word in words]
+
+
+@given(st.lists(st.text(st.sampled_from("aZ9_ .’“é\0İЖ\n"), max_size=12), min_size=1, max_size=4))
+def test_the_quick_ways_to_words_agree_with_the_plain_one(sentences):
+    wanted = [re.findall(r"[^\W_]+", each.lower()) for each in sentences]
+    assert list(map(lowered_words, sentences)) == words_of_each(sentences) == wanted
