@@ -44,7 +44,7 @@ def main() -> None:
     parser.add_argument("--runs", nargs="+", default=[])
     parser.add_argument("--before", nargs="+", default=[])
     parser.add_argument("--sample", type=Path)
-    parser.add_argument("--seed", type=int, default=1)
+    parser.add_argument("--seed", type=int, default=2)
     options = parser.parse_args()
     examples = list(open_source(options.data).read(options.split))
     texts = [as_string(example.document) for example in examples]
