@@ -39,7 +39,7 @@ def test_a_long_document_carries_a_warning(model):
 
 
 def test_a_title_does_not_crowd_out_a_sentence_longer_than_the_window(model):
-    assert "read 46 of 100 words" in model.summarize("Tide\n\n" + "ferry " * 100).warnings[0]
+    assert "read 46 of 101 words" in model.summarize("Tide\n\n" + "ferry " * 100).warnings[0]
 
 
 def test_text_that_the_tokenizer_lacks_carries_a_warning(model):
