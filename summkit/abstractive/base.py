@@ -12,9 +12,10 @@ from summkit.abstractive.subwords import Subwords
 from summkit.data.featurizer import Features
 from summkit.errors import SummkitError
 from summkit.summarizer import Length, Summarizer, Summary
+from summkit.summarizer.narrowing import passages
 from summkit.summarizer.ranking import Ranking, extract
 from summkit.text import Document
-from summkit.text.body import prose_of
+from summkit.text.body import Body, prose_of
 
 
 class Abstractor(Summarizer):
@@ -44,6 +45,11 @@ class Abstractor(Summarizer):
     def min_tokens(self, row: Features) -> int:
         """Held to a minimum near its own length, a short document would be padded with inventions."""
         return min(self.search.min_tokens, len(row["source_ids"]) // 2)
+
+    def _narrowed(self, body: Body, length: Length) -> Body:
+        """No more than the backbone reads, and if it can be, more than its shortest summary."""
+        room = self.subwords.room
+        return passages(body, min(self.search.min_tokens + 1, room // 2), room, self.subwords.count)
 
     def summarize_batch(self, documents: Sequence[Document], length: Length) -> list[Summary]:
         fitted = list(map(self._fitted, documents, self.features(list(map(prose_of, documents)))))

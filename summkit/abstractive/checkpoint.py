@@ -52,6 +52,8 @@ _UNSET_LENGTH = 20
 class Checkpoint(Abstractor):
     """What MODEL is when it names a Hugging Face seq2seq checkpoint. The defaults are then the checkpoint's."""
 
+    honours = frozenset({"focus"})
+
     def __init__(
         self,
         name: str,

@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
-from typing import Annotated, Any
+from typing import Annotated, Any, Literal
 
 import numpy as np
 from pydantic import Field
-from torch import Tensor
+from torch import Tensor, nn
 from torch.nn import functional
 
 from summkit import console
@@ -18,12 +18,12 @@ from summkit.abstractive.decoding import CachedDecoder, Memory, fused
 from summkit.abstractive.linear import Int8Linear, replace_linear_layers
 from summkit.abstractive.passages import Passages
 from summkit.abstractive.subwords import Subwords
-from summkit.config import Fraction, Spec
+from summkit.abstractive.topic_marks import TopicMarks
+from summkit.config import Fraction, Positive, Spec
 from summkit.config.options import NameOrFolder
 from summkit.config.versions import MethodsVersion
 from summkit.data.corpus import Corpus
-from summkit.data.featurizer import Features, Featurizer, featurize
-from summkit.data.shard import Shard
+from summkit.data.featurizer import Features, Featurizer
 from summkit.fusion import Fusion, FusionSizes
 from summkit.fusion.base import figure_terms
 from summkit.runtime.fetching import fetch_tokenizer
@@ -33,17 +33,18 @@ from summkit.summarizer.assets import Assets
 from summkit.summarizer.method import DEFAULT_METHOD
 from summkit.summarizer.parts import Part
 from summkit.summarizer.terms import Term, Terms
-from summkit.summarizer.trainable import TrainableSummarizer
 from summkit.text import Document
 from summkit.topics import TopicModel, TopicOutput
+from summkit.topics.steerable import Steerable
 
 _SIDES = ("encoder_fusion", "decoder_fusion")
 
 
 @Summarizer.register("abstractive")
-class Abstractive(Abstractor, TrainableSummarizer):
+class Abstractive(Abstractor, Steerable):
     """BART, PEGASUS or T5, with the whole document's topics mixed in after its encoder and after its decoder."""
 
+    honours = frozenset({"focus", "topic"})
     shares_denominator = True
     summarizes_in_fp32 = False
     part_options = ("extractor",)
@@ -62,13 +63,15 @@ class Abstractive(Abstractor, TrainableSummarizer):
         decoder_fusion: Spec[Fusion] = Spec("none"),
         generation: Spec[BeamSearch] = Spec(),
         label_smoothing: Fraction = 0.0,
-        freeze_backbone: bool = False,
+        rate_scale: Positive = 1.0,
+        freeze_backbone: bool | Literal["encoder"] = False,
         gradient_checkpointing: bool = False,
         **common: Any,
     ) -> None:
         super().__init__(assets, **common)
         self.checkpoint = backbone
         self.label_smoothing = label_smoothing
+        self.rate_scale = rate_scale
         self.search = generation.build()
         description = assets.file("backbone.json", lambda: pretrained.fetch_description(backbone))
         self.backbone = Backbone(description)
@@ -81,7 +84,9 @@ class Abstractive(Abstractor, TrainableSummarizer):
         self.parts = [Part(assets, extractor, method_version)] if extractor else []
         self.passages = Passages(self.subwords, self.parts[0]) if extractor else None
         self._readable = bool(self.passages and self.passages.readable)
-        if freeze_backbone:
+        if freeze_backbone == "encoder":
+            self.backbone.network.get_encoder().requires_grad_(False)
+        elif freeze_backbone:
             self.backbone.requires_grad_(False)
         if gradient_checkpointing:
             self.backbone.network.activation_checkpointing_enable({"use_reentrant": False})
@@ -92,13 +97,15 @@ class Abstractive(Abstractor, TrainableSummarizer):
             sizes = FusionSizes(self.backbone.hidden_size, self.topic_model.topics, len(self.topic_model.vocabulary), 1)
             self.encoder_fusion = encoder_fusion.build(sizes)
             self.decoder_fusion = decoder_fusion.build(replace(sizes, contexts=2))
+        self.topic_marks = TopicMarks(self.backbone.hidden_size, self.subwords) if self.steered_share else None
 
     @classmethod
     def check(cls, options: Mapping[str, Any]) -> Iterator[str]:
+        yield from super().check(options)
         fusing = [side for side in _SIDES if options[side].type != "none"]
         if options["topic_model"] is None:
             yield from (f"the {side} '{options[side].type}' needs a topic_model, such as 'flow'." for side in fusing)
-        if options["freeze_backbone"] and not fusing:
+        if options["freeze_backbone"] is True and not fusing:
             yield "with a frozen backbone and no fusion, nothing can learn to summarize."
 
     def place(self, hardware: Hardware) -> None:
@@ -108,6 +115,10 @@ class Abstractive(Abstractor, TrainableSummarizer):
 
     def initialize(self, corpus: Corpus) -> None:
         self.backbone.network.load_state_dict(pretrained.fetch_network(self.checkpoint).state_dict())
+
+    def rate_scales(self) -> dict[nn.Parameter, float]:
+        # At 1 the optimizer keeps its single group, which is how format 1 stored it.
+        return dict.fromkeys(self.backbone.parameters(), self.rate_scale) if self.rate_scale != 1 else {}
 
     def describe_cuts(self, corpus: Corpus) -> Iterator[str]:
         dataset = corpus.dataset("train", [self.training_source()])
@@ -125,16 +136,18 @@ class Abstractive(Abstractor, TrainableSummarizer):
         return self.subwords
 
     def featurizers(self) -> list[Featurizer]:
-        return [self.training_source(), *([self.topic_model.bags] if self.topic_model else [])]
+        return self._with_joined([self.training_source(), *([self.topic_model.bags] if self.topic_model else [])])
 
     def padded_size(self, row: Features) -> int:
-        return len(row["source_ids"]) + len(row["target_ids"])
+        return max(len(row["source_ids"]), len(row.get("joined_source_ids", ()))) + len(row["target_ids"])
 
     def encode(self, rows: Sequence[Features]) -> tuple[Memory, TopicOutput | None]:
         ids, mask = self.backbone.pad([row["source_ids"] for row in rows])
         states, context = self.backbone.encode(ids, mask)
         output = self.topic_model.read(rows, self.hardware.device) if self.topic_model else None
         topics = output.topics if output else None
+        if self.topic_marks:
+            states = self.topic_marks(states, rows, self.topic_model)
         return Memory(fused(self.encoder_fusion, states, topics, context), mask, context, topics), output
 
     def decode(self, memory: Memory, targets: Tensor) -> tuple[Tensor, Tensor]:
@@ -145,6 +158,7 @@ class Abstractive(Abstractor, TrainableSummarizer):
         return fused(self.decoder_fusion, states, memory.topics, contexts), contexts
 
     def supervised_terms(self, rows: Sequence[Features], topic_weight: float) -> Terms:
+        rows = self._steered(rows)
         targets, real = self.backbone.pad([row["target_ids"] for row in rows])
         memory, output = self.encode(rows)
         states, contexts = self.decode(memory, targets)
@@ -163,7 +177,7 @@ class Abstractive(Abstractor, TrainableSummarizer):
     def features(self, documents: Sequence[Document]) -> Sequence[Features]:
         if not self.topic_model:
             return super().features(documents)
-        return featurize(Shard.tokenize(documents), [self.subwords, self.topic_model.bags])
+        return self._featurized(documents, [self.subwords, self.topic_model.bags])
 
     def hypotheses(self, rows: Sequence[Features], search: BeamSearch) -> list[list[Hypothesis]]:
         with self.inference():

@@ -1,6 +1,7 @@
 """Extract, then abstract: the best sentences of a document that is too long for the backbone."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -47,7 +48,7 @@ class Passages(Featurizer):
         read, words = row["source_words"].tolist()
         if read == words:
             return row, []
-        (ranking,) = self.extractor.summarizer.rank([document], Length(words=max(read, 1)))
+        (ranking,) = self.extractor.summarizer.rank([without_topic(document)], Length(words=max(read, 1)))
         chosen, missed, room = [], [], self.subwords.room
         for index in document.soundest(ranking.order) if isinstance(document, Body) else ranking.order:
             size = self.subwords.count(document.sentences[index])
@@ -63,3 +64,9 @@ class Passages(Featurizer):
         text = " ".join(document.sentences[index] for index in [*sorted(chosen), *cut])
         source = self.subwords.source(text)
         return row | source | {"source_words": np.array([source["source_words"][0], words], np.int32)}, ranking.warnings
+
+
+def without_topic(document: Document) -> Document:
+    """A topic's number is the abstractor's. To its extractor it would mean another."""
+    topic = document.request.topic
+    return document if topic is None else replace(document, request=replace(document.request, topic=None))

@@ -10,6 +10,7 @@ from tokenizers import Tokenizer
 
 from summkit.data.featurizer import Features, Featurizer
 from summkit.data.shard import Shard
+from summkit.text.tokens import is_closed
 
 # No real token is longer, so a text's first tokens lie within this many characters each.
 _LONGEST_TOKEN = 200
@@ -67,6 +68,11 @@ class Subwords(Featurizer):
         """A sentence's tokens inside a source. It stops counting soon after they pass the source's limit."""
         head = " ".join(["", *sentence.split()[: self.max_source]])[: self.max_source * _LONGEST_TOKEN]
         return len(self.tokenizer.encode(head, add_special_tokens=False))
+
+    def sentences(self, ids: np.ndarray) -> list[np.ndarray]:
+        """The ids, cut after each token that ends on a stop. An abbreviation cuts too."""
+        tokens = map(self.tokenizer.id_to_token, ids[:-2].tolist())
+        return np.split(ids, [place + 1 for place, token in enumerate(tokens) if is_closed(token or "")])
 
     def _encode(self, text: str, prefix: str, limit: int) -> tuple[np.ndarray, np.ndarray]:
         """The ids with the special tokens around them; and the words that they cover, and that there are."""

@@ -19,6 +19,10 @@ def evaluate(
     sentences: options.Sentences = None,
     words: options.Words = None,
     ratio: options.Ratio = None,
+    focus: options.Focus = None,
+    focus_field: options.FocusField = None,
+    topic: options.Topic = None,
+    by_topic: options.ByTopic = None,
     limit: Annotated[int | None, typer.Option(min=1, metavar="N", help="Only the first N rows.")] = None,
     predictions: Annotated[Path | None, typer.Option(metavar="FILE", help="Save the summaries as JSON Lines.")] = None,
     as_json: options.Json = False,
@@ -44,13 +48,16 @@ def evaluate(
     from summkit.errors import SummkitError
     from summkit.evaluation.scoring import scorer
     from summkit.summarizer import Length
+    from summkit.workflows.asking import Asking
     from summkit.workflows.evaluating import evaluated
     from summkit.workflows.predicting import Predictor
 
-    length, scores = Length(sentences, words, ratio), scorer(tokenizer, protocol, metrics, plugins)(True)
+    asking = Asking(focus, focus_field, topic, by_topic)
+    length, scores = asking.length(Length(sentences, words, ratio)), scorer(tokenizer, protocol, metrics, plugins)(True)
     predict = Predictor(model, options.overrides(assignments), plugins, device, precision, workers, address)
+    asking.check(predict.summarizer)
     source = options.source_options(
-        encoding, document_field=document_field, summary_field=summary_field, id_field=id_field
+        encoding, document_field=document_field, summary_field=summary_field, id_field=id_field, focus_field=focus_field
     )
     reader = open_source(data, source)
     split = choose_split(reader, split)
@@ -60,8 +67,9 @@ def evaluate(
     inputs: list[str | Path] = [data, *reader.files()]
     saving = open_output(predictions, inputs) if predictions else nullcontext()
     with saving as file, saving_scores(scores_file, inputs) as save:
-        for example, summary in evaluated(predict, reader.read(split), length, scores, limit):
+        for example, summary in evaluated(predict, reader.read(split), length, scores, limit, asking):
             if file:
                 file.write(json_line(summary.to_row(example.id)))
         save(scores)
-    tables.print_scores(scores.report(model=model, data=data, split=split, limit=limit, **asdict(length)), as_json)
+    settings = asdict(length) | asking.settings
+    tables.print_scores(scores.report(model=model, data=data, split=split, limit=limit, **settings), as_json)

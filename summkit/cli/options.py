@@ -43,6 +43,10 @@ IdField = Annotated[str | None, typer.Option(metavar="COLUMN", help="The column 
 Sentences = Annotated[int | None, typer.Option(metavar="N", help="This many sentences; for an abstract, at most.")]
 Words = Annotated[int | None, typer.Option(metavar="N", help="At most this many words, in whole sentences.")]
 Ratio = Annotated[float | None, typer.Option(metavar="R", help="At most this share of the document's words.")]
+Focus = Annotated[str | None, typer.Option(metavar="TEXT", help="A question or a subject for the summary to be about.")]
+FocusField = Annotated[str | None, typer.Option(metavar="COLUMN", help="The column that has each row's focus.")]
+Topic = Annotated[int | None, typer.Option(metavar="N", help="Steer to this topic, as `summkit topics` numbers them.")]
+ByTopic = Annotated[int | None, typer.Option(metavar="K", help="A short summary for each of the K main topics.")]
 Split = Annotated[str | None, typer.Option(metavar="NAME", help="train, validation or test (the default).")]
 Tokenizer = Annotated[
     str, typer.Option(metavar="NAME", help="ROUGE's words: english (as rouge-score), or unicode for any script.")

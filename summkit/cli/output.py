@@ -2,7 +2,7 @@
 
 import json
 import sys
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, TextIO
@@ -13,6 +13,7 @@ from summkit.errors import SummkitError
 from summkit.evaluation.scores import Scores
 from summkit.files import replacing
 from summkit.summarizer import Summary
+from summkit.summarizer.summary import topic_heading
 
 _COMPRESSED = (".gz", ".bz2", ".xz", ".zst")
 
@@ -46,13 +47,15 @@ def is_plain_file(path: Path) -> bool:
     return path != Path("-") and (path.is_file() or not path.exists())
 
 
-def as_text(results: Iterable[tuple[Example, Summary]], headings: bool) -> Iterator[str]:
-    """Warnings go to standard error."""
-    for number, (example, summary) in enumerate(results):
-        heading = f"{chr(10) if number else ''}== {example.id} ==\n" if headings else ""
-        yield console.printable(f"{heading}{summary.text}\n")
-        for warning in summary.warnings:
-            console.warn(f"{example.id}: {warning}" if headings else warning)
+def as_text(answers: Iterable[tuple[Example, Sequence[Summary]]], with_ids: bool, by_topic: bool) -> Iterator[str]:
+    """Warnings go to standard error, each once for its document."""
+    for number, (example, summaries) in enumerate(answers):
+        if with_ids:
+            yield console.printable(f"{chr(10) if number else ''}== {example.id} ==\n")
+        texts = (f"{topic_heading(each)}\n{each.text}\n" if by_topic else f"{each.text}\n" for each in summaries)
+        yield console.printable("\n".join(texts))
+        for warning in dict.fromkeys(warning for summary in summaries for warning in summary.warnings):
+            console.warn(f"{example.id}: {warning}" if with_ids else warning)
 
 
 def json_line(row: dict[str, Any]) -> str:

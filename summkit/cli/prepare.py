@@ -17,6 +17,7 @@ def prepare(
     document_field: options.DocumentField = None,
     summary_field: options.SummaryField = None,
     id_field: options.IdField = None,
+    focus_field: options.FocusField = None,
 ) -> None:
     """Fill the cache ahead of training."""
     from summkit.cli import tables
@@ -24,7 +25,7 @@ def prepare(
     from summkit.workflows.run import launch_preparation
 
     source = options.source_options(
-        encoding, document_field=document_field, summary_field=summary_field, id_field=id_field
+        encoding, document_field=document_field, summary_field=summary_field, id_field=id_field, focus_field=focus_field
     )
     overrides = options.overrides(assignments, source, device=device, precision=precision, start_from=start_from)
     spec = load_experiment(experiment, data, overrides, plugins or ())

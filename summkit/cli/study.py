@@ -29,6 +29,7 @@ def study(
     document_field: options.DocumentField = None,
     summary_field: options.SummaryField = None,
     id_field: options.IdField = None,
+    focus_field: options.FocusField = None,
 ) -> None:
     """Train experiments over several seeds, skipping what has finished, and compare them."""
     from summkit import console
@@ -37,7 +38,7 @@ def study(
 
     show = comparing.printer(table_format, as_json)
     source = options.source_options(
-        encoding, document_field=document_field, summary_field=summary_field, id_field=id_field
+        encoding, document_field=document_field, summary_field=summary_field, id_field=id_field, focus_field=focus_field
     )
     overrides = options.overrides(assignments, source, device=device, precision=precision)
     planned = Study(experiments, seeds, output.expanduser(), data, overrides, plugins or (), baseline)

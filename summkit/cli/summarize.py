@@ -40,6 +40,10 @@ def summarize(
     sentences: options.Sentences = None,
     words: options.Words = None,
     ratio: options.Ratio = None,
+    focus: options.Focus = None,
+    focus_field: options.FocusField = None,
+    topic: options.Topic = None,
+    by_topic: options.ByTopic = None,
     format: Annotated[
         Format | None, typer.Option(case_sensitive=False, help="[default: by the name after -o, else text]")
     ] = None,
@@ -67,10 +71,12 @@ def summarize(
     from summkit.data.inputs import Inputs
     from summkit.evaluation.predict import summary_row
     from summkit.summarizer import Length
+    from summkit.workflows.asking import Asking
     from summkit.workflows.predicting import Predictor
     from summkit.workflows.resuming import journal_of
 
-    length = Length(sentences, words, ratio)
+    asking = Asking(focus, focus_field, topic, by_topic)
+    length = asking.length(Length(sentences, words, ratio))
     suffix = output.suffix.lower() if output else ""
     format = format or _BY_SUFFIX.get(suffix)
     if not format and suffix in _NOT_WRITTEN:
@@ -81,27 +87,29 @@ def summarize(
     kept = output if format == Format.JSONL and output and writing.is_plain_file(output) else None
     if resume and not kept:
         raise SummkitError("--resume continues a file of rows, so it needs -o FILE.jsonl.")
-    source = options.source_options(encoding, document_field=document_field, id_field=id_field)
+    source = options.source_options(encoding, document_field=document_field, id_field=id_field, focus_field=focus_field)
     documents = Inputs(inputs or [], go_on=True, input_format=input_format, **source)
     predict = Predictor(model, options.overrides(assignments), plugins, device, precision, workers, address)
     predict.summarizer.require_no_references()
+    asking.check(predict.summarizer)
+    asked = asking.asked(predict.summarizer, documents)
 
     if kept:
         writing.check_output(kept, documents.paths)
         with journal_of(kept) as journal:
-            journal.finish(predict, documents, length, with_document, resume)
+            journal.finish(predict, asked, length, with_document, resume)
             with writing.open_output(kept, ()) as file:
                 file.writelines(map(writing.json_line, journal.rows()))
         documents.check()
         return
     with writing.open_output(output, documents.paths) as file:
         if format == Format.JSONL:
-            rows = (summary_row(example, summary, with_document) for example, summary in predict(documents, length))
+            rows = (summary_row(example, summary, with_document) for example, summary in predict(asked, length))
             file.writelines(map(writing.json_line, rows))
         elif format == Format.HTML:
             from summkit.report.summary_page import render
 
-            file.writelines(render(predict.summarizer, predict.name, predict(documents, length)))
+            file.writelines(render(predict.summarizer, predict.name, asking.gathered(predict(asked, length))))
         else:
-            file.writelines(writing.as_text(predict(documents, length), documents.several))
+            file.writelines(writing.as_text(asking.gathered(predict(asked, length)), documents.several, bool(by_topic)))
     documents.check()

@@ -23,6 +23,7 @@ def train(
     document_field: options.DocumentField = None,
     summary_field: options.SummaryField = None,
     id_field: options.IdField = None,
+    focus_field: options.FocusField = None,
 ) -> None:
     """Train a summarizer, and score it beside Lead, the default method and the oracle."""
     from summkit.cli import tables
@@ -32,7 +33,7 @@ def train(
     from summkit.workflows.run import check_hardware
 
     source = options.source_options(
-        encoding, document_field=document_field, summary_field=summary_field, id_field=id_field
+        encoding, document_field=document_field, summary_field=summary_field, id_field=id_field, focus_field=focus_field
     )
     overrides = options.overrides(assignments, source, device=device, precision=precision, start_from=start_from)
     if dry_run:

@@ -26,6 +26,7 @@ def tune(
     document_field: options.DocumentField = None,
     summary_field: options.SummaryField = None,
     id_field: options.IdField = None,
+    focus_field: options.FocusField = None,
 ) -> None:
     """Search an experiment's hyperparameters, and keep the best model."""
     from summkit import console
@@ -36,7 +37,7 @@ def tune(
     from summkit.workflows.search import Tuning
 
     source = options.source_options(
-        encoding, document_field=document_field, summary_field=summary_field, id_field=id_field
+        encoding, document_field=document_field, summary_field=summary_field, id_field=id_field, focus_field=focus_field
     )
     flags = {"device": device, "precision": precision, "start_from": start_from, "search.trials": trials}
     overrides = options.overrides(assignments, source, **flags)

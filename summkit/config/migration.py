@@ -22,6 +22,7 @@ ADDED = [
     Added("model.splitter", ("rules", "spacy"), "version", 1),
     Added("model", ("abstractive", "hybrid", "rewriter"), "method_version", 1),
     Added("model", ("extractive", "extract_rewrite"), "readable", False),
+    Added("model", ("extractive", "extract_rewrite"), "learn_focus", False),
 ]
 
 

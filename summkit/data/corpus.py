@@ -30,7 +30,7 @@ from summkit.text import Document, Splitter
 from summkit.text.document import as_string
 
 # Raise this with any change to rows, tokens, features or the files. Old entries are then ignored; runs still resume.
-CACHE_VERSION = 2
+CACHE_VERSION = 3
 
 SHARD_CHARACTERS = 8_000_000
 _SHARD_ROWS = 20_000

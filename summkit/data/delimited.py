@@ -41,7 +41,8 @@ def delimited_records(path: Path, fields: Fields, encoding: str) -> Records:
     if isinstance(names, SummkitError):
         raise names
     header = [name.strip() for name in names]
-    needed = max(map(header.index, fields.match(header, where).values())) + 1
+    matched = fields.match(header, where)
+    needed = max(header.index(name) for role, name in matched.items() if role != "focus" or fields.focus) + 1
     rows.width = max(index for index, name in enumerate(header) if name) + 1
     for where, cells in rows:
         if isinstance(cells, SummkitError):

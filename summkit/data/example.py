@@ -1,7 +1,8 @@
 """One row of a corpus."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
+from summkit.text import Document, Request, Splitter
 from summkit.text.document import Text, check_size
 
 
@@ -11,7 +12,15 @@ class Example:
     document: Text
     references: tuple[str, ...] = ()
     """Reference summaries, without the blank ones."""
+    request: Request = Request()
+    warnings: tuple[str, ...] = ()
+    """About how it was read. Its summary carries them."""
 
     def __post_init__(self) -> None:
         check_size(self.document, f"Document {self.id}")
         object.__setattr__(self, "references", tuple(text for text in self.references if text.strip()))
+
+
+def as_document(example: Example, splitter: Splitter) -> Document:
+    document = Document.split(example.document, splitter, example.references or [""], request=example.request)
+    return replace(document, warnings=[*example.warnings, *document.warnings]) if example.warnings else document

@@ -2,14 +2,15 @@
 
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
 from summkit.data.example import Example
 from summkit.errors import SummkitError
-from summkit.text.document import Text, check_size
+from summkit.text import Request
+from summkit.text.document import Text, as_string, check_size
 
-Role = Literal["document", "summary", "prediction", "id"]
+Role = Literal["document", "summary", "prediction", "id", "focus"]
 Records = Iterator[tuple[str, Any]]
 """Each record with its place in the file, for messages. One that can't be read is a `SummkitError`."""
 
@@ -17,6 +18,7 @@ _DOCUMENT_NAMES = (
     "article articletext body content description dialogue doc documents fulltext input report source src story text"
 )
 _SUMMARY_NAMES = "abstract abstracttext highlights output reference references summaries target tgt tldr"
+_NO_FOCUS = "Its focus is empty, so this is a general summary. Fill in a subject or a question."
 
 # For each role, groups of column names. The first group that matches must match exactly one column.
 _NAMES: dict[Role, list[str]] = {
@@ -28,6 +30,7 @@ _NAMES: dict[Role, list[str]] = {
         "abstract highlights output summaries tldr",
     ],
     "id": ["id", "articleid docid documentid paperid publicationnumber"],
+    "focus": ["query"],
 }
 
 
@@ -43,6 +46,7 @@ class Fields:
     summary: str | None = None
     id: str | None = None
     prediction: str | None = None
+    focus: str | None = None
     required: tuple[Role, ...] = ("document", "summary")
     optional: tuple[Role, ...] = ("id",)
     last_resort: Mapping[Role, str] = field(default_factory=dict)
@@ -117,8 +121,26 @@ class Row:
             raise SummkitError(f"{self.where}: the {role} holds half of a Unicode character ({error}).") from None
         return value
 
-    def example(self) -> Example:
+    def example(self, named_focus: bool = False) -> Example:
+        """A `query` column that the user did not name may be for something else, so nothing in it is an error."""
         summary = self.text("summary")
         references = (summary,) if isinstance(summary, str) else tuple(summary)
         check_size(document := self.text("document"), f"{self.where}: the document")
-        return Example(str(self.number) if self.id is None else self.id, document, references)
+        example = Example(str(self.number) if self.id is None else self.id, document, references)
+        if "focus" not in self.values:
+            return example
+        try:
+            request = self._request()
+        except SummkitError:
+            if named_focus:
+                raise
+            return example
+        return replace(example, request=request, warnings=(_NO_FOCUS,) if named_focus and not request else ())
+
+    def _request(self) -> Request:
+        value = self.values["focus"]
+        focus = str(value) if type(value) is int else as_string(self.text("focus"))
+        try:
+            return Request(focus if any(map(str.isalnum, focus)) else None)
+        except SummkitError as error:
+            raise SummkitError(f"{self.where}: {error}") from None

@@ -26,7 +26,7 @@ def missing_part(example: Example, split: str) -> str | None:
 
 def row_digest(example: Example) -> int:
     """Of what a model reads, and so not of the id. A field that is added must count only in rows that have it."""
-    return int(digest(example.document, example.references), 16)
+    return int(digest(example.document, example.references, *example.request._given.values()), 16)
 
 
 def document_key(text: str) -> int:

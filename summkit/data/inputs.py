@@ -3,6 +3,7 @@
 import sys
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
+from itertools import filterfalse
 from pathlib import Path
 from typing import Any
 
@@ -34,6 +35,7 @@ class Inputs:
         id_field: str | None = None,
         go_on: bool = False,
         input_format: str | None = None,
+        focus_field: str | None = None,
     ) -> None:
         if not paths and sys.stdin.isatty():
             raise SummkitError("There is nothing to summarize. Name a file, or pipe text in.")
@@ -45,6 +47,10 @@ class Inputs:
         self.paths = _with_format(files, input_format) if input_format else files
         self.encoding = encoding
         self.fields = Fields(document=document_field, id=id_field, required=("document",))
+        if focus_field is not None:
+            self.fields = replace(self.fields, focus=focus_field, optional=("id", "focus"))
+            for path in filterfalse(is_table, self.paths):
+                raise SummkitError(f"--focus-field names a table's column, but {path} is no table. Use --focus TEXT.")
         self.several |= is_table(self.paths[0])
         self.go_on = go_on
         self.count = self.failed_files = self.failed_rows = 0
@@ -92,7 +98,7 @@ class Inputs:
 
         for row in read_rows([path], self.fields, self.encoding, on_error):
             try:
-                example = row.example()
+                example = row.example(named_focus=True)
             except SummkitError as error:
                 on_error(error)
                 continue

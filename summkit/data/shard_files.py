@@ -9,10 +9,10 @@ import numpy as np
 import pyarrow as pa
 
 from summkit.data.arrow import ListColumn, list_column, map_columns, write_columns
-from summkit.data.example import Example
+from summkit.data.example import Example, as_document
 from summkit.data.identity import document_key, row_digest
 from summkit.data.shard import Sentences, Shard
-from summkit.text import Document, Splitter
+from summkit.text import Document, Request, Splitter
 from summkit.text.document import LIST_OF_TEXTS
 
 
@@ -22,7 +22,7 @@ def words_file(path: Path) -> Path:
 
 def write_shard(path: Path, examples: Sequence[Example], splitter: Splitter) -> None:
     """Split and tokenize. The rows' file comes last, so that its presence means a finished shard."""
-    documents = [Document.split(example.document, splitter, example.references) for example in examples]
+    documents = [as_document(example, splitter) for example in examples]
     shard = Shard.tokenize(documents)
     sources = [source.tokens for source in shard.sources]
     in_documents = np.zeros(len(shard.words), dtype=np.int64)
@@ -40,6 +40,7 @@ def write_shard(path: Path, examples: Sequence[Example], splitter: Splitter) -> 
         "key": np.array([document_key(document.text) for document in documents], dtype=np.uint64),
         "document": pa.array([document.text for document in documents], pa.large_string()),
         "references": pa.array([document.references for document in documents], pa.list_(pa.string())),
+        "focus": pa.array([example.request.focus for example in examples], pa.string()),
         "spans": list_column([np.array(document.spans, dtype=np.int32).ravel() for document in documents]),
         "tokens": list_column(sources),
         "lengths": list_column([source.lengths for source in shard.sources]),
@@ -65,7 +66,9 @@ class StoredDocuments(Sequence[Document]):
     def __getitem__(self, row: Any) -> Any:
         text = self.columns["document"][row].as_py()
         spans = [(start, end) for start, end in self.spans[row].reshape(-1, 2).tolist()]
-        return Document(text, spans, self.columns["references"][row].as_py())
+        # The first release's entries, which are still opened for their texts, lack this column.
+        focus = self.columns["focus"][row].as_py() if "focus" in self.columns.schema.names else None
+        return Document(text, spans, self.columns["references"][row].as_py(), request=Request(focus))
 
 
 def read_shard(path: Path) -> Shard:
@@ -91,6 +94,7 @@ def shard_totals(path: Path) -> Counter[str]:
         tokens=len(columns["tokens"].values),
         words=int(columns["words"].to_numpy().sum()),
         lists_of_texts=int(columns["lists_of_texts"].to_numpy().sum()),
+        queries=columns.num_rows - columns["focus"].null_count,
         summary_sentences=len(columns["summary_lengths"].values),
         summary_words=int(columns["summary_words"].to_numpy().sum()),
     )

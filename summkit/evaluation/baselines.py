@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import replace
 from itertools import islice, tee
 from typing import Any
 
@@ -14,7 +15,7 @@ from summkit.metrics.rouge import Tokenizer, rouge
 from summkit.summarizer import Length, Summarizer, Summary
 from summkit.summarizer.loading import load_method
 from summkit.summarizer.method import DEFAULT_METHOD, versions_of
-from summkit.text import Document
+from summkit.text import Document, Request
 
 BASELINES = {
     "lead_3": "Lead-3",
@@ -62,8 +63,10 @@ def compare_with_baselines(
         equal = Length(sentences=_lead_count(document, len(summary.text.split())))
         methods = (lead, lead, default, default, oracle)
         lengths = (Length(sentences=3), equal, Length(), Length(words=budget), Length())
+        # Only the default method is told a query. Lead and the oracle are as everyone computes them.
+        plain = replace(document, request=Request())
         others = [
-            next(method.summarize_documents([document], length))
+            next(method.summarize_documents([document if method is default else plain], length))
             for method, length in zip(methods, lengths, strict=True)
         ]
         for name, other in zip(BASELINES, others, strict=True):

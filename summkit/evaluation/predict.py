@@ -4,16 +4,15 @@ from collections.abc import Iterable, Iterator
 from itertools import tee
 from typing import Any
 
-from summkit.data.example import Example
+from summkit.data.example import Example, as_document
 from summkit.summarizer import Length, Summarizer, Summary
-from summkit.text import Document
 from summkit.text.document import as_string
 
 
 def predict(summarizer: Summarizer, examples: Iterable[Example], length: Length) -> Iterator[tuple[Example, Summary]]:
     """Lazily pair each row with its summary."""
     examples, copies = tee(examples)
-    documents = (Document.split(row.document, summarizer.splitter, row.references or [""]) for row in copies)
+    documents = (as_document(row, summarizer.splitter) for row in copies)
     return zip(examples, summarizer.summarize_documents(documents, length), strict=True)
 
 

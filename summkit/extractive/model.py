@@ -13,15 +13,15 @@ from summkit import console
 from summkit.config import Count, Fraction, Spec
 from summkit.data.batching import padded_batches
 from summkit.data.corpus import Corpus
-from summkit.data.featurizer import Features, Featurizer, featurize
-from summkit.data.shard import Shard
-from summkit.data.shard_files import sentence_counts
+from summkit.data.featurizer import Features, Featurizer
 from summkit.data.word_vectors import Word2Vec
 from summkit.extractive.document_encoders import DocumentEncoder
 from summkit.extractive.dropout import Dropout
 from summkit.extractive.encoded import Encoded, mean_state
 from summkit.extractive.extractor import STOP, Extractor
 from summkit.extractive.labels import Labels
+from summkit.extractive.reach import joined, training_sizes, usual_sentences, with_unread
+from summkit.extractive.requests import FocusMatches, FocusReader, TopicReader
 from summkit.extractive.reranker import Reranker, RerankerInputs
 from summkit.extractive.sentence_batch import SentenceBatch
 from summkit.extractive.sentence_encoders import SentenceEncoder
@@ -32,23 +32,24 @@ from summkit.fusion.base import figure_terms
 from summkit.runtime.hardware import send
 from summkit.summarizer import Length, Summarizer
 from summkit.summarizer.assets import Assets
+from summkit.summarizer.narrowing import most_relevant
 from summkit.summarizer.ranking import Ranking, RankingSummarizer
 from summkit.summarizer.terms import Terms
-from summkit.summarizer.trainable import TrainableSummarizer
 from summkit.text import Document
 from summkit.text.body import Body
 from summkit.text.document import MAX_CHARACTERS
 from summkit.topics import TopicModel
+from summkit.topics.sentences import ContentWords
+from summkit.topics.steerable import Steerable
 
 _SENTENCES_A_BATCH = 4096
-_AUTO_SHARE = 0.98
-_AUTO_SENTENCES = (60, 1000)
 
 
 @Summarizer.register("extractive")
-class NeuralExtractive(RankingSummarizer, TrainableSummarizer):
+class NeuralExtractive(RankingSummarizer, Steerable):
     """Encodes sentences, then the document, mixes in its topics, and lets an extractor choose."""
 
+    honours = frozenset({"focus", "topic"})
     window = 512
 
     def __init__(
@@ -71,11 +72,12 @@ class NeuralExtractive(RankingSummarizer, TrainableSummarizer):
         labels: Spec[Labels] = Spec("recall"),
         dropout: Fraction = 0.0,
         readable: bool = False,
+        learn_focus: bool = True,
         **common: Any,
     ) -> None:
         super().__init__(assets, **common)
         self.max_sentences: int = (
-            assets.measured("max_sentences", _usual_sentences) if max_sentences == "auto" else max_sentences
+            assets.measured("max_sentences", usual_sentences) if max_sentences == "auto" else max_sentences
         )
         self.max_sentence_tokens = max_sentence_tokens
         self._readable = readable
@@ -102,9 +104,15 @@ class NeuralExtractive(RankingSummarizer, TrainableSummarizer):
         self.reranker = None
         if reranker:
             self.reranker = reranker.build(RerankerInputs(self.vocabulary, self.embedding, self.hidden_size))
+        self.topic_reader = TopicReader(inputs.output_size) if self.steered_share else None
+        self.focus_reader = None
+        if learn_focus and "focus" in self.honours and assets.flag("has_queries", _has_queries):
+            self.focus_reader = FocusReader(inputs.output_size)
+            self._learned |= {"focus"}
 
     @classmethod
     def check(cls, options: Mapping[str, Any]) -> Iterator[str]:
+        yield from super().check(options)
         if options["topic_model"] is None and options["fusion"].type != "none":
             yield f"the fusion '{options['fusion'].type}' needs a topic_model, such as 'gsm'."
         for feature in options["features"] or ():
@@ -124,7 +132,7 @@ class NeuralExtractive(RankingSummarizer, TrainableSummarizer):
         return self.sentence_encoder.rate_scales()
 
     def describe_cuts(self, corpus: Corpus) -> Iterator[str]:
-        sizes = _training_sizes(corpus)
+        sizes = training_sizes(corpus)
         if longer := int((sizes > self.max_sentences).sum()):
             unread = console.percentage(np.maximum(sizes - self.max_sentences, 0).sum() / sizes.sum())
             yield (
@@ -148,16 +156,24 @@ class NeuralExtractive(RankingSummarizer, TrainableSummarizer):
         words = WordIds(self.vocabulary, self.max_sentences, self.max_sentence_tokens if training else None)
         readers = [self.sentence_encoder, *self.features, self.extractor, *filter(None, [self.reranker])]
         asked = {each.name: each for reader in readers for each in reader.featurizers(self.max_sentences)}
+        if self.focus_reader:
+            asked["focus"] = FocusMatches(self.max_sentences)
+        if self.topic_reader:
+            asked["content_words"] = ContentWords(self.topic_model.vocabulary, self.max_sentences)
         return [words, *([self.topic_model.bags] if self.topic_model else []), *asked.values()]
 
     def featurizers(self) -> list[Featurizer]:
-        return [*self.input_featurizers(), self.labels.build(self.max_sentences)]
+        return self._with_joined([*self.input_featurizers(), self.labels.build(self.max_sentences)])
 
     def encode(self, rows: Sequence[Features]) -> Encoded:
         device = self.hardware.device
         batch = SentenceBatch.collate(rows, device)
         sentences = self.dropout(self.sentence_encoder(self.dropout(self.embedding(batch.words)), batch))
         output = self.topic_model.read(rows, device) if self.topic_model else None
+        if self.focus_reader:
+            sentences = sentences + self.focus_reader(sentences, rows)
+        if self.topic_reader:
+            sentences = sentences + self.topic_reader(sentences, rows, self.topic_model)
         for feature in self.features:
             sentences = sentences + feature(rows, output and output.topics)
 
@@ -178,6 +194,7 @@ class NeuralExtractive(RankingSummarizer, TrainableSummarizer):
         return encoded.topic_terms(topic_weight) | (self.reranker.terms(encoded) if self.reranker else {})
 
     def supervised_terms(self, rows: Sequence[Features], topic_weight: float) -> Terms:
+        rows = self._steered(rows)
         picks = [row["labels"][: self.extractor.max_picks] for row in rows]
         labels = np.full((len(rows), max(map(len, picks)) + 1), STOP)
         for padded, row in zip(labels, picks, strict=True):
@@ -189,14 +206,20 @@ class NeuralExtractive(RankingSummarizer, TrainableSummarizer):
     def read_everything(self) -> None:
         self.max_sentences = MAX_CHARACTERS
 
+    def _narrowed(self, body: Body, length: Length) -> Body:
+        """For what it has learned to follow, it reads as much as it can."""
+        if body.request._given.keys() - self._learned:
+            body = super()._narrowed(body, length)
+        return most_relevant(body, self.max_sentences)
+
     def rank(self, documents: Sequence[Document], length: Length) -> list[Ranking]:
         parts = [each.parts(self.max_sentences) if isinstance(each, Body) else [each] for each in documents]
         rankings = iter(self._rank_openings(list(chain.from_iterable(parts)), length))
-        return [_joined(list(islice(rankings, len(each)))) for each in parts]
+        return [joined(list(islice(rankings, len(each)))) for each in parts]
 
     def _rank_openings(self, documents: Sequence[Document], length: Length) -> list[Ranking]:
         unlabelled = [replace(document, references=()) for document in documents]
-        rows = featurize(Shard.tokenize(unlabelled), self.input_featurizers(training=False))
+        rows = self._featurized(unlabelled, self.input_featurizers(training=False))
         rankings: dict[int, Ranking] = {}
         with self.inference():
             for group in padded_batches([len(row["sentence_lengths"]) for row in rows], _SENTENCES_A_BATCH):
@@ -205,38 +228,8 @@ class NeuralExtractive(RankingSummarizer, TrainableSummarizer):
                 if self.reranker:
                     ranked = self.reranker.rerank(encoded, ranked, [unlabelled[index] for index in group], length)
                 rankings.update(zip(group, ranked, strict=True))
-        return [_with_unread(rankings[index], len(document.spans)) for index, document in enumerate(documents)]
+        return [with_unread(rankings[index], len(document.spans)) for index, document in enumerate(documents)]
 
 
-def _training_sizes(corpus: Corpus) -> np.ndarray:
-    return np.concatenate([sentence_counts(path) for path in corpus.shard_paths("train")])
-
-
-def _usual_sentences(corpus: Corpus) -> int:
-    """Enough for nearly all of the training documents."""
-    return int(np.clip(np.quantile(_training_sizes(corpus), _AUTO_SHARE, method="higher"), *_AUTO_SENTENCES))
-
-
-def _joined(parts: Sequence[Ranking]) -> Ranking:
-    """A book's ranking, from those of its parts: first each part's best, then each part's second."""
-    if len(parts) == 1:
-        return parts[0]
-    scores, ranks = list[float](), list[int]()
-    for part in parts:
-        scores += part.scores
-        ranks += np.argsort(part.order).tolist()
-    order = sorted(range(len(scores)), key=lambda index: (ranks[index], -scores[index]))
-    return Ranking(order, scores, max(part.count for part in parts))
-
-
-def _with_unread(ranking: Ranking, total: int) -> Ranking:
-    """Rank the sentences past the model's limit last, and say so."""
-    read = len(ranking.order)
-    if read == total:
-        return ranking
-    warning = (
-        f"The model read the first {read:,} of {total:,} sentences. "
-        f"To read them all, add --set model.max_sentences={total}."
-    )
-    order, scores = [*ranking.order, *range(read, total)], [*ranking.scores, *[0.0] * (total - read)]
-    return replace(ranking, order=order, scores=scores, warnings=[warning])
+def _has_queries(corpus: Corpus) -> bool:
+    return bool(corpus.totals["train"].get("queries"))

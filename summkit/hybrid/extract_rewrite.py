@@ -24,6 +24,7 @@ from summkit.text import Document
 class ExtractRewrite(NeuralExtractive):
     """The `extractive` model, with its picks rewritten by a trained and frozen `rewriter`."""
 
+    honours = NeuralExtractive.honours
     part_options = ("rewriter",)
 
     def __init__(self, assets: Assets, *, rewriter: NameOrFolder, **common: Any) -> None:

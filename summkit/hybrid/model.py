@@ -12,6 +12,8 @@ from summkit.summarizer import Summarizer
 class Hybrid(Abstractive):
     """An abstractor that also trains on what its frozen `extractor` chooses. Topics still come from everything."""
 
+    honours = Abstractive.honours
+
     @classmethod
     def check(cls, options: Mapping[str, Any]) -> Iterator[str]:
         yield from super().check(options)

@@ -13,6 +13,7 @@ from summkit.hybrid.pairs import Pairs
 from summkit.hybrid.rerank import least_repetitive
 from summkit.summarizer import Length, Summarizer, Summary
 from summkit.summarizer.assets import Assets
+from summkit.summarizer.narrowing import passages_to_rank
 from summkit.summarizer.passage import choose
 from summkit.summarizer.ranking import Ranking, extract
 from summkit.summarizer.terms import Terms
@@ -26,6 +27,8 @@ _SPARE = 2
 @Summarizer.register("rewriter")
 class Rewriter(Abstractive):
     """Learns to turn a source sentence into a reference sentence, and rewrites what its `extractor` picks."""
+
+    honours = frozenset({"focus"})
 
     def __init__(self, assets: Assets, *, labels: LcsMeasure = "recall", rerank: bool = True, **common: Any) -> None:
         super().__init__(assets, **common)
@@ -45,6 +48,9 @@ class Rewriter(Abstractive):
 
     def supervised_terms(self, rows: Sequence[Features], topic_weight: float) -> Terms:
         return super().supervised_terms([pair for row in rows for pair in self.pairs.unpack(row)], topic_weight)
+
+    def _narrowed(self, body: Body, length: Length) -> Body:
+        return passages_to_rank(body, length)
 
     def summarize_batch(self, documents: Sequence[Document], length: Length) -> list[Summary]:
         assert self.passages

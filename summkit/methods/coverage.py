@@ -9,13 +9,14 @@ import numpy as np
 
 from summkit.config import NonNegative
 from summkit.methods.emphasis import emphasis, titles
-from summkit.methods.term_counts import TermCounts
 from summkit.summarizer import Length, Summarizer
 from summkit.summarizer.method import Method
 from summkit.summarizer.passage import FULL_SHARE, PATIENCE, Passage
 from summkit.summarizer.ranking import DEFAULT_SENTENCES, Ranking
 from summkit.text import Document
 from summkit.text.body import Body
+from summkit.text.stop_words import SPOKEN_WORDS
+from summkit.text.term_counts import TermCounts
 from summkit.text.tokens import is_closed
 from summkit.text.wholeness import ends_on_stop
 
@@ -25,6 +26,11 @@ _MENTION_DECAY = 0.5
 _SENTENCE_DECAY = 0.07
 _STOP_WORD_WORTH = 0.5
 _OVERHEAD_WORDS = 5
+
+# And these on the validation splits of QMSum, SQuALITY and NEWTS.
+_RELEVANCE_POWER = 0.7
+_POSITION_IF_FLAT = 2.5
+_POSITION_IF_GENERAL = 0.5
 
 _TELLING_WORDS = 5
 """With fewer distinct content words, a sentence is mostly a filler."""
@@ -46,6 +52,8 @@ _Gains = Callable[[np.ndarray], np.ndarray]
 class Coverage(Method):
     """Takes the sentences that best cover the words which a summary is likely to have, and favours early ones."""
 
+    honours = frozenset({"focus"})
+
     def __init__(self, *, position_weight: NonNegative = 1.0, **common: Any) -> None:
         super().__init__(**common)
         self.position_weight = position_weight
@@ -53,14 +61,27 @@ class Coverage(Method):
     def rank(self, documents: Sequence[Document], length: Length) -> list[Ranking]:
         return [self._rank(document, length) for document in documents]
 
+    def _narrowed(self, body: Body, length: Length) -> Body:
+        """It weighs the whole document by relevance, which beats choosing among the best passages alone."""
+        return body
+
     def _rank(self, document: Document, length: Length) -> Ranking:
-        table, budget = TermCounts.of(document), length.word_budget(document.text)
-        wanted = length.sentences or DEFAULT_SENTENCES
         body = document if isinstance(document, Body) else None
+        table, budget = body.table if body else TermCounts.of(document), length.word_budget(document.text)
+        wanted = length.sentences or DEFAULT_SENTENCES
         # A book doesn't say the most at its start, and of its thousands of sentences some are all stop words.
         book = bool(body and body.is_book)
         position_weight = 0 if book else self.position_weight
-        rates = _rates(table, wanted * _SENTENCE_WORDS if budget is None else budget, position_weight)
+        relevance = np.ones(1)
+        if body and body.relevance is not None:
+            relevance = body.relevance
+            # The more a request tells the sentences apart, the less their places matter.
+            position_weight *= _POSITION_IF_FLAT * relevance.min() / relevance.max()
+        elif document.request:
+            position_weight *= _POSITION_IF_GENERAL
+        rates = _rates(table, wanted * _SENTENCE_WORDS if budget is None else budget, position_weight, relevance)
+        if document.request:
+            rates[table.terms_of(SPOKEN_WORDS)] = 0
         if body and (named := titles(body)):
             counts = table.by_term(np.isin(table.sentences, named)) * table.is_content
             rates += _TITLE_SHARE * rates.sum() * counts / max(counts.sum(), _TITLE_WORDS)
@@ -68,7 +89,9 @@ class Coverage(Method):
         again = rates / (1 + rates)
         worth = (rates * np.where(table.is_content, 1, 0 if book else _STOP_WORD_WORTH))[table.terms]
         worth *= 1 - again[table.terms] ** table.counts
-        merit = _priors(document, table, position_weight) / (table.lengths + _OVERHEAD_WORDS)
+        merit = (
+            _priors(document, table, position_weight) * relevance**_RELEVANCE_POWER / (table.lengths + _OVERHEAD_WORDS)
+        )
         content = table.is_content[table.terms]
         content_words = np.maximum(table.by_sentence(content), 1)
         if body:
@@ -135,10 +158,10 @@ def _picks_at_once(picks: Sequence[int]) -> int:
     return 1 + len(picks) // _SINGLE_PICKS * 8
 
 
-def _rates(table: TermCounts, words: int, position_weight: float) -> np.ndarray:
+def _rates(table: TermCounts, words: int, position_weight: float, relevance: np.ndarray) -> np.ndarray:
     """How often a summary of this many words is expected to have each term."""
     weights = (1 + np.arange(len(table.lengths)) / _OPENING_SENTENCES) ** (-_MENTION_DECAY * position_weight)
-    counts = table.by_term(table.counts * weights[table.sentences])
+    counts = table.by_term(table.counts * (weights * relevance)[table.sentences])
     return words * counts / (counts.sum() or 1)
 
 

@@ -12,6 +12,7 @@ from summkit.text import Document
 class Lead(Method):
     """The first sentences."""
 
+    honours = frozenset({"focus"})
     _is_baseline = True
 
     def rank(self, documents: Sequence[Document], length: Length) -> list[Ranking]:

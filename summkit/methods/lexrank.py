@@ -6,11 +6,11 @@ from typing import Annotated, Any
 import numpy as np
 from pydantic import Field
 
-from summkit.methods.term_counts import TermCounts
 from summkit.summarizer import Length, Summarizer
 from summkit.summarizer.method import Method
 from summkit.summarizer.ranking import Ranking
 from summkit.text import Document
+from summkit.text.term_counts import TermCounts
 
 _ROUNDS = 200
 _TOLERANCE = 1e-8
@@ -19,6 +19,8 @@ _TOLERANCE = 1e-8
 @Summarizer.register("lexrank")
 class LexRank(Method):
     """Continuous LexRank: PageRank over the cosines between the sentences' tf-idf vectors."""
+
+    honours = frozenset({"focus"})
 
     def __init__(self, *, damping: Annotated[float, Field(gt=0, lt=1)] = 0.85, **common: Any) -> None:
         super().__init__(**common)

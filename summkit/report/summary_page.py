@@ -1,14 +1,16 @@
 """A page that shows each summary beside its document."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import timedelta
+from itertools import accumulate, count
 from typing import Any
 
-from summkit.data.example import Example
+from summkit.data.example import Example, as_document
 from summkit.report.pages import fill
 from summkit.summarizer import Sentence, Summarizer, Summary
 from summkit.summarizer.run_on import in_pieces
+from summkit.summarizer.summary import topic_heading
 from summkit.text import Document
 from summkit.text.blocks import Place, Role, Structured
 from summkit.text.body import Body, body_of
@@ -35,33 +37,42 @@ class Piece:
     """The page or the speaker, where either changes."""
 
 
-def render(summarizer: Summarizer, name: str, results: Iterable[tuple[Example, Summary]]) -> Iterator[str]:
+def render(summarizer: Summarizer, name: str, answers: Iterable[tuple[Example, Sequence[Summary]]]) -> Iterator[str]:
     """The page in pieces, a document at a time."""
     topics = None
     if getattr(summarizer, "topic_model", None):
         from summkit.evaluation.topics import TopicReport
 
         topics = TopicReport(summarizer, name)
-    sections = (_section(summarizer, example, summary, topics) for example, summary in results)
+    sections = (_section(summarizer, example, summaries, topics) for example, summaries in answers)
     return fill("summary_page.html", model=name, sections=sections)
 
 
-def _section(summarizer: Summarizer, example: Example, summary: Summary, topics: Any) -> dict[str, Any]:
-    document = Document.split(example.document, summarizer.splitter)
+def _section(summarizer: Summarizer, example: Example, summaries: Sequence[Summary], topics: Any) -> dict[str, Any]:
+    document = as_document(example, summarizer.splitter)
     body = body_of(document, summarizer._readable, with_headings=False)
-    if len(summary.document_scores) > len(body.outline.roles if isinstance(body, Body) else body.spans):
+    if len(summaries[0].document_scores) > len(body.outline.roles if isinstance(body, Body) else body.spans):
         body = body_of(in_pieces(document, summarizer.splitter), summarizer._readable, with_headings=False)
     shown = []
     if topics and document.spans:
         words, (found,) = topics.top_words(_TOPIC_WORDS), topics.mixtures([example])
-        shown = sorted(zip(found["mixture"], words, strict=True), reverse=True)[:_TOPICS_SHOWN]
+        shown = sorted(zip(found["mixture"], count(), words, strict=False), reverse=True)[:_TOPICS_SHOWN]
+    sentences = [sentence for summary in summaries for sentence in summary.sentences]
+    # Each of several summaries scores the sentences in its own way.
+    scores = summaries[0].document_scores if len(summaries) == 1 else ()
+    firsts = accumulate((len(summary.sentences) for summary in summaries), initial=1)
     return {
         "id": str(example.id),
-        "summary": summary,
-        "summary_words": len(summary.text.split()),
+        "focus": example.request.focus,
+        "summaries": [
+            (topic_heading(each), first, each.sentences) for each, first in zip(summaries, firsts, strict=False)
+        ],
+        "warnings": list(dict.fromkeys(warning for summary in summaries for warning in summary.warnings)),
+        "scored": len(scores) > 0,
+        "summary_words": sum(len(summary.text.split()) for summary in summaries),
         "words": len(document.text.split()),
-        "pieces": _pieces(body, summary),
-        "places": [_place(each) for each in summary.sentences],
+        "pieces": _pieces(body, sentences, scores),
+        "places": list(map(_place, sentences)),
         "topics": shown,
     }
 
@@ -71,16 +82,16 @@ def _place(sentence: Sentence) -> str:
     return ", ".join(filter(None, (f"page {sentence.page}" if sentence.page else None, sentence.speaker, time)))
 
 
-def _pieces(body: Document, summary: Summary) -> Iterator[Piece]:
+def _pieces(body: Document, sentences: Sequence[Sentence], scores: Sequence[float]) -> Iterator[Piece]:
     document, roles = body, dict[int, Role]()
     if isinstance(body, Body):
         document, roles = body.outline.document, dict(enumerate(body.outline.roles))
         for index in body.origins:
             del roles[index]
     cited: dict[int, list[int]] = {}
-    for number, sentence in enumerate(summary.sentences, start=1):
+    for number, sentence in enumerate(sentences, start=1):
         cited.setdefault(sentence.start, []).append(number)
-    text, scores = document.text, summary.document_scores
+    text = document.text
     lowest, highest = min(scores, default=0), max(scores, default=0)
     position, page, speaker = 0, 0, None
     for index, (start, end) in enumerate(document.spans):

@@ -61,6 +61,11 @@ class Assets:
             raise SummkitError(f"The archive has no {file}, so '{name}' can't be 'auto'. Give it a number.")
         return self.files[file]
 
+    def flag(self, name: str, measure: Callable[[Corpus], bool]) -> bool:
+        """As `measured`. It is false in an archive that is older than the question."""
+        asked = self.corpus is not None or bool(self._folder and (self._folder / f"{name}.json").exists())
+        return asked and bool(self.measured(name, measure))
+
     def part(self, name: str) -> str | Path:
         """A method's name, or the archive of a model that this one uses. This one's archive keeps a copy."""
         place = f"parts/{hashlib.sha256(name.encode()).hexdigest()[:12]}"

@@ -4,22 +4,24 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import compress
+from typing import Any, overload
 
 from summkit.config import Component
 from summkit.data.batching import chunks
 from summkit.errors import SummkitError
-from summkit.summarizer.length import Length
+from summkit.summarizer.following import Following
+from summkit.summarizer.length import Length, or_short
 from summkit.summarizer.run_on import has_run_on, in_pieces
 from summkit.summarizer.summary import Summary
-from summkit.text import Document, Splitter
+from summkit.text import Document, Request, Splitter
 from summkit.text.blocks import Structured
-from summkit.text.body import Body, body_of
+from summkit.text.body import Body
 from summkit.text.document import Text
 
 _WINDOW_CHARACTERS = 2_000_000
 
 
-class Summarizer(Component, ABC):
+class Summarizer(Following, Component, ABC):
     """Turns documents into summaries."""
 
     kind = "summarizer"
@@ -31,16 +33,34 @@ class Summarizer(Component, ABC):
     """How many documents `summarize_many` reads ahead, at most, to batch those of like size."""
     _reads_marks = False
     """Whether it is given a document of marks alone, such as "* * *". A network could only invent from one."""
-    _reads_headings = False
-    """Whether a document's headings are among the sentences that it is given. They are never to be picked."""
-    _readable = False
-    """Whether it also looks for the structure of plain text, and draws on the whole of a book."""
 
-    def summarize(
-        self, text: Text, *, sentences: int | None = None, words: int | None = None, ratio: float | None = None
-    ) -> Summary:
-        """Summarize running text or a list of sentences, within at most one of the three limits."""
-        return next(self.summarize_many([text], sentences=sentences, words=words, ratio=ratio))
+    @overload
+    def summarize(self, text: Text, *, by_topic: None = None, **options: Any) -> Summary: ...
+
+    @overload
+    def summarize(self, text: Text, *, by_topic: int, **options: Any) -> list[Summary]: ...
+
+    def summarize(  # type: ignore[misc]
+        self,
+        text: Text,
+        *,
+        sentences: int | None = None,
+        words: int | None = None,
+        ratio: float | None = None,
+        focus: str | None = None,
+        topic: int | None = None,
+        by_topic: int | None = None,
+    ) -> Summary | list[Summary]:
+        """Summarize running text or a list of sentences, within at most one of the three limits.
+
+        `focus` is a question or a subject for it to be about, and `topic` the number of one of the model's topics.
+        `by_topic` gives a list instead: a summary for each of that many main topics of the text.
+        """
+        # Only what is given, since a subclass's own summarize_many may know none of them.
+        asked: dict[str, Any] = self._check(Request(focus, topic), by_topic)._given
+        asked |= {} if by_topic is None else {"by_topic": by_topic}
+        summaries = self.summarize_many([text], sentences=sentences, words=words, ratio=ratio, **asked)
+        return next(summaries) if by_topic is None else list(summaries)
 
     def summarize_many(
         self,
@@ -49,17 +69,26 @@ class Summarizer(Component, ABC):
         sentences: int | None = None,
         words: int | None = None,
         ratio: float | None = None,
+        focus: str | None = None,
+        topic: int | None = None,
+        by_topic: int | None = None,
     ) -> Iterator[Summary]:
-        """Lazily yield a summary for each text, in order."""
+        """Lazily yield a summary for each text, in order; or `by_topic` summaries for each."""
         if isinstance(texts, str):
             raise SummkitError("summarize_many takes several texts. For one, call summarize.")
         self.require_no_references()
-        documents = (Document.split(text, self.splitter) for text in texts)
-        return self.summarize_documents(documents, Length(sentences, words, ratio))
+        request, length = self._check(Request(focus, topic), by_topic), Length(sentences, words, ratio)
+        documents = (Document.split(text, self.splitter, request=request) for text in texts)
+        if by_topic is None:
+            return self.summarize_documents(documents, length)
+        asked = (replace(each, request=new) for each in documents for new in self._by_topic(each, by_topic))
+        return self.summarize_documents(asked, or_short(length))
 
     def summarize_documents(self, documents: Iterable[Document], length: Length) -> Iterator[Summary]:
         """As `summarize_many`, for documents that are already split."""
         for window in chunks(documents, lambda document: len(document.text), _WINDOW_CHARACTERS, self.window):
+            for request in {document.request for document in window}:
+                self._check(request)
             worded = [bool(document.spans) and any(map(str.isalnum, document.text)) for document in window]
             read = [
                 words or (self._reads_marks and bool(each.spans)) for each, words in zip(window, worded, strict=True)
@@ -67,14 +96,20 @@ class Summarizer(Component, ABC):
             summaries = iter(self._summarize_bodies(list(compress(window, read)), length) if any(read) else ())
             for document, has_words, is_read in zip(window, worded, read, strict=True):
                 summary = self._of_ordinary_length(next(summaries), document, length) if is_read else Summary([])
+                if document.request:
+                    summary = self._labelled(summary, document.request)
                 warnings = list(document.warnings)
                 if not has_words:
                     warnings.append("The document has no words." if document.spans else "The document is empty.")
                 yield replace(summary, warnings=[*warnings, *summary.warnings]) if warnings else summary
 
     def _summarize_bodies(self, documents: Sequence[Document], length: Length) -> list[Summary]:
-        bodies = [body_of(document, self._readable, self._reads_headings) for document in documents]
-        return list(map(_in_whole_document, self.summarize_batch(bodies, length), bodies))
+        bodies, warnings = zip(*(self._reading(document, length) for document in documents), strict=True)
+        summaries = map(_in_whole_document, self.summarize_batch(list(bodies), length), bodies)
+        return [
+            replace(summary, warnings=[*doubted, *summary.warnings]) if doubted else summary
+            for summary, doubted in zip(summaries, warnings, strict=True)
+        ]
 
     def _of_ordinary_length(self, summary: Summary, document: Document, length: Length) -> Summary:
         """A limit in words has already cut what it must."""

@@ -27,3 +27,8 @@ class Length:
         if self.ratio is None:
             return self.words
         return int(self.ratio * len(text.split()) + 1e-9)  # 0.29 * 100 falls just short of 29.
+
+
+def or_short(length: Length) -> Length:
+    """For one of several summaries of a document."""
+    return Length(sentences=2) if length == Length() else length

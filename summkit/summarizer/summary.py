@@ -30,6 +30,10 @@ class Summary:
     warnings: list[str] = field(default_factory=list)
     document_scores: Sequence[float] = field(default=(), repr=False, compare=False)
     """A score for each of the document's sentences, if the summarizer ranked them."""
+    focus: str | None = None
+    topic: int | None = None
+    topic_words: Sequence[str] = ()
+    """What it was asked to be about."""
 
     @property
     def text(self) -> str:
@@ -41,12 +45,18 @@ class Summary:
 
     def to_row(self, id: str | int) -> dict[str, Any]:
         """The summary as a row of `--format jsonl`."""
+        asked = {"focus": self.focus, "topic": self.topic, "topic_words": list(self.topic_words) or None}
         return {
             "id": id,
+            **{key: value for key, value in asked.items() if value is not None},
             "summary": self.text,
             "sentences": [{key: v for key, v in vars(each).items() if v is not None} for each in self.sentences],
             "warnings": self.warnings,
         }
+
+
+def topic_heading(summary: Summary) -> str:
+    return "" if summary.topic is None else f"Topic {summary.topic}: {', '.join(summary.topic_words)}"
 
 
 def _unwrapped(sentence: str) -> str:

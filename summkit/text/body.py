@@ -2,9 +2,12 @@
 
 import re
 from collections.abc import Collection, Iterable, Sequence
+from copy import copy
 from dataclasses import dataclass, field
 from functools import cached_property
-from itertools import filterfalse, repeat
+from itertools import filterfalse, pairwise, repeat
+
+import numpy as np
 
 from summkit.text.blocks import HEADINGS, Structured
 from summkit.text.document import Document
@@ -14,6 +17,7 @@ from summkit.text.roles import stock_role
 from summkit.text.rule_splitter import SUMMARY_SPLITTER
 from summkit.text.signposts import points_elsewhere
 from summkit.text.stop_words import STOP_WORDS
+from summkit.text.term_counts import TermCounts
 from summkit.text.tokens import lowered_words
 from summkit.text.wholeness import Grade, ends_on_stop, grade
 
@@ -22,7 +26,7 @@ _CLOSED_SHARE = 0.4
 _ENOUGH_SENTENCES = 15
 _PHRASE_WORDS = 4
 _EXAMINED = 5000
-_LONGEST_CHAIN = 5
+LONGEST_CHAIN = 5
 _OPENING_WORDS = 8
 _MORE_WORDS = re.compile(r"(?<=\w) \w")
 _CITED_AUTHORS = re.compile(r"\bet al ?\.\Z")
@@ -42,6 +46,8 @@ class Body(Document):
     candidates: Sequence[bool] = ()
     """Whether its role lets it be picked."""
     is_book: bool = False
+    relevance: np.ndarray | None = field(default=None, repr=False, compare=False)
+    """How much each sentence has to do with the request, from 0 to 1."""
     _grades: dict[int, Grade] = field(default_factory=dict, repr=False)
     _standing: dict[int, bool] = field(default_factory=dict, repr=False)
     _needs: dict[int, str | None] = field(default_factory=dict, repr=False)
@@ -64,7 +70,7 @@ class Body(Document):
 
     def chain(self, index: int) -> range | None:
         """The sentence, after those that it leans on. None if it can't stand in a passage even with them."""
-        for first in range(index, max(index - _LONGEST_CHAIN, -1), -1):
+        for first in range(index, max(index - LONGEST_CHAIN, -1), -1):
             if not self.stands(first):
                 break
             if self.needs(first) is None:
@@ -113,11 +119,43 @@ class Body(Document):
         count = -(-len(self.spans) // sentences)
         if not self.is_book or count == 1:
             return [self]
-        cuts = [slice(n * len(self.spans) // count, (n + 1) * len(self.spans) // count) for n in range(count)]
-        return [
-            Body(self.text, self.spans[cut], (), (), self.outline, self.origins[cut], self.candidates[cut])
-            for cut in cuts
-        ]
+        ends = [number * len(self.spans) // count for number in range(count + 1)]
+        return [self._of(range(start, end)) for start, end in pairwise(ends)]
+
+    def weighed(self, relevance: np.ndarray) -> "Body":
+        """A summary on one subject need not draw on the whole of a book."""
+        return self._but(relevance=relevance if self.relevance is None else relevance * self.relevance, is_book=False)
+
+    def without(self, barred: Collection[int]) -> "Body":
+        """Those sentences are still read, but can't be picked, and so nothing can lean on them."""
+        candidates = [wanted and index not in barred for index, wanted in enumerate(self.candidates)]
+        grades = self._grades | dict.fromkeys(barred, Grade.BROKEN)
+        return self._but(candidates=candidates, _grades=grades, _standing={}, _opening=self._opening)
+
+    def _but(self, **changes: object) -> "Body":
+        """Unlike `replace`, this keeps what is known of it so far."""
+        body = copy(self)
+        vars(body).update(changes)
+        return body
+
+    def only(self, kept: Sequence[int]) -> "Body":
+        """Some of its sentences, each still judged by the neighbours that it had."""
+        body = self._of(kept)
+        for place, index in enumerate(kept[:_EXAMINED]):
+            body._grades[place], body._needs[place] = self.grade(index), self.needs(index)
+        return body
+
+    def _of(self, kept: Sequence[int]) -> "Body":
+        return Body(
+            self.text,
+            [self.spans[index] for index in kept],
+            self.references,
+            outline=self.outline,
+            origins=[self.origins[index] for index in kept],
+            candidates=[self.candidates[index] for index in kept],
+            relevance=None if self.relevance is None else self.relevance[list(kept)],
+            request=self.request,
+        )
 
     def _is_piece(self, index: int) -> bool:
         """Of run-on text, which has nothing better. Nothing else ends in the middle of a line without a stop."""
@@ -151,6 +189,10 @@ class Body(Document):
         return self._words[index]
 
     @cached_property
+    def table(self) -> TermCounts:
+        return TermCounts.of(self)
+
+    @cached_property
     def _opening(self) -> int:
         """The first sentence has nothing to lean on."""
         return next((index for index, wanted in enumerate(self.candidates) if wanted), 0)
@@ -168,10 +210,12 @@ class Body(Document):
 
 
 def body_of(document: Document, readable: bool, with_headings: bool) -> Document:
-    """A file's structure counts for every summarizer. That of plain text is looked for only by a `readable` one.
+    """A file's structure counts for every summarizer. That of plain text is looked for only by a `readable` one,
+    or for a request.
 
     Headings tell a ranking what matters, so they can stay in, though not to be picked.
     """
+    readable = readable or bool(document.request)
     if not document.spans or isinstance(document, Body) or not (readable or isinstance(document.text, Structured)):
         return document
     outline = Outline.of(document)
@@ -180,11 +224,12 @@ def body_of(document: Document, readable: bool, with_headings: bool) -> Document
     kept = [index for index, role in enumerate(outline.roles) if role in shown]
     spans = spans if len(kept) == len(spans) else [spans[index] for index in kept]
     candidates, book = [outline.roles[index] in wanted for index in kept], readable and outline.is_book()
-    return Body(document.text, spans, document.references, document.warnings, outline, kept, candidates, book)
+    about = document.references, document.warnings
+    return Body(document.text, spans, *about, outline, kept, candidates, book, request=document.request)
 
 
 def prose_of(document: Document) -> Document:
     """For a model that reads running text: a body's sentences as a text of their own."""
     if not isinstance(document, Body) or len(document.spans) == len(document.outline.roles):
         return document
-    return Document.split(document.sentences, SUMMARY_SPLITTER, document.references)
+    return Document.split(document.sentences, SUMMARY_SPLITTER, document.references, request=document.request)

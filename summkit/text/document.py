@@ -1,10 +1,11 @@
 """A text with its sentence boundaries."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
 from summkit.errors import SummkitError
+from summkit.text.request import Request
 from summkit.text.splitter import Span, Splitter, trimmed
 
 MAX_CHARACTERS = 10_000_000
@@ -28,23 +29,27 @@ class Document:
     """Reference summaries, where they are known. Only the oracle may read them."""
     warnings: Sequence[str] = ()
     """About how it was read. Its summary carries them."""
+    request: Request = field(default=Request(), kw_only=True)
 
     @cached_property
     def sentences(self) -> list[str]:
         return [self.text[start:end] for start, end in self.spans]
 
     @classmethod
-    def split(cls, text: Text, splitter: Splitter, references: Sequence[str] = ()) -> "Document":
+    def split(
+        cls, text: Text, splitter: Splitter, references: Sequence[str] = (), *, request: Request = Request()
+    ) -> "Document":
         if not isinstance(text, Sequence) or not (isinstance(text, str) or all(isinstance(s, str) for s in text)):
             raise SummkitError(f"A document is text or a list of sentences, not {text!r:.60}.")
         check_size(text, "The document")
         if isinstance(text, str):
-            return cls(text, splitter.split(text), references)
+            return cls(text, splitter.split(text), references, request=request)
         joined, spans, start = as_string(text), [], 0
         for sentence in text:
             spans.append((start, start + len(sentence)))
             start += len(sentence) + 1
-        return cls(joined, trimmed(joined, spans), references, [LIST_OF_TEXTS] if _holds_texts(text, splitter) else ())
+        warnings = [LIST_OF_TEXTS] if _holds_texts(text, splitter) else ()
+        return cls(joined, trimmed(joined, spans), references, warnings, request=request)
 
 
 def _holds_texts(items: Sequence[str], splitter: Splitter) -> bool:

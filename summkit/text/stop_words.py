@@ -24,6 +24,15 @@ STOP_WORDS = frozenset(
     """.split()
 )
 
+# Fillers, transcribers' marks, and the words by which speakers name each other. A report of talk has none of them.
+SPOKEN_WORDS = frozenset(
+    """
+    ah eh er erm hm hmm huh mm mhm oh uh um yeah yep yes okay ok alright gonna wanna gotta kinda cause like just
+    well so really actually know mean think guess maybe vocalsound disfmarker nonvocalsound inaudible crosstalk
+    i me my you your we us our m re ll ve d don t
+    """.split()
+)
+
 
 def is_content_word(token: str) -> bool:
     return len(token) > 2 and token.isalpha() and token not in STOP_WORDS

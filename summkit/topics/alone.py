@@ -34,3 +34,6 @@ class TopicsAlone(TrainableSummarizer):
 
     def summarize_batch(self, documents: Sequence[Document], length: Length) -> list[Summary]:
         raise SummkitError(_NO_SUMMARIES)
+
+    def _topic_count(self) -> int:
+        raise SummkitError(_NO_SUMMARIES)

@@ -2,9 +2,10 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import Annotated
+from dataclasses import dataclass, replace
+from typing import Annotated, Literal
 
+import numpy as np
 import torch
 from pydantic import Field
 from torch import Tensor, nn
@@ -12,9 +13,14 @@ from torch import Tensor, nn
 from summkit.config import Component, Count
 from summkit.data.corpus import Corpus
 from summkit.data.featurizer import Features
+from summkit.runtime.hardware import send
 from summkit.summarizer.assets import Assets
 from summkit.summarizer.terms import Term, Terms
 from summkit.topics.bags import Bags, topic_words
+
+WANTED = "wanted_topic"
+"""The feature by which a row asks for a topic."""
+COUNT_FILE = "topic_count.json"
 
 
 @dataclass(frozen=True)
@@ -58,12 +64,12 @@ class TopicModel(Component, nn.Module, ABC):
         self,
         assets: Assets,
         *,
-        topics: Annotated[int, Field(ge=2)] = 50,
+        topics: Annotated[int, Field(ge=2)] | Literal["auto"] = 50,
         vocabulary_size: Count = 10_000,
         max_document_share: Annotated[float, Field(gt=0, le=1)] = 0.5,
     ) -> None:
         nn.Module.__init__(self)
-        self.topics = topics
+        self.topics: int = assets.file(COUNT_FILE, lambda: _suited_count(assets)) if topics == "auto" else topics
         self.vocabulary = assets.vocabulary(
             "topics", lambda corpus: topic_words(corpus, vocabulary_size, max_document_share)
         )
@@ -80,6 +86,19 @@ class TopicModel(Component, nn.Module, ABC):
         """`bags` is (batch, vocabulary) of counts, and a bag may be empty. Outside training, don't sample."""
 
     def read(self, rows: Sequence[Features], device: torch.device) -> TopicOutput:
+        """A row that asks for a topic gets that alone as its mixture."""
         # Sums of thousands of log-probabilities need full precision.
         with torch.autocast(device.type, enabled=False):
-            return self(self.bags.collate(rows, device))
+            output: TopicOutput = self(self.bags.collate(rows, device))
+        if not any(WANTED in row for row in rows):
+            return output
+        wanted = np.array([row[WANTED][0] if WANTED in row else -1 for row in rows])[:, None]
+        alone = send((wanted == np.arange(self.topics)).astype(np.float32), device)
+        mixture = torch.where(send(wanted >= 0, device), alone, output.topics.mixture)
+        return replace(output, topics=replace(output.topics, mixture=mixture))
+
+
+def _suited_count(assets: Assets) -> int:
+    """Enough documents for each topic, and few enough topics to read through."""
+    assert assets.corpus is not None
+    return int(np.clip(round(assets.corpus.totals["train"]["documents"] ** 0.5 / 1.5), 3, 50))

@@ -18,13 +18,14 @@ from summkit.data.corpus import default_cache
 from summkit.data.readers import Reader
 from summkit.data.sources import source_config
 from summkit.errors import SummkitError
-from summkit.files import check_format_version
+from summkit.files import check_format_version, read_json
 from summkit.metrics.rouge import Tokenizer
 from summkit.runtime.choices import Device, Precision
 from summkit.summarizer import Summarizer
 from summkit.summarizer.archive import Archive
 from summkit.summarizer.locations import locate_part, require_archive
 from summkit.summarizer.trainable import TrainableSummarizer
+from summkit.topics.base import COUNT_FILE
 from summkit.training.search import Search
 from summkit.training.stages.base import Metric, Stage
 
@@ -126,10 +127,11 @@ class Draft(Experiment):
 
 def stored_topic_model(model: str | Path) -> dict[str, Any]:
     """The `topic_model` block of a trained model."""
-    block = Archive(require_archive(model)).about["model"].get("topic_model")
+    folder = require_archive(model)
+    block = Archive(folder).about["model"].get("topic_model")
     if not block:
         raise SummkitError(f"{model} has no topic model.")
-    return block
+    return block | {"topics": read_json(folder / COUNT_FILE)} if block.get("topics") == "auto" else block
 
 
 def load_experiment(

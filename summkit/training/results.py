@@ -46,9 +46,9 @@ def write_results(
         # A run on a cluster's GPUs may be driven from a machine without one.
         device = experiment.device if torch.cuda.is_available() else "cpu"
         model = load_summarizer(run, device=device, precision=experiment.precision)
-        documents, totals = setup.corpus.documents(results["split"]), setup.corpus.totals
+        documents, totals = setup.documents(results["split"]), setup.corpus.totals
         usual = totals["train"]["summary_words"] / totals["train"]["documents"]
-        budget = best_budget(setup.corpus.documents("validation"), usual, experiment.rouge_tokenizer)
+        budget = best_budget(setup.documents("validation"), usual, experiment.rouge_tokenizer)
         scores, details = compare_with_baselines(model, documents, experiment.rouge_tokenizer, budget)
         results["scores"] = {name: each.report() for name, each in scores.items()}
         results["scores"]["default_method_words"]["settings"]["words"] = budget
@@ -65,7 +65,7 @@ def write_results(
             kept = [results["scores"]["model"]]
             for rank in range(1, len(position.best)):
                 model.load_state_dict(checkpoints.best_weights(position, rank))
-                kept.append(score_model(model, setup.corpus.documents(results["split"]), experiment.rouge_tokenizer))
+                kept.append(score_model(model, setup.documents(results["split"]), experiment.rouge_tokenizer))
             results["checkpoints"] = [
                 {"stage": entry["stage"], "step": entry["step"], "scores": scores}
                 for entry, scores in zip(position.best, kept, strict=True)

@@ -1,7 +1,7 @@
 """From an experiment to a model, its stages and their prepared data."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass
+from collections.abc import Container, Iterator, Mapping
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import torch
@@ -14,6 +14,7 @@ from summkit.summarizer.archive import Archive
 from summkit.summarizer.assets import Assets
 from summkit.summarizer.locations import require_archive
 from summkit.summarizer.trainable import TrainableSummarizer
+from summkit.text import Document, Request
 from summkit.training.experiment import Experiment
 from summkit.training.stages import Stage
 
@@ -44,6 +45,11 @@ class Setup:
         model = experiment.model.build(Assets(stored, corpus, folder))
         stages = {name: stage.build(model) for name, stage in experiment.stages.items()}
         return cls(experiment, corpus, model, stages)
+
+    def documents(self, split: str, rows: Container[int] | None = None) -> Iterator[Document]:
+        """With their queries only if the model learns from them."""
+        documents = self.corpus.documents(split, rows)
+        return documents if "focus" in self.model._learned else (replace(each, request=Request()) for each in documents)
 
     def prepare(self, quiet: bool = False) -> None:
         """Give the model its starting weights, and fill the cache with all that the stages read."""

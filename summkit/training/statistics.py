@@ -24,6 +24,12 @@ def omissions(setup: Setup) -> Iterator[str]:
         for part in ("document", "summary"):
             if skipped := totals[f"without_{part}"]:
                 yield f"Skipped {skipped:,} {split} row(s) with an empty {part}."
+    train = setup.corpus.totals["train"]
+    if "focus" in setup.model._learned:
+        rows = f"{train['queries']:,} of {train['documents']:,} training rows"
+        yield f"The model learns to follow a focus from the queries of {rows}."
+    elif train.get("queries"):
+        yield "The data has queries, which this model does not learn from. An extractor with model.learn_focus does."
     yield from setup.model.describe_cuts(setup.corpus)
     limit, count = setup.experiment.validation_limit, setup.corpus.totals["validation"]["documents"]
     if limit and limit < count:

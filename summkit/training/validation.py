@@ -22,6 +22,7 @@ class Validator:
 
     def __init__(self, setup: Setup, group: Group) -> None:
         self.corpus = setup.corpus
+        self.documents = setup.documents
         self.model = setup.model
         self.group = group
         self.tokenizer = setup.experiment.rouge_tokenizer
@@ -58,7 +59,7 @@ class Validator:
             tally.add("topic_spread", health.spread(topics))
 
     def _score_summaries(self, tally: Tally) -> None:
-        documents, copies = tee(self.corpus.documents("validation", set(self.summarized.tolist())))
+        documents, copies = tee(self.documents("validation", set(self.summarized.tolist())))
         for document, summary in zip(documents, self.model.summarize_documents(copies, Length()), strict=True):
             for name, score in rouge(summary.text, document.references, self.tokenizer).items():
                 tally.add(name, 100 * score)

@@ -9,17 +9,20 @@ from summkit.evaluation.scores import Scores
 from summkit.summarizer import Length, Summary
 from summkit.summarizer.method import versions_of
 from summkit.text.document import as_string
+from summkit.workflows.asking import Asking, as_one
 from summkit.workflows.predicting import Predictor
 
 
 def evaluated(
-    predict: Predictor, examples: Iterable[Example], length: Length, scores: Scores, limit: int | None = None
+    predict: Predictor, examples: Iterable[Example], length: Length, scores: Scores, limit: int | None, asking: Asking
 ) -> Iterator[tuple[Example, Summary]]:
     """Yield each row with its summary, once that is added to `scores`. Warnings come at the end, counted."""
     scores.versions = versions_of(predict.summarizer)
     warned, first_warning = 0, ""
     with console.progress("Evaluating", limit) as advance:
-        for example, summary in predict(islice(examples, limit), length):
+        asked = asking.asked(predict.summarizer, islice(examples, limit))
+        for example, summaries in asking.gathered(predict(asked, length)):
+            summary = as_one(summaries)
             scores.add(summary.text, example.references, as_string(example.document))
             if summary.warnings:
                 warned, first_warning = warned + 1, first_warning or f"{example.id}: {summary.warnings[0]}"

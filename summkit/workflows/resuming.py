@@ -73,7 +73,8 @@ class Journal:
         new: dict[str, int] = {}
 
         def key(example: Example) -> str:
-            return digest(job, example.id, example.document)
+            asked = [repr(example.request)] if example.request else []
+            return digest(job, example.id, example.document, *asked)
 
         def unfinished() -> Iterator[Example]:
             for example in chain(head, examples):
@@ -131,7 +132,7 @@ class _Earlier:
         if not (head and path.exists()):
             return
         with path.open("rb") as file:
-            ids = [(repr(row.get("id")), place) for place, row in _objects(file)]
+            ids = [(_name(row.get("id"), row.get("focus"), row.get("topic")), place) for place, row in _objects(file)]
         times = Counter(id for id, _ in ids)
         self.places = {id: place for id, place in ids if times[id] == 1}
         rows = [(each, _row_at(path, place)) for each in head if (place := self.find(each)) is not None]
@@ -148,7 +149,7 @@ class _Earlier:
 
     def find(self, example: Example) -> int | None:
         """The place of the example's row, if that still fits its document and the length."""
-        place = self.places.get(repr(example.id))
+        place = self.places.get(_name(example.id, example.request.focus, example.request.topic))
         if place is None:
             return None
         row, text = _row_at(self.path, place), as_string(example.document)
@@ -161,6 +162,10 @@ class _Earlier:
         too_long = len(spans) > (self.length.sentences or len(spans)) or (budget is not None and words > budget)
         whole = spans and row.get("document") == (text if self.with_document else None)
         return place if whole and not (changed or too_long) else None
+
+
+def _name(id: Any, focus: Any, topic: Any) -> str:
+    return repr((id, focus, topic))
 
 
 def _objects(file: BinaryIO) -> Iterator[tuple[int, Row]]:

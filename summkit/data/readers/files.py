@@ -38,12 +38,13 @@ class FilesReader(Reader):
         document_field: str | None = None,
         summary_field: str | None = None,
         id_field: str | None = None,
+        focus_field: str | None = None,
         encoding: Encoding = "utf-8",
         validation_share: Annotated[float, Field(gt=0, lt=1)] = 0.1,
         split_seed: int = 0,
     ) -> None:
         self.path = path
-        self.fields = Fields(document_field, summary_field, id_field)
+        self.fields = Fields(document_field, summary_field, id_field, focus=focus_field, optional=("id", "focus"))
         self.encoding = encoding
         self.tables = _find_splits(path) if path and path.is_dir() else {}
         if path and not path.is_dir():
@@ -100,7 +101,8 @@ class FilesReader(Reader):
         return message
 
     def _examples(self, split: str) -> Iterator[Example]:
-        return (row.example() for row in read_rows(self.split_files(split), self.fields, self.encoding))
+        rows = read_rows(self.split_files(split), self.fields, self.encoding)
+        return (row.example(bool(self.fields.focus)) for row in rows)
 
 
 def _find_splits(folder: Path) -> dict[str, list[Path]]:

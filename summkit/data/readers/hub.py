@@ -31,12 +31,13 @@ class HubReader(Reader):
         document_field: str | None = None,
         summary_field: str | None = None,
         id_field: str | None = None,
+        focus_field: str | None = None,
     ) -> None:
         self.name = name
         self.config = config
         self.revision = revision
         self.hub_splits = dict(zip(SPLITS, (train, validation, test), strict=True))
-        self.fields = Fields(document_field, summary_field, id_field)
+        self.fields = Fields(document_field, summary_field, id_field, focus=focus_field, optional=("id", "focus"))
 
     def splits(self) -> list[str]:
         return [split for split, name in self.hub_splits.items() if name]
@@ -60,7 +61,7 @@ class HubReader(Reader):
         except Exception as error:  # The library and its HTTP client share no base class.
             raise self._failure(error) from error
         records = ((f"{self.name}, {split} row {number}", row) for number, row in enumerate(rows, start=1))
-        return (row.example() for row in rows_of(records, self.fields))
+        return (row.example(bool(self.fields.focus)) for row in rows_of(records, self.fields))
 
     def _check_reachable(self) -> None:
         """Fail within seconds: `datasets` retries for minutes, and no timeout covers a name lookup."""

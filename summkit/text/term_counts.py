@@ -1,12 +1,13 @@
 """A document as a sparse table of sentences by terms, for the methods that need no training."""
 
 from collections import defaultdict
+from collections.abc import Container
 from dataclasses import dataclass
 from itertools import chain, count, repeat
 
 import numpy as np
 
-from summkit.text import Document
+from summkit.text.document import Document
 from summkit.text.stop_words import STOP_WORDS
 from summkit.text.tokens import words_of_each
 
@@ -25,6 +26,10 @@ class TermCounts:
     """Each sentence's words."""
     is_content: np.ndarray
     """For each term: false for stop words, numbers and single letters."""
+    words: list[str]
+    word_terms: np.ndarray
+    tokens: np.ndarray
+    """The distinct words, their terms, and the whole text as indexes into them."""
 
     @classmethod
     def of(cls, document: Document) -> "TermCounts":
@@ -43,7 +48,11 @@ class TermCounts:
         edges = np.flatnonzero(np.concatenate([[-1], cells]) != np.concatenate([cells, [-1]]))
         cells, counts = cells[edges[:-1]], edges[1:] - edges[:-1]
         is_content = np.fromiter(map(isinstance, term_numbers, repeat(str)), bool, len(term_numbers))
-        return cls(cells >> _TERM_BITS, cells & (1 << _TERM_BITS) - 1, counts, lengths, is_content)
+        sentences, numbers = cells >> _TERM_BITS, cells & (1 << _TERM_BITS) - 1
+        return cls(sentences, numbers, counts, lengths, is_content, list(word_numbers), table, tokens)
+
+    def terms_of(self, words: Container[str]) -> np.ndarray:
+        return self.word_terms[np.fromiter(map(words.__contains__, self.words), bool, len(self.words))]
 
     def by_sentence(self, values: np.ndarray) -> np.ndarray:
         """Sum a value of each entry."""

@@ -1,0 +1,81 @@
+"""The parts by which an extractor learns to follow a request. Each adds to the sentences' vectors."""
+
+import zlib
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import numpy as np
+from torch import Tensor, nn
+
+from summkit.data.featurizer import Features, Featurizer
+from summkit.data.shard import Shard
+from summkit.runtime.hardware import send
+from summkit.summarizer.focus import find_focus
+from summkit.text.tokens import lowered_words, stem
+from summkit.topics.base import WANTED, TopicModel
+from summkit.topics.sentences import TOPIC_FIGURES, topic_figures
+
+_BUCKETS = 4096
+_FOCUS_FIGURES = 4
+
+
+class FocusMatches(Featurizer):
+    """How each sentence matches the focus, and the focus's words. They are hashed, as no document may have them."""
+
+    name = "focus"
+
+    def __init__(self, max_sentences: int) -> None:
+        self.max_sentences = max_sentences
+
+    def settings(self) -> Any:
+        return self.max_sentences
+
+    def __call__(self, shard: Shard) -> Iterator[Features]:
+        for document in shard.documents:
+            figures, focus = np.zeros((len(document.spans), _FOCUS_FIGURES), dtype=np.float32), document.request.focus
+            if focus is not None:
+                found = find_focus(document, focus)
+                figures[:] = np.stack([found.own, found.passage, found.kindred, np.full(len(figures), 0.5)], axis=1)
+            buckets = [zlib.crc32(stem(word).encode()) % _BUCKETS for word in lowered_words(focus or "")]
+            yield {
+                "focus_figures": 2 * figures[: self.max_sentences].ravel(),
+                "focus_words": np.array(buckets, np.int64),
+            }
+
+
+class FocusReader(nn.Module):
+    """The matches find what a query names. The product with its vector learns what else such a query wants."""
+
+    def __init__(self, size: int) -> None:
+        super().__init__()
+        self.figures = nn.Linear(_FOCUS_FIGURES, size, bias=False)
+        self.words = nn.EmbeddingBag(_BUCKETS, size, mode="sum")
+        self.sentence = nn.Linear(size, size)
+        nn.init.normal_(self.figures.weight, std=0.2)
+
+    def forward(self, sentences: Tensor, rows: Sequence[Features]) -> Tensor:
+        device, words = sentences.device, [row["focus_words"] for row in rows]
+        sizes = np.array(list(map(len, words)))
+        queries = self.words(send(np.concatenate(words), device), send(sizes.cumsum() - sizes, device))
+        queries = queries / send(np.sqrt(sizes.clip(1), dtype=np.float32)[:, None], device)
+        owners = np.arange(len(rows)).repeat([len(row["sentence_lengths"]) for row in rows])
+        figures = np.concatenate([row["focus_figures"] for row in rows]).reshape(-1, _FOCUS_FIGURES)
+        return self.figures(send(figures, device)) + queries[send(owners, device)] * self.sentence(sentences)
+
+
+class TopicReader(nn.Module):
+    """Compares each sentence's topics with the wanted one. It adds nothing where none is wanted."""
+
+    def __init__(self, size: int) -> None:
+        super().__init__()
+        self.figures = nn.Linear(TOPIC_FIGURES, size, bias=False)
+        nn.init.normal_(self.figures.weight, std=0.2)
+
+    def forward(self, sentences: Tensor, rows: Sequence[Features], model: TopicModel) -> Tensor:
+        figures = [
+            topic_figures(model, row, int(row[WANTED][0]), sentences.device)
+            if WANTED in row
+            else np.zeros((len(row["sentence_lengths"]), TOPIC_FIGURES), dtype=np.float32)
+            for row in rows
+        ]
+        return self.figures(send(np.concatenate(figures), sentences.device))

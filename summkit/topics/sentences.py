@@ -1,0 +1,105 @@
+"""How much each sentence of a document has of a topic."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+import torch
+from torch import Tensor
+
+from summkit.data.featurizer import Features, Featurizer
+from summkit.data.shard import Shard
+from summkit.runtime.hardware import send
+from summkit.text.stop_words import is_content_word
+from summkit.text.vocabulary import Vocabulary
+from summkit.topics.base import TopicModel, Topics
+
+TOPIC_FIGURES = 6
+
+# Sentences are compared within blocks of at most this many, which keeps time and memory linear.
+_BLOCK = 256
+_STEPS = (0.2, 0.3, 0.5)
+"""The weights of a sentence's own words, of those of sentences that share words with it, and of theirs."""
+_BAG_SENTENCES = 15
+"""A topic model is used to whole documents, so each bag is scaled to about this many sentences."""
+_PRIOR_WORDS = 3
+
+
+class ContentWords(Featurizer):
+    """Each sentence's content words, numbered within the document, and each number's id in the topic vocabulary."""
+
+    name = "content_words"
+
+    def __init__(self, vocabulary: Vocabulary, max_sentences: int) -> None:
+        self.vocabulary = vocabulary
+        self.max_sentences = max_sentences
+
+    def settings(self) -> Any:
+        return [self.vocabulary.digest, self.max_sentences]
+
+    def __call__(self, shard: Shard) -> Iterator[Features]:
+        table = self.vocabulary.ids(shard.words, missing=-1)
+        is_content = np.array([is_content_word(word) for word in shard.words], dtype=bool)
+        for source in shard.sources:
+            read = source.first(self.max_sentences)
+            content = read.keeping(is_content[read.tokens])
+            words, numbers = np.unique(content.tokens, return_inverse=True)
+            yield {
+                "content_words": numbers.astype(np.int32),
+                "content_lengths": content.lengths,
+                "content_topic_ids": table[words],
+            }
+
+
+def sentence_shares(
+    model: TopicModel, row: Features, wanted: list[int], device: torch.device
+) -> tuple[np.ndarray, np.ndarray]:
+    """(wanted, sentences): a topic's share of a sentence's words, and of the mixture of all that are akin to it.
+
+    One sentence has too few words for a topic model. Names, which no topic knows, show which others go with it.
+    """
+    lengths, own, kindred = row["content_lengths"], [], []
+    starts = np.concatenate([[0], np.cumsum(lengths)])
+    for block in np.array_split(np.arange(len(lengths)), -(-len(lengths) // _BLOCK)):
+        words, columns = np.unique(row["content_words"][starts[block[0]] : starts[block[-1] + 1]], return_inverse=True)
+        counts = np.zeros((len(block), len(words)), dtype=np.float32)
+        np.add.at(counts, (np.arange(len(block)).repeat(lengths[block]), columns), 1)
+        ids = row["content_topic_ids"][words]
+        known, ids = counts[:, ids >= 0], ids[ids >= 0]
+        bags = np.zeros((len(block), len(model.vocabulary)), dtype=np.float32)
+        bags[:, ids] = _BAG_SENTENCES * _kinship(counts) @ known
+        topics = steady_topics(model, send(bags, device))
+        given_word = (topics.topic_words[wanted] / topics.topic_words.sum(0).clamp(min=1e-30)).cpu().numpy()
+        own.append(given_word[:, ids] @ known.T / (known.sum(1) + _PRIOR_WORDS))
+        kindred.append(topics.mixture[:, wanted].T.cpu().numpy() * bags.any(1))
+    return np.hstack(own), np.hstack(kindred)
+
+
+def topic_figures(model: TopicModel, row: Features, topic: int, device: torch.device) -> np.ndarray:
+    """(sentences, figures), for a network. They are relative to the document, so a minor topic steers as a main one."""
+    (own,), (kindred,) = sentence_shares(model, row, [topic], device)
+    compared = (
+        np.clip((each - each.mean()) / (each.std() + 1e-3), -3, 3)
+        for each in (np.sqrt(own), kindred, np.log(kindred + 1e-4))
+    )
+    tops = (2 * each / (each.max() or 1) - 1 for each in (own, kindred))
+    return np.stack([*compared, *tops, np.ones(len(own))], axis=1, dtype=np.float32)
+
+
+def steady_topics(model: TopicModel, bags: Tensor) -> Topics:
+    """As when summarizing, also in the middle of training."""
+    training = model.training
+    try:
+        with torch.no_grad(), torch.autocast(bags.device.type, enabled=False):
+            return model.eval()(bags).topics
+    finally:
+        model.train(training)
+
+
+def _kinship(counts: np.ndarray) -> np.ndarray:
+    """(sentences, sentences): where a short walk along shared words leads from each."""
+    scaled = np.sign(counts) / np.sqrt(counts.sum(1, keepdims=True) + 2)
+    shared = scaled @ scaled.T
+    np.fill_diagonal(shared, 0)
+    step = shared / (shared.sum(1, keepdims=True) + 1e-9)
+    return _STEPS[0] * np.eye(len(step), dtype=np.float32) + _STEPS[1] * step + _STEPS[2] * step @ step

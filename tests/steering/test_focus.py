@@ -1,0 +1,187 @@
+"""A focus, with the summarizers that need no training."""
+
+from pathlib import Path
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+import summkit
+from summkit.methods.lead import Lead
+from summkit.summarizer import Length, Sentence, Summarizer, Summary
+from summkit.summarizer.focus import _ONWARD, _around
+from summkit.text import Document, Request
+from summkit.text.questions import subject_words
+from tests.helpers import DOC, SENTENCES, summary_of
+
+SUBJECTS = {
+    "wall": [
+        "Rivertown will build a flood wall along the north bank of the river.",
+        "The wall will stand two metres high and protect four hundred homes near the river.",
+        "Engineers chose concrete panels for the wall after tests in the spring.",
+        "Concrete panels resisted the river better than timber or earth banks did.",
+    ],
+    "funding": [
+        "Funding for the scheme was agreed at the end of a long evening.",
+        "A national grant will pay nine million of the twelve million needed.",
+        "A loan over twenty years will pay the three million that the grant leaves.",
+        "Local taxes will rise by one percent to repay the loan.",
+    ],
+    "otters": [
+        "Otters breed in the reed beds beside the old mill.",
+        "Ecologists counted eleven otters and two holts in the reed beds last year.",
+        "Noisy work must stop near the holts while the cubs are young.",
+        "Ecologists will move the reed beds upstream before any digging starts.",
+    ],
+}
+REPORT = "\n\n".join(" ".join(sentences) for sentences in SUBJECTS.values())
+METHODS = ["coverage", "lexrank", "lead"]
+
+
+def picks(summary):
+    return [each.text for each in summary.sentences]
+
+
+@pytest.mark.parametrize("method", METHODS)
+@pytest.mark.parametrize("limit", [{"sentences": 1}, {"sentences": 2}, {"words": 30}])
+@pytest.mark.parametrize(
+    ("focus", "subject"), [("How is it funded?", "funding"), ("OTTER", "otters"), ("walls", "wall")]
+)
+def test_the_summary_comes_from_the_passage(method, limit, focus, subject):
+    summary = summkit.load(method).summarize(REPORT, focus=focus, **limit)
+    assert picks(summary) and set(picks(summary)) <= set(SUBJECTS[subject])
+    assert not summary.warnings and summary.focus == focus
+
+
+def test_it_takes_the_answer_and_not_every_match():
+    """The answer lacks the word, and a stray line far away has it."""
+    stray = "A leaflet that mentions funding lies in the library."
+    filler = " ".join(f"Parish {name} held its summer fair on the green." for name in "Ash Birch Elm Fir Oak".split())
+    text = f"{stray} {filler}\n\n{REPORT.replace('A loan', 'More funding from a loan')}"
+    found = picks(summkit.load().summarize(text, focus="funding", sentences=3))
+    assert SUBJECTS["funding"][1] in found and stray not in found
+
+
+@pytest.mark.parametrize("method", METHODS)
+def test_a_heading_stands_for_its_section(cli, method):
+    sections = zip(("Design", "Finance", "Wildlife"), SUBJECTS.values(), strict=True)
+    Path("plan.md").write_text("".join(f"## {name}\n\n{' '.join(each)}\n\n" for name, each in sections))
+    row = summary_of(cli, "plan.md", "-m", method, "--focus", "wildlife", "--sentences", 2)
+    assert len(set(row["summary"].splitlines()) & set(SUBJECTS["otters"])) == 2
+
+
+def test_a_speaker_is_found_though_the_text_lacks_the_name(cli):
+    cues = zip(("Ann", "Bob", "Ann"), (each[0] for each in SUBJECTS.values()), strict=True)
+    lines = (f"00:0{n}:00.000 --> 00:0{n}:09.000\n<v {name}>{text}\n" for n, (name, text) in enumerate(cues))
+    Path("talk.vtt").write_text("\n".join(["WEBVTT\n", *lines]))
+    row = summary_of(cli, "talk.vtt", "--focus", "What did Bob say?", "--sentences", 1)
+    assert (row["summary"], row["warnings"]) == (SUBJECTS["funding"][0], [])
+
+
+@pytest.mark.parametrize("method", METHODS)
+@pytest.mark.parametrize(
+    ("focus", "said"),
+    [
+        ("What about zebra migration?", "mentions 'zebra', 'migration', so this is a general summary, and no answer"),
+        ("of the", "only common words"),
+        ("otters in Norway", "mentions 'norway', so the summary may miss the focus"),
+        ("WHO", "mentions 'WHO'"),
+    ],
+)
+def test_a_focus_that_the_document_lacks_is_said(method, focus, said):
+    (warning,) = summkit.load(method).summarize(f"{REPORT} Nobody knows who came.", focus=focus).warnings
+    assert said in warning
+
+
+@pytest.mark.parametrize(
+    ("focus", "words"),
+    [
+        ("Summarize the whole meeting.", []),
+        ("What is the plot of the story?", []),
+        ("meeting rooms", ["meeting", "rooms"]),
+        ("What did the team think of Gavin's 2024 budget?", ["gavin", "2024", "budget"]),
+        ("Who is on the team?", ["team"]),
+        ("What does the WHO say?", ["WHO"]),
+        ("WHAT IS THE COST?", ["cost"]),
+        ("vitamin D", ["vitamin", "d"]),
+    ],
+)
+def test_the_words_that_name_the_subject(focus, words):
+    assert subject_words(focus) == words
+
+
+def test_other_scripts_match():
+    text = "Мост закрыт на ремонт до весны. Школа открыла новый бассейн для детей. Автобусы идут в объезд города."
+    assert summkit.load().summarize(text, focus="бассейны", sentences=1).text.startswith("Школа")
+
+
+@pytest.mark.parametrize(
+    ("focus", "said"),
+    [("", "leave the focus out"), (" ?\n", "is empty"), (["a"], "one text"), ("a " * 2000, "limit is 2,000")],
+)
+def test_a_bad_focus_is_refused_at_once(focus, said):
+    with pytest.raises(summkit.SummkitError, match=said):
+        summkit.load().summarize_many([], focus=focus)
+
+
+def test_the_end_of_a_book_is_in_reach():
+    chapters = [f"Chapter {n}\n\n" + " ".join(SUBJECTS["wall"] * 30) for n in range(1, 6)]
+    text = "\n\n".join([*chapters, " ".join(SUBJECTS["otters"])])
+    for method in METHODS:
+        assert set(picks(summkit.load(method).summarize(text, focus="otters", sentences=2))) < set(SUBJECTS["otters"])
+
+
+def test_one_batch_holds_different_requests():
+    method, focuses = summkit.load(), ["otters", None, "funding"]
+    documents = [Document.split(REPORT, method.splitter, request=Request(focus)) for focus in focuses]
+    together = list(method.summarize_documents(documents, Length(sentences=2)))
+    assert together == [method.summarize(REPORT, focus=focus, sentences=2) for focus in focuses]
+    assert len({each.text for each in together}) == 3
+
+
+def test_a_plugin_must_declare_that_it_follows_a_focus():
+    class Opening(Summarizer):
+        splitter = summkit.load().splitter
+
+        def summarize_batch(self, documents, length):
+            return [Summary([Sentence(each.sentences[0], *each.spans[0], 1.0)]) for each in documents]
+
+    class Derived(Lead):
+        def __init__(self):
+            self.splitter = Opening.splitter
+
+    class Declared(Opening):
+        honours = frozenset({"focus"})
+
+    for plugin in (Opening(), Derived()):
+        assert plugin.summarize(DOC, sentences=1).text == SENTENCES[0]
+        with pytest.raises(summkit.SummkitError, match="can't follow a focus"):
+            plugin.summarize(DOC, focus="pump")
+    assert Declared().summarize(REPORT, focus="otters").text in SUBJECTS["otters"]
+
+
+def test_nearby_mentions_fade_as_the_formula_says():
+    generator = np.random.default_rng(0)
+    places, counts = generator.uniform(0, 0.4, 300).cumsum(), generator.poisson(0.1, 300).astype(float)
+    distances = places[:, None] - places
+    exact = np.exp(-np.where(distances > 0, distances / _ONWARD, -distances * _ONWARD)) @ counts
+    assert _around(counts, places) == pytest.approx(exact, rel=0.25, abs=0.1)
+
+
+PIECES = [*SUBJECTS["otters"], *SUBJECTS["wall"], "However, it failed.", "Otters", "\n\n", "* * *", "They left.", "7"]
+
+
+@settings(max_examples=60)
+@given(
+    st.lists(st.sampled_from(PIECES), max_size=12).map(" ".join),
+    st.sampled_from(["otters", "failed", "7", "the", "What is it about?", "zebra wall"]),
+    st.sampled_from(METHODS),
+    st.sampled_from([{}, {"sentences": 2}, {"words": 1}, {"words": 25}, {"ratio": 0.01}]),
+)
+def test_any_focus_keeps_the_limits_and_the_offsets(text, focus, method, limit):
+    summary = summkit.load(method).summarize(text, focus=focus, **limit)
+    assert all(text[each.start : each.end] == each.text for each in summary.sentences)
+    assert len(summary.text.split()) <= limit.get("words", 1000)
+    assert len(summary.sentences) <= limit.get("sentences", 100)
+    assert summary.sentences or not any(map(str.isalnum, text))

@@ -1,0 +1,101 @@
+"""A focus, with trained summarizers."""
+
+import json
+import random
+from pathlib import Path
+
+import pytest
+
+import summkit
+from summkit.testing import tiny_experiment, write_tiny_backbone
+from summkit.testing.planted import THEMES
+from tests.helpers import write_rows
+from tests.steering.conftest import SMALL
+from tests.steering.test_focus import REPORT, SUBJECTS
+from tests.steering.test_topics import mixed, theme_of
+
+
+def sentence(generator, words):
+    return f"The {' '.join(generator.sample(words, 4))}."
+
+
+def by_theme(generator):
+    """The query names a theme by a word that no document has."""
+    sentences = {theme: sentence(generator, THEMES[theme]) for theme in generator.sample(list(THEMES), 3)}
+    theme = generator.choice(list(THEMES))
+    return {"document": " ".join(sentences.values()), "query": theme, "summary": sentences[theme]}
+
+
+def after_the_match(generator):
+    """The answer follows the sentence that has the query's word, which matching alone would take."""
+    names, place = generator.sample([f"item{n}" for n in range(500)], 6), generator.randrange(5)
+    sentences = [f"The {name} {' '.join(generator.sample(THEMES['harbour'], 3))}." for name in names]
+    return {"document": " ".join(sentences), "query": names[place], "summary": sentences[place + 1]}
+
+
+def corpus(make_row, name="query"):
+    generator = random.Random(0)
+    for split, count in {"train": 240, "validation": 8, "test": 40}.items():
+        rows = [make_row(generator) for _ in range(count)]
+        write_rows(Path("data", f"{split}.jsonl"), [{name: row.pop("query"), **row} for row in rows])
+    return "data"
+
+
+@pytest.mark.parametrize("make_row", [by_theme, after_the_match])
+def test_an_extractor_learns_what_its_queries_want(cli, make_row):
+    run = summkit.train("recommended", data=corpus(make_row), overrides=SMALL)
+
+    def rouge2(model, *options):
+        return json.loads(cli("evaluate", model, "data", "--sentences", 1, "--json", *options).out)["rouge2"]
+
+    assert rouge2(run, "--focus-field", "query") > 90
+    assert max(rouge2(run), rouge2("coverage", "--focus-field", "query")) < 60
+    assert run.results["scores"]["model"]["rouge2"] > 80
+
+
+def test_another_column_can_be_named_and_learning_turned_off(cli):
+    train = [
+        "train",
+        "recommended",
+        "--data",
+        corpus(by_theme, "question"),
+        "--dry-run",
+        "--set",
+        "model.word2vec=null",
+    ]
+    assert "quer" not in cli(*train).err
+    train += ["--focus-field", "question"]
+    assert "the queries of 240 of 240 training rows" in cli(*train).err
+    assert "does not learn from" in cli(*train, "--set", "model.learn_focus=false").err
+
+
+def test_a_run_from_before_queries_resumes_without_them(experiment):
+    options = {"data": corpus(by_theme), "output": "run"}
+    before = summkit.train(experiment, overrides={"model.learn_focus": False}, **options).results["scores"]
+    config = json.loads(Path("run/config.json").read_text())
+    del config["model"]["learn_focus"]
+    Path("run/config.json").write_text(json.dumps(config))
+    assert summkit.train(experiment, resume=True, **options).results["scores"] == before
+
+
+def test_an_extractor_without_queries_still_follows_a_focus(trained):
+    model = summkit.load(trained, overrides={"model.max_sentences": 6})
+    for subject, sentences in SUBJECTS.items():
+        summary = model.summarize(REPORT, focus=subject, sentences=2)
+        assert len(set(summary.text.splitlines()) & set(sentences)) == 2 and not summary.warnings
+
+
+@pytest.mark.parametrize("kind", ["checkpoint", "abstractive", "hybrid"])
+def test_an_abstractor_reads_the_passages_that_the_focus_chose(planted, kind, monkeypatch):
+    model = backbone = write_tiny_backbone(Path("bart").absolute())
+    if kind != "checkpoint":
+        Path("tiny.json").write_text(json.dumps(tiny_experiment(planted, backbone)))
+        model = summkit.train("tiny.json", overrides={"model.type": kind, "final_split": None})
+    model, read = summkit.load(model), []
+    generate = model.generate
+    monkeypatch.setattr(model, "generate", lambda rows: read.extend(rows) or generate(rows))
+    text = " ".join(mixed([theme], each=20) for theme in THEMES)
+    summary = model.summarize(text, focus="apple cider")
+    sentences = model.subwords.decode(read[0]["source_ids"].tolist()).split(".")[:-1]
+    assert len(sentences) > 1 and {theme_of(each.split()) for each in sentences} == {"orchard"}
+    assert all(theme_of(text[each.start : each.end].split()) == "orchard" for each in summary.sentences)
