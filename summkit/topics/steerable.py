@@ -23,6 +23,7 @@ from summkit.topics.sentences import ContentWords, sentence_shares, steady_topic
 _HEADING_WORDS = 6
 _NAMED_TOPICS = 3
 _FAINT_SHARE = 0.1
+_TELLING_WORDS = 5
 _AKIN_ALONE = 0.5
 """What a sentence has with no word of the topic, where the one with most has this and one more."""
 
@@ -91,6 +92,7 @@ class Steerable(TrainableSummarizer):
             advice = f" Its largest topics are {larger}." if larger else ""
             warnings.append(f"The document has little of topic {topic}, so its summary may be about another.{advice}")
         relevance = kindred * (own / own.max(1, keepdims=True).clip(1e-30) + _AKIN_ALONE)
+        body = _without_fillers(body, row["content_lengths"])
         if len(topics) > 1 and (shares := _shared_out(body, relevance))[place]:
             body = body.without(set(range(len(body.spans))) - shares[place])
         return body.weighed(relevance[place] / relevance[place].max()), warnings
@@ -100,6 +102,12 @@ class Steerable(TrainableSummarizer):
             top = health.top_words(self._topics_of(Document("", [])), _HEADING_WORDS)[request.topic].tolist()
             summary = replace(summary, topic_words=[self.topic_model.vocabulary.words[word] for word in top])
         return super()._labelled(summary, request)
+
+
+def _without_fillers(body: Body, content_words: np.ndarray) -> Body:
+    """A sentence such as "We keep in touch." has no topic but its neighbours'."""
+    least = min(_TELLING_WORDS, np.median(content_words[list(body.candidates)]) / 2)
+    return body.without(set(np.flatnonzero(content_words < least).tolist()))
 
 
 def _shared_out(body: Body, relevance: np.ndarray) -> list[set[int]]:

@@ -22,6 +22,7 @@ from summkit.summarizer import Length
 from summkit.summarizer.ranking import Ranking
 from summkit.summarizer.terms import Term, Terms
 from summkit.text import Document
+from summkit.text.body import Body
 
 
 @Reranker.register("expected_rouge")
@@ -80,7 +81,10 @@ class ExpectedRouge(Reranker):
         reranked = []
         for document, ranking, *both in zip(documents, rankings, *overlaps, strict=True):
             search = ExtractSearch(both)
-            room = Room.of(document, length, ranking.order[: self.candidates], search.sentences)
+            order = ranking.order
+            if document.request and isinstance(document, Body):  # It may have barred most of the best.
+                order = [index for index in order if document.candidates[index]]
+            room = Room.of(document, length, order[: self.candidates], search.sentences)
             reranked.append(search.ranking(search.best(room)))
         return reranked
 
