@@ -13,7 +13,7 @@ from summkit.errors import SummkitError
 from summkit.summarizer import Length
 from summkit.summarizer.parts import Part
 from summkit.summarizer.ranking import RankingSummarizer
-from summkit.text import Document
+from summkit.text import Document, Request
 from summkit.text.body import Body, body_of, prose_of
 
 # Once this many sentences have not fitted, only fragments still would.
@@ -38,7 +38,7 @@ class Passages(Featurizer):
 
     def __call__(self, shard: Shard) -> Iterator[Features]:
         for document, row in zip(shard.documents, self.subwords(shard), strict=True):
-            body = body_of(document, self.readable, with_headings=False)
+            body = body_of(replace(document, request=Request()), self.readable, with_headings=False)
             if (prose := prose_of(body)).text != document.text:
                 row = row | self.subwords.source(prose.text)
             yield self.refill(body, row)[0]

@@ -88,13 +88,15 @@ def sentence_counts(path: Path) -> np.ndarray:
 
 def shard_totals(path: Path) -> Counter[str]:
     columns = map_columns(path)
+    queries = Counter(columns["focus"].drop_null().to_pylist())
     return Counter(
         documents=columns.num_rows,
         sentences=len(columns["lengths"].values),
         tokens=len(columns["tokens"].values),
         words=int(columns["words"].to_numpy().sum()),
         lists_of_texts=int(columns["lists_of_texts"].to_numpy().sum()),
-        queries=columns.num_rows - columns["focus"].null_count,
+        queries=queries.total(),
+        other_queries=queries.total() - max(queries.values(), default=0),  # Than the commonest.
         summary_sentences=len(columns["summary_lengths"].values),
         summary_words=int(columns["summary_words"].to_numpy().sum()),
     )

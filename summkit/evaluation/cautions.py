@@ -1,13 +1,22 @@
 """What a reader must know before trusting a run's scores."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import replace
+from itertools import islice
+from statistics import fmean
 
 from summkit.evaluation.baselines import DEFAULT_BASELINES
 from summkit.evaluation.scores import Scores
 from summkit.metrics import bootstrap
+from summkit.metrics.rouge import Tokenizer, rouge
+from summkit.summarizer import Length, Summarizer
+from summkit.text import Document
 
 Totals = Mapping[str, Mapping[str, int]]
 """A corpus's counts, for each split."""
+
+_QUERIED_DOCUMENTS = 200
+_QUERY_GAIN = 0.5
 
 
 def of_copies(totals: Totals) -> Iterator[str]:
@@ -47,3 +56,20 @@ def of_gain(scores: Mapping[str, Scores], budget: int) -> Iterator[str]:
         f"{theirs.mean():.2f}, a difference of {gain.mean[0]:+.2f} ± {gain.margin[0]:.2f}. "
         f"Train on more examples, or use no model: {command}"
     )
+
+
+def of_queries(model: Summarizer, documents: Iterable[Document], tokenizer: Tokenizer) -> Iterator[str]:
+    """A model that has learned from queries trusts itself to follow one, which is wrong if they told it nothing."""
+    sample = [each for each in islice(documents, _QUERIED_DOCUMENTS) if each.request]
+    half = len(sample) // 2
+    swapped = [replace(each, request=sample[place - half].request) for place, each in enumerate(sample)]
+
+    def score(documents: list[Document]) -> float:
+        pairs = zip(documents, model.summarize_documents(documents, Length()), strict=True)
+        return 100 * fmean(rouge(summary.text, each.references, tokenizer)["rouge1"] for each, summary in pairs)
+
+    if half and (gain := score(sample) - score(swapped)) < _QUERY_GAIN:
+        yield (
+            f"The model hardly follows its queries: the right ones add {gain:+.2f} ROUGE-1 on validation. So it may "
+            "ignore a focus. To steer it by the focus's words instead, use it with --set model.learn_focus=false."
+        )

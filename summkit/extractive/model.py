@@ -43,6 +43,7 @@ from summkit.topics.sentences import ContentWords
 from summkit.topics.steerable import Steerable
 
 _SENTENCES_A_BATCH = 4096
+_QUERY_SHARE = 0.1
 
 
 @Summarizer.register("extractive")
@@ -106,9 +107,10 @@ class NeuralExtractive(RankingSummarizer, Steerable):
             self.reranker = reranker.build(RerankerInputs(self.vocabulary, self.embedding, self.hidden_size))
         self.topic_reader = TopicReader(inputs.output_size) if self.steered_share else None
         self.focus_reader = None
-        if learn_focus and "focus" in self.honours and assets.flag("has_queries", _has_queries):
+        learns = learn_focus and "focus" in self.honours
+        if assets.flag("has_queries", lambda corpus: learns and _has_queries(corpus)):
             self.focus_reader = FocusReader(inputs.output_size)
-            self._learned |= {"focus"}
+            self._learned_requests |= {"focus"} if learns else set()
 
     @classmethod
     def check(cls, options: Mapping[str, Any]) -> Iterator[str]:
@@ -208,9 +210,13 @@ class NeuralExtractive(RankingSummarizer, Steerable):
 
     def _narrowed(self, body: Body, length: Length) -> Body:
         """For what it has learned to follow, it reads as much as it can."""
-        if body.request._given.keys() - self._learned:
-            body = super()._narrowed(body, length)
-        return most_relevant(body, self.max_sentences)
+        chosen = super()._narrowed(body, length)
+        learned = body.request._given.keys() <= self._learned_requests
+        return (
+            most_relevant(body, self.max_sentences)
+            if learned and 2 * len(chosen.spans) < self.max_sentences
+            else chosen
+        )
 
     def rank(self, documents: Sequence[Document], length: Length) -> list[Ranking]:
         parts = [each.parts(self.max_sentences) if isinstance(each, Body) else [each] for each in documents]
@@ -232,4 +238,6 @@ class NeuralExtractive(RankingSummarizer, Steerable):
 
 
 def _has_queries(corpus: Corpus) -> bool:
-    return bool(corpus.totals["train"].get("queries"))
+    """Too few, or one instruction in every row, would only teach it to ignore a focus."""
+    totals = corpus.totals["train"]
+    return totals.get("other_queries", 0) >= _QUERY_SHARE * totals["documents"]

@@ -11,6 +11,7 @@ from summkit.config import NonNegative
 from summkit.methods.emphasis import emphasis, titles
 from summkit.summarizer import Length, Summarizer
 from summkit.summarizer.method import Method
+from summkit.summarizer.narrowing import with_answer
 from summkit.summarizer.passage import FULL_SHARE, PATIENCE, Passage
 from summkit.summarizer.ranking import DEFAULT_SENTENCES, Ranking
 from summkit.text import Document
@@ -62,8 +63,8 @@ class Coverage(Method):
         return [self._rank(document, length) for document in documents]
 
     def _narrowed(self, body: Body, length: Length) -> Body:
-        """It weighs the whole document by relevance, which beats choosing among the best passages alone."""
-        return body
+        """It weighs the whole document by relevance, and so also knows what is said outside the passages."""
+        return with_answer(body)
 
     def _rank(self, document: Document, length: Length) -> Ranking:
         body = document if isinstance(document, Body) else None
@@ -132,6 +133,10 @@ def _best_passage(passage: Passage, gains: np.ndarray, after: _Gains) -> list[in
     """A sentence that leans is worth the mean of itself and those that it brings along."""
     taken = np.zeros(len(gains), dtype=bool)
     least = (1 - FULL_SHARE) * passage.limit if passage.in_words else 0
+    if passage.body.answer is not None:
+        passage.add(passage.bundle(passage.body.answer))
+        taken[passage.picks] = True
+        gains = after(taken)
     while passage.room > least:
         before, bundles = len(passage.picks), list[tuple[float, int, list[int]]]()
         wanted = _picks_at_once(passage.picks)

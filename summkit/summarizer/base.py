@@ -11,7 +11,7 @@ from summkit.data.batching import chunks
 from summkit.errors import SummkitError
 from summkit.summarizer.following import Following
 from summkit.summarizer.length import Length, or_short
-from summkit.summarizer.run_on import has_run_on, in_pieces
+from summkit.summarizer.run_on import in_pieces, run_on
 from summkit.summarizer.summary import Summary
 from summkit.text import Document, Request, Splitter
 from summkit.text.blocks import Structured
@@ -57,7 +57,7 @@ class Summarizer(Following, Component, ABC):
         `by_topic` gives a list instead: a summary for each of that many main topics of the text.
         """
         # Only what is given, since a subclass's own summarize_many may know none of them.
-        asked: dict[str, Any] = self._check(Request(focus, topic), by_topic)._given
+        asked: dict[str, Any] = self._check_request(Request(focus, topic), by_topic)._given
         asked |= {} if by_topic is None else {"by_topic": by_topic}
         summaries = self.summarize_many([text], sentences=sentences, words=words, ratio=ratio, **asked)
         return next(summaries) if by_topic is None else list(summaries)
@@ -77,18 +77,18 @@ class Summarizer(Following, Component, ABC):
         if isinstance(texts, str):
             raise SummkitError("summarize_many takes several texts. For one, call summarize.")
         self.require_no_references()
-        request, length = self._check(Request(focus, topic), by_topic), Length(sentences, words, ratio)
+        request, length = self._check_request(Request(focus, topic), by_topic), Length(sentences, words, ratio)
         documents = (Document.split(text, self.splitter, request=request) for text in texts)
         if by_topic is None:
             return self.summarize_documents(documents, length)
-        asked = (replace(each, request=new) for each in documents for new in self._by_topic(each, by_topic))
+        asked = (replace(each, request=new) for each in documents for new in self._topic_requests(each, by_topic))
         return self.summarize_documents(asked, or_short(length))
 
     def summarize_documents(self, documents: Iterable[Document], length: Length) -> Iterator[Summary]:
         """As `summarize_many`, for documents that are already split."""
         for window in chunks(documents, lambda document: len(document.text), _WINDOW_CHARACTERS, self.window):
             for request in {document.request for document in window}:
-                self._check(request)
+                self._check_request(request)
             worded = [bool(document.spans) and any(map(str.isalnum, document.text)) for document in window]
             read = [
                 words or (self._reads_marks and bool(each.spans)) for each, words in zip(window, worded, strict=True)
@@ -97,14 +97,14 @@ class Summarizer(Following, Component, ABC):
             for document, has_words, is_read in zip(window, worded, read, strict=True):
                 summary = self._of_ordinary_length(next(summaries), document, length) if is_read else Summary([])
                 if document.request:
-                    summary = self._labelled(summary, document.request)
+                    summary = self._with_request(summary, document.request)
                 warnings = list(document.warnings)
                 if not has_words:
                     warnings.append("The document has no words." if document.spans else "The document is empty.")
                 yield replace(summary, warnings=[*warnings, *summary.warnings]) if warnings else summary
 
     def _summarize_bodies(self, documents: Sequence[Document], length: Length) -> list[Summary]:
-        bodies, warnings = zip(*(self._reading(document, length) for document in documents), strict=True)
+        bodies, warnings = zip(*(self._body_to_read(document, length) for document in documents), strict=True)
         summaries = map(_in_whole_document, self.summarize_batch(list(bodies), length), bodies)
         return [
             replace(summary, warnings=[*doubted, *summary.warnings]) if doubted else summary
@@ -112,13 +112,11 @@ class Summarizer(Following, Component, ABC):
         ]
 
     def _of_ordinary_length(self, summary: Summary, document: Document, length: Length) -> Summary:
-        """A limit in words has already cut what it must."""
-        if length.words or not has_run_on(summary, document):
+        if not (longest := run_on(summary, document, length)):
             return summary
         pieces = in_pieces(document, self.splitter)
         if len(pieces.spans) == len(document.spans):
             return summary
-        longest = max(len(sentence.text) for sentence in summary.sentences)
         warning = f"The text runs for {longest:,} characters without a sentence end, so pieces of it were chosen."
         (summary,) = self._summarize_bodies([pieces], length)
         return replace(summary, warnings=[warning, *summary.warnings])

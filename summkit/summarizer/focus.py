@@ -9,7 +9,7 @@ import numpy as np
 from summkit.text import Document
 from summkit.text.blocks import Structured
 from summkit.text.body import Body
-from summkit.text.questions import is_question, subject_words
+from summkit.text.questions import asks_for_all, is_spaceless, subject_words
 from summkit.text.term_counts import TermCounts
 from summkit.text.tokens import lowered_words, stem
 
@@ -23,6 +23,7 @@ _OWN_SHARE = 0.3
 _KINDRED_SHARE = 0.5
 _FEEDBACK_POWER = 4
 _PRIOR_WORDS = 10
+_LEAST_DENSITY = 0.1
 _LEAST_FLOOR = 0.05
 _FLOOR_SENTENCES = 40
 _DOUBT = 6.0
@@ -90,12 +91,12 @@ def doubts(found: Found, focus: str, learned: bool) -> Iterator[str]:
         listed += f" or {len(found.missing) - _LISTED_WORDS} more of the focus's words"
     outcome = "the summary may be about something else" if learned else "this is a general summary, and no answer"
     if not found.words:
-        if not is_question(focus):  # Such as "What is the plot?", which a general summary answers.
+        if not asks_for_all(focus):  # Such as "What is the plot?", which a general summary answers.
             yield f"The focus has only common words, so {outcome}. Name a subject."
     elif not found.touched:
-        yield f"No sentence of the document mentions {listed}, so {outcome}. Try the document's own words."
+        yield f"The document's prose does not mention {listed}, so {outcome}. Try the document's own words."
     elif 2 * len(found.missing) >= len(found.words):
-        yield f"No sentence of the document mentions {listed}, so the summary may miss the focus."
+        yield f"The document's prose does not mention {listed}, so the summary may miss the focus."
 
 
 def _matched(own: np.ndarray, passage: np.ndarray) -> np.ndarray:
@@ -123,8 +124,10 @@ def _mentions(document: Document, table: TermCounts, words: Sequence[str]) -> It
 
 
 def _is_form_of(word: str, other: str) -> bool:
-    if not word.isascii():  # The stemmer is English, and some scripts have no spaces.
-        return word[:_SHARED_LETTERS] in other
+    if is_spaceless(other):
+        return word in other
+    if not word.isascii():  # The stemmer is English.
+        return other.startswith(word[:_SHARED_LETTERS])
     return word[:2] == other[:2] and (stem(word) == stem(other) or word.removesuffix("s") == other.removesuffix("s"))
 
 
@@ -170,7 +173,9 @@ def _kindred(table: TermCounts, weights: np.ndarray) -> np.ndarray:
     sentences = table.by_term(np.ones(len(table.terms)))
     telling = table.by_term(weights[table.sentences]) / (sentences + 1) * _rarity(sentences, len(weights))
     telling *= table.is_content & (sentences > 1)
-    return _scaled(table.by_sentence(telling[table.terms]) / (table.lengths + _PRIOR_WORDS))
+    density = table.by_sentence(telling[table.terms]) / (table.lengths + _PRIOR_WORDS)
+    # Where the passage shares no word with the rest, what little there is must not be blown up.
+    return density / max(density.max(), _LEAST_DENSITY)
 
 
 def _rarity(having: np.ndarray, sentences: int) -> np.ndarray:

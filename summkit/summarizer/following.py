@@ -27,14 +27,14 @@ class Following:
     """Whether a document's headings are among the sentences that it is given. They are never to be picked."""
     _readable = False
     """Whether it also looks for the structure of plain text, and draws on the whole of a book."""
-    _learned: frozenset[str] = frozenset()
+    _learned_requests: frozenset[str] = frozenset()
     """The fields of a request that it was trained to follow."""
 
     def __init_subclass__(cls, **options: Any) -> None:
         super().__init_subclass__(**options)
         cls.honours = frozenset(vars(cls).get("honours", ()))
 
-    def _reading(self, document: Document, length: Length) -> tuple[Document, list[str]]:
+    def _body_to_read(self, document: Document, length: Length) -> tuple[Document, list[str]]:
         """What it reads of a document, and any doubt that the document has what was asked for."""
         request = document.request
         body = body_of(document, self._readable, self._reads_headings or bool(request))
@@ -44,7 +44,7 @@ class Following:
         if request.focus is not None:
             found = find_focus(body, request.focus)
             body = body.weighed(found.relevance()) if found.touched else body
-            warnings += doubts(found, request.focus, "focus" in self._learned)
+            warnings += doubts(found, request.focus, "focus" in self._learned_requests)
         if body.relevance is not None:
             return self._narrowed(body, length), warnings
         return body if self._reads_headings else body_of(document, self._readable, with_headings=False), warnings
@@ -53,7 +53,7 @@ class Following:
         """Given the body with its relevance, and with its headings."""
         return passages_to_rank(body, length)
 
-    def _check(self, request: Request, by_topic: int | None = None) -> Request:
+    def _check_request(self, request: Request, by_topic: int | None = None) -> Request:
         """Refuse what it can't follow."""
         wanted = request._given.keys() | ({"topic"} if by_topic is not None else set())
         if "topic" in wanted:
@@ -65,7 +65,7 @@ class Following:
             )
         return request
 
-    def _by_topic(self, document: Document, count: int) -> list[Request]:
+    def _topic_requests(self, document: Document, count: int) -> list[Request]:
         """One for each of its main topics, the largest first."""
         raise SummkitError(_NO_TOPICS)
 
@@ -76,7 +76,7 @@ class Following:
         """The body, with a relevance if it has any, and doubts."""
         raise SummkitError(_NO_TOPICS)
 
-    def _labelled(self, summary: Summary, request: Request) -> Summary:
+    def _with_request(self, summary: Summary, request: Request) -> Summary:
         return replace(summary, focus=request.focus, topic=None if request.topic is None else int(request.topic))
 
 
@@ -87,5 +87,5 @@ def _check_topics(topic: int | None, by_topic: int | None, count: int) -> None:
         raise SummkitError(
             f"There is no topic {topic}: this model's are 0 to {count - 1}. List them with: summkit topics MODEL"
         )
-    if by_topic is not None and not (isinstance(by_topic, Integral) and 1 <= by_topic <= count):
+    if by_topic is not None and (by_topic is True or not (isinstance(by_topic, Integral) and 1 <= by_topic <= count)):
         raise SummkitError(f"--by-topic takes a whole number from 1 to this model's {count} topics, not {by_topic!r}.")

@@ -13,14 +13,23 @@ _RELEVANT = 0.5
 _CHOICE = 3
 """How many times a summary's length a ranking gets to choose from."""
 _USUAL_SENTENCES = 3
+_STANDS_OUT = 0.85
 _MISSES = 8
 
 
 def passages_to_rank(body: Body, length: Length) -> Body:
     budget = length.word_budget(body.text)
     if budget is None:
-        return passages(body, length.sentences or 1, _CHOICE * (length.sentences or _USUAL_SENTENCES), lambda _: 1)
-    return passages(body, budget, _CHOICE * budget, lambda sentence: len(sentence.split()))
+        most = _CHOICE * (length.sentences or _USUAL_SENTENCES)
+        return with_answer(passages(body, length.sentences or 1, most, lambda _: 1))
+    return with_answer(passages(body, budget, _CHOICE * budget, lambda sentence: len(sentence.split())))
+
+
+def with_answer(body: Body) -> Body:
+    assert body.relevance is not None
+    relevance = body.relevance * body.candidates
+    second, best = np.sort(np.append(relevance, 0))[-2:]
+    return body.answered_by(int(relevance.argmax())) if second < _STANDS_OUT * best else body
 
 
 def passages(body: Body, least: int, most: int, cost: Callable[[str], int]) -> Body:

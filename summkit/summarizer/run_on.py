@@ -3,6 +3,7 @@
 import re
 from dataclasses import replace
 
+from summkit.summarizer.length import Length
 from summkit.summarizer.summary import Summary
 from summkit.text import Document, Span, Splitter
 
@@ -13,9 +14,18 @@ _ENDLESS = 6000
 _PIECE = re.compile(r"\S.{0,179}(?<=\S)(?!\S)|\S{1,180}", re.DOTALL)
 
 
-def has_run_on(summary: Summary, document: Document) -> bool:
-    longest, size = max((len(sentence.text) for sentence in summary.sentences), default=0), len(document.text)
-    return longest > _LONG and (longest > min(_ENDLESS, size / 2) or size > _LONG_ON_AVERAGE * len(document.spans))
+def run_on(summary: Summary, document: Document, length: Length) -> int:
+    """The characters of the summary's run-on sentence, or 0. A limit in words has already cut what it must.
+
+    It cuts from the start, though, and what a request wants may be anywhere in the sentence.
+    """
+    sizes = [len(sentence.text) for sentence in summary.sentences]
+    if length.words:
+        starts = {sentence.start for sentence in summary.sentences}
+        sizes = [end - start for start, end in document.spans if start in starts] if document.request else []
+    longest, size = max(sizes, default=0), len(document.text)
+    runs = longest > _LONG and (longest > min(_ENDLESS, size / 2) or size > _LONG_ON_AVERAGE * len(document.spans))
+    return longest * runs
 
 
 def in_pieces(document: Document, splitter: Splitter) -> Document:

@@ -48,6 +48,8 @@ class Body(Document):
     is_book: bool = False
     relevance: np.ndarray | None = field(default=None, repr=False, compare=False)
     """How much each sentence has to do with the request, from 0 to 1."""
+    answer: int | None = None
+    """A sentence that is far more relevant than any other, and so comes first in a ranking."""
     _grades: dict[int, Grade] = field(default_factory=dict, repr=False)
     _standing: dict[int, bool] = field(default_factory=dict, repr=False)
     _needs: dict[int, str | None] = field(default_factory=dict, repr=False)
@@ -115,9 +117,9 @@ class Body(Document):
         return [index for index in best if self.grade(index) != Grade.BROKEN] + rest or worded or wanted
 
     def parts(self, sentences: int) -> list["Body"]:
-        """For a model that reads only so many: a book in equal parts, and any other document as it is."""
+        """For a model that reads only so many: a book or chosen passages in equal parts, and any other as it is."""
         count = -(-len(self.spans) // sentences)
-        if not self.is_book or count == 1:
+        if not (self.is_book or self.relevance is not None) or count == 1:
             return [self]
         ends = [number * len(self.spans) // count for number in range(count + 1)]
         return [self._of(range(start, end)) for start, end in pairwise(ends)]
@@ -131,6 +133,12 @@ class Body(Document):
         candidates = [wanted and index not in barred for index, wanted in enumerate(self.candidates)]
         grades = self._grades | dict.fromkeys(barred, Grade.BROKEN)
         return self._but(candidates=candidates, _grades=grades, _standing={}, _opening=self._opening)
+
+    def answered_by(self, index: int) -> "Body":
+        """The answer is wanted even if it leans on what can't be had. Only half a sentence is not."""
+        if self.chain(index) or self.grade(index) == Grade.BROKEN:
+            return self._but(answer=index)
+        return self._but(answer=index, _standing=self._standing | {index: True}, _needs=self._needs | {index: None})
 
     def _but(self, **changes: object) -> "Body":
         """Unlike `replace`, this keeps what is known of it so far."""

@@ -1,21 +1,26 @@
 """The words of a focus that name its subject."""
 
 import re
+import unicodedata
 
 from summkit.text.stop_words import STOP_WORDS
+from summkit.text.tokens import lowered_words
 
 _WORD = re.compile(r"[^\W_]+")
 _ENDING = re.compile(r"(?<=\w)['’](?:s|t|d|m|ll|re|ve)\b", re.IGNORECASE)
+_SPACELESS = re.compile("[\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff]")
+_PARTICULAR = frozenset("who whom whose when where why how which".split())
 _OPENERS = frozenset(
     """what who whom whose when where why how which is are was were do does did can could please tell give list
     summarize summarise describe explain discuss compare outline""".split()
 )
 # In a question, these say what to do or name the document itself.
-_FRAMING = _OPENERS | frozenset(
+_ABOUT_ALL = frozenset(
     """summary overview contrast discussed discussing discussion discussions talk talked talking mention mentioned
     think thought happen happens happened know main key overall entire point points topic topics subject gist
     document text article paper report meeting story plot setting book""".split()
 )
+_FRAMING = _OPENERS | _ABOUT_ALL
 # These are a question's subject only if it has no other.
 _VAGUE = frozenset(
     """opinion opinions view views perspective significance importance role relationship group team respond
@@ -24,18 +29,50 @@ _VAGUE = frozenset(
 
 
 def subject_words(focus: str) -> list[str]:
-    """Distinct and in lower case, but for an acronym that would otherwise be a stop word, such as "WHO"."""
-    typed = _WORD.findall(_ENDING.sub("", focus))
-    shouted = focus.isupper() and len(typed) > 1
-    words = [word if word.isupper() and len(word) > 1 and not shouted else word.lower() for word in typed]
-    words = [word if word.lower() in STOP_WORDS else word.lower() for word in words if word not in STOP_WORDS]
-    if is_question(focus):
-        words = [word for word in words if word not in _FRAMING]
-        words = [word for word in words if word not in _VAGUE] or words
+    """Distinct and in lower case, but for a name that would otherwise be a stop word, such as "May" or "WHO"."""
+    typed = _WORD.findall(_ENDING.sub("", unicodedata.normalize("NFC", focus)))
+    words: list[str] = []
+    for place, word in enumerate(typed):
+        if word.lower() not in STOP_WORDS:
+            words += (piece for each in lowered_words(word) for piece in _pieces(each))
+        elif _is_name(typed, place):
+            words.append(word)
+        elif place == len(typed) - 1 > 0 and typed[place - 1].lower() == "the":  # Such as "the mine".
+            words.append(word.lower())
+    if _is_question(focus):
+        plain = [word for word in words if word not in _FRAMING]
+        others = [] if asks_for_all(focus) else [word for word in words if word not in _OPENERS]
+        words = [word for word in plain if word not in _VAGUE] or plain or others
     return list(dict.fromkeys(words))
 
 
-def is_question(focus: str) -> bool:
+def asks_for_all(focus: str) -> bool:
+    """Whether, if it names no subject, it wants a general summary: "What is the plot?", but not "Where was it?"."""
+    first, *others = _WORD.findall(focus.lower())
+    asks = first in _OPENERS - _PARTICULAR and bool(others)
+    return asks and (first.startswith("summar") or others[-1] == "about" or not _ABOUT_ALL.isdisjoint(others))
+
+
+def _is_question(focus: str) -> bool:
     """Or an instruction. A bare phrase, such as "meeting rooms", is all subject."""
     first, *others = _WORD.findall(focus.lower())
     return bool(others) and (first in _OPENERS or "?" in focus)
+
+
+def _is_name(typed: list[str], place: int) -> bool:
+    """Capitals tell nothing where every word has one, or at the start."""
+    word = typed[place]
+    if len(word) < 2 or word.islower():
+        return False
+    if len(typed) == 1 or (word.isupper() and not all(map(str.isupper, typed))):
+        return True
+    return place > 0 and any(map(str.islower, typed)) and word.lower() not in _OPENERS
+
+
+def _pieces(word: str) -> list[str]:
+    """In a script without spaces, each two characters stand in for a word."""
+    return [word[n : n + 2] for n in range(len(word) - 1)] or [word] if is_spaceless(word) else [word]
+
+
+def is_spaceless(word: str) -> bool:
+    return not word.isascii() and bool(_SPACELESS.search(word))

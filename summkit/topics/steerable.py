@@ -41,7 +41,7 @@ class Steerable(TrainableSummarizer):
         super().__init__(assets, **common)
         self.steered_share = steered_share
         if steered_share:
-            self._learned |= {"topic"}
+            self._learned_requests |= {"topic"}
 
     @classmethod
     def check(cls, options: Mapping[str, Any]) -> Iterator[str]:
@@ -73,7 +73,7 @@ class Steerable(TrainableSummarizer):
     def _main_topics(self, document: Document) -> list[int]:
         return self._topics_of(document).mixture[0].argsort(descending=True, stable=True).tolist()
 
-    def _by_topic(self, document: Document, count: int) -> list[Request]:
+    def _topic_requests(self, document: Document, count: int) -> list[Request]:
         main = tuple(self._main_topics(document)[:count])
         return [_OneOfSeveral(document.request.focus, topic, main) for topic in main]
 
@@ -97,11 +97,11 @@ class Steerable(TrainableSummarizer):
             body = body.without(set(range(len(body.spans))) - shares[place])
         return body.weighed(relevance[place] / relevance[place].max()), warnings
 
-    def _labelled(self, summary: Summary, request: Request) -> Summary:
+    def _with_request(self, summary: Summary, request: Request) -> Summary:
         if request.topic is not None:
             top = health.top_words(self._topics_of(Document("", [])), _HEADING_WORDS)[request.topic].tolist()
             summary = replace(summary, topic_words=[self.topic_model.vocabulary.words[word] for word in top])
-        return super()._labelled(summary, request)
+        return super()._with_request(summary, request)
 
 
 def _without_fillers(body: Body, content_words: np.ndarray) -> Body:

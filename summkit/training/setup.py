@@ -49,7 +49,11 @@ class Setup:
     def documents(self, split: str, rows: Container[int] | None = None) -> Iterator[Document]:
         """With their queries only if the model learns from them."""
         documents = self.corpus.documents(split, rows)
-        return documents if "focus" in self.model._learned else (replace(each, request=Request()) for each in documents)
+        return (
+            documents
+            if "focus" in self.model._learned_requests
+            else (replace(each, request=Request()) for each in documents)
+        )
 
     def prepare(self, quiet: bool = False) -> None:
         """Give the model its starting weights, and fill the cache with all that the stages read."""

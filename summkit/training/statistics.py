@@ -25,11 +25,14 @@ def omissions(setup: Setup) -> Iterator[str]:
             if skipped := totals[f"without_{part}"]:
                 yield f"Skipped {skipped:,} {split} row(s) with an empty {part}."
     train = setup.corpus.totals["train"]
-    if "focus" in setup.model._learned:
+    if "focus" in setup.model._learned_requests:
         rows = f"{train['queries']:,} of {train['documents']:,} training rows"
         yield f"The model learns to follow a focus from the queries of {rows}."
     elif train.get("queries"):
-        yield "The data has queries, which this model does not learn from. An extractor with model.learn_focus does."
+        yield (
+            "The data has queries, which this model does not learn from. An extractor with model.learn_focus does, "
+            "if a tenth of the rows have another query than the commonest."
+        )
     yield from setup.model.describe_cuts(setup.corpus)
     limit, count = setup.experiment.validation_limit, setup.corpus.totals["validation"]["documents"]
     if limit and limit < count:

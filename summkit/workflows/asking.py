@@ -42,8 +42,8 @@ class Asking:
     def check(self, summarizer: Summarizer) -> None:
         """Refuse what the summarizer can't follow, before any row is read."""
         request = replace(self.request, focus="any") if self.focus_field else self.request
-        summarizer._check(request, self.by_topic)
-        if "focus" in summarizer._learned and request.focus is None:
+        summarizer._check_request(request, self.by_topic)
+        if "focus" in summarizer._learned_requests and request.focus is None:
             console.note("This model was trained on queries. Give it one with --focus or --focus-field.")
 
     def length(self, given: Length) -> Length:
@@ -57,7 +57,7 @@ class Asking:
             if self.by_topic is None:
                 yield example
             else:
-                requests = summarizer._by_topic(as_document(example, summarizer.splitter), self.by_topic)
+                requests = summarizer._topic_requests(as_document(example, summarizer.splitter), self.by_topic)
                 yield from (replace(example, request=each) for each in requests)
 
     def gathered(self, results: Iterable[tuple[Example, Summary]]) -> Iterator[Answer]:

@@ -83,10 +83,11 @@ def test_a_speaker_is_found_though_the_text_lacks_the_name(cli):
 @pytest.mark.parametrize(
     ("focus", "said"),
     [
-        ("What about zebra migration?", "mentions 'zebra', 'migration', so this is a general summary, and no answer"),
+        ("What about zebra migration?", "mention 'zebra', 'migration', so this is a general summary, and no answer"),
+        ("Where was it?", "only common words"),
         ("of the", "only common words"),
-        ("otters in Norway", "mentions 'norway', so the summary may miss the focus"),
-        ("WHO", "mentions 'WHO'"),
+        ("otters in Norway", "mention 'norway', so the summary may miss the focus"),
+        ("WHO", "mention 'WHO'"),
     ],
 )
 def test_a_focus_that_the_document_lacks_is_said(method, focus, said):
@@ -104,6 +105,12 @@ def test_a_focus_that_the_document_lacks_is_said(method, focus, said):
         ("Who is on the team?", ["team"]),
         ("What does the WHO say?", ["WHO"]),
         ("WHAT IS THE COST?", ["cost"]),
+        ("What happened in May?", ["May"]),
+        ("Who is Will?", ["Will"]),
+        ("What about the mine?", ["mine"]),
+        ("Where was the meeting?", ["meeting"]),
+        ("Costs Of The Wall", ["costs", "wall"]),
+        ("socie\u0301te\u0301", ["société"]),
         ("vitamin D", ["vitamin", "d"]),
     ],
 )
@@ -114,6 +121,10 @@ def test_the_words_that_name_the_subject(focus, words):
 def test_other_scripts_match():
     text = "Мост закрыт на ремонт до весны. Школа открыла новый бассейн для детей. Автобусы идут в объезд города."
     assert summkit.load().summarize(text, focus="бассейны", sentences=1).text.startswith("Школа")
+    text = "新的学校将在九月开学。去年经济增长了百分之五。大桥因维修而关闭。"
+    assert "增长" in summkit.load().summarize(text, focus="经济为何增长？", sentences=1).text
+    assert not summkit.load().summarize(text.replace("经济", "GDP"), focus="gdp").warnings
+    assert summkit.load().summarize("La société a vendu son usine.", focus="été").warnings
 
 
 @pytest.mark.parametrize(
@@ -123,6 +134,28 @@ def test_other_scripts_match():
 def test_a_bad_focus_is_refused_at_once(focus, said):
     with pytest.raises(summkit.SummkitError, match=said):
         summkit.load().summarize_many([], focus=focus)
+
+
+@pytest.mark.parametrize("method", METHODS)
+def test_the_only_sentence_with_the_word_is_kept(method):
+    for word, sentence in (("taxes", SUBJECTS["funding"][3]), ("digging", SUBJECTS["otters"][3])):
+        for count in (1, 2, 3):
+            assert sentence in picks(summkit.load(method).summarize(REPORT, focus=word, sentences=count))
+
+
+@pytest.mark.parametrize("word", ["sales", "US", "Paris", "May", "Will", "insurance"])
+def test_words_that_recur_elsewhere_do_not_outweigh_the_match(word):
+    text = """The company opened a new plant in Ohio. The plant employs four hundred people.
+    The board approved a dividend in March. Shareholders welcomed the dividend. In May a fire destroyed the warehouse.
+    Insurance covered most of the damage. Sales in the US doubled. Will Turner became finance chief.
+    The meeting was held in Paris."""
+    assert word.lower() in summkit.load().summarize(text, focus=word, sentences=1).text.lower()
+
+
+@pytest.mark.parametrize("limit", [{"words": 40}, {"sentences": 1}])
+def test_a_focus_is_found_in_run_on_text(limit):
+    text = " ".join([*SUBJECTS["wall"] * 9, *SUBJECTS["otters"], *SUBJECTS["funding"]]).replace(".", "").lower()
+    assert "otters" in summkit.load().summarize(text, focus="otters", **limit).text
 
 
 def test_the_end_of_a_book_is_in_reach():

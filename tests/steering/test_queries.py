@@ -2,13 +2,19 @@
 
 import json
 import random
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
 
 import summkit
+from summkit.config.validation import resolve
+from summkit.data.shard import Shard
 from summkit.testing import tiny_experiment, write_tiny_backbone
-from summkit.testing.planted import THEMES
+from summkit.testing.planted import THEMES, planted_row
+from summkit.text import Document, Request
+from summkit.training.experiment import Experiment
+from summkit.training.train import set_up
 from tests.helpers import write_rows
 from tests.steering.conftest import SMALL
 from tests.steering.test_focus import REPORT, SUBJECTS
@@ -50,7 +56,21 @@ def test_an_extractor_learns_what_its_queries_want(cli, make_row):
 
     assert rouge2(run, "--focus-field", "query") > 90
     assert max(rouge2(run), rouge2("coverage", "--focus-field", "query")) < 60
-    assert run.results["scores"]["model"]["rouge2"] > 80
+    assert run.results["scores"]["model"]["rouge2"] > 80 and not run.results["warnings"]
+
+
+@pytest.mark.parametrize("queries", [["Summarize this."], ["red", "blue"]])
+def test_queries_that_tell_nothing_do_not_make_it_deaf_to_a_focus(queries):
+    def make_row(generator):
+        return planted_row(generator, "") | {"query": generator.choice(queries)}
+
+    run = summkit.train("recommended", data=corpus(make_row), overrides=SMALL)
+    advised = any("--set model.learn_focus=false" in each for each in run.results["warnings"])
+    assert advised == (len(queries) > 1)
+    model = summkit.load(run, overrides={"model.learn_focus": False} if advised else {})
+    text = " ".join(mixed([theme], each=8) for theme in THEMES)
+    for theme, words in THEMES.items():
+        assert theme_of(model.summarize(text, focus=" ".join(words[:3]), sentences=1).text.split()) == theme
 
 
 def test_another_column_can_be_named_and_learning_turned_off(cli):
@@ -99,3 +119,12 @@ def test_an_abstractor_reads_the_passages_that_the_focus_chose(planted, kind, mo
     sentences = model.subwords.decode(read[0]["source_ids"].tolist()).split(".")[:-1]
     assert len(sentences) > 1 and {theme_of(each.split()) for each in sentences} == {"orchard"}
     assert all(theme_of(text[each.start : each.end].split()) == "orchard" for each in summary.sentences)
+
+
+def test_a_query_column_changes_nothing_that_a_hybrid_trains_on(planted):
+    model = {"model.type": "hybrid", "model.max_source_tokens": 16}
+    config = tiny_experiment(planted, write_tiny_backbone(Path("bart").absolute()))
+    passages = set_up(resolve(Experiment, config, model)).model.passages
+    plain = Document.split(f"Notably ferry\n\n{mixed(THEMES)}", summkit.load().splitter, ["Yes."])
+    first, second = passages(Shard.tokenize([plain, replace(plain, request=Request("apple"))]))
+    assert first["source_ids"].tolist() == second["source_ids"].tolist()

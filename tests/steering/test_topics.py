@@ -57,6 +57,7 @@ def test_the_end_of_a_long_document_is_in_reach(steered):
     for asked in ({"topic": topics_by_theme(model)["orchard"]}, {"focus": "apple cider pear plum"}):
         summary = model.summarize(text, sentences=1, **asked)
         assert theme_of(summary.text.split()) == "orchard" and not any("read the" in each for each in summary.warnings)
+        assert len(model.summarize(text, sentences=100, **asked).sentences) == 100
 
 
 def test_a_model_that_never_learned_to_is_steered_by_its_passages(themed):

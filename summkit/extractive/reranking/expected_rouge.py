@@ -81,10 +81,10 @@ class ExpectedRouge(Reranker):
         reranked = []
         for document, ranking, *both in zip(documents, rankings, *overlaps, strict=True):
             search = ExtractSearch(both)
-            order = ranking.order
+            best = ranking.order
             if document.request and isinstance(document, Body):  # It may have barred most of the best.
-                order = [index for index in order if document.candidates[index]]
-            room = Room.of(document, length, order[: self.candidates], search.sentences)
+                best = [index for index in best if document.candidates[index]]
+            room = Room.of(document, length, best[: self.candidates], search.sentences)
             reranked.append(search.ranking(search.best(room)))
         return reranked
 
