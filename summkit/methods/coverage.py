@@ -133,8 +133,7 @@ def _best_passage(passage: Passage, gains: np.ndarray, after: _Gains) -> list[in
     """A sentence that leans is worth the mean of itself and those that it brings along."""
     taken = np.zeros(len(gains), dtype=bool)
     least = (1 - FULL_SHARE) * passage.limit if passage.in_words else 0
-    if passage.body.answer is not None:
-        passage.add(passage.bundle(passage.body.answer))
+    if passage.picks:
         taken[passage.picks] = True
         gains = after(taken)
     while passage.room > least:

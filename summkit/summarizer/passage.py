@@ -32,6 +32,9 @@ class Passage:
         self.sizes: dict[int, int] = {}
         self.mentions: dict[str, int] = {}
         self.mentioned = 0
+        if (answer := body.answer) is not None:  # It is wanted even without what it leans on.
+            alone = body.grade(answer) != Grade.BROKEN and self.cost(answer) <= room
+            self.add(self.bundle(answer) or [answer] * alone)
 
     def cost(self, index: int) -> int:
         if self.in_words and index not in self.sizes:

@@ -50,8 +50,6 @@ def extract(document: Document, ranking: Ranking, length: Length, source: Docume
     budget = length.word_budget((source or document).text)
     count, chosen = length.sentences or ranking.count, []
     if isinstance(document, Body):
-        if document.answer is not None:
-            ranking = replace(ranking, order=list(dict.fromkeys([document.answer, *ranking.order])))
         chosen = choose(document, ranking.order, count, budget, exact=bool(length.sentences))
         if not chosen:
             ranking = replace(ranking, order=document.soundest(ranking.order))

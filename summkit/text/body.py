@@ -49,7 +49,7 @@ class Body(Document):
     relevance: np.ndarray | None = field(default=None, repr=False, compare=False)
     """How much each sentence has to do with the request, from 0 to 1."""
     answer: int | None = None
-    """A sentence that is far more relevant than any other, and so comes first in a ranking."""
+    """A sentence that is far more relevant than any other, and so is picked first."""
     _grades: dict[int, Grade] = field(default_factory=dict, repr=False)
     _standing: dict[int, bool] = field(default_factory=dict, repr=False)
     _needs: dict[int, str | None] = field(default_factory=dict, repr=False)
@@ -135,10 +135,7 @@ class Body(Document):
         return self._but(candidates=candidates, _grades=grades, _standing={}, _opening=self._opening)
 
     def answered_by(self, index: int) -> "Body":
-        """The answer is wanted even if it leans on what can't be had. Only half a sentence is not."""
-        if self.chain(index) or self.grade(index) == Grade.BROKEN:
-            return self._but(answer=index)
-        return self._but(answer=index, _standing=self._standing | {index: True}, _needs=self._needs | {index: None})
+        return self._but(answer=index)
 
     def _but(self, **changes: object) -> "Body":
         """Unlike `replace`, this keeps what is known of it so far."""
