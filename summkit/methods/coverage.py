@@ -11,7 +11,7 @@ from summkit.config import NonNegative
 from summkit.methods.emphasis import emphasis, titles
 from summkit.summarizer import Length, Summarizer
 from summkit.summarizer.method import Method
-from summkit.summarizer.narrowing import with_answer
+from summkit.summarizer.narrowing import with_answer, without_unrelated
 from summkit.summarizer.passage import FULL_SHARE, PATIENCE, Passage
 from summkit.summarizer.ranking import DEFAULT_SENTENCES, Ranking
 from summkit.text import Document
@@ -64,7 +64,7 @@ class Coverage(Method):
 
     def _narrowed(self, body: Body, length: Length) -> Body:
         """It weighs the whole document by relevance, and so also knows what is said outside the passages."""
-        return with_answer(body)
+        return with_answer(body if length.sentences else without_unrelated(body), length)
 
     def _rank(self, document: Document, length: Length) -> Ranking:
         body = document if isinstance(document, Body) else None

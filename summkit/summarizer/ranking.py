@@ -50,7 +50,15 @@ def extract(document: Document, ranking: Ranking, length: Length, source: Docume
     budget = length.word_budget((source or document).text)
     count, chosen = length.sentences or ranking.count, []
     if isinstance(document, Body):
+        if (
+            length.words
+            and document.answer is not None
+            and len(document.sentences[document.answer].split()) > length.words
+        ):
+            return _cut(document, document.answer, ranking, length.words, "sentence on the subject")
         chosen = choose(document, ranking.order, count, budget, exact=bool(length.sentences))
+        if document.answer is not None and document.answer not in chosen:  # A ratio gives a whole sentence.
+            chosen = [document.answer]
         if not chosen:
             ranking = replace(ranking, order=document.soundest(ranking.order))
     if not chosen:
@@ -87,9 +95,9 @@ def _only_headings(sentences: Sequence[str], budget: int) -> bool:
     return not any(map(is_closed, sentences)) and sum(len(each.split()) for each in sentences) <= budget / 2
 
 
-def _cut(document: Document, index: int, ranking: Ranking, words: int) -> Summary:
+def _cut(document: Document, index: int, ranking: Ranking, words: int, kind: str = "sentence") -> Summary:
     sentence, start = document.sentences[index], document.spans[index][0]
     size = next(islice(re.finditer(r"\S+", sentence), words - 1, None)).end()
-    warning = f"No sentence fits in {words} words, so the best one was cut from {len(sentence.split())}."
+    warning = f"No {kind} fits in {words} words, so the best one was cut from {len(sentence.split())}."
     piece = Sentence(sentence[:size], start, start + size, float(ranking.scores[index]))
     return Summary([piece], [*ranking.warnings, warning], ranking.scores)

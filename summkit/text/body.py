@@ -49,7 +49,7 @@ class Body(Document):
     relevance: np.ndarray | None = field(default=None, repr=False, compare=False)
     """How much each sentence has to do with the request, from 0 to 1."""
     answer: int | None = None
-    """A sentence that is far more relevant than any other, and so is picked first."""
+    """A sentence that the request needs, and so is picked first."""
     _grades: dict[int, Grade] = field(default_factory=dict, repr=False)
     _standing: dict[int, bool] = field(default_factory=dict, repr=False)
     _needs: dict[int, str | None] = field(default_factory=dict, repr=False)
@@ -148,6 +148,8 @@ class Body(Document):
         body = self._of(kept)
         for place, index in enumerate(kept[:_EXAMINED]):
             body._grades[place], body._needs[place] = self.grade(index), self.needs(index)
+            if body._needs[place] == "" and (not place or kept[place - 1] != index - 1):
+                body._standing[place] = False
         return body
 
     def _of(self, kept: Sequence[int]) -> "Body":
@@ -159,6 +161,7 @@ class Body(Document):
             origins=[self.origins[index] for index in kept],
             candidates=[self.candidates[index] for index in kept],
             relevance=None if self.relevance is None else self.relevance[list(kept)],
+            answer=kept.index(self.answer) if self.answer is not None and self.answer in kept else None,
             request=self.request,
         )
 

@@ -152,6 +152,26 @@ def test_words_that_recur_elsewhere_do_not_outweigh_the_match(word):
     assert word.lower() in summkit.load().summarize(text, focus=word, sentences=1).text.lower()
 
 
+@pytest.mark.parametrize("method", METHODS)
+def test_sentences_that_lean_or_are_long_still_beat_other_subjects(method):
+    opening = f"The council met on Monday to hear {', '.join(f'speaker {n}' for n in range(20))} and the mayor."
+    badgers = [
+        "However, badgers have dug deep setts under the planned line of the footpath.",
+        "Therefore the badgers need a licence from the ministry before anyone moves them.",
+    ]
+    text, model = f"{REPORT}\n\n{opening} {' '.join(badgers)}", summkit.load(method)
+    assert picks(model.summarize(text, focus="badgers", words=20)) in ([badgers[0]], [badgers[1]])
+    cut = model.summarize(text, focus="badgers", words=11)
+    assert "badgers" in cut.text and "No sentence on the subject fits in 11 words" in cut.warnings[0]
+    assert "badgers" in model.summarize(text, focus="badgers", ratio=0.05).text
+
+
+@pytest.mark.parametrize("method", METHODS)
+def test_a_generous_limit_is_not_filled_with_other_subjects(method):
+    found = set(picks(summkit.load(method).summarize(REPORT, focus="otters", words=500)))
+    assert found >= set(SUBJECTS["otters"]) and not found & set(SUBJECTS["wall"])
+
+
 @pytest.mark.parametrize("limit", [{"words": 40}, {"sentences": 1}])
 def test_a_focus_is_found_in_run_on_text(limit):
     text = " ".join([*SUBJECTS["wall"] * 9, *SUBJECTS["otters"], *SUBJECTS["funding"]]).replace(".", "").lower()
