@@ -77,7 +77,7 @@ class Coverage(Method):
         if body and body.relevance is not None:
             relevance = body.relevance
             # The more a request tells the sentences apart, the less their places matter.
-            position_weight *= _POSITION_IF_FLAT * relevance.min() / relevance.max()
+            position_weight *= _POSITION_IF_FLAT * relevance.min() / (relevance.max() or 1)
         elif document.request:
             position_weight *= _POSITION_IF_GENERAL
         rates = _rates(table, wanted * _SENTENCE_WORDS if budget is None else budget, position_weight, relevance)
