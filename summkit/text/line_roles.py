@@ -18,7 +18,7 @@ CAPTION = re.compile(
       | (?:Photo|Image|Picture|Source|Credit|Caption|Photograph)s?:)""",
     re.VERBOSE,
 )
-CONTENTS = re.compile(r"(?:[.·…_] ?){4}\s*(?:\d{1,4}(?:-\d{1,3})?|[ivxlc]{1,6}|(?:\. ?){4})\s*\Z")
+_CONTENTS = re.compile(r"(?:[.·…_] ?){4}\s*(?:\d{1,4}(?:-\d{1,3})?|[ivxlc]{1,6}|(?:\. ?){4})\s*\Z")
 BULLET = re.compile(r"[•‣◦▪●·■□➢►✓]|(?:[-*+–—]|\(?(?:\d{1,2}|[a-z]|[ivx]{2,4})[.)])\s")
 _NUMBERED_HEADING = re.compile(r"\d{1,2}\.\s")
 _MARKED_HEADING = re.compile(r"#{1,6}\s|\*\*[^*]+\*\*[.:]?\Z|={2,}.*={2,}\Z|.*\n\s*[=~-]{3,}\Z")
@@ -88,7 +88,7 @@ def _role(document: Document, first: int, after: int, cased: bool) -> Role:
         return "caption"
     if line.startswith(_FENCES) or (not closed and _CODE.match(line)):
         return "code"
-    if CONTENTS.search(line, max(len(line) - 30, 0)):
+    if is_contents_entry(line):
         return "contents"
     if not closed and _TABLE.match(line, 0, 300):
         return "table"
@@ -139,3 +139,8 @@ def _end_of(text: str, start: int, end: int, role: Role) -> int:
         return closing + 3 if closing > 0 else end
     found = _PARAGRAPH_END.search(text, start, start + _CAPTION_CHARACTERS)
     return found.start() if found and "\n" in text[start:end] else end
+
+
+def is_contents_entry(line: str) -> bool:
+    """Whether it ends on dots and a page number."""
+    return _CONTENTS.search(line, max(len(line) - 30, 0)) is not None

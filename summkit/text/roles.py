@@ -7,7 +7,7 @@ from itertools import groupby, pairwise, zip_longest
 
 from summkit.text.blocks import HEADINGS, PROSE, Block, Role, Structured, any_of, matched_role
 from summkit.text.document import Document
-from summkit.text.line_roles import CAPTION, CONTENTS, KEYWORDS, is_reference, line_roles
+from summkit.text.line_roles import CAPTION, KEYWORDS, is_contents_entry, is_reference, line_roles
 from summkit.text.wholeness import ends_on_stop
 
 _SECTIONS: dict[Role, str] = {
@@ -106,7 +106,7 @@ def _typed_role(text: str, block: Block, following: Block | None) -> Role:
     own = text[block.start : block.end]
     if CAPTION.match(own):
         return "caption"
-    if CONTENTS.search(own[-30:]):
+    if is_contents_entry(own):
         return "contents"
     if KEYWORDS.match(own):
         return "note"

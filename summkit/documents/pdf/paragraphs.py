@@ -12,7 +12,7 @@ from summkit.documents.pdf.type_area import Type
 from summkit.documents.pdf.words import HYPHEN, Font
 from summkit.text.blocks import Role
 from summkit.text.line_breaks import DANGLING
-from summkit.text.line_roles import BULLET, CAPTION, CONTENTS
+from summkit.text.line_roles import BULLET, CAPTION, is_contents_entry
 from summkit.text.wholeness import ends_on_stop
 
 SYMBOL = re.compile(r"(?:[•‣◦▪●■□➢►✓❖◆○\x88\ue000-\uf8ff]|·(?= ))\s*")
@@ -82,7 +82,7 @@ def _first_word_width(line: Line) -> float:
 
 def _ends_paragraph(line: Line, below: Line, full: bool, right: float) -> bool:
     text, following = line.text, below.text
-    if SYMBOL.match(following) or CONTENTS.search(text, max(len(text) - 30, 0)):
+    if SYMBOL.match(following) or is_contents_entry(text):
         return True
     if not full and (line.font != below.font or text.isupper()):
         return True

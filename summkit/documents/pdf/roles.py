@@ -9,7 +9,7 @@ from summkit.documents.pdf.lines import Page
 from summkit.documents.pdf.paragraphs import SYMBOL, Paragraph
 from summkit.documents.pdf.type_area import Type
 from summkit.text.blocks import Role
-from summkit.text.line_roles import BULLET, CAPTION, CONTENTS
+from summkit.text.line_roles import BULLET, CAPTION, is_contents_entry
 
 _NUMBERED = re.compile(r"(?:\d+(?:\.\d+)*\.?|[A-Z]\.(?:\d+)?|[IVX]+\.)\s+[A-Z]")
 _NOTE_MARK = re.compile(r"[¹²³⁴-⁹†‡§∗*]|\d{1,3}[.)]?\s*[^\W\d]")
@@ -53,7 +53,7 @@ def assign_roles(paragraphs: Sequence[Paragraph], page: Page, usual: Type) -> No
 
 def _role(paragraph: Paragraph, usual: Type) -> Role:
     text, lines, scale = paragraph.text, paragraph.lines, paragraph.size / usual.size
-    if CONTENTS.search(text, max(len(text) - 30, 0)):
+    if is_contents_entry(text):
         return "contents"
     if "......" in text:
         return "table"
