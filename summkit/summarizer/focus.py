@@ -106,13 +106,16 @@ def _matched(own: np.ndarray, passage: np.ndarray) -> np.ndarray:
 def _mentions(document: Document, table: TermCounts, words: Sequence[str]) -> Iterator[np.ndarray]:
     """For each word, how often each sentence has it in any form."""
     owners = np.arange(len(table.lengths)).repeat(table.lengths)
-    openings = {word[:2].lower() for word in words}
-    # Stemming is slow, and few of a document's words could match.
-    likely = [(number, word) for number, word in enumerate(table.words) if word[:2] in openings or not word.isascii()]
+    # Stemming is slow, and only words that begin alike could match, or those of another script.
+    alike: dict[str, list[int]] = {word[:2].lower(): [] for word in words} | {"": []}
+    for number, word in enumerate(table.words):
+        if (opening := word[:2] if word.isascii() else "") in alike:
+            alike[opening].append(number)
     sections, speakers = _sections(document), _speakers(document)
     for word in words:
+        likely = {*alike[word[:2].lower()], *alike[""]}
         wanted = np.zeros(len(table.words), dtype=bool)
-        wanted[[number for number, other in likely if _is_form_of(word.lower(), other)]] = True
+        wanted[[number for number in likely if _is_form_of(word.lower(), table.words[number])]] = True
         counts = np.bincount(owners[wanted[table.tokens]], minlength=len(table.lengths)).astype(float)
         if word != word.lower():
             counts *= [word in sentence for sentence in document.sentences]
