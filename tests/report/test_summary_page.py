@@ -48,8 +48,9 @@ def test_topics_are_the_documents_own(cli, trained, planted):
     Path("one.txt").write_text(rows[0]["document"])
     topics = html.tostring(page(cli, rows, "-m", trained.folder).xpath("//table")[0], encoding="unicode")
     printed = parse_rows(cli("topics", trained.folder, "--document", "one.txt", "--json").out.replace("\n", ""))[0]
-    share, words = max(zip(printed["mixtures"][0]["mixture"], printed["topics"], strict=True))
-    assert topics.split("<tr>")[1].startswith(f"<td>{share:.0%}</td><td>{', '.join(words[:6])}</td>")
+    number, share = max(enumerate(printed["mixtures"][0]["mixture"]), key=lambda pair: pair[1])
+    words = ", ".join(printed["topics"][number][:6])
+    assert topics.split("<tr>")[1].startswith(f"<td>{share:.0%}</td><td>Topic {number}: {words}</td>")
 
 
 def test_an_abstract_links_to_its_support(cli):
