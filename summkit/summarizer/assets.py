@@ -62,9 +62,12 @@ class Assets:
         return self.files[file]
 
     def flag(self, name: str, measure: Callable[[Corpus], bool]) -> bool:
-        """As `measured`. It is false in an archive that is older than the question."""
-        asked = self.corpus is not None or bool(self._folder and (self._folder / f"{name}.json").exists())
-        return asked and bool(self.measured(name, measure))
+        """As `measured`. Its file is there only if it is true."""
+        file = f"{name}.json"
+        found = measure(self.corpus) if self.corpus else bool(self._folder and (self._folder / file).exists())
+        if found:
+            self.files[file] = True
+        return found
 
     def part(self, name: str) -> str | Path:
         """A method's name, or the archive of a model that this one uses. This one's archive keeps a copy."""
