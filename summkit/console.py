@@ -2,8 +2,11 @@
 
 import re
 import sys
+import threading
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from functools import cache
+from typing import Any
 
 from rich.console import Console
 
@@ -11,6 +14,7 @@ from rich.console import Console
 _CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 
 _stderr = Console(stderr=True, markup=False, highlight=False, emoji=False, soft_wrap=True)
+_bars_lock = threading.Lock()
 
 
 def printable(text: str) -> str:
@@ -53,10 +57,31 @@ def print_table(title: str, header: Sequence[str], rows: Iterable[Sequence[str]]
 
 @contextmanager
 def progress(label: str, total: int | None = None, done: int = 0) -> Iterator[Callable[..., None]]:
-    """Show a bar while the block runs. Yields `advance(count=1, status=None)`."""
+    """Show a bar while the block runs, below any others. Yields `advance(count=1, status=None)`."""
+    bars = _bars(_stderr.is_terminal)
+    with _bars_lock:
+        task = bars.add_task(printable(label), total=total, completed=done, status="")
+        bars.start()
+
+    def advance(count: int = 1, status: str | None = None) -> None:
+        bars.advance(task, count)
+        if status is not None:
+            bars.update(task, status=status)
+
+    try:
+        yield advance
+    finally:
+        with _bars_lock:
+            bars.remove_task(task)
+            if not bars.tasks:
+                bars.stop()
+
+
+@cache
+def _bars(shown: bool) -> Any:
     from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeRemainingColumn
 
-    bar = Progress(
+    return Progress(
         TextColumn("{task.description}", markup=False),
         BarColumn(),
         MofNCompleteColumn(),
@@ -66,14 +91,5 @@ def progress(label: str, total: int | None = None, done: int = 0) -> Iterator[Ca
         transient=True,
         refresh_per_second=2,
         redirect_stdout=False,
-        disable=not _stderr.is_terminal,
+        disable=not shown,
     )
-    with bar:
-        task = bar.add_task(printable(label), total=total, completed=done, status="")
-
-        def advance(count: int = 1, status: str | None = None) -> None:
-            bar.advance(task, count)
-            if status is not None:
-                bar.update(task, status=status)
-
-        yield advance

@@ -1,28 +1,40 @@
 """What every summarizer that writes with an encoder-decoder shares."""
 
 from abc import abstractmethod
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from itertools import chain, zip_longest
 
-from summkit.abstractive.beam_search import BeamSearch, Hypothesis
+from summkit.abstractive.beam_search import BANNED, BeamSearch, Hypothesis
 from summkit.abstractive.decoding import CachedDecoder
-from summkit.abstractive.finishing import finish
+from summkit.abstractive.drafts import Draft, Job
+from summkit.abstractive.finishing import whole_sentences
 from summkit.abstractive.passages import Passages
+from summkit.abstractive.planning import Habits
 from summkit.abstractive.subwords import Subwords
+from summkit.abstractive.writer import WORDS_A_TOKEN, Advance, Writer
 from summkit.data.featurizer import Features
 from summkit.errors import SummkitError
-from summkit.summarizer import Length, Summarizer, Summary
-from summkit.summarizer.narrowing import passages
+from summkit.summarizer import Length, Summary
+from summkit.summarizer.parts import Part
 from summkit.summarizer.ranking import Ranking, extract
 from summkit.text import Document
 from summkit.text.body import Body, prose_of
 
+_LIMIT = "model.generation.max_tokens"
+_COMPRESSION = 1.7
+"""Chosen on PubMed's validation split."""
+_USUAL_SHARE = 1 / 3
+"""Of its limit of tokens, about what a model writes."""
+_FEWEST_AT_ONCE = 8
+_STEPS_OF_A_BAR = 10
+_CANDIDATE_BEAMS = 6
 
-class Abstractor(Summarizer):
+
+class Abstractor(Writer):
     subwords: Subwords
     search: BeamSearch
     passages: Passages | None
-    """None reads only the start of a long document."""
 
     @abstractmethod
     def decoder(self, rows: Sequence[Features]) -> CachedDecoder:
@@ -36,7 +48,10 @@ class Abstractor(Summarizer):
         found: dict[int, list[Hypothesis]] = {}
         for group in search.batches([len(row["source_ids"]) for row in rows]):
             batch = [rows[index] for index in group]
-            found.update(zip(group, search(self.decoder(batch), list(map(self.min_tokens, batch))), strict=True))
+            banned = [row[BANNED] for row in batch] if BANNED in batch[0] else None
+            found.update(
+                zip(group, search(self.decoder(batch), list(map(self.min_tokens, batch)), banned), strict=True)
+            )
         return [found[index] for index in range(len(rows))]
 
     def features(self, documents: Sequence[Document]) -> Sequence[Features]:
@@ -46,41 +61,74 @@ class Abstractor(Summarizer):
         """Held to a minimum near its own length, a short document would be padded with inventions."""
         return min(self.search.min_tokens, len(row["source_ids"]) // 2)
 
-    def _narrowed(self, body: Body, length: Length) -> Body:
-        """No more than the backbone reads, and if it can be, more than its shortest summary."""
-        room = self.subwords.room
-        return passages(body, min(self.search.min_tokens + 1, room // 2), room, self.subwords.count)
-
     def summarize_batch(self, documents: Sequence[Document], length: Length) -> list[Summary]:
-        fitted = list(map(self._fitted, documents, self.features(list(map(prose_of, documents)))))
-        wanted = [index for index, (row, _) in enumerate(fitted) if not self._too_short(row)]
-        written = dict(zip(wanted, self.generate([fitted[index][0] for index in wanted]), strict=True))
-        summaries = []
-        for index, (document, (row, warnings)) in enumerate(zip(documents, fitted, strict=True)):
-            if unknown := self.subwords.unknown(row["source_ids"]):
-                warnings.append(f"The model's tokenizer can't represent {unknown:,} piece(s) of the text that it read.")
-            if index in written:
-                text, at_limit = self.subwords.decode(written[index]), len(written[index]) == self.search.max_tokens
-                summaries.append(finish(text, at_limit, document, length, warnings))
+        short = list(map(self._too_short, documents))
+        wanted = [document for document, is_short in zip(documents, short, strict=True) if not is_short]
+        written = iter(super().summarize_batch(wanted, length))
+        pairs = zip(documents, short, strict=True)
+        return [_as_it_is(document, length) if is_short else next(written) for document, is_short in pairs]
+
+    def _choose_with(self, extractor: Part | None) -> None:
+        """What chooses the passages of a long document."""
+        self.parts = [extractor] if extractor else []
+        self.passages = Passages(self.subwords, extractor) if extractor else None
+        self._selector = self.passages.selector if self.passages else None
+        self._readable = bool(self.passages and self.passages.readable)
+
+    def _habits(self) -> Habits:
+        tokens = max(self.search.min_tokens, _USUAL_SHARE * self.search.max_tokens)
+        return Habits(
+            max(int(WORDS_A_TOKEN * tokens), 1), max(int(WORDS_A_TOKEN * self.subwords.room), 1), _COMPRESSION
+        )
+
+    def _narrowed(self, body: Body, length: Length) -> Body:
+        """If it can be, more than its shortest summary."""
+        room = self.subwords.room
+        return self._relevant(body, length, min(self.search.min_tokens + 1, room // 2), room, self.subwords.count)
+
+    def _write(self, jobs: Sequence[Job], length: Length, advance: Advance) -> list[Draft]:
+        rows, warnings = zip(*self._rows(jobs), strict=True)
+        step = max(len(jobs) // _STEPS_OF_A_BAR, _FEWEST_AT_ONCE) if any(job.part for job in jobs) else len(jobs)
+        written: list[list[int]] = []
+        for start in range(0, len(rows), step):
+            written += self.generate(rows[start : start + step])
+            advance(len(written) - start)
+        return list(map(self._draft, rows, written, warnings))
+
+    def _draft(self, row: Features, ids: list[int], warnings: Sequence[str] = ()) -> Draft:
+        if unknown := self.subwords.unknown(row["source_ids"]):
+            warnings = [
+                *warnings,
+                f"The model's tokenizer can't represent {unknown:,} piece(s) of the text that it read.",
+            ]
+        limit = _LIMIT if len(ids) == self.search.max_tokens else None
+        return Draft(self.subwords.decode(ids), int(row["source_words"][0]), limit, warnings)
+
+    def _rows(self, jobs: Sequence[Job]) -> Iterator[tuple[Features, Sequence[str]]]:
+        """What the backbone reads, with the extractor's warnings. A part too has its whole document's topics."""
+        documents = {id(job.document): job.document for job in jobs}
+        whole = dict(zip(documents, self.features(list(map(prose_of, documents.values()))), strict=True))
+        for job in jobs:
+            row = whole[id(job.document)]
+            if job.part is not None:
+                yield row | self.subwords.source(" ".join(job.sentences)), ()
             else:
-                summaries.append(_as_it_is(document, length, warnings))
-        return summaries
+                yield self.passages.refill(job.document, row) if self.passages else (row, ())
 
-    def _fitted(self, document: Document, row: Features) -> tuple[Features, list[str]]:
-        """The row that the backbone reads, and warnings of what it doesn't."""
-        read, words = row["source_words"]
-        if read == words:
-            return row, []
-        if self.passages is None:
-            advice = "To choose from all of them, add --set model.extractor=coverage."
-            return row, [f"The model read the first {read:,} of {words:,} words. {advice}"]
-        row, warnings = self.passages.refill(document, row)
-        return row, [
-            f"The model read {row['source_words'][0]:,} of {words:,} words, chosen by its extractor.",
-            *warnings,
-        ]
+    def _other_sentences(self, body: Document, length: Length) -> list[str]:
+        """Those of more beams, in which no name or number can be written that the source lacks."""
+        jobs = self._plan(body, length).next_jobs()
+        rows = [row | {BANNED: self.subwords.absent_facts(row["source_ids"])} for row, _ in self._rows(jobs)]
+        search = self.search.with_beams(max(self.search.beams, _CANDIDATE_BEAMS))
+        found = zip(rows, self.hypotheses(rows, search), strict=True)
+        beams = [[self._draft(row, ids) for _, ids in hypotheses] for row, hypotheses in found]
+        texts = (whole_sentences(each.text, each.limit) for each in chain(*zip_longest(*beams)) if each)
+        return list(dict.fromkeys(chain(*(sentences for sentences, cut in texts if len(sentences) > len(cut)))))
 
-    def _too_short(self, row: Features) -> bool:
+    def _too_short(self, document: Document) -> bool:
+        if len(document.spans) >= self.search.min_tokens:
+            return False
+        row = self.subwords.source(prose_of(document).text)
         read, words = row["source_words"]
         return bool(read == words) and len(row["source_ids"]) < self.search.min_tokens
 
@@ -91,8 +139,8 @@ def check_positions(checkpoint: str, positions: int | None, **limits: int) -> No
             raise SummkitError(f"{key} is {tokens:,}, but {checkpoint} has only {positions:,} positions.")
 
 
-def _as_it_is(document: Document, length: Length, warnings: Sequence[str]) -> Summary:
+def _as_it_is(document: Document, length: Length) -> Summary:
     count = len(document.spans)
     summary = extract(document, Ranking(range(count), [1.0] * count, count), length)
     warning = "The document is shorter than the model's shortest summary, so its own sentences were kept."
-    return replace(summary, warnings=[*warnings, warning, *summary.warnings], document_scores=())
+    return replace(summary, warnings=[warning, *summary.warnings], document_scores=())

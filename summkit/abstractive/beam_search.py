@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Annotated, Any
 
+import numpy as np
 import torch
 from pydantic import Field
 from torch import Tensor
@@ -14,6 +15,8 @@ from summkit.config import Configurable, Count
 from summkit.data.batching import padded_batches
 
 Hypothesis = tuple[float, list[int]]
+BANNED = "banned_ids"
+"""The feature of a row that lists the tokens which must not be written."""
 
 
 class BeamSearch(Configurable):
@@ -47,21 +50,30 @@ class BeamSearch(Configurable):
         if options["min_tokens"] >= options["max_tokens"]:
             yield "min_tokens must be below max_tokens."
 
+    def with_beams(self, beams: int) -> "BeamSearch":
+        options: dict[str, Any] = vars(self) | {"beams": beams}
+        return BeamSearch(**options)
+
     def batches(self, source_sizes: Sequence[int]) -> Iterator[list[int]]:
         """Documents of like size. `batch_tokens` bounds the key-value cache: the sources, and every beam's tokens."""
         return padded_batches([size + self.beams * self.max_tokens for size in source_sizes], self.batch_tokens)
 
-    def __call__(self, decoder: CachedDecoder, min_tokens: Sequence[int]) -> list[list[Hypothesis]]:
+    def __call__(
+        self, decoder: CachedDecoder, min_tokens: Sequence[int], banned: Sequence[np.ndarray] | None = None
+    ) -> list[list[Hypothesis]]:
         """Each document's sequences, best first, without the start token. `min_tokens` is each one's minimum."""
         device, tokens = decoder.memory.mask.device, decoder.backbone.tokens
         running = list(range(len(min_tokens)))
         finished: list[list[Hypothesis]] = [[] for _ in running]
         sequences = torch.full((len(running), 1, 1), tokens.start, device=device)  # (documents, beams, length)
         scores = torch.zeros(len(running), 1, device=device)
+        barred = [torch.from_numpy(ids).to(device) for ids in banned or ()]
         for length in range(1, self.max_tokens + 1):
             count, width = scores.shape
             log_probs = decoder.advance(sequences[..., -1]).log_softmax(-1, dtype=torch.float32)
             too_short = torch.tensor([length <= min_tokens[document] for document in running], device=device)
+            for row, document in enumerate(running if barred else ()):
+                log_probs[row, :, barred[document][barred[document] < log_probs.shape[-1]]] = -math.inf
             self._constrain(log_probs, sequences, too_short, tokens)
 
             # Twice the beams, so that enough are left to go on with if half of them end here.

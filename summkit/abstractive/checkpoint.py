@@ -1,28 +1,29 @@
 """Any transformers encoder-decoder, as it was published."""
 
 import copy
-from collections.abc import Sequence
+import json
+from collections.abc import Mapping, Sequence
 from typing import Annotated, Any
 
 import torch
 from pydantic import Field
 
-from summkit.abstractive import pretrained
+from summkit import console
+from summkit.abstractive import families, pretrained
 from summkit.abstractive.backbone import Backbone
 from summkit.abstractive.base import Abstractor, check_positions
-from summkit.abstractive.beam_search import BeamSearch
+from summkit.abstractive.beam_search import BANNED, BeamSearch, Hypothesis
 from summkit.abstractive.decoding import CachedDecoder, Memory
-from summkit.abstractive.linear import Int8Linear, PackedLinear, replace_linear_layers
-from summkit.abstractive.passages import Passages
 from summkit.abstractive.subwords import Subwords
 from summkit.config import Spec
 from summkit.config.options import NameOrFolder
-from summkit.config.overrides import Overrides
+from summkit.config.overrides import Overrides, flatten
 from summkit.config.validation import resolve
 from summkit.data.featurizer import Features
 from summkit.errors import SummkitError
-from summkit.runtime.fetching import fetch_tokenizer
+from summkit.runtime.fetching import fetch_auto_tokenizer
 from summkit.runtime.hardware import Hardware, has_onednn
+from summkit.runtime.linear import Int8Linear, PackedLinear, replace_linear_layers
 from summkit.summarizer import Summarizer
 from summkit.summarizer.assets import Assets
 from summkit.summarizer.method import DEFAULT_METHOD
@@ -44,8 +45,6 @@ _FOLLOWED = {
     *("use_cache", "output_attentions", "output_hidden_states", "transformers_version", "_from_model_config"),
 }
 _NO_EFFECT = {"repetition_penalty": 1.0, "encoder_no_repeat_ngram_size": 0}
-# transformers' own default limit, which old checkpoints store without meaning it.
-_UNSET_LENGTH = 20
 
 
 @Summarizer.register("checkpoint")
@@ -57,7 +56,7 @@ class Checkpoint(Abstractor):
     def __init__(
         self,
         name: str,
-        positions: int | None,
+        settings: Mapping[str, Any],
         hardware: Hardware,
         *,
         max_source_tokens: Annotated[int, Field(ge=8)] | None = None,
@@ -69,15 +68,18 @@ class Checkpoint(Abstractor):
         self.splitter = splitter.build()
         self.search = generation.build()
         self.hardware = hardware
-        limit = max_source_tokens or positions or pretrained.USUAL_POSITIONS
-        check_positions(name, positions, max_source_tokens=limit, max_tokens=self.search.max_tokens)
-        self.subwords = Subwords(fetch_tokenizer(name), prefix, limit, self.search.max_tokens)
-        self.parts = [Part(Assets(), extractor)] if extractor else []
-        self.passages = Passages(self.subwords, self.parts[0]) if extractor else None
-        self._readable = bool(self.passages and self.passages.readable)
+        limit = max_source_tokens or families.source_tokens(settings)
+        check_positions(name, families.positions(settings, "encoder"), max_source_tokens=limit)
+        check_positions(name, families.positions(settings, "decoder"), max_tokens=self.search.max_tokens)
+        tokenizer = fetch_auto_tokenizer(name)
+        self.subwords = Subwords(
+            json.loads(tokenizer.backend_tokenizer.to_str()), prefix, limit, self.search.max_tokens
+        )
+        self._choose_with(Part(Assets(), extractor) if extractor else None)
         for part in self.parts:
             part.place(hardware)
         self.network = pretrained.fetch_network(name, "bfloat16" if hardware.bf16 else "float32").to(hardware.device)
+        families.name_the_language(self.network, tokenizer)
         self.backbone = None
         if _is_plain(self.network):
             self.backbone = Backbone(pretrained.fetch_description(name), self.network).eval()
@@ -91,14 +93,15 @@ class Checkpoint(Abstractor):
     @staticmethod
     def load(name: str, overrides: Overrides | None, hardware: Hardware) -> Summarizer:
         settings = pretrained.fetch_settings(name)
-        settings |= pretrained.summarizing_settings(settings)
-        positions = settings.get("max_encoder_position_embeddings") or settings.get("max_position_embeddings")
+        if not settings.get("is_encoder_decoder"):
+            return resolve(Summarizer, "chat_checkpoint", overrides, path="model").build(name, settings, hardware)
+        prefix = dict(flatten(overrides or {})).get("model.prefix", settings.get("prefix"))
         config = {
             "type": "checkpoint",
-            "prefix": settings.get("prefix") or "",
-            "generation": _search(settings, positions),
+            "prefix": _guessed_prefix(name, settings["model_type"]) if prefix is None else prefix,
+            "generation": _search(settings, families.positions(settings, "decoder")),
         }
-        return resolve(Summarizer, config, overrides, path="model").build(name, positions, hardware)
+        return resolve(Summarizer, config, overrides, path="model").build(name, settings, hardware)
 
     def decoder(self, rows: Sequence[Features]) -> CachedDecoder:
         assert self.backbone
@@ -107,24 +110,39 @@ class Checkpoint(Abstractor):
         return CachedDecoder(self.backbone, None, Memory(states, mask, context, None))
 
     @torch.inference_mode()
-    def generate(self, rows: Sequence[Features]) -> list[list[int]]:
-        return super().generate(rows) if self.backbone else self._generate_with_transformers(rows)
+    def hypotheses(self, rows: Sequence[Features], search: BeamSearch) -> list[list[Hypothesis]]:
+        return (
+            super().hypotheses(rows, search) if self.backbone else [self._by_transformers(row, search) for row in rows]
+        )
 
-    def _generate_with_transformers(self, rows: Sequence[Features]) -> list[list[int]]:
+    def _by_transformers(self, row: Features, search: BeamSearch) -> list[Hypothesis]:
+        """The best first, but without their scores."""
         config = copy.deepcopy(self.network.generation_config)
         for ours, theirs in _SAME_SETTINGS.items():
-            setattr(config, theirs, getattr(self.search, ours))
-        if self.search.beams == 1:
+            setattr(config, theirs, getattr(search, ours))
+        if search.beams == 1:
             config.length_penalty = config.early_stopping = None  # Or transformers warns that they are unused.
         config.do_sample, config.num_return_sequences, config.return_dict_in_generate = False, 1, False
-        config.max_length, config.max_new_tokens, config.min_new_tokens = self.search.max_tokens + 1, None, None
-        sequences = []
-        for row in rows:
-            ids = torch.from_numpy(row["source_ids"]).long()[None].to(self.hardware.device)
-            config.min_length = self.min_tokens(row) + 1
-            written = self.network.generate(ids, attention_mask=torch.ones_like(ids), generation_config=config)
-            sequences.append(written[0, 1:].tolist())
-        return sequences
+        config.max_length, config.max_new_tokens, config.min_new_tokens = search.max_tokens + 1, None, None
+        config.min_length = self.min_tokens(row) + 1
+        if BANNED in row:
+            config.num_return_sequences = search.beams
+            config.suppress_tokens = [*(config.suppress_tokens or ()), *row[BANNED].tolist()] or None
+        ids = torch.from_numpy(row["source_ids"]).long()[None].to(self.hardware.device)
+        written = self.network.generate(**families.inputs_for(self.network, ids), generation_config=config)
+        return [(0.0, sequence) for sequence in written[:, 1:].tolist()]
+
+
+def _guessed_prefix(name: str, family: str) -> str:
+    """Of T5's kin, only T5 itself was taught tasks by their prefixes. A fine-tune's is only in its model card."""
+    if family not in families.T5_KIN:
+        return ""
+    prefix = families.T5_PREFIX if family == "t5" else ""
+    console.warn(
+        f"{name} stores no instruction, so its documents start with {repr(prefix) if prefix else 'none'}. If it was "
+        "trained with another, add --set 'model.prefix=\"TEXT\"'. Setting model.prefix also ends this warning."
+    )
+    return prefix
 
 
 def _is_plain(network: Any) -> bool:
@@ -139,7 +157,9 @@ def _search(settings: dict[str, Any], positions: int | None) -> dict[str, Any]:
     """`BeamSearch`'s options. transformers' lengths count the start token, and ours don't."""
     options = {ours: settings[theirs] for ours, theirs in _SAME_SETTINGS.items() if settings.get(theirs) is not None}
     longest = settings.get("max_length") or 0
-    longest = settings.get("max_new_tokens") or (longest - 1 if longest > _UNSET_LENGTH else BeamSearch().max_tokens)
+    longest = settings.get("max_new_tokens") or (
+        longest - 1 if longest > pretrained.UNSET_LENGTH else BeamSearch().max_tokens
+    )
     shortest = settings.get("min_new_tokens") or max((settings.get("min_length") or 0) - 1, 0)
     longest = min(longest, positions or longest)
     # What a checkpoint that has settings leaves out, it means as transformers does.

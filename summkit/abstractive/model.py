@@ -15,8 +15,7 @@ from summkit.abstractive.backbone import Backbone
 from summkit.abstractive.base import Abstractor, check_positions
 from summkit.abstractive.beam_search import BeamSearch, Hypothesis
 from summkit.abstractive.decoding import CachedDecoder, Memory, fused
-from summkit.abstractive.linear import Int8Linear, replace_linear_layers
-from summkit.abstractive.passages import Passages
+from summkit.abstractive.lora import Lora
 from summkit.abstractive.subwords import Subwords
 from summkit.abstractive.topic_marks import TopicMarks
 from summkit.config import Fraction, Positive, Spec
@@ -28,6 +27,7 @@ from summkit.fusion import Fusion, FusionSizes
 from summkit.fusion.base import figure_terms
 from summkit.runtime.fetching import fetch_tokenizer
 from summkit.runtime.hardware import Hardware
+from summkit.runtime.linear import Int8Linear, replace_linear_layers
 from summkit.summarizer import Summarizer
 from summkit.summarizer.assets import Assets
 from summkit.summarizer.method import DEFAULT_METHOD
@@ -65,6 +65,7 @@ class Abstractive(Abstractor, Steerable):
         label_smoothing: Fraction = 0.0,
         rate_scale: Positive = 1.0,
         freeze_backbone: bool | Literal["encoder"] = False,
+        lora: Spec[Lora] | None = None,
         gradient_checkpointing: bool = False,
         **common: Any,
     ) -> None:
@@ -81,9 +82,10 @@ class Abstractive(Abstractor, Steerable):
         tokenizer = assets.file("tokenizer.json", lambda: fetch_tokenizer(backbone))
         prefix = description["prefix"] if prefix is None else prefix
         self.subwords = Subwords(tokenizer, prefix, max_source_tokens, self.search.max_tokens)
-        self.parts = [Part(assets, extractor, method_version)] if extractor else []
-        self.passages = Passages(self.subwords, self.parts[0]) if extractor else None
-        self._readable = bool(self.passages and self.passages.readable)
+        self._choose_with(Part(assets, extractor, method_version) if extractor else None)
+        self.lora = lora.build() if lora else None
+        if self.lora and assets.corpus:
+            self.lora.require_peft()
         if freeze_backbone == "encoder":
             self.backbone.network.get_encoder().requires_grad_(False)
         elif freeze_backbone:
@@ -107,6 +109,8 @@ class Abstractive(Abstractor, Steerable):
             yield from (f"the {side} '{options[side].type}' needs a topic_model, such as 'flow'." for side in fusing)
         if options["freeze_backbone"] is True and not fusing:
             yield "with a frozen backbone and no fusion, nothing can learn to summarize."
+        if options["freeze_backbone"] is True and options["lora"]:
+            yield "lora freezes the backbone's own weights already. Take freeze_backbone out, or set it to 'encoder'."
 
     def place(self, hardware: Hardware) -> None:
         super().place(hardware)
@@ -116,9 +120,17 @@ class Abstractive(Abstractor, Steerable):
     def initialize(self, corpus: Corpus) -> None:
         self.backbone.network.load_state_dict(pretrained.fetch_network(self.checkpoint).state_dict())
 
+    def _begin_training(self) -> None:
+        if self.lora and not hasattr(self.backbone.network, "peft_config"):
+            self.lora.attach(self.backbone.network)
+
+    def _archived(self, weights: dict[str, Tensor]) -> dict[str, Tensor]:
+        return self.lora.merged(weights) if self.lora else weights
+
     def rate_scales(self) -> dict[nn.Parameter, float]:
+        scale = self.rate_scale * (self.lora.rate_scale if self.lora else 1)
         # At 1 the optimizer keeps its single group, which is how format 1 stored it.
-        return dict.fromkeys(self.backbone.parameters(), self.rate_scale) if self.rate_scale != 1 else {}
+        return dict.fromkeys(self.backbone.parameters(), scale) if scale != 1 else {}
 
     def describe_cuts(self, corpus: Corpus) -> Iterator[str]:
         dataset = corpus.dataset("train", [self.training_source()])

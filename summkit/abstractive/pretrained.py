@@ -4,11 +4,13 @@ from contextlib import suppress
 from typing import Any
 
 from summkit.errors import SummkitError
-from summkit.runtime.fetching import fetch_config, fetching
+from summkit.runtime.fetching import fetch, fetch_config
 
 FAMILIES = ("bart", "pegasus", "t5")
 USUAL_POSITIONS = 512
 """What a network reads if, like T5, it has no limit of its own."""
+UNSET_LENGTH = 20
+"""transformers' own default limit, which old checkpoints store without meaning it."""
 
 _TOKENS = {
     "start": "decoder_start_token_id",
@@ -17,28 +19,27 @@ _TOKENS = {
     "forced_first": "forced_bos_token_id",
     "forced_last": "forced_eos_token_id",
 }
+_SEARCHING = ("num_beams", "length_penalty", "no_repeat_ngram_size", "min_length", "min_new_tokens", "max_new_tokens")
 
 
 def fetch_settings(name: str) -> dict[str, Any]:
-    """The checkpoint's configuration, with its generation settings."""
+    """The checkpoint's configuration, with the settings with which it is meant to summarize.
+
+    A fine-tune inherits `task_specific_params` from its base, so they give way to a search of its own.
+    """
     import transformers
 
-    with fetching(name):
-        # Older checkpoints keep generation settings in config.json, from which AutoConfig drops them.
-        raw = transformers.PreTrainedConfig.get_config_dict(name)[0]
-        if not raw:
-            raise SummkitError(f"'{name}' has no config.json, so it is not a transformers checkpoint.")
-        settings = fetch_config(name) | raw
-        with suppress(OSError):
-            settings |= transformers.GenerationConfig.from_pretrained(name).to_diff_dict()
-    if not settings.get("is_encoder_decoder"):
-        raise SummkitError(f"'{name}' is a model of type {raw.get('model_type')!r}, and not an encoder-decoder.")
-    return settings
-
-
-def summarizing_settings(settings: dict[str, Any]) -> dict[str, Any]:
-    """Those that a checkpoint of several tasks, such as T5, has for this one."""
-    return (settings.get("task_specific_params") or {}).get("summarization") or {}
+    # Older checkpoints keep generation settings in config.json, from which AutoConfig drops them.
+    raw = fetch(transformers.PreTrainedConfig.get_config_dict, name)[0]
+    if not raw:
+        raise SummkitError(f"'{name}' has no config.json, so it is not a transformers checkpoint.")
+    own = {}
+    with suppress(SummkitError):
+        own = fetch(transformers.GenerationConfig.from_pretrained, name).to_diff_dict()
+    task = (raw.get("task_specific_params") or {}).get("summarization") or {}
+    if any(own.get(key) is not None for key in _SEARCHING) or (own.get("max_length") or 0) > UNSET_LENGTH:
+        task = {key: value for key, value in task.items() if key == "prefix"}
+    return fetch_config(name) | raw | own | task
 
 
 def fetch_description(name: str) -> dict[str, Any]:
@@ -46,18 +47,13 @@ def fetch_description(name: str) -> dict[str, Any]:
     settings = fetch_settings(name)
     check_family(settings.get("model_type"), name)
     tokens = {role: settings.get(key) for role, key in _TOKENS.items()}
-    return {
-        "config": fetch_config(name),
-        "tokens": tokens,
-        "prefix": summarizing_settings(settings).get("prefix") or "",
-    }
+    return {"config": fetch_config(name), "tokens": tokens, "prefix": settings.get("prefix") or ""}
 
 
 def fetch_network(name: str, dtype: str = "float32") -> Any:
     import transformers
 
-    with fetching(name):
-        return transformers.AutoModelForSeq2SeqLM.from_pretrained(name, dtype=dtype, trust_remote_code=False)
+    return fetch(transformers.AutoModelForSeq2SeqLM.from_pretrained, name, dtype=dtype, trust_remote_code=False)
 
 
 def check_family(family: Any, name: str) -> None:

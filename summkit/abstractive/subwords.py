@@ -2,7 +2,9 @@
 
 import hashlib
 import json
+import re
 from collections.abc import Iterator, Mapping
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -10,10 +12,12 @@ from tokenizers import Tokenizer
 
 from summkit.data.featurizer import Features, Featurizer
 from summkit.data.shard import Shard
+from summkit.text.facts import is_fact
 from summkit.text.tokens import is_closed
 
 # No real token is longer, so a text's first tokens lie within this many characters each.
 _LONGEST_TOKEN = 200
+_SENTINEL = re.compile(r" ?<extra_id_\d+>")
 
 
 class Subwords(Featurizer):
@@ -64,6 +68,21 @@ class Subwords(Featurizer):
         unknown = self.tokenizer.token_to_id(self.unknown_token) if self.unknown_token else self.unknown_id
         return int(np.sum(ids == unknown))
 
+    def absent_facts(self, ids: np.ndarray) -> np.ndarray:
+        """The tokens that are, or begin, a name or a number that a source of these ids lacks."""
+        present = {each.strip().lower() for each in self.tokenizer.decode_batch(ids[:, None].tolist())}
+        return np.array(
+            [id for word, each in self._fact_tokens.items() if word not in present for id in each], np.int64
+        )
+
+    @cached_property
+    def _fact_tokens(self) -> dict[str, list[int]]:
+        found: dict[str, list[int]] = {}
+        for id, word in enumerate(self.tokenizer.decode_batch([[id] for id in range(self.tokenizer.get_vocab_size())])):
+            if is_fact(word):
+                found.setdefault(word.strip().lower(), []).append(id)
+        return found
+
     def count(self, sentence: str) -> int:
         """A sentence's tokens inside a source. It stops counting soon after they pass the source's limit."""
         head = " ".join(["", *sentence.split()[: self.max_source]])[: self.max_source * _LONGEST_TOKEN]
@@ -89,5 +108,5 @@ class Subwords(Featurizer):
         return np.array(ids, dtype=np.int32), np.array([covered, len(words)], dtype=np.int32)
 
     def decode(self, ids: list[int]) -> str:
-        """PEGASUS writes a line break as <n>."""
-        return self.tokenizer.decode(ids, skip_special_tokens=True).replace("<n>", "\n").strip()
+        """PEGASUS writes a line break as <n>, and mT5's tokenizer takes its sentinels for ordinary tokens."""
+        return _SENTINEL.sub("", self.tokenizer.decode(ids, skip_special_tokens=True)).replace("<n>", "\n").strip()

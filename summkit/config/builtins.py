@@ -36,6 +36,8 @@ KINDS = {
             "rewriter": "hybrid.rewriter",
             "extract_rewrite": "hybrid.extract_rewrite",
             "checkpoint": "abstractive.checkpoint",
+            "chat": "abstractive.chat.server",
+            "chat_checkpoint": "abstractive.chat.local",
             "coverage": "methods.coverage",
             "lexrank": "methods.lexrank",
             "lead": "methods.lead",
@@ -95,7 +97,7 @@ KINDS = {
     ),
     "metric": Kind(
         "metrics.base:Metric",
-        {"rouge": "metrics.protocols"}
+        {"rouge": "metrics.protocols", "faithfulness": "metrics.faithfulness", "bertscore": "metrics.bertscore"}
         | dict.fromkeys(["length", "compression", "novelty", "repetition", "unsupported"], "metrics.style"),
     ),
     "stage": Kind(

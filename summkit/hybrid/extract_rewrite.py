@@ -5,7 +5,6 @@ from typing import Any
 
 import numpy as np
 
-from summkit.abstractive.beam_search import BeamSearch
 from summkit.config.options import NameOrFolder
 from summkit.data.featurizer import Features, Featurizer
 from summkit.data.shard import Shard
@@ -67,7 +66,7 @@ class RewrittenRouge(StepwiseRouge):
 
     def attach(self, model: Any) -> None:
         self.rewriter: Rewriter = model.rewriter
-        self.greedy = BeamSearch(**vars(self.rewriter.search) | {"beams": 1})
+        self.greedy = self.rewriter.search.with_beams(1)
 
     def featurizers(self, max_sentences: int) -> list[Featurizer]:
         return [Texts(max_sentences)]

@@ -52,6 +52,10 @@ class Rewriter(Abstractive):
     def _narrowed(self, body: Body, length: Length) -> Body:
         return passages_to_rank(body, length)
 
+    def _other_sentences(self, body: Document, length: Length) -> list[str]:
+        """A rewrite that is not supported gives way to its own source."""
+        return []
+
     def summarize_batch(self, documents: Sequence[Document], length: Length) -> list[Summary]:
         assert self.passages
         return self.rewrite_best(documents, self.passages.extractor.summarizer.rank(documents, length), length)

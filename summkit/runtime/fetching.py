@@ -1,18 +1,35 @@
 """Fetching the parts of a transformers checkpoint, from the Hugging Face Hub or a folder."""
 
 import json
-from collections.abc import Iterator, Mapping
+import os
+import threading
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
+from functools import cache
+from pathlib import Path
 from typing import Any
 
+from summkit import console
 from summkit.errors import SummkitError
+
+_PATIENCE_SECONDS = 3
+# Otherwise a checkpoint with only a .bin file is handed to an outside service to convert, and downloaded again.
+_NO_CONVERSION = "DISABLE_SAFETENSORS_CONVERSION"
+
+
+def fetch(load: Callable[..., Any], name: str, **options: Any) -> Any:
+    """Call one of transformers' loaders, such as `AutoModel.from_pretrained`."""
+    try:
+        with _without_conversion():
+            return load(name, local_files_only=_is_only_cached(name), **options)
+    except Exception as error:  # The library and its HTTP client share no base class.
+        raise SummkitError(f"Can't load the checkpoint '{name}': {_explained(error, name)}") from error
 
 
 def fetch_config(name: str) -> dict[str, Any]:
     import transformers
 
-    with fetching(name):
-        return transformers.AutoConfig.from_pretrained(name, trust_remote_code=False).to_dict()
+    return fetch(transformers.AutoConfig.from_pretrained, name, trust_remote_code=False).to_dict()
 
 
 def restore_config(stored: Mapping[str, Any]) -> Any:
@@ -24,27 +41,76 @@ def restore_config(stored: Mapping[str, Any]) -> Any:
     return type(blank)(**{key: value for key, value in stored.items() if key in known and key[0] != "_"})
 
 
-def fetch_tokenizer(name: str) -> dict[str, Any]:
+def fetch_auto_tokenizer(name: str) -> Any:
     import transformers
 
-    with fetching(name):
-        tokenizer: Any = transformers.AutoTokenizer.from_pretrained(name, trust_remote_code=False)
+    tokenizer = fetch(transformers.AutoTokenizer.from_pretrained, name, trust_remote_code=False)
     if len(tokenizer) <= len(tokenizer.added_tokens_decoder) + 1:
         raise SummkitError(f"'{name}' has no tokenizer. Save one beside the model with save_pretrained.")
     if not hasattr(tokenizer, "backend_tokenizer"):
         raise SummkitError(f"'{name}' has only a slow tokenizer, and summkit needs one with a tokenizer.json.")
-    return json.loads(tokenizer.backend_tokenizer.to_str())
+    return tokenizer
+
+
+def fetch_tokenizer(name: str) -> dict[str, Any]:
+    return json.loads(fetch_auto_tokenizer(name).backend_tokenizer.to_str())
+
+
+def failure_within(seconds: float, ask: Callable[[], object]) -> Exception | None:
+    """What a request fails with, if it does. No client's timeout covers a name lookup, and this does."""
+    outcome: list[Exception | None] = []
+
+    def run() -> None:
+        try:
+            ask()
+            outcome.append(None)
+        except Exception as error:
+            outcome.append(error)
+
+    thread = threading.Thread(target=run, daemon=True)
+    thread.start()
+    thread.join(seconds)
+    return outcome[0] if outcome else TimeoutError(f"no answer in {seconds} seconds")
+
+
+def first_line(error: BaseException) -> str:
+    return str(error).strip().partition("\n")[0] or type(error).__name__
+
+
+@cache
+def _is_only_cached(name: str) -> bool:
+    """Whether there is a downloaded copy and the Hub is of no help. The library would retry each file for a minute."""
+    import huggingface_hub as hub
+
+    if Path(name).exists() or hub.is_offline_mode():
+        return False
+    if not isinstance(hub.try_to_load_from_cache(name, "config.json"), str):
+        return False
+    failure = failure_within(_PATIENCE_SECONDS, lambda: hub.get_hf_file_metadata(hub.hf_hub_url(name, "config.json")))
+    if failure:
+        console.note(f"Using the downloaded copy of {name}, since the Hub gave: {first_line(failure)}")
+    return failure is not None
 
 
 @contextmanager
-def fetching(name: str) -> Iterator[None]:
+def _without_conversion() -> Iterator[None]:
+    ours = _NO_CONVERSION not in os.environ
+    os.environ.setdefault(_NO_CONVERSION, "1")
     try:
         yield
-    except SummkitError:
-        raise
-    except Exception as error:  # The library and its HTTP client share no base class.
-        cause = str(error).strip().partition("\n")[0] or type(error).__name__
-        raise SummkitError(
-            f"Can't load the checkpoint '{name}': {cause}\nA checkpoint is a name on the Hugging Face Hub, "
-            "or a folder. If the checkpoint is already downloaded, set HF_HUB_OFFLINE=1."
-        ) from error
+    finally:
+        if ours:
+            os.environ.pop(_NO_CONVERSION, None)
+
+
+def _explained(error: BaseException, name: str) -> str:
+    from huggingface_hub.errors import GatedRepoError, RepositoryNotFoundError
+
+    cause: BaseException | None = error
+    while cause and not isinstance(cause, RepositoryNotFoundError):
+        cause = cause.__cause__
+    if isinstance(cause, GatedRepoError):
+        return f"it is gated. Accept its terms at https://huggingface.co/{name}, then log in with: hf auth login"
+    if cause:
+        return "the Hugging Face Hub has none of that name. If it is private, log in with: hf auth login"
+    return f"{first_line(error)}\nA checkpoint is a name on the Hugging Face Hub, or a folder."

@@ -64,6 +64,8 @@ class Archive:
             flags = " ".join(f"--plugin {plugin}" for plugin in self.about["plugins"])
             *others, last = error.problems
             raise ConfigError([*others, f"{last} The model was trained with: {flags}"]) from None
+        if not issubclass(spec.cls, TrainableSummarizer):
+            raise SummkitError(f"{self.folder} is damaged: a model of type '{spec.type}' is never in an archive.")
         model = spec.build(Assets(self.vocabularies(), folder=self.folder))
         try:
             model.load_state_dict(self.weights())

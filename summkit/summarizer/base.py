@@ -9,10 +9,11 @@ from typing import Any, overload
 from summkit.config import Component
 from summkit.data.batching import chunks
 from summkit.errors import SummkitError
+from summkit.summarizer.checking import Checking
 from summkit.summarizer.following import Following
 from summkit.summarizer.length import Length, or_short
 from summkit.summarizer.run_on import in_pieces, run_on
-from summkit.summarizer.summary import Summary
+from summkit.summarizer.summary import Summary, placed
 from summkit.text import Document, Request, Splitter
 from summkit.text.blocks import Structured
 from summkit.text.body import Body
@@ -33,6 +34,8 @@ class Summarizer(Following, Component, ABC):
     """How many documents `summarize_many` reads ahead, at most, to batch those of like size."""
     _reads_marks = False
     """Whether it is given a document of marks alone, such as "* * *". A network could only invent from one."""
+    _is_remote = False
+    """Whether a server writes its summaries, so that asking again has a price and may give others."""
 
     @overload
     def summarize(self, text: Text, *, by_topic: None = None, **options: Any) -> Summary: ...
@@ -50,15 +53,21 @@ class Summarizer(Following, Component, ABC):
         focus: str | None = None,
         topic: int | None = None,
         by_topic: int | None = None,
+        verify: bool = False,
+        grounded: bool = False,
+        verifier: str | None = None,
     ) -> Summary | list[Summary]:
         """Summarize running text or a list of sentences, within at most one of the three limits.
 
         `focus` is a question or a subject for it to be about, and `topic` the number of one of the model's topics.
         `by_topic` gives a list instead: a summary for each of that many main topics of the text.
+        `verify` gives each sentence its `support`, by the entailment model `verifier`, and `grounded` also replaces
+        those that the text does not support.
         """
         # Only what is given, since a subclass's own summarize_many may know none of them.
         asked: dict[str, Any] = self._check_request(Request(focus, topic), by_topic)._given
         asked |= {} if by_topic is None else {"by_topic": by_topic}
+        asked |= Checking(verify, grounded, verifier).settings
         summaries = self.summarize_many([text], sentences=sentences, words=words, ratio=ratio, **asked)
         return next(summaries) if by_topic is None else list(summaries)
 
@@ -72,6 +81,9 @@ class Summarizer(Following, Component, ABC):
         focus: str | None = None,
         topic: int | None = None,
         by_topic: int | None = None,
+        verify: bool = False,
+        grounded: bool = False,
+        verifier: str | None = None,
     ) -> Iterator[Summary]:
         """Lazily yield a summary for each text, in order; or `by_topic` summaries for each."""
         if isinstance(texts, str):
@@ -79,10 +91,11 @@ class Summarizer(Following, Component, ABC):
         self.require_no_references()
         request, length = self._check_request(Request(focus, topic), by_topic), Length(sentences, words, ratio)
         documents = (Document.split(text, self.splitter, request=request) for text in texts)
+        checking = Checking(verify, grounded, verifier)
         if by_topic is None:
-            return self.summarize_documents(documents, length)
+            return checking.summaries(self, documents, length)
         asked = (replace(each, request=new) for each in documents for new in self._topic_requests(each, by_topic))
-        return self.summarize_documents(asked, or_short(length))
+        return checking.summaries(self, asked, or_short(length))
 
     def summarize_documents(self, documents: Iterable[Document], length: Length) -> Iterator[Summary]:
         """As `summarize_many`, for documents that are already split."""
@@ -121,6 +134,10 @@ class Summarizer(Following, Component, ABC):
         (summary,) = self._summarize_bodies([pieces], length)
         return replace(summary, warnings=[warning, *summary.warnings])
 
+    def _other_sentences(self, body: Document, length: Length) -> list[str]:
+        """What else it might have written of a document, the likeliest first, for grounding to choose from."""
+        return []
+
     def require_no_references(self) -> None:
         if self.needs_references:
             raise SummkitError("The oracle reads the reference summaries, so it works only in evaluate.")
@@ -134,9 +151,8 @@ def _in_whole_document(summary: Summary, body: Document) -> Summary:
     """Give the sentences their places in the file, and a score of zero to those that could not be picked."""
     if not isinstance(body, Body):
         return summary
-    if isinstance(text := body.text, Structured):
-        placed = [replace(each, **text.place(each.start, each.end)._asdict()) for each in summary.sentences]
-        summary = replace(summary, sentences=placed)
+    if isinstance(body.text, Structured):
+        summary = replace(summary, sentences=[placed(each, body.text) for each in summary.sentences])
     size = len(body.outline.roles)
     if len(summary.document_scores) != len(body.spans) or sum(body.candidates) == size:
         return summary

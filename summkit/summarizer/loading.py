@@ -5,16 +5,27 @@ from typing import Any
 
 from summkit.config.overrides import Overrides
 from summkit.config.validation import resolve
+from summkit.errors import SummkitError
 from summkit.runtime.choices import check_precision
 from summkit.summarizer.base import Summarizer
-from summkit.summarizer.locations import find_archive, is_checkpoint, names_method, require_archive
+from summkit.summarizer.locations import CHAT_PREFIX, find_archive, is_checkpoint, names_method, require_archive
+
+_PATIENCE = ("model.concurrency", "model.timeout", "model.retries")
 
 
 def load_summarizer(
-    model: str | Path, overrides: Overrides | None = None, device: str = "auto", precision: str = "auto"
+    model: str | Path,
+    overrides: Overrides | None = None,
+    device: str = "auto",
+    precision: str = "auto",
+    endpoint: str | None = None,
 ) -> Summarizer:
-    """Load a run folder, an archive or a transformers checkpoint, or build a training-free method by its name."""
+    """Load a run folder, an archive or a transformers checkpoint, or build a method or a chat model by its name."""
     check_precision(precision)
+    check_endpoint(str(model), endpoint)
+    if str(model).startswith(CHAT_PREFIX):
+        chat = resolve(Summarizer, "chat", overrides, path="model")
+        return chat.build(str(model).removeprefix(CHAT_PREFIX), device, endpoint)
     path = Path(model).expanduser()
     folder = find_archive(path)
     is_method = folder is None and names_method(str(model))
@@ -34,6 +45,16 @@ def load_summarizer(
     summarizer = Archive(require_archive(model)).load(overrides)
     summarizer.place(hardware)
     return summarizer
+
+
+def check_endpoint(model: str, endpoint: str | None) -> None:
+    if endpoint is not None and not model.startswith(CHAT_PREFIX):
+        raise SummkitError(f"--endpoint is for a model on a server, whose name starts so: {CHAT_PREFIX}{model}")
+
+
+def deciding(overrides: Overrides) -> dict[str, Any]:
+    """Without those that say only how to reach a server, which may change when a job is resumed."""
+    return {key: value for key, value in overrides.items() if key not in _PATIENCE}
 
 
 def load_method(name: str, overrides: Overrides | None = None) -> Summarizer:

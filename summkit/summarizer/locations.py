@@ -11,6 +11,8 @@ from summkit.summarizer.base import Summarizer
 ARCHIVE_FILE = "archive.json"
 ARCHIVE_FOLDER = "model"
 """The archive's name inside a run folder."""
+CHAT_PREFIX = "chat:"
+"""Before the name of a model on a server."""
 
 # owner/name, or an old name such as t5-small. A mistyped method or run folder is not looked for on the Hub.
 _HUB_NAME = re.compile(r"(?!runs/)\w[\w.-]*/\w[\w.-]*|\w+-[\w.-]+")
@@ -32,6 +34,18 @@ def is_checkpoint(name: str) -> bool:
         config = read_json(path / "config.json") if (path / "config.json").is_file() else None
         return isinstance(config, dict) and "model_type" in config
     return bool(_HUB_NAME.fullmatch(name)) and not ("/" in name and path.parent.is_dir())
+
+
+def whereabouts(model: str) -> str | Path:
+    """The folder of MODEL's files, or its name if it has none here."""
+    path = Path(model).expanduser().absolute()
+    return find_archive(path) or (path if is_checkpoint(model) and path.is_dir() else model)
+
+
+def stamps(place: str | Path) -> list[tuple[str, int, int]]:
+    """They change when a model's files do, as those of a run that is still training will."""
+    files = sorted(place.glob("*.*")) if isinstance(place, Path) else []
+    return [(file.name, file.stat().st_size, file.stat().st_mtime_ns) for file in files]
 
 
 def require_archive(model: str | Path) -> Path:

@@ -25,6 +25,7 @@ class Method(RankingSummarizer):
 def versions_of(summarizer: Summarizer) -> dict[str, int]:
     """Those of the built-in sentence rules and methods, as far as the summarizer uses them."""
     users = [summarizer, *(part.summarizer for part in getattr(summarizer, "parts", ()))]
+    users += [selector.extractor] if (selector := getattr(summarizer, "_selector", None)) else []
     methods = next((user.method_version for user in users if isinstance(user, Method)), None)
     found = {"sentences": getattr(summarizer.splitter, "rules_version", None), "methods": methods}
     return {name: version for name, version in found.items() if version}

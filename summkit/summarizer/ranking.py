@@ -1,16 +1,14 @@
 """From a ranking of sentences to a summary of the wanted length."""
 
-import re
 from abc import abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from itertools import islice
 
 from summkit.summarizer import Length, Sentence, Summarizer, Summary
 from summkit.summarizer.passage import FULL_SHARE, choose
 from summkit.text import Document
 from summkit.text.body import Body
-from summkit.text.tokens import is_closed
+from summkit.text.tokens import first_words, is_closed
 
 DEFAULT_SENTENCES = 3
 
@@ -97,7 +95,7 @@ def _only_headings(sentences: Sequence[str], budget: int) -> bool:
 
 def _cut(document: Document, index: int, ranking: Ranking, words: int, kind: str = "sentence") -> Summary:
     sentence, start = document.sentences[index], document.spans[index][0]
-    size = next(islice(re.finditer(r"\S+", sentence), words - 1, None)).end()
+    size = len(first_words(sentence, words))
     warning = f"No {kind} fits in {words} words, so the best one was cut from {len(sentence.split())}."
     piece = Sentence(sentence[:size], start, start + size, float(ranking.scores[index]))
     return Summary([piece], [*ranking.warnings, warning], ranking.scores)

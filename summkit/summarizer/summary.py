@@ -2,8 +2,11 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass, field
-from typing import Any
+from dataclasses import asdict, dataclass, field, replace
+from typing import Any, Literal
+
+from summkit.metrics.support import THRESHOLD
+from summkit.text.blocks import Structured
 
 _LINE_BREAK = re.compile(r"[\n\r\f\u2028\u2029]")
 
@@ -22,6 +25,21 @@ class Sentence:
     end_time: float | None = None
     """In subtitles, in seconds."""
     speaker: str | None = None
+    support: float | None = None
+    """If it was verified: from 0 to 1, and the document supports it from 0.5."""
+    replacement: Literal["candidate", "extract"] | None = None
+    """What it is, if grounding put it in the place of an unsupported sentence."""
+
+
+@dataclass(frozen=True)
+class Usage:
+    """The tokens that a chat model read and wrote."""
+
+    prompt_tokens: int = 0
+    completion_tokens: int = 0
+
+    def __add__(self, other: "Usage") -> "Usage":
+        return Usage(self.prompt_tokens + other.prompt_tokens, self.completion_tokens + other.completion_tokens)
 
 
 @dataclass(frozen=True)
@@ -34,6 +52,7 @@ class Summary:
     topic: int | None = None
     topic_words: Sequence[str] = ()
     """What it was asked to be about."""
+    usage: Usage | None = None
 
     @property
     def text(self) -> str:
@@ -52,7 +71,25 @@ class Summary:
             "summary": self.text,
             "sentences": [{key: v for key, v in vars(each).items() if v is not None} for each in self.sentences],
             "warnings": self.warnings,
+            **({"usage": asdict(self.usage)} if self.usage else {}),
         }
+
+
+def placed(sentence: Sentence, text: str) -> Sentence:
+    """With its page, its times and its speaker, if the text is a file's that has them."""
+    if not isinstance(text, Structured):
+        return sentence
+    return replace(sentence, **text.place(sentence.start, sentence.end)._asdict())
+
+
+def verdict(sentence: Sentence) -> str:
+    """Its support in words, if it was verified. Rounded down, so that nothing below the threshold reads as 50%."""
+    if sentence.support is None:
+        return ""
+    replaced = {"candidate": ", rewritten", "extract": ", the document's own", None: ""}[sentence.replacement]
+    return (
+        f"{'supported' if sentence.support >= THRESHOLD else 'not supported'} {int(100 * sentence.support)}%{replaced}"
+    )
 
 
 def topic_heading(summary: Summary) -> str:

@@ -7,7 +7,7 @@ from dataclasses import replace
 from typing import Any, ClassVar
 
 import torch
-from torch import nn
+from torch import Tensor, nn
 
 from summkit.config import Spec
 from summkit.data.corpus import Corpus
@@ -61,6 +61,13 @@ class TrainableSummarizer(Summarizer, nn.Module):
 
     def initialize(self, corpus: Corpus) -> None:
         """Set the weights that start from the data, such as word vectors. The topic model sets its own."""
+
+    def _begin_training(self) -> None:
+        """Called once it has its starting weights, to add what exists only in training."""
+
+    def _archived(self, weights: dict[str, Tensor]) -> dict[str, Tensor]:
+        """The weights of training, as an archive stores them."""
+        return weights
 
     def rate_scales(self) -> dict[nn.Parameter, float]:
         """The weights that train at a multiple of the stage's rate, such as pre-trained ones beside new ones."""

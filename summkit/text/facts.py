@@ -23,23 +23,39 @@ _TITLES = frozenset("mr mrs ms dr prof sir".split())
 # Any word has a capital at the start of a sentence. With one of these endings it is unlikely to be a name.
 _COMMON_ENDINGS = ("s", "ly", "ed", "ing", "tion", "ment")
 
+MISSING_FACTS = "These names or numbers are not in the document"
+
+
+class Facts:
+    """Those of one source. Letter case, accents, plurals and "3" for "three" don't matter."""
+
+    def __init__(self, source: str) -> None:
+        self._known = {_key(token) for token in set(_TOKEN.findall(unicodedata.normalize("NFC", source)))}
+        self._known |= {_key(scale) for short, scale in _SHORT_SCALES.items() if short in self._known}
+
+    def missing(self, sentences: Iterable[str]) -> list[str]:
+        """As the summary writes them, each once."""
+        missing: list[str] = []
+        for sentence in sentences:
+            end = None
+            for token in _facts(unicodedata.normalize("NFC", sentence)):
+                if _key(token[0]) in self._known:
+                    continue
+                if end is not None and token.string[end : token.start()] in (" ", "-") and token[0].isalpha():
+                    missing[-1] += token.string[end : token.end()]
+                else:
+                    missing.append(token[0])
+                end = token.end() if token[0].isalpha() else None
+        return list(dict.fromkeys(missing))
+
 
 def unsupported(sentences: Iterable[str], source: str) -> list[str]:
-    """As the summary writes them, each once. Letter case, accents, plurals and "3" for "three" don't matter."""
-    known = {_key(token) for token in set(_TOKEN.findall(unicodedata.normalize("NFC", source)))}
-    known |= {_key(scale) for short, scale in _SHORT_SCALES.items() if short in known}
-    missing: list[str] = []
-    for sentence in sentences:
-        end = None
-        for token in _facts(unicodedata.normalize("NFC", sentence)):
-            if _key(token[0]) in known:
-                continue
-            if end is not None and token.string[end : token.start()] in (" ", "-") and token[0].isalpha():
-                missing[-1] += token.string[end : token.end()]
-            else:
-                missing.append(token[0])
-            end = token.end() if token[0].isalpha() else None
-    return list(dict.fromkeys(missing))
+    return Facts(source).missing(sentences)
+
+
+def is_fact(word: str) -> bool:
+    """Whether it would be taken for a name or a number in the middle of a sentence."""
+    return any(_facts(f"a {word}"))
 
 
 def _facts(sentence: str) -> Iterator[re.Match[str]]:

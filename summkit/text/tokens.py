@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from functools import lru_cache
+from itertools import islice
 
 from summkit.text.porter import porter_stem
 
@@ -13,6 +14,7 @@ _ASCII = bytes(range(128))
 # The last letters of all the suffixes that Porter's rules change.
 _SUFFIX_ENDS = "cdegilmnrstuy"
 _CLOSERS = "\"'”’)] "
+_DETACHED = re.compile(r" (?=[.,;:!?%)\]](?: |\Z)|(?:['’]s|n['’]t)\b)|(?<=[(\[£$€]) ")
 _STOPS = (".", "!", "?", "。", "！", "？")
 
 
@@ -41,6 +43,16 @@ def words_of_each(sentences: Sequence[str]) -> list[list[str]]:
 
 def _has_only_ascii_words(text: str) -> bool:
     return text.isascii() or not _WORD.search(text.encode(errors="replace").translate(None, _ASCII).decode())
+
+
+def respaced(sentence: str) -> str:
+    """As people write it, if it was tokenized: "( see below ) ." has no spaces inside."""
+    return _DETACHED.sub("", " ".join(sentence.split()))
+
+
+def first_words(text: str, count: int) -> str:
+    """Of a text that has at least that many."""
+    return text[: next(islice(re.finditer(r"\S+", text), count - 1, None)).end()]
 
 
 def is_closed(sentence: str) -> bool:

@@ -4,16 +4,22 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from summkit.abstractive.finishing import finish
+from summkit.abstractive.finishing import assemble, whole_sentences
 from summkit.data.featurizer import featurize
 from summkit.data.shard import Shard
 from summkit.summarizer import Length
 from summkit.text import Document
+from summkit.text.evidence import Evidence
 from summkit.text.rule_splitter import RuleSplitter
 from tests.abstractive.models import abstractor
 from tests.helpers import DOC
 
 SOURCE = Document.split(DOC, RuleSplitter())
+
+
+def finish(text, at_limit, length):
+    sentences, warnings = whole_sentences(text, "the limit" if at_limit else None)
+    return assemble(sentences, SOURCE, length, warnings, Evidence(SOURCE.sentences))
 
 
 def features(model, text):
@@ -72,13 +78,13 @@ def test_a_short_document_is_not_padded_to_the_minimum(bart):
     ],
 )
 def test_an_abstract_ends_on_a_whole_sentence_or_says_so(text, at_limit, summary, warning):
-    result = finish(text, at_limit, SOURCE, Length(), [])
+    result = finish(text, at_limit, Length())
     assert result.text == summary
     assert [warning in each for each in result.warnings] == ([True] if warning else [])
 
 
 def test_invented_names_and_numbers_carry_a_warning():
-    (warning,) = finish("The ferry to Oslo stopped on Monday for 3 days.", False, SOURCE, Length(), []).warnings
+    (warning,) = finish("The ferry to Oslo stopped on Monday for 3 days.", False, Length()).warnings
     assert warning.endswith("not in the document: Oslo; 3.")
 
 
@@ -86,7 +92,7 @@ def test_lengths_are_ceilings_and_sentences_point_at_their_support():
     text = "The pumps failed. Service will resume soon."
 
     def finished(**length):
-        return finish(text, False, SOURCE, Length(**length), [])
+        return finish(text, False, Length(**length))
 
     assert [len(finished(sentences=count).sentences) for count in (1, 2, 9)] == [1, 2, 2]
     assert finished(words=4).text == finished(ratio=0.01).text == "The pumps failed."

@@ -1,7 +1,6 @@
 """Data sets on the Hugging Face Hub."""
 
 import os
-import threading
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -11,6 +10,7 @@ from summkit.data.fields import Fields
 from summkit.data.readers.base import SPLITS, Reader, digest_files
 from summkit.data.tables import rows_of
 from summkit.errors import SummkitError
+from summkit.runtime.fetching import failure_within, first_line
 
 _PATIENCE_SECONDS = 6
 
@@ -42,6 +42,9 @@ class HubReader(Reader):
     def splits(self) -> list[str]:
         return [split for split, name in self.hub_splits.items() if name]
 
+    def _spare_summaries(self) -> None:
+        self.fields = self.fields.sparing_summaries()
+
     def fingerprint(self) -> Any:
         # No network here, so that a prepared corpus trains offline. Pin `revision` to follow changes.
         source = self.name
@@ -64,28 +67,18 @@ class HubReader(Reader):
         return (row.example(bool(self.fields.focus)) for row in rows_of(records, self.fields))
 
     def _check_reachable(self) -> None:
-        """Fail within seconds: `datasets` retries for minutes, and no timeout covers a name lookup."""
+        """Fail within seconds: `datasets` retries for minutes."""
         from huggingface_hub import HfApi
 
-        outcome: list[object] = []
-
         def ask() -> None:
-            try:
-                outcome.append(HfApi().dataset_info(self.name, revision=self.revision, timeout=_PATIENCE_SECONDS))
-            except Exception as error:
-                outcome.append(error)
+            HfApi().dataset_info(self.name, revision=self.revision, timeout=_PATIENCE_SECONDS)
 
-        thread = threading.Thread(target=ask, daemon=True)
-        thread.start()
-        thread.join(_PATIENCE_SECONDS)
-        answer = outcome[0] if outcome else TimeoutError(f"no answer in {_PATIENCE_SECONDS} seconds")
-        if isinstance(answer, Exception):
-            raise self._failure(answer) from answer
+        if failure := failure_within(_PATIENCE_SECONDS, ask):
+            raise self._failure(failure) from failure
 
     def _failure(self, error: Exception) -> SummkitError:
-        cause = str(error).strip().partition("\n")[0] or type(error).__name__
         return SummkitError(
-            f"Can't get the data set {self.name} from the Hugging Face Hub: {cause}\n"
+            f"Can't get the data set {self.name} from the Hugging Face Hub: {first_line(error)}\n"
             "To use files on this machine, pass their path (in train: --data PATH). If the data set is "
             "already downloaded, set HF_HUB_OFFLINE=1."
         )

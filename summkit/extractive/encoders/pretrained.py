@@ -20,7 +20,7 @@ from summkit.data.shard import Sentences, Shard
 from summkit.errors import SummkitError
 from summkit.extractive.sentence_batch import SentenceBatch
 from summkit.extractive.sentence_encoders import SentenceEncoder
-from summkit.runtime.fetching import fetch_config, fetch_tokenizer, fetching, restore_config
+from summkit.runtime.fetching import fetch, fetch_config, fetch_tokenizer, restore_config
 from summkit.runtime.hardware import send
 from summkit.summarizer.assets import Assets
 
@@ -82,8 +82,7 @@ class PretrainedEncoder(SentenceEncoder):
         import transformers
 
         self.words.initialize()
-        with fetching(self.checkpoint):
-            network = transformers.AutoModel.from_pretrained(self.checkpoint, trust_remote_code=False)
+        network = fetch(transformers.AutoModel.from_pretrained, self.checkpoint, trust_remote_code=False)
         network.pooler = None
         self.network.load_state_dict(network.state_dict())
 

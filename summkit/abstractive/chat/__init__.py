@@ -1,0 +1,1 @@
+"""Chat models as writers: a local checkpoint, or one on an OpenAI-style server."""

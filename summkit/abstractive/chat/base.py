@@ -1,0 +1,135 @@
+"""What a local chat model and one on a server share."""
+
+from abc import abstractmethod
+from bisect import bisect_right
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from itertools import accumulate
+from typing import Annotated, Any
+
+from pydantic import Field
+
+from summkit.abstractive.chat import prompting
+from summkit.abstractive.drafts import Draft, Job
+from summkit.abstractive.planning import Habits
+from summkit.abstractive.selecting import Selector, window
+from summkit.abstractive.writer import WORDS_A_TOKEN, Writer
+from summkit.config import Spec
+from summkit.config.options import NameOrFolder
+from summkit.summarizer import Length
+from summkit.summarizer.loading import load_summarizer
+from summkit.summarizer.locations import locate_part
+from summkit.summarizer.method import DEFAULT_METHOD
+from summkit.summarizer.ranking import DEFAULT_SENTENCES
+from summkit.summarizer.summary import Usage
+from summkit.text import Splitter
+from summkit.text.body import Body
+
+_WORDS_A_DRAFT = 300
+_COMPRESSION = 6
+_SENTENCE_WORDS = 30
+_TOKENS_A_WORD = 2
+_SPARE_TOKENS = 40
+_LEAST_RELEVANT_TOKENS = 150
+# No real token is longer.
+_LONGEST_TOKEN = 200
+
+
+@dataclass(frozen=True)
+class Question:
+    message: str
+    """The user's, which follows the system's."""
+    max_tokens: int
+    tokens: int
+    """Of the document's text in it."""
+    read: int
+    """The same in words."""
+    warnings: Sequence[str]
+
+
+class Chat(Writer):
+    """`{length}` in `prompt` becomes "3 sentences" or "about 200 words". With a focus, `focus_prompt` follows it."""
+
+    _room: int
+    """How many tokens of a document it is given."""
+
+    def __init__(
+        self,
+        name: str,
+        device: str,
+        *,
+        system: str = prompting.SYSTEM,
+        prompt: str = prompting.PROMPT,
+        focus_prompt: str = prompting.FOCUS_PROMPT,
+        max_tokens: Annotated[int, Field(ge=4)] | None = None,
+        extractor: NameOrFolder | None = DEFAULT_METHOD,
+        splitter: Spec[Splitter] = Spec("rules"),
+    ) -> None:
+        self.name = name
+        self.device = device
+        self.system = system
+        self.prompt = prompt
+        self.focus_prompt = focus_prompt
+        self.max_tokens = max_tokens
+        self.splitter = splitter.build()
+        self._selector = (
+            Selector(load_summarizer(locate_part(extractor), device=device), extractor) if extractor else None
+        )
+        self._readable = True
+
+    @classmethod
+    def check(cls, options: Mapping[str, Any]) -> Iterator[str]:
+        if "{document}" in options["prompt"] + options["system"]:
+            yield "the document always stands before the prompt, between <document> tags. Take {document} out."
+        if "{focus}" in options["prompt"] + options["system"] or "{focus}" not in options["focus_prompt"]:
+            yield "{focus} must be in focus_prompt, and only there."
+
+    @abstractmethod
+    def _count(self, text: str) -> int:
+        """Its tokens."""
+
+    def _habits(self) -> Habits:
+        reads = max(int(WORDS_A_TOKEN * self._room), 1)
+        writes = min(_WORDS_A_DRAFT, reads // 2, (self.max_tokens or reads) // _TOKENS_A_WORD)
+        return Habits(max(writes, 1), reads, _COMPRESSION)
+
+    def _narrowed(self, body: Body, length: Length) -> Body:
+        return self._relevant(body, length, min(_LEAST_RELEVANT_TOKENS, self._room // 2), self._room, self._count)
+
+    def _reply_tokens(self, job: Job, length: Length) -> int:
+        words = job.words or _SENTENCE_WORDS * min(length.sentences or DEFAULT_SENTENCES, len(job.document.spans))
+        return self.max_tokens or _TOKENS_A_WORD * words + _SPARE_TOKENS
+
+    def _instructions(self, job: Job, length: Length) -> list[str]:
+        focus = job.document.request.focus
+        about = self.focus_prompt.replace("{focus}", prompting.as_data(focus)) if focus else ""
+        return [self.prompt.replace("{length}", prompting.length_in_words(job.words, length)), about]
+
+    def _question(self, job: Job, length: Length, room: int) -> Question:
+        sentences, warnings = job.sentences, list[str]()
+        if self._selector and job.part is None and any(size > room for size in accumulate(map(self._count, sentences))):
+            ranking = self._selector.ranking(job.document, int(WORDS_A_TOKEN * room))
+            sentences = [sentences[index] for index in window(job.document, ranking.order, room, self._count)]
+            warnings += ranking.warnings
+        text = self._start(" ".join(word for sentence in sentences for word in sentence.split()), room)
+        message = prompting.request(text, self._instructions(job, length))
+        return Question(message, self._reply_tokens(job, length), self._count(text), len(text.split()), warnings)
+
+    def _start(self, text: str, room: int) -> str:
+        """As much as has at most `room` tokens."""
+        text = text[: room * _LONGEST_TOKEN]
+        if self._count(text) <= room:
+            return text
+        end = bisect_right(range(len(text)), room, key=lambda size: self._count(text[:size])) - 1
+        return text[:end].rpartition(" ")[0] or text[:end]
+
+    def _draft(self, question: Question, reply: str, cut: bool, usage: Usage | None, *warnings: str) -> Draft:
+        """A reply that is longer than what it summarizes is padded, so its end is left out."""
+        sentences = prompting.plain_sentences(reply)
+        source = len(question.message.partition("\n</document>")[0])
+        kept = max(bisect_right(list(accumulate(map(len, sentences))), source), 1)
+        if kept < len(sentences):
+            sentences, cut = sentences[:kept], False
+            warnings += ("The model wrote more than it was given to read, so the end of its reply was left out.",)
+        limit = "its limit of tokens (model.max_tokens)" if cut else None
+        return Draft("\n\n".join(sentences), question.read, limit, [*question.warnings, *warnings], usage)

@@ -1,0 +1,137 @@
+"""Talking to an OpenAI-style server: the one that the user named, and no other."""
+
+import os
+import re
+import threading
+from dataclasses import dataclass
+from typing import Any
+from urllib.parse import urlsplit
+
+from summkit.errors import SummkitError
+from summkit.summarizer.summary import Usage
+
+KEY_VARIABLE = "OPENAI_API_KEY"
+
+_TOO_LONG = re.compile(
+    r"context[ _](?:length|size|window)|maximum context|(?:prompt|input|request) (?:is )?too (?:long|large)"
+    r"|too many (?:input )?tokens|max_model_len|`inputs` tokens|input token count",
+    re.IGNORECASE,
+)
+_SHOWN_CHARACTERS = 300
+_ADVICE = {
+    401: f"Put its key in the environment variable {KEY_VARIABLE}.",
+    403: f"Check that the key in {KEY_VARIABLE} may use this model.",
+    404: "Check the model's name, and the URL: it usually ends in /v1.",
+    429: "Wait, or lower model.concurrency.",
+}
+
+
+class ContextOverflowError(SummkitError):
+    """The server can't read that much."""
+
+
+@dataclass(frozen=True)
+class Reply:
+    text: str
+    finish_reason: str | None
+    usage: Usage | None
+
+
+class Client:
+    """The library retries 408, 409, 429, 5xx, timeouts and lost connections, and waits as long as it is told to."""
+
+    def __init__(self, model: str, endpoint: str, concurrency: int, timeout: float, retries: int) -> None:
+        try:
+            import openai
+        except ImportError as error:
+            raise SummkitError(
+                f"A model on a server needs more packages ({error}). Run: pip install 'summkit[chat]'"
+            ) from error
+        self.model = model
+        self.endpoint = _checked(endpoint)
+        self._key = os.environ.get(KEY_VARIABLE, "").strip()
+        if not (self._key.isascii() and self._key.isprintable()):
+            raise SummkitError(f"{KEY_VARIABLE} has characters that no key has. Copy it again.")
+        self._client = openai.OpenAI(
+            base_url=self.endpoint,
+            api_key=self._key or "none",  # The library wants one, and a local server doesn't.
+            timeout=timeout,
+            max_retries=retries,
+            http_client=openai.DefaultHttpxClient(follow_redirects=False),
+        )
+        self._turns = threading.BoundedSemaphore(concurrency)
+        self._refused: set[str] = set()
+        """The parameters that this model has refused, as OpenAI's reasoning models do."""
+
+    def ask(self, messages: list[Any], max_tokens: int, temperature: float | None) -> Reply:
+        import openai
+
+        limit = "max_completion_tokens" if "max_tokens" in self._refused else "max_tokens"
+        options: dict[str, Any] = {limit: max_tokens}
+        if temperature is not None and "temperature" not in self._refused:
+            options["temperature"] = temperature
+        try:
+            with self._turns:
+                completion = self._client.chat.completions.create(model=self.model, messages=messages, **options)
+        except openai.APIStatusError as error:
+            if str(error.code).startswith("unsupported_") and error.param in options.keys() - {"max_completion_tokens"}:
+                self._refused.add(str(error.param))
+                return self.ask(messages, max_tokens, temperature)
+            if error.code == "content_filter":
+                return Reply("", "content_filter", None)
+            raise self._refusal(error) from None  # The library's own error may quote the key.
+        except openai.APITimeoutError:
+            raise self._failure(f"did not answer in {self._client.timeout} seconds. Raise model.timeout.") from None
+        except openai.APIConnectionError as error:
+            raise self._failure(f"can't be reached: {self._shown(error.__cause__ or error)}") from None
+        except (openai.OpenAIError, ValueError):
+            completion = None
+        return self._reply(completion)
+
+    def _reply(self, completion: Any) -> Reply:
+        if not isinstance(getattr(completion, "choices", None), list):
+            said = getattr(completion, "error", None)
+            raise self._failure(f"gave no chat completion. {self._shown(said) if said else _ADVICE[404]}")
+        counts = [getattr(completion.usage, name, None) for name in vars(Usage())]
+        usage = Usage(*(int(each) for each in counts)) if all(isinstance(each, int) for each in counts) else None  # type: ignore[arg-type]
+        choice = next(iter(completion.choices), None)
+        text = getattr(getattr(choice, "message", None), "content", None) or ""
+        if isinstance(text, list):
+            text = "".join(part.get("text") or "" for part in text if isinstance(part, dict))
+        text = self._without_key(str(text)).encode(errors="replace").decode()
+        return Reply(text, getattr(choice, "finish_reason", None), usage)
+
+    def _refusal(self, error: Any) -> SummkitError:
+        said = error.body.get("message", error.body) if isinstance(error.body, dict) else error.body
+        status, shown = error.status_code, self._shown(said or error.response.reason_phrase)
+        if status == 413 or (status != 429 and _TOO_LONG.search(str(error.body))):
+            return ContextOverflowError(f"The server at {self.endpoint} can't read even a short passage: {shown}")
+        advice = "summkit follows no redirect, so name the final URL." if status < 400 else _ADVICE.get(status, "")
+        return self._failure(f"answered {status}: {shown}\n{advice}".strip())
+
+    def _failure(self, what: str) -> SummkitError:
+        return SummkitError(f"The server at {self.endpoint} {what}")
+
+    def _shown(self, said: object) -> str:
+        return " ".join(self._without_key(str(said)).split())[:_SHOWN_CHARACTERS]
+
+    def _without_key(self, text: str) -> str:
+        """Local servers are given keys such as "x", which are no secret and stand in any text."""
+        return text.replace(self._key, "[the key]") if len(self._key) >= 8 else text
+
+
+def _checked(endpoint: str) -> str:
+    """What is wrong with it is said without it, since it may hold a secret."""
+    example = "such as http://localhost:8080/v1"
+    try:
+        parts = urlsplit(endpoint.strip())
+        valid = parts.scheme in ("http", "https") and bool(parts.hostname) and parts.port != 0
+    except ValueError:
+        valid = False
+    if not valid or not endpoint.strip().isprintable():
+        raise SummkitError(f"--endpoint takes a URL that starts with http:// or https://, {example}.")
+    if "@" in parts.netloc or parts.query or parts.fragment:
+        raise SummkitError(
+            f"--endpoint takes a URL with no password and no query, {example}. A key goes in {KEY_VARIABLE}."
+        )
+    return parts.geturl().rstrip("/").removesuffix("/chat/completions")

@@ -1,0 +1,144 @@
+"""An instruction-tuned checkpoint that runs in this process."""
+
+import copy
+from collections.abc import Mapping, Sequence
+from typing import Annotated, Any
+
+import jinja2
+import torch
+from pydantic import Field
+
+from summkit.abstractive.chat.base import Chat, Question
+from summkit.abstractive.drafts import Draft, Job
+from summkit.abstractive.writer import Advance
+from summkit.config import Count
+from summkit.data.batching import padded_batches
+from summkit.errors import SummkitError
+from summkit.runtime.fetching import fetch, fetch_auto_tokenizer
+from summkit.runtime.hardware import Hardware, has_onednn
+from summkit.runtime.linear import Int8Linear, PackedLinear, replace_linear_layers
+from summkit.summarizer import Length, Summarizer
+from summkit.summarizer.summary import Usage
+
+_USUAL_TOKENS = 4096
+"""Many can read far more, but slowly and in much memory."""
+_PLACE = "\ue000message\ue000"
+_SPARE_TOKENS = 32
+_FEWEST_TOKENS = 8
+# The families whose code never looks into a linear layer, so that a faster one can stand in.
+_PLAIN_FAMILIES = ("llama", "mistral", "qwen2", "qwen3")
+
+
+@Summarizer.register("chat_checkpoint")
+class LocalChat(Chat):
+    """What MODEL is when it names a Hugging Face checkpoint with a chat template. It decodes greedily."""
+
+    honours = frozenset({"focus"})
+    window = 16
+
+    def __init__(
+        self,
+        name: str,
+        settings: Mapping[str, Any],
+        hardware: Hardware,
+        *,
+        max_source_tokens: Annotated[int, Field(ge=8)] = _USUAL_TOKENS,
+        batch_tokens: Count = 8192,
+        **common: Any,
+    ) -> None:
+        import transformers
+
+        super().__init__(name, str(hardware.device), **common)
+        self.hardware = hardware
+        self.batch_tokens = batch_tokens
+        family = settings["model_type"]
+        refusal = f"'{name}' is a model of type {family!r}: not an encoder-decoder, and not a chat model"
+        if transformers.CONFIG_MAPPING[family] not in transformers.MODEL_FOR_CAUSAL_LM_MAPPING:
+            raise SummkitError(f"{refusal}.")
+        try:
+            self.tokenizer = fetch_auto_tokenizer(name)
+        except SummkitError as error:
+            raise SummkitError(f"{refusal} that can be loaded. {error}") from error
+        if not self.tokenizer.chat_template:
+            raise SummkitError(f"{refusal}, as it has no chat template. Look for its instruction-tuned version.")
+        own = settings.get("text_config") or settings
+        self.positions: int = own.get("max_position_embeddings") or own.get("n_positions") or 2 * max_source_tokens
+        self._room = min(max_source_tokens, self.positions)
+        self._before, self._after = self._frame()
+        dtype = "bfloat16" if hardware.bf16 else "float32"
+        load = transformers.AutoModelForCausalLM.from_pretrained
+        self.network = fetch(load, name, dtype=dtype, trust_remote_code=False).to(hardware.device).eval()
+        if hardware.int8 and family not in _PLAIN_FAMILIES:
+            raise SummkitError(f"Of chat models, the precision int8 is only for {', '.join(_PLAIN_FAMILIES)} ones.")
+        if family in _PLAIN_FAMILIES and not hardware.bf16 and has_onednn(hardware.device):
+            replace_linear_layers(self.network, Int8Linear if hardware.int8 else PackedLinear)
+
+    def _frame(self) -> tuple[list[int], list[int]]:
+        """The template's tokens around the user's message, which alone may be special ones."""
+        options = {"tokenize": False, "add_generation_prompt": True, "enable_thinking": False}
+        system = [{"role": "system", "content": self.system}] if self.system else []
+        try:
+            text = self.tokenizer.apply_chat_template([*system, {"role": "user", "content": _PLACE}], **options)
+        except jinja2.TemplateError:  # Some, such as Gemma's, have no system's turn.
+            text = self.tokenizer.apply_chat_template(
+                [{"role": "user", "content": f"{self.system}\n\n{_PLACE}"}], **options
+            )
+        before, _, after = text.partition(_PLACE)
+        return self.tokenizer.encode(before, add_special_tokens=False), self.tokenizer.encode(
+            after, add_special_tokens=False
+        )
+
+    def _ids(self, text: str) -> list[int]:
+        return self.tokenizer.encode(text, add_special_tokens=False, split_special_tokens=True, verbose=False)
+
+    def _count(self, text: str) -> int:
+        return len(self._ids(f" {text}"))
+
+    def _reply_tokens(self, job: Job, length: Length) -> int:
+        return self.max_tokens or min(super()._reply_tokens(job, length), self.positions // 2)
+
+    def _write(self, jobs: Sequence[Job], length: Length, advance: Advance) -> list[Draft]:
+        questions = [self._question(job, length, self._room_for(job, length)) for job in jobs]
+        prompts = [[*self._before, *self._ids(each.message), *self._after] for each in questions]
+        drafts: dict[int, Draft] = {}
+        sizes = [len(ids) + each.max_tokens for ids, each in zip(prompts, questions, strict=True)]
+        for group in padded_batches(sizes, self.batch_tokens):
+            drafts.update(
+                zip(group, self._answers([questions[n] for n in group], [prompts[n] for n in group]), strict=True)
+            )
+            advance(len(group))
+        return [drafts[index] for index in range(len(jobs))]
+
+    def _room_for(self, job: Job, length: Length) -> int:
+        told = len(self._before) + len(self._after) + self._count(" ".join(self._instructions(job, length)))
+        left = self.positions - told - self._reply_tokens(job, length) - _SPARE_TOKENS
+        if left < _FEWEST_TOKENS:
+            raise SummkitError(
+                f"{self.name} has {self.positions:,} positions, and the prompt and the reply leave none for the "
+                "document. Shorten model.system or model.prompt, or lower model.max_tokens."
+            )
+        return min(self._room, left)
+
+    @torch.inference_mode()
+    def _answers(self, questions: Sequence[Question], prompts: Sequence[list[int]]) -> list[Draft]:
+        longest, most = max(map(len, prompts)), max(each.max_tokens for each in questions)
+        if longest + most > self.positions and len(prompts) > 1:
+            return [self._answers([each], [ids])[0] for each, ids in zip(questions, prompts, strict=True)]
+        config = copy.deepcopy(self.network.generation_config)
+        stated = config.eos_token_id if isinstance(config.eos_token_id, list) else [config.eos_token_id]
+        ends = [each for each in dict.fromkeys([*stated, self.tokenizer.eos_token_id]) if each is not None]
+        config.do_sample, config.temperature, config.top_p, config.top_k = False, None, None, None
+        config.eos_token_id, config.pad_token_id, config.max_new_tokens, config.max_length = ends, ends[0], most, None
+        device = self.hardware.device
+        ids = torch.tensor([[ends[0]] * (longest - len(each)) + each for each in prompts], device=device)
+        mask = torch.tensor([[0] * (longest - len(each)) + [1] * len(each) for each in prompts], device=device)
+        written = self.network.generate(input_ids=ids, attention_mask=mask, generation_config=config)[:, longest:]
+        drafts = []
+        for question, prompt, row in zip(questions, prompts, written.tolist(), strict=True):
+            reply = row[: question.max_tokens]
+            end = next((place for place, token in enumerate(reply) if token in ends), None)
+            usage = Usage(len(prompt), len(reply) if end is None else end + 1)
+            drafts.append(
+                self._draft(question, self.tokenizer.decode(reply[:end], skip_special_tokens=True), end is None, usage)
+            )
+        return drafts

@@ -1,0 +1,24 @@
+"""Whether the document supports what a summary says."""
+
+from summkit.metrics.base import Case, Metric
+from summkit.metrics.support import DEFAULT_VERIFIER, THRESHOLD, Support
+from summkit.text import Document
+from summkit.text.rule_splitter import SUMMARY_SPLITTER
+
+
+@Metric.register("faithfulness")
+class Faithfulness(Metric):
+    """The support of the summary's weakest sentence, by an entailment model; and the percentage that reach 50."""
+
+    needs_document = True
+
+    def __init__(self, *, model: str = DEFAULT_VERIFIER, device: str = "auto") -> None:
+        self.model = model
+        self.device = device
+
+    def __call__(self, case: Case) -> dict[str, float]:
+        document, summary = (Document.split(text or "", SUMMARY_SPLITTER) for text in (case.document, case.summary))
+        claims = [sentence for sentence in summary.sentences if any(map(str.isalnum, sentence))]
+        found = Support(document, self.model, self.device)(claims) or [0.0]
+        supported = sum(value >= THRESHOLD for value in found) / len(found)
+        return {"faithfulness": 100 * min(found), "supported_sentences": 100 * supported}

@@ -1,0 +1,60 @@
+"""--verify and --grounded, which follow any summarizer's own work."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, replace
+from functools import partial
+from itertools import tee
+from typing import Any
+
+from summkit.errors import SummkitError
+from summkit.metrics.support import THRESHOLD, Support
+from summkit.summarizer.grounding import Grounding
+from summkit.summarizer.length import Length
+from summkit.summarizer.summary import Summary
+from summkit.text import Document
+
+
+@dataclass(frozen=True)
+class Checking:
+    verify: bool = False
+    grounded: bool = False
+    verifier: str | None = None
+    """The entailment model."""
+
+    def __post_init__(self) -> None:
+        if self.verifier is not None and not self:
+            raise SummkitError("--verifier names the model for --verify and --grounded. Add one of those.")
+
+    def __bool__(self) -> bool:
+        return bool(self.verify or self.grounded)
+
+    @property
+    def settings(self) -> dict[str, Any]:
+        """Those that are given."""
+        return {name: value for name, value in vars(self).items() if value}
+
+    def summaries(self, summarizer: Any, documents: Iterable[Document], length: Length) -> Iterator[Summary]:
+        if not self:
+            return summarizer.summarize_documents(documents, length)
+        documents, copies = tee(documents)
+        summaries = summarizer.summarize_documents(documents, length)
+        return map(partial(self._checked, summarizer, length), summaries, copies)
+
+    def _checked(self, summarizer: Any, length: Length, summary: Summary, document: Document) -> Summary:
+        device = (
+            summarizer.hardware.device if hasattr(summarizer, "hardware") else getattr(summarizer, "device", "auto")
+        )
+        support = Support(document, self.verifier, str(device))
+        written = [each.text for each in summary.sentences if each.text != document.text[each.start : each.end]]
+        found = dict(zip(written, support(written), strict=True))
+        summary = replace(summary, sentences=[replace(s, support=found.get(s.text, 1.0)) for s in summary.sentences])
+        if self.grounded:
+
+            def others() -> list[str]:
+                return summarizer._other_sentences(summarizer._body_to_read(document, length)[0], length)
+
+            return Grounding(document, length, support, others)(summary)
+        if weak := sum(found[text] < THRESHOLD for text in written):
+            warning = f"The document does not seem to support {weak} of the {len(summary.sentences)} sentence(s)."
+            return replace(summary, warnings=[*summary.warnings, warning])
+        return summary

@@ -1,0 +1,119 @@
+"""Replacing the sentences of an abstract that its document does not support."""
+
+from collections import Counter
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from functools import cache, cached_property
+
+from summkit.metrics.support import THRESHOLD, Support
+from summkit.summarizer.length import Length
+from summkit.summarizer.summary import Sentence, Summary, placed
+from summkit.text import Document
+from summkit.text.body import Body, body_of
+from summkit.text.evidence import Evidence, content_stems, is_repeat, likeness
+from summkit.text.facts import MISSING_FACTS
+from summkit.text.tokens import first_words
+
+_CANDIDATES_JUDGED = 3
+_SAME_SUBJECT = 0.25
+"""The likeness from which a candidate says what the sentence tried to."""
+_SOURCES_COMPARED = 10
+_IF_IT_LEANS = 0.6
+_IF_NOT_WHOLE = 0.3
+_FATES = {
+    "candidate": "replaced by another of the model's",
+    "extract": "replaced by the document's own",
+    None: "left out",
+}
+
+
+class Grounding:
+    """`others` gives more sentences by the same writer. It is slow, so it is called only if they are needed."""
+
+    def __init__(self, document: Document, length: Length, support: Support, others: Callable[[], list[str]]) -> None:
+        self.document = document
+        self.length = length
+        self.support = support
+        self.others = cache(others)
+
+    def __call__(self, summary: Summary) -> Summary:
+        """Its sentences have their support."""
+        sentences = {place: each for place, each in enumerate(summary.sentences) if self._holds(each)}
+        weak = [(place, each) for place, each in enumerate(summary.sentences) if place not in sentences]
+        if not weak:
+            return summary
+        budget = self.length.word_budget(self.document.text)
+        warnings, fates = [each for each in summary.warnings if not each.startswith(MISSING_FACTS)], Counter[object]()
+        for place, sentence in weak:
+            said = [each.text for each in sentences.values()]
+            room = len(self.document.text) if budget is None else budget - sum(len(each.split()) for each in said)
+            new = self._candidate(sentence.text, said, room) or self._extract(sentence.text, said, room)
+            if not (new or sentences) and place == weak[-1][0]:
+                new = self._last_resort(weak[0][1].text, warnings)
+            fates[new and new.replacement] += 1
+            sentences |= {place: placed(new, self.document.text)} if new else {}
+        listed = ", ".join(f"{fates[fate]} {words}" for fate, words in _FATES.items() if fates[fate])
+        warnings.append(f"Sentences that the document did not seem to support: {listed}.")
+        return replace(summary, sentences=[sentences[place] for place in sorted(sentences)], warnings=warnings)
+
+    def _holds(self, sentence: Sentence) -> bool:
+        if sentence.text == self.document.text[sentence.start : sentence.end]:
+            return True
+        return (sentence.support or 0) >= THRESHOLD and not self.support.facts.missing([sentence.text])
+
+    def _candidate(self, claim: str, said: Sequence[str], room: int) -> Sentence | None:
+        words = content_stems(claim)
+        akin = [
+            each for each in self.others() if each != claim and likeness(words, content_stems(each)) >= _SAME_SUBJECT
+        ]
+        usable = [each for each in akin if _fits(each, said, room) and not self.support.facts.missing([each])]
+        for text in usable[:_CANDIDATES_JUDGED]:
+            if (support := self.support([text])[0]) >= THRESHOLD:
+                index, share = self._evidence.closest(text)
+                return Sentence(text, *self._body.spans[index], share, support=support, replacement="candidate")
+        return None
+
+    def _extract(self, claim: str, said: Sequence[str], room: int) -> Sentence | None:
+        """Of those that are nearest to the claim, and none if the summary already says what the nearest does."""
+        ranked = self._sources(claim)
+        if not ranked or not _fits(self._body.sentences[ranked[0]], said, len(self.document.text)):
+            return None
+        return next((self._own(index) for index in ranked if _fits(self._body.sentences[index], said, room)), None)
+
+    def _last_resort(self, claim: str, warnings: list[str]) -> Sentence:
+        """A text with words never has an empty summary."""
+        whole = self._own(next(iter(self._sources(claim)), 0))
+        if not self.length.words or len(whole.text.split()) <= self.length.words:
+            return whole
+        warnings.append(f"No supported sentence fits in {self.length.words} words, so the nearest one was cut.")
+        text = first_words(whole.text, self.length.words)
+        return replace(whole, text=text, end=whole.start + len(text))
+
+    def _sources(self, claim: str) -> list[int]:
+        body, words = self._body, content_stems(claim)
+
+        def merit(index: int) -> float:
+            alike = likeness(words, content_stems(body.sentences[index]))
+            if not isinstance(body, Body):
+                return alike
+            return alike * (
+                _IF_NOT_WHOLE if not body.stands(index) else 1 if body.needs(index) is None else _IF_IT_LEANS
+            )
+
+        return sorted(self._evidence.ranked(claim)[:_SOURCES_COMPARED], key=merit, reverse=True)
+
+    def _own(self, index: int) -> Sentence:
+        return Sentence(self._body.sentences[index], *self._body.spans[index], 1.0, support=1.0, replacement="extract")
+
+    @cached_property
+    def _body(self) -> Document:
+        return body_of(self.document, readable=True, with_headings=False)
+
+    @cached_property
+    def _evidence(self) -> Evidence:
+        return Evidence(self._body.sentences)
+
+
+def _fits(sentence: str, said: Sequence[str], room: int) -> bool:
+    words = content_stems(sentence)
+    return len(sentence.split()) <= room and not any(is_repeat(words, content_stems(each)) for each in said)

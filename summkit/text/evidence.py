@@ -1,0 +1,89 @@
+"""Finding the sentences of a document that bear on a claim."""
+
+import math
+from collections import Counter, defaultdict
+from collections.abc import Sequence, Set
+
+from summkit.text.stop_words import STOP_WORDS
+from summkit.text.tokens import lowered_words, stem
+
+_MOST_COVERING = 3
+_LEAST_GAIN = 0.1
+"""The share of a claim's weight that one more sentence must add."""
+_OPENING = 3
+_MOST_AROUND = 50
+_REPEATED_SHARE = 0.7
+
+
+def content_stems(sentence: str) -> set[str]:
+    return {stem(word) for word in lowered_words(sentence) if word not in STOP_WORDS}
+
+
+def likeness(ours: Set[str], theirs: Set[str]) -> float:
+    """Dice's coefficient of two sentences' `content_stems`."""
+    return 2 * len(ours & theirs) / (len(ours) + len(theirs) or 1)
+
+
+def is_repeat(new: Set[str], earlier: Set[str]) -> bool:
+    """Whether a sentence with these `content_stems` says little beyond an earlier one."""
+    return bool(new) and len(new & earlier) >= _REPEATED_SHARE * len(new)
+
+
+class Evidence:
+    """An index of some sentences. A search takes time in proportion to how often the claim's words occur."""
+
+    def __init__(self, sentences: Sequence[str]) -> None:
+        self.sentences = sentences
+        self._places: dict[str, list[int]] = defaultdict(list)
+        for index, sentence in enumerate(sentences):
+            for word in content_stems(sentence):
+                self._places[word].append(index)
+
+    def closest(self, claim: str) -> tuple[int, float]:
+        """The sentence that has most of the claim's content words, and their share."""
+        words = content_stems(claim)
+        shared = Counter(index for word in words for index in self._places.get(word, ()))
+        best = min(shared, key=lambda index: (-shared[index], index), default=0)
+        return best, shared[best] / max(len(words), 1)
+
+    def known_share(self, claim: str) -> float:
+        """Of the claim's content words, anywhere in the document."""
+        words = content_stems(claim)
+        return len(words & self._places.keys()) / max(len(words), 1)
+
+    def ranked(self, claim: str) -> list[int]:
+        """The sentences that share a word with it, the best first. Rare words count for more."""
+        return self._ranked(self._weights(claim))[0]
+
+    def covering(self, claim: str) -> list[int]:
+        """The best sentence, then those that have the most of what the claim says beyond it."""
+        left, chosen = self._weights(claim), list[int]()
+        least = _LEAST_GAIN * sum(left.values())
+        while left and len(chosen) < _MOST_COVERING:
+            (best, *_), gains = self._ranked(left)
+            if chosen and gains[best] < least:
+                break
+            chosen.append(best)
+            has = content_stems(self.sentences[best])
+            left = {word: weight for word, weight in left.items() if word not in has}
+        return chosen or [0]
+
+    def around(self, claim: str) -> list[int]:
+        """The covering sentences, and then ever less likely ones: those before them, which say who "he" is, the
+        opening, which says what it is all about, and the rest."""
+        covering, ranked = self.covering(claim), self.ranked(claim)[:_MOST_AROUND]
+        before = [index - 1 for index in covering if index]
+        after = [index + 1 for index in covering if index + 1 < len(self.sentences)]
+        first = range(min(len(self.sentences), _MOST_AROUND))
+        return list(dict.fromkeys([*covering, *before, *first[:_OPENING], *ranked, *after, *first]))
+
+    def _weights(self, claim: str) -> dict[str, float]:
+        known = sorted(content_stems(claim) & self._places.keys())
+        return {word: math.log(1 + len(self.sentences) / len(self._places[word])) for word in known}
+
+    def _ranked(self, weights: dict[str, float]) -> tuple[list[int], dict[int, float]]:
+        gains: dict[int, float] = defaultdict(float)
+        for word, weight in weights.items():
+            for index in self._places[word]:
+                gains[index] += weight
+        return sorted(gains, key=lambda index: (-gains[index], index)), gains

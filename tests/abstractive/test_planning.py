@@ -1,0 +1,116 @@
+"""Abstracts of a given length, with a stand-in writer whose output can be traced to its input."""
+
+from itertools import chain
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+import summkit
+from summkit.abstractive.dividing import divided
+from summkit.abstractive.drafts import Draft
+from summkit.abstractive.planning import Habits
+from summkit.abstractive.selecting import Selector
+from summkit.abstractive.writer import Writer
+from summkit.text import Document
+from summkit.text.body import body_of
+from summkit.text.rule_splitter import RuleSplitter
+from tests.abstractive.models import abstractor
+
+
+def sentence(number):
+    """Ten words, of which five stand nowhere else."""
+    name = "".join("bcdfghklmn"[int(digit)] + "a" for digit in str(number))
+    return f"A {name}ton crew {name}ed {name}er {name}ic {name}ish goods on board."
+
+
+def text_of(count):
+    return " ".join(map(sentence, range(count)))
+
+
+class Echo(Writer):
+    """Writes the first two sentences of what it is given, and `extra`."""
+
+    _readable = True
+
+    def __init__(self, extra="", extractor="coverage"):
+        self.splitter = RuleSplitter()
+        self._selector = extractor and Selector(summkit.load(extractor), extractor)
+        self.extra, self.jobs = extra, []
+
+    def _habits(self):
+        return Habits(writes=20, reads=100, compression=2)
+
+    def _write(self, jobs, length, advance):
+        self.jobs += jobs
+        return [Draft(" ".join([*job.sentences[:2], self.extra]), len(" ".join(job.sentences).split())) for job in jobs]
+
+
+@given(st.integers(1, 120), st.integers(1, 300), st.sampled_from(["coverage", None]))
+def test_the_length_is_reached_and_never_passed(count, words, extractor):
+    summary = Echo(extractor=extractor).summarize(text_of(count), words=words)
+    size, reachable = len(summary.text.split()), min(words, 10 * count // 2)
+    assert min(0.8 * reachable, reachable - 12) <= size <= words
+    assert len({each.text for each in summary.sentences}) == len(summary.sentences)
+    assert any("words asked for" in each for each in summary.warnings) == (size < min(0.8 * words, words - 11))
+
+
+@pytest.mark.parametrize("extractor", ["lexrank", None])
+def test_the_parts_come_from_all_over_and_stay_in_order(extractor):
+    text = text_of(100)
+    starts = [each.start for each in Echo(extractor=extractor).summarize(text, words=480).sentences]
+    assert starts == sorted(starts)
+    assert starts[-1] > 0.8 * len(text)
+
+
+@pytest.mark.parametrize("extra", ["Click here for more transfer news.", "A crew on board had goods from Oslo."])
+def test_what_the_model_adds_to_a_part_is_left_out(extra):
+    assert extra not in Echo(extra).summarize(text_of(60), words=200).text
+
+
+def test_what_every_part_says_is_said_once():
+    summary = Echo(sentence(0).replace("on board", "aboard")).summarize(text_of(60), words=100)
+    assert summary.text.count(" baton") == 1 < len(summary.sentences)
+
+
+def test_a_short_source_is_not_padded():
+    summary = Echo().summarize(text_of(6), words=200)
+    assert len(summary.text.split()) <= 40
+    assert "only 60 words to draw on" in summary.warnings[-1]
+
+
+def test_a_writer_that_has_nothing_new_is_not_asked_forever():
+    writer = Echo()
+    writer._write = lambda jobs, *_: writer.jobs.extend(jobs) or [Draft(sentence(0), 10) for _ in jobs]
+    summary = writer.summarize(text_of(60), words=100)
+    assert (summary.text, len(writer.jobs) <= 12) == (sentence(0), True)
+    assert "nothing more that was new" in summary.warnings[-1]
+
+
+def test_without_a_length_in_words_there_is_one_draft():
+    writer = Echo()
+    writer.summarize(text_of(60), sentences=9)
+    assert [job.part for job in writer.jobs] == [None]
+
+
+@given(st.lists(st.integers(1, 60), min_size=1, max_size=40), st.integers(1, 12))
+def test_parts_are_runs_that_leave_nothing_out(sizes, count):
+    document = Document.split(["word " * size for size in sizes], RuleSplitter())
+    parts = divided(document, list(range(len(sizes))), count)
+    assert list(chain(*parts)) == list(range(len(sizes)))
+    assert all(parts)
+    assert len(parts) <= count
+
+
+def test_a_part_ends_with_its_section():
+    sections = ["Methods", text_of(4), "Results", " ".join(map(sentence, range(4, 10)))]
+    body = body_of(Document.split("\n\n".join(sections), RuleSplitter()), readable=True, with_headings=False)
+    assert list(map(len, divided(body, list(range(10)), 2))) == [4, 6]
+
+
+def test_each_part_has_its_own_text_and_the_whole_documents_topics(bart, monkeypatch):
+    model, read = abstractor(bart), []
+    monkeypatch.setattr(model, "generate", lambda rows: read.extend(rows) or [[] for _ in rows])
+    model.summarize(" ".join(f"The ferry {word} came." for word in map(sentence, range(30))), words=40)
+    assert len(read) > 1
+    assert all(row["bag_counts"].tolist() == [30] and len(row["source_ids"]) <= 48 for row in read)
