@@ -19,17 +19,19 @@ def load(
     plugins: Sequence[str | Path] = (),
     device: str = "auto",
     precision: str = "auto",
+    endpoint: str | None = None,
 ) -> Summarizer:
-    """Load a run folder, an archive, a seq2seq checkpoint or a training-free method; by default the best method.
+    """Load a run folder, an archive, a checkpoint or a training-free method; by default the best method.
 
-    `overrides` are `--set`'s dotted keys, such as `{"model.max_sentences": 500}`.
+    `overrides` are `--set`'s dotted keys, such as `{"model.max_sentences": 500}`. The model "chat:NAME" is one
+    on the OpenAI-style server at `endpoint`.
     """
     from summkit.config.plugins import load_plugins
     from summkit.summarizer.loading import load_summarizer
     from summkit.summarizer.method import DEFAULT_METHOD
 
     load_plugins(plugins)
-    return load_summarizer(DEFAULT_METHOD if model is None else fspath(model), overrides, device, precision)
+    return load_summarizer(DEFAULT_METHOD if model is None else fspath(model), overrides, device, precision, endpoint)
 
 
 def train(
@@ -43,13 +45,20 @@ def train(
     resume: bool = False,
     workers: int | None = None,
     address: str | None = None,
+    teacher: str | PathLike[str] | None = None,
+    endpoint: str | None = None,
 ) -> Run:
-    """Train an experiment, as `summkit train` does, into `output` (default: `runs/<experiment>`)."""
+    """Train an experiment, as `summkit train` does, into `output` (default: `runs/<experiment>`).
+
+    `teacher` is any model that `load` takes. It writes the summaries that the data lacks.
+    """
     from summkit.training.experiment import load_experiment
     from summkit.workflows.run import launch_training
 
-    spec = load_experiment(experiment, data, _with(overrides, {"start_from": start_from}), plugins)
-    return launch_training(spec, _folder(experiment, output), resume, workers, address)
+    spec = load_experiment(
+        experiment, data, _with(overrides, {"start_from": start_from, "teacher.model": teacher}), plugins
+    )
+    return launch_training(spec, _folder(experiment, output), resume, workers, address, endpoint)
 
 
 def tune(

@@ -47,6 +47,13 @@ Focus = Annotated[str | None, typer.Option(metavar="TEXT", help="A question or a
 FocusField = Annotated[str | None, typer.Option(metavar="COLUMN", help="The column that has each row's focus.")]
 Topic = Annotated[int | None, typer.Option(metavar="N", help="Steer to this topic, as `summkit topics` numbers them.")]
 ByTopic = Annotated[int | None, typer.Option(metavar="K", help="A short summary for each of the K main topics.")]
+Endpoint = Annotated[
+    str | None, typer.Option(metavar="URL", help="The OpenAI-style server of chat:NAME. Its key is $OPENAI_API_KEY.")
+]
+Teacher = Annotated[str | None, typer.Option(metavar="MODEL", help="Have it write the summaries that the data lacks.")]
+Verify = Annotated[bool, typer.Option("--verify", help="Score how well the document supports each sentence.")]
+Grounded = Annotated[bool, typer.Option("--grounded", help="Verify, and replace the sentences that it doesn't.")]
+Verifier = Annotated[str | None, typer.Option(metavar="MODEL", help="Another entailment model for those two.")]
 Split = Annotated[str | None, typer.Option(metavar="NAME", help="train, validation or test (the default).")]
 Tokenizer = Annotated[
     str, typer.Option(metavar="NAME", help="ROUGE's words: english (as rouge-score), or unicode for any script.")
@@ -55,7 +62,8 @@ Protocol = Annotated[
     str, typer.Option(metavar="NAME", help="standard (F1, the best reference), or duc2004 (recall of 75 bytes).")
 ]
 Metric = Annotated[
-    list[str] | None, typer.Option("--metric", metavar="NAME", help="Add a plugin's metric. Repeatable.")
+    list[str] | None,
+    typer.Option("--metric", metavar="NAME", help="Add faithfulness, bertscore or a plugin's metric. Repeatable."),
 ]
 ScoresFile = Annotated[Path | None, typer.Option("--scores", metavar="FILE", help="Save each document's scores.")]
 PredictionField = Annotated[str | None, typer.Option(metavar="COLUMN", help="The column of predictions.")]

@@ -9,6 +9,8 @@ def prepare(
     assignments: options.Set = None,
     plugins: options.Plugin = None,
     start_from: options.From = None,
+    teacher: options.Teacher = None,
+    endpoint: options.Endpoint = None,
     workers: options.Workers = None,
     address: options.Address = None,
     device: options.Device = None,
@@ -28,5 +30,6 @@ def prepare(
         encoding, document_field=document_field, summary_field=summary_field, id_field=id_field, focus_field=focus_field
     )
     overrides = options.overrides(assignments, source, device=device, precision=precision, start_from=start_from)
+    overrides |= options.given(**{"teacher.model": teacher})
     spec = load_experiment(experiment, data, overrides, plugins or ())
-    tables.print_setup(launch_preparation(spec, workers, address))
+    tables.print_setup(launch_preparation(spec, workers, address, endpoint))

@@ -11,7 +11,7 @@ from summkit import console
 from summkit.config.overrides import format_overrides
 from summkit.evaluation.baselines import baseline_name
 from summkit.metrics.rouge import MEASURES
-from summkit.report.tables import MEASURE_NAMES
+from summkit.report.tables import MEASURE_NAMES, against
 
 if TYPE_CHECKING:
     from summkit.training.run_folder import Run
@@ -51,6 +51,7 @@ def print_run(run: Run) -> None:
             for name, scores in systems.items()
         ]
         title = f"The {results['split']} split, {results['scores']['model']['count']:,} documents"
+        title += against(results["scores"]["model"]["settings"].get("teacher"))
         console.print_table(title, ["system", *MEASURE_NAMES.values(), "words"], rows)
     best = results["best"]
     origin = f" (stage {best['stage']}, step {best['step']:,})" if best else ""
@@ -69,7 +70,8 @@ def print_search(run: Run) -> None:
         ]
         for trial in results["trials"]
     ]
-    console.print_table("Trials on the validation split, the best first", ["settings", "trial", "status", *keys], rows)
+    title = f"Trials on the validation split{against(results.get('validation_teacher'))}, the best first"
+    console.print_table(title, ["settings", "trial", "status", *keys], rows)
     for trial in results["trials"]:
         if trial["error"]:
             print(console.printable(f"Trial {trial['trial']} failed: {trial['error']}"))

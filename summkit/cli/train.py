@@ -13,6 +13,8 @@ def train(
     assignments: options.Set = None,
     plugins: options.Plugin = None,
     start_from: options.From = None,
+    teacher: options.Teacher = None,
+    endpoint: options.Endpoint = None,
     workers: options.Workers = None,
     address: options.Address = None,
     resume: options.Resume = False,
@@ -36,10 +38,13 @@ def train(
         encoding, document_field=document_field, summary_field=summary_field, id_field=id_field, focus_field=focus_field
     )
     overrides = options.overrides(assignments, source, device=device, precision=precision, start_from=start_from)
+    overrides |= options.given(**{"teacher.model": teacher})
     if dry_run:
         spec = load_experiment(experiment, data, overrides, plugins or ())
         check_hardware(spec.build(), workers, address)
-        tables.print_setup(set_up(spec, local_map))
+        tables.print_setup(set_up(spec, local_map, endpoint))
         return
     how: dict[str, Any] = {"output": output, "resume": resume, "workers": workers, "address": address}
-    tables.print_run(api.train(experiment, data=data, overrides=overrides, plugins=plugins or (), **how))
+    tables.print_run(
+        api.train(experiment, data=data, overrides=overrides, plugins=plugins or (), endpoint=endpoint, **how)
+    )

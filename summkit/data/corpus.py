@@ -20,9 +20,10 @@ from summkit.data.batching import chunks
 from summkit.data.dataset import Dataset
 from summkit.data.example import Example
 from summkit.data.featurizer import Featurizer
-from summkit.data.identity import digest, missing_part, rows_digest, source_digest
+from summkit.data.identity import digest, missing_part, open_reader, rows_digest, source_digest
 from summkit.data.readers.base import SPLITS, Reader
 from summkit.data.shard import Shard
+from summkit.data.teaching import Teaching
 from summkit.data.word_counts import WordCounts, merge_word_counts
 from summkit.errors import SummkitError
 from summkit.files import read_json, write_json
@@ -35,6 +36,7 @@ CACHE_VERSION = 3
 SHARD_CHARACTERS = 8_000_000
 _SHARD_ROWS = 20_000
 _MANIFEST = "corpus.json"
+_TEACH = "To have a model write the summaries, add --teacher MODEL."
 
 Map = Callable[[Callable[[Any], Any], Iterable[Any]], Iterable[Any]]
 """Calls a function on each item, in any order and on any machine that sees the cache, as `map` does here."""
@@ -61,21 +63,29 @@ class Corpus:
         self.rows: str = manifest.get("rows", "")
         """The `rows_digest`. The first release's entries lack it, and are opened only for their texts."""
         self.totals: dict[str, dict[str, int]] = manifest["splits"]
-        """For each split, its counts of shards, documents, sentences, words, skipped rows and copies."""
+        """For each split, its counts of shards, documents, sentences, words, skipped rows, copies and `taught` rows."""
 
     @classmethod
-    def prepare(cls, source: Spec[Reader], splitter: Spec[Splitter], cache: Path, map_function: Map = map) -> "Corpus":
+    def prepare(
+        cls,
+        source: Spec[Reader],
+        splitter: Spec[Splitter],
+        cache: Path,
+        map_function: Map = map,
+        teacher: Teaching | None = None,
+    ) -> "Corpus":
         """Find the corpus in `cache`, or put it there. An interrupted call keeps its finished shards."""
-        origin = source_digest(source)
-        folder = cache / cache_key(origin, splitter.config())
+        origin = source_digest(source, bool(teacher))
+        folder = cache / cache_key(origin, splitter.config(), *([teacher.identity()] if teacher else []))
         if not (folder / _MANIFEST).exists():
             with _locked(folder):
                 if not (folder / _MANIFEST).exists():
                     for leftover in folder.glob("text/.*.partial"):
                         leftover.unlink()
-                    reader = source.build()
+                    reader = open_reader(source, bool(teacher))
                     totals = {
-                        split: _write_split(reader, split, splitter, folder, map_function) for split in reader.splits()
+                        split: _write_split(reader, split, splitter, folder, map_function, teacher)
+                        for split in reader.splits()
                     }
                     _count_copies(folder, totals)
                     rows = rows_digest({split: _column(folder, split, totals, "digest").tolist() for split in totals})
@@ -159,7 +169,9 @@ def _shard_path(folder: Path, split: str, number: int) -> Path:
     return folder / "text" / f"{split}-{number:05}.arrow"
 
 
-def _write_split(reader: Reader, split: str, splitter: Spec[Splitter], folder: Path, map_function: Map) -> Any:
+def _write_split(
+    reader: Reader, split: str, splitter: Spec[Splitter], folder: Path, map_function: Map, teacher: Teaching | None
+) -> Any:
     totals = Counter(shards=0, documents=0, without_document=0, without_summary=0)
 
     def usable(example: Example) -> bool:
@@ -168,7 +180,8 @@ def _write_split(reader: Reader, split: str, splitter: Spec[Splitter], folder: P
         return not part
 
     def jobs() -> Iterator[tuple[Path, list[Example], Spec[Splitter]]]:
-        examples = filter(usable, reader.read(split))
+        rows = reader.read(split)
+        examples = filter(usable, teacher.fill(rows, folder.parent, totals) if teacher else rows)
         for chunk in chunks(examples, lambda row: len(as_string(row.document)), SHARD_CHARACTERS, _SHARD_ROWS):
             path = _shard_path(folder, split, totals["shards"])
             totals["shards"] += 1
@@ -179,7 +192,9 @@ def _write_split(reader: Reader, split: str, splitter: Spec[Splitter], folder: P
         for rows in map_function(_write_shard, jobs()):
             advance(rows)
     if not totals["shards"] and split != "test":
-        raise SummkitError(f"The {split} split has no row with both a document and a summary.")
+        raise SummkitError(
+            f"The {split} split has no row with both a document and a summary. {_TEACH * (not teacher)}".strip()
+        )
     for number in range(totals["shards"]):
         totals.update(shard_files.shard_totals(_shard_path(folder, split, number)))
     return totals

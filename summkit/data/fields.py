@@ -18,6 +18,7 @@ _DOCUMENT_NAMES = (
     "article articletext body content description dialogue doc documents fulltext input report source src story text"
 )
 _SUMMARY_NAMES = "abstract abstracttext highlights output reference references summaries target tgt tldr"
+_NO_SUMMARIES = " To train on documents that have no summaries, add --teacher MODEL."
 _NO_FOCUS = "Its focus is empty, so this is a general summary. Fill in a subject or a question."
 
 # For each role, groups of column names. The first group that matches must match exactly one column.
@@ -59,6 +60,9 @@ class Fields:
         later = {role: getattr(self, role) for role in _NAMES if role not in first}
         return [*(getattr(self, role) for role in first), *(f"{role}={name}" for role, name in later.items() if name)]
 
+    def sparing_summaries(self) -> "Fields":
+        return replace(self, required=("document",), optional=("summary", *self.optional))
+
     def candidates(self, role: Role, columns: Iterable[str]) -> list[str]:
         names = list(columns)
         chosen = getattr(self, role)
@@ -79,13 +83,14 @@ class Fields:
             names = [name for name in self.candidates(role, columns) if chosen or name not in named]
             if len(names) == 1:
                 found[role] = names[0]
-            elif chosen or role in self.required or (names and role == "id"):
+            elif chosen or role in self.required or (names and role in ("id", "summary")):
                 if names:
                     problem = f"the {role} could be {' or '.join(map(repr, names))}"
                 else:
                     problem = f"there is no column '{chosen}'" if chosen else f"no column looks like the {role}"
                 listed = ", ".join(repr(name[:40]) for name in columns[:30])
-                raise SummkitError(f"{where}: {problem}. The columns are {listed}. Choose with --{role}-field.")
+                hint = _NO_SUMMARIES * (role == "summary" and not (names or chosen) and "document" in self.required)
+                raise SummkitError(f"{where}: {problem}. The columns are {listed}. Choose with --{role}-field.{hint}")
         return found
 
 

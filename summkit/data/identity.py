@@ -53,6 +53,13 @@ def read_rows_digest(reader: Reader) -> str:
     return rows_digest({split: digests(split) for split in reader.splits()})
 
 
-def source_digest(source: Spec[Reader]) -> str:
+def open_reader(source: Spec[Reader], taught: bool) -> Reader:
+    reader = source.build()
+    if taught:
+        reader._spare_summaries()
+    return reader
+
+
+def source_digest(source: Spec[Reader], taught: bool = False) -> str:
     """Of the files and how they are read, without parsing them. It is all that format 1 stored of its data."""
-    return digest(source.type, source.build().fingerprint())
+    return digest(source.type, open_reader(source, taught).fingerprint())

@@ -10,14 +10,13 @@ from typing import Any
 from summkit import console
 from summkit.data.example import Example
 from summkit.data.fields import Fields
+from summkit.data.folders import files_in, warn_of_others
 from summkit.data.tables import TABLE_SUFFIXES, is_table, read_rows
-from summkit.documents.formats import DOCUMENT_SUFFIXES, is_document, read_document
+from summkit.documents.formats import DOCUMENT_SUFFIXES, read_document
 from summkit.documents.opening import STANDARD_INPUT, Piped, is_standard_input
 from summkit.errors import SummkitError
 from summkit.text.document import as_string
 
-# Hidden files, and the locks that Word keeps beside open documents.
-_NOT_DOCUMENTS = (".", "~$")
 _MOST_BROKEN_AT_START = 1000
 
 
@@ -124,13 +123,8 @@ def _with_format(paths: Sequence[Path], name: str) -> list[Path]:
 
 
 def _files(folder: Path) -> list[Path]:
-    wanted, others = list[Path](), list[Path]()
-    for path in sorted(folder.rglob("*")):
-        hidden = any(part.startswith(_NOT_DOCUMENTS) for part in path.relative_to(folder).parts)
-        if not hidden and (path.is_file() or not path.exists()):  # A broken link is a file that can't be read.
-            (wanted if is_table(path) or is_document(path) else others).append(path)
-    if others:
-        console.warn(f"{len(others):,} file(s) in {folder} are not documents by their names, such as {others[0]}.")
+    wanted, others = files_in(folder)
+    warn_of_others(folder, others)
     if not wanted:
         raise SummkitError(f"{folder} holds no documents or tables, by the names of its files.")
     return wanted

@@ -19,6 +19,14 @@ _QUERIED_DOCUMENTS = 200
 _QUERY_GAIN = 0.5
 
 
+def of_teacher(totals: Totals, split: str, teacher: str | None) -> Iterator[str]:
+    if teacher:
+        yield (
+            f"The teacher {teacher} wrote {totals[split]['taught']:,} of the {totals[split]['documents']:,} {split} "
+            "references, so these scores say how like the teacher a system is, and not how good."
+        )
+
+
 def of_copies(totals: Totals) -> Iterator[str]:
     for split, counts in totals.items():
         if copies := counts.get("also_in_train"):

@@ -24,7 +24,10 @@ _FOREIGN_SHARE = 0.1
 
 
 class Scores:
-    """Collects each document's scores, and nothing of its text. `more` names metrics beyond the usual ones."""
+    """Collects each document's scores, and nothing of its text. `more` names metrics beyond the usual ones.
+
+    NAME:MODEL gives a metric another model. Its figures then end in :MODEL, so that none is compared with the usual.
+    """
 
     def __init__(
         self,
@@ -32,17 +35,20 @@ class Scores:
         protocol: Protocol = "standard",
         more: Sequence[str] = (),
         documents: bool = False,
+        device: str | None = None,
     ) -> None:
         self.rouge = Rouge(tokenizer=tokenizer, protocol=protocol)
         self.metrics: dict[str, Metric] = {"rouge": self.rouge}
         for name in [name for name in (*_USUAL, *more) if name != "rouge"]:
-            metric = resolve(Metric, name, path="--metric").build()
+            metric = _metric(name, device)
             if documents or not metric.needs_document:
                 self.metrics[name] = metric
             elif name in more:
                 raise SummkitError(f"The metric '{name}' needs the documents, and the references come without them.")
         self.versions: Mapping[str, int] = {}
         """Set by whoever runs the summarizer, from `versions_of`."""
+        self.teacher: str | None = None
+        """The model that wrote the references, if one did."""
         self._columns: dict[str, array[float]] = defaultdict(lambda: array("d"))
         self._keys = array("L")
         self._unreferenced = 0
@@ -55,7 +61,7 @@ class Scores:
             return {}
         case, figures = Case(prediction.replace("<n>", "\n"), references, document), dict[str, float]()
         for name, metric in self.metrics.items():
-            found = metric(case)
+            found = {key + "".join(name.partition(":")[1:]): value for key, value in metric(case).items()}
             if found.keys() & figures.keys() or not all(map(math.isfinite, found.values())):
                 raise SummkitError(
                     f"The metric '{name}' gave {found}. Figures must be finite, with names of their own."
@@ -82,8 +88,12 @@ class Scores:
     @property
     def signature(self) -> str:
         """Results compare only if they have the same one, but for the version at its end."""
-        settings = [f"{name}:{value}" for name, value in self.rouge.settings.items() if value]
+        settings = [f"{name}:{value}" for name, value in self._settings.items() if value]
         return "|".join([*settings, f"summkit:{__version__}"])
+
+    @property
+    def _settings(self) -> dict[str, Any]:
+        return self.rouge.settings | ({"teacher": self.teacher} if self.teacher else {})
 
     def file(self) -> ScoreFile:
         if not self._keys:
@@ -105,10 +115,18 @@ class Scores:
             "intervals": dict(zip(main, intervals.tolist(), strict=True)),
             "signature": self.signature,
             "settings": {
-                **self.rouge.settings,
+                **self._settings,
                 "confidence": bootstrap.CONFIDENCE,
                 "resamples": bootstrap.RESAMPLES,
                 "versions": file.versions,
                 **settings,
             },
         }
+
+
+def _metric(name: str, device: str | None) -> Metric:
+    kind, named, model = name.partition(":")
+    spec = resolve(Metric, {"type": kind} | ({"model": model} if named else {}), path="--metric")
+    if device and "device" in spec.options:
+        spec.options["device"] = device
+    return spec.build()

@@ -4,6 +4,7 @@ from collections.abc import Callable
 from functools import partial
 from typing import Any, get_args
 
+from summkit import console
 from summkit.config.plugins import load_plugins
 from summkit.errors import SummkitError
 from summkit.evaluation.pairing import Entry, References, pair
@@ -15,18 +16,21 @@ Scorer = Callable[[bool], Scores]
 """Makes empty scores, given whether the documents are known."""
 
 
-def scorer(tokenizer: str, protocol: str, metrics: list[str] | None, plugins: list[str] | None) -> Scorer:
+def scorer(
+    tokenizer: str, protocol: str, metrics: list[str] | None, plugins: list[str] | None, device: str | None = None
+) -> Scorer:
     load_plugins(plugins or ())
     choices = _choice(tokenizer, "tokenizer", Tokenizer), _choice(protocol, "protocol", Protocol)
-    return partial(Scores, *choices, metrics or ())
+    return partial(Scores, *choices, metrics or (), device=device)
 
 
 def score_pairs(predictions: list[Entry], references: References, new_scores: Scorer) -> Scores:
     scores = new_scores(references.has_documents)
-    for (prediction, texts), document in zip(
-        pair(predictions, references.entries), references.documents(), strict=False
-    ):
-        scores.add(prediction, texts, document)
+    rows = zip(pair(predictions, references.entries), references.documents(), strict=False)
+    with console.progress("Scoring", len(references.entries)) as advance:
+        for (prediction, texts), document in rows:
+            scores.add(prediction, texts, document)
+            advance()
     scores.warn()
     return scores
 

@@ -14,7 +14,7 @@ from summkit.evaluation.systems import MODEL_SCORES, System
 from summkit.report.pages import fill
 from summkit.report.plots import COLOURS, GREY, Line, plot
 from summkit.report.stored_run import StoredRun
-from summkit.report.tables import Table, comparison_tables
+from summkit.report.tables import Table, against, comparison_tables
 
 # For each split, the figures that get a plot if a stage logs them.
 _CURVES = {
@@ -85,7 +85,8 @@ def _trials(run: StoredRun) -> Table:
         score = f"{trial['metrics'][metric]:.2f}" if trial["metrics"] else ""
         status = f"failed: {trial['error']}" if trial["error"] else trial["status"]
         rows.append([str(trial["trial"]), format_overrides(trial["settings"]), status, score])
-    title = f"The trials of {run.name} on the validation split, the best first"
+    scored = against(run.results.get("validation_teacher"))
+    title = f"The trials of {run.name} on the validation split{scored}, the best first"
     return Table(title, ["trial", "settings", "status", metric], rows, labels=3)
 
 

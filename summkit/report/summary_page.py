@@ -10,7 +10,7 @@ from summkit.data.example import Example, as_document
 from summkit.report.pages import fill
 from summkit.summarizer import Sentence, Summarizer, Summary
 from summkit.summarizer.run_on import in_pieces
-from summkit.summarizer.summary import topic_heading
+from summkit.summarizer.summary import topic_heading, verdict
 from summkit.text import Document
 from summkit.text.blocks import Place, Role, Structured
 from summkit.text.body import Body, body_of
@@ -73,6 +73,7 @@ def _section(summarizer: Summarizer, example: Example, summaries: Sequence[Summa
         "words": len(document.text.split()),
         "pieces": _pieces(body, sentences, scores),
         "places": list(map(_place, sentences)),
+        "verdicts": list(map(verdict, sentences)),
         "topics": shown,
     }
 

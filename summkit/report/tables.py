@@ -29,6 +29,11 @@ class Table(NamedTuple):
     """How many columns, from the left, are not figures."""
 
 
+def against(teacher: str | None) -> str:
+    """For the title of a table of scores."""
+    return f", against the summaries of the teacher {teacher}" if teacher else ""
+
+
 def comparison_tables(result: Mapping[str, Any]) -> list[Table]:
     systems = result["systems"]
     names = [MEASURE_NAMES.get(key, key) for key in systems[0]["scores"]]

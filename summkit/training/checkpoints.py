@@ -105,7 +105,7 @@ class Checkpoints:
                 path.unlink()
 
     def archive(self, weights: dict[str, Tensor]) -> None:
-        experiment = self.setup.experiment
+        experiment, weights = self.setup.experiment, self.setup.model._archived(weights)
         save_archive(self.run / ARCHIVE_FOLDER, experiment.model, self.setup.model.assets, weights, experiment.plugins)
 
 

@@ -15,6 +15,7 @@ from summkit.config.overrides import Overrides, apply_overrides, flatten
 from summkit.config.plugins import load_plugins
 from summkit.config.validation import resolve
 from summkit.data.corpus import default_cache
+from summkit.data.identity import open_reader
 from summkit.data.readers import Reader
 from summkit.data.sources import source_config
 from summkit.errors import SummkitError
@@ -28,6 +29,7 @@ from summkit.summarizer.trainable import TrainableSummarizer
 from summkit.topics.base import COUNT_FILE
 from summkit.training.search import Search
 from summkit.training.stages.base import Metric, Stage
+from summkit.training.teacher import Teacher
 
 FORMAT_VERSION = 1
 
@@ -44,6 +46,7 @@ class Experiment(Configurable):
         data: Spec[Reader],
         model: Spec[Summarizer],
         stages: dict[str, Spec[Stage] | None],
+        teacher: Spec[Teacher] | None = None,
         seed: Annotated[int, Field(ge=0, lt=2**32)] = 1,
         plugins: tuple[str, ...] = (),
         start_from: Location | None = None,
@@ -63,6 +66,7 @@ class Experiment(Configurable):
         self.model: Spec[Any] = model
         chosen = sorted((stage.options["order"], name, stage) for name, stage in stages.items() if stage)
         self.stages = {name: stage for _, name, stage in chosen}
+        self.teacher = teacher
         self.seed = seed
         self.plugins = list(plugins)
         self.start_from = start_from
@@ -87,7 +91,7 @@ class Experiment(Configurable):
     @classmethod
     def check(cls, options: Mapping[str, Any]) -> Iterator[str]:
         if "data" in options and options["data"].valid:
-            reader = options["data"].build()
+            reader = open_reader(options["data"], options.get("teacher", True) is not None)
             absent = [split for split in ("train", "validation") if split not in reader.splits()]
             yield from (f"data: {reader.missing(split)}" for split in absent[:1])
         for key, find in (("start_from", require_archive), ("topics_from", stored_topic_model)):

@@ -39,6 +39,8 @@ def write_results(
         "warnings": [],
         **more,
     }
+    if teacher := setup.teacher_of("validation"):
+        results["validation_teacher"] = teacher
     model: Any = None
     details: dict[str, Any] = {}
     if best and (split := experiment.final_split):
@@ -50,9 +52,12 @@ def write_results(
         usual = totals["train"]["summary_words"] / totals["train"]["documents"]
         budget = best_budget(setup.documents("validation"), usual, experiment.rouge_tokenizer)
         scores, details = compare_with_baselines(model, documents, experiment.rouge_tokenizer, budget)
+        for each in scores.values():
+            each.teacher = setup.teacher_of(results["split"])
         results["scores"] = {name: each.report() for name, each in scores.items()}
         results["scores"]["default_method_words"]["settings"]["words"] = budget
         results["warnings"] = [
+            *cautions.of_teacher(totals, results["split"], scores["model"].teacher),
             *cautions.of_copies(totals),
             *cautions.of_split(totals, results["split"]),
             *cautions.of_gain(scores, budget),
@@ -65,7 +70,7 @@ def write_results(
         if len(position.best) > 1:
             kept = [results["scores"]["model"]]
             for rank in range(1, len(position.best)):
-                model.load_state_dict(checkpoints.best_weights(position, rank))
+                model.load_state_dict(model._archived(checkpoints.best_weights(position, rank)))
                 kept.append(score_model(model, setup.documents(results["split"]), experiment.rouge_tokenizer))
             results["checkpoints"] = [
                 {"stage": entry["stage"], "step": entry["step"], "scores": scores}

@@ -21,8 +21,17 @@ from summkit.training.stages import Stage
 _TOPICS = "topic_model."
 
 
-def prepare_corpus(experiment: Experiment, map_function: Map = map) -> Corpus:
-    return Corpus.prepare(experiment.data, experiment.model.options["splitter"], experiment.cache, map_function)
+def prepare_corpus(experiment: Experiment, map_function: Map = map, endpoint: str | None = None) -> Corpus:
+    """`endpoint` is that of a teacher on a server."""
+    if endpoint is not None and not experiment.teacher:
+        raise SummkitError("In training, --endpoint is for a teacher on a server. Add --teacher chat:NAME.")
+    teacher = experiment.teacher.build(experiment.device, endpoint) if experiment.teacher else None
+    try:
+        splitter = experiment.model.options["splitter"]
+        return Corpus.prepare(experiment.data, splitter, experiment.cache, map_function, teacher)
+    finally:
+        if teacher:
+            teacher.report()
 
 
 @dataclass(frozen=True)
@@ -55,6 +64,11 @@ class Setup:
             else (replace(each, request=Request()) for each in documents)
         )
 
+    def teacher_of(self, split: str) -> str | None:
+        """The model that wrote some of the split's references, if one did."""
+        teacher = self.experiment.teacher
+        return teacher.options["model"] if teacher and self.corpus.totals[split].get("taught") else None
+
     def prepare(self, quiet: bool = False) -> None:
         """Give the model its starting weights, and fill the cache with all that the stages read."""
         own, taken = self.model.state_dict(), {}
@@ -75,6 +89,7 @@ class Setup:
             for part in sorted({name.partition(".")[0] for name in names if not quiet}):
                 if origin := topics if topics and f"{part}." == _TOPICS else source:
                     console.warn(f"The {part} {fate.format(origin)}.")
+        self.model._begin_training()
         featurizers = [featurizer for stage in self.stages.values() for featurizer in stage.featurizers()]
         for split in ("train", "validation"):
             self.corpus.dataset(split, featurizers)

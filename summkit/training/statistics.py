@@ -19,11 +19,15 @@ def split_rows(setup: Setup) -> Iterator[list[str]]:
 
 
 def omissions(setup: Setup) -> Iterator[str]:
-    """Every way in which the run uses less than it was given."""
+    """Every way in which the run uses less than it was given, or more."""
     for split, totals in setup.corpus.totals.items():
         for part in ("document", "summary"):
             if skipped := totals[f"without_{part}"]:
                 yield f"Skipped {skipped:,} {split} row(s) with an empty {part}."
+        if teacher := setup.teacher_of(split):
+            scored = ", and its scores are against those" * (split != "train")
+            rows = f"{totals['taught']:,} of the {totals['documents']:,}"
+            yield f"The teacher {teacher} wrote {rows} {split} summaries{scored}."
     train = setup.corpus.totals["train"]
     if "focus" in setup.model._learned_requests:
         rows = f"{train['queries']:,} of {train['documents']:,} training rows"

@@ -19,10 +19,10 @@ from summkit.training.run_folder import Run, occupy
 from summkit.training.setup import Setup, prepare_corpus
 
 
-def set_up(spec: Spec[Experiment], map_function: Map = map) -> Setup:
+def set_up(spec: Spec[Experiment], map_function: Map = map, endpoint: str | None = None) -> Setup:
     """Read the data and build the model, and say what will be left out."""
     experiment = spec.build()
-    setup = Setup.build(experiment, prepare_corpus(experiment, map_function))
+    setup = Setup.build(experiment, prepare_corpus(experiment, map_function, endpoint))
     for omission in statistics.omissions(setup):
         console.note(omission)
     for doubt in statistics.doubts(setup):

@@ -31,13 +31,20 @@ def check_hardware(experiment: Experiment, workers: int | None, address: str | N
     return workers
 
 
-def launch_training(spec: Spec[Experiment], run: Path, resume: bool, workers: int | None, address: str | None) -> Run:
+def launch_training(
+    spec: Spec[Experiment],
+    run: Path,
+    resume: bool,
+    workers: int | None,
+    address: str | None,
+    endpoint: str | None = None,
+) -> Run:
     spec = as_begun(spec, stored_config(run) if resume else None)
     experiment = spec.build()
     workers = check_hardware(experiment, workers, address)
     check_folder(run, spec, resume)
     if workers == 1 and not address:
-        return train(spec, set_up(spec, local_map), run, resume)
+        return train(spec, set_up(spec, local_map, endpoint), run, resume)
 
     with cluster.connect(address, 1 if workers is None else workers, experiment.device) as resources:
         cluster.require_shared(run.absolute(), *experiment.folders())
@@ -47,16 +54,18 @@ def launch_training(spec: Spec[Experiment], run: Path, resume: bool, workers: in
         def launch(setup: Setup, folder: Path) -> None:
             fit_on_workers(spec, setup.corpus.folder, folder, plan, Monitor())
 
-        return train(spec, set_up(spec, ray_map(count * plan.threads)), run, resume, launch)
+        return train(spec, set_up(spec, ray_map(count * plan.threads), endpoint), run, resume, launch)
 
 
-def launch_preparation(spec: Spec[Experiment], workers: int | None, address: str | None) -> Setup:
+def launch_preparation(
+    spec: Spec[Experiment], workers: int | None, address: str | None, endpoint: str | None = None
+) -> Setup:
     if workers in (None, 1) and not address:
-        setup = set_up(spec, local_map if workers is None else map)
+        setup = set_up(spec, local_map if workers is None else map, endpoint)
         setup.prepare()
         return setup
     with cluster.connect(address, 1 if workers is None else workers, "cpu") as resources:
         cluster.require_shared(spec.build().cache)
-        setup = set_up(spec, ray_map(workers or resources.cpus))
+        setup = set_up(spec, ray_map(workers or resources.cpus), endpoint)
         setup.prepare()
         return setup

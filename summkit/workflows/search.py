@@ -10,6 +10,7 @@ from typing import Any
 from summkit import console
 from summkit.config import Spec
 from summkit.config.overrides import flatten, format_overrides
+from summkit.config.spec import to_json
 from summkit.config.validation import resolve
 from summkit.data.corpus import Corpus
 from summkit.distributed import cluster
@@ -150,4 +151,4 @@ class Tuning:
 
 
 def _corpus_settings(experiment: Experiment) -> str:
-    return repr([experiment.data.config(), experiment.model.options["splitter"].config()])
+    return repr(to_json([experiment.data, experiment.model.options["splitter"], experiment.teacher]))

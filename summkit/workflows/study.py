@@ -10,7 +10,7 @@ from summkit import console
 from summkit.config import Spec
 from summkit.config.changes import default_keys, differences
 from summkit.config.validation import resolve
-from summkit.data.identity import read_rows_digest, source_digest
+from summkit.data.identity import open_reader, read_rows_digest, source_digest
 from summkit.errors import SummkitError
 from summkit.evaluation.baselines import BASELINES, SHARED_BASELINES
 from summkit.evaluation.comparison import check_baseline, compare
@@ -33,7 +33,7 @@ class Planned:
     @cached_property
     def rows(self) -> str:
         """Reading them is slow, so this is asked only where the files differ."""
-        return read_rows_digest(self.spec.options["data"].build())
+        return read_rows_digest(open_reader(self.spec.options["data"], bool(self.spec.options["teacher"])))
 
     @property
     def seed(self) -> int:
@@ -143,7 +143,7 @@ def _plan(experiment: str, data: str | None, overrides: Mapping[str, Any], plugi
     built = spec.build()
     if not (built.final_split and any(stage.cls.trains_summaries for stage in built.stages.values())):
         raise SummkitError(f"{experiment} scores no summaries at its end, so a study has nothing to tabulate.")
-    return Planned(Path(experiment).stem, spec, source_digest(built.data))
+    return Planned(Path(experiment).stem, spec, source_digest(built.data, bool(built.teacher)))
 
 
 def _seeded(spec: Spec[Experiment], seed: int) -> Spec[Experiment]:

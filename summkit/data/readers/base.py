@@ -43,6 +43,9 @@ class Reader(Component, ABC):
         """Whether the splits were made here, so that `read` also takes `all`."""
         return False
 
+    def _spare_summaries(self) -> None:
+        """From now on, give also the rows that have no summary, for a teacher to write."""
+
     def missing(self, split: str) -> str:
         """Say why there is no such split, and how to supply one."""
         return f"there is no {split} split (found: {', '.join(self.splits()) or 'none'})."

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Mapping
+from itertools import filterfalse
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -10,11 +11,14 @@ from pydantic import Field
 from summkit.config.options import Location
 from summkit.data.example import Example
 from summkit.data.fields import Fields
+from summkit.data.folders import files_in, warn_of_others
 from summkit.data.readers.base import SPLITS, WHOLE_FILE, Reader, digest_files
 from summkit.data.readers.holdout import Holdout
 from summkit.data.tables import check_table, is_table, read_rows
+from summkit.documents.formats import read_document
 from summkit.documents.opening import Encoding
 from summkit.errors import SummkitError
+from summkit.text.blocks import HEADINGS, PROSE, Structured
 
 _MOST_HELD_OUT = 5000
 _SPLIT_WORDS = {
@@ -50,10 +54,10 @@ class FilesReader(Reader):
         if path and not path.is_dir():
             train = train or path
         self.tables |= {split: [file] for split, file in zip(SPLITS, (train, validation, test), strict=True) if file}
-        self.holdout = None
-        if train and "validation" not in self.tables:
-            shares = {"validation": validation_share}
-            self.holdout = Holdout(lambda: self._examples("train"), shares, split_seed, _MOST_HELD_OUT)
+        shares = {"validation": validation_share}
+        self._holdout = Holdout(lambda: self._examples("train"), shares, split_seed, _MOST_HELD_OUT)
+        self.holdout = self._holdout if train and "validation" not in self.tables else None
+        self._skipped: list[Path] = []
 
     @classmethod
     def check(cls, options: Mapping[str, Any]) -> Iterator[str]:
@@ -80,6 +84,13 @@ class FilesReader(Reader):
     def unsplit(self) -> bool:
         return self.holdout is not None and "test" not in self.tables
 
+    def _spare_summaries(self) -> None:
+        """A folder without splits is then one of documents."""
+        self.fields, self._holdout.needs_summary = self.fields.sparing_summaries(), False
+        if self.path and not self.tables:
+            files, self._skipped = files_in(self.path)
+            self.tables, self.holdout = ({"train": files}, self._holdout) if files else ({}, None)
+
     def split_files(self, split: str) -> list[Path]:
         return self.tables["train" if split == WHOLE_FILE else split]
 
@@ -98,11 +109,27 @@ class FilesReader(Reader):
         message = f"{self.path or 'The data'} has no {split} file, such as {split}.jsonl (splits found: {found})."
         if split == "validation" and "train" in self.tables:
             message += f" Add one, or pass --data {self.tables['train'][0]} to hold out some of its rows."
+        elif not self.tables:
+            message += " To train on a folder of documents that have no summaries, add --teacher MODEL."
         return message
 
     def _examples(self, split: str) -> Iterator[Example]:
-        rows = read_rows(self.split_files(split), self.fields, self.encoding)
-        return (row.example(bool(self.fields.focus)) for row in rows)
+        warn_of_others(self.path, self._skipped)
+        self._skipped = []  # Holding rows out reads them several times.
+        files = self.split_files(split)
+        for row in read_rows(filter(is_table, files), self.fields, self.encoding):
+            yield row.example(bool(self.fields.focus))
+        for path in filterfalse(is_table, files):
+            yield Example(
+                str(path).encode(errors="backslashreplace").decode(), _prose(read_document(path, self.encoding))
+            )
+
+
+def _prose(text: str) -> str:
+    """The cache keeps no roles, so a file's tables, references and running heads are left out here."""
+    if not isinstance(text, Structured):
+        return text
+    return "\n\n".join(text[start:end] for role, start, end in text.blocks if role in PROSE | HEADINGS)
 
 
 def _find_splits(folder: Path) -> dict[str, list[Path]]:

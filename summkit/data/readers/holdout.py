@@ -23,6 +23,7 @@ class Holdout:
         self.shares = shares
         self.seed = seed
         self.most = most
+        self.needs_summary = True
         self._bounds: dict[str, int] = {}
 
     def read(self, split: str) -> Iterator[Example]:
@@ -34,24 +35,24 @@ class Holdout:
         return int.from_bytes(hashlib.sha256(f"{self.seed} {words}".encode()).digest()[:7])
 
     def _find_bounds(self) -> dict[str, int]:
-        hashes = np.unique(np.fromiter(map(self._hash, filter(_usable, self.rows())), dtype=np.int64))
+        hashes = np.unique(np.fromiter(map(self._hash, filter(self._usable, self.rows())), dtype=np.int64))
         bounds, taken = {}, 0
         for split, share in self.shares.items():
             taken += max(1, min(round(share * len(hashes)), self.most or len(hashes)))
             if taken >= len(hashes):
+                kind = " with a summary" if self.needs_summary else ""
                 raise SummkitError(
-                    f"The data has {len(hashes)} distinct document(s) with a summary: too few to hold out "
+                    f"The data has {len(hashes)} distinct document(s){kind}: too few to hold out "
                     f"a {split} split and train on the rest. Add documents, or evaluate all with --split all."
                 )
             bounds[split] = int(hashes[taken])
         return bounds
 
     def _split_of(self, example: Example) -> str:
-        if not _usable(example):
+        if not self._usable(example):
             return "train"  # Where preparing skips and counts it.
         value = self._hash(example)
         return next((split for split, bound in self._bounds.items() if value < bound), "train")
 
-
-def _usable(example: Example) -> bool:
-    return bool(example.references and as_string(example.document).strip())
+    def _usable(self, example: Example) -> bool:
+        return bool((example.references or not self.needs_summary) and as_string(example.document).strip())

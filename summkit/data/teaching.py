@@ -1,0 +1,85 @@
+"""Filling in the summaries that a corpus lacks, and keeping each as soon as it is written."""
+
+import sqlite3
+from abc import ABC, abstractmethod
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import closing
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from summkit import console
+from summkit.data.batching import chunks
+from summkit.data.example import Example
+from summkit.data.identity import digest
+from summkit.errors import SummkitError
+from summkit.text.document import as_string
+
+FORMAT_VERSION = 1
+"""Apart from the cache's own, since these summaries are costly to write again."""
+
+_ROWS_AT_ONCE = 16
+_CHARACTERS_AT_ONCE = 2_000_000
+_PATIENCE_SECONDS = 60
+
+
+class Teaching(ABC):
+    """What a corpus needs of a teacher."""
+
+    @abstractmethod
+    def identity(self) -> Any:
+        """A JSON value that changes whenever its summaries could."""
+
+    @abstractmethod
+    def write(self, examples: Sequence[Example]) -> Iterator[str]:
+        """A summary for each, in order."""
+
+    def store(self, cache: Path) -> Path:
+        return cache / f"teacher-{FORMAT_VERSION}-{digest(self.identity())}.sqlite"
+
+    def fill(self, examples: Iterable[Example], cache: Path, totals: Counter[str]) -> Iterator[Example]:
+        """A row that has a summary keeps it. The others are counted as `taught`."""
+        path, written = self.store(cache), 0
+        try:
+            with (
+                closing(
+                    sqlite3.connect(path, timeout=_PATIENCE_SECONDS, isolation_level=None, check_same_thread=False)
+                ) as store,
+                console.progress("Teaching") as advance,
+            ):
+                store.execute("CREATE TABLE IF NOT EXISTS summaries (key TEXT PRIMARY KEY, summary TEXT NOT NULL)")
+                for chunk in chunks(examples, _size, _CHARACTERS_AT_ONCE, _ROWS_AT_ONCE):
+                    new = {_key(each): each for each in chunk if _wants(each) and _stored(store, each) is None}
+                    for key, summary in zip(new, self.write(list(new.values())) if new else (), strict=True):
+                        store.execute("INSERT OR IGNORE INTO summaries VALUES (?, ?)", (key, summary))
+                        written += 1
+                        advance()
+                    for example in chunk:
+                        if _wants(example):
+                            example = replace(example, references=(_stored(store, example) or "",))
+                            totals["taught"] += bool(example.references)
+                        yield example
+        except sqlite3.Error as error:
+            raise SummkitError(f"The teacher's summaries can't be kept in {path}: {error}.") from error
+        except (SummkitError, KeyboardInterrupt):
+            if written:
+                console.note("The teacher's finished summaries are kept. Repeat the command to go on from them.")
+            raise
+
+
+def _wants(example: Example) -> bool:
+    return not example.references and any(map(str.isalnum, as_string(example.document)))
+
+
+def _size(example: Example) -> int:
+    return len(as_string(example.document))
+
+
+def _key(example: Example) -> str:
+    return digest(example.document, example.request.focus)
+
+
+def _stored(store: sqlite3.Connection, example: Example) -> str | None:
+    found = store.execute("SELECT summary FROM summaries WHERE key = ?", (_key(example),)).fetchone()
+    return found[0] if found else None

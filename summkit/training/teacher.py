@@ -1,0 +1,91 @@
+"""A summarizer that writes the summaries which the training data lacks."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+from functools import cached_property
+from typing import Annotated, Any, Literal
+
+from pydantic import Field
+
+from summkit import console
+from summkit.config import Configurable, Count
+from summkit.config.options import NameOrFolder
+from summkit.config.overrides import flatten
+from summkit.config.versions import NEWEST
+from summkit.data.example import Example
+from summkit.data.teaching import Teaching
+from summkit.errors import SummkitError
+from summkit.evaluation.predict import Tab, predict
+from summkit.runtime.hardware import keep_freed_memory
+from summkit.summarizer import Length, Summarizer
+from summkit.summarizer.checking import Checking
+from summkit.summarizer.loading import check_endpoint, deciding, load_summarizer
+from summkit.summarizer.locations import CHAT_PREFIX, is_checkpoint, locate_part, stamps, whereabouts
+from summkit.text import Request
+
+
+class Teacher(Teaching, Configurable):
+    """Any MODEL, with the options of `summarize`. `settings` are those of its `--set`, without `model.`."""
+
+    def __init__(
+        self,
+        device: str,
+        endpoint: str | None,
+        *,
+        model: NameOrFolder,
+        sentences: Count | None = None,
+        words: Count | None = None,
+        ratio: Annotated[float, Field(gt=0, le=1)] | None = None,
+        grounded: bool = False,
+        precision: Literal["auto", "fp32", "bf16", "int8"] = "auto",
+        settings: dict[str, Any] | None = None,
+    ) -> None:
+        check_endpoint(model, endpoint)
+        self.device = device
+        self.endpoint = endpoint
+        self.model = model
+        self.length = Length(sentences, words, ratio)
+        self.checking = Checking(grounded=grounded)
+        self.precision = precision
+        self.overrides = dict(flatten(settings or {}, "model."))
+        self.tab = Tab()
+        self._warnings: list[str] = []
+
+    @classmethod
+    def check(cls, options: Mapping[str, Any]) -> Iterator[str]:
+        try:
+            Length(options["sentences"], options["words"], options["ratio"])
+            if not (options["model"].startswith(CHAT_PREFIX) or is_checkpoint(options["model"])):
+                locate_part(options["model"])
+        except SummkitError as error:
+            yield str(error)
+
+    def identity(self) -> Any:
+        """Without the endpoint, so that what a server wrote can be trained on when the server is gone."""
+        place = whereabouts(self.model)
+        asked = [vars(self.length), self.checking.settings, self.precision, deciding(self.overrides)]
+        return [str(place), stamps(place), NEWEST if self.model in Summarizer.list_available() else None, *asked]
+
+    def write(self, examples: Sequence[Example]) -> Iterator[str]:
+        if "focus" not in self._summarizer.honours:
+            examples = [replace(each, request=Request()) for each in examples]
+        for example, summary in predict(self._summarizer, examples, self.length, self.checking):
+            self.tab.add(summary)
+            self._warnings += [f"{example.id}: {warning}" for warning in summary.warnings[:1]]
+            yield summary.text
+
+    def report(self) -> None:
+        """On what it wrote in this run."""
+        if self._warnings:
+            console.warn(
+                f"The teacher's summaries with a warning: {len(self._warnings):,}. The first is {self._warnings[0]}"
+            )
+        self.tab.report()
+
+    @cached_property
+    def _summarizer(self) -> Summarizer:
+        """Loaded only if something is left to write."""
+        keep_freed_memory()
+        summarizer = load_summarizer(self.model, self.overrides, self.device, self.precision, self.endpoint)
+        summarizer.require_no_references()
+        return summarizer
