@@ -12,7 +12,7 @@ from summkit.cli import options
 
 def evaluate(
     model: Annotated[
-        str, typer.Argument(metavar="MODEL", help="A run folder, an archive, a seq2seq checkpoint or a method.")
+        str, typer.Argument(metavar="MODEL", help="A run folder, an archive, a checkpoint, chat:NAME or a method.")
     ],
     data: Annotated[str, typer.Argument(metavar="DATA", help="A file, a folder of splits or a benchmark's name.")],
     split: options.Split = None,
@@ -23,6 +23,10 @@ def evaluate(
     focus_field: options.FocusField = None,
     topic: options.Topic = None,
     by_topic: options.ByTopic = None,
+    verify: options.Verify = False,
+    grounded: options.Grounded = False,
+    verifier: options.Verifier = None,
+    endpoint: options.Endpoint = None,
     limit: Annotated[int | None, typer.Option(min=1, metavar="N", help="Only the first N rows.")] = None,
     predictions: Annotated[Path | None, typer.Option(metavar="FILE", help="Save the summaries as JSON Lines.")] = None,
     as_json: options.Json = False,
@@ -48,13 +52,16 @@ def evaluate(
     from summkit.errors import SummkitError
     from summkit.evaluation.scoring import scorer
     from summkit.summarizer import Length
+    from summkit.summarizer.checking import Checking
     from summkit.workflows.asking import Asking
     from summkit.workflows.evaluating import evaluated
     from summkit.workflows.predicting import Predictor
 
     asking = Asking(focus, focus_field, topic, by_topic)
-    length, scores = asking.length(Length(sentences, words, ratio)), scorer(tokenizer, protocol, metrics, plugins)(True)
-    predict = Predictor(model, options.overrides(assignments), plugins, device, precision, workers, address)
+    length = asking.length(Length(sentences, words, ratio))
+    scores = scorer(tokenizer, protocol, metrics, plugins, device)(True)
+    checking, overrides = Checking(verify, grounded, verifier), options.overrides(assignments)
+    predict = Predictor(model, overrides, plugins, device, precision, workers, address, endpoint, checking)
     asking.check(predict.summarizer)
     source = options.source_options(
         encoding, document_field=document_field, summary_field=summary_field, id_field=id_field, focus_field=focus_field
@@ -71,5 +78,6 @@ def evaluate(
             if file:
                 file.write(json_line(summary.to_row(example.id)))
         save(scores)
-    settings = asdict(length) | asking.settings
-    tables.print_scores(scores.report(model=model, data=data, split=split, limit=limit, **settings), as_json)
+    settings = asdict(length) | asking.settings | checking.settings
+    report = scores.report(model=model, data=data, split=split, limit=limit, **settings)
+    tables.print_scores(report | ({"usage": asdict(predict.tab.usage)} if predict.tab.usage else {}), as_json)

@@ -34,7 +34,7 @@ def summarize(
             "-m",
             "--model",
             metavar="MODEL",
-            help="A run folder, an archive, a seq2seq checkpoint or a method. [default: coverage]",
+            help="A run folder, an archive, a checkpoint, chat:NAME or a method. [default: coverage]",
         ),
     ] = None,
     sentences: options.Sentences = None,
@@ -44,6 +44,10 @@ def summarize(
     focus_field: options.FocusField = None,
     topic: options.Topic = None,
     by_topic: options.ByTopic = None,
+    verify: options.Verify = False,
+    grounded: options.Grounded = False,
+    verifier: options.Verifier = None,
+    endpoint: options.Endpoint = None,
     format: Annotated[
         Format | None, typer.Option(case_sensitive=False, help="[default: by the name after -o, else text]")
     ] = None,
@@ -71,6 +75,7 @@ def summarize(
     from summkit.data.inputs import Inputs
     from summkit.evaluation.predict import summary_row
     from summkit.summarizer import Length
+    from summkit.summarizer.checking import Checking
     from summkit.workflows.asking import Asking
     from summkit.workflows.predicting import Predictor
     from summkit.workflows.resuming import journal_of
@@ -89,7 +94,8 @@ def summarize(
         raise SummkitError("--resume continues a file of rows, so it needs -o FILE.jsonl.")
     source = options.source_options(encoding, document_field=document_field, id_field=id_field, focus_field=focus_field)
     documents = Inputs(inputs or [], go_on=True, input_format=input_format, **source)
-    predict = Predictor(model, options.overrides(assignments), plugins, device, precision, workers, address)
+    checking, overrides = Checking(verify, grounded, verifier), options.overrides(assignments)
+    predict = Predictor(model, overrides, plugins, device, precision, workers, address, endpoint, checking)
     predict.summarizer.require_no_references()
     asking.check(predict.summarizer)
     asked = asking.asked(predict.summarizer, documents)

@@ -15,6 +15,7 @@ from summkit.errors import SummkitError
 from summkit.evaluation.predict import predict
 from summkit.runtime.parcel import Parcel
 from summkit.summarizer import Length, Summarizer, Summary
+from summkit.summarizer.checking import Checking
 from summkit.text.document import as_string
 
 _CHUNK_CHARACTERS = 500_000
@@ -30,6 +31,7 @@ def predict_on_workers(
     workers: int | None,
     address: str | None,
     device: str,
+    checking: Checking = Checking(),
 ) -> Iterator[tuple[Example, Summary]]:
     """As `predict`, in the same order. Rows are read here, so only the model must be on shared storage."""
     with cluster.connect(address, 1 if workers is None else workers, device) as resources:
@@ -46,7 +48,7 @@ def predict_on_workers(
         )
         results = source.map_batches(
             _Worker,
-            fn_constructor_args=[Parcel(load), length, threads],
+            fn_constructor_args=[Parcel(load), length, checking, threads],
             batch_size=None,
             compute=ray.data.ActorPoolStrategy(size=count),
             num_cpus=threads,
@@ -109,9 +111,10 @@ def _drain(_: Any, queue: Any) -> Iterator[dict[str, list[bytes]]]:
 
 
 class _Worker:
-    def __init__(self, load: Parcel, length: Length, threads: int) -> None:
+    def __init__(self, load: Parcel, length: Length, checking: Checking, threads: int) -> None:
         self.load = load
         self.length = length
+        self.checking = checking
         self.threads = threads
         self.summarizer: Summarizer | None = None
 
@@ -124,6 +127,7 @@ class _Worker:
         try:
             torch.set_num_threads(self.threads)
             self.summarizer = self.summarizer or self.load.open()
-            return [summary for _, summary in predict(self.summarizer, cloudpickle.loads(payload), self.length)]
+            examples = cloudpickle.loads(payload)
+            return [summary for _, summary in predict(self.summarizer, examples, self.length, self.checking)]
         except SummkitError as error:
             return error

@@ -1,16 +1,25 @@
 """Scoring a model on rows that have references."""
 
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from itertools import islice
 
 from summkit import console
 from summkit.data.example import Example
 from summkit.evaluation.scores import Scores
+from summkit.metrics.support import THRESHOLD
 from summkit.summarizer import Length, Summary
 from summkit.summarizer.method import versions_of
 from summkit.text.document import as_string
 from summkit.workflows.asking import Asking, as_one
 from summkit.workflows.predicting import Predictor
+
+_FATES = {
+    "supported": "supported as written",
+    "unsupported": "not supported",
+    "candidate": "replaced by another of the model's",
+    "extract": "replaced by the document's own",
+}
 
 
 def evaluated(
@@ -18,7 +27,7 @@ def evaluated(
 ) -> Iterator[tuple[Example, Summary]]:
     """Yield each row with its summary, once that is added to `scores`. Warnings come at the end, counted."""
     scores.versions = versions_of(predict.summarizer)
-    warned, first_warning = 0, ""
+    warned, first_warning, fates = 0, "", Counter[str]()
     with console.progress("Evaluating", limit) as advance:
         asked = asking.asked(predict.summarizer, islice(examples, limit))
         for example, summaries in asking.gathered(predict(asked, length)):
@@ -26,8 +35,16 @@ def evaluated(
             scores.add(summary.text, example.references, as_string(example.document))
             if summary.warnings:
                 warned, first_warning = warned + 1, first_warning or f"{example.id}: {summary.warnings[0]}"
+            fates.update(each.replacement or _verdict(each.support) for each in summary.sentences)
             yield example, summary
             advance()
     if warned:
         console.warn(f"Summaries with a warning: {warned:,}. The first is {first_warning}")
+    if predict.checking:
+        listed = ", ".join(f"{fates[fate]:,} {words}" for fate, words in _FATES.items() if fates[fate])
+        console.note(f"Sentences: {listed or 'none'}.")
     scores.warn()
+
+
+def _verdict(support: float | None) -> str:
+    return "supported" if (support or 0) >= THRESHOLD else "unsupported"

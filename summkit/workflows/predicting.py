@@ -7,10 +7,12 @@ from pathlib import Path
 from summkit.config.overrides import Overrides
 from summkit.config.plugins import load_plugins
 from summkit.data.example import Example
-from summkit.evaluation.predict import predict
+from summkit.errors import SummkitError
+from summkit.evaluation.predict import Tab, predict
 from summkit.summarizer import Length, Summary
-from summkit.summarizer.loading import load_summarizer
-from summkit.summarizer.locations import find_archive, is_checkpoint
+from summkit.summarizer.checking import Checking
+from summkit.summarizer.loading import deciding, load_summarizer
+from summkit.summarizer.locations import is_checkpoint, stamps, whereabouts
 from summkit.summarizer.method import DEFAULT_METHOD, versions_of
 
 
@@ -26,28 +28,41 @@ class Predictor:
         precision: str | None,
         workers: int | None,
         address: str | None,
+        endpoint: str | None = None,
+        checking: Checking = Checking(),
     ) -> None:
         self.remote = bool(address or (workers or 1) > 1)
+        if self.remote and endpoint:
+            raise SummkitError("A server needs no workers. For more requests at once, add --set model.concurrency=N.")
+        self.checking = checking
+        self.tab = Tab()
         self.workers = workers
         self.address = address
         device, precision = device or "auto", precision or "auto"
         self.name = model or DEFAULT_METHOD
         load_plugins(plugins or ())
-        self.summarizer = load_summarizer(self.name, overrides, "cpu" if self.remote else device, precision)
-        path = Path(self.name).expanduser().absolute()
-        archive, checkpoint = find_archive(path), is_checkpoint(self.name)
-        self.device = device if archive or checkpoint else "cpu"
-        where = archive or (path if checkpoint and path.is_dir() else self.name)
+        self.summarizer = load_summarizer(self.name, overrides, "cpu" if self.remote else device, precision, endpoint)
+        where = whereabouts(self.name)
+        self.device = device if isinstance(where, Path) or is_checkpoint(self.name) else "cpu"
         self.load = partial(load_summarizer, where, overrides, device, precision)
-        files = sorted(where.glob("*.*")) if isinstance(where, Path) else []
-        stamps = [(file.name, file.stat().st_size, file.stat().st_mtime_ns) for file in files]
-        self.settings = [str(where), stamps, repr(overrides), precision, versions_of(self.summarizer)]
-        """What decides the summaries. A run that is still training gives another model under the same name."""
+        self.settings = [str(where), stamps(where), repr(deciding(overrides)), precision, versions_of(self.summarizer)]
+        """What decides the summaries."""
+        self.settings += [checking.settings] if checking else []
 
     def __call__(self, examples: Iterable[Example], length: Length) -> Iterator[tuple[Example, Summary]]:
-        if not self.remote:
-            return predict(self.summarizer, examples, length)
+        try:
+            for example, summary in (self._on_workers if self.remote else self.here)(examples, length):
+                self.tab.add(summary)
+                yield example, summary
+        finally:
+            self.tab.report()
+
+    def here(self, examples: Iterable[Example], length: Length) -> Iterator[tuple[Example, Summary]]:
+        return predict(self.summarizer, examples, length, self.checking)
+
+    def _on_workers(self, examples: Iterable[Example], length: Length) -> Iterator[tuple[Example, Summary]]:
         from summkit.distributed.inference import predict_on_workers
         from summkit.runtime.choices import device_name
 
-        return predict_on_workers(self.load, examples, length, self.workers, self.address, device_name(self.device))
+        where = self.workers, self.address, device_name(self.device)
+        return predict_on_workers(self.load, examples, length, *where, self.checking)

@@ -2,7 +2,7 @@
 
 import json
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from itertools import chain, islice
 from pathlib import Path
@@ -12,9 +12,10 @@ from summkit import console
 from summkit.data.example import Example
 from summkit.data.identity import digest
 from summkit.errors import SummkitError
-from summkit.evaluation.predict import predict, summary_row
+from summkit.evaluation.predict import summary_row
 from summkit.files import check_format_version, parse_json
-from summkit.summarizer import Length, Summarizer
+from summkit.metrics.support import THRESHOLD
+from summkit.summarizer import Length
 from summkit.summarizer.ranking import RankingSummarizer
 from summkit.text.document import as_string
 from summkit.workflows.predicting import Predictor
@@ -69,12 +70,13 @@ class Journal:
         finished = dict(self._entries()) if resume else {}
         examples = iter(examples)
         head = list(islice(examples, _COMPARED_AMONG if resume else 0))
-        earlier = _Earlier(self.output, predictor.summarizer, length, with_document, head)
         new: dict[str, int] = {}
 
         def key(example: Example) -> str:
             asked = [repr(example.request)] if example.request else []
             return digest(job, example.id, example.document, *asked)
+
+        earlier = _Earlier(self.output, predictor, length, with_document, head, key)
 
         def unfinished() -> Iterator[Example]:
             for example in chain(head, examples):
@@ -88,7 +90,8 @@ class Journal:
         try:
             for example, summary in predictor(unfinished(), length):
                 name, count = key(example), count + 1
-                new[name] = self._add(name, summary_row(example, summary, with_document))
+                stamp = {"key": name} if predictor.summarizer._is_remote else {}
+                new[name] = self._add(name, summary_row(example, summary, with_document) | stamp)
         except BaseException:
             if new or finished:
                 console.note(f"The finished rows are kept in {self.file.name}. Add --resume to go on from them.")
@@ -119,13 +122,24 @@ class Journal:
 
 
 class _Earlier:
-    """The rows of an existing output. It records no settings, so some of `head` are summarized again to compare."""
+    """The rows of an existing output. It records no settings, so some of `head` are summarized again to compare.
+
+    A server would charge for that, and may not repeat itself, so its rows have their `key` instead.
+    """
 
     def __init__(
-        self, path: Path, summarizer: Summarizer, length: Length, with_document: bool, head: Sequence[Example]
+        self,
+        path: Path,
+        predictor: Predictor,
+        length: Length,
+        with_document: bool,
+        head: Sequence[Example],
+        key: Callable[[Example], str],
     ) -> None:
         self.path = path
-        self.extracts = isinstance(summarizer, RankingSummarizer)
+        self.extracts = isinstance(predictor.summarizer, RankingSummarizer)
+        self.key = key if predictor.summarizer._is_remote else None
+        self.checking = predictor.checking
         self.length = length
         self.with_document = with_document
         self.places: dict[str, int] = {}
@@ -135,10 +149,12 @@ class _Earlier:
             ids = [(_name(row.get("id"), row.get("focus"), row.get("topic")), place) for place, row in _objects(file)]
         times = Counter(id for id, _ in ids)
         self.places = {id: place for id, place in ids if times[id] == 1}
+        if self.key:
+            return
         rows = [(each, _row_at(path, place)) for each in head if (place := self.find(each)) is not None]
         # A document that was kept whole would tell nothing.
         rows = [(each, row) for each, row in rows if row["summary"].split() != as_string(each.document).split()]
-        again = predict(summarizer, [each for each, _ in rows[:_COMPARED]], length)
+        again = predictor.here([each for each, _ in rows[:_COMPARED]], length)
         same = [
             [each.text for each in summary.sentences] == [each["text"] for each in row["sentences"]]
             for (_, summary), (_, row) in zip(again, rows, strict=False)
@@ -153,15 +169,23 @@ class _Earlier:
         if place is None:
             return None
         row, text = _row_at(self.path, place), as_string(example.document)
+        if self.key:
+            return place if row.get("key") == self.key(example) else None
         try:
             spans = [(each["text"], text[each["start"] : each["end"]]) for each in row["sentences"]]
             words, budget = len(row["summary"].split()), self.length.word_budget(text)
+            alike = all(self._checked_alike(each) for each in row["sentences"])
         except (AttributeError, KeyError, TypeError):
             return None
         changed = self.extracts and any(ours != theirs for ours, theirs in spans)
         too_long = len(spans) > (self.length.sentences or len(spans)) or (budget is not None and words > budget)
         whole = spans and row.get("document") == (text if self.with_document else None)
-        return place if whole and not (changed or too_long) else None
+        return place if whole and alike and not (changed or too_long) else None
+
+    def _checked_alike(self, sentence: Row) -> bool:
+        if ("support" in sentence) != bool(self.checking):
+            return False
+        return sentence["support"] >= THRESHOLD if self.checking.grounded else "replacement" not in sentence
 
 
 def _name(id: Any, focus: Any, topic: Any) -> str:
