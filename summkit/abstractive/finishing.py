@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from summkit.summarizer import Length, Sentence, Summary
 from summkit.summarizer.ranking import Ranking, extract
+from summkit.summarizer.summary import WROTE_NOTHING
 from summkit.text import Document
 from summkit.text.evidence import Evidence
 from summkit.text.facts import MISSING_FACTS, unsupported
@@ -38,7 +39,7 @@ def assemble(
     """Each sentence points at the one that has most of its content words. Their share is its score."""
     if not sentences:
         sentences = document.sentences[:1]
-        warnings = [*warnings, "The model wrote nothing, so this is the document's first sentence."]
+        warnings = [*warnings, f"{WROTE_NOTHING}, so this is the document's first sentence."]
     count = len(sentences)
     ranking = Ranking(range(count), [0.0] * count, count, warnings)
     summary = extract(Document.split(sentences, SUMMARY_SPLITTER), ranking, length, source=document)

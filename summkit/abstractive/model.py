@@ -80,6 +80,8 @@ class Abstractive(Abstractor, Steerable):
         max_source_tokens = max_source_tokens or positions or pretrained.USUAL_POSITIONS
         check_positions(backbone, positions, max_source_tokens=max_source_tokens, max_tokens=self.search.max_tokens)
         tokenizer = assets.file("tokenizer.json", lambda: fetch_tokenizer(backbone))
+        is_t5 = description["config"]["model_type"] == "t5"
+        self._lacks_prefix = is_t5 and prefix is None and not description["prefix"]
         prefix = description["prefix"] if prefix is None else prefix
         self.subwords = Subwords(tokenizer, prefix, max_source_tokens, self.search.max_tokens)
         self._choose_with(Part(assets, extractor, method_version) if extractor else None)
@@ -133,6 +135,8 @@ class Abstractive(Abstractor, Steerable):
         return dict.fromkeys(self.backbone.parameters(), scale) if scale != 1 else {}
 
     def describe_cuts(self, corpus: Corpus) -> Iterator[str]:
+        if self._lacks_prefix:
+            yield f"{self.checkpoint} stores no instruction, so it trains without one unless you set model.prefix."
         dataset = corpus.dataset("train", [self.training_source()])
         for side, texts, limit in (
             ("source", "documents", f"model.max_source_tokens ({self.subwords.max_source:,})"),

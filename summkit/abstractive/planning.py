@@ -11,10 +11,10 @@ from summkit.abstractive.drafts import Draft, Job
 from summkit.abstractive.finishing import assemble, polished, whole_sentences
 from summkit.abstractive.selecting import Selector, describe_reading
 from summkit.summarizer import Length, Summary
-from summkit.summarizer.summary import Usage
+from summkit.summarizer.summary import WROTE_NOTHING, Usage
 from summkit.text import Document
 from summkit.text.body import Body
-from summkit.text.evidence import Evidence, content_stems, is_repeat
+from summkit.text.evidence import Evidence, gist, is_repeat
 from summkit.text.facts import Facts
 from summkit.text.leaning import need_of
 
@@ -30,6 +30,7 @@ _FEWEST_READ = 40
 _KNOWN_SHARE = 0.5
 """With fewer of its content words in the document, a part's sentence is a stock phrase or an invention."""
 _COMPARED = 40
+_UNUSABLE = f"{WROTE_NOTHING} that is about the document, so these are its own sentences."
 
 
 @dataclass(frozen=True)
@@ -103,9 +104,9 @@ class Plan:
         for number, text in enumerate(sentences if whole else map(polished, sentences)):
             if not whole and (len(cut) == len(sentences) == 1 or not self._is_sound(text)):
                 continue
-            words, (source, _) = content_stems(text), self._evidence.closest(text)
+            words, (source, _) = gist(text), self._evidence.closest(text)
             rivals = [*self.written[-_COMPARED:], *self._by_source.get(source, ())]
-            if not any(text == each.text or is_repeat(words, each.words) for each in rivals):
+            if not any(self._repeats(text, words, each) for each in rivals):
                 rank = number if whole else self._ranks.get(source, len(self._ranks) + number)
                 new = _Written(text, (middle, len(self.drafts), number), (self.rounds, rank), words)
                 self.written.append(new)
@@ -114,8 +115,11 @@ class Plan:
     def summary(self) -> Summary:
         first = self.drafts[0]
         sentences, cut = [each.text for each in self._kept() or self.written], list[str]()
-        if not sentences:
+        if not sentences and self._is_whole:
             sentences, cut = whole_sentences(first.text, first.limit)
+        elif not sentences:
+            picks = best_sentences(self.document, self._ranked(self.size, 1), self.target or 0)
+            sentences, cut = [self.document.sentences[index] for index in picks], [_UNUSABLE]
         warnings = list(dict.fromkeys([*self._reading(), *self.warnings, *cut]))
         summary = assemble(sentences, self.document, self.length, warnings, self._evidence)
         usage = [draft.usage for draft in self.drafts if draft.usage]
@@ -143,6 +147,11 @@ class Plan:
         words = sum(len(each.text.split()) for each in self._kept())
         return target - words if self.rounds == 1 or _falls_short(words, target) else 0
 
+    def _repeats(self, text: str, words: set[str], earlier: _Written) -> bool:
+        """What a model says twice in one draft with one word changed, it mostly says of two things."""
+        same_draft = earlier.place[1] == len(self.drafts)
+        return text == earlier.text or (is_repeat(words, earlier.words) and (words <= earlier.words or not same_draft))
+
     def _is_sound(self, sentence: str) -> bool:
         return self._evidence.known_share(sentence) >= _KNOWN_SHARE and not self._facts.missing([sentence])
 
@@ -167,7 +176,8 @@ class Plan:
             return []
         cause = "the model wrote nothing more that was new and fitted"
         if self.target != self.budget:
-            cause = f"it has only {self.size:,} words to draw on, and is never padded"
+            source = "words on the subject" if self.document.request else "words"
+            cause = f"it has only {self.size:,} {source} to draw on, and is never padded"
         return [f"The abstract has {words:,} of the {self.budget:,} words asked for, since {cause}."]
 
     @cached_property

@@ -10,13 +10,12 @@ from typing import Any
 import numpy as np
 from tokenizers import Tokenizer
 
+from summkit.abstractive.writer import LONGEST_TOKEN
 from summkit.data.featurizer import Features, Featurizer
 from summkit.data.shard import Shard
 from summkit.text.facts import is_fact
 from summkit.text.tokens import is_closed
 
-# No real token is longer, so a text's first tokens lie within this many characters each.
-_LONGEST_TOKEN = 200
 _SENTINEL = re.compile(r" ?<extra_id_\d+>")
 
 
@@ -85,7 +84,7 @@ class Subwords(Featurizer):
 
     def count(self, sentence: str) -> int:
         """A sentence's tokens inside a source. It stops counting soon after they pass the source's limit."""
-        head = " ".join(["", *sentence.split()[: self.max_source]])[: self.max_source * _LONGEST_TOKEN]
+        head = " ".join(["", *sentence.split()[: self.max_source]])[: self.max_source * LONGEST_TOKEN]
         return len(self.tokenizer.encode(head, add_special_tokens=False))
 
     def sentences(self, ids: np.ndarray) -> list[np.ndarray]:
@@ -97,7 +96,7 @@ class Subwords(Featurizer):
         """The ids with the special tokens around them; and the words that they cover, and that there are."""
         words = text.replace("\ufeff", "").split()
         # Joined by single spaces, so that the way in which a text is wrapped changes nothing.
-        head = " ".join([*prefix.split(), *words[:limit]])[: limit * _LONGEST_TOKEN]
+        head = " ".join([*prefix.split(), *words[:limit]])[: limit * LONGEST_TOKEN]
         encoding = self.tokenizer.encode(head, add_special_tokens=False)
         room, covered = limit - self.tokenizer.num_special_tokens_to_add(False), min(len(words), limit)
         if len(encoding) > room:

@@ -14,6 +14,8 @@ from summkit.text import Document
 from summkit.text.body import Body
 
 WORDS_A_TOKEN = 0.75
+LONGEST_TOKEN = 200
+"""In characters. No real token is longer, so a text's first tokens lie within this many each."""
 
 Advance = Callable[[int], object]
 """Told how many more drafts are done."""

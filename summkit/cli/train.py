@@ -29,10 +29,8 @@ def train(
 ) -> None:
     """Train a summarizer, and score it beside Lead, the default method and the oracle."""
     from summkit.cli import tables
-    from summkit.runtime.processes import local_map
     from summkit.training.experiment import load_experiment
-    from summkit.training.train import set_up
-    from summkit.workflows.run import check_hardware
+    from summkit.workflows.run import check_hardware, rehearse
 
     source = options.source_options(
         encoding, document_field=document_field, summary_field=summary_field, id_field=id_field, focus_field=focus_field
@@ -42,7 +40,8 @@ def train(
     if dry_run:
         spec = load_experiment(experiment, data, overrides, plugins or ())
         check_hardware(spec.build(), workers, address)
-        tables.print_setup(set_up(spec, local_map, endpoint))
+        if setup := rehearse(spec, endpoint):
+            tables.print_setup(setup)
         return
     how: dict[str, Any] = {"output": output, "resume": resume, "workers": workers, "address": address}
     tables.print_run(

@@ -31,9 +31,8 @@ def tune(
     """Search an experiment's hyperparameters, and keep the best model."""
     from summkit import console
     from summkit.cli import tables
-    from summkit.runtime.processes import local_map
     from summkit.training.experiment import read_unchecked
-    from summkit.training.train import set_up
+    from summkit.workflows.run import rehearse
     from summkit.workflows.search import Tuning
 
     source = options.source_options(
@@ -43,7 +42,8 @@ def tune(
     overrides = options.overrides(assignments, source, **flags)
     if dry_run:
         tuning = Tuning(*read_unchecked(experiment, data, overrides, plugins or ()))
-        tables.print_setup(set_up(tuning.spec, local_map))
+        if setup := rehearse(tuning.spec):
+            tables.print_setup(setup)
         print(console.printable("\n".join(tuning.preview())))
         return
     how: dict[str, Any] = {"output": output, "resume": resume, "workers": workers, "address": address}

@@ -80,7 +80,8 @@ class Corpus:
         if not (folder / _MANIFEST).exists():
             with _locked(folder):
                 if not (folder / _MANIFEST).exists():
-                    for leftover in folder.glob("text/.*.partial"):
+                    # A teacher may now write what it didn't before, which would move the shards' bounds.
+                    for leftover in folder.glob("text/*" if teacher else "text/.*.partial"):
                         leftover.unlink()
                     reader = open_reader(source, bool(teacher))
                     totals = {

@@ -18,7 +18,7 @@ _DOCUMENT_NAMES = (
     "article articletext body content description dialogue doc documents fulltext input report source src story text"
 )
 _SUMMARY_NAMES = "abstract abstracttext highlights output reference references summaries target tgt tldr"
-_NO_SUMMARIES = " To train on documents that have no summaries, add --teacher MODEL."
+_NO_SUMMARIES = " In training, --teacher MODEL can write the summaries."
 _NO_FOCUS = "Its focus is empty, so this is a general summary. Fill in a subject or a question."
 
 # For each role, groups of column names. The first group that matches must match exactly one column.

@@ -4,7 +4,7 @@ import sqlite3
 from abc import ABC, abstractmethod
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import closing
+from contextlib import closing, contextmanager
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -33,39 +33,44 @@ class Teaching(ABC):
 
     @abstractmethod
     def write(self, examples: Sequence[Example]) -> Iterator[str]:
-        """A summary for each, in order."""
+        """A summary for each, in order. It is empty where the teacher gave none."""
 
-    def store(self, cache: Path) -> Path:
-        return cache / f"teacher-{FORMAT_VERSION}-{digest(self.identity())}.sqlite"
+    def unwritten(self, examples: Iterable[Example], cache: Path) -> int:
+        with self._store(cache) as store:
+            return sum(_wants(each) and _stored(store, each) is None for each in examples)
 
     def fill(self, examples: Iterable[Example], cache: Path, totals: Counter[str]) -> Iterator[Example]:
         """A row that has a summary keeps it. The others are counted as `taught`."""
-        path, written = self.store(cache), 0
+        written = 0
         try:
-            with (
-                closing(
-                    sqlite3.connect(path, timeout=_PATIENCE_SECONDS, isolation_level=None, check_same_thread=False)
-                ) as store,
-                console.progress("Teaching") as advance,
-            ):
-                store.execute("CREATE TABLE IF NOT EXISTS summaries (key TEXT PRIMARY KEY, summary TEXT NOT NULL)")
+            with self._store(cache) as store, console.progress("Teaching") as advance:
                 for chunk in chunks(examples, _size, _CHARACTERS_AT_ONCE, _ROWS_AT_ONCE):
                     new = {_key(each): each for each in chunk if _wants(each) and _stored(store, each) is None}
                     for key, summary in zip(new, self.write(list(new.values())) if new else (), strict=True):
-                        store.execute("INSERT OR IGNORE INTO summaries VALUES (?, ?)", (key, summary))
-                        written += 1
+                        if summary:
+                            store.execute("INSERT OR IGNORE INTO summaries VALUES (?, ?)", (key, summary))
+                            written += 1
                         advance()
                     for example in chunk:
                         if _wants(example):
                             example = replace(example, references=(_stored(store, example) or "",))
                             totals["taught"] += bool(example.references)
                         yield example
-        except sqlite3.Error as error:
-            raise SummkitError(f"The teacher's summaries can't be kept in {path}: {error}.") from error
         except (SummkitError, KeyboardInterrupt):
             if written:
                 console.note("The teacher's finished summaries are kept. Repeat the command to go on from them.")
             raise
+
+    @contextmanager
+    def _store(self, cache: Path) -> Iterator[sqlite3.Connection]:
+        path = cache / f"teacher-{FORMAT_VERSION}-{digest(self.identity())}.sqlite"
+        try:
+            cache.mkdir(parents=True, exist_ok=True)
+            with closing(sqlite3.connect(path, timeout=_PATIENCE_SECONDS, isolation_level=None)) as store:
+                store.execute("CREATE TABLE IF NOT EXISTS summaries (key TEXT PRIMARY KEY, summary TEXT NOT NULL)")
+                yield store
+        except sqlite3.Error as error:
+            raise SummkitError(f"The teacher's summaries can't be kept in {path}: {error}.") from error
 
 
 def _wants(example: Example) -> bool:

@@ -44,7 +44,9 @@ class Entailment:
         return [found[index] for index in range(len(rows))]
 
 
-@lru_cache(maxsize=1)
+_loaded = lru_cache(maxsize=2)(Entailment)
+
+
 def load_entailment(name: str, device: str) -> Entailment:
-    """Verifying and scoring in one command share a copy."""
-    return Entailment(name, device)
+    """Verifying and scoring in one command share a copy, however each names the device."""
+    return _loaded(name, str(find_device(device)))

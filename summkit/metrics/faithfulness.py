@@ -3,7 +3,7 @@
 from summkit.metrics.base import Case, Metric
 from summkit.metrics.support import DEFAULT_VERIFIER, THRESHOLD, Support
 from summkit.text import Document
-from summkit.text.rule_splitter import SUMMARY_SPLITTER
+from summkit.text.rule_splitter import SUMMARY_SPLITTER, RuleSplitter
 
 
 @Metric.register("faithfulness")
@@ -17,7 +17,8 @@ class Faithfulness(Metric):
         self.device = device
 
     def __call__(self, case: Case) -> dict[str, float]:
-        document, summary = (Document.split(text or "", SUMMARY_SPLITTER) for text in (case.document, case.summary))
+        document = Document.split(case.document or "", RuleSplitter())
+        summary = Document.split(case.summary, SUMMARY_SPLITTER)
         claims = [sentence for sentence in summary.sentences if any(map(str.isalnum, sentence))]
         found = Support(document, self.model, self.device)(claims) or [0.0]
         supported = sum(value >= THRESHOLD for value in found) / len(found)

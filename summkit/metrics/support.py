@@ -1,7 +1,7 @@
 """How well a document supports a sentence. Importing this loads no torch."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import cached_property
 
 from summkit.text import Document
@@ -46,13 +46,16 @@ class Support:
             for claim, each, value in zip(claims, pieces, found, strict=True)
         ]
 
+    def load(self) -> Callable[[Sequence[tuple[str, str]]], list[float]]:
+        from summkit.metrics.entailment import load_entailment
+
+        return load_entailment(self.model, self.device)
+
     def _judged(self, claims: Sequence[str]) -> dict[str, float]:
         """First against the few sentences that have its words, and if they leave a doubt, against more."""
         if not claims:
             return {}
-        from summkit.metrics.entailment import load_entailment
-
-        entailment, evidence = load_entailment(self.model, self.device), self._evidence
+        entailment, evidence = self.load(), self._evidence
         narrow = {claim: self._premise(evidence.covering(claim), _NARROW_WORDS) for claim in claims}
         found = dict(zip(claims, entailment([(narrow[claim], claim) for claim in claims]), strict=True))
         wide = [(self._premise(evidence.around(each), _WIDE_WORDS), each) for each in claims if found[each] < _CERTAIN]

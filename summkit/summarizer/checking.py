@@ -36,15 +36,14 @@ class Checking:
     def summaries(self, summarizer: Any, documents: Iterable[Document], length: Length) -> Iterator[Summary]:
         if not self:
             return summarizer.summarize_documents(documents, length)
+        if summarizer._is_remote:  # A mistake in the verifier's name must come before any reply is paid for.
+            Support(Document("", []), self.verifier, _device(summarizer)).load()
         documents, copies = tee(documents)
         summaries = summarizer.summarize_documents(documents, length)
         return map(partial(self._checked, summarizer, length), summaries, copies)
 
     def _checked(self, summarizer: Any, length: Length, summary: Summary, document: Document) -> Summary:
-        device = (
-            summarizer.hardware.device if hasattr(summarizer, "hardware") else getattr(summarizer, "device", "auto")
-        )
-        support = Support(document, self.verifier, str(device))
+        support = Support(document, self.verifier, _device(summarizer))
         written = [each.text for each in summary.sentences if each.text != document.text[each.start : each.end]]
         found = dict(zip(written, support(written), strict=True))
         summary = replace(summary, sentences=[replace(s, support=found.get(s.text, 1.0)) for s in summary.sentences])
@@ -58,3 +57,7 @@ class Checking:
             warning = f"The document does not seem to support {weak} of the {len(summary.sentences)} sentence(s)."
             return replace(summary, warnings=[*summary.warnings, warning])
         return summary
+
+
+def _device(summarizer: Any) -> str:
+    return str(summarizer.hardware.device if hasattr(summarizer, "hardware") else getattr(summarizer, "device", "auto"))

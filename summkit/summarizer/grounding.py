@@ -7,10 +7,10 @@ from functools import cache, cached_property
 
 from summkit.metrics.support import THRESHOLD, Support
 from summkit.summarizer.length import Length
-from summkit.summarizer.summary import Sentence, Summary, placed
+from summkit.summarizer.summary import REPLACEMENTS, Sentence, Summary, placed
 from summkit.text import Document
 from summkit.text.body import Body, body_of
-from summkit.text.evidence import Evidence, content_stems, is_repeat, likeness
+from summkit.text.evidence import Evidence, content_stems, gist, is_repeat, likeness
 from summkit.text.facts import MISSING_FACTS
 from summkit.text.tokens import first_words
 
@@ -20,11 +20,8 @@ _SAME_SUBJECT = 0.25
 _SOURCES_COMPARED = 10
 _IF_IT_LEANS = 0.6
 _IF_NOT_WHOLE = 0.3
-_FATES = {
-    "candidate": "replaced by another of the model's",
-    "extract": "replaced by the document's own",
-    None: "left out",
-}
+_COMPARED = 40
+_FATES = {**REPLACEMENTS, "": "left out"}
 
 
 class Grounding:
@@ -34,7 +31,7 @@ class Grounding:
         self.document = document
         self.length = length
         self.support = support
-        self.others = cache(others)
+        self.others = cache(lambda: Evidence(others()))
 
     def __call__(self, summary: Summary) -> Summary:
         """Its sentences have their support."""
@@ -44,14 +41,17 @@ class Grounding:
             return summary
         budget = self.length.word_budget(self.document.text)
         warnings, fates = [each for each in summary.warnings if not each.startswith(MISSING_FACTS)], Counter[object]()
+        room = len(self.document.text) if budget is None else budget
+        room -= sum(len(each.text.split()) for each in sentences.values())
         for place, sentence in weak:
-            said = [each.text for each in sentences.values()]
-            room = len(self.document.text) if budget is None else budget - sum(len(each.split()) for each in said)
+            near = range(place - _COMPARED, place + _COMPARED)
+            said = [gist(sentences[each].text) for each in near if each in sentences]
             new = self._candidate(sentence.text, said, room) or self._extract(sentence.text, said, room)
             if not (new or sentences) and place == weak[-1][0]:
                 new = self._last_resort(weak[0][1].text, warnings)
-            fates[new and new.replacement] += 1
-            sentences |= {place: placed(new, self.document.text)} if new else {}
+            fates[new.replacement if new else ""] += 1
+            if new:
+                sentences[place], room = placed(new, self.document.text), room - len(new.text.split())
         listed = ", ".join(f"{fates[fate]} {words}" for fate, words in _FATES.items() if fates[fate])
         warnings.append(f"Sentences that the document did not seem to support: {listed}.")
         return replace(summary, sentences=[sentences[place] for place in sorted(sentences)], warnings=warnings)
@@ -61,11 +61,10 @@ class Grounding:
             return True
         return (sentence.support or 0) >= THRESHOLD and not self.support.facts.missing([sentence.text])
 
-    def _candidate(self, claim: str, said: Sequence[str], room: int) -> Sentence | None:
-        words = content_stems(claim)
-        akin = [
-            each for each in self.others() if each != claim and likeness(words, content_stems(each)) >= _SAME_SUBJECT
-        ]
+    def _candidate(self, claim: str, said: Sequence[set[str]], room: int) -> Sentence | None:
+        words, others = content_stems(claim), self.others()
+        near = [others.sentences[index] for index in sorted(others.ranked(claim)[:_COMPARED])]
+        akin = [each for each in near if each != claim and likeness(words, content_stems(each)) >= _SAME_SUBJECT]
         usable = [each for each in akin if _fits(each, said, room) and not self.support.facts.missing([each])]
         for text in usable[:_CANDIDATES_JUDGED]:
             if (support := self.support([text])[0]) >= THRESHOLD:
@@ -73,7 +72,7 @@ class Grounding:
                 return Sentence(text, *self._body.spans[index], share, support=support, replacement="candidate")
         return None
 
-    def _extract(self, claim: str, said: Sequence[str], room: int) -> Sentence | None:
+    def _extract(self, claim: str, said: Sequence[set[str]], room: int) -> Sentence | None:
         """Of those that are nearest to the claim, and none if the summary already says what the nearest does."""
         ranked = self._sources(claim)
         if not ranked or not _fits(self._body.sentences[ranked[0]], said, len(self.document.text)):
@@ -114,6 +113,6 @@ class Grounding:
         return Evidence(self._body.sentences)
 
 
-def _fits(sentence: str, said: Sequence[str], room: int) -> bool:
-    words = content_stems(sentence)
-    return len(sentence.split()) <= room and not any(is_repeat(words, content_stems(each)) for each in said)
+def _fits(sentence: str, said: Sequence[set[str]], room: int) -> bool:
+    words = gist(sentence)
+    return len(sentence.split()) <= room and not any(is_repeat(words, each) for each in said)

@@ -8,6 +8,9 @@ from typing import Any, Literal
 from summkit.metrics.support import THRESHOLD
 from summkit.text.blocks import Structured
 
+WROTE_NOTHING = "The model wrote nothing"
+REPLACEMENTS = {"candidate": "replaced by another of the model's", "extract": "replaced by the document's own"}
+
 _LINE_BREAK = re.compile(r"[\n\r\f\u2028\u2029]")
 
 
@@ -73,6 +76,11 @@ class Summary:
             "warnings": self.warnings,
             **({"usage": asdict(self.usage)} if self.usage else {}),
         }
+
+
+def is_stopgap(summary: Summary) -> bool:
+    """Whether the document's own words stand in for a reply that never came."""
+    return any(warning.startswith(WROTE_NOTHING) for warning in summary.warnings)
 
 
 def placed(sentence: Sentence, text: str) -> Sentence:

@@ -1,7 +1,9 @@
 """Finding the sentences of a document that bear on a claim."""
 
 import math
-from collections import Counter, defaultdict
+import re
+from bisect import bisect_left
+from collections import defaultdict
 from collections.abc import Sequence, Set
 
 from summkit.text.stop_words import STOP_WORDS
@@ -13,6 +15,10 @@ _LEAST_GAIN = 0.1
 _OPENING = 3
 _MOST_AROUND = 50
 _REPEATED_SHARE = 0.7
+_COMMON = 500
+"""A word that more sentences have finds no new ones. It only counts for those that rarer words have found."""
+_DENIAL = re.compile(r"\b(?:not?|never|neither|none|without|cannot)\b|n['’]t\b", re.IGNORECASE)
+_DENIED = "not"
 
 
 def content_stems(sentence: str) -> set[str]:
@@ -24,13 +30,19 @@ def likeness(ours: Set[str], theirs: Set[str]) -> float:
     return 2 * len(ours & theirs) / (len(ours) + len(theirs) or 1)
 
 
+def gist(sentence: str) -> set[str]:
+    """Its `content_stems`, and whether it denies."""
+    return content_stems(sentence) | ({_DENIED} if _DENIAL.search(sentence) else set())
+
+
 def is_repeat(new: Set[str], earlier: Set[str]) -> bool:
-    """Whether a sentence with these `content_stems` says little beyond an earlier one."""
-    return bool(new) and len(new & earlier) >= _REPEATED_SHARE * len(new)
+    """Whether a sentence with this `gist` says little beyond an earlier one. Another number or a "not" is much."""
+    alike = (_DENIED in new) == (_DENIED in earlier) and all(map(str.isalpha, new - earlier))
+    return bool(new) and alike and len(new & earlier) >= _REPEATED_SHARE * len(new)
 
 
 class Evidence:
-    """An index of some sentences. A search takes time in proportion to how often the claim's words occur."""
+    """An index of some sentences. A search takes about the same time, however many they are."""
 
     def __init__(self, sentences: Sequence[str]) -> None:
         self.sentences = sentences
@@ -42,9 +54,8 @@ class Evidence:
     def closest(self, claim: str) -> tuple[int, float]:
         """The sentence that has most of the claim's content words, and their share."""
         words = content_stems(claim)
-        shared = Counter(index for word in words for index in self._places.get(word, ()))
-        best = min(shared, key=lambda index: (-shared[index], index), default=0)
-        return best, shared[best] / max(len(words), 1)
+        order, shared = self._ranked(dict.fromkeys(sorted(words & self._places.keys()), 1.0))
+        return (order[0], shared[order[0]] / len(words)) if order else (0, 0.0)
 
     def known_share(self, claim: str) -> float:
         """Of the claim's content words, anywhere in the document."""
@@ -83,7 +94,15 @@ class Evidence:
 
     def _ranked(self, weights: dict[str, float]) -> tuple[list[int], dict[int, float]]:
         gains: dict[int, float] = defaultdict(float)
-        for word, weight in weights.items():
-            for index in self._places[word]:
-                gains[index] += weight
+        for word in sorted(weights, key=lambda word: len(self._places[word])):
+            places = self._places[word]
+            if len(places) > _COMMON:
+                places = [index for index in gains if _has(places, index)] if gains else places[:_COMMON]
+            for index in places:
+                gains[index] += weights[word]
         return sorted(gains, key=lambda index: (-gains[index], index)), gains
+
+
+def _has(ordered: Sequence[int], index: int) -> bool:
+    place = bisect_left(ordered, index)
+    return place < len(ordered) and ordered[place] == index

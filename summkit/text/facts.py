@@ -22,6 +22,7 @@ _TOKEN = re.compile(
 _TITLES = frozenset("mr mrs ms dr prof sir".split())
 # Any word has a capital at the start of a sentence. With one of these endings it is unlikely to be a name.
 _COMMON_ENDINGS = ("s", "ly", "ed", "ing", "tion", "ment")
+_OPENERS = frozenset("despite overall due meanwhile furthermore moreover instead thus hence unlike prior".split())
 
 MISSING_FACTS = "These names or numbers are not in the document"
 
@@ -68,7 +69,11 @@ def _facts(sentence: str) -> Iterator[re.Match[str]]:
             yield token
         elif token[0] != word and len(word) > 1 and word not in STOP_WORDS and word not in _TITLES:
             continues = len(tokens) > 1 and tokens[1][0][0].isupper()
-            if place or continues or not word.endswith(_COMMON_ENDINGS):
+            if (
+                place
+                or (continues and word not in _OPENERS)
+                or not (word.endswith(_COMMON_ENDINGS) or word in _OPENERS)
+            ):
                 yield token
 
 

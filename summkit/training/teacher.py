@@ -21,6 +21,7 @@ from summkit.summarizer import Length, Summarizer
 from summkit.summarizer.checking import Checking
 from summkit.summarizer.loading import check_endpoint, deciding, load_summarizer
 from summkit.summarizer.locations import CHAT_PREFIX, is_checkpoint, locate_part, stamps, whereabouts
+from summkit.summarizer.summary import is_stopgap
 from summkit.text import Request
 
 
@@ -72,7 +73,7 @@ class Teacher(Teaching, Configurable):
         for example, summary in predict(self._summarizer, examples, self.length, self.checking):
             self.tab.add(summary)
             self._warnings += [f"{example.id}: {warning}" for warning in summary.warnings[:1]]
-            yield summary.text
+            yield "" if is_stopgap(summary) else summary.text
 
     def report(self) -> None:
         """On what it wrote in this run."""
@@ -85,6 +86,11 @@ class Teacher(Teaching, Configurable):
     @cached_property
     def _summarizer(self) -> Summarizer:
         """Loaded only if something is left to write."""
+        if self.model.startswith(CHAT_PREFIX) and self.endpoint is None:
+            raise SummkitError(
+                f"The teacher {self.model} has summaries to write. Give its server's URL to summkit train or summkit "
+                "prepare, with --endpoint. After that, tune and study find them in the cache."
+            )
         keep_freed_memory()
         summarizer = load_summarizer(self.model, self.overrides, self.device, self.precision, self.endpoint)
         summarizer.require_no_references()

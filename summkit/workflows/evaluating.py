@@ -10,16 +10,12 @@ from summkit.evaluation.scores import Scores
 from summkit.metrics.support import THRESHOLD
 from summkit.summarizer import Length, Summary
 from summkit.summarizer.method import versions_of
+from summkit.summarizer.summary import REPLACEMENTS
 from summkit.text.document import as_string
 from summkit.workflows.asking import Asking, as_one
 from summkit.workflows.predicting import Predictor
 
-_FATES = {
-    "supported": "supported as written",
-    "unsupported": "not supported",
-    "candidate": "replaced by another of the model's",
-    "extract": "replaced by the document's own",
-}
+_FATES = {"supported": "supported as written", "unsupported": "not supported", **REPLACEMENTS}
 
 
 def evaluated(

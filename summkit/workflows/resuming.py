@@ -15,8 +15,9 @@ from summkit.errors import SummkitError
 from summkit.evaluation.predict import summary_row
 from summkit.files import check_format_version, parse_json
 from summkit.metrics.support import THRESHOLD
-from summkit.summarizer import Length
+from summkit.summarizer import Length, Sentence
 from summkit.summarizer.ranking import RankingSummarizer
+from summkit.summarizer.summary import is_stopgap
 from summkit.text.document import as_string
 from summkit.workflows.predicting import Predictor
 
@@ -24,6 +25,7 @@ FORMAT_VERSION = 1
 
 _OPENING = b'{"format_version": '
 _COMPARED = 8
+_ROUNDING = 1e-3
 _COMPARED_AMONG = 50
 
 Row = dict[str, Any]
@@ -90,7 +92,7 @@ class Journal:
         try:
             for example, summary in predictor(unfinished(), length):
                 name, count = key(example), count + 1
-                stamp = {"key": name} if predictor.summarizer._is_remote else {}
+                stamp = {"key": name} if predictor.summarizer._is_remote and not is_stopgap(summary) else {}
                 new[name] = self._add(name, summary_row(example, summary, with_document) | stamp)
         except BaseException:
             if new or finished:
@@ -157,6 +159,7 @@ class _Earlier:
         again = predictor.here([each for each, _ in rows[:_COMPARED]], length)
         same = [
             [each.text for each in summary.sentences] == [each["text"] for each in row["sentences"]]
+            and all(map(_same_support, summary.sentences, row["sentences"]))
             for (_, summary), (_, row) in zip(again, rows, strict=False)
         ]
         if not (same and all(same)):
@@ -186,6 +189,10 @@ class _Earlier:
         if ("support" in sentence) != bool(self.checking):
             return False
         return sentence["support"] >= THRESHOLD if self.checking.grounded else "replacement" not in sentence
+
+
+def _same_support(sentence: Sentence, stored: Row) -> bool:
+    return abs((sentence.support or 0) - stored.get("support", 0)) < _ROUNDING
 
 
 def _name(id: Any, focus: Any, topic: Any) -> str:

@@ -2,7 +2,9 @@
 
 from pathlib import Path
 
+from summkit import console
 from summkit.config import Spec
+from summkit.data.identity import open_reader
 from summkit.distributed import cluster
 from summkit.distributed.maps import ray_map
 from summkit.distributed.training import Workers, fit_on_workers
@@ -55,6 +57,17 @@ def launch_training(
             fit_on_workers(spec, setup.corpus.folder, folder, plan, Monitor())
 
         return train(spec, set_up(spec, ray_map(count * plan.threads), endpoint), run, resume, launch)
+
+
+def rehearse(spec: Spec[Experiment], endpoint: str | None = None) -> Setup | None:
+    """For --dry-run, which must not set a teacher to work. None if it has any left."""
+    experiment = spec.build()
+    if experiment.teacher:
+        teacher, reader = experiment.teacher.build(experiment.device, endpoint), open_reader(experiment.data, True)
+        if left := sum(teacher.unwritten(reader.read(split), experiment.cache) for split in reader.splits()):
+            console.note(f"The configuration is sound, and the teacher has {left:,} summaries to write.")
+            return None
+    return set_up(spec, local_map, endpoint)
 
 
 def launch_preparation(

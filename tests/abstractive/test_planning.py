@@ -9,11 +9,13 @@ from hypothesis import strategies as st
 import summkit
 from summkit.abstractive.dividing import divided
 from summkit.abstractive.drafts import Draft
+from summkit.abstractive.finishing import polished, whole_sentences
 from summkit.abstractive.planning import Habits
 from summkit.abstractive.selecting import Selector
 from summkit.abstractive.writer import Writer
 from summkit.text import Document
 from summkit.text.body import body_of
+from summkit.text.evidence import gist, is_repeat
 from summkit.text.rule_splitter import RuleSplitter
 from tests.abstractive.models import abstractor
 
@@ -69,7 +71,7 @@ def test_what_the_model_adds_to_a_part_is_left_out(extra):
 
 
 def test_what_every_part_says_is_said_once():
-    summary = Echo(sentence(0).replace("on board", "aboard")).summarize(text_of(60), words=100)
+    summary = Echo(sentence(0).replace(" on board", "")).summarize(text_of(60), words=100)
     assert summary.text.count(" baton") == 1 < len(summary.sentences)
 
 
@@ -114,3 +116,34 @@ def test_each_part_has_its_own_text_and_the_whole_documents_topics(bart, monkeyp
     model.summarize(" ".join(f"The ferry {word} came." for word in map(sentence, range(30))), words=40)
     assert len(read) > 1
     assert all(row["bag_counts"].tolist() == [30] and len(row["source_ids"]) <= 48 for row in read)
+
+
+def test_like_sentences_of_one_draft_are_both_kept():
+    writer, text = Echo(), "The drug lowered blood pressure in men. The drug lowered blood pressure in women."
+    writer._write = lambda jobs, *_: [Draft(text, 1000) for _ in jobs]
+    assert len(writer.summarize(f"{text} {text_of(9)}", words=15).sentences) == 2
+
+
+@pytest.mark.parametrize(
+    ("later", "repeats"),
+    [
+        ("Northern region sales rose by 5 percent.", True),
+        ("Sales in the northern region rose 40 percent.", False),
+        ("Sales in the northern region didn't rise 5 percent.", False),
+    ],
+)
+def test_another_number_or_a_denial_is_no_repeat(later, repeats):
+    assert is_repeat(gist(later), gist("Sales in the northern region rose 5 percent.")) == repeats
+
+
+def test_parts_that_are_all_about_something_else_are_not_printed():
+    writer = Echo()
+    writer._write = lambda jobs, *_: [Draft("I am sorry, I cannot help.", 10) for _ in jobs]
+    summary = writer.summarize(text_of(60), words=100)
+    assert all(each.text in text_of(60) for each in summary.sentences)
+    assert any("its own sentences" in each for each in summary.warnings)
+
+
+def test_parts_of_a_tokenized_source_are_set_as_sentences():
+    sentences, _ = whole_sentences("The pump ( see below ) failed. it cost £ 5 . mRNA rose .", None, cased=False)
+    assert list(map(polished, sentences)) == ["The pump (see below) failed.", "It cost £5.", "mRNA rose."]

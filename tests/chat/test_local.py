@@ -91,6 +91,9 @@ def test_a_language_model_that_was_never_taught_to_chat_is_refused(tmp_path):
         ("## Summary\n1. A pump failed.\n2. It was fixed.", ["A pump failed.", "It was fixed."]),
         ("**Summary:** A pump failed. A pump failed.", ["A pump failed."]),
         ("Sure! Here's a short summary:\n\nIt cost 2 * 3 pounds.", ["It cost 2 * 3 pounds."]),
+        ("Sure! Here is a summary of the document: A pump failed.", ["A pump failed."]),
+        ("They won by 12 points, led by:\n- James", ["They won by 12 points, led by:", "James"]),
+        ("Sure Start centres closed. Okay.", ["Sure Start centres closed.", "Okay."]),
         ("The summary judgment stood: it was final.", ["The summary judgment stood: it was final."]),
     ],
 )

@@ -222,3 +222,33 @@ def test_a_teacher_on_a_server_is_not_stored_and_not_needed_again(server, cli, e
     assert not any(b"127.0.0.1" in path.read_bytes() for path in Path("run").rglob("*.json"))
     cli(*command, "--set", "data.split_seed=1", "--dry-run")
     assert len(server.requests) == 8
+
+
+def test_one_refused_document_does_not_stop_the_rest_and_is_asked_for_again(server, cli):
+    flagged = refusal(400, "Flagged.", code="invalid_prompt")
+    server.usual = lambda request: flagged if "Ferry 1" in str(request) else completion("It stopped.")
+    command = ["summarize", rows(3), *server.flags, "-o", "out.jsonl", "--resume"]
+    cli(*command)
+    warnings = [row["warnings"][:1] for row in parse_rows(Path("out.jsonl").read_text())]
+    assert warnings == [[], ["The server refused this document: Flagged."], []]
+    server.requests.clear()
+    server.usual = flagged
+    assert "answered 400: Flagged." in cli(*command, fails=True).err
+    assert ["Ferry 1" in str(request) for request in server.requests] == [True, False]
+
+
+def test_no_proxy_stands_between_us_and_a_server_on_this_machine(server, monkeypatch):
+    with serving(lambda _: completion("From the proxy.")) as proxy:
+        for name, value in (("http_proxy", proxy), ("no_proxy", "")):
+            monkeypatch.setenv(name, value)
+            monkeypatch.setenv(name.upper(), value)
+        assert load(server).summarize(DOC).text == "The ferry stopped on Monday."
+
+
+def test_a_teachers_empty_replies_are_not_kept_and_a_dry_run_asks_nothing(server, cli, experiment):
+    command = ["train", experiment, "--data", rows(3), "--teacher", "chat:mute", "--endpoint", server.url]
+    server.usual = completion("")
+    assert "no row with both" in cli(*command, fails=True).err
+    server.requests.clear()
+    assert "3 summaries to write" in cli(*command, "--dry-run").err
+    assert server.requests == []

@@ -9,7 +9,7 @@ import transformers
 from summkit import SummkitError
 from summkit.metrics import Case
 from summkit.metrics.bertscore import BertScore
-from summkit.metrics.entailment import Entailment
+from summkit.metrics.entailment import Entailment, load_entailment
 from summkit.metrics.faithfulness import Faithfulness
 from tests.helpers import DOC, write_rows
 
@@ -88,3 +88,12 @@ def test_another_model_gives_figures_of_another_name(cli, classifier):
     assert other[f"bertscore:{classifier}"] == pytest.approx(100)
     assert 0 < other[f"faithfulness:{classifier}"] < 100
     assert "faithfulness" not in other
+
+
+def test_a_line_break_does_not_cut_a_denial_from_its_claim(judged):
+    figures("The captain was drunk.", "It is not true, the court found on Monday, that\nthe captain was drunk.")
+    assert judged[0][0].startswith("It is not true")
+
+
+def test_verifying_and_scoring_share_one_model(classifier):
+    assert load_entailment(classifier, "cpu") is load_entailment(classifier, "CPU")

@@ -70,6 +70,9 @@ def test_a_folder_of_documents(experiment, cli):
             "```\ncode()\n```\n" * (number % 2) + row["text"]
         )
     assert references(experiment, "docs") == [f"Ferry {number} left port." for number in range(4)]
+    test = write_rows(Path("docs/held.jsonl"), [{"document": DOC, "summary": "Mine."}])
+    spec = load_experiment(experiment, "docs", {"teacher.model": "lead", "data.test": str(test)})
+    assert [each["documents"] for each in prepare_corpus(spec.build()).totals.values()] == [3, 1, 1]
     for data in ("docs", write_rows(Path("rows.jsonl"), unsummarized(4))):
         assert "--teacher MODEL" in cli("train", experiment, "--data", data, fails=True).err
 

@@ -13,7 +13,7 @@ from summkit.abstractive.chat import prompting
 from summkit.abstractive.drafts import Draft, Job
 from summkit.abstractive.planning import Habits
 from summkit.abstractive.selecting import Selector, window
-from summkit.abstractive.writer import WORDS_A_TOKEN, Writer
+from summkit.abstractive.writer import LONGEST_TOKEN, WORDS_A_TOKEN, Writer
 from summkit.config import Spec
 from summkit.config.options import NameOrFolder
 from summkit.summarizer import Length
@@ -25,14 +25,14 @@ from summkit.summarizer.summary import Usage
 from summkit.text import Splitter
 from summkit.text.body import Body
 
+TOKEN_LIMIT = "its limit of tokens (model.max_tokens)"
+
 _WORDS_A_DRAFT = 300
 _COMPRESSION = 6
 _SENTENCE_WORDS = 30
 _TOKENS_A_WORD = 2
 _SPARE_TOKENS = 40
 _LEAST_RELEVANT_TOKENS = 150
-# No real token is longer.
-_LONGEST_TOKEN = 200
 
 
 @dataclass(frozen=True)
@@ -117,19 +117,18 @@ class Chat(Writer):
 
     def _start(self, text: str, room: int) -> str:
         """As much as has at most `room` tokens."""
-        text = text[: room * _LONGEST_TOKEN]
+        text = text[: room * LONGEST_TOKEN]
         if self._count(text) <= room:
             return text
         end = bisect_right(range(len(text)), room, key=lambda size: self._count(text[:size])) - 1
         return text[:end].rpartition(" ")[0] or text[:end]
 
-    def _draft(self, question: Question, reply: str, cut: bool, usage: Usage | None, *warnings: str) -> Draft:
+    def _draft(self, question: Question, reply: str, limit: str | None, usage: Usage | None, *warnings: str) -> Draft:
         """A reply that is longer than what it summarizes is padded, so its end is left out."""
         sentences = prompting.plain_sentences(reply)
         source = len(question.message.partition("\n</document>")[0])
         kept = max(bisect_right(list(accumulate(map(len, sentences))), source), 1)
         if kept < len(sentences):
-            sentences, cut = sentences[:kept], False
+            sentences, limit = sentences[:kept], None
             warnings += ("The model wrote more than it was given to read, so the end of its reply was left out.",)
-        limit = "its limit of tokens (model.max_tokens)" if cut else None
         return Draft("\n\n".join(sentences), question.read, limit, [*question.warnings, *warnings], usage)

@@ -17,6 +17,7 @@ _TOO_LONG = re.compile(
     r"|too many (?:input )?tokens|max_model_len|`inputs` tokens|input token count",
     re.IGNORECASE,
 )
+_HARMLESS = {"role": "user", "content": "Reply with one word: yes."}
 _SHOWN_CHARACTERS = 300
 _ADVICE = {
     401: f"Put its key in the environment variable {KEY_VARIABLE}.",
@@ -35,6 +36,8 @@ class Reply:
     text: str
     finish_reason: str | None
     usage: Usage | None
+    refusal: str = ""
+    """Why the server would not answer this message, though it answers others."""
 
 
 class Client:
@@ -57,7 +60,7 @@ class Client:
             api_key=self._key or "none",  # The library wants one, and a local server doesn't.
             timeout=timeout,
             max_retries=retries,
-            http_client=openai.DefaultHttpxClient(follow_redirects=False),
+            http_client=openai.DefaultHttpxClient(follow_redirects=False, trust_env=not _is_local(self.endpoint)),
         )
         self._turns = threading.BoundedSemaphore(concurrency)
         self._refused: set[str] = set()
@@ -77,16 +80,25 @@ class Client:
             if str(error.code).startswith("unsupported_") and error.param in options.keys() - {"max_completion_tokens"}:
                 self._refused.add(str(error.param))
                 return self.ask(messages, max_tokens, temperature)
-            if error.code == "content_filter":
-                return Reply("", "content_filter", None)
-            raise self._refusal(error) from None  # The library's own error may quote the key.
+            failure = self._refusal(error)
+            if (
+                error.status_code not in (400, 422)
+                or isinstance(failure, ContextOverflowError)
+                or _HARMLESS in messages
+            ):
+                raise failure from None  # The library's own error may quote the key.
+            said = self._said(error)
         except openai.APITimeoutError:
             raise self._failure(f"did not answer in {self._client.timeout} seconds. Raise model.timeout.") from None
         except openai.APIConnectionError as error:
             raise self._failure(f"can't be reached: {self._shown(error.__cause__ or error)}") from None
         except (openai.OpenAIError, ValueError):
-            completion = None
-        return self._reply(completion)
+            return self._reply(None)
+        else:
+            return self._reply(completion)
+        # If this fails too, the fault is in the settings, and the job stops.
+        usage = self.ask([*messages[:-1], _HARMLESS], max_tokens, temperature).usage
+        return Reply("", None, usage, said)
 
     def _reply(self, completion: Any) -> Reply:
         if not isinstance(getattr(completion, "choices", None), list):
@@ -99,15 +111,19 @@ class Client:
         if isinstance(text, list):
             text = "".join(part.get("text") or "" for part in text if isinstance(part, dict))
         text = self._without_key(str(text)).encode(errors="replace").decode()
-        return Reply(text, getattr(choice, "finish_reason", None), usage)
+        reason = getattr(choice, "finish_reason", None)
+        return Reply(text, reason, usage, "its content filter stopped the reply." * (reason == "content_filter"))
 
     def _refusal(self, error: Any) -> SummkitError:
-        said = error.body.get("message", error.body) if isinstance(error.body, dict) else error.body
-        status, shown = error.status_code, self._shown(said or error.response.reason_phrase)
+        status, shown = error.status_code, self._said(error)
         if status == 413 or (status != 429 and _TOO_LONG.search(str(error.body))):
             return ContextOverflowError(f"The server at {self.endpoint} can't read even a short passage: {shown}")
         advice = "summkit follows no redirect, so name the final URL." if status < 400 else _ADVICE.get(status, "")
         return self._failure(f"answered {status}: {shown}\n{advice}".strip())
+
+    def _said(self, error: Any) -> str:
+        said = error.body.get("message", error.body) if isinstance(error.body, dict) else error.body
+        return self._shown(said or error.response.reason_phrase)
 
     def _failure(self, what: str) -> SummkitError:
         return SummkitError(f"The server at {self.endpoint} {what}")
@@ -118,6 +134,12 @@ class Client:
     def _without_key(self, text: str) -> str:
         """Local servers are given keys such as "x", which are no secret and stand in any text."""
         return text.replace(self._key, "[the key]") if len(self._key) >= 8 else text
+
+
+def _is_local(endpoint: str) -> bool:
+    """Then a proxy in the environment would only take the text elsewhere."""
+    host = urlsplit(endpoint).hostname or ""
+    return host in ("localhost", "::1", "0.0.0.0") or host.startswith("127.")
 
 
 def _checked(endpoint: str) -> str:

@@ -8,7 +8,7 @@ import jinja2
 import torch
 from pydantic import Field
 
-from summkit.abstractive.chat.base import Chat, Question
+from summkit.abstractive.chat.base import TOKEN_LIMIT, Chat, Question
 from summkit.abstractive.drafts import Draft, Job
 from summkit.abstractive.writer import Advance
 from summkit.config import Count
@@ -138,7 +138,6 @@ class LocalChat(Chat):
             reply = row[: question.max_tokens]
             end = next((place for place, token in enumerate(reply) if token in ends), None)
             usage = Usage(len(prompt), len(reply) if end is None else end + 1)
-            drafts.append(
-                self._draft(question, self.tokenizer.decode(reply[:end], skip_special_tokens=True), end is None, usage)
-            )
+            text = self.tokenizer.decode(reply[:end], skip_special_tokens=True)
+            drafts.append(self._draft(question, text, TOKEN_LIMIT if end is None else None, usage))
         return drafts

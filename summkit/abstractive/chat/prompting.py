@@ -19,7 +19,12 @@ FOCUS_PROMPT = "Say only what it says about this: {focus}"
 _MARKUP = re.compile(r"<(?=\s*/?\s*document\s*>|[|｜]|/?s>|(?:start|end)_of_turn>)|\[(?=/?INST\])", re.IGNORECASE)
 _THOUGHTS = re.compile(r"\A.*</think>|<think>.*\Z", re.DOTALL)
 _OWN_TAGS = re.compile(r"</?(?:document|summary)>", re.IGNORECASE)
-_NOT_PROSE = re.compile(r"#{1,6} .*|```\w*|[-*_=]{3,}|\*\*[^*.]+\*\*:?|.*\b(?:summary|points)\b.*:\W*|summary\W*", re.I)
+_PREAMBLE = re.compile(
+    r"\A\s*(?:(?:sure|certainly|of course|okay)[!.](?!\S)\s*|(?:sure|okay), (?=here))?"
+    r"(?:here(?:['’]s| is| are)\b[^:.\n]*\b(?:summary|overview|points|abstract|document)\b[^:.\n]*:\**)?",
+    re.IGNORECASE,
+)
+_NOT_PROSE = re.compile(r"#{1,6} .*|```\w*|[-*_=]{3,}|\*\*[^*.]+\*\*:?|\W*(?:summary|(?:key|main) points)\W*", re.I)
 _LINE_OPENING = re.compile(r"\A(?:[-*+•] |\d{1,2}[.)] |\W{0,2}summary\W{0,2}:\W{0,2} )\s*", re.IGNORECASE)
 _EMPHASIS = re.compile(r"\*\*(\S.*?)\*\*")
 _OFFER = re.compile(r"(?:let me know if|i hope th(?:is|at) helps|would you like (?:me|a))\b", re.IGNORECASE)
@@ -44,7 +49,7 @@ def length_in_words(words: int | None, length: Length) -> str:
 
 def plain_sentences(reply: str) -> list[str]:
     """Without thoughts, Markdown, remarks to the user or a sentence that is said again."""
-    lines = (line.strip() for line in _OWN_TAGS.sub("", _THOUGHTS.sub("", reply)).splitlines())
+    lines = map(str.strip, _PREAMBLE.sub("", _OWN_TAGS.sub("", _THOUGHTS.sub("", reply))).splitlines())
     prose = (_EMPHASIS.sub(r"\1", _LINE_OPENING.sub("", line)) for line in lines if not _NOT_PROSE.fullmatch(line))
     sentences = (each for line in prose for each in Document.split(line, SUMMARY_SPLITTER).sentences)
     return [each for each in dict.fromkeys(sentences) if any(map(str.isalnum, each)) and not _OFFER.match(each)]

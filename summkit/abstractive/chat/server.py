@@ -8,7 +8,7 @@ from typing import Annotated, Any, TypeVar
 
 from pydantic import Field
 
-from summkit.abstractive.chat.base import Chat, Question
+from summkit.abstractive.chat.base import TOKEN_LIMIT, Chat, Question
 from summkit.abstractive.chat.client import Client, ContextOverflowError, Reply
 from summkit.abstractive.chat.prompting import plain_sentences
 from summkit.abstractive.drafts import Draft, Job
@@ -28,6 +28,7 @@ _ATTEMPTS = 3
 _MORE_TOKENS = 4
 """A reasoning model spends tokens before it writes any, so a reply that was cut gets this many times as many."""
 _AHEAD = 2
+_STOPPED_BY = {"length": TOKEN_LIMIT, "content_filter": "the server's content filter"}
 _SMALLEST_CONTEXT = 256
 
 
@@ -103,22 +104,22 @@ class ServerChat(Chat):
                 tokens = self.max_tokens or _MORE_TOKENS * tokens
         reply = next((each for each in reversed(replies) if plain_sentences(each.text)), replies[-1])
         counted = [each.usage for each in replies if each.usage]
-        usage, cut = sum(counted, Usage()) if counted else None, reply.finish_reason in ("length", "content_filter")
-        return self._draft(question, reply.text, cut, usage, *_doubts(question, reply))
+        usage, limit = sum(counted, Usage()) if counted else None, _STOPPED_BY.get(reply.finish_reason or "")
+        return self._draft(question, reply.text, limit, usage, *_doubts(question, reply))
 
     def _will_do(self, reply: Reply, job: Job, length: Length) -> bool:
         """One that was cut will, if what is left of it is as long as was asked."""
         sentences = plain_sentences(reply.text)
         if reply.finish_reason != "length":
-            return bool(sentences) or reply.finish_reason == "content_filter"
+            return bool(sentences) or bool(reply.refusal)
         whole = sentences[:-1]
         enough = len(" ".join(whole).split()) >= job.words if job.words else len(whole) >= (length.sentences or 1)
         return enough or bool(self.max_tokens)
 
 
 def _doubts(question: Question, reply: Reply) -> Iterator[str]:
-    if reply.finish_reason == "content_filter":
-        yield "The server's content filter stopped the reply."
+    if reply.refusal:
+        yield f"The server refused this document: {reply.refusal}"
     # No tokenizer has fewer tokens than words. Ollama, for one, cuts a long prompt without an error.
     if reply.usage and _SMALLEST_CONTEXT <= reply.usage.prompt_tokens < question.read:
         yield (

@@ -87,9 +87,12 @@ class FilesReader(Reader):
     def _spare_summaries(self) -> None:
         """A folder without splits is then one of documents."""
         self.fields, self._holdout.needs_summary = self.fields.sparing_summaries(), False
-        if self.path and not self.tables:
+        if self.path and self.path.is_dir() and not _find_splits(self.path) and "train" not in self.tables:
             files, self._skipped = files_in(self.path)
-            self.tables, self.holdout = ({"train": files}, self._holdout) if files else ({}, None)
+            named = {file.resolve() for file in self.files()}
+            if files := [file for file in files if file.resolve() not in named]:
+                self.tables["train"] = files
+                self.holdout = None if "validation" in self.tables else self._holdout
 
     def split_files(self, split: str) -> list[Path]:
         return self.tables["train" if split == WHOLE_FILE else split]
