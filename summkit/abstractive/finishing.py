@@ -13,13 +13,14 @@ from summkit.text.rule_splitter import SUMMARY_SPLITTER
 from summkit.text.tokens import is_closed, respaced
 
 
-def whole_sentences(text: str, limit: str | None, cased: bool = True) -> tuple[list[str], list[str]]:
+def whole_sentences(text: str, limit: str | None, any_case: bool = False) -> tuple[list[str], list[str]]:
     """And a warning if it was cut short. `limit` is the setting whose limit of tokens ended it, if one did.
 
-    From a source that is not `cased`, a model starts only some of its sentences with a capital.
+    With `any_case`, a sentence needs no capital, as T5's don't have one, nor those written of a lower-cased source.
     """
-    lowered = text if cased or len(text.lower()) != len(text) else text.lower()
-    sentences = [text[start:end] for start, end in SUMMARY_SPLITTER.split(lowered)]
+    sentences = Document.split(text, SUMMARY_SPLITTER).sentences
+    if any_case:
+        sentences = [each[start:end] for each in sentences for start, end in SUMMARY_SPLITTER.split(_lowered(each))]
     if not (limit and sentences) or _is_finished(sentences[-1]):
         return sentences, []
     fate = "was left out" if len(sentences) > 1 else "is unfinished"
@@ -53,6 +54,11 @@ def checked(summary: Summary, document: Document) -> Summary:
     if missing := unsupported((sentence.text for sentence in summary.sentences), document.text):
         return replace(summary, warnings=[*summary.warnings, f"{MISSING_FACTS}: {'; '.join(missing)}."])
     return summary
+
+
+def _lowered(text: str) -> str:
+    """Of the same length."""
+    return text.lower() if len(text.lower()) == len(text) else text
 
 
 def _is_finished(sentence: str) -> bool:

@@ -13,7 +13,6 @@ from summkit.abstractive.selecting import Selector, describe_reading
 from summkit.summarizer import Length, Summary
 from summkit.summarizer.summary import WROTE_NOTHING, Usage
 from summkit.text import Document
-from summkit.text.body import Body
 from summkit.text.evidence import Evidence, gist, is_repeat
 from summkit.text.facts import Facts
 from summkit.text.leaning import need_of
@@ -98,7 +97,7 @@ class Plan:
         if self.target is None:
             return
         whole = job.part is None
-        sentences, cut = whole_sentences(draft.text, draft.limit, whole or self._cased)
+        sentences, cut = whole_sentences(draft.text, draft.limit, any_case=not whole)
         self.warnings += cut if whole else []
         middle = -1 if job.part is None else job.part[len(job.part) // 2]
         for number, text in enumerate(sentences if whole else map(polished, sentences)):
@@ -183,10 +182,6 @@ class Plan:
     @cached_property
     def _facts(self) -> Facts:
         return Facts(self.document.text)
-
-    @cached_property
-    def _cased(self) -> bool:
-        return not isinstance(self.document, Body) or self.document.outline.cased
 
     @cached_property
     def _evidence(self) -> Evidence:

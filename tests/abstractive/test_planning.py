@@ -145,5 +145,5 @@ def test_parts_that_are_all_about_something_else_are_not_printed():
 
 
 def test_parts_of_a_tokenized_source_are_set_as_sentences():
-    sentences, _ = whole_sentences("The pump ( see below ) failed. it cost £ 5 . mRNA rose .", None, cased=False)
+    sentences, _ = whole_sentences("The pump ( see below ) failed. it cost £ 5 . mRNA rose .", None, any_case=True)
     assert list(map(polished, sentences)) == ["The pump (see below) failed.", "It cost £5.", "mRNA rose."]
