@@ -98,7 +98,8 @@ class Plan:
             return
         whole = job.part is None
         sentences, cut = whole_sentences(draft.text, draft.limit, any_case=not whole)
-        self.warnings += cut if whole else []
+        # The end of a draft that passes the length anyway is not missed.
+        self.warnings += cut if whole and len(" ".join(sentences).split()) <= (self.budget or 0) else []
         middle = -1 if job.part is None else job.part[len(job.part) // 2]
         for number, text in enumerate(sentences if whole else map(polished, sentences)):
             if not whole and (len(cut) == len(sentences) == 1 or not self._is_sound(text)):

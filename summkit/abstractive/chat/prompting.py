@@ -18,7 +18,7 @@ FOCUS_PROMPT = "Say only what it says about this: {focus}"
 # Our own tags, and the marks with which the usual chat templates end a turn. A server may obey those in a message.
 _MARKUP = re.compile(r"<(?=\s*/?\s*document\s*>|[|｜]|/?s>|(?:start|end)_of_turn>)|\[(?=/?INST\])", re.IGNORECASE)
 _THOUGHTS = re.compile(r"\A.*</think>|<think>.*\Z", re.DOTALL)
-_OWN_TAGS = re.compile(r"</?(?:document|summary)>", re.IGNORECASE)
+_OWN_TAGS = re.compile(r"</?(?:document|summary|p)>", re.IGNORECASE)
 _PREAMBLE = re.compile(
     r"\A\s*(?:(?:sure|certainly|of course|okay)[!.](?!\S)\s*|(?:sure|okay), (?=here))?"
     r"(?:here(?:['’]s| is| are)\b[^:.\n]*\b(?:summary|overview|points|abstract|document)\b[^:.\n]*:\**)?",
