@@ -40,9 +40,9 @@ class Abstractor(Writer):
     def decoder(self, rows: Sequence[Features]) -> CachedDecoder:
         """Encode a batch."""
 
-    def generate(self, rows: Sequence[Features]) -> list[list[int]]:
+    def generate(self, rows: Sequence[Features], search: BeamSearch | None = None) -> list[list[int]]:
         """Each row's token ids, before any post-processing."""
-        return [found[0][1] if found else [] for found in self.hypotheses(rows, self.search)]
+        return [found[0][1] if found else [] for found in self.hypotheses(rows, search or self.search)]
 
     def hypotheses(self, rows: Sequence[Features], search: BeamSearch) -> list[list[Hypothesis]]:
         found: dict[int, list[Hypothesis]] = {}
@@ -88,12 +88,15 @@ class Abstractor(Writer):
 
     def _write(self, jobs: Sequence[Job], length: Length, advance: Advance) -> list[Draft]:
         rows, warnings = zip(*self._rows(jobs), strict=True)
-        step = max(len(jobs) // _STEPS_OF_A_BAR, _FEWEST_AT_ONCE) if any(job.part for job in jobs) else len(jobs)
-        written: list[list[int]] = []
-        for start in range(0, len(rows), step):
-            written += self.generate(rows[start : start + step])
-            advance(len(written) - start)
-        return list(map(self._draft, rows, written, warnings))
+        whole, parts = ([n for n, job in enumerate(jobs) if (job.part is None) == kind] for kind in (True, False))
+        written = dict(zip(whole, self.generate([rows[n] for n in whole]) if whole else (), strict=True))
+        advance(len(whole))
+        # Barred from repeating three tokens, a model misspells a long term. The plan takes repeated sentences out.
+        search, step = self.search.but(no_repeat_ngram=0), max(len(parts) // _STEPS_OF_A_BAR, _FEWEST_AT_ONCE)
+        for group in (parts[start : start + step] for start in range(0, len(parts), step)):
+            written.update(zip(group, self.generate([rows[n] for n in group], search), strict=True))
+            advance(len(group))
+        return [self._draft(row, written[index], warnings[index]) for index, row in enumerate(rows)]
 
     def _draft(self, row: Features, ids: list[int], warnings: Sequence[str] = ()) -> Draft:
         if unknown := self.subwords.unknown(row["source_ids"]):
@@ -119,7 +122,7 @@ class Abstractor(Writer):
         """Those of more beams, in which no name or number can be written that the source lacks."""
         jobs = self._plan(body, length).next_jobs()
         rows = [row | {BANNED: self.subwords.absent_facts(row["source_ids"])} for row, _ in self._rows(jobs)]
-        search = self.search.with_beams(max(self.search.beams, _CANDIDATE_BEAMS))
+        search = self.search.but(beams=max(self.search.beams, _CANDIDATE_BEAMS))
         found = zip(rows, self.hypotheses(rows, search), strict=True)
         beams = [[self._draft(row, ids) for _, ids in hypotheses] for row, hypotheses in found]
         texts = (whole_sentences(each.text, each.limit) for each in chain(*zip_longest(*beams)) if each)

@@ -50,9 +50,8 @@ class BeamSearch(Configurable):
         if options["min_tokens"] >= options["max_tokens"]:
             yield "min_tokens must be below max_tokens."
 
-    def with_beams(self, beams: int) -> "BeamSearch":
-        options: dict[str, Any] = vars(self) | {"beams": beams}
-        return BeamSearch(**options)
+    def but(self, **changes: Any) -> "BeamSearch":
+        return BeamSearch(**vars(self) | changes)
 
     def batches(self, source_sizes: Sequence[int]) -> Iterator[list[int]]:
         """Documents of like size. `batch_tokens` bounds the key-value cache: the sources, and every beam's tokens."""

@@ -17,7 +17,7 @@ from summkit.text.evidence import Evidence, gist, is_repeat
 from summkit.text.facts import Facts
 from summkit.text.leaning import need_of
 
-_MOST_OF_SOURCE = 0.5
+_MOST_OF_SOURCE = 0.8
 """To reach more than this share of its source's length, an abstract would have to copy or to invent."""
 _REACHED = 0.8
 _SENTENCE_WORDS = 12

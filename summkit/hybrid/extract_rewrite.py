@@ -66,7 +66,7 @@ class RewrittenRouge(StepwiseRouge):
 
     def attach(self, model: Any) -> None:
         self.rewriter: Rewriter = model.rewriter
-        self.greedy = self.rewriter.search.with_beams(1)
+        self.greedy = self.rewriter.search.but(beams=1)
 
     def featurizers(self, max_sentences: int) -> list[Featurizer]:
         return [Texts(max_sentences)]

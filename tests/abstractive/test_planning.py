@@ -51,7 +51,7 @@ class Echo(Writer):
 @given(st.integers(1, 120), st.integers(1, 300), st.sampled_from(["coverage", None]))
 def test_the_length_is_reached_and_never_passed(count, words, extractor):
     summary = Echo(extractor=extractor).summarize(text_of(count), words=words)
-    size, reachable = len(summary.text.split()), min(words, 10 * count // 2)
+    size, reachable = len(summary.text.split()), min(words, 8 * count)
     assert min(0.8 * reachable, reachable - 12) <= size <= words
     assert len({each.text for each in summary.sentences}) == len(summary.sentences)
     assert any("words asked for" in each for each in summary.warnings) == (size < min(0.8 * words, words - 11))
@@ -77,7 +77,7 @@ def test_what_every_part_says_is_said_once():
 
 def test_a_short_source_is_not_padded():
     summary = Echo().summarize(text_of(6), words=200)
-    assert len(summary.text.split()) <= 40
+    assert len(summary.text.split()) <= 60
     assert "only 60 words to draw on" in summary.warnings[-1]
 
 
@@ -112,7 +112,7 @@ def test_a_part_ends_with_its_section():
 
 def test_each_part_has_its_own_text_and_the_whole_documents_topics(bart, monkeypatch):
     model, read = abstractor(bart), []
-    monkeypatch.setattr(model, "generate", lambda rows: read.extend(rows) or [[] for _ in rows])
+    monkeypatch.setattr(model, "generate", lambda rows, search: read.extend(rows) or [[]] * len(rows))
     model.summarize(" ".join(f"The ferry {word} came." for word in map(sentence, range(30))), words=40)
     assert len(read) > 1
     assert all(row["bag_counts"].tolist() == [30] and len(row["source_ids"]) <= 48 for row in read)
