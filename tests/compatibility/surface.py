@@ -41,7 +41,17 @@ summarizer.ranking.RankingSummarizer summarizer.terms.Term summarizer.terms.Term
 training.optimizers.Optimizer training.schedules.Schedule
 """.split()
 COMMANDS = {
-    "summarize": ["data/test.jsonl", "-m", "run", "--format", "jsonl", "--with-document", "--topic=0", "--focus=a"],
+    "summarize": [
+        "data/test.jsonl",
+        "-m",
+        "run",
+        "--format",
+        "jsonl",
+        "--with-document",
+        "--topic=0",
+        "--focus=a",
+        "--verify",
+    ],
     "evaluate": ["run", "data", "--json"],
     "score": ["data/test.jsonl", "data", "--json"],
     "compare": ["run", "run/scores/lead_3.json", "--json"],
