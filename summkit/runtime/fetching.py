@@ -21,7 +21,7 @@ def fetch(load: Callable[..., Any], name: str, **options: Any) -> Any:
     """Call one of transformers' loaders, such as `AutoModel.from_pretrained`."""
     try:
         with _without_conversion():
-            return load(name, local_files_only=_is_only_cached(name), **options)
+            return load(_reachable(name), **options)
     except Exception as error:  # The library and its HTTP client share no base class.
         raise SummkitError(f"Can't load the checkpoint '{name}': {_explained(error, name)}") from error
 
@@ -78,18 +78,22 @@ def first_line(error: BaseException) -> str:
 
 
 @cache
-def _is_only_cached(name: str) -> bool:
-    """Whether there is a downloaded copy and the Hub is of no help. The library would retry each file for a minute."""
+def _reachable(name: str) -> str:
+    """The name; or, if the Hub is of no help, the folder of a downloaded copy.
+
+    The library would retry each file for a minute, and some of its lookups ignore `local_files_only`.
+    """
     import huggingface_hub as hub
 
     if Path(name).exists() or hub.is_offline_mode():
-        return False
-    if not isinstance(hub.try_to_load_from_cache(name, "config.json"), str):
-        return False
+        return name
+    if not isinstance(config := hub.try_to_load_from_cache(name, "config.json"), str):
+        return name
     failure = failure_within(_PATIENCE_SECONDS, lambda: hub.get_hf_file_metadata(hub.hf_hub_url(name, "config.json")))
-    if failure:
-        console.note(f"Using the downloaded copy of {name}, since the Hub gave: {first_line(failure)}")
-    return failure is not None
+    if not failure:
+        return name
+    console.note(f"Using the downloaded copy of {name}, since the Hub gave: {first_line(failure)}")
+    return str(Path(config).parent)
 
 
 @contextmanager

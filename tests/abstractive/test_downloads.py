@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import shutil
 import threading
 from pathlib import Path
 from types import SimpleNamespace
@@ -42,17 +43,19 @@ def hub(monkeypatch, tmp_path):
         return 200, path.read_bytes(), {"ETag": hashlib.sha1(path.read_bytes()).hexdigest(), "X-Repo-Commit": COMMIT}
 
     with serving(answer) as url:
-        constants = huggingface_hub.constants
+        constants, real = huggingface_hub.constants, huggingface_hub.constants.ENDPOINT
+        # The libraries keep clients for good. Each must ask the stand-in now, and the real Hub again afterwards.
+        endpoint = property(lambda _: url, lambda client, _: vars(client).update(endpoint=real))
+        monkeypatch.setattr(huggingface_hub.HfApi, "endpoint", endpoint, raising=False)
         template = constants.HUGGINGFACE_CO_URL_TEMPLATE.replace(constants.ENDPOINT, url)
         settings = {"ENDPOINT": url, "HUGGINGFACE_CO_URL_TEMPLATE": template, "HF_HUB_CACHE": str(tmp_path / "hub")}
         for name, value in (settings | {"HF_HUB_OFFLINE": False}).items():
             monkeypatch.setattr(constants, name, value)
-        monkeypatch.setattr(huggingface_hub.hf_api.api, "endpoint", url)
         monkeypatch.setattr(
             transformers.modeling_utils, "auto_conversion", lambda *_, **__: state.asked.append("converter")
         )
         monkeypatch.delenv("DISABLE_SAFETENSORS_CONVERSION", raising=False)
-        fetching._is_only_cached.cache_clear()
+        fetching._reachable.cache_clear()
         yield state
         state.up.set()
 
@@ -62,10 +65,12 @@ def test_a_bin_file_is_fetched_once_and_then_needs_no_hub(hub, monkeypatch, caps
     assert "converter" not in hub.asked
     assert [path.rpartition("/")[2] for method, path in hub.asked if method == "GET"].count("pytorch_model.bin") == 1
 
+    # As if another program had downloaded it, which looked for other files.
+    shutil.rmtree(Path("hub/models--owner--model/.no_exist"))
     hub.asked.clear()
     hub.up.clear()
     monkeypatch.setattr(fetching, "_PATIENCE_SECONDS", 0.2)
-    fetching._is_only_cached.cache_clear()
+    fetching._reachable.cache_clear()
     assert summkit.load("owner/model").summarize("The ferry tide.").text == before
     assert len(hub.asked) == 1
     assert "Using the downloaded copy" in capsys.readouterr().err
