@@ -1,7 +1,6 @@
 """Any transformers encoder-decoder, as it was published."""
 
 import copy
-import json
 from collections.abc import Mapping, Sequence
 from typing import Annotated, Any
 
@@ -21,7 +20,7 @@ from summkit.config.overrides import Overrides, flatten
 from summkit.config.validation import resolve
 from summkit.data.featurizer import Features
 from summkit.errors import SummkitError
-from summkit.runtime.fetching import fetch_auto_tokenizer
+from summkit.runtime.fetching import fetch_auto_tokenizer, serialized
 from summkit.runtime.hardware import Hardware, has_onednn
 from summkit.runtime.linear import Int8Linear, PackedLinear, replace_linear_layers
 from summkit.summarizer import Summarizer
@@ -72,9 +71,7 @@ class Checkpoint(Abstractor):
         check_positions(name, families.positions(settings, "encoder"), max_source_tokens=limit)
         check_positions(name, families.positions(settings, "decoder"), max_tokens=self.search.max_tokens)
         tokenizer = fetch_auto_tokenizer(name)
-        self.subwords = Subwords(
-            json.loads(tokenizer.backend_tokenizer.to_str()), prefix, limit, self.search.max_tokens
-        )
+        self.subwords = Subwords(serialized(tokenizer), prefix, limit, self.search.max_tokens)
         self._choose_with(Part(Assets(), extractor) if extractor else None)
         for part in self.parts:
             part.place(hardware)

@@ -11,7 +11,7 @@ from summkit.abstractive.drafts import Draft, Job
 from summkit.abstractive.finishing import assemble, polished, whole_sentences
 from summkit.abstractive.selecting import Selector, describe_reading
 from summkit.summarizer import Length, Summary
-from summkit.summarizer.summary import WROTE_NOTHING, Usage
+from summkit.summarizer.summary import WROTE_NOTHING, total_usage
 from summkit.text import Document
 from summkit.text.evidence import Evidence, gist, is_repeat
 from summkit.text.facts import Facts
@@ -122,9 +122,8 @@ class Plan:
             sentences, cut = [self.document.sentences[index] for index in picks], [_UNUSABLE]
         warnings = list(dict.fromkeys([*self._reading(), *self.warnings, *cut]))
         summary = assemble(sentences, self.document, self.length, warnings, self._evidence)
-        usage = [draft.usage for draft in self.drafts if draft.usage]
         warnings = [*summary.warnings, *self._shortfall(len(summary.text.split()))]
-        return replace(summary, warnings=warnings, usage=sum(usage, Usage()) if usage else None)
+        return replace(summary, warnings=warnings, usage=total_usage(draft.usage for draft in self.drafts))
 
     def _kept(self) -> list[_Written]:
         """The most urgent within the budget, each with the sentence that it leans on."""

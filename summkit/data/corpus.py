@@ -18,7 +18,7 @@ from summkit.data import shard_files
 from summkit.data.arrow import list_column, map_columns, write_columns
 from summkit.data.batching import chunks
 from summkit.data.dataset import Dataset
-from summkit.data.example import Example
+from summkit.data.example import Example, characters
 from summkit.data.featurizer import Featurizer
 from summkit.data.identity import digest, missing_part, open_reader, rows_digest, source_digest
 from summkit.data.readers.base import SPLITS, Reader
@@ -28,7 +28,6 @@ from summkit.data.word_counts import WordCounts, merge_word_counts
 from summkit.errors import SummkitError
 from summkit.files import read_json, write_json
 from summkit.text import Document, Splitter
-from summkit.text.document import as_string
 
 # Raise this with any change to rows, tokens, features or the files. Old entries are then ignored; runs still resume.
 CACHE_VERSION = 3
@@ -183,7 +182,7 @@ def _write_split(
     def jobs() -> Iterator[tuple[Path, list[Example], Spec[Splitter]]]:
         rows = reader.read(split)
         examples = filter(usable, teacher.fill(rows, folder.parent, totals) if teacher else rows)
-        for chunk in chunks(examples, lambda row: len(as_string(row.document)), SHARD_CHARACTERS, _SHARD_ROWS):
+        for chunk in chunks(examples, characters, SHARD_CHARACTERS, _SHARD_ROWS):
             path = _shard_path(folder, split, totals["shards"])
             totals["shards"] += 1
             if not path.exists():

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 
 from summkit.text import Document, Request, Splitter
-from summkit.text.document import Text, check_size
+from summkit.text.document import Text, as_string, check_size
 
 
 @dataclass(frozen=True)
@@ -19,6 +19,10 @@ class Example:
     def __post_init__(self) -> None:
         check_size(self.document, f"Document {self.id}")
         object.__setattr__(self, "references", tuple(text for text in self.references if text.strip()))
+
+
+def characters(example: Example) -> int:
+    return len(as_string(example.document))
 
 
 def as_document(example: Example, splitter: Splitter) -> Document:

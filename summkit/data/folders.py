@@ -20,6 +20,11 @@ def files_in(folder: Path) -> tuple[list[Path], list[Path]]:
     return wanted, others
 
 
+def name_of(path: Path) -> str:
+    """As a document's id. A file's name need not be valid text."""
+    return str(path).encode(errors="backslashreplace").decode()
+
+
 def warn_of_others(folder: Path | None, others: list[Path]) -> None:
     if others:
         console.warn(f"{len(others):,} file(s) in {folder} are not documents by their names, such as {others[0]}.")

@@ -10,7 +10,7 @@ from typing import Any
 from summkit import console
 from summkit.data.example import Example
 from summkit.data.fields import Fields
-from summkit.data.folders import files_in, warn_of_others
+from summkit.data.folders import files_in, name_of, warn_of_others
 from summkit.data.tables import TABLE_SUFFIXES, is_table, read_rows
 from summkit.documents.formats import DOCUMENT_SUFFIXES, read_document
 from summkit.documents.opening import STANDARD_INPUT, Piped, is_standard_input
@@ -76,7 +76,7 @@ class Inputs:
             raise SummkitError(" ".join([*problems, f"The other {self.count:,} document(s) are summarized."]))
 
     def _read(self, path: Path) -> Iterator[Example]:
-        name = str(path).encode(errors="backslashreplace").decode()  # A file's name need not be valid text.
+        name = name_of(path)
         if is_table(path):
             yield from self._rows(path, name)
         else:

@@ -11,7 +11,7 @@ from typing import Any
 
 from summkit import console
 from summkit.data.batching import chunks
-from summkit.data.example import Example
+from summkit.data.example import Example, characters
 from summkit.data.identity import digest
 from summkit.errors import SummkitError
 from summkit.text.document import as_string
@@ -44,7 +44,7 @@ class Teaching(ABC):
         written = 0
         try:
             with self._store(cache) as store, console.progress("Teaching") as advance:
-                for chunk in chunks(examples, _size, _CHARACTERS_AT_ONCE, _ROWS_AT_ONCE):
+                for chunk in chunks(examples, characters, _CHARACTERS_AT_ONCE, _ROWS_AT_ONCE):
                     new = {_key(each): each for each in chunk if _wants(each) and _stored(store, each) is None}
                     for key, summary in zip(new, self.write(list(new.values())) if new else (), strict=True):
                         if summary:
@@ -75,10 +75,6 @@ class Teaching(ABC):
 
 def _wants(example: Example) -> bool:
     return not example.references and any(map(str.isalnum, as_string(example.document)))
-
-
-def _size(example: Example) -> int:
-    return len(as_string(example.document))
 
 
 def _key(example: Example) -> str:

@@ -9,14 +9,13 @@ from typing import Any
 import cloudpickle
 
 from summkit.data.batching import chunks
-from summkit.data.example import Example
+from summkit.data.example import Example, characters
 from summkit.distributed import cluster
 from summkit.errors import SummkitError
 from summkit.evaluation.predict import predict
 from summkit.runtime.parcel import Parcel
 from summkit.summarizer import Length, Summarizer, Summary
 from summkit.summarizer.checking import Checking
-from summkit.text.document import as_string
 
 _CHUNK_CHARACTERS = 500_000
 _CHUNK_DOCUMENTS = 64
@@ -84,7 +83,7 @@ class _Feed(threading.Thread):
 
     def run(self) -> None:
         try:
-            for chunk in chunks(self.examples, _size, _CHUNK_CHARACTERS, _CHUNK_DOCUMENTS):
+            for chunk in chunks(self.examples, characters, _CHUNK_CHARACTERS, _CHUNK_DOCUMENTS):
                 self.room.acquire()
                 self.unanswered.append(chunk)
                 self.queue.put(cloudpickle.dumps(chunk))
@@ -99,10 +98,6 @@ class _Feed(threading.Thread):
     def finish(self) -> None:
         if self.error or self.unanswered:
             raise self.error or SummkitError("The workers ended before they had summarized every document.")
-
-
-def _size(example: Example) -> int:
-    return len(as_string(example.document))
 
 
 def _drain(_: Any, queue: Any) -> Iterator[dict[str, list[bytes]]]:

@@ -8,7 +8,7 @@ from summkit import console
 from summkit.data.example import Example, as_document
 from summkit.summarizer import Length, Summarizer, Summary
 from summkit.summarizer.checking import Checking
-from summkit.summarizer.summary import Usage
+from summkit.summarizer.summary import Usage, total_usage
 from summkit.text.document import as_string
 
 
@@ -19,8 +19,7 @@ class Tab:
         self.usage: Usage | None = None
 
     def add(self, summary: Summary) -> None:
-        if summary.usage:
-            self.usage = summary.usage + (self.usage or Usage())
+        self.usage = total_usage([self.usage, summary.usage])
 
     def report(self) -> None:
         if usage := self.usage:

@@ -53,7 +53,12 @@ def fetch_auto_tokenizer(name: str) -> Any:
 
 
 def fetch_tokenizer(name: str) -> dict[str, Any]:
-    return json.loads(fetch_auto_tokenizer(name).backend_tokenizer.to_str())
+    return serialized(fetch_auto_tokenizer(name))
+
+
+def serialized(tokenizer: Any) -> dict[str, Any]:
+    """Its tokenizer.json."""
+    return json.loads(tokenizer.backend_tokenizer.to_str())
 
 
 def failure_within(seconds: float, ask: Callable[[], object]) -> Exception | None:

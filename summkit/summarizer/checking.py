@@ -10,7 +10,7 @@ from summkit.errors import SummkitError
 from summkit.metrics.support import THRESHOLD, Support
 from summkit.summarizer.grounding import Grounding
 from summkit.summarizer.length import Length
-from summkit.summarizer.summary import Summary
+from summkit.summarizer.summary import Summary, is_extract
 from summkit.text import Document
 
 
@@ -44,7 +44,7 @@ class Checking:
 
     def _checked(self, summarizer: Any, length: Length, summary: Summary, document: Document) -> Summary:
         support = Support(document, self.verifier, _device(summarizer))
-        written = [each.text for each in summary.sentences if each.text != document.text[each.start : each.end]]
+        written = [each.text for each in summary.sentences if not is_extract(each, document.text)]
         found = dict(zip(written, support(written), strict=True))
         summary = replace(summary, sentences=[replace(s, support=found.get(s.text, 1.0)) for s in summary.sentences])
         if self.grounded:

@@ -7,7 +7,7 @@ from functools import cache, cached_property
 
 from summkit.metrics.support import THRESHOLD, Support
 from summkit.summarizer.length import Length
-from summkit.summarizer.summary import REPLACEMENTS, Sentence, Summary, placed
+from summkit.summarizer.summary import REPLACEMENTS, Sentence, Summary, is_extract, placed
 from summkit.text import Document
 from summkit.text.body import Body, body_of
 from summkit.text.evidence import Evidence, content_stems, gist, is_repeat, likeness
@@ -57,7 +57,7 @@ class Grounding:
         return replace(summary, sentences=[sentences[place] for place in sorted(sentences)], warnings=warnings)
 
     def _holds(self, sentence: Sentence) -> bool:
-        if sentence.text == self.document.text[sentence.start : sentence.end]:
+        if is_extract(sentence, self.document.text):
             return True
         return (sentence.support or 0) >= THRESHOLD and not self.support.facts.missing([sentence.text])
 
@@ -95,9 +95,9 @@ class Grounding:
             alike = likeness(words, content_stems(body.sentences[index]))
             if not isinstance(body, Body):
                 return alike
-            return alike * (
-                _IF_NOT_WHOLE if not body.stands(index) else 1 if body.needs(index) is None else _IF_IT_LEANS
-            )
+            if not body.stands(index):
+                return alike * _IF_NOT_WHOLE
+            return alike if body.needs(index) is None else alike * _IF_IT_LEANS
 
         return sorted(self._evidence.ranked(claim)[:_SOURCES_COMPARED], key=merit, reverse=True)
 

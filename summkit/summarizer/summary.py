@@ -1,7 +1,7 @@
 """What a summarizer returns."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import asdict, dataclass, field, replace
 from typing import Any, Literal
 
@@ -76,6 +76,17 @@ class Summary:
             "warnings": self.warnings,
             **({"usage": asdict(self.usage)} if self.usage else {}),
         }
+
+
+def total_usage(usages: Iterable[Usage | None]) -> Usage | None:
+    """None if no tokens were counted."""
+    counted = list(filter(None, usages))
+    return sum(counted, Usage()) if counted else None
+
+
+def is_extract(sentence: Sentence, text: str) -> bool:
+    """Whether it is the very piece of the document's text that it points at."""
+    return sentence.text == text[sentence.start : sentence.end]
 
 
 def is_stopgap(summary: Summary) -> bool:

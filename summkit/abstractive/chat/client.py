@@ -104,8 +104,8 @@ class Client:
         if not isinstance(getattr(completion, "choices", None), list):
             said = getattr(completion, "error", None)
             raise self._failure(f"gave no chat completion. {self._shown(said) if said else _ADVICE[404]}")
-        counts = [getattr(completion.usage, name, None) for name in vars(Usage())]
-        usage = Usage(*(int(each) for each in counts)) if all(isinstance(each, int) for each in counts) else None  # type: ignore[arg-type]
+        counts: list[Any] = [getattr(completion.usage, name, None) for name in vars(Usage())]
+        usage = Usage(*counts) if all(isinstance(each, int) for each in counts) else None
         choice = next(iter(completion.choices), None)
         text = getattr(getattr(choice, "message", None), "content", None) or ""
         if isinstance(text, list):

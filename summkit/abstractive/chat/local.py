@@ -65,11 +65,11 @@ class LocalChat(Chat):
         self.positions: int = own.get("max_position_embeddings") or own.get("n_positions") or 2 * max_source_tokens
         self._room = min(max_source_tokens, self.positions)
         self._before, self._after = self._frame()
+        if hardware.int8 and family not in _PLAIN_FAMILIES:
+            raise SummkitError(f"Of chat models, the precision int8 is only for {', '.join(_PLAIN_FAMILIES)} ones.")
         dtype = "bfloat16" if hardware.bf16 else "float32"
         load = transformers.AutoModelForCausalLM.from_pretrained
         self.network = fetch(load, name, dtype=dtype, trust_remote_code=False).to(hardware.device).eval()
-        if hardware.int8 and family not in _PLAIN_FAMILIES:
-            raise SummkitError(f"Of chat models, the precision int8 is only for {', '.join(_PLAIN_FAMILIES)} ones.")
         if family in _PLAIN_FAMILIES and not hardware.bf16 and has_onednn(hardware.device):
             replace_linear_layers(self.network, Int8Linear if hardware.int8 else PackedLinear)
 

@@ -16,7 +16,7 @@ from summkit.abstractive.writer import Advance
 from summkit.config import Count, NonNegative, Positive
 from summkit.errors import SummkitError
 from summkit.summarizer import Length, Summarizer, Summary
-from summkit.summarizer.summary import Usage
+from summkit.summarizer.summary import total_usage
 from summkit.text import Document
 
 T = TypeVar("T")
@@ -103,8 +103,7 @@ class ServerChat(Chat):
             if replies[-1].finish_reason == "length":
                 tokens = self.max_tokens or _MORE_TOKENS * tokens
         reply = next((each for each in reversed(replies) if plain_sentences(each.text)), replies[-1])
-        counted = [each.usage for each in replies if each.usage]
-        usage, limit = sum(counted, Usage()) if counted else None, _STOPPED_BY.get(reply.finish_reason or "")
+        usage, limit = total_usage(each.usage for each in replies), _STOPPED_BY.get(reply.finish_reason or "")
         return self._draft(question, reply.text, limit, usage, *_doubts(question, reply))
 
     def _will_do(self, reply: Reply, job: Job, length: Length) -> bool:

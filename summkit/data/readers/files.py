@@ -11,7 +11,7 @@ from pydantic import Field
 from summkit.config.options import Location
 from summkit.data.example import Example
 from summkit.data.fields import Fields
-from summkit.data.folders import files_in, warn_of_others
+from summkit.data.folders import files_in, name_of, warn_of_others
 from summkit.data.readers.base import SPLITS, WHOLE_FILE, Reader, digest_files
 from summkit.data.readers.holdout import Holdout
 from summkit.data.tables import check_table, is_table, read_rows
@@ -123,9 +123,7 @@ class FilesReader(Reader):
         for row in read_rows(filter(is_table, files), self.fields, self.encoding):
             yield row.example(bool(self.fields.focus))
         for path in filterfalse(is_table, files):
-            yield Example(
-                str(path).encode(errors="backslashreplace").decode(), _prose(read_document(path, self.encoding))
-            )
+            yield Example(name_of(path), _prose(read_document(path, self.encoding)))
 
 
 def _prose(text: str) -> str:
