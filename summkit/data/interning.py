@@ -1,44 +1,58 @@
 """`tokenize` for many sentences at once, without making a Python string of each token."""
 
-import sys
 from collections.abc import Iterable, Sequence
-from functools import cache
+from itertools import pairwise, repeat
 
 import numpy as np
 import pyarrow as pa
 
-from summkit.data.batching import chunks
-
 _MARK, _LETTER, _SPACE = range(3)
-_CODE = ("utf-32-le", "surrogatepass")
+_CODE = ("utf-8", "surrogatepass")
 # Few enough that each pass over them stays in a processor's cache.
-_CHARACTERS_AT_ONCE = 1 << 17
+_CHARACTERS_AT_ONCE = 1 << 16
+
+# Of each byte. Those past ASCII are looked at apart.
+_KINDS = bytes(_SPACE if each.isspace() else each.isalnum() for each in map(chr, range(256)))
 
 
 def number_tokens(sentences: Iterable[str]) -> tuple[list[str], np.ndarray, np.ndarray]:
     """The distinct tokens in order of appearance, every token as an index into them, and each sentence's length."""
-    cut = [_cut(chunk) for chunk in chunks(map(str.lower, sentences), len, _CHARACTERS_AT_ONCE, sys.maxsize)]
-    pieces, lengths = zip(*cut or [_cut([])], strict=True)
-    numbered = pa.chunked_array(pieces).dictionary_encode().combine_chunks()
-    words = [word.decode(*_CODE) for word in numbered.dictionary.to_pylist()]
-    return words, numbered.indices.to_numpy(), np.concatenate(lengths)
+    encoded = list(map(str.encode, map(str.lower, sentences), repeat(_CODE[0]), repeat(_CODE[1])))
+    edges = np.cumsum([-1, *map(len, encoded)]) + np.arange(1, len(encoded) + 2)
+    bounds = [*np.flatnonzero(np.diff(edges[:-1] // _CHARACTERS_AT_ONCE, prepend=-1)).tolist(), len(encoded)]
+    cut = [_cut(encoded[first:after], edges[first : after + 1] - edges[first]) for first, after in pairwise(bounds)]
+    pieces, lengths = zip(*cut or [_cut([], edges)], strict=True)
+    numbered = pa.chunked_array(pieces).dictionary_encode().chunks
+    words = [word.decode(*_CODE) for word in numbered[-1].dictionary.to_pylist()] if numbered else []
+    tokens = (np.frombuffer(each.indices.buffers()[1], np.int32, len(each)) for each in numbered if len(each))
+    return words, np.concatenate([np.empty(0, np.int32), *tokens]), np.concatenate(lengths)
 
 
-def _cut(sentences: Sequence[str]) -> tuple[pa.Array, np.ndarray]:
-    """The tokens, at four bytes a character, and how many each sentence has."""
-    codes = np.frombuffer(" ".join(["", *sentences]).encode(*_CODE), dtype="<u4")
-    kinds = _kinds().take(codes)
-    places = np.flatnonzero(kinds != _SPACE)
-    starts = np.flatnonzero((kinds.take(places) & kinds.take(places - 1)) != _LETTER)
-    offsets = np.append(starts, len(places)).astype(np.int32) * codes.itemsize
-    buffers = [None, pa.py_buffer(offsets), pa.py_buffer(codes.take(places))]
-    edges = np.cumsum([0, *(len(sentence) + 1 for sentence in sentences)])
-    lengths = np.diff(np.searchsorted(places.take(starts), edges)).astype(np.int32)
-    return pa.Array.from_buffers(pa.binary(), len(starts), buffers), lengths
+def _cut(sentences: Sequence[bytes], edges: np.ndarray) -> tuple[pa.Array, np.ndarray]:
+    """The tokens, and how many each sentence has. `edges` is where each begins, with a space before it."""
+    text = b" ".join([b"", *sentences])
+    kinds = np.frombuffer(bytearray(text.translate(_KINDS)), np.uint8)
+    inner = np.empty(0, np.intp) if text.isascii() else _classify_others(text, kinds)
+    kept = kinds[1:] != _SPACE
+    opens = kept & ((kinds[1:] & kinds[:-1]) != _LETTER)
+    opens[inner - 1] = False
+    starts = np.flatnonzero(opens)
+    closes = kept & np.append(opens[1:] | ~kept[1:], True)[: len(kept)]
+    offsets = np.zeros(len(starts) + 1, np.int32)
+    np.cumsum(np.flatnonzero(closes) - starts + 1, out=offsets[1:])
+    letters = np.frombuffer(text, np.uint8)[1:].compress(kept)
+    lengths = np.diff(np.searchsorted(starts, edges)).astype(np.int32)
+    return pa.Array.from_buffers(
+        pa.binary(), len(starts), [None, pa.py_buffer(offsets), pa.py_buffer(letters)]
+    ), lengths
 
 
-@cache
-def _kinds() -> np.ndarray:
-    """Of every code point."""
-    characters = np.arange(sys.maxunicode + 1, dtype=np.uint32).view("U1")
-    return (np.strings.isalnum(characters) * _LETTER + np.strings.isspace(characters) * _SPACE).astype(np.uint8)
+def _classify_others(text: bytes, kinds: np.ndarray) -> np.ndarray:
+    """Give the bytes of characters past ASCII their kinds. Returns the places of those that open no character."""
+    codes = np.frombuffer(text, np.uint8)
+    places = np.flatnonzero(codes > 127)
+    opening = codes[places] >= 0xC0
+    characters = np.frombuffer(codes[places].tobytes().decode(*_CODE).encode("utf-32-le", _CODE[1]), "<U1")
+    found = np.strings.isalnum(characters) * _LETTER + np.strings.isspace(characters) * _SPACE
+    kinds[places] = found[np.cumsum(opening) - 1]
+    return places[~opening]

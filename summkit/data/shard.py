@@ -24,8 +24,10 @@ class Sentences:
 
     def keeping(self, kept: np.ndarray) -> "Sentences":
         """Only the tokens where `kept` is true. Every sentence stays, even if it is now empty."""
-        ends = np.concatenate([[0], np.cumsum(kept)])[np.cumsum(self.lengths)]
-        return Sentences(self.tokens[kept], np.diff(ends, prepend=0).astype(np.int32))
+        places = np.flatnonzero(kept)
+        ends = places.searchsorted(self.lengths.cumsum()).astype(np.int32)
+        ends[1:] -= ends[:-1].copy()
+        return Sentences(self.tokens.take(places), ends)
 
     def lists(self) -> list[list[int]]:
         tokens, ends = self.tokens.tolist(), np.cumsum(self.lengths).tolist()

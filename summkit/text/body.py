@@ -103,10 +103,11 @@ class Body(Document):
         """Those of the others that say little but what it says, or the other way round."""
         ours, found = self.content(index), []
         for other in others:
-            theirs = self.content(other)
-            shared = len(ours & theirs) / _SHARED
-            if shared >= max(min(len(ours), len(theirs)), 1) and 2 * shared >= max(len(ours), len(theirs)):
-                found.append(other)
+            theirs = self._words.get(other) or self.content(other)
+            if shared := len(ours & theirs) / _SHARED:
+                fewer, more = (len(ours), len(theirs)) if len(ours) < len(theirs) else (len(theirs), len(ours))
+                if shared >= fewer and 2 * shared >= more:
+                    found.append(other)
         return found
 
     def soundest(self, order: Sequence[int]) -> list[int]:
@@ -233,7 +234,9 @@ def body_of(document: Document, readable: bool, with_headings: bool) -> Document
     spans = spans if len(kept) == len(spans) else [spans[index] for index in kept]
     candidates, book = [outline.roles[index] in wanted for index in kept], readable and outline.is_book()
     about = document.references, document.warnings
-    return Body(document.text, spans, *about, outline, kept, candidates, book, request=document.request)
+    body = Body(document.text, spans, *about, outline, kept, candidates, book, request=document.request)
+    vars(body)["sentences"] = list(map(outline.document.sentences.__getitem__, kept))  # They are cut out already.
+    return body
 
 
 def prose_of(document: Document) -> Document:

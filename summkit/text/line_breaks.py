@@ -23,6 +23,9 @@ def passages(text: str, line_breaks: LineBreaks) -> Iterator[Span]:
     """Cut `text` at each line break that no sentence crosses."""
     cased = _CAPITALIZED.search(text) is not None
     for block in _blocks(text):
+        if len(block) == 1:
+            yield block[0]
+            continue
         lines = [text[start:end].strip() for start, end in block]
         breaks = _hard_breaks(lines, cased) if line_breaks == "auto" else [line_breaks == "always"] * (len(lines) - 1)
         start = block[0][0]
@@ -55,6 +58,9 @@ def _hard_breaks(lines: list[str], cased: bool) -> list[bool]:
     breaks: list[bool] = []
     in_list = False
     for line, following in pairs:
+        if not wrapped and line[0].isupper() and following[0].isupper() and line[-1] == ".":
+            breaks.append(True)  # As most are, and as the rules below would find.
+            continue
         in_list = in_list or bool(_BULLET.match(line) and (not breaks or breaks[-1]))
         full = wrapped and _is_full(line, following, width)
         if _SURE_BULLET.match(following) or line.startswith("# ") or line.startswith("##"):

@@ -1,22 +1,32 @@
 """Porter's stemmer (1980), with the departures of NLTK's, which rouge-score uses. NLTK takes seconds to import."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+
+Step = Mapping[str, Sequence[tuple[str, str]]]
 
 
 def _table(pairs: str) -> dict[str, str]:
     return {old: new for old, _, new in (pair.partition(">") for pair in pairs.split())}
 
 
+def _step(pairs: str) -> Step:
+    """By their last two letters, which rule most words out at once. The longest comes first."""
+    step: dict[str, list[tuple[str, str]]] = {}
+    for old, new in sorted(_table(pairs).items(), key=lambda pair: -len(pair[0])):
+        step.setdefault(old[-2:], []).append((old, new))
+    return step
+
+
 _IRREGULAR = _table("skies>sky dying>die lying>lie tying>tie innings>inning outings>outing cannings>canning") | {
     word: word for word in "sky news inning outing canning howe proceed exceed succeed".split()
 }
-_STEP_2 = _table(
+_STEP_2 = _step(
     "ational>ate tional>tion enci>ence anci>ance izer>ize bli>ble alli>al entli>ent eli>e ousli>ous ization>ize "
     "ation>ate ator>ate alism>al iveness>ive fulness>ful ousness>ous aliti>al iviti>ive biliti>ble fulli>ful"
 )
-_STEP_3 = _table("icate>ic ative alize>al iciti>ic ical>ic ful ness")
-_STEP_4 = _table("al ance ence er ic able ible ant ement ment ent ou ism ate iti ous ive ize")
-_LONGEST_SUFFIX = 7
+_STEP_3 = _step("icate>ic ative alize>al iciti>ic ical>ic ful ness")
+_STEP_4 = _step("al ance ence er ic able ible ant ement ment ent ou ism ate iti ous ive ize")
+_SHAPES = bytes(ord("v" if chr(code) in "aeiou" else "c") for code in range(256))
 
 
 def porter_stem(word: str) -> str:
@@ -38,6 +48,8 @@ def porter_stem(word: str) -> str:
 
 def _shape(word: str) -> str:
     """A v for each vowel and a c for each consonant. After a consonant, y is a vowel."""
+    if "y" not in word:
+        return word.encode("ascii", "replace").translate(_SHAPES).decode()
     shape = ""
     for letter in word:
         shape += "v" if letter in "aeiou" or (letter == "y" and shape.endswith("c")) else "c"
@@ -55,11 +67,11 @@ def _ends_short(stem: str) -> bool:
     return shape == "vc" or (shape.endswith("cvc") and stem[-1] not in "wxy")
 
 
-def _replaced(word: str, table: Mapping[str, str], least: int) -> str:
+def _replaced(word: str, step: Step, least: int) -> str:
     """Only the longest suffix that matches is tried."""
-    for size in range(min(_LONGEST_SUFFIX, len(word)), 1, -1):
-        if word[-size:] in table:
-            return word[:-size] + table[word[-size:]] if _measure(word[:-size]) >= least else word
+    for old, new in step.get(word[-2:], ()):
+        if word.endswith(old):
+            return word[: -len(old)] + new if _measure(word[: -len(old)]) >= least else word
     return word
 
 

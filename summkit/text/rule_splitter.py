@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 from string import ascii_lowercase
 
 from summkit.config.versions import SentencesVersion, known_version
@@ -10,14 +11,15 @@ from summkit.text.line_breaks import passages
 from summkit.text.splitter import LineBreaks, Span, Splitter, trimmed
 
 # A run of stops, with the quotes, brackets and citation marks that close on it, then the next word.
-# It begins with one class of characters, because `re` can scan for that quickly.
-_CANDIDATE = re.compile(
-    r"""[.!?…。！？](?:
-        (?<=[。！？])[。！？”’」』）]*+
-      | (?<![.!?…].)[.!?…]*+(?P<closers>(?:["'”’»)\]*_⁰¹²³⁴-⁹]|\[[\d,–-]{1,12}\]){0,6}+)(?=\s+(?P<next>\S{1,40}))
-    )""",
-    re.VERBOSE,
-)
+# `re` scans quickly for one class of characters, and more so for one character. "FIG. 2" is ruled out at once.
+_AFTER_STOP = r"""(?:
+    (?<=[。！？])[。！？”’」』）]*+
+  | (?<!\ F(?:IG|ig)\.(?=\ \d))(?<![.!?…].)
+    [.!?…]*+(?P<closers>(?:["'”’»)\]*_⁰¹²³⁴-⁹]|\[[\d,–-]{1,12}\]){0,6}+)(?=\s+(?P<next>\S{1,40}))
+)"""
+_RARE_STOPS = "!?…。！？"
+_CANDIDATE = re.compile(f"[.{_RARE_STOPS}]{_AFTER_STOP}", re.VERBOSE)
+_FULL_STOP = re.compile(rf"\.{_AFTER_STOP}", re.VERBOSE)
 _DETACHED_CLOSERS = re.compile(r"(?:\s+(?:''|[”’)\]]|-rrb-)(?!\S))+")
 _DETACHED_QUOTE = re.compile(r"""\s+(["'])(?!\S)""")
 _OPENERS = "\"'“‘«([{`*_¿¡"
@@ -29,6 +31,7 @@ _CAPITAL_START = re.compile(r"\.(?:(?<=[a-z]{3}\.)|(?<=[a-z] \.))\s+[A-Z]")
 _LOWER_START = re.compile(r"\.(?:(?<=[a-z]{3}\.)|(?<=[a-z] \.))\s+[a-z]")
 _SHORTENED = abbreviations.NEVER_FINAL.union(abbreviations.BEFORE_LABEL, abbreviations.MAYBE_FINAL, ascii_lowercase)
 _LONGEST_MARKER = 12  # No abbreviation is as long either.
+_PLAIN_AFTER = _LONGEST_MARKER
 _LONGEST_WORD = 40
 _LONGEST_ASIDE = 150
 
@@ -43,9 +46,10 @@ class RuleSplitter(Splitter):
 
     def split(self, text: str) -> list[Span]:
         cased = _starts_with_capitals(text)
+        candidates = _CANDIDATE if any(map(text.__contains__, _RARE_STOPS)) else _FULL_STOP
         spans = []
         for start, end in passages(text, self.line_breaks):
-            for cut in _sentence_ends(text, start, end, cased):
+            for cut in _sentence_ends(text, candidates.finditer(text, start, end), start, end, cased):
                 spans.append((start, cut))
                 start = cut
             spans.append((start, end))
@@ -65,31 +69,24 @@ def _starts_with_capitals(text: str) -> bool:
     return capitals >= lower if capitals or lower > 1 else not sample.islower()
 
 
-def _sentence_ends(text: str, passage: int, end: int, cased: bool) -> Iterator[int]:
-    start, bracketed = passage, text.find("(", passage, end) >= 0
-    for match in _CANDIDATE.finditer(text, passage, end):
-        cut = match.end()
+def _sentence_ends(text: str, candidates: Iterator[re.Match[str]], start: int, end: int, cased: bool) -> Iterator[int]:
+    for match in candidates:
+        (at, cut), following = match.span(), match["next"]
         if cut <= start:
             continue
-        if _is_plain(text, start, match):
-            if bracketed and _inside_aside(text, start, match):
+        # Most are a lone stop between an ordinary word and a capital.
+        plain = cut == at + 1 and at - start >= _PLAIN_AFTER and text[at] == "." and following[0].isupper()
+        word = text[at - _LONGEST_MARKER : at].rpartition(" ")[2] if plain else ""
+        if word.isalnum() and word.lower() not in _SHORTENED:
+            if text.rfind("(", start, cut) > text.rfind(")", start, cut) and _inside_aside(text, start, match):
                 continue
-        elif match["next"]:
+        elif following:
             if not _ends_sentence(text, start, match, cased):
                 continue
             if text[match.start() - 1].isspace():
                 cut = _past_detached_closers(text, start, cut, end)
         yield cut
         start = cut
-
-
-def _is_plain(text: str, start: int, match: re.Match[str]) -> bool:
-    """Whether it is a lone stop between an ordinary word and a capital, as most are. These skip `_ends_sentence`."""
-    at = match.start()
-    if match[0] != "." or at - start < _LONGEST_MARKER or not match["next"][0].isupper():
-        return False
-    word = text[at - _LONGEST_MARKER : at].rpartition(" ")[2]
-    return word.isalnum() and word.lower() not in _SHORTENED
 
 
 def _ends_sentence(text: str, start: int, match: re.Match[str], cased: bool) -> bool:
@@ -118,6 +115,7 @@ def _is_lower_case_name(word: str) -> bool:
     return any(letter.isupper() or letter.isdigit() for letter in word[1:3])
 
 
+@lru_cache(maxsize=50_000)
 def _is_abbreviated(word: str, following: str, cased: bool) -> bool:
     """Whether the stop after `word` belongs to the word alone."""
     word = re.split(r"[-–—/(\[]", word)[-1] if not word.isalpha() else word

@@ -12,6 +12,8 @@ Span = tuple[int, int]
 LineBreaks = Literal["auto", "always", "never"]
 """Whether a single newline ends a sentence. A blank line always does."""
 
+_BLANK = frozenset(["\ufeff", *filter(str.isspace, map(chr, range(0x3001)))])  # No space comes later in Unicode.
+
 
 class Splitter(Component, ABC):
     """Finds the sentences of a text."""
@@ -28,9 +30,9 @@ def trimmed(text: str, spans: Iterable[Span]) -> list[Span]:
     """Take white space and byte-order marks off the edges of each span, and drop empty spans."""
     kept = []
     for start, end in spans:
-        while start < end and (text[start].isspace() or text[start] == "\ufeff"):
+        while start < end and text[start] in _BLANK:
             start += 1
-        while start < end and (text[end - 1].isspace() or text[end - 1] == "\ufeff"):
+        while start < end and text[end - 1] in _BLANK:
             end -= 1
         if start < end:
             kept.append((start, end))

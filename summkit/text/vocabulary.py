@@ -3,6 +3,7 @@
 import hashlib
 from collections.abc import Iterable, Sequence
 from functools import cached_property
+from itertools import repeat
 
 import numpy as np
 
@@ -16,7 +17,7 @@ class Vocabulary:
         return len(self.words)
 
     def ids(self, words: Iterable[str], missing: int) -> np.ndarray:
-        return np.array([self._ids.get(word, missing) for word in words], dtype=np.int32)
+        return np.fromiter(map(self._ids.get, words, repeat(missing)), np.int32)
 
     @cached_property
     def digest(self) -> str:

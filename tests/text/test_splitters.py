@@ -123,7 +123,7 @@ PHRASES = [
     st.lists(st.sampled_from([*PHRASES, *[". The", ". Smith", ". 3", ". it"] * 2, *PIECES]), min_size=12).map("".join)
 )
 def test_the_short_cut_for_plain_stops_changes_nothing(text):
-    with mock.patch("summkit.text.rule_splitter._is_plain", return_value=False):
+    with mock.patch("summkit.text.rule_splitter._PLAIN_AFTER", len(text)):
         expected = split(text)
     assert split(text) == expected
 
