@@ -27,6 +27,19 @@ def percentage(share: float) -> str:
     return f"{share:.0%}" if share >= 0.01 else "under 1%"
 
 
+def duration(seconds: float) -> str:
+    """Of an estimate, so in one unit."""
+    for unit, length in (("days", 86_400), ("hours", 3600), ("minutes", 60)):
+        if seconds >= 2 * length:
+            return f"about {seconds / length:,.0f} {unit}"
+    return "a minute or two"
+
+
+def size(count: float) -> str:
+    """Of that many bytes."""
+    return f"{count / 1e9:,.1f} GB" if count >= 1e9 else f"{max(count / 1e6, 1):.0f} MB"
+
+
 def note(message: str) -> None:
     _stderr.print(printable(message))
 

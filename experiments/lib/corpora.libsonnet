@@ -13,7 +13,7 @@ local sources = import 'sources.libsonnet';
   },
   bigpatent: {
     data: sources.bigpatent,
-    model+: { max_sentences: 300, word2vec: { max_tokens: 15e6 } },
+    model+: { max_sentences: 300, word2vec+: { max_tokens: 15e6 } },
     stages+: {
       supervised+: { batch_size: 8, target_steps: 300, epoch_range: [2, 6] },
       actor_critic+: { batch_size: 8, rollouts: 4, target_steps: 150, epoch_range: [0.5, 4], optimizer+: { lr: 2e-4 } },

@@ -4,6 +4,7 @@ local basic = {
   format_version: 1,
   model: {
     type: 'extractive',
+    word2vec: { threads: 'auto' },
     sentence_encoder: { type: 'cnn_mean' },
     document_encoder: { type: 'bilstm' },
     fusion: { type: 'none' },

@@ -8,6 +8,7 @@ from summkit.config.options import REQUIRED, options_of
 from summkit.config.spec import Spec, to_json
 
 _ABSENT = object()
+_ONLY_SPEED = ("model.word2vec.threads",)
 
 
 def default_keys(value: Any, default: Any = REQUIRED, key: str = "") -> set[str]:
@@ -25,7 +26,7 @@ def differences(
     before: Any, after: Any, defaults: Container[str] = (), free: Container[str] = (), key: str = ""
 ) -> Iterator[str]:
     """Keys in `free` may differ. An option that only one side has makes no difference if null or among `defaults`."""
-    if key in free or (key in defaults and _ABSENT in (before, after)):
+    if key in free or key in _ONLY_SPEED or (key in defaults and _ABSENT in (before, after)):
         return
     old, new = _items(before), _items(after)
     if old and new and type(before) is type(after) and (isinstance(before, Mapping) or len(old) == len(new)):

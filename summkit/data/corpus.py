@@ -2,9 +2,9 @@
 
 import os
 from collections import Counter
-from collections.abc import Callable, Container, Iterable, Iterator, Sequence
+from collections.abc import Callable, Container, Iterator, Sequence
 from contextlib import contextmanager
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import combinations, count
 from pathlib import Path
 from typing import Any
@@ -16,29 +16,28 @@ from summkit import console
 from summkit.config import Spec
 from summkit.data import shard_files
 from summkit.data.arrow import list_column, map_columns, write_columns
-from summkit.data.batching import chunks
 from summkit.data.dataset import Dataset
-from summkit.data.example import Example, characters
 from summkit.data.featurizer import Featurizer
-from summkit.data.identity import digest, missing_part, open_reader, rows_digest, source_digest
+from summkit.data.identity import digest, open_reader, rows_digest, source_digest
+from summkit.data.parts import parts_of
 from summkit.data.readers.base import SPLITS, Reader
+from summkit.data.sampling import Sampled
 from summkit.data.shard import Shard
+from summkit.data.split_writer import SplitWriter
 from summkit.data.teaching import Teaching
 from summkit.data.word_counts import WordCounts, merge_word_counts
 from summkit.errors import SummkitError
 from summkit.files import read_json, write_json
+from summkit.runtime.processes import Map
 from summkit.text import Document, Splitter
 
 # Raise this with any change to rows, tokens, features or the files. Old entries are then ignored; runs still resume.
 CACHE_VERSION = 3
 
 SHARD_CHARACTERS = 8_000_000
-_SHARD_ROWS = 20_000
 _MANIFEST = "corpus.json"
+_COMMIT = "commit.json"
 _TEACH = "To have a model write the summaries, add --teacher MODEL."
-
-Map = Callable[[Callable[[Any], Any], Iterable[Any]], Iterable[Any]]
-"""Calls a function on each item, in any order and on any machine that sees the cache, as `map` does here."""
 
 
 def default_cache() -> Path:
@@ -63,6 +62,12 @@ class Corpus:
         """The `rows_digest`. The first release's entries lack it, and are opened only for their texts."""
         self.totals: dict[str, dict[str, int]] = manifest["splits"]
         """For each split, its counts of shards, documents, sentences, words, skipped rows, copies and `taught` rows."""
+        self.notes: list[str] = manifest.get("notes", [])
+        """How the rows were chosen, where they are a sample."""
+        numbered = {
+            split: [f"{split}-{n:05}.arrow" for n in range(each["shards"])] for split, each in self.totals.items()
+        }
+        self._shard_names: dict[str, list[str]] = manifest.get("shards", numbered)
 
     @classmethod
     def prepare(
@@ -75,23 +80,21 @@ class Corpus:
     ) -> "Corpus":
         """Find the corpus in `cache`, or put it there. An interrupted call keeps its finished shards."""
         origin = source_digest(source, bool(teacher))
-        folder = cache / cache_key(origin, splitter.config(), *([teacher.identity()] if teacher else []))
+        folder = _folder(cache, origin, splitter, teacher)
         if not (folder / _MANIFEST).exists():
+            reader = open_reader(source, bool(teacher))
+            reader._hub_commit()
             with _locked(folder):
                 if not (folder / _MANIFEST).exists():
-                    # A teacher may now write what it didn't before, which would move the shards' bounds.
-                    for leftover in folder.glob("text/*" if teacher else "text/.*.partial"):
-                        leftover.unlink()
-                    reader = open_reader(source, bool(teacher))
-                    totals = {
-                        split: _write_split(reader, split, splitter, folder, map_function, teacher)
-                        for split in reader.splits()
-                    }
-                    _count_copies(folder, totals)
-                    rows = rows_digest({split: _column(folder, split, totals, "digest").tolist() for split in totals})
                     about = {"format_version": CACHE_VERSION, "source": source.config(), "splitter": splitter.config()}
-                    write_json(folder / _MANIFEST, about | {"digest": origin, "rows": rows, "splits": totals})
+                    written = _write_text(reader, splitter, folder / "text", map_function, teacher)
+                    write_json(folder / _MANIFEST, about | {"digest": origin} | written)
         return cls(folder, map_function)
+
+    @staticmethod
+    def location(source: Spec[Reader], splitter: Spec[Splitter], cache: Path) -> Path:
+        """Where `prepare` puts it, without a teacher."""
+        return _folder(cache, source_digest(source), splitter, None)
 
     @classmethod
     def find(cls, folder: Path) -> "Corpus | None":
@@ -102,7 +105,7 @@ class Corpus:
         return wanted if self.totals.get(wanted, {}).get("documents") else "validation"
 
     def shard_paths(self, split: str) -> list[Path]:
-        return [_shard_path(self.folder, split, number) for number in range(self.totals[split]["shards"])]
+        return [self.folder / "text" / name for name in self._shard_names[split]]
 
     def shards(self, split: str) -> Iterator[Shard]:
         return map(shard_files.read_shard, self.shard_paths(split))
@@ -128,7 +131,7 @@ class Corpus:
     def word_counts(self) -> WordCounts:
         """Of the training documents."""
         files = [shard_files.words_file(path) for path in self.shard_paths("train")]
-        return WordCounts.read(self.derived("counts", None, ".arrow", lambda path: merge_word_counts(files, path)))
+        return WordCounts.read(self.derived("counts", None, ".arrow", partial(merge_word_counts, files, self.map)))
 
     def dataset(self, split: str, featurizers: Sequence[Featurizer]) -> Dataset:
         """The split's features, computing those that the cache lacks."""
@@ -140,7 +143,7 @@ class Corpus:
 
         if unfinished():
             with _locked(self.folder), console.progress(f"Features of {split}", len(unfinished())) as advance:
-                for _ in self.map(_write_features, ((path, targets) for path in unfinished())):
+                for _ in self.map(partial(_write_features, targets), unfinished()):
                     advance()
         files = [[folder / path.name for folder in targets] for path in paths]
         return Dataset(files, [shard_files.sentence_counts(path) for path in paths])
@@ -165,61 +168,58 @@ def _locked(folder: Path) -> Iterator[None]:
         lock.release()
 
 
-def _shard_path(folder: Path, split: str, number: int) -> Path:
-    return folder / "text" / f"{split}-{number:05}.arrow"
+def _folder(cache: Path, origin: str, splitter: Spec[Splitter], teacher: Teaching | None) -> Path:
+    return cache / cache_key(origin, splitter.config(), *([teacher.identity()] if teacher else []))
 
 
-def _write_split(
-    reader: Reader, split: str, splitter: Spec[Splitter], folder: Path, map_function: Map, teacher: Teaching | None
-) -> Any:
-    totals = Counter(shards=0, documents=0, without_document=0, without_summary=0)
+def _write_text(
+    reader: Reader, splitter: Spec[Splitter], folder: Path, map_function: Map, teacher: Teaching | None
+) -> dict[str, Any]:
+    """Write every split's shards, and return what the manifest says of them."""
+    files = {split: reader._separable_files(split) for split in reader.splits()}
+    # The Hub's files may have changed since the last try, and a teacher may now write what it didn't before.
+    commit, record = reader._hub_commit(), folder / _COMMIT
+    outdated = teacher or not record.exists() or read_json(record) != commit
+    for leftover in folder.glob("*" if outdated else ".*.partial"):
+        leftover.unlink(missing_ok=True)
+    write_json(record, commit)
 
-    def usable(example: Example) -> bool:
-        if part := missing_part(example, split):
-            totals[f"without_{part}"] += 1
-        return not part
+    totals, names, notes = dict[str, Counter[str]](), dict[str, list[str]](), list[str]()
+    for split, parts in {split: None if teacher else parts_of(each) for split, each in files.items()}.items():
+        writer, taught = SplitWriter(folder, split, splitter, SHARD_CHARACTERS), Counter[str]()
+        rows = sum(part.extent.rows or 0 for part in parts or ())
+        with console.progress(f"Reading {split}", rows or None) as advance:
+            if parts and writer.suits(parts):
+                counted = writer.from_parts(parts, map_function, advance)
+            else:
+                examples = reader.read(split)
+                examples = teacher.fill(examples, folder.parents[1], taught) if teacher else examples
+                counted = writer.from_rows(examples, map_function, advance)
+        counted.update(taught)
+        if not counted["shards"] and split != "test":
+            raise SummkitError(
+                f"The {split} split has no row with both a document and a summary. {_TEACH * (not teacher)}".strip()
+            )
+        totals[split], names[split] = counted, writer.shard_names()
+        if len(names[split]) != counted["shards"]:
+            raise SummkitError(f"{folder} has other {split} shards than were written. Delete it, and run again.")
+        read = counted["documents"] + counted["without_document"] + counted["without_summary"]
+        # Where one file holds all the splits, any of them may fall short of the limit and yet be cut.
+        if isinstance(reader, Sampled) and (read == reader.limit or reader.source.unsplit()):
+            notes.append(reader.describe(split, read))
 
-    def jobs() -> Iterator[tuple[Path, list[Example], Spec[Splitter]]]:
-        rows = reader.read(split)
-        examples = filter(usable, teacher.fill(rows, folder.parent, totals) if teacher else rows)
-        for chunk in chunks(examples, characters, SHARD_CHARACTERS, _SHARD_ROWS):
-            path = _shard_path(folder, split, totals["shards"])
-            totals["shards"] += 1
-            if not path.exists():
-                yield path, chunk, splitter
+    def column(split: str, name: str) -> np.ndarray:
+        columns = (map_columns(folder / shard)[name].to_numpy().copy() for shard in names[split])
+        return np.concatenate([np.empty(0, np.uint64), *columns])
 
-    with console.progress(f"Reading {split}") as advance:
-        for rows in map_function(_write_shard, jobs()):
-            advance(rows)
-    if not totals["shards"] and split != "test":
-        raise SummkitError(
-            f"The {split} split has no row with both a document and a summary. {_TEACH * (not teacher)}".strip()
-        )
-    for number in range(totals["shards"]):
-        totals.update(shard_files.shard_totals(_shard_path(folder, split, number)))
-    return totals
-
-
-def _column(folder: Path, split: str, totals: dict[str, Any], name: str) -> np.ndarray:
-    paths = (_shard_path(folder, split, number) for number in range(totals[split]["shards"]))
-    return np.concatenate([np.empty(0, np.uint64), *(map_columns(path)[name].to_numpy() for path in paths)])
-
-
-def _count_copies(folder: Path, totals: dict[str, Any]) -> None:
-    """Note how many of each held-out split's documents an earlier split has too."""
-    keys = {split: _column(folder, split, totals, "key") for split in SPLITS if split in totals}
+    keys = {split: column(split, "key") for split in SPLITS if split in totals}
     for earlier, later in combinations(keys, 2):
         totals[later][f"also_in_{earlier}"] = int(np.isin(keys[later], keys[earlier]).sum())
+    digests = {split: column(split, "digest").tolist() for split in totals}
+    return {"rows": rows_digest(digests), "splits": totals, "notes": notes, "shards": names}
 
 
-def _write_shard(job: tuple[Path, list[Example], Spec[Splitter]]) -> int:
-    path, examples, splitter = job
-    shard_files.write_shard(path, examples, splitter.build())
-    return len(examples)
-
-
-def _write_features(job: tuple[Path, dict[Path, Featurizer]]) -> None:
-    path, targets = job
+def _write_features(targets: dict[Path, Featurizer], path: Path) -> None:
     shard = shard_files.read_shard(path)
     for folder, featurizer in targets.items():
         if not (folder / path.name).exists():

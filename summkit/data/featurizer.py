@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from summkit.data.shard import Shard
+from summkit.text.vocabulary import Vocabulary
 
 Features = dict[str, np.ndarray]
 """One document's features, each a flat array."""
@@ -24,6 +25,17 @@ class Featurizer(ABC):
     @abstractmethod
     def __call__(self, shard: Shard) -> Iterator[Features]:
         """Yield the features of each of the shard's documents."""
+
+
+class VocabularyFeaturizer(Featurizer):
+    """One that depends only on a vocabulary, and on how many sentences are read."""
+
+    def __init__(self, vocabulary: Vocabulary, max_sentences: int) -> None:
+        self.vocabulary = vocabulary
+        self.max_sentences = max_sentences
+
+    def settings(self) -> Any:
+        return [self.vocabulary.digest, self.max_sentences]
 
 
 def featurize(shard: Shard, featurizers: Iterable[Featurizer]) -> Sequence[Features]:

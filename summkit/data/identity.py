@@ -2,15 +2,19 @@
 
 import hashlib
 import json
+import re
 from collections.abc import Iterable, Mapping
 from typing import Any
 
 from summkit.config import Spec
 from summkit.data.example import Example
 from summkit.data.readers import Reader
+from summkit.data.sampling import Sampled
+from summkit.data.spacing import Spaced
 from summkit.text.document import as_string
 
 _DIGITS = 16
+_VISIBLE = re.compile(r"[^\s\ufeff]")
 
 
 def digest(*values: Any) -> str:
@@ -19,7 +23,7 @@ def digest(*values: Any) -> str:
 
 def missing_part(example: Example, split: str) -> str | None:
     """Why training leaves a row out, if it does. An empty test document stays, and scores zero, as in `evaluate`."""
-    if split != "test" and not as_string(example.document).replace("\ufeff", "").strip():
+    if split != "test" and not _VISIBLE.search(as_string(example.document)):
         return "document"
     return None if example.references else "summary"
 
@@ -29,9 +33,9 @@ def row_digest(example: Example) -> int:
     return int(digest(example.document, example.references, *example.request._given.values()), 16)
 
 
-def document_key(text: str) -> int:
+def document_key(text: Spaced) -> int:
     """The same for copies that differ only in letter case and spacing."""
-    return int.from_bytes(hashlib.sha256("".join(text.lower().split()).encode(errors="replace")).digest()[:8])
+    return int.from_bytes(hashlib.sha256(text.letters()).digest()[:8])
 
 
 def rows_digest(splits: Mapping[str, Iterable[int]]) -> str:
@@ -57,9 +61,12 @@ def open_reader(source: Spec[Reader], taught: bool) -> Reader:
     reader = source.build()
     if taught:
         reader._spare_summaries()
-    return reader
+    return Sampled(reader, reader._sample_limit) if reader._sample_limit else reader
 
 
 def source_digest(source: Spec[Reader], taught: bool = False) -> str:
     """Of the files and how they are read, without parsing them. It is all that format 1 stored of its data."""
-    return digest(source.type, open_reader(source, taught).fingerprint())
+    reader = open_reader(source, taught)
+    if isinstance(reader, Sampled) and not reader._is_on_hub():  # Its files may be huge, and it is not.
+        return digest(source.type, read_rows_digest(reader))
+    return digest(source.type, reader.fingerprint())

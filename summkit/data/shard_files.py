@@ -1,7 +1,10 @@
 """A shard's two files in the cache: its rows, and its words with their counts."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from itertools import chain, groupby, islice
+from operator import itemgetter
 from pathlib import Path
 from typing import Any
 
@@ -9,9 +12,11 @@ import numpy as np
 import pyarrow as pa
 
 from summkit.data.arrow import ListColumn, list_column, map_columns, write_columns
+from summkit.data.batching import chunks
 from summkit.data.example import Example, as_document
 from summkit.data.identity import document_key, row_digest
 from summkit.data.shard import Sentences, Shard
+from summkit.data.spacing import Spaced
 from summkit.text import Document, Request, Splitter
 from summkit.text.document import LIST_OF_TEXTS
 
@@ -27,26 +32,26 @@ def write_shard(path: Path, examples: Sequence[Example], splitter: Splitter) -> 
     sources = [source.tokens for source in shard.sources]
     in_documents = np.zeros(len(shard.words), dtype=np.int64)
     for tokens in sources:
-        in_documents[tokens] += 1  # Once, however often a token repeats.
+        in_documents[tokens.astype(np.intp)] += 1  # Once, however often a token repeats.
     words = {
         "word": pa.array(shard.words, pa.large_string()),
         "count": np.bincount(np.concatenate(sources), minlength=len(shard.words)),
         "documents": in_documents,
     }
     write_columns(words_file(path), words)
+    measured = [(document_key(text), text.word_count()) for text in (Spaced(each.text) for each in documents)]
     rows = {
-        "id": pa.array([str(example.id) for example in examples], pa.string()),
         "digest": np.array(list(map(row_digest, examples)), dtype=np.uint64),
-        "key": np.array([document_key(document.text) for document in documents], dtype=np.uint64),
+        "key": np.array([key for key, _ in measured], dtype=np.uint64),
         "document": pa.array([document.text for document in documents], pa.large_string()),
         "references": pa.array([document.references for document in documents], pa.list_(pa.string())),
         "focus": pa.array([example.request.focus for example in examples], pa.string()),
-        "spans": list_column([np.array(document.spans, dtype=np.int32).ravel() for document in documents]),
+        "spans": list_column([np.fromiter(chain.from_iterable(document.spans), np.int32) for document in documents]),
         "tokens": list_column(sources),
         "lengths": list_column([source.lengths for source in shard.sources]),
         "summary_tokens": list_column([summary.tokens for summary in shard.summaries]),
         "summary_lengths": list_column([summary.lengths for summary in shard.summaries]),
-        "words": np.array([len(document.text.split()) for document in documents]),
+        "words": np.array([count for _, count in measured]),
         "lists_of_texts": np.array([LIST_OF_TEXTS in document.warnings for document in documents], dtype=np.int8),
         "summary_words": np.array([len(document.references[0].split()) for document in documents]),
     }
@@ -69,6 +74,29 @@ class StoredDocuments(Sequence[Document]):
         # The first release's entries, which are still opened for their texts, lack this column.
         focus = self.columns["focus"][row].as_py() if "focus" in self.columns.schema.names else None
         return Document(text, spans, self.columns["references"][row].as_py(), request=Request(focus))
+
+
+@dataclass(frozen=True)
+class Slice:
+    """Some documents of a shard. It is small enough to send to any process that sees the cache."""
+
+    path: Path
+    rows: range
+    with_queries: bool
+
+    def documents(self) -> list[Document]:
+        documents = map(StoredDocuments(self.path).__getitem__, self.rows)
+        return [each if self.with_queries else replace(each, request=Request()) for each in documents]
+
+
+def slices(paths: Iterable[Path], words: int, with_queries: bool, first: int | None = None) -> list[Slice]:
+    """Of about that many words each. With `first`, they cover only that many documents."""
+    counts = ((path, row, size) for path in paths for row, size in enumerate(map_columns(path)["words"].to_pylist()))
+    return [
+        Slice(path, range(rows[0][1], rows[-1][1] + 1), with_queries)
+        for path, of_shard in groupby(islice(counts, first), itemgetter(0))
+        for rows in chunks(of_shard, itemgetter(2), words, words)
+    ]
 
 
 def read_shard(path: Path) -> Shard:

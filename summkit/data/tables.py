@@ -31,13 +31,13 @@ def read_rows(
     paths: Iterable[Path], fields: Fields, encoding: str = "utf-8", on_error: OnError = None
 ) -> Iterator[Row]:
     """Stream the rows of the files, numbered as one table."""
+    records = (record for path in paths for record in table_records(path, fields, encoding))
+    return rows_of(records, fields, on_error)
 
-    def records() -> Records:
-        for path in paths:
-            check_table(path)
-            yield from _FORMATS[format_suffix(path)](path, fields, encoding)
 
-    return rows_of(records(), fields, on_error)
+def table_records(path: Path, fields: Fields, encoding: str) -> Records:
+    check_table(path)
+    return _FORMATS[format_suffix(path)](path, fields, encoding)
 
 
 def rows_of(records: Records, fields: Fields, on_error: OnError = None) -> Iterator[Row]:

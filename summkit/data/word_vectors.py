@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from itertools import cycle
 from pathlib import Path
+from typing import Literal
 
 import numpy as np
 
@@ -14,16 +15,24 @@ from summkit.files import replacing
 from summkit.text.vocabulary import Vocabulary
 
 _LONGEST_TEXT = 10_000  # gensim ignores the words past this.
+_FEW_TOKENS = 3_000_000
+_MOST_THREADS = 16  # More would wait for the one that feeds them.
 
 
 class Word2Vec(Configurable):
     """Skip-gram vectors. Training ends after `epochs` passes or `max_tokens` tokens, whichever is first.
 
-    With more than one thread, gensim's result differs from run to run.
+    With more than one thread, gensim's result differs from run to run. `auto` is one for a small corpus, and else
+    one for each core.
     """
 
     def __init__(
-        self, *, epochs: Count = 5, max_tokens: Count = 30_000_000, window: Count = 5, threads: Count = 1
+        self,
+        *,
+        epochs: Count = 5,
+        max_tokens: Count = 30_000_000,
+        window: Count = 5,
+        threads: Count | Literal["auto"] = 1,
     ) -> None:
         self.epochs = epochs
         self.max_tokens = max_tokens
@@ -32,16 +41,23 @@ class Word2Vec(Configurable):
 
     def vectors(self, corpus: Corpus, vocabulary: Vocabulary, size: int) -> np.ndarray:
         """(words, size), with zeros for the words that the corpus lacks."""
+        total = min(self.max_tokens, self.epochs * corpus.totals["train"]["tokens"])
+        alone = total <= _FEW_TOKENS if self.threads == "auto" else self.threads == 1
 
         def write(path: Path) -> None:
-            vectors = self._train(corpus, vocabulary, size)
+            vectors = self._train(corpus, vocabulary, size, total, 1 if alone else self._many_threads())
             with replacing(path) as scratch, scratch.open("wb") as file:
                 np.save(file, vectors.astype(np.float16))
 
-        settings = [vocabulary.digest, size, self.epochs, self.max_tokens, self.window]
+        settings = [vocabulary.digest, size, self.epochs, self.max_tokens, self.window, *["threads"] * (not alone)]
         return np.load(corpus.derived("word2vec", settings, ".npy", write)).astype(np.float32)
 
-    def _train(self, corpus: Corpus, vocabulary: Vocabulary, size: int) -> np.ndarray:
+    def _many_threads(self) -> int:
+        import loky
+
+        return min(loky.cpu_count(), _MOST_THREADS) if self.threads == "auto" else self.threads
+
+    def _train(self, corpus: Corpus, vocabulary: Vocabulary, size: int, total: int, threads: int) -> np.ndarray:
         import gensim
 
         counted = corpus.word_counts
@@ -50,9 +66,8 @@ class Word2Vec(Configurable):
         vectors = np.zeros((len(vocabulary), size), dtype=np.float32)
         if len(counts) < 2:
             return vectors
-        model = gensim.models.Word2Vec(vector_size=size, window=self.window, sg=1, min_count=1, workers=self.threads)
+        model = gensim.models.Word2Vec(vector_size=size, window=self.window, sg=1, min_count=1, workers=threads)
         model.build_vocab_from_freq(counts)
-        total = min(self.max_tokens, self.epochs * corpus.totals["train"]["tokens"])
         model.train(_Texts(corpus, total), total_words=total, epochs=1)
         vectors[vocabulary.ids(model.wv.index_to_key, missing=-1)] = model.wv.vectors
         return vectors

@@ -1,20 +1,19 @@
-"""`map` over Ray's tasks, for preparing a corpus."""
+"""`map` over Ray's tasks, for preparing a corpus and for scoring a model."""
 
 from concurrent.futures import Future
-from typing import Any
 
-from summkit.data.corpus import Map
 from summkit.runtime.parcel import Parcel
-from summkit.runtime.processes import attempt, bounded
+from summkit.runtime.processes import Map, attempt, bounded
 
 
-def ray_map(workers: int) -> Map:
-    """Keep `workers` Ray tasks busy."""
+def ray_map(workers: int, cpus: int = 1, gpus: int = 0) -> Map:
+    """Keep `workers` Ray tasks busy, each with that many cores and GPUs."""
     import ray
 
-    task = ray.remote(attempt)
+    # By default a task with a GPU gets a new process, and so would load its model again.
+    task = ray.remote(num_cpus=cpus, num_gpus=gpus, max_calls=0)(attempt)
 
-    def submit(parcel: Parcel) -> Future[Any]:
-        return task.remote(parcel).future()
+    def submit(parcel: Parcel) -> Future[object]:
+        return task.remote(parcel.open).future()
 
-    return lambda function, items: bounded(submit, function, items, 2 * workers)
+    return lambda function, items: bounded(submit, (Parcel(function, item) for item in items), 2 * workers)

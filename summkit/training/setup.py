@@ -8,8 +8,9 @@ import torch
 from torch import Tensor
 
 from summkit import console
-from summkit.data.corpus import Corpus, Map
+from summkit.data.corpus import Corpus
 from summkit.errors import SummkitError
+from summkit.runtime.processes import Map
 from summkit.summarizer.archive import Archive
 from summkit.summarizer.assets import Assets
 from summkit.summarizer.locations import require_archive

@@ -20,6 +20,7 @@ def split_rows(setup: Setup) -> Iterator[list[str]]:
 
 def omissions(setup: Setup) -> Iterator[str]:
     """Every way in which the run uses less than it was given, or more."""
+    yield from setup.corpus.notes
     for split, totals in setup.corpus.totals.items():
         for part in ("document", "summary"):
             if skipped := totals[f"without_{part}"]:

@@ -14,6 +14,7 @@ from summkit.data import shard_files
 from summkit.data.corpus import Corpus
 from summkit.data.interning import number_tokens
 from summkit.data.readers import Reader
+from summkit.data.spacing import Spaced
 from summkit.data.word_vectors import Word2Vec
 from summkit.extractive.word_ids import WordIds
 from summkit.testing.planted import THEMES, write_planted_corpus
@@ -103,7 +104,7 @@ def test_word2vec_puts_words_of_one_theme_together():
     assert not absent.any()
 
 
-@given(st.lists(st.text(st.characters() | st.sampled_from("aZ9_ .\n\0İΣ\ud800"), max_size=12), max_size=8))
+@given(st.lists(st.text(st.characters() | st.sampled_from("aZ9_ .\n\0İΣé—\xa0\u2003\ud800"), max_size=12), max_size=8))
 def test_tokenizing_many_sentences_equals_tokenizing_each(sentences):
     with mock.patch("summkit.data.interning._CHARACTERS_AT_ONCE", 20):
         words, tokens, lengths = number_tokens(sentences)
@@ -111,3 +112,29 @@ def test_tokenizing_many_sentences_equals_tokenizing_each(sentences):
     assert lengths.tolist() == list(map(len, expected))
     assert [words[token] for token in tokens] == [token for sentence in expected for token in sentence]
     assert words == list(dict.fromkeys(token for sentence in expected for token in sentence))
+
+
+@given(st.text(st.characters() | st.sampled_from("aZ \n\x1c\xa0\u2003\u3000İΣσÉ?\ud800"), max_size=30))
+def test_words_and_letters_from_bytes_equal_those_of_the_text(text):
+    assert Spaced(text).word_count() == len(text.split())
+    assert Spaced(text).letters() == "".join(text.lower().split()).encode(errors="replace")
+
+
+def test_counts_merged_in_groups_equal_those_merged_at_once(planted, small_shards, monkeypatch):
+    whole = prepare(planted).word_counts
+    monkeypatch.setattr("summkit.data.word_counts._FILES_A_JOB", 3)
+    corpus = prepare(planted, cache="groups")
+    assert (corpus.word_counts.words, corpus.word_counts.counts.tolist()) == (whole.words, whole.counts.tolist())
+    assert [path.name for path in corpus.folder.glob("counts-*/*.arrow")] == ["counts.arrow"]
+
+
+def test_word2vec_takes_every_core_only_for_much_text(planted, monkeypatch):
+    corpus, vocabulary, threads = prepare(planted), Vocabulary(["the", "ferry"]), []
+    monkeypatch.setattr("loky.cpu_count", lambda: 5)
+    monkeypatch.setattr(Word2Vec, "_train", lambda *arguments: threads.append(arguments[-1]) or np.zeros(1))
+    Word2Vec(threads="auto").vectors(corpus, vocabulary, 4)
+    monkeypatch.setattr("summkit.data.word_vectors._FEW_TOKENS", 100)
+    Word2Vec(threads="auto").vectors(corpus, vocabulary, 4)
+    Word2Vec(threads="auto", window=2).vectors(corpus, vocabulary, 4)
+    Word2Vec(threads=1, window=2).vectors(corpus, vocabulary, 4)  # It is not given the vectors of many threads.
+    assert threads == [1, 5, 5, 1]

@@ -1,13 +1,14 @@
 """BigPatent (Sharma et al. 2019)."""
 
 from collections.abc import Iterable, Iterator
+from functools import partial
 from pathlib import Path
 
 from summkit.data.example import Example
 from summkit.data.fields import Fields
 from summkit.data.json_tables import json_lines
+from summkit.data.parts import SourceFile, local_file, read_files
 from summkit.data.readers.base import LayoutReader, Reader
-from summkit.data.tables import rows_of
 
 _FOLDERS = {"train": "train", "validation": "val", "test": "test"}
 _FIELDS = Fields("description", "abstract", "publication_number")
@@ -21,18 +22,21 @@ class BigPatentReader(LayoutReader):
 
     @classmethod
     def recognises(cls, path: Path) -> bool:
-        return any(_files(path, split) for split in _FOLDERS)
+        return any(_split_files(path, split) for split in _FOLDERS)
 
     def splits(self) -> list[str]:
-        return [split for split in _FOLDERS if _files(self.path, split)]
+        return [split for split in _FOLDERS if _split_files(self.path, split)]
 
     def files(self) -> Iterable[Path]:
-        return [file for split in _FOLDERS for file in _files(self.path, split)]
+        return [file for split in _FOLDERS for file in _split_files(self.path, split)]
 
     def read(self, split: str) -> Iterator[Example]:
-        records = (record for file in _files(self.path, split) for record in json_lines(file, self.encoding))
-        return (row.example() for row in rows_of(records, _FIELDS))
+        return read_files(self._files_in_parts(split))
+
+    def _files_in_parts(self, split: str) -> list[SourceFile]:
+        paths = _split_files(self.path, split)
+        return [local_file(path, _FIELDS, partial(json_lines, path, self.encoding)) for path in paths]
 
 
-def _files(path: Path, split: str) -> list[Path]:
+def _split_files(path: Path, split: str) -> list[Path]:
     return sorted(path.glob(f"{_FOLDERS[split]}/?/[!.]*.gz"))

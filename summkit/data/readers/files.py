@@ -12,6 +12,7 @@ from summkit.config.options import Location
 from summkit.data.example import Example
 from summkit.data.fields import Fields
 from summkit.data.folders import files_in, name_of, warn_of_others
+from summkit.data.parts import SourceFile, local_file
 from summkit.data.readers.base import SPLITS, WHOLE_FILE, Reader, digest_files
 from summkit.data.readers.holdout import Holdout
 from summkit.data.tables import check_table, is_table, read_rows
@@ -46,7 +47,9 @@ class FilesReader(Reader):
         encoding: Encoding = "utf-8",
         validation_share: Annotated[float, Field(gt=0, lt=1)] = 0.1,
         split_seed: int = 0,
+        **common: Any,
     ) -> None:
+        super().__init__(**common)
         self.path = path
         self.fields = Fields(document_field, summary_field, id_field, focus=focus_field, optional=("id", "focus"))
         self.encoding = encoding
@@ -55,7 +58,7 @@ class FilesReader(Reader):
             train = train or path
         self.tables |= {split: [file] for split, file in zip(SPLITS, (train, validation, test), strict=True) if file}
         shares = {"validation": validation_share}
-        self._holdout = Holdout(lambda: self._examples("train"), shares, split_seed, _MOST_HELD_OUT)
+        self._holdout = Holdout(lambda: self._examples("train"), shares, split_seed, _MOST_HELD_OUT, self._sample_limit)
         self.holdout = self._holdout if train and "validation" not in self.tables else None
         self._skipped: list[Path] = []
 
@@ -101,6 +104,11 @@ class FilesReader(Reader):
         if self.holdout and split in ("train", "validation"):
             return self.holdout.read(split)
         return self._examples(split)
+
+    def _files_in_parts(self, split: str) -> list[SourceFile]:
+        if (self.holdout and split in ("train", "validation")) or not all(map(is_table, self.split_files(split))):
+            return []
+        return [local_file(path, self.fields, encoding=self.encoding) for path in self.split_files(split)]
 
     def fingerprint(self) -> Any:
         holdout = self.holdout and [self.holdout.shares, self.holdout.seed]

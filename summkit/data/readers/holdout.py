@@ -1,7 +1,9 @@
 """Splitting rows that come without splits."""
 
 import hashlib
+import math
 from collections.abc import Callable, Iterator
+from itertools import islice
 
 import numpy as np
 
@@ -14,12 +16,19 @@ class Holdout:
     """A seeded split by each document's hash, so that copies of a document stay on one side.
 
     `shares` gives the held-out splits' sizes. Each gets from 1 to `most` distinct documents.
+    With `limit`, only the first rows are shared out: enough to leave training that many.
     """
 
     def __init__(
-        self, rows: Callable[[], Iterator[Example]], shares: dict[str, float], seed: int, most: int | None = None
+        self,
+        rows: Callable[[], Iterator[Example]],
+        shares: dict[str, float],
+        seed: int,
+        most: int | None = None,
+        limit: int | None = None,
     ) -> None:
-        self.rows = rows
+        first = limit and math.ceil(limit / (1 - sum(shares.values()))) + len(shares)
+        self.rows = lambda: islice(rows(), first)
         self.shares = shares
         self.seed = seed
         self.most = most

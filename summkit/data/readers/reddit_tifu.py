@@ -24,7 +24,7 @@ class RedditTifuReader(LayoutReader):
     def __init__(self, *, version: Literal["long", "short"] = "long", split_seed: int = 0, **source: Any) -> None:
         super().__init__(**source)
         self.fields = Fields(_DOCUMENT, "tldr" if version == "long" else "trimmed_title", "id")
-        self.holdout = Holdout(self._posts, {"validation": 0.1, "test": 0.1}, split_seed)
+        self.holdout = Holdout(self._posts, {"validation": 0.1, "test": 0.1}, split_seed, limit=self._sample_limit)
         self.reported = False
 
     @classmethod

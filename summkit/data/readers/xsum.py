@@ -36,7 +36,9 @@ class XSumReader(LayoutReader):
         if not (self.path / _SPLIT_FILE).is_file():
             console.warn(f"{self.path} lacks {_SPLIT_FILE}, so this {split} split is not the official one.")
             shares = {"validation": 0.05, "test": 0.05}
-            return Holdout(lambda: map(self._parse, articles.values()), shares, seed=0).read(split)
+            return Holdout(lambda: map(self._parse, articles.values()), shares, seed=0, limit=self._sample_limit).read(
+                split
+            )
         try:
             names = parse_json(read_text(self.path / _SPLIT_FILE))[split]
         except (ValueError, KeyError) as error:
