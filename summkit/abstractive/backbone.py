@@ -4,15 +4,15 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-import numpy as np
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
 from summkit.abstractive.attention import shared_keys_attention
 from summkit.abstractive.pretrained import check_family
+from summkit.data.featurizer import Features
+from summkit.runtime.collating import collated, padded
 from summkit.runtime.fetching import restore_config
-from summkit.runtime.hardware import send
 
 # Enough for a CPU's matrix products to reach their speed. More only overflow its cache.
 _TOKENS_AT_ONCE = 1024
@@ -43,13 +43,9 @@ class Backbone(nn.Module):
         self.starts_with_cls = config.model_type == "bart"
         self.output_scale = self.hidden_size**-0.5 if getattr(config, "scale_decoder_outputs", False) else 1.0
 
-    def pad(self, rows: Sequence[np.ndarray]) -> tuple[Tensor, Tensor]:
-        """The ids, and where they are real: both (rows, longest)."""
-        sizes = np.array([len(row) for row in rows])
-        real = np.arange(sizes.max()) < sizes[:, None]
-        ids = np.full(real.shape, self.tokens.padding)
-        ids[real] = np.concatenate(rows)
-        return send(ids, self.network.device), send(real, self.network.device)
+    def pad(self, rows: Sequence[Features], name: str) -> tuple[Tensor, Tensor]:
+        """The ids in that feature, and where they are real: both (rows, longest)."""
+        return collated(_padded_ids, rows, self.network.device, name, self.tokens.padding)
 
     def encode(self, ids: Tensor, mask: Tensor) -> tuple[Tensor, Tensor]:
         """The states, and h_CLS: (batch, 1, hidden). Without a first token of that kind, it is their mean."""
@@ -63,6 +59,8 @@ class Backbone(nn.Module):
         return states, (states * mask[..., None]).sum(1, keepdim=True) / mask.sum(1)[:, None, None]
 
     def _encoded(self, ids: Tensor, mask: Tensor) -> Tensor:
+        if self.training:  # Of a plain mask, transformers asks whether it hides anything, and waits for the answer.
+            mask = mask[:, None, None]
         return self.network.get_encoder()(input_ids=ids, attention_mask=mask).last_hidden_state
 
     def _encoded_without_padding(self, ids: Tensor, mask: Tensor) -> Tensor:
@@ -74,8 +72,12 @@ class Backbone(nn.Module):
 
         With a cache, `ids` may have several rows of one token for each row of `memory`.
         """
+        causal = None
+        if self.training and cache is None:  # As for the encoder's.
+            causal = mask.new_ones(1, 1, ids.shape[1], ids.shape[1]).tril_().expand(len(ids), -1, -1, -1)
         return self.network.get_decoder()(
             input_ids=ids,
+            attention_mask=causal,
             encoder_hidden_states=memory,
             encoder_attention_mask=mask[:, None, None],
             cache=cache,
@@ -86,6 +88,10 @@ class Backbone(nn.Module):
         logits = self.network.get_output_embeddings()(states * self.output_scale)
         bias = getattr(self.network, "final_logits_bias", None)
         return logits if bias is None else logits + bias[0]
+
+
+def _padded_ids(rows: Sequence[Features], name: str, padding: int) -> tuple[Tensor, Tensor]:
+    return padded([row[name] for row in rows], padding)
 
 
 def _empty_network(stored: Mapping[str, Any]) -> Any:

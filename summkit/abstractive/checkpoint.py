@@ -102,7 +102,7 @@ class Checkpoint(Abstractor):
 
     def decoder(self, rows: Sequence[Features]) -> CachedDecoder:
         assert self.backbone
-        ids, mask = self.backbone.pad([row["source_ids"] for row in rows])
+        ids, mask = self.backbone.pad(rows, "source_ids")
         states, context = self.backbone.encode(ids, mask)
         return CachedDecoder(self.backbone, None, Memory(states, mask, context, None))
 

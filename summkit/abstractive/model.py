@@ -25,6 +25,7 @@ from summkit.data.corpus import Corpus
 from summkit.data.featurizer import Features, Featurizer
 from summkit.fusion import Fusion, FusionSizes
 from summkit.fusion.base import figure_terms
+from summkit.runtime.collating import collated, real_places
 from summkit.runtime.fetching import fetch_tokenizer
 from summkit.runtime.hardware import Hardware
 from summkit.runtime.linear import Int8Linear, replace_linear_layers
@@ -158,7 +159,7 @@ class Abstractive(Abstractor, Steerable):
         return max(len(row["source_ids"]), len(row.get("joined_source_ids", ()))) + len(row["target_ids"])
 
     def encode(self, rows: Sequence[Features]) -> tuple[Memory, TopicOutput | None]:
-        ids, mask = self.backbone.pad([row["source_ids"] for row in rows])
+        ids, mask = self.backbone.pad(rows, "source_ids")
         states, context = self.backbone.encode(ids, mask)
         output = self.topic_model.read(rows, self.hardware.device) if self.topic_model else None
         topics = output.topics if output else None
@@ -175,12 +176,13 @@ class Abstractive(Abstractor, Steerable):
 
     def supervised_terms(self, rows: Sequence[Features], topic_weight: float) -> Terms:
         rows = self._steered(rows)
-        targets, real = self.backbone.pad([row["target_ids"] for row in rows])
+        targets, _ = self.backbone.pad(rows, "target_ids")
+        _, real = collated(real_places, rows, self.hardware.device, "target_ids")
         memory, output = self.encode(rows)
         states, contexts = self.decode(memory, targets)
         smoothing = self.label_smoothing if self.training else 0.0
-        logits = self.backbone.logits(states[real]).float()
-        loss = functional.cross_entropy(logits, targets[real], reduction="sum", label_smoothing=smoothing)
+        logits = self.backbone.logits(states.flatten(0, 1).index_select(0, real)).float()
+        loss = functional.cross_entropy(logits, targets.flatten()[real], reduction="sum", label_smoothing=smoothing)
         terms = {"task": Term(loss, len(logits), weight=1)}
         if output:
             # Eq. 17 adds two sums, so both are divided by the same count.

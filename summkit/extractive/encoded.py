@@ -2,8 +2,10 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
 
-from torch import Tensor
+from torch import Tensor, nn
 
 from summkit.data.featurizer import Features
 from summkit.summarizer.terms import Terms
@@ -20,6 +22,11 @@ class Encoded:
     """Each document's features, with all that the model's components asked for."""
     topics: TopicOutput | None = None
     figures: Terms = field(default_factory=dict)
+
+    @cached_property
+    def _derived(self) -> dict[nn.Module, Any]:
+        """What a component has computed from it, and may need again."""
+        return {}
 
     def topic_terms(self, weight: float) -> Terms:
         return self.topics.terms(weight) | self.figures if self.topics else {}

@@ -2,14 +2,14 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
+from functools import partial
 from itertools import chain, islice
 from typing import Any, Literal
 
 import numpy as np
 import torch
-from torch import nn
+from torch import Tensor, nn
 
-from summkit import console
 from summkit.config import Count, Fraction, Spec
 from summkit.data.batching import padded_batches
 from summkit.data.corpus import Corpus
@@ -20,7 +20,7 @@ from summkit.extractive.dropout import Dropout
 from summkit.extractive.encoded import Encoded, mean_state
 from summkit.extractive.extractor import STOP, Extractor
 from summkit.extractive.labels import Labels
-from summkit.extractive.reach import joined, training_sizes, usual_sentences, with_unread
+from summkit.extractive.reach import describe_cuts, joined, usual_sentences, with_unread
 from summkit.extractive.requests import FocusMatches, FocusReader, TopicReader
 from summkit.extractive.reranker import Reranker, RerankerInputs
 from summkit.extractive.sentence_batch import SentenceBatch
@@ -29,7 +29,7 @@ from summkit.extractive.sentence_features import FeatureInputs, SentenceFeature
 from summkit.extractive.word_ids import PADDING, WordIds, commonest_words
 from summkit.fusion import Fusion, FusionSizes
 from summkit.fusion.base import figure_terms
-from summkit.runtime.hardware import send
+from summkit.runtime.collating import collated, padded, real_places
 from summkit.summarizer import Length, Summarizer
 from summkit.summarizer.assets import Assets
 from summkit.summarizer.narrowing import most_relevant
@@ -134,24 +134,7 @@ class NeuralExtractive(RankingSummarizer, Steerable):
         return self.sentence_encoder.rate_scales()
 
     def describe_cuts(self, corpus: Corpus) -> Iterator[str]:
-        sizes = training_sizes(corpus)
-        if longer := int((sizes > self.max_sentences).sum()):
-            unread = console.percentage(np.maximum(sizes - self.max_sentences, 0).sum() / sizes.sum())
-            yield (
-                f"model.max_sentences ({self.max_sentences}) cuts {longer:,} of the training documents, "
-                f"which leaves {unread} of all sentences out of the extractor's reach."
-            )
-        long_sentences = long_summaries = 0
-        for shard in corpus.shards("train"):
-            read = np.concatenate([source.lengths[: self.max_sentences] for source in shard.sources])
-            long_sentences += int((read > self.max_sentence_tokens).sum())
-            long_summaries += sum(len(summary.lengths) > self.extractor.max_picks for summary in shard.summaries)
-        if long_sentences:
-            limit = f"model.max_sentence_tokens ({self.max_sentence_tokens})"
-            yield f"{limit} cuts {long_sentences:,} of the training sentences."
-        if long_summaries:
-            limit = f"model.extractor.max_picks ({self.extractor.max_picks})"
-            yield f"{limit} is fewer than the sentences in {long_summaries:,} of the training summaries."
+        return describe_cuts(corpus, self.max_sentences, self.max_sentence_tokens, self.extractor.max_picks)
 
     def input_featurizers(self, training: bool = True) -> list[Featurizer]:
         """What `encode` reads. Only training cuts long sentences, to bound its cost."""
@@ -179,11 +162,9 @@ class NeuralExtractive(RankingSummarizer, Steerable):
         for feature in self.features:
             sentences = sentences + feature(rows, output and output.topics)
 
-        sizes = np.array([len(row["sentence_lengths"]) for row in rows])
-        real = np.arange(sizes.max()) < sizes[:, None]
-        mask, places = send(real, device), send(np.flatnonzero(real), device)
-        padded = sentences.new_zeros(real.size, sentences.shape[1]).index_copy(0, places, sentences)
-        states = self.dropout(self.document_encoder(padded.view(*real.shape, -1), mask))
+        mask, places = collated(real_places, rows, device, "sentence_lengths")
+        spread = sentences.new_zeros(mask.numel(), sentences.shape[1]).index_copy(0, places, sentences)
+        states = self.dropout(self.document_encoder(spread.view(*mask.shape, -1), mask))
         if self.fusion is None or output is None:
             return Encoded(states, mask, rows)
 
@@ -196,14 +177,23 @@ class NeuralExtractive(RankingSummarizer, Steerable):
         return encoded.topic_terms(topic_weight) | (self.reranker.terms(encoded) if self.reranker else {})
 
     def supervised_terms(self, rows: Sequence[Features], topic_weight: float) -> Terms:
-        rows = self._steered(rows)
-        picks = [row["labels"][: self.extractor.max_picks] for row in rows]
-        labels = np.full((len(rows), max(map(len, picks)) + 1), STOP)
-        for padded, row in zip(labels, picks, strict=True):
-            padded[: len(row)] = row
-        encoded = self.encode(rows)
-        task = self.extractor.loss(encoded, send(labels, self.hardware.device))
-        return {"task": task, **self.side_terms(encoded, topic_weight)}
+        return self._supervised_terms(self.encode(self._steered(rows)), topic_weight)
+
+    def _supervised_terms(self, encoded: Encoded, topic_weight: float) -> Terms:
+        labels = collated(_padded_labels, encoded.rows, self.hardware.device, self.extractor.max_picks)
+        return {"task": self.extractor.loss(encoded, labels), **self.side_terms(encoded, topic_weight)}
+
+    def _can_be_audited(self) -> bool:
+        """Its rows then hold the references, and a plugin is promised that they don't while it summarizes."""
+        return self._is_built_in() and not (self.steered_share or self.focus_reader)
+
+    def _processes(self) -> int:
+        """Half of its time is Python's, which threads don't share."""
+        return torch.get_num_threads() if self.hardware.device.type == "cpu" and self._is_built_in() else 1
+
+    def _is_built_in(self) -> bool:
+        packages = {type(each).__module__.partition(".")[0] for each in (*self.modules(), self.splitter)}
+        return packages <= {"summkit", "torch", "transformers"} and not self.parts
 
     def read_everything(self) -> None:
         self.max_sentences = MAX_CHARACTERS
@@ -224,17 +214,31 @@ class NeuralExtractive(RankingSummarizer, Steerable):
         return [joined(list(islice(rankings, len(each)))) for each in parts]
 
     def _rank_openings(self, documents: Sequence[Document], length: Length) -> list[Ranking]:
-        unlabelled = [replace(document, references=()) for document in documents]
-        rows = self._featurized(unlabelled, self.input_featurizers(training=False))
+        unlabelled = [replace(each, references=()) if any(each.references) else each for each in documents]
+        featurizers = self.input_featurizers(training=False)
+        takes_loss = self._audit and self._audit.takes_loss
+        featurizers += [self.labels.build(self.max_sentences)] if takes_loss else []
+        featurize = partial(self._featurized, featurizers=featurizers)
+        rows = (
+            self._audit.rows(documents if takes_loss else unlabelled, featurize)
+            if self._audit
+            else featurize(unlabelled)
+        )
         rankings: dict[int, Ranking] = {}
         with self.inference():
             for group in padded_batches([len(row["sentence_lengths"]) for row in rows], _SENTENCES_A_BATCH):
                 encoded = self.encode([rows[index] for index in group])
+                if self._audit and takes_loss:
+                    self._audit.terms.append(self._supervised_terms(encoded, topic_weight=0))
                 ranked = self.extractor.rank(encoded)
                 if self.reranker:
                     ranked = self.reranker.rerank(encoded, ranked, [unlabelled[index] for index in group], length)
                 rankings.update(zip(group, ranked, strict=True))
         return [with_unread(rankings[index], len(document.spans)) for index, document in enumerate(documents)]
+
+
+def _padded_labels(rows: Sequence[Features], most: int) -> Tensor:
+    return padded([np.append(row["labels"][:most], STOP) for row in rows], STOP)[0]
 
 
 def _has_queries(corpus: Corpus) -> bool:

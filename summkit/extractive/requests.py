@@ -5,10 +5,12 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 import numpy as np
+import torch
 from torch import Tensor, nn
 
 from summkit.data.featurizer import Features, Featurizer
 from summkit.data.shard import Shard
+from summkit.runtime.collating import collated, column
 from summkit.runtime.hardware import send
 from summkit.summarizer.focus import find_focus
 from summkit.text.tokens import lowered_words, stem
@@ -54,13 +56,17 @@ class FocusReader(nn.Module):
         nn.init.normal_(self.figures.weight, std=0.2)
 
     def forward(self, sentences: Tensor, rows: Sequence[Features]) -> Tensor:
-        device, words = sentences.device, [row["focus_words"] for row in rows]
-        sizes = np.array(list(map(len, words)))
-        queries = self.words(send(np.concatenate(words), device), send(sizes.cumsum() - sizes, device))
-        queries = queries / send(np.sqrt(sizes.clip(1), dtype=np.float32)[:, None], device)
-        owners = np.arange(len(rows)).repeat([len(row["sentence_lengths"]) for row in rows])
-        figures = np.concatenate([row["focus_figures"] for row in rows]).reshape(-1, _FOCUS_FIGURES)
-        return self.figures(send(figures, device)) + queries[send(owners, device)] * self.sentence(sentences)
+        words, starts, scales, owners = collated(_focus_words, rows, sentences.device)
+        figures = collated(column, rows, sentences.device, "focus_figures").view(-1, _FOCUS_FIGURES)
+        return self.figures(figures) + (self.words(words, starts) / scales)[owners] * self.sentence(sentences)
+
+
+def _focus_words(rows: Sequence[Features]) -> list[Tensor]:
+    """The words, each focus's first word and the root of its length, and each sentence's document."""
+    sizes = np.array([len(row["focus_words"]) for row in rows])
+    owners = np.arange(len(rows)).repeat([len(row["sentence_lengths"]) for row in rows])
+    tables = sizes.cumsum() - sizes, np.sqrt(sizes.clip(1), dtype=np.float32)[:, None], owners
+    return [column(rows, "focus_words"), *map(torch.from_numpy, tables)]
 
 
 class TopicReader(nn.Module):

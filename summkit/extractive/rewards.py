@@ -2,16 +2,19 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
-from functools import cache
 from typing import Any, ClassVar
 
 import numpy as np
+from torch import Tensor
+from torch.nn import functional
 
 from summkit.config import Component, Fraction, NonNegative
 from summkit.data.featurizer import Features, Featurizer
-from summkit.data.shard import Sentences
-from summkit.extractive.stems import Stems, rouge_l_table
-from summkit.methods.extract_search import ExtractSearch
+from summkit.extractive.extract_scores import running_rouge, stepwise_rouge_l
+from summkit.extractive.extractor import STOP, live_steps
+from summkit.extractive.stems import Stems
+from summkit.runtime.collating import padded
+from summkit.runtime.hardware import send
 
 
 class Reward(Component, ABC):
@@ -34,8 +37,32 @@ class Reward(Component, ABC):
         """For each extract of one document: a reward for each pick, then one for stopping."""
 
 
+class _BatchReward(Reward):
+    """One that scores a whole batch on the device, from tables that are made ahead."""
+
+    @abstractmethod
+    def _of_batch(self, rows: Sequence[Features], extracts: Tensor) -> Tensor:
+        """Shaped like `extracts`, in double precision."""
+
+    def __call__(self, row: Features, extracts: Sequence[Sequence[int]]) -> list[list[float]]:
+        table, _ = padded([[*picks, STOP] for picks in extracts], STOP)
+        earned = self._of_batch([row], table[None])[0].tolist()
+        return [rewards[: len(picks) + 1] for rewards, picks in zip(earned, extracts, strict=True)]
+
+
+def rewards_of(reward: Reward, rows: Sequence[Features], extracts: Tensor) -> Tensor:
+    """Shaped like `extracts`, and zero after each stop. For a reward with its own `__call__`, the host fetches them."""
+    if isinstance(reward, _BatchReward) and type(reward).__call__ is _BatchReward.__call__:
+        return reward._of_batch(rows, extracts).float()
+    rewards = np.zeros(extracts.shape, dtype=np.float32)
+    for row, rollouts, table in zip(rows, extracts.tolist(), rewards, strict=True):
+        for target, values in zip(table, reward(row, [picks[: picks.index(STOP)] for picks in rollouts]), strict=True):
+            target[: len(values)] = values
+    return send(rewards, extracts.device)
+
+
 @Reward.register("stepwise")
-class StepwiseRouge(Reward):
+class StepwiseRouge(_BatchReward):
     """Pick t earns ROUGE-L F1 against reference sentence t; stopping earns the extract's ROUGE-1 F1.
 
     With `instalments`, each pick is paid its own change to that ROUGE-1 at once. An extract earns the same in
@@ -46,40 +73,22 @@ class StepwiseRouge(Reward):
         self.stop_weight = stop_weight
         self.instalments = instalments
 
-    def __call__(self, row: Features, extracts: Sequence[Sequence[int]]) -> list[list[float]]:
-        source, summary = Stems.source(row), Stems.summary(row)
-        table = rouge_l_table(source, summary, "f1")
-        rewards = []
-        for picks in extracts:
-            earned = np.zeros(len(picks) + 1)
-            earned[: min(len(picks), len(table))] = [scores[pick] for scores, pick in zip(table, picks, strict=False)]
-            so_far = self.stop_weight * _running_rouge_1(source, summary, picks)
-            if self.instalments:
-                earned[:-1] += np.diff(so_far, prepend=0)
-            else:
-                earned[-1] = so_far[-1]
-            rewards.append(earned.tolist())
-        return rewards
-
-
-def _running_rouge_1(source: Sentences, summary: Sentences, picks: Sequence[int]) -> np.ndarray:
-    """The extract's ROUGE-1 F1 after each pick."""
-    wanted, ends = np.bincount(summary.tokens), np.cumsum(source.lengths)
-    sentences = (source.tokens[ends[pick] - source.lengths[pick] : ends[pick]] for pick in picks)
-    counts = np.cumsum([np.bincount(words, minlength=len(wanted))[: len(wanted)] for words in sentences], axis=0)
-    sizes = np.cumsum(source.lengths[list(picks)]) + len(summary.tokens)
-    return 2 * np.minimum(counts, wanted).sum(1) / np.maximum(sizes, 1)
+    def _of_batch(self, rows: Sequence[Features], extracts: Tensor) -> Tensor:
+        so_far = self.stop_weight * running_rouge(rows, extracts, 1)
+        stops = live_steps(extracts) & (extracts == STOP)
+        return stepwise_rouge_l(rows, extracts) + (_gains(so_far) if self.instalments else so_far * stops)
 
 
 @Reward.register("summary")
-class SummaryRouge(Reward):
+class SummaryRouge(_BatchReward):
     """The whole extract's ROUGE-1 and ROUGE-2 F1, in a weighted mean. Each pick is paid its own change to that."""
 
     def __init__(self, *, bigram_weight: Fraction = 0.5) -> None:
         self.bigram_weight = bigram_weight
 
-    def __call__(self, row: Features, extracts: Sequence[Sequence[int]]) -> list[list[float]]:
-        search = ExtractSearch.against(Stems.source(row), Stems.summary(row), self.bigram_weight)
-        adding = cache(search.adding)  # Rollouts share their starts.
-        scores = ([adding(tuple(picks[:step]))[pick] for step, pick in enumerate(picks)] for picks in extracts)
-        return [[*np.diff(so_far, prepend=0).tolist(), 0.0] for so_far in scores]
+    def _of_batch(self, rows: Sequence[Features], extracts: Tensor) -> Tensor:
+        return _gains(running_rouge(rows, extracts, 1).lerp(running_rouge(rows, extracts, 2), self.bigram_weight))
+
+
+def _gains(so_far: Tensor) -> Tensor:
+    return so_far - functional.pad(so_far[..., :-1], (1, 0))

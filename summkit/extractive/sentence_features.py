@@ -11,7 +11,7 @@ from torch import Tensor, nn
 from summkit.config import Component
 from summkit.data.featurizer import Features, Featurizer
 from summkit.data.shard import Shard
-from summkit.runtime.hardware import send
+from summkit.runtime.collating import collated, column
 from summkit.text.vocabulary import Vocabulary
 from summkit.topics import Topics
 
@@ -58,8 +58,7 @@ class Measured(SentenceFeature):
         return [_Measurements(self.column, self.measure, max_sentences)]
 
     def read(self, rows: Sequence[Features]) -> Tensor:
-        table = np.concatenate([row[self.column] for row in rows]).reshape(-1, self.figures)
-        return send(table, self.project.weight.device)
+        return collated(column, rows, self.project.weight.device, self.column).view(-1, self.figures)
 
     def forward(self, rows: Sequence[Features], topics: Topics | None) -> Tensor:
         return self.project(self.read(rows))

@@ -1,6 +1,8 @@
 """Documents and summaries as ROUGE sees them: stems, without punctuation."""
 
+from collections import defaultdict
 from collections.abc import Iterator
+from itertools import compress, count, pairwise
 from typing import Any, Literal
 
 import numpy as np
@@ -18,18 +20,21 @@ def stemmed(shard: Shard, max_sentences: int) -> Iterator[tuple[Sentences, Sente
     """Each document's first sentences, and its summary."""
     sources = [source.first(max_sentences) for source in shard.sources]
     used = np.bincount(np.concatenate([each.tokens for each in (*sources, *shard.summaries)]))
-    table, numbers = np.full(len(shard.words), -1, dtype=np.int32), dict[str, int]()
-    for index in np.flatnonzero(used).tolist():  # Stemming is slow, and long documents have many other words.
-        if (word := shard.words[index]).isalnum():
-            table[index] = numbers.setdefault(stem(word), len(numbers))
+    places = np.flatnonzero(used)  # Stemming is slow, and long documents have many other words.
+    words = list(map(shard.words.__getitem__, places.tolist()))
+    is_word, numbers = np.fromiter(map(str.isalnum, words), bool), defaultdict[str, int](count().__next__)
+    table = np.full(len(shard.words), -1, dtype=np.int32)
+    table[places[is_word]] = np.fromiter(
+        map(numbers.__getitem__, map(stem, compress(words, is_word.tolist()))), np.int32
+    )
 
     def convert(sentences: Sentences) -> Sentences:
-        tokens = table[sentences.tokens]
+        tokens = table.take(sentences.tokens)
         return Sentences(tokens, sentences.lengths).keeping(tokens >= 0)
 
     for source, summary in zip(sources, shard.summaries, strict=True):
-        words = convert(summary)
-        yield convert(source), Sentences(words.tokens, words.lengths[words.lengths > 0])
+        stems = convert(summary)
+        yield convert(source), Sentences(stems.tokens, stems.lengths[stems.lengths > 0])
 
 
 class Stems(Featurizer):
@@ -66,7 +71,18 @@ class Stems(Featurizer):
 
 def rouge_l_table(source: Sentences, summary: Sentences, measure: LcsMeasure) -> np.ndarray:
     """ROUGE-L of every pair: (summary sentences, source sentences)."""
-    common = cdist(summary.lists(), source.lists(), scorer=LCSseq.similarity, dtype=np.int32)
+    # Each of the summary's stems becomes a character. Other stems are in no common subsequence.
+    codes = np.zeros(max(source.tokens.max(initial=0), summary.tokens.max(initial=0)) + 1, dtype="<u4")
+    codes[summary.tokens] = np.unique(summary.tokens, return_inverse=True)[1] + 1
+    common = cdist(_spelled(summary, codes), _spelled(source, codes), scorer=LCSseq.similarity, dtype=np.int32)
     if measure == "recall":
         return common / summary.lengths[:, None]
     return 2 * common / (summary.lengths[:, None] + source.lengths)
+
+
+def _spelled(sentences: Sentences, codes: np.ndarray) -> list[str]:
+    """rapidfuzz reads strings far faster than lists."""
+    coded = codes.take(sentences.tokens)
+    kept = Sentences(coded, sentences.lengths).keeping(coded > 0)
+    text = kept.tokens.tobytes().decode("utf-32-le", "surrogatepass")
+    return [text[start:end] for start, end in pairwise([0, *kept.lengths.cumsum().tolist()])]

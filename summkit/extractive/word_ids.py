@@ -38,4 +38,4 @@ class WordIds(Featurizer):
             if self.max_tokens and read.lengths.max() > self.max_tokens:
                 starts = np.repeat(np.cumsum(read.lengths) - read.lengths, read.lengths)
                 read = read.keeping(np.arange(len(read.tokens)) - starts < self.max_tokens)
-            yield {"word_ids": table[read.tokens], "sentence_lengths": read.lengths}
+            yield {"word_ids": table.take(read.tokens), "sentence_lengths": read.lengths}

@@ -1,11 +1,13 @@
 """Finding the extract with the best ROUGE, against a reference that is known or only predicted."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import reduce
 
 import numpy as np
 
 from summkit.data.shard import Sentences
-from summkit.methods.grams import Grams
+from summkit.methods.grams import Grams, changes
 from summkit.summarizer import Length
 from summkit.summarizer.ranking import Ranking
 from summkit.text import Document
@@ -16,33 +18,50 @@ ORDERS = (1, 2)
 # An exchange must gain more than rounding can, or the search might never end.
 _LEAST_GAIN = 1e-9
 _CHAINS_TRIED = 3
+_REMEMBERED = 128
 
 
+@dataclass(frozen=True)
 class Overlap:
-    """The F1 of extracts in one order of n-grams.
+    """The F1 of extracts in one order of n-grams."""
 
-    `chances` has, for the k-th occurrence of each n-gram, the chance that the reference has k of them.
-    """
+    numbers: np.ndarray
+    sentences: np.ndarray
+    counts: np.ndarray
+    """These three have an entry for each n-gram of each sentence, leaving out those that can earn nothing."""
+    firsts: np.ndarray
+    """Where each n-gram's occurrences begin in `worth`, which is the running sum of their chances."""
+    worth: np.ndarray
+    sizes: np.ndarray
+    reference_size: float
+    weight: float
 
-    def __init__(self, grams: Grams, chances: np.ndarray, reference_size: float, weight: float) -> None:
-        # One entry for each n-gram of each sentence, leaving out those that can earn nothing.
+    @classmethod
+    def of(cls, grams: Grams, chances: np.ndarray, reference_size: float, weight: float) -> "Overlap":
+        """`chances` has, for the k-th occurrence of each n-gram, the chance that the reference has k of them."""
         useful = (np.bincount(grams.numbers, chances, len(grams.keys)) > 0)[grams.numbers]
         numbers, sentences = grams.numbers[useful], grams.sentences[useful]
-        starts = np.flatnonzero(np.diff(numbers, prepend=-1) | np.diff(sentences, prepend=-1))
-        self.numbers, self.sentences = numbers[starts], sentences[starts]
-        self.counts = np.diff(starts, append=len(numbers))
-        self.firsts, self.sizes = grams.firsts, grams.sizes
-        self.worth = np.concatenate([[0], np.cumsum(chances, dtype=np.float64)])
-        self.reference_size = reference_size
-        self.weight = weight
+        starts = np.flatnonzero(changes(numbers) | changes(sentences))
+        worth = np.concatenate([[0], np.cumsum(chances, dtype=np.float64)])
+        entries = numbers[starts], sentences[starts], np.diff(starts, append=len(numbers))
+        return cls(*entries, grams.firsts, worth, grams.sizes, reference_size, weight)
+
+    def within(self, allowed: np.ndarray) -> "Overlap":
+        """Quicker, and the same for extracts of the sentences where `allowed` is true."""
+        kept = np.flatnonzero(allowed[self.sentences])
+        new = changes(self.numbers[kept])
+        entries = {"numbers": np.cumsum(new) - 1, "sentences": self.sentences[kept], "counts": self.counts[kept]}
+        return replace(self, **entries, firsts=self.firsts[self.numbers[kept[new]]])
 
     def adding(self, taken: np.ndarray) -> np.ndarray:
         """The weighted F1 if each sentence in turn were added to those where `taken` is true."""
-        held = self.counts * taken[self.sentences]
-        reached = self.firsts + np.bincount(self.numbers, held, len(self.firsts)).astype(np.int64)
-        starts = reached[self.numbers]
-        gains = self.worth[starts + self.counts - held] - self.worth[starts]
-        hits = (self.worth[reached] - self.worth[self.firsts]).sum() + np.bincount(self.sentences, gains, len(taken))
+        held = taken.take(self.sentences).nonzero()[0]
+        numbers, reached = self.numbers.take(held), self.firsts.copy()
+        np.add.at(reached, numbers, self.counts.take(held))
+        before = self.worth.take(reached)
+        gains = self.worth.take(reached.take(self.numbers) + self.counts, mode="clip") - before.take(self.numbers)
+        gains[held] = 0
+        hits = (before - self.worth.take(self.firsts)).sum() + np.bincount(self.sentences, gains, len(taken))
         sizes = self.sizes[taken].sum() + self.sizes * ~taken + self.reference_size
         return self.weight * 2 * hits / np.maximum(sizes, 1)
 
@@ -92,14 +111,15 @@ class PassageRoom(Room):
         self.body = body
         self.candidates: list[int] = np.flatnonzero(np.isfinite(costs)).tolist()
         self.leaning = [index for index in self.candidates if body.needs(index) is not None]
+        self.alone = np.ones(len(costs), dtype=bool)
+        self.alone[self.leaning] = False
         self.effects: dict[int, tuple[list[int], list[int]]] = {}
 
     def fitting(self, taken: Sequence[int]) -> np.ndarray:
-        supported = np.ones(len(self.costs), dtype=bool)
-        supported[self.leaning] = False
-        fits = super().fitting(taken)
-        for repeats, leaners in map(self._effects, taken):
-            fits[repeats], supported[leaners] = False, True
+        fits, supported = super().fitting(taken), self.alone.copy()
+        effects = list(map(self._effects, taken))
+        fits[[index for repeats, _ in effects for index in repeats]] = False
+        supported[[index for _, leaners in effects for index in leaners]] = True
         return fits & supported
 
     def holds_up(self, index: int, others: Sequence[int]) -> bool:
@@ -120,6 +140,7 @@ class ExtractSearch:
     def __init__(self, overlaps: Sequence[Overlap]) -> None:
         self.overlaps = overlaps
         self.sentences = len(overlaps[0].sizes)
+        self._scores: dict[frozenset[int], np.ndarray] = {}
 
     @classmethod
     def against(cls, source: Sentences, reference: Sentences, bigram_weight: float = 0.5) -> "ExtractSearch":
@@ -128,14 +149,22 @@ class ExtractSearch:
         overlaps = []
         for order, weight in zip(ORDERS, (1 - bigram_weight, bigram_weight), strict=True):
             grams, wanted = Grams.of(source, order), Grams.of(whole, order)
-            overlaps.append(Overlap(grams, grams.matched(wanted), len(wanted.numbers), weight))
+            overlaps.append(Overlap.of(grams, grams.matched(wanted), len(wanted.numbers), weight))
         return cls(overlaps)
+
+    def within(self, room: Room) -> "ExtractSearch":
+        """One that scores only what the room could take."""
+        return ExtractSearch([overlap.within(np.isfinite(room.costs)) for overlap in self.overlaps])
 
     def adding(self, taken: Sequence[int]) -> np.ndarray:
         """The score with each sentence in turn. That of a sentence already taken is the extract's own."""
-        mask = np.zeros(self.sentences, dtype=bool)
-        mask[list(taken)] = True
-        return np.sum([overlap.adding(mask) for overlap in self.overlaps], axis=0)
+        if (key := frozenset(taken)) not in self._scores:  # Searches from different starts soon meet.
+            if len(self._scores) == _REMEMBERED:
+                self._scores.clear()
+            mask = np.zeros(self.sentences, dtype=bool)
+            mask[list(taken)] = True
+            self._scores[key] = reduce(np.add, (overlap.adding(mask) for overlap in self.overlaps))
+        return self._scores[key]
 
     def greedy(self, room: Room, start: Sequence[int] = ()) -> list[int]:
         """Add the best sentence that fits, again and again."""

@@ -3,8 +3,9 @@
 import ctypes
 import platform
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import torch
@@ -52,7 +53,9 @@ class Hardware:
     @contextmanager
     def autocast(self) -> Iterator[None]:
         with ExitStack() as stack:
-            stack.enter_context(torch.autocast(self.device.type, dtype=torch.bfloat16, enabled=self.bf16))
+            stack.enter_context(
+                torch.autocast(self.device.type, torch.bfloat16) if self.bf16 else full_precision(self.device)
+            )
             if self.bf16 and self.device.type == "cpu" and _onednn_lacks_bf16():
                 # torch hands an LSTM to oneDNN while its input is still fp32, and only then casts it.
                 stack.enter_context(torch.backends.mkldnn.flags(enabled=False, allow_tf32=None))
@@ -62,6 +65,11 @@ class Hardware:
         gpu = self.device.type == "cuda"
         name = torch.cuda.get_device_name(self.device) if gpu else f"CPU, {torch.get_num_threads()} thread(s)"
         return f"{name}, {self.precision}"
+
+
+def full_precision(device: torch.device) -> AbstractContextManager[Any]:
+    """Suspends `Hardware.autocast`."""
+    return torch.autocast(device.type, enabled=False) if torch.amp.is_autocast_available(device.type) else nullcontext()
 
 
 def _has_bf16(device: torch.device) -> bool:
@@ -87,7 +95,7 @@ def has_onednn(device: torch.device) -> bool:
 def send(array: np.ndarray, device: torch.device) -> torch.Tensor:
     """Copy to the device. From pinned memory, the host goes on without waiting for the GPU's earlier work."""
     tensor = torch.from_numpy(array)
-    return tensor.pin_memory().to(device, non_blocking=True) if device.type == "cuda" else tensor
+    return (tensor.pin_memory() if device.type == "cuda" else tensor).to(device, non_blocking=True)
 
 
 def keep_freed_memory() -> None:

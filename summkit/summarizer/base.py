@@ -19,7 +19,7 @@ from summkit.text.blocks import Structured
 from summkit.text.body import Body
 from summkit.text.document import Text
 
-_WINDOW_CHARACTERS = 2_000_000
+WINDOW_CHARACTERS = 2_000_000
 
 
 class Summarizer(Following, Component, ABC):
@@ -99,7 +99,7 @@ class Summarizer(Following, Component, ABC):
 
     def summarize_documents(self, documents: Iterable[Document], length: Length) -> Iterator[Summary]:
         """As `summarize_many`, for documents that are already split."""
-        for window in chunks(documents, lambda document: len(document.text), _WINDOW_CHARACTERS, self.window):
+        for window in chunks(documents, lambda document: len(document.text), WINDOW_CHARACTERS, self.window):
             for request in {document.request for document in window}:
                 self._check_request(request)
             worded = [bool(document.spans) and any(map(str.isalnum, document.text)) for document in window]
@@ -133,6 +133,10 @@ class Summarizer(Following, Component, ABC):
         warning = f"The text runs for {longest:,} characters without a sentence end, so pieces of it were chosen."
         (summary,) = self._summarize_bodies([pieces], length)
         return replace(summary, warnings=[warning, *summary.warnings])
+
+    def _processes(self) -> int:
+        """How many copies of this process can share its documents out, with a gain."""
+        return 1
 
     def _other_sentences(self, body: Document, length: Length) -> list[str]:
         """What else it might have written of a document, the likeliest first, for grounding to choose from."""

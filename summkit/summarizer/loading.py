@@ -32,12 +32,13 @@ def load_summarizer(
     if is_method and device in ("auto", "cpu"):  # Checking any other device takes torch.
         return load_method(str(model), overrides)
 
-    from summkit.runtime.hardware import Hardware
+    from summkit.runtime.hardware import Hardware, keep_freed_memory
     from summkit.summarizer.archive import Archive
 
     hardware = Hardware.choose(device, precision)
     if is_method:
         return load_method(str(model), overrides)
+    keep_freed_memory()
     if folder is None and is_checkpoint(str(model)):
         checkpoint: Any = Summarizer.by_name("checkpoint")
         # A name on the Hub is no path: Windows would turn its slash round.

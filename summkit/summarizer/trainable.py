@@ -14,6 +14,7 @@ from summkit.data.corpus import Corpus
 from summkit.data.featurizer import Features, Featurizer
 from summkit.runtime.hardware import Hardware
 from summkit.summarizer.assets import Assets
+from summkit.summarizer.audit import Audit
 from summkit.summarizer.base import Summarizer
 from summkit.summarizer.terms import Terms
 from summkit.text import Splitter
@@ -31,6 +32,8 @@ class TrainableSummarizer(Summarizer, nn.Module):
     """Whether `auto` precision lowers only training, so that no summary depends on its batch or its machine."""
     part_options: ClassVar[tuple[str, ...]] = ()
     """The options that name other models, which it uses frozen."""
+    _audit: Audit | None = None
+    """Set during validation, if `_can_be_audited`."""
 
     def __init__(self, assets: Assets, *, splitter: Spec[Splitter] = Spec("rules")) -> None:
         nn.Module.__init__(self)
@@ -64,6 +67,9 @@ class TrainableSummarizer(Summarizer, nn.Module):
 
     def _begin_training(self) -> None:
         """Called once it has its starting weights, to add what exists only in training."""
+
+    def _can_be_audited(self) -> bool:
+        return False
 
     def _archived(self, weights: dict[str, Tensor]) -> dict[str, Tensor]:
         """The weights of training, as an archive stores them."""

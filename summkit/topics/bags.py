@@ -12,7 +12,7 @@ from summkit.data.corpus import Corpus
 from summkit.data.featurizer import Features, Featurizer
 from summkit.data.shard import Shard
 from summkit.errors import SummkitError
-from summkit.runtime.hardware import send
+from summkit.runtime.collating import collated
 from summkit.text.stop_words import is_content_word
 from summkit.text.vocabulary import Vocabulary
 
@@ -51,15 +51,19 @@ class Bags(Featurizer):
         return self.vocabulary.digest
 
     def __call__(self, shard: Shard) -> Iterator[Features]:
-        table = self.vocabulary.ids(shard.words, missing=-1)
+        table = self.vocabulary.ids(shard.words, missing=-1).astype(np.intp) + 1
         for source in shard.sources:
-            ids = table[source.tokens]
-            words, counts = np.unique(ids[ids >= 0], return_counts=True)
-            yield {"bag_words": words, "bag_counts": counts.astype(np.int32)}
+            counts = np.bincount(table.take(source.tokens))[1:]
+            words = np.flatnonzero(counts > 0)
+            yield {"bag_words": words.astype(np.int32), "bag_counts": counts[words].astype(np.int32)}
 
     def collate(self, rows: Sequence[Features], device: torch.device) -> Tensor:
         """(documents, vocabulary)"""
-        bags = np.zeros((len(rows), len(self.vocabulary)), dtype=np.float32)
-        for bag, row in zip(bags, rows, strict=True):
-            bag[row["bag_words"]] = row["bag_counts"]
-        return send(bags, device)
+        return collated(_dense, rows, device, len(self.vocabulary))
+
+
+def _dense(rows: Sequence[Features], words: int) -> Tensor:
+    bags = np.zeros((len(rows), words), dtype=np.float32)
+    for bag, row in zip(bags, rows, strict=True):
+        bag[row["bag_words"]] = row["bag_counts"]
+    return torch.from_numpy(bags)

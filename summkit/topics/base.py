@@ -13,7 +13,7 @@ from torch import Tensor, nn
 from summkit.config import Component, Count
 from summkit.data.corpus import Corpus
 from summkit.data.featurizer import Features
-from summkit.runtime.hardware import send
+from summkit.runtime.hardware import full_precision, send
 from summkit.summarizer.assets import Assets
 from summkit.summarizer.terms import Term, Terms
 from summkit.topics.bags import Bags, topic_words
@@ -88,7 +88,7 @@ class TopicModel(Component, nn.Module, ABC):
     def read(self, rows: Sequence[Features], device: torch.device) -> TopicOutput:
         """A row that asks for a topic gets that alone as its mixture."""
         # Sums of thousands of log-probabilities need full precision.
-        with torch.autocast(device.type, enabled=False):
+        with full_precision(device):
             output: TopicOutput = self(self.bags.collate(rows, device))
         if not any(WANTED in row for row in rows):
             return output

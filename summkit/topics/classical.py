@@ -79,8 +79,9 @@ def infer_shapes(bags: Tensor, word_weights: Tensor, prior: Tensor | float) -> T
 
     `word_weights` is (topics, vocabulary). The rounds are fixed, so that a batch gives what a document does alone.
     """
-    present = bags.any(0)
-    bags, word_weights = bags[:, present], word_weights[:, present]
+    if bags.is_cpu:  # On a GPU, the host would have to wait to learn how many they are.
+        present = bags.any(0)
+        bags, word_weights = bags[:, present], word_weights[:, present]
     shapes = prior + bags.sum(1, keepdim=True).expand(-1, len(word_weights)) / len(word_weights)
     for _ in range(_INFERENCE_ROUNDS):
         weights = shapes.digamma().softmax(1)

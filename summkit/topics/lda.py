@@ -48,5 +48,8 @@ class Lda(Classical):
     def forward(self, bags: Tensor) -> TopicOutput:
         totals = self.word_shapes.sum(1, keepdim=True)
         shapes = infer_shapes(bags, (self.word_shapes.digamma() - totals.digamma()).exp(), self.alpha)
-        kl = kl_divergence(Dirichlet(shapes), Dirichlet(torch.full_like(shapes, self.alpha)))
+        # Checking their arguments would make the host wait for a GPU.
+        kl = kl_divergence(
+            *(Dirichlet(each, validate_args=False) for each in (shapes, torch.full_like(shapes, self.alpha)))
+        )
         return self.output(bags, functional.normalize(shapes, p=1, dim=1), self.word_shapes / totals, kl)

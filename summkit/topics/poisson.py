@@ -60,9 +60,11 @@ class PoissonFactors(Classical):
         return self.topic_words / (1 + self.rates[:, None])
 
     def _posterior(self, bags: Tensor) -> Gamma:
-        return Gamma(infer_shapes(bags, self._word_weights(), self.shape), 1 + self.rates)
+        return Gamma(infer_shapes(bags, self._word_weights(), self.shape), 1 + self.rates, validate_args=False)
 
     def forward(self, bags: Tensor) -> TopicOutput:
         posterior = self._posterior(bags)
-        kl = kl_divergence(posterior, Gamma(torch.full_like(self.rates, self.shape), self.rates)).sum(1)
+        # Checking their arguments would make the host wait for a GPU.
+        prior = Gamma(torch.full_like(self.rates, self.shape), self.rates, validate_args=False)
+        kl = kl_divergence(posterior, prior).sum(1)
         return self.output(bags, functional.normalize(posterior.mean, p=1, dim=1), self.topic_words, kl)

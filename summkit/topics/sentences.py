@@ -1,17 +1,15 @@
 """How much each sentence of a document has of a topic."""
 
 from collections.abc import Iterator
-from typing import Any
 
 import numpy as np
 import torch
 from torch import Tensor
 
-from summkit.data.featurizer import Features, Featurizer
+from summkit.data.featurizer import Features, VocabularyFeaturizer
 from summkit.data.shard import Shard
-from summkit.runtime.hardware import send
+from summkit.runtime.hardware import full_precision, send
 from summkit.text.stop_words import is_content_word
-from summkit.text.vocabulary import Vocabulary
 from summkit.topics.base import TopicModel, Topics
 
 TOPIC_FIGURES = 6
@@ -25,17 +23,10 @@ _BAG_SENTENCES = 15
 _PRIOR_WORDS = 3
 
 
-class ContentWords(Featurizer):
+class ContentWords(VocabularyFeaturizer):
     """Each sentence's content words, numbered within the document, and each number's id in the topic vocabulary."""
 
     name = "content_words"
-
-    def __init__(self, vocabulary: Vocabulary, max_sentences: int) -> None:
-        self.vocabulary = vocabulary
-        self.max_sentences = max_sentences
-
-    def settings(self) -> Any:
-        return [self.vocabulary.digest, self.max_sentences]
 
     def __call__(self, shard: Shard) -> Iterator[Features]:
         table = self.vocabulary.ids(shard.words, missing=-1)
@@ -90,7 +81,7 @@ def steady_topics(model: TopicModel, bags: Tensor) -> Topics:
     """As when summarizing, also in the middle of training."""
     training = model.training
     try:
-        with torch.no_grad(), torch.autocast(bags.device.type, enabled=False):
+        with torch.no_grad(), full_precision(bags.device):
             return model.eval()(bags).topics
     finally:
         model.train(training)

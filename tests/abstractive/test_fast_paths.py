@@ -23,7 +23,7 @@ def test_attention_by_products_is_sdpa(biased):
 @torch.no_grad()
 def test_encoding_in_pieces_changes_no_state(backbone, monkeypatch):
     model = abstractor(backbone).backbone
-    ids, mask = model.pad([row["source_ids"] for row in random_rows(7)])
+    ids, mask = model.pad(random_rows(7), "source_ids")
     monkeypatch.setattr(backbones, "_TOKENS_AT_ONCE", 80)
     whole = model.network.get_encoder()(input_ids=ids, attention_mask=mask).last_hidden_state
     torch.testing.assert_close(model.encode(ids, mask)[0][mask], whole[mask], rtol=1e-3, atol=1e-3)

@@ -65,4 +65,4 @@ def test_chances_give_the_mean_over_the_references_that_they_describe():
         np.mean([(counted([document[0], other], 1) & counted([each], 1)).total() for each in references]) * 2 / 8
         for other in document[1:]
     ]
-    assert Overlap(grams, chances, 3, 1).adding(np.array([True, False, False]))[1:] == pytest.approx(expected)
+    assert Overlap.of(grams, chances, 3, 1).adding(np.array([True, False, False]))[1:] == pytest.approx(expected)

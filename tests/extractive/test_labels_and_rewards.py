@@ -1,13 +1,17 @@
 import numpy as np
 import pytest
+import torch
 from hypothesis import given
 from hypothesis import strategies as st
 from rouge_score.rouge_scorer import RougeScorer
 
 from summkit.data.featurizer import featurize
 from summkit.data.shard import Shard
+from summkit.extractive.extractor import STOP
 from summkit.extractive.labels import F1Labels, GreedyLabels, RecallLabels
-from summkit.extractive.rewards import StepwiseRouge, SummaryRouge
+from summkit.extractive.rewards import StepwiseRouge, SummaryRouge, rewards_of
+from summkit.extractive.stems import Stems
+from summkit.methods.extract_search import ExtractSearch
 from summkit.text import Document
 from summkit.text.rule_splitter import RuleSplitter
 
@@ -75,3 +79,16 @@ def test_greedy_labels_skip_what_is_already_said():
     assert features(sentences, summary[:1], [GreedyLabels(60)])["labels"].tolist() == [0]
     assert features(sentences, summary, [RecallLabels(60)])["labels"].tolist() == [0, 1]
     assert features(sentences, [summary[0], "crews came"], [GreedyLabels(60)])["labels"].tolist() == [0, 3]
+
+
+@given(st.lists(st.tuples(SENTENCES, SENTENCES), min_size=1, max_size=3), st.randoms())
+def test_a_batchs_rewards_are_each_extracts_own_and_bigrams_count(pairs, random):
+    rows = [features(sentences, summary, [Stems(60)]) for sentences, summary in pairs]
+    picks = [[random.sample(range(len(each)), random.randint(1, len(each))) for _ in range(2)] for each, _ in pairs]
+    extracts = torch.tensor([[[*each, *[STOP] * (7 - len(each))] for each in both] for both in picks])
+    for reward in (StepwiseRouge(stop_weight=3), SummaryRouge(bigram_weight=0.3)):
+        for row, both, earned in zip(rows, picks, rewards_of(reward, rows, extracts).tolist(), strict=True):
+            for alone, together in zip(reward(row, both), earned, strict=True):
+                assert together == pytest.approx([*alone, *[0] * (7 - len(alone))], abs=1e-6)
+    search, first = ExtractSearch.against(Stems.source(row), Stems.summary(row), 0.3), both[0]
+    assert sum(earned[0]) == pytest.approx(search.adding(first)[first[0]], abs=1e-6)

@@ -19,7 +19,6 @@ from summkit.text.rule_splitter import RuleSplitter
 from summkit.training.experiment import load_experiment
 from summkit.training.group import Group
 from summkit.training.stages import Step
-from summkit.training.tally import Tally
 from summkit.training.update import Updater
 from tests.helpers import DOC, SENTENCES, tiny_setup
 
@@ -62,7 +61,8 @@ def test_fine_tuning_has_its_own_rate(bert, planted, fine_tune, expected):
     watched = [encoder.network.encoder.layer[0].output.dense.weight, encoder.project.weight]
     before = [weights.detach().clone() for weights in watched]
     dataset = setup.corpus.dataset("train", stage.featurizers())
-    Updater(stage).update([dataset[row] for row in range(8)], Step(Group(), 0), 1, Tally())
+    updater = Updater(stage)
+    updater.update(updater.collate([dataset[row] for row in range(8)]), Step(Group(), 0), 1)
     # Adam's first step moves each weight by its rate.
     moves = [float((new.detach() - old).abs().max()) for new, old in zip(watched, before, strict=True)]
     assert moves == pytest.approx([expected, 1e-3], rel=0.02)

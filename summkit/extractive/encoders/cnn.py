@@ -5,7 +5,6 @@ from typing import Annotated, Any
 import torch
 from pydantic import Field
 from torch import Tensor, nn
-from torch.nn import functional
 
 from summkit.config import Count
 from summkit.extractive.encoders.convolution import MaxConvolution
@@ -43,6 +42,5 @@ class ConvolutionalMeanEncoder(ConvolutionalEncoder):
         self.output_size = output_size
 
     def forward(self, vectors: Tensor, batch: SentenceBatch) -> Tensor:
-        mean = functional.embedding_bag(batch.tokens, vectors, batch.starts, mode="mean")
-        overall = self.project_mean(mean).relu()  # eq. 1
+        overall = self.project_mean(batch._means(vectors)).relu()  # eq. 1
         return self.merge(torch.cat([overall, self.convolution(vectors, batch)], dim=1)).relu()

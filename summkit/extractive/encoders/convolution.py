@@ -1,6 +1,7 @@
 """Convolution with a max over time, computed without convolving."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -10,7 +11,6 @@ from torch.nn import functional
 
 from summkit.data.batching import padded_batches
 from summkit.extractive.sentence_batch import SentenceBatch
-from summkit.runtime.hardware import send
 
 # Windows scored at once: few enough for a processor's cache, or enough to keep a GPU busy.
 _WINDOWS = {"cpu": 4096, "cuda": 1 << 20}
@@ -30,39 +30,46 @@ class MaxConvolution(nn.Module):
 
     def forward(self, vectors: Tensor, batch: SentenceBatch) -> Tensor:
         """(distinct words, input size) to (sentences, widths × filters)."""
-        layout = _Layout(batch, self.widest)
-        return torch.cat([_pool(vectors, convolution, layout) for convolution in self.convolutions], dim=1)
+        layout = batch._from_lengths(_layout, self.widest, _WINDOWS.get(vectors.device.type, _WINDOWS["cuda"]))
+        tokens = batch.tokens.new_zeros(layout.size).index_copy_(0, layout.places, batch.tokens).int()
+        return torch.cat([_pool(vectors, convolution, tokens, layout) for convolution in self.convolutions], dim=1)
 
 
+@dataclass(frozen=True)
 class _Layout:
-    """The batch's tokens with padding after each sentence, so that no window reaches into the next."""
+    """Where the batch's tokens lie with padding after each sentence, so that no window reaches into the next."""
 
-    def __init__(self, batch: SentenceBatch, widest: int) -> None:
-        device, lengths = batch.tokens.device, batch.lengths
-        shifts = np.arange(len(lengths)) * widest
-        places = np.arange(len(batch.tokens)) + np.repeat(shifts, lengths)
-        self.tokens = batch.tokens.new_zeros(len(batch.tokens) + len(lengths) * widest)
-        self.tokens[send(places, device)] = batch.tokens
-        self.starts = batch.starts + send(shifts, device)
-        self.lengths = send(lengths, device)
-        groups = padded_batches(lengths.tolist(), _WINDOWS.get(device.type, _WINDOWS["cpu"]))
-        self.groups = [(send(np.array(rows), device), int(lengths[rows[-1]])) for rows in groups]
+    size: int
+    places: Tensor
+    starts: Tensor
+    lengths: Tensor
+    groups: list[tuple[Tensor, int]]
+    """Sentences that are scored together, and the length of the longest."""
 
 
-def _pool(vectors: Tensor, convolution: Any, layout: _Layout) -> Tensor:
+def _layout(lengths: np.ndarray, widest: int, windows: int) -> _Layout:
+    shifts = np.arange(len(lengths)) * widest
+    places = np.arange(lengths.sum()) + np.repeat(shifts, lengths)
+    groups = [(torch.tensor(rows), int(lengths[rows[-1]])) for rows in padded_batches(lengths.tolist(), windows)]
+    size, starts = len(places) + len(lengths) * widest, np.cumsum(lengths) - lengths + shifts
+    return _Layout(size, torch.from_numpy(places), torch.from_numpy(starts), torch.from_numpy(lengths), groups)
+
+
+def _pool(vectors: Tensor, convolution: Any, tokens: Tensor, layout: _Layout) -> Tensor:
     filters, _, width = convolution.weight.shape
     # terms[word * width + k, f] is what `word` adds to filter f from place k of a window.
     terms = (vectors @ convolution.weight.permute(1, 2, 0).flatten(1)).float().view(-1, filters)
-    windows = layout.tokens.unfold(0, width, 1) * width + torch.arange(width, device=vectors.device)
-    maxima, winners = _winning_windows(terms.detach(), windows, layout)
+    # windows[place, k] is the row of `terms` for place k of the window that starts there.
+    windows = torch.stack([tokens[k : len(tokens) - width + 1 + k] * width + k for k in range(width)], dim=1)
+    maxima, winners = _winning_windows(terms.detach(), windows, layout, terms.requires_grad)
     if terms.requires_grad:
-        rows = windows.T.contiguous().index_select(1, winners.flatten()).view(-1, filters)
+        rows = windows.T.contiguous().index_select(1, winners.flatten()).view(-1, filters).long()
         maxima = terms.gather(0, rows).view(width, -1, filters).sum(0)
     return (maxima + convolution.bias).relu()
 
 
-def _winning_windows(terms: Tensor, windows: Tensor, layout: _Layout) -> tuple[Tensor, Tensor]:
-    """Each filter's greatest response, and the window in which it is: both (sentences, filters)."""
+def _winning_windows(terms: Tensor, windows: Tensor, layout: _Layout, wanted: bool) -> tuple[Tensor, Tensor]:
+    """Each filter's greatest response, and, if `wanted`, the window in which it is: both (sentences, filters)."""
     width, filters = windows.shape[1], terms.shape[1]
     last = (layout.lengths - width).clamp(min=0)
     winners = layout.starts.new_empty(len(layout.starts), filters)
@@ -71,7 +78,10 @@ def _winning_windows(terms: Tensor, windows: Tensor, layout: _Layout) -> tuple[T
         count = max(longest - width, 0) + 1
         # A shorter sentence repeats its last window, which leaves its maximum as it is.
         places = layout.starts[rows, None] + torch.arange(count, device=rows.device).minimum(last[rows, None])
-        responses = functional.embedding_bag(windows[places.flatten()], terms, mode="sum")
+        responses = functional.embedding_bag(windows.index_select(0, places.flatten()), terms, mode="sum")
+        if not wanted:
+            maxima.index_copy_(0, rows, responses.view(len(rows), count, filters).amax(1))
+            continue
         # As a channels-last image, for which pooling is vectorised over the filters.
         image = responses.view(len(rows), count, 1, filters).permute(0, 3, 1, 2)
         values, best = functional.max_pool2d(image, (count, 1), return_indices=True)

@@ -20,8 +20,8 @@ from summkit.data.shard import Sentences, Shard
 from summkit.errors import SummkitError
 from summkit.extractive.sentence_batch import SentenceBatch
 from summkit.extractive.sentence_encoders import SentenceEncoder
+from summkit.runtime.collating import collated, column, padded
 from summkit.runtime.fetching import fetch, fetch_config, fetch_tokenizer, restore_config
-from summkit.runtime.hardware import send
 from summkit.summarizer.assets import Assets
 
 FAMILIES = ("bert", "distilbert", "mpnet", "roberta", "xlm-roberta")
@@ -95,29 +95,28 @@ class PretrainedEncoder(SentenceEncoder):
 
     def forward(self, vectors: Tensor, batch: SentenceBatch) -> Tensor:
         if self.fine_tune:
-            means = mean_states(self.network, _sentences(batch.rows))
+            means = mean_states(self.network, batch.rows)
         else:
-            cached = np.concatenate([row[_Vectors.name] for row in batch.rows])
-            means = send(cached, vectors.device).view(len(batch.lengths), -1).float()
+            means = collated(column, batch.rows, vectors.device, _Vectors.name).view(len(batch.lengths), -1).float()
         return self.words(vectors, batch) + self.project(means) / 2
 
 
-def mean_states(network: Any, sentences: Sequence[Sequence[int]]) -> Tensor:
+def mean_states(network: Any, rows: Sequence[Features]) -> Tensor:
     """(sentences, width), each scaled to a mean square of one."""
-    groups, means = list(padded_batches(list(map(len, sentences)), _TOKENS_AT_ONCE)), []
-    for group in groups:
-        sizes = np.array([len(sentences[index]) for index in group])
-        real = np.arange(sizes.max()) < sizes[:, None]
-        ids = np.full(real.shape, network.config.pad_token_id or 0)
-        ids[real] = np.concatenate([sentences[index] for index in group])
-        mask = send(real, network.device)
-        states = network(input_ids=send(ids, network.device), attention_mask=mask).last_hidden_state
+    groups, order = collated(_padded_pieces, rows, network.device, network.config.pad_token_id or 0)
+    means = []
+    for ids, mask in groups:
+        states = network(input_ids=ids, attention_mask=mask).last_hidden_state
         means.append(functional.normalize((states.float() * mask[..., None]).sum(1)) * states.shape[-1] ** 0.5)
-    return torch.cat(means)[send(np.argsort(np.concatenate(groups)), network.device)]
+    return torch.cat(means)[order]
 
 
-def _sentences(rows: Sequence[Features]) -> list[list[int]]:
-    return [sentence for row in rows for sentence in Sentences(row["pieces"], row["piece_lengths"]).lists()]
+def _padded_pieces(rows: Sequence[Features], padding: int) -> tuple[list[tuple[Tensor, Tensor]], Tensor]:
+    """The ids and the mask of each group of sentences of like length, and each sentence's place in those."""
+    sentences = [sentence for row in rows for sentence in Sentences(row["pieces"], row["piece_lengths"]).lists()]
+    groups = list(padded_batches(list(map(len, sentences)), _TOKENS_AT_ONCE))
+    tables = [padded([sentences[index] for index in group], padding) for group in groups]
+    return tables, torch.from_numpy(np.argsort(np.concatenate(groups)))
 
 
 class _Pieces(Featurizer):
@@ -164,6 +163,6 @@ class _Vectors(Featurizer):
     def __call__(self, shard: Shard) -> Iterator[Features]:
         rows = list(self.pieces(shard))
         with torch.no_grad():
-            means = mean_states(self.network.eval(), _sentences(rows)).cpu().numpy()
+            means = mean_states(self.network.eval(), rows).cpu().numpy()
         for start, end in pairwise(np.cumsum([0, *(len(row["piece_lengths"]) for row in rows)])):
             yield {self.name: means[start:end].ravel()}

@@ -1,20 +1,18 @@
 """Features that compare a sentence with the rest of its document."""
 
 from collections.abc import Iterator, Sequence
-from typing import Any
 
 import numpy as np
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from summkit.data.featurizer import Features, Featurizer
+from summkit.data.featurizer import Features, Featurizer, VocabularyFeaturizer
 from summkit.data.shard import Sentences, Shard
 from summkit.extractive.sentence_features import FeatureInputs, Measured, SentenceFeature
 from summkit.methods.grams import Grams
-from summkit.runtime.hardware import send
+from summkit.runtime.collating import collated, column
 from summkit.text.stop_words import is_content_word
-from summkit.text.vocabulary import Vocabulary
 from summkit.topics import Topics
 
 _OPENING_SENTENCES = 3
@@ -37,7 +35,8 @@ class Centrality(Measured):
 def _recurrence(grams: Grams) -> Iterator[np.ndarray]:
     others, new = (grams.counts - 1)[grams.numbers], grams.copies == 0
     in_opening = (grams.sentences[grams.firsts] < _OPENING_SENTENCES)[grams.numbers] & ~new
-    weights = np.log1p(others) / (np.log1p(others).sum() + 1) * len(others)
+    logs = np.log1p(grams.counts - 1).take(grams.numbers)
+    weights = logs / (logs.sum() + 1) * len(others)
     for values in (weights, others > 0, in_opening, new, new * weights):
         yield 2 * np.bincount(grams.sentences, values, len(grams.sizes)) / (grams.sizes + 2)
 
@@ -60,27 +59,24 @@ class TopicCloseness(SentenceFeature):
 
     def forward(self, rows: Sequence[Features], topics: Topics | None) -> Tensor:
         assert topics is not None
-        device = topics.mixture.device
-        ids, lengths = (np.concatenate([row[name] for row in rows]) for name in ("topic_ids", "topic_lengths"))
-        owners = np.repeat(np.arange(len(rows)), [len(row["topic_lengths"]) for row in rows])
+        ids, starts, owners = collated(_topic_words, rows, topics.mixture.device)
         with torch.no_grad():
             given_word = functional.normalize(topics.topic_words.T, p=1, dim=1).contiguous()
-            starts = send((np.cumsum(lengths) - lengths).astype(np.int64), device)
-            loads = functional.embedding_bag(send(ids.astype(np.int64), device), given_word, starts, mode="mean")
-            mixtures = topics.mixture[send(owners, device)]
+            loads = functional.embedding_bag(ids, given_word, starts, mode="mean")
+            mixtures = topics.mixture[owners]
             lift = ((loads * mixtures).sum(1) * mixtures.shape[1]).log1p()
         return self.project(torch.stack([2 * functional.cosine_similarity(loads, mixtures), lift], dim=1))
 
 
-class _TopicWords(Featurizer):
+def _topic_words(rows: Sequence[Features]) -> tuple[Tensor, Tensor, Tensor]:
+    """The words' ids, and each sentence's first word and its document."""
+    lengths = column(rows, "topic_lengths").long()
+    owners = np.repeat(np.arange(len(rows)), [len(row["topic_lengths"]) for row in rows])
+    return column(rows, "topic_ids").long(), lengths.cumsum(0) - lengths, torch.from_numpy(owners)
+
+
+class _TopicWords(VocabularyFeaturizer):
     name = "topic_ids"
-
-    def __init__(self, vocabulary: Vocabulary, max_sentences: int) -> None:
-        self.vocabulary = vocabulary
-        self.max_sentences = max_sentences
-
-    def settings(self) -> Any:
-        return [self.vocabulary.digest, self.max_sentences]
 
     def __call__(self, shard: Shard) -> Iterator[Features]:
         table = self.vocabulary.ids(shard.words, missing=-1)

@@ -1,19 +1,20 @@
 """A pointer that sees what it has already said, after MemSum (Gu et al. 2022)."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 import torch
 from torch import Tensor, nn
 
-from summkit.data.featurizer import Featurizer
+from summkit.data.featurizer import Features, Featurizer
 from summkit.extractive.encoded import Encoded
 from summkit.extractive.extractor import STOP, Extractor
 from summkit.extractive.heads.pointer import Bonus, Pointer
 from summkit.extractive.stems import Stems
 from summkit.methods.extract_search import ORDERS
 from summkit.methods.grams import Grams
-from summkit.runtime.hardware import send
+from summkit.runtime.collating import collated
 
 _HIDDEN = 16
 _WORDS_A_UNIT = 50
@@ -32,7 +33,7 @@ class OverlapPointer(Pointer):
         return [Stems(max_sentences)]
 
     def bonus(self, encoded: Encoded) -> Bonus:
-        shares, lengths = (send(table, encoded.mask.device) for table in _tables(encoded))
+        shares, lengths = collated(_tables, encoded.rows, encoded.mask.device)
         is_stop = torch.zeros_like(lengths)
         is_stop[:, STOP] = 1
 
@@ -46,15 +47,15 @@ class OverlapPointer(Pointer):
         return given
 
 
-def _tables(encoded: Encoded) -> tuple[np.ndarray, np.ndarray]:
+def _tables(rows: Sequence[Features]) -> tuple[Tensor, Tensor]:
     """(orders, batch, pick, action): the share of an action's n-grams that a pick has. (batch, action): lengths."""
-    batch, actions = len(encoded.mask), encoded.mask.shape[1] + 1
+    batch, actions = len(rows), max(len(row["stem_lengths"]) for row in rows) + 1
     shares = np.zeros((len(ORDERS), batch, actions, actions), dtype=np.float32)
     lengths = np.zeros((batch, actions), dtype=np.float32)
-    for number, source in enumerate(map(Stems.source, encoded.rows)):
+    for number, source in enumerate(map(Stems.source, rows)):
         size = len(source.lengths)
         lengths[number, :size] = source.lengths / _WORDS_A_UNIT
         for table, order in zip(shares, ORDERS, strict=True):
             grams = Grams.of(source, order)
             table[number, :size, :size] = grams.shared() / grams.sizes.clip(1)
-    return shares, lengths
+    return torch.from_numpy(shares), torch.from_numpy(lengths)

@@ -16,6 +16,8 @@ from summkit.summarizer.ranking import Ranking
 
 Bonus = Callable[[Tensor], Tensor | float]
 """From the actions used before each step (batch, rollouts, steps, actions) to what is added to their scores."""
+# Asking a GPU whether all have stopped makes the host wait, so it is asked only after this many steps.
+_STEPS_UNSEEN = 16
 
 
 @Extractor.register("pointer")
@@ -47,13 +49,13 @@ class Pointer(Policy):
 
         mask = encoded.mask
         steps, stopped = [], mask.new_zeros(len(mask), rollouts)
+        every = 1 if mask.is_cpu else _STEPS_UNSEEN
         for actions, _ in self._decode(encoded, rollouts, choose):
             stopped |= actions == mask.shape[1]
             steps.append(actions.masked_fill(stopped, STOP))
-            if stopped.is_cpu and stopped.all():  # On a GPU, asking would make every step wait for the one before.
-                break
-        extracts = torch.stack(steps, dim=-1)
-        return functional.pad(extracts[..., : int((extracts != STOP).sum(-1).max())], (0, 1), value=STOP)
+            if len(steps) % every == 0 and stopped.all():
+                return torch.stack(steps, dim=-1)
+        return functional.pad(torch.stack(steps, dim=-1), (0, 1), value=STOP)
 
     @torch.no_grad()
     def rank(self, encoded: Encoded) -> list[Ranking]:

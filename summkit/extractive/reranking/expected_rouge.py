@@ -10,14 +10,15 @@ from torch.nn import functional
 
 from summkit.config import Count, Fraction
 from summkit.data.corpus import Corpus
-from summkit.data.featurizer import Featurizer
+from summkit.data.featurizer import Features, Featurizer
 from summkit.extractive.encoded import Encoded, mean_state
 from summkit.extractive.reranker import Reranker, RerankerInputs
-from summkit.extractive.reranking.gram_predictor import GramPredictor, Neighbours
+from summkit.extractive.reranking.gram_predictor import GramPredictor
+from summkit.extractive.reranking.gram_tables import CANDIDATES, GramTables, Neighbours, gram_tables
 from summkit.extractive.stems import Stems
-from summkit.methods.extract_search import ORDERS, ExtractSearch, Overlap, Room
-from summkit.methods.grams import Grams
-from summkit.runtime.hardware import send
+from summkit.methods.extract_search import ORDERS, ExtractSearch, Overlap, PassageRoom, Room
+from summkit.runtime.collating import collated
+from summkit.runtime.hardware import full_precision
 from summkit.summarizer import Length
 from summkit.summarizer.ranking import Ranking
 from summkit.summarizer.terms import Term, Terms
@@ -57,40 +58,45 @@ class ExpectedRouge(Reranker):
         nn.init.constant_(self.length.bias, math.log1p(totals["summary_words"] / totals["documents"]))
 
     def terms(self, encoded: Encoded) -> Terms:
-        grams, logits, log_lengths = self._predict(encoded)
-        device, summaries = log_lengths.device, list(map(Stems.summary, encoded.rows))
-        lengths = np.array([len(summary.tokens) for summary in summaries], dtype=np.float32)
-        errors = log_lengths - send(lengths, device).log1p()
-        terms = {"summary_length": Term(errors.square().sum(), len(lengths), weight=1)}
-        for name, order, sources, predicted in zip(("unigrams", "bigrams"), ORDERS, grams, logits, strict=True):
-            pairs = zip(sources, summaries, strict=True)
-            found = np.concatenate([source.matched(Grams.of(summary, order)) for source, summary in pairs])
-            loss = functional.binary_cross_entropy_with_logits(predicted, send(found, device).float(), reduction="sum")
-            terms[name] = Term(loss, float(lengths.sum()), weight=1)
+        # Validation goes on to rerank the same batch.
+        tables, logits, log_lengths = encoded._derived[self] = self._predict(encoded, encoded.rows)
+        errors = log_lengths - tables.summary_lengths.log1p()
+        terms = {"summary_length": Term(errors.square().sum(), len(errors), weight=1)}
+        for name, order, predicted in zip(("unigrams", "bigrams"), tables.orders, logits, strict=True):
+            loss = functional.binary_cross_entropy_with_logits(
+                predicted, order.found.float(), order.weights, reduction="sum"
+            )
+            terms[name] = Term(loss, float(tables.summary_words), weight=1)
         return terms
 
     def rerank(
         self, encoded: Encoded, rankings: Sequence[Ranking], documents: Sequence[Document], length: Length
     ) -> list[Ranking]:
-        grams, logits, log_lengths = self._predict(encoded)
+        rooms = [self._room(*each, length) for each in zip(documents, rankings, encoded.rows, strict=True)]
+        # Only its candidates' bigrams can decide a passage. A sentence's own score then leaves the others out.
+        rows = [
+            row | {CANDIDATES: np.isfinite(room.costs)} if isinstance(room, PassageRoom) else row
+            for row, room in zip(encoded.rows, rooms, strict=True)
+        ]
+        tables, logits, log_lengths = encoded._derived.get(self) or self._predict(encoded, rows)
         overlaps = []
-        for order, weight, sources, predicted in zip(ORDERS, self.weights, grams, logits, strict=True):
-            chances = np.split(predicted.sigmoid().cpu().numpy(), np.cumsum([len(each.places) for each in sources]))
+        for order, weight, joined, predicted in zip(ORDERS, self.weights, tables.orders, logits, strict=True):
+            ends = np.cumsum([len(each.places) for each in joined.grams])
+            chances = np.split(predicted.sigmoid().cpu().numpy(), ends)
             sizes = (log_lengths.exp() - order).clamp(min=0).tolist()
-            overlaps.append([Overlap(*each, weight) for each in zip(sources, chances, sizes, strict=False)])
-        reranked = []
-        for document, ranking, *both in zip(documents, rankings, *overlaps, strict=True):
-            search = ExtractSearch(both)
-            best = ranking.order
-            if document.request and isinstance(document, Body):  # It may have barred most of the best.
-                best = [index for index in best if document.candidates[index]]
-            room = Room.of(document, length, best[: self.candidates], search.sentences)
-            reranked.append(search.ranking(search.best(room)))
-        return reranked
+            overlaps.append([Overlap.of(*each, weight) for each in zip(joined.grams, chances, sizes, strict=False)])
+        searches = map(ExtractSearch, zip(*overlaps, strict=True))
+        return [each.ranking(each.within(room).best(room)) for each, room in zip(searches, rooms, strict=True)]
 
-    def _predict(self, encoded: Encoded) -> tuple[list[list[Grams]], list[Tensor], Tensor]:
-        """Each order's n-grams and their logits, and log(1 + words) of each summary."""
-        grams = [[Grams.of(Stems.source(row), order) for row in encoded.rows] for order in ORDERS]
-        with torch.autocast(encoded.mask.device.type, enabled=False):
-            log_lengths = self.length(mean_state(encoded.states, encoded.mask).float())[:, 0]
-        return grams, self.predictor(encoded, *grams), log_lengths
+    def _room(self, document: Document, ranking: Ranking, row: Features, length: Length) -> Room:
+        best = ranking.order
+        if document.request and isinstance(document, Body):  # It may have barred most of the best.
+            best = [index for index in best if document.candidates[index]]
+        return Room.of(document, length, best[: self.candidates], len(row["stem_lengths"]))
+
+    def _predict(self, encoded: Encoded, rows: Sequence[Features]) -> tuple[GramTables, list[Tensor], Tensor]:
+        """The n-grams, their logits, and log(1 + words) of each summary."""
+        device, states = encoded.mask.device, encoded.states.float()
+        tables = collated(gram_tables, rows, device, torch.is_grad_enabled())
+        with full_precision(device):
+            return tables, self.predictor(states, tables), self.length(mean_state(states, encoded.mask))[:, 0]

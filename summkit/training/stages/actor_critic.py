@@ -3,17 +3,15 @@
 from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
-import numpy as np
 import torch
 from torch import Tensor
 
 from summkit.config import Count, Fraction, NonNegative, Positive, Spec
 from summkit.data.featurizer import Features, Featurizer
-from summkit.extractive.extractor import STOP, Policy, live_steps, taken
+from summkit.extractive.extractor import Policy, live_steps, taken
 from summkit.extractive.heads.critic import Critic
 from summkit.extractive.model import NeuralExtractive
-from summkit.extractive.rewards import Reward
-from summkit.runtime.hardware import send
+from summkit.extractive.rewards import Reward, rewards_of
 from summkit.summarizer.terms import Term, Terms
 from summkit.training.group import Group
 from summkit.training.optimizers import Optimizer
@@ -102,20 +100,14 @@ class ActorCritic(Stage):
 
     def rewards(self, rows: Sequence[Features], extracts: Tensor) -> Tensor:
         """Shaped like `extracts`, and zero after each stop."""
-        rewards = np.zeros(extracts.shape, dtype=np.float32)
-        for row, padded, table in zip(rows, extracts.tolist(), rewards, strict=True):
-            earned = self.reward(row, [picks[: picks.index(STOP)] for picks in padded])
-            for target, values in zip(table, earned, strict=True):
-                target[: len(values)] = values
-        return send(rewards, extracts.device)
+        return rewards_of(self.reward, rows, extracts)
 
 
 def discounted(rewards: Tensor, discount: float) -> Tensor:
     """R_t = r_t + discount · R_{t+1}, along the last dimension."""
-    returns = rewards.clone()
-    for step in reversed(range(rewards.shape[-1] - 1)):
-        returns[..., step] += discount * returns[..., step + 1]
-    return returns
+    steps = torch.arange(rewards.shape[-1], device=rewards.device)
+    ahead = steps - steps[:, None]
+    return (rewards[..., None, :] * torch.where(ahead >= 0, discount ** ahead.clamp(min=0), 0)).sum(-1)
 
 
 def against_siblings(advantages: Tensor, live: Tensor) -> Tensor:

@@ -1,0 +1,46 @@
+"""The predictor's tables and its quick sums, against plain indexing."""
+
+import random
+
+import numpy as np
+import pytest
+import torch
+from hypothesis import given
+from hypothesis import strategies as st
+
+from summkit.data.featurizer import featurize
+from summkit.data.shard import Shard
+from summkit.extractive.reranking import gram_tables
+from summkit.runtime.row_sums import RowSums
+from summkit.testing.planted import THEMES
+from summkit.text import Document
+from tests.helpers import tiny_setup
+
+
+@given(st.lists(st.lists(st.integers(0, 5), max_size=4), min_size=1, max_size=6))
+def test_row_sums_and_their_gradient(bags):
+    table, weights = torch.randn(7, 3, requires_grad=True), torch.randn(len(bags), 3)
+    sources = np.array([row for bag in bags for row in bag], dtype=np.int64)
+    ours = RowSums.of(sources, np.array(list(map(len, bags))), 7, trained=True)(table)
+    theirs = torch.stack([table[bag].sum(0) for bag in bags])
+    torch.testing.assert_close(
+        *([each, *torch.autograd.grad((each * weights).sum(), table)] for each in (ours, theirs))
+    )
+
+
+def test_thinning_a_long_documents_absent_bigrams_keeps_the_loss_and_its_gradient(planted, monkeypatch):
+    model = tiny_setup(planted, {"model.reranker": "expected_rouge", "model.max_sentences": 900}).model
+    generator, words = random.Random(0), [word for each in THEMES.values() for word in each]
+    sentences = [" ".join(generator.choices(words, k=6)) + "." for _ in range(300)]
+    document = Document.split(sentences, model.splitter, [" ".join(sentences[:3])])
+    rows, results = featurize(Shard.tokenize([document]), model.featurizers()), []
+    for most in (10_000, 200):
+        monkeypatch.setattr(gram_tables, "_ABSENT_BIGRAMS", most)
+        bigrams = gram_tables.gram_tables(rows, trained=True).orders[1]
+        loss = model.supervised_terms(rows, 0)["bigrams"].total
+        results.append((bigrams, loss.item(), *torch.autograd.grad(loss, model.reranker.predictor.bigram.weight)))
+    (whole, loss, gradient), (thinned, estimate, estimated_gradient) = results
+    assert len(thinned.found) < 0.4 * len(whole.found) and thinned.found.sum() == whole.found.sum() > 10
+    assert estimate == pytest.approx(loss, rel=0.05)
+    assert (estimated_gradient - gradient).norm() < 0.15 * gradient.norm()
+    assert len(gram_tables.gram_tables(rows, trained=False).orders[1].found) == len(whole.found)
