@@ -8,7 +8,6 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from datetime import timedelta
 from pathlib import Path
 from typing import Any
 
@@ -19,9 +18,9 @@ from ray.train.backend import Backend
 from ray.train.collective import broadcast_from_rank_zero
 from ray.train.torch import TorchConfig, TorchTrainer
 
-from summkit.training.group import Group
+from summkit.distributed.interfaces import interface_of
+from summkit.training.group import PATIENCE, Group
 
-_TIMEOUT = timedelta(minutes=30)
 _POLL_SECONDS = 0.2
 
 
@@ -66,24 +65,23 @@ class Trainer(TorchTrainer):
 
 @contextmanager
 def joined_group(device: torch.device) -> Iterator[Group]:
-    """NCCL between GPUs and Gloo otherwise, listening only where Ray itself does."""
+    """The workers listen only where Ray itself does."""
     context = ray.train.get_context()
     group = Group(context.get_world_rank(), context.get_world_size())
     host = ray.util.get_node_ip_address()
     address = ipaddress.ip_address(host)
-    if address.is_loopback:
-        loopback = next(name for _, name in socket.if_nameindex() if name in ("lo", "lo0"))
-        os.environ.update(GLOO_SOCKET_IFNAME=loopback, NCCL_SOCKET_IFNAME=loopback)
+    # Left alone, Gloo listens where the host's name leads, which on stock Ubuntu is a loopback address.
+    for variable in ("GLOO_SOCKET_IFNAME", "NCCL_SOCKET_IFNAME"):
+        if (address.is_loopback or not os.environ.get(variable)) and (interface := interface_of(host)):
+            os.environ[variable] = interface
 
     if group.leads:
         listener = socket.create_server((host, 0), family=socket.AF_INET6 if address.version == 6 else socket.AF_INET)
         port = listener.getsockname()[1]
         broadcast_from_rank_zero((host, port))
-        store = dist.TCPStore(host, port, group.size, True, _TIMEOUT, master_listen_fd=listener.detach())
+        store = dist.TCPStore(host, port, group.size, True, PATIENCE, master_listen_fd=listener.detach())
     else:
         host, port = broadcast_from_rank_zero(None)
-        store = dist.TCPStore(host, port, group.size, False, _TIMEOUT)
-    backend = "nccl" if device.type == "cuda" else "gloo"
-    dist.init_process_group(backend, store=store, rank=group.rank, world_size=group.size, timeout=_TIMEOUT)
-    yield group
-    dist.destroy_process_group()
+        store = dist.TCPStore(host, port, group.size, False, PATIENCE)
+    with group.joined(store, device):
+        yield group

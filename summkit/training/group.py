@@ -1,15 +1,22 @@
 """The processes that train one model together."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass, replace
+from datetime import timedelta
 from typing import Any, TypeVar
 
 import numpy as np
 import torch
 import torch.distributed as dist
-from torch import Tensor
+from torch import Tensor, nn
 
 T = TypeVar("T")
+
+PATIENCE = timedelta(minutes=30)
+"""How long a worker waits for the others."""
+_BUCKETS = 8
+_MOST_BUCKET_MEGABYTES = 25
 
 
 @dataclass(frozen=True)
@@ -20,6 +27,16 @@ class Group:
     size: int = 1
     idle: bool = False
     """Whether this worker only goes through the motions of a step, and adds nothing to its sums."""
+
+    @contextmanager
+    def joined(self, store: dist.Store, device: torch.device, shared_cards: bool = False) -> Iterator["Group"]:
+        """Connect to the others, whom `store` knows: by NCCL where each has its own GPU, and by Gloo otherwise."""
+        if device.type == "cuda":
+            torch.cuda.set_device(device)  # `gather` sends its values through the current card.
+        backend = "nccl" if device.type == "cuda" and not shared_cards else "gloo"
+        dist.init_process_group(backend, store=store, rank=self.rank, world_size=self.size, timeout=PATIENCE)
+        yield self
+        dist.destroy_process_group()  # Not after a failure, when it might wait for a worker that is gone.
 
     @property
     def leads(self) -> bool:
@@ -42,19 +59,28 @@ class Group:
         return total
 
     def any(self, flag: bool, device: torch.device) -> bool:
+        """Among several workers, this waits for the device."""
         return flag if self.size == 1 else bool(self.sum(torch.tensor(float(flag), device=device)))
 
-    def sum_gradients(self, parameters: Sequence[Tensor]) -> None:
-        """A parameter that no worker used keeps no gradient, as it would in a single process."""
-        if self.size == 1:
-            return
-        used = parameters[0].new_tensor([parameter.grad is not None for parameter in parameters])
-        gradients = [(torch.zeros_like(each) if each.grad is None else each.grad).flatten() for each in parameters]
-        flat = torch.cat([used, *gradients])
-        dist.all_reduce(flat.zero_() if self.idle else flat)
-        used, *gradients = flat.split([len(used), *map(len, gradients)])
-        for parameter, users, gradient in zip(parameters, used.tolist(), gradients, strict=True):
-            parameter.grad = gradient.view_as(parameter) if users else None
+    def replicated(self, module: nn.Module) -> nn.Module:
+        """The module, with its gradients averaged over the workers while the backward pass still runs."""
+        megabytes = sum(parameter.nbytes for parameter in module.parameters()) / 2**20
+        if self.size == 1 or not megabytes:
+            return module
+        return nn.parallel.DistributedDataParallel(
+            module,
+            init_sync=False,
+            bucket_cap_mb=int(np.clip(megabytes / _BUCKETS, 1, _MOST_BUCKET_MEGABYTES)),
+            # A weight that no worker used then keeps no gradient, as in one process. The buckets also stay as they
+            # are, which decides the order of the sums: a resumed run must round as an unbroken one does.
+            find_unused_parameters=True,
+            gradient_as_bucket_view=True,
+        )
+
+    @property
+    def loss_scale(self) -> int:
+        """What turns that average into the sum over the workers that have rows."""
+        return 0 if self.idle else self.size
 
     def align(self, tensors: Iterable[Tensor]) -> None:
         """Give every worker the leader's values."""

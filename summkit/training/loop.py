@@ -10,9 +10,9 @@ from pathlib import Path
 import numpy as np
 import torch
 
+from summkit import console
 from summkit.data.batching import training_batches
 from summkit.data.dataset import Dataset
-from summkit.data.featurizer import Features
 from summkit.errors import SummkitError
 from summkit.topics import health
 from summkit.training.checkpoints import Checkpoints, Position, best_file, last_position
@@ -22,11 +22,12 @@ from summkit.training.monitor import Monitor, Silent
 from summkit.training.prefetch import prefetched
 from summkit.training.setup import Setup
 from summkit.training.stages import Stage, Step
-from summkit.training.tally import Tally
-from summkit.training.update import NotFiniteError, Updater
+from summkit.training.update import NotFiniteError, Rows, Updater
 from summkit.training.validation import Validator
 
 _LOG_EVERY = 50
+_LONG_SECONDS = 600
+_LEAST_FOR_A_GPU = 4
 
 
 class Loop:
@@ -64,8 +65,8 @@ class Loop:
         except NotFiniteError as error:
             kept = "The best model so far is in the run folder." if position.best else "No model was saved."
             raise SummkitError(
-                f"Training stopped at step {position.step + 1} of stage {name}: {error}. Lower the learning "
-                f"rate (--set stages.{name}.optimizer.lr=...), or use --precision fp32. {kept}"
+                f"Training stopped at step {position.step - error.steps_ago} of stage {name}: {error}. Lower the "
+                f"learning rate (--set stages.{name}.optimizer.lr=...), or use --precision fp32. {kept}"
             ) from error
         finally:
             if self.log:
@@ -78,36 +79,49 @@ class Loop:
         dataset = self.setup.corpus.dataset("train", stage.featurizers())
         steps = stage.planned_steps(len(dataset))
         epoch_steps = math.ceil(len(dataset) / stage.batch_size)
-        updater = Updater(stage)
         self.group.align(stage.state_dict().values())  # Unlike machines may round a start differently.
+        updater = Updater(stage, self.group)
         self._begin(name, stage, updater)
+        least = _LEAST_FOR_A_GPU if updater.device.type == "cuda" else 1
+        if self.group.size > 1 and stage.batch_size < least * self.group.size:
+            self.monitor.warn(
+                f"Stage {name} has {stage.batch_size} documents a step, too few to keep {self.group.size} workers "
+                f"busy. In a new run, raise stages.{name}.batch_size."
+            )
 
         if not steps and not position.monitored:
             self._review(name, stage, updater, steps, epoch=0)
-        tally = Tally()
-        with self.monitor.progress(name, steps, position.step) as advance:
-            batches = islice(self._batches(dataset, stage, epoch_steps), steps - position.step)
-            for rows, group in prefetched(partial(self._read, dataset), batches):
+        first, began, just_read = position.step, time.monotonic(), True
+        with self.monitor.progress(name, steps, first) as advance:
+            batches = islice(self._batches(dataset, stage, epoch_steps), steps - first)
+            for passes, group in prefetched(partial(self._collate, dataset, updater), batches):
                 improved = position.improved
                 if stage.patience and len(improved) > stage.patience and not any(improved[-stage.patience :]):
                     self.monitor.note(f"{name}: stopped early, after {stage.patience} validations without improvement.")
                     break
-                if self.group.any(self.monitor.wants_stop(), stage.model.hardware.device):
+                # To agree, workers must wait for their devices, so they ask only when they just have.
+                if (just_read or group.size == 1) and self.group.any(self.monitor.wants_stop(), updater.device):
+                    updater.read()
                     return False
                 seeds = [self.experiment.seed, position.stage, position.step, self.group.rank]
                 torch.manual_seed(int(np.random.SeedSequence(seeds).generate_state(1)[0]))
                 scale = stage.schedule.scale(position.step, steps, improved)
-                updater.update(rows, Step(group, position.step / steps), scale, tally)
+                updater.update(passes, Step(group, position.step / steps), scale)
                 position.step += 1
                 position.global_step += 1
-                advance(status=f"loss {tally.means()['loss']:.3f}")
+                advance()
 
                 validating = position.step % stage.validation_interval(steps) == 0 or position.step == steps
-                if validating or position.step % _LOG_EVERY == 0:
-                    self._write(name, "train", tally.means(), position.step / epoch_steps)
-                    tally = Tally()
+                if just_read := validating or position.step % _LOG_EVERY == 0:
+                    figures = updater.read()
+                    advance(0, f"loss {figures['loss']:.3f}")
+                    self._write(name, "train", figures, position.step / epoch_steps)
                 if validating:
                     self._review(name, stage, updater, steps, position.step / epoch_steps)
+                if position.step - first == _LOG_EVERY:
+                    left = (time.monotonic() - began) / _LOG_EVERY * (steps - position.step)
+                    if left > _LONG_SECONDS:
+                        self.monitor.note(f"{name}: at this rate, its other steps take {console.duration(left)}.")
         for figure, warning in health.collapses(self.latest):
             if figure not in self.collapsed:
                 self.collapsed.add(figure)
@@ -138,10 +152,10 @@ class Loop:
             yield from training_batches(dataset.sizes, stage.batch_size, seed)[done:]
             epoch, done = epoch + 1, 0
 
-    def _read(self, dataset: Dataset, batch: np.ndarray) -> tuple[list[Features], Group]:
-        """This worker's rows, copied so that any wait for the cache's disk falls here."""
+    def _collate(self, dataset: Dataset, updater: Updater, batch: np.ndarray) -> tuple[list[Rows], Group]:
+        """This worker's rows are copied, so that any wait for the cache's disk falls here."""
         rows, group = self.group.share(batch)
-        return [{name: values.copy() for name, values in dataset[row].items()} for row in rows], group
+        return updater.collate([{name: each.copy() for name, each in dataset[row].items()} for row in rows]), group
 
     def _validate(self, name: str, stage: Stage, epoch: float) -> dict[str, float]:
         position = self.position

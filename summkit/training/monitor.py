@@ -22,7 +22,7 @@ class Monitor:
         return console.progress(label, total, done)
 
     def wants_stop(self) -> bool:
-        """Asked before each step. A search ends a poor trial so."""
+        """Asked before each step, or by several workers after each log. A search ends a poor trial so."""
         return False
 
     def validated(self, label: str, metrics: Mapping[str, float], best: bool) -> None:

@@ -1,20 +1,27 @@
-"""Reading the next batch while the model works on this one."""
+"""Making the next batches while the model works on this one."""
 
+from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor
 from typing import TypeVar
 
 T = TypeVar("T")
 R = TypeVar("R")
 
+_AHEAD = 2
+
 
 def prefetched(read: Callable[[T], R], items: Iterable[T]) -> Iterator[R]:
-    """`map`, one item ahead in a thread."""
+    """`map`, a few items ahead in a thread. It starts only after the first, whose use shows what to make ahead."""
+    items = iter(items)
+    for first in items:
+        yield read(first)
+        break
     with ThreadPoolExecutor(1) as pool:
-        waiting = None
+        waiting: deque[Future[R]] = deque()
         for item in items:
-            ready, waiting = waiting, pool.submit(read, item)
-            if ready:
-                yield ready.result()
-        if waiting:
-            yield waiting.result()
+            waiting.append(pool.submit(read, item))
+            if len(waiting) > _AHEAD:
+                yield waiting.popleft().result()
+        while waiting:
+            yield waiting.popleft().result()

@@ -1,12 +1,15 @@
 """Carrying what the leading worker has to say to the process that the user watches."""
 
 import json
+import time
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Any
 
 from summkit.training.monitor import Monitor
+
+_QUIET_SECONDS = 1
 
 
 class Relay(Monitor):
@@ -31,7 +34,17 @@ class Relay(Monitor):
     @contextmanager
     def progress(self, label: str, total: int, done: int) -> Iterator[Callable[..., None]]:
         self._send("progress", label, total, done)
-        yield lambda count=1, status=None: self._send("advance", count, status)
+        untold, told = 0, time.monotonic()
+
+        def advance(count: int = 1, status: str | None = None) -> None:
+            """Not at every step, since on shared storage a write can take longer than one."""
+            nonlocal untold, told
+            untold += count
+            if status is not None or time.monotonic() - told > _QUIET_SECONDS:
+                self._send("advance", untold, status)
+                untold, told = 0, time.monotonic()
+
+        yield advance
 
 
 class Replay(ExitStack):

@@ -1,87 +1,138 @@
-"""One optimizer step."""
+"""One optimizer step, in which the host never waits for the device."""
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import nullcontext
 from itertools import chain
-from typing import Any
+from typing import Any, NamedTuple
 
 import torch
-from torch import Tensor
+from torch import Tensor, nn
 
 from summkit.data.batching import padded_batches
 from summkit.data.featurizer import Features
 from summkit.errors import SummkitError
+from summkit.runtime.collating import Batch, Recipe
 from summkit.summarizer.terms import Terms
+from summkit.training.group import Group
 from summkit.training.stages import Stage, Step
 from summkit.training.tally import Tally, as_table
+
+Rows = Sequence[Features]
 
 
 class NotFiniteError(SummkitError):
     """Training diverged. The message names what was not finite."""
 
+    def __init__(self, message: str, steps_ago: int = 0) -> None:
+        super().__init__(message)
+        self.steps_ago = steps_ago
+
+
+class _Unread(NamedTuple):
+    weights: dict[str, float]
+    figures: Tensor
+    """Each term's total and count, then each group's gradient norm."""
+    rate: float
+
+
+class _Objective(nn.Module):
+    """DistributedDataParallel needs a module that has just the trained weights, and returns just the loss."""
+
+    def __init__(self, parameters: Sequence[nn.Parameter]) -> None:
+        super().__init__()
+        self.trained = nn.ParameterList(parameters)
+
+    def forward(self, loss: Callable[[], Tensor]) -> Tensor:
+        return loss()
+
 
 class Updater:
-    def __init__(self, stage: Stage) -> None:
+    def __init__(self, stage: Stage, group: Group = Group()) -> None:
         self.stage = stage
-        self.groups = [group for group in stage.parameter_groups() if group]
+        self.device = stage.model.hardware.device
+        self.groups = [each for each in stage.parameter_groups() if each]
         self.parameters = list(chain(*self.groups))
+        self.objective: Any = group.replicated(_Objective(self.parameters))
         scales = stage.model.rate_scales()
         plain = [parameter for parameter in self.parameters if parameter not in scales]
         self.optimizer = stage.optimizer.create(plain or [torch.zeros(1)])  # torch refuses none.
         for scale in sorted({scales[parameter] for parameter in self.parameters if parameter in scales}):
             scaled = [parameter for parameter in self.parameters if scales.get(parameter) == scale]
             self.optimizer.add_param_group({"params": scaled, "lr": scale * self.optimizer.defaults["lr"]})
-        self.rates = [group["lr"] for group in self.optimizer.param_groups]
+        self.rates = [each["lr"] for each in self.optimizer.param_groups]
+        self._recipes: list[Recipe] = []
+        self._unread: list[_Unread] = []
 
-    def update(self, rows: Sequence[Features], step: Step, rate_scale: float, tally: Tally) -> None:
-        terms, table = (self._accumulate if self.stage.micro_batch_size else self._backward)(rows, step)
-        step.group.sum_gradients(self.parameters)
-        norms = [float(torch.nn.utils.clip_grad_norm_(group, self.stage.clip_norm)) for group in self.groups]
+    def collate(self, rows: Rows) -> list[Rows]:
+        """The batch of each pass of a step. Another thread can do this while earlier steps run."""
+        parts: Iterable[Iterable[Features]] = [rows]
+        if self.stage.micro_batch_size:
+            sizes = list(map(self.stage.model.padded_size, rows))
+            groups = padded_batches(sizes, self.stage.micro_batch_size * max(sizes))
+            parts = ([rows[index] for index in group] for group in groups)
+        # A plugin's stage or model may change its rows before it reads them, which tables made ahead would miss.
+        if any(type(each).__module__.partition(".")[0] != "summkit" for each in (self.stage, self.stage.model)):
+            return list(map(list, parts))
+        return [Batch(part, self.device, self._recipes) for part in parts]
 
-        loss = 0.0
-        for (name, term), (total, count) in zip(terms.items(), table.tolist(), strict=True):
-            if not math.isfinite(total):
-                raise NotFiniteError(f"the loss term '{name}' is {total}")
-            tally.add(name, total, count)
-            loss += term.weight * total / max(count, 1)
-        if not all(map(math.isfinite, norms)):
-            raise NotFiniteError("the gradient is not finite")
-        tally.add("loss", loss)
-        tally.add("gradient_norm", norms[0])
-        tally.add("lr", self.rates[0] * rate_scale)
-
+    def update(self, passes: Sequence[Rows], step: Step, rate_scale: float) -> None:
+        weights, table = self._backward(passes, step)
+        norms = [torch.nn.utils.clip_grad_norm_(group, self.stage.clip_norm).to(table) for group in self.groups]
+        figures = torch.cat([table.flatten(), torch.stack(norms)])
+        self._unread.append(_Unread(weights, figures, self.rates[0] * rate_scale))
         for group, rate in zip(self.optimizer.param_groups, self.rates, strict=True):
             group["lr"] = rate * rate_scale
         self.optimizer.step()
         self.optimizer.zero_grad()  # Now, so that validation and checkpoints have the memory.
 
-    def _backward(self, rows: Sequence[Features], step: Step) -> tuple[Terms, Tensor]:
-        """Leave this worker's part of the batch's gradient. Returns its terms, and the whole batch's table."""
-        terms, table = self._terms(rows, step)
-        # Each worker divides by the whole batch's counts, so that their gradients add up to the batch's.
-        table = step.group.sum(table)
-        _weighted(terms, table[:, 1].clamp(min=1).float()).backward()
-        return terms, table
+    def read(self) -> dict[str, float]:
+        """The means of the steps since the last reading. Only now is it found out if one of them diverged."""
+        unread, self._unread, tally = self._unread, [], Tally()
+        values = iter(torch.cat([each.figures for each in unread]).tolist() if unread else ())
+        for steps_ago, (weights, _, rate) in zip(reversed(range(len(unread))), unread, strict=True):
+            loss = 0.0
+            for name, weight in weights.items():
+                total, count = next(values), next(values)
+                if not math.isfinite(total):
+                    raise NotFiniteError(f"the loss term '{name}' is {total}", steps_ago)
+                tally.add(name, total, count)
+                loss += weight * total / max(count, 1)
+            norms = [next(values) for _ in self.groups]
+            if not all(map(math.isfinite, norms)):
+                raise NotFiniteError("the gradient is not finite", steps_ago)
+            tally.add("loss", loss)
+            tally.add("gradient_norm", norms[0])
+            tally.add("lr", rate)
+        return tally.means()
 
-    def _accumulate(self, rows: Sequence[Features], step: Step) -> tuple[Terms, Tensor]:
-        """The same in several passes. The terms share one count, so the division can wait until it is known."""
-        sizes, tables = list(map(self.stage.model.padded_size, rows)), []
-        for group in padded_batches(sizes, (self.stage.micro_batch_size or len(rows)) * max(sizes)):
-            terms, table = self._terms([rows[index] for index in group], step)
-            _weighted(terms, [1.0] * len(terms)).backward()
-            tables.append(table)
-        table = step.group.sum(torch.stack(tables).sum(0))
-        count = table[list(terms).index("task"), 1].clamp(min=1).float()
+    def _backward(self, passes: Sequence[Rows], step: Step) -> tuple[dict[str, float], Tensor]:
+        """Leave the whole batch's gradient. Returns the terms' weights, and the whole batch's table."""
+        group, accumulating = step.group, bool(self.stage.micro_batch_size)
+        weights, tables = dict[str, float](), list[Tensor]()
+
+        def loss(rows: Rows) -> Tensor:
+            with self.stage.model.hardware.autocast():
+                terms = self.stage.terms(rows, step)
+            weights.update((name, term.weight) for name, term in terms.items())
+            tables.append(as_table(terms, self.device))
+            if accumulating:  # The terms share one count, so the division can wait until it is known.
+                return _weighted(terms, [1.0] * len(terms)) * group.loss_scale
+            # Each worker divides by the whole batch's counts, so that their gradients add up to the batch's.
+            tables[0] = group.sum(tables[0])
+            return _weighted(terms, tables[0][:, 1].clamp(min=1).float()) * group.loss_scale
+
+        for rows in passes:
+            with self.objective.no_sync() if group.size > 1 and rows is not passes[-1] else nullcontext():
+                self.objective(lambda rows=rows: loss(rows)).backward()
+        if not accumulating:
+            return weights, tables[0]
+        table = group.sum(torch.stack(tables).sum(0))
+        count = table[list(weights).index("task"), 1].clamp(min=1).float()
         for parameter in self.parameters:
             if parameter.grad is not None:
                 parameter.grad /= count
-        return terms, table
-
-    def _terms(self, rows: Sequence[Features], step: Step) -> tuple[Terms, Tensor]:
-        hardware = self.stage.model.hardware
-        with hardware.autocast():
-            terms = self.stage.terms(rows, step)
-        return terms, as_table(terms, hardware.device)
+        return weights, table
 
 
 def _weighted(terms: Terms, counts: Iterable[Any]) -> Tensor:

@@ -4,14 +4,17 @@ import ipaddress
 import json
 import os
 import signal
+import socket
 from contextlib import suppress
 from pathlib import Path
+from types import SimpleNamespace
 
 import psutil
 import pytest
 import torch
 
 import summkit
+from summkit.distributed.interfaces import interface_of
 from summkit.runtime.resources import Resources
 from summkit.runtime.tensors import load_tensors
 from summkit.testing import tiny_experiment, write_planted_corpus, write_tiny_backbone
@@ -164,3 +167,20 @@ def test_workers_fit_the_hardware():
     assert (gpus.threads(4, "auto"), gpus.threads(3, "auto"), gpus.threads(4, "cpu")) == (4, 5, 8)
     with pytest.raises(summkit.SummkitError, match=r"5 worker.*a GPU.*4 GPU"):
         gpus.require(5, "auto")
+
+
+def test_the_workers_listen_on_the_interface_that_has_rays_address(monkeypatch):
+    def entries(*addresses):
+        return [
+            SimpleNamespace(family=socket.AF_INET6 if ":" in each else socket.AF_INET, address=each)
+            for each in addresses
+        ]
+
+    link = SimpleNamespace(family=psutil.AF_LINK, address="00:00:00:00:00:00")
+    interfaces = {
+        "lo": [link, *entries("127.0.0.1")],
+        "docker0": entries("172.17.0.1"),
+        "ens5": entries("10.0.0.7", "fe80::1%ens5"),
+    }
+    monkeypatch.setattr(psutil, "net_if_addrs", lambda: interfaces)
+    assert list(map(interface_of, ["10.0.0.7", "fe80::1", "127.0.1.1", "10.0.0.8"])) == ["ens5", "ens5", "lo", None]

@@ -14,7 +14,6 @@ from summkit.training.group import Group
 from summkit.training.schedules import Linear, Plateau
 from summkit.training.stages import Stage, Step
 from summkit.training.stages.supervised import Supervised
-from summkit.training.tally import Tally
 from summkit.training.update import Updater
 from summkit.training.validation import Validator
 from tests.helpers import DOC, metrics, tiny_setup, write_rows
@@ -88,6 +87,12 @@ def test_the_plan_follows_the_size_of_the_corpus(documents, steps):
     assert planned(max_steps=7) == 7
 
 
+@pytest.mark.parametrize(("every", "intervals"), [(None, [26, 2000]), (0.25, [76, 2000]), (5000, [5000, 5000])])
+def test_validations_come_after_so_many_steps_or_a_share_of_them(every, intervals):
+    stage = resolve(Stage, {"type": "supervised", "validate_every": every}).build(None)
+    assert [stage.validation_interval(steps) for steps in (302, 100_000)] == intervals
+
+
 def test_the_topic_model_is_clipped_apart(planted):
     setup = tiny_setup(planted, {"stages.supervised": {"topic_weight": 1e6, "clip_norm": 0.01}})
     stage = setup.stages["supervised"]
@@ -95,7 +100,7 @@ def test_the_topic_model_is_clipped_apart(planted):
     updater.optimizer.register_step_pre_hook(
         lambda *_: norms.extend(torch.cat([each.grad.flatten() for each in group]).norm() for group in updater.groups)
     )
-    updater.update([setup.corpus.dataset("train", stage.featurizers())[0]], Step(Group(), 0), 1, Tally())
+    updater.update(updater.collate([setup.corpus.dataset("train", stage.featurizers())[0]]), Step(Group(), 0), 1)
     assert norms == pytest.approx([0.01, 0.01], rel=1e-3)
 
 
@@ -113,6 +118,17 @@ def test_a_non_finite_loss_stops_the_run_and_keeps_the_best_model(experiment, mo
     with pytest.raises(summkit.SummkitError, match=f"step 3 of stage supervised: .*{message}.*optimizer.lr"):
         summkit.train(experiment, output="run", overrides={"stages.supervised.validate_every": 1})
     assert all(weights.isfinite().all() for weights in summkit.load("run").parameters())
+
+
+def test_a_divergence_between_logs_is_traced_to_its_step(experiment, monkeypatch):
+    terms = Supervised.terms
+
+    def diverging(self, rows, step):
+        return terms(self, rows, step) | {"odd": Term(math.nan if step.progress > 0.3 else 0.0, 1)}
+
+    monkeypatch.setattr(Supervised, "terms", diverging)
+    with pytest.raises(summkit.SummkitError, match="step 4 of stage supervised: the loss term 'odd'"):
+        summkit.train(experiment, output="run", overrides={"stages.supervised.epochs": 3})
 
 
 def test_odd_rows_and_a_last_batch_of_one(experiment, capsys):

@@ -54,9 +54,10 @@ print(float((lowered - lstm(inputs)[0]).detach().abs().max()), torch.backends.mk
     assert 0 < float(error) < 0.02 and restored == "True"
 
 
-def test_prefetching_keeps_the_order_and_stays_one_ahead():
-    items = iter(range(5))
+def test_prefetching_keeps_the_order_and_runs_a_little_ahead_after_the_first():
+    items = iter(range(8))
     squares = prefetched(lambda number: number**2, items)
-    assert next(squares) == 0 and next(items) == 2
-    assert list(squares) == [1, 9, 16]
+    assert next(squares) == 0 and next(items) == 1
+    assert next(squares) == 4 and next(items) == 5
+    assert list(squares) == [9, 16, 36, 49]
     assert list(prefetched(abs, [])) == []

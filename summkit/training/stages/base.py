@@ -4,8 +4,9 @@ import math
 from abc import ABC, abstractmethod
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from typing import Any, ClassVar, Literal
+from typing import Annotated, Any, ClassVar, Literal
 
+from pydantic import Field
 from torch import nn
 
 from summkit.config import Component, Count, Positive, Spec
@@ -57,7 +58,7 @@ class Stage(Component, nn.Module, ABC):
         optimizer: Spec[Optimizer] = Spec("adam"),
         schedule: Spec[Schedule] = Spec("constant"),
         clip_norm: Positive = 2.0,
-        validate_every: Count | None = None,
+        validate_every: Count | Annotated[float, Field(gt=0, lt=1)] | None = None,
         monitor: Metric | None = None,
         patience: Count | None = 5,
         hand_over: Literal["best", "last"] = "best",
@@ -94,12 +95,14 @@ class Stage(Component, nn.Module, ABC):
             yield f"a model of type '{model.type}' writes no summaries. Set this stage to null."
 
     def planned_steps(self, documents: int) -> int:
-        fewest, most = (math.ceil(epochs * math.ceil(documents / self.batch_size)) for epochs in self.epoch_range)
-        steps = min(max(self.target_steps, fewest), most)
-        return min(steps, self.max_steps or steps)
+        return count_steps(documents, self.batch_size, self.target_steps, self.epoch_range, self.max_steps)
 
     def validation_interval(self, steps: int) -> int:
-        return self.validate_every or min(math.ceil(steps / _VALIDATIONS), _LONGEST_INTERVAL)
+        """`validate_every` is a number of steps, or a share of them."""
+        if self.validate_every and self.validate_every >= 1:
+            return int(self.validate_every)
+        spread = steps * self.validate_every if self.validate_every else steps / _VALIDATIONS
+        return min(math.ceil(spread), _LONGEST_INTERVAL)
 
     def featurizers(self) -> list[Featurizer]:
         """Everything that the stage reads from a row."""
@@ -118,6 +121,12 @@ class Stage(Component, nn.Module, ABC):
     def validation_terms(self, rows: Sequence[Features]) -> Terms:
         """The term named `task` is the validation `loss`."""
         return self.model.supervised_terms(rows, topic_weight=0)
+
+
+def count_steps(documents: int, batch_size: int, target: int, epochs: Sequence[float], limit: int | None) -> int:
+    fewest, most = (math.ceil(each * math.ceil(documents / batch_size)) for each in epochs)
+    steps = min(max(target, fewest), most)
+    return min(steps, limit or steps)
 
 
 def suited_batch_size(totals: Mapping[str, int]) -> int:
