@@ -1,21 +1,23 @@
 """A model's scores beside those of Lead, the default method and the oracle, on the same sentences."""
 
 import math
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from itertools import islice, tee
+from functools import partial
 from typing import Any
 
 import numpy as np
 
-from summkit import console
+from summkit.config import Spec
+from summkit.data.shard_files import Slice
 from summkit.evaluation.samples import Extremes, Positions
 from summkit.evaluation.scores import Scores
 from summkit.metrics.rouge import Tokenizer, rouge
-from summkit.summarizer import Length, Summarizer, Summary
+from summkit.runtime.processes import Map
+from summkit.summarizer import Length, Summary
 from summkit.summarizer.loading import load_method
 from summkit.summarizer.method import DEFAULT_METHOD, versions_of
-from summkit.text import Document, Request
+from summkit.text import Document, Request, Splitter
 
 BASELINES = {
     "lead_3": "Lead-3",
@@ -28,7 +30,7 @@ SHARED_BASELINES = ("lead_3", "oracle")
 """Those that depend neither on the model nor on its training data, so that a study's table needs them once."""
 DEFAULT_BASELINES = ("default_method", "default_method_words")
 
-_SIZING_DOCUMENTS = 100
+SIZING_DOCUMENTS = 100
 # A budget is a ceiling, which whole sentences seldom reach.
 _BUDGET_SHARES = (1, 1.25, 1.5)
 
@@ -37,60 +39,67 @@ def baseline_name(key: str, report: Mapping[str, Any]) -> str:
     return BASELINES[key].format(**report["settings"]) if key in BASELINES else key
 
 
-def best_budget(documents: Iterable[Document], summary_words: float, tokenizer: Tokenizer) -> int:
+def best_budget(slices: Sequence[Slice], summary_words: float, tokenizer: Tokenizer, map_function: Map) -> int:
     """The `--words` near the summaries' mean length at which the default method has the best ROUGE-1."""
-    method, sample = load_method(DEFAULT_METHOD), list(islice(documents, _SIZING_DOCUMENTS))
+    budgets = [math.ceil(share * summary_words) for share in _BUDGET_SHARES]
+    return budgets[int(np.sum(list(map_function(partial(_rouge_at, budgets, tokenizer), slices)), axis=0).argmax())]
+
+
+def _rouge_at(budgets: Sequence[int], tokenizer: Tokenizer, part: Slice) -> list[float]:
+    method, documents = load_method(DEFAULT_METHOD), part.documents()
 
     def score(words: int) -> float:
-        pairs = zip(sample, method.summarize_documents(sample, Length(words=words)), strict=True)
+        pairs = zip(documents, method.summarize_documents(documents, Length(words=words)), strict=True)
         return sum(rouge(summary.text, document.references, tokenizer)["rouge1"] for document, summary in pairs)
 
-    return max((math.ceil(share * summary_words) for share in _BUDGET_SHARES), key=score)
+    return list(map(score, budgets))
 
 
-def compare_with_baselines(
-    model: Summarizer, documents: Iterable[Document], tokenizer: Tokenizer, budget: int
-) -> tuple[dict[str, Scores], dict[str, Any]]:
-    """Each system's scores, and the details that a report shows. `budget` is the default method's, in words."""
-    lead, default, oracle = map(load_method, ("lead", DEFAULT_METHOD, "oracle"))
-    scores = {name: Scores(tokenizer, documents=name == "model") for name in ("model", *BASELINES)}
-    for each, summarizer in zip(scores.values(), (model, lead, lead, default, default, oracle), strict=True):
-        summarizer.splitter = model.splitter  # The documents come split by it.
-        each.versions = versions_of(summarizer)
-    positions, extremes = {"model": Positions(), "oracle": Positions()}, Extremes()
-    for document, summary in _summaries(model, documents):
-        extremes.add(document, summary, scores["model"].add(summary.text, document.references, document.text)["rouge1"])
-        equal = Length(sentences=_lead_count(document, len(summary.text.split())))
-        methods = (lead, lead, default, default, oracle)
-        lengths = (Length(sentences=3), equal, Length(), Length(words=budget), Length())
-        # Only the default method is told a query. Lead and the oracle are as everyone computes them.
-        plain = replace(document, request=Request())
-        others = [
-            next(method.summarize_documents([document if method is default else plain], length))
-            for method, length in zip(methods, lengths, strict=True)
-        ]
-        for name, other in zip(BASELINES, others, strict=True):
-            scores[name].add(other.text, document.references)
-        positions["model"].add(document, summary)
-        positions["oracle"].add(document, others[-1])
-    scores["model"].warn()
-    counts = {name: each.counts for name, each in positions.items()}
-    return scores, {"positions": counts, "best": extremes.best, "worst": extremes.worst}
+class Comparison:
+    """Each system's scores, and the details that a report shows."""
 
+    def __init__(self, tokenizer: Tokenizer) -> None:
+        self.scores = {name: Scores(tokenizer, documents=name == "model") for name in ("model", *BASELINES)}
+        self.positions = {"model": Positions(), "oracle": Positions()}
+        self.extremes = Extremes()
 
-def score_model(model: Summarizer, documents: Iterable[Document], tokenizer: Tokenizer) -> dict[str, Any]:
-    scores = Scores(tokenizer)
-    for document, summary in _summaries(model, documents):
-        scores.add(summary.text, document.references)
-    return scores.report()
+    @classmethod
+    def of(
+        cls, tokenizer: Tokenizer, splitter: Spec[Splitter], budget: int, summarized: tuple[Slice, Sequence[Summary]]
+    ) -> "Comparison":
+        """Given the model's summaries of some documents. `budget` is the default method's, in words."""
+        self, built = cls(tokenizer), splitter.build()
+        lead, default, oracle = map(load_method, ("lead", DEFAULT_METHOD, "oracle"))
+        methods = dict(zip(BASELINES, (lead, lead, default, default, oracle), strict=True))
+        for name, method in methods.items():
+            method.splitter = built  # The documents come split by it.
+            self.scores[name].versions = versions_of(method)
+        for document, summary in zip(summarized[0].documents(), summarized[1], strict=True):
+            figures = self.scores["model"].add(summary.text, document.references, document.text)
+            self.extremes.add(document, summary, figures["rouge1"])
+            self.positions["model"].add(document, summary)
+            equal = Length(sentences=_lead_count(document, len(summary.text.split())))
+            lengths = (Length(sentences=3), equal, Length(), Length(words=budget), Length())
+            # Only the default method is told a query. Lead and the oracle are as everyone computes them.
+            plain = replace(document, request=Request())
+            for (name, method), length in zip(methods.items(), lengths, strict=True):
+                (other,) = method.summarize_documents([document if method is default else plain], length)
+                self.scores[name].add(other.text, document.references)
+                if name in self.positions:
+                    self.positions[name].add(document, other)
+        return self
 
+    def extend(self, later: "Comparison") -> None:
+        for name, scores in self.scores.items():
+            scores.extend(later.scores[name])
+            scores.versions = later.scores[name].versions
+        for name, positions in self.positions.items():
+            positions.extend(later.positions[name])
+        self.extremes.extend(later.extremes)
 
-def _summaries(model: Summarizer, documents: Iterable[Document]) -> Iterator[tuple[Document, Summary]]:
-    documents, copies = tee(documents)
-    with console.progress("Scoring") as advance:
-        for pair in zip(documents, model.summarize_documents(copies, Length()), strict=True):
-            yield pair
-            advance()
+    def details(self) -> dict[str, Any]:
+        counts = {name: each.counts for name, each in self.positions.items()}
+        return {"positions": counts, "best": self.extremes.best, "worst": self.extremes.worst}
 
 
 def _lead_count(document: Document, words: int) -> int:

@@ -1,15 +1,23 @@
 """Running a summarizer over rows."""
 
-from collections.abc import Iterable, Iterator
-from itertools import tee
-from typing import Any
+from collections.abc import Callable, Iterable, Iterator
+from itertools import chain, tee
+from typing import Any, TypeVar
 
 from summkit import console
-from summkit.data.example import Example, as_document
+from summkit.data.batching import chunks
+from summkit.data.example import Example, as_document, characters
+from summkit.runtime.processes import can_fork, forked_map
 from summkit.summarizer import Length, Summarizer, Summary
+from summkit.summarizer.base import WINDOW_CHARACTERS
 from summkit.summarizer.checking import Checking
 from summkit.summarizer.summary import Usage, total_usage
 from summkit.text.document import as_string
+
+T = TypeVar("T")
+R = TypeVar("R")
+
+_SHARE_CHARACTERS = 800_000
 
 
 class Tab:
@@ -30,9 +38,24 @@ def predict(
     summarizer: Summarizer, examples: Iterable[Example], length: Length, checking: Checking = Checking()
 ) -> Iterator[tuple[Example, Summary]]:
     """Lazily pair each row with its summary."""
+
+    def summaries(rows: Iterable[Example]) -> Iterator[Summary]:
+        return checking.summaries(summarizer, (as_document(row, summarizer.splitter) for row in rows), length)
+
     examples, copies = tee(examples)
-    documents = (as_document(row, summarizer.splitter) for row in copies)
-    return zip(examples, checking.summaries(summarizer, documents, length), strict=True)
+    if checking or summarizer._processes() == 1:
+        return zip(examples, summaries(copies), strict=True)
+    shares = shared_out(summarizer, lambda rows: list(summaries(rows)), copies, characters)
+    return zip(examples, chain.from_iterable(shares), strict=True)
+
+
+def shared_out(
+    summarizer: Summarizer, function: Callable[[list[T]], R], items: Iterable[T], size: Callable[[T], int]
+) -> Iterator[R]:
+    """`function` of each run of items, whose `size` is in characters, on as many cores as the summarizer can use."""
+    processes = summarizer._processes() if can_fork() else 1
+    budget = _SHARE_CHARACTERS if processes > 1 else WINDOW_CHARACTERS
+    return forked_map(function, chunks(items, size, budget, summarizer.window), processes)
 
 
 def summary_row(example: Example, summary: Summary, with_document: bool) -> dict[str, Any]:

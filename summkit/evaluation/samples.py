@@ -20,6 +20,9 @@ class Positions:
         for sentence in summary.sentences:
             self.counts[PARTS * sentence.start // len(document.text)] += 1
 
+    def extend(self, later: "Positions") -> None:
+        self.counts = [ours + theirs for ours, theirs in zip(self.counts, later.counts, strict=True)]
+
 
 class Extremes:
     """By ROUGE-1."""
@@ -32,5 +35,12 @@ class Extremes:
     def add(self, document: Document, summary: Summary, score: float) -> None:
         self.rows += 1
         example = {"row": self.rows, "rouge1": score, "summary": summary.text, "reference": document.references[0]}
-        self.best = heapq.nlargest(_KEPT, [*self.best, example], key=lambda kept: kept["rouge1"])
-        self.worst = heapq.nsmallest(_KEPT, [*self.worst, example], key=lambda kept: kept["rouge1"])
+        self._keep([example], [example])
+
+    def extend(self, later: "Extremes") -> None:
+        self._keep(*([each | {"row": self.rows + each["row"]} for each in kept] for kept in (later.best, later.worst)))
+        self.rows += later.rows
+
+    def _keep(self, best: list[dict[str, Any]], worst: list[dict[str, Any]]) -> None:
+        self.best = heapq.nlargest(_KEPT, [*self.best, *best], key=lambda kept: kept["rouge1"])
+        self.worst = heapq.nsmallest(_KEPT, [*self.worst, *worst], key=lambda kept: kept["rouge1"])

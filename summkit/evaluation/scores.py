@@ -49,7 +49,7 @@ class Scores:
         """Set by whoever runs the summarizer, from `versions_of`."""
         self.teacher: str | None = None
         """The model that wrote the references, if one did."""
-        self._columns: dict[str, array[float]] = defaultdict(lambda: array("d"))
+        self._columns: dict[str, array[float]] = defaultdict(_new_column)
         self._keys = array("L")
         self._unreferenced = 0
         self._foreign = 0
@@ -75,6 +75,14 @@ class Scores:
         if self.rouge.tokenizer == "english":
             self._foreign += max(map(discarded_share, [prediction, *references])) > _FOREIGN_SHARE
         return figures
+
+    def extend(self, later: "Scores") -> None:
+        """Take over the rows that another process scored in the same way."""
+        for name, values in later._columns.items():
+            self._columns[name] += values
+        self._keys += later._keys
+        self._unreferenced += later._unreferenced
+        self._foreign += later._foreign
 
     def warn(self) -> None:
         if self._unreferenced:
@@ -122,6 +130,10 @@ class Scores:
                 **settings,
             },
         }
+
+
+def _new_column() -> "array[float]":
+    return array("d")
 
 
 def _metric(name: str, device: str | None) -> Metric:

@@ -5,26 +5,31 @@ from pathlib import Path
 from statistics import fmean
 from typing import Any
 
-import torch
-
 from summkit import console
 from summkit.config import Spec
 from summkit.config.changes import default_keys
 from summkit.config.migration import FORMAT_VERSION
 from summkit.evaluation import cautions
-from summkit.evaluation.baselines import best_budget, compare_with_baselines, score_model
 from summkit.evaluation.systems import RUN_SCORES
 from summkit.evaluation.topics import TopicReport
 from summkit.files import write_json
 from summkit.metrics.rouge import MEASURES
+from summkit.runtime.processes import Map
 from summkit.summarizer.loading import load_summarizer
 from summkit.training.checkpoints import Checkpoints, Position
+from summkit.training.closing import Closing, StoredModel
 from summkit.training.run_folder import DETAILS_FILE, RESULTS_FILE, portable_config
 from summkit.training.setup import Setup
 
 
 def write_results(
-    setup: Setup, spec: Spec[Any], run: Path, position: Position, checkpoints: Checkpoints, **more: Any
+    setup: Setup,
+    spec: Spec[Any],
+    run: Path,
+    position: Position,
+    checkpoints: Checkpoints,
+    workers: Map | None = None,
+    **more: Any,
 ) -> None:
     """Score the archive as it loads from disk, so that the table is what `evaluate` would give."""
     experiment = setup.experiment
@@ -45,13 +50,14 @@ def write_results(
     details: dict[str, Any] = {}
     if best and (split := experiment.final_split):
         results["split"] = setup.corpus.held_out_split(split)
-        # A run on a cluster's GPUs may be driven from a machine without one.
-        device = experiment.device if torch.cuda.is_available() else "cpu"
-        model = load_summarizer(run, device=device, precision=experiment.precision)
-        documents, totals = setup.documents(results["split"]), setup.corpus.totals
-        usual = totals["train"]["summary_words"] / totals["train"]["documents"]
-        budget = best_budget(setup.documents("validation"), usual, experiment.rouge_tokenizer)
-        scores, details = compare_with_baselines(model, documents, experiment.rouge_tokenizer, budget)
+        stored = StoredModel(run.absolute(), experiment.device, experiment.precision)
+        with Closing(setup, results["split"], workers) as closing:
+            budget, model, totals = closing.budget(), stored.load(), setup.corpus.totals
+            comparison = closing.compare(stored, budget)
+            files = (checkpoints.folder.absolute() / entry["file"] for entry in position.best[1:])
+            others = [closing.score(replace(stored, checkpoint=file)).report() for file in files]
+        scores, details = comparison.scores, comparison.details()
+        scores["model"].warn()
         for each in scores.values():
             each.teacher = setup.teacher_of(results["split"])
         results["scores"] = {name: each.report() for name, each in scores.items()}
@@ -67,11 +73,8 @@ def write_results(
         trained: dict[str, Any] = {"seed": experiment.seed, "config": config, "defaults": sorted(default_keys(spec))}
         for name, each in scores.items():
             replace(each.file(), **trained if name == "model" else {}).save(run / RUN_SCORES / f"{name}.json")
-        if len(position.best) > 1:
-            kept = [results["scores"]["model"]]
-            for rank in range(1, len(position.best)):
-                model.load_state_dict(model._archived(checkpoints.best_weights(position, rank)))
-                kept.append(score_model(model, setup.documents(results["split"]), experiment.rouge_tokenizer))
+        if others:
+            kept = [results["scores"]["model"], *others]
             results["checkpoints"] = [
                 {"stage": entry["stage"], "step": entry["step"], "scores": scores}
                 for entry, scores in zip(position.best, kept, strict=True)

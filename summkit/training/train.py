@@ -5,9 +5,9 @@ from pathlib import Path
 
 from summkit import console
 from summkit.config import Spec
-from summkit.data.corpus import Map
 from summkit.errors import SummkitError
 from summkit.runtime.hardware import Hardware, keep_freed_memory
+from summkit.runtime.processes import Map
 from summkit.training import statistics
 from summkit.training.checkpoints import Checkpoints, last_position
 from summkit.training.experiment import Experiment
@@ -22,7 +22,10 @@ from summkit.training.setup import Setup, prepare_corpus
 def set_up(spec: Spec[Experiment], map_function: Map = map, endpoint: str | None = None) -> Setup:
     """Read the data and build the model, and say what will be left out."""
     experiment = spec.build()
-    setup = Setup.build(experiment, prepare_corpus(experiment, map_function, endpoint))
+    return described(Setup.build(experiment, prepare_corpus(experiment, map_function, endpoint)))
+
+
+def described(setup: Setup) -> Setup:
     for omission in statistics.omissions(setup):
         console.note(omission)
     for doubt in statistics.doubts(setup):
@@ -40,9 +43,14 @@ def fit(
 
 
 def train(
-    spec: Spec[Experiment], setup: Setup, run: Path, resume: bool, launch: Callable[[Setup, Path], None] = fit
+    spec: Spec[Experiment],
+    setup: Setup,
+    run: Path,
+    resume: bool,
+    launch: Callable[[Setup, Path], None] = fit,
+    workers: Map | None = None,
 ) -> Run:
-    """`launch` runs the loop, here or on workers."""
+    """`launch` runs the loop, here or on workers. With those, `workers` maps over them for the closing table."""
     sizes = (f"{totals['documents']:,} {split}" for split, totals in setup.corpus.totals.items())
     console.note("\n".join([f"Documents: {', '.join(sizes)}.", *statistics.plan(setup)]))
     setup.prepare()
@@ -56,5 +64,5 @@ def train(
             raise SummkitError(f"Training stopped: {error}. Once that is fixed, add --resume to continue.") from error
         position = last_position(run)
         assert position is not None
-        write_results(setup, spec, run, position, Checkpoints(run, setup))
+        write_results(setup, spec, run, position, Checkpoints(run, setup), workers)
     return Run(run)

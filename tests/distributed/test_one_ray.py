@@ -13,7 +13,11 @@ import pytest
 import summkit
 from summkit.data import corpus
 from summkit.distributed import cluster
+from summkit.distributed.maps import ray_map
 from summkit.testing import write_planted_corpus
+from summkit.training.closing import Closing, StoredModel
+from summkit.training.experiment import load_experiment
+from summkit.training.train import set_up
 from summkit.training.trials import read_trials
 from tests.compatibility.interrupting import UNFINISHED
 from tests.distributed.commands import Command, marked_processes, marking
@@ -120,6 +124,16 @@ def test_preparing_on_workers_gives_the_same_cache(ray, cli, experiment, monkeyp
         cli("prepare", experiment, "--data", data, "--set", f"cache=cache{workers}", "--workers", workers)
     assert len(cached_files("cache1")) > 60
     assert cached_files("cache1") == cached_files("cache2")
+
+
+def test_the_closing_table_on_workers_equals_that_of_one_process(ray, trained, monkeypatch):
+    monkeypatch.setattr("summkit.training.closing.SLICE_WORDS", 100)
+    setup = set_up(load_experiment(trained.folder / "config.json"), ray_map(2))
+    with Closing(setup, "test", ray_map(2)) as closing:
+        assert len(closing.parts) > 2
+        scores = closing.compare(StoredModel(trained.folder, "cpu", "fp32"), 12).scores
+    for name in ("model", "oracle"):
+        assert scores[name].report() == trained.results["scores"][name]
 
 
 def test_summarize_on_workers_equals_one_process(ray, cli, trained):
