@@ -1,5 +1,7 @@
 """The entry point, which turns a user's mistake into a message."""
 
+import atexit
+import gc
 import io
 import os
 import sys
@@ -10,6 +12,8 @@ import typer
 from summkit.cli import compare, evaluate, init, listing, prepare, report, score, study, summarize, topics, train, tune
 from summkit.errors import SummkitError
 from summkit.version import __version__
+
+_OBJECTS_A_COLLECTION = 100_000
 
 app = typer.Typer(
     add_completion=False,
@@ -50,6 +54,9 @@ def _top(
 
 def main(arguments: list[str] | None = None) -> None:
     arguments = sys.argv[1:] if arguments is None else arguments
+    # Importing torch makes many objects that live for good. The collector would go through them again and again.
+    gc.set_threshold(_OBJECTS_A_COLLECTION)
+    atexit.register(gc.freeze)
     if not sys.stderr.isatty():  # transformers would write every frame of its bars into the log.
         os.environ.setdefault("HF_HUB_DISABLE_PROGRESS_BARS", "1")
     if isinstance(sys.stdout, io.TextIOWrapper):  # As in files: the locale's encoding may lack a document's letters.

@@ -30,7 +30,8 @@ def train(
     """Train a summarizer, and score it beside Lead, the default method and the oracle."""
     from summkit.cli import tables
     from summkit.training.experiment import load_experiment
-    from summkit.workflows.run import check_hardware, rehearse
+    from summkit.workflows.rehearsal import rehearse
+    from summkit.workflows.run import announce_here, check_hardware
 
     source = options.source_options(
         encoding, document_field=document_field, summary_field=summary_field, id_field=id_field, focus_field=focus_field
@@ -39,7 +40,7 @@ def train(
     overrides |= options.given(**{"teacher.model": teacher})
     if dry_run:
         spec = load_experiment(experiment, data, overrides, plugins or ())
-        check_hardware(spec.build(), workers, address)
+        announce_here(spec.build(), check_hardware(spec.build(), workers, address), quick=True)
         if setup := rehearse(spec, endpoint):
             tables.print_setup(setup)
         return

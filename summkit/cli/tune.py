@@ -32,7 +32,7 @@ def tune(
     from summkit import console
     from summkit.cli import tables
     from summkit.training.experiment import read_unchecked
-    from summkit.workflows.run import rehearse
+    from summkit.workflows.rehearsal import rehearse
     from summkit.workflows.search import Tuning
 
     source = options.source_options(

@@ -21,6 +21,7 @@ from summkit.files import write_json
 from summkit.runtime.resources import check_process_group
 from summkit.training.checkpoints import Checkpoints, last_position
 from summkit.training.experiment import Experiment
+from summkit.training.forecast import announce
 from summkit.training.proposals import proposals_for
 from summkit.training.results import write_results
 from summkit.training.run_folder import Run, as_begun, check_folder, occupy, stored_config
@@ -95,6 +96,7 @@ class Tuning:
             concurrent = min(wanted, room, self.search.trials)
             each = Workers(workers, resources.threads(workers * concurrent, experiment.device), on_gpus)
 
+            announce(experiment, resources.cpus, 0, training=False)
             setup = set_up(spec, ray_map(resources.cpus))
             setup.prepare()
             self._corpora[_corpus_settings(experiment)] = setup.corpus
