@@ -6,7 +6,7 @@
   model: {
     type: 'extractive',
     max_sentences: 'auto',
-    word2vec: { max_tokens: 15e6 },
+    word2vec: { max_tokens: 5e6, threads: 'auto' },
     sentence_encoder: { type: 'cnn_mean', filters: 32, mean_size: 128, output_size: 128 },
     features: ['position', 'centrality'],
     document_encoder: { type: 'bilstm', hidden_size: 64 },
@@ -24,6 +24,7 @@
       epoch_range: [1, 2],  // Past two it overfits, on 300 documents as on 40,000.
       optimizer: { type: 'adam', lr: 0.003 },
       schedule: { type: 'linear', warmup: 0.02 },
+      validate_every: 0.25,  // Twelve validations would take a third of the time.
       patience: null,
     },
   },

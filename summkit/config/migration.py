@@ -25,6 +25,9 @@ ADDED = [
     Added("model", ("extractive", "extract_rewrite"), "learn_focus", False),
 ]
 
+# Settings that a bundled experiment has changed, each with its old value and its new one.
+REVISED = [("model.word2vec.max_tokens", 15_000_000, 5_000_000), ("stages.supervised.validate_every", None, 0.25)]
+
 
 def migrated(stored: Mapping[str, Any]) -> dict[str, Any]:
     """A stored config names every option of its day, so one that it lacks was added later."""
@@ -42,10 +45,18 @@ def kept_settings(begun: Mapping[str, Any], config: Mapping[str, Any]) -> dict[s
         old, new = _block(begun, added), _block(config, added)
         if old and new and old[added.option] != new[added.option]:
             overrides[f"{added.block}.{added.option}"] = old[added.option]
+    for key, before, now in REVISED:
+        if (_value(begun, key), _value(config, key)) == (before, now):
+            overrides[key] = before
     return overrides
 
 
 def _block(config: Any, added: Added) -> dict[str, Any] | None:
-    for key in added.block.split("."):
+    block = _value(config, added.block)
+    return block if isinstance(block, dict) and block.get("type") in added.types else None
+
+
+def _value(config: Any, dotted: str) -> Any:
+    for key in dotted.split("."):
         config = config.get(key) if isinstance(config, Mapping) else None
-    return config if isinstance(config, dict) and config.get("type") in added.types else None
+    return config

@@ -99,3 +99,11 @@ def test_a_changed_config_or_corpus_is_named(experiment, unbroken):
         other = write_planted_corpus(Path("other"), seed=1)
         summkit.train(experiment, data=other, output=unbroken, overrides=OVERRIDES, resume=True)
     assert json.loads((unbroken / "config.json").read_text())["seed"] == 1
+
+
+def test_a_run_of_recommended_goes_on_with_the_settings_of_its_day(planted, cli):
+    earlier = {"model.word2vec": {"max_tokens": 15_000_000, "threads": 1}, "stages.supervised.validate_every": None}
+    run = summkit.train("recommended", data=planted, output="run", overrides=earlier)
+    said = cli("train", "recommended", "--data", planted, "-o", "run", "--resume").err
+    assert "max_tokens=15000000" in said and "validate_every=null" in said
+    assert summkit.train("recommended", data=planted, output="run", resume=True).results == run.results
