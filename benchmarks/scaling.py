@@ -1,6 +1,6 @@
 """Time and private memory of preparing and of training, on some documents and on ten times as many.
 
-    python benchmarks/scaling.py TRAIN_FILE [--experiment NAME] [--documents N]
+    python -m benchmarks.scaling TRAIN_FILE [--experiment NAME] [--documents N]
 
 Private memory is the peak of the anonymous resident pages of the command and its children. That leaves out
 the memory-mapped cache, which the system can drop at any time. Linux only.
@@ -9,43 +9,26 @@ the memory-mapped cache, which the system can drop at any time. Linux only.
 import argparse
 import json
 import os
-import re
 import subprocess
 import sys
 import tempfile
-import time
-from contextlib import suppress
 from itertools import cycle, islice
 from pathlib import Path
 
-import psutil
-
+from benchmarks.memory import watch
 from summkit.data.example import Example
 from summkit.data.sources import open_source
 
 VALIDATION_DOCUMENTS = 20
 
 
-def private_bytes(root: psutil.Process) -> int:
-    total = 0
-    with suppress(psutil.Error):
-        for process in [root, *root.children(recursive=True)]:
-            with suppress(OSError):
-                found = re.search(r"RssAnon:\s+(\d+)", Path(f"/proc/{process.pid}/status").read_text())
-                total += 1024 * int(found[1]) if found else 0
-    return total
-
-
 def measure(arguments: list[str], cache: Path) -> tuple[float, int]:
-    started, peak = time.monotonic(), 0
     command = [sys.executable, "-m", "summkit", *arguments]
-    process = psutil.Popen(command, env=os.environ | {"SUMMKIT_CACHE": str(cache)}, stdout=subprocess.DEVNULL)
-    while process.poll() is None:
-        peak = max(peak, private_bytes(process))
-        time.sleep(0.1)
+    process = subprocess.Popen(command, env=os.environ | {"SUMMKIT_CACHE": str(cache)}, stdout=subprocess.DEVNULL)
+    usage = watch(process)
     if process.returncode:
         sys.exit(f"summkit {arguments[0]} failed")
-    return time.monotonic() - started, peak
+    return usage.seconds, usage.private
 
 
 def write_rows(path: Path, examples: list[Example], count: int) -> None:

@@ -4,11 +4,11 @@ import json
 import os
 import sys
 import tempfile
+from contextlib import suppress
 from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
-from hypothesis import settings
 
 import summkit
 from summkit.cli.main import main
@@ -23,8 +23,11 @@ STARTUP = str(Path(__file__).with_name("startup"))
 os.environ["PYTHONPATH"] = os.pathsep.join(filter(None, [os.environ.get("PYTHONPATH"), STARTUP]))
 gc.set_threshold(100_000)  # As in startup/sitecustomize.py.
 
-settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
-settings.load_profile("seeded")
+with suppress(ImportError):  # The GPU tests run without it.
+    from hypothesis import settings
+
+    settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+    settings.load_profile("seeded")
 
 
 @pytest.hookimpl(tryfirst=True)

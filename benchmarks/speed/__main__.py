@@ -2,8 +2,7 @@
 
     python -m benchmarks.speed --news FOLDER --patents FILE --articles FILE --summaries PREDICTIONS REFERENCES
 
-Work whose data or library is missing is left out, with a note. For a machine that has only torch, transformers and
-summkit's small dependencies, fill a folder with `--news FOLDER --prepared DIR` elsewhere, and give `--prepared DIR`.
+Work whose data or library is missing is left out, with a note. With `--prepared DIR`, the news is prepared only once.
 """
 
 import argparse
@@ -29,6 +28,7 @@ WORK = {
     "actor_critic": Work("documents", "prepared", "extractor.actor_critic", ("extractor.plain_actor_critic",)),
     "extraction": Work("documents", "prepared", "extractor.extraction", ("extractor.plain_extraction",)),
     "preparing": Work("words", "patents", "text.preparing", ("text.spacy_preparing",)),
+    "all_cores": Work("words", "patents", "text.preparing_on_all_cores", ("text.spacy_preparing",)),
     "scoring": Work("summaries", "summaries", "text.scoring", ("text.rouge_score",)),
     "decoding": Work("documents", "articles", "decoding.summarize", ("decoding.generate",)),
     "int8": Work("documents", "articles", "decoding.summarize_int8", ("decoding.ctranslate2_int8",)),
@@ -76,7 +76,7 @@ def compare(work: Work, options: argparse.Namespace) -> None:
         elif measured[0].limit_share:
             facts.append(f"{measured[0].limit_share:.0%} of the matrix limit")
         facts += [f"{name} {fmean(each.figures[name] for each in measured):.3f}" for name in measured[0].figures]
-        print(f"  {contender.partition('.')[2]:<20}{'; '.join(facts)}", flush=True)
+        print(f"  {contender.partition('.')[2]:<24}{'; '.join(facts)}", flush=True)
 
 
 def spread(values: list[float]) -> str:

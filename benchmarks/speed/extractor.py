@@ -1,7 +1,7 @@
-"""The contenders in training and running TAE-TR. Once the news is prepared, they need no Jsonnet or gensim."""
+"""The contenders in training and running TAE-TR. They need no Jsonnet or gensim."""
 
 from argparse import Namespace
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from itertools import islice
 from pathlib import Path
 from typing import Any
@@ -9,6 +9,7 @@ from typing import Any
 import torch
 from torch import Tensor
 
+from benchmarks.experiments import bundled
 from benchmarks.speed.measuring import Job, apart
 from benchmarks.speed.plain_actor_critic import actor_critic_loss
 from benchmarks.speed.plain_extractor import PlainExtractor
@@ -23,22 +24,23 @@ from summkit.runtime.tensors import load_tensors, save_tensors
 from summkit.text import Document
 from summkit.training.experiment import Experiment, load_experiment
 from summkit.training.group import Group
+from summkit.training.prefetch import prefetched
 from summkit.training.setup import Setup, prepare_corpus
 from summkit.training.stages import Step
-from summkit.training.tally import Tally
 from summkit.training.update import Updater
 
 _WARM_UP_STEPS = 3
 _PRETRAINING_STEPS = 30
 
-Update = Callable[[Sequence[Features]], None]
+Train = Callable[[Iterable[Sequence[Features]]], None]
+"""Takes a step on each batch."""
 
 
 def prepare(options: Namespace) -> None:
     """Fill `options.prepared` with a resolved configuration and a cache."""
     # The papers' actor-critic has one rollout, and so has the baseline.
     overrides = {"cache": str(options.prepared), "model.word2vec": None, "stages.actor_critic.rollouts": 1}
-    spec = load_experiment("tae_tr_cnndm", options.news, overrides)
+    spec = load_experiment(bundled("tae_tr_cnndm"), options.news, overrides)
     experiment = spec.build()
     setup = Setup.build(experiment, prepare_corpus(experiment))
     setup.prepare()
@@ -52,8 +54,8 @@ def supervised(options: Namespace, turn: int) -> Job:
 
 def plain_supervised(options: Namespace, turn: int) -> Job:
     setup = _set_up(options, "fp32")
-    update = _plainly(setup.stages["supervised"], PlainExtractor(setup.model).supervised_loss)
-    return _training(setup, "supervised", update, options.steps, turn)
+    train = _plainly(setup.stages["supervised"], PlainExtractor(setup.model).supervised_loss)
+    return _training(setup, "supervised", train, options.steps, turn)
 
 
 def actor_critic(options: Namespace, turn: int) -> Job:
@@ -64,8 +66,8 @@ def actor_critic(options: Namespace, turn: int) -> Job:
 def plain_actor_critic(options: Namespace, turn: int) -> Job:
     setup = _pretrained(options, "fp32")
     plain, stage = PlainExtractor(setup.model), setup.stages["actor_critic"]
-    update = _plainly(stage, lambda rows: actor_critic_loss(plain, stage, rows))
-    return _training(setup, "actor_critic", update, options.steps, turn)
+    train = _plainly(stage, lambda rows: actor_critic_loss(plain, stage, rows))
+    return _training(setup, "actor_critic", train, options.steps, turn)
 
 
 def extraction(options: Namespace, turn: int) -> Job:
@@ -126,15 +128,14 @@ def _reading(options: Namespace, precision: str) -> tuple[Any, list[list[str]]]:
     return setup.model.eval(), [document.sentences for document in islice(setup.corpus.documents("train"), 1000)]
 
 
-def _training(setup: Setup, name: str, update: Update, steps: int, turn: int) -> Job:
+def _training(setup: Setup, name: str, train: Train, steps: int, turn: int) -> Job:
     stage = setup.stages[name]
     dataset = setup.corpus.dataset("train", stage.featurizers())
     batches = training_batches(dataset.sizes, stage.batch_size, [turn])
     batches = [batches[step % len(batches)] for step in range(_WARM_UP_STEPS + steps)]
 
     def run(batches: Sequence[Any] = batches[_WARM_UP_STEPS:]) -> None:
-        for batch in batches:
-            update([dataset[row] for row in batch])
+        train([dataset[row] for row in batch] for batch in batches)
 
     run(batches[:_WARM_UP_STEPS])
     return Job(run, sum(map(len, batches[_WARM_UP_STEPS:])), _precision(setup.model))
@@ -144,19 +145,26 @@ def _precision(model: Any) -> str:
     return "bf16" if model.hardware.bf16 else "fp32"
 
 
-def _ours(stage: Any) -> Update:
+def _ours(stage: Any) -> Train:
     keep_freed_memory()
-    updater, tally = Updater(stage), Tally()
-    return lambda rows: updater.update(rows, Step(Group(), 0.5), 1.0, tally)
+    updater = Updater(stage)
+
+    def train(batches: Iterable[Sequence[Features]]) -> None:
+        for passes in prefetched(updater.collate, batches):
+            updater.update(passes, Step(Group(), 0.5), 1.0)
+        updater.read()
+
+    return train
 
 
-def _plainly(stage: Any, loss_of: Callable[[Sequence[Features]], Tensor]) -> Update:
+def _plainly(stage: Any, loss_of: Callable[[Sequence[Features]], Tensor]) -> Train:
     optimizer = torch.optim.Adam(stage.parameters(), stage.optimizer.lr)
 
-    def update(rows: Sequence[Features]) -> None:
-        optimizer.zero_grad()
-        loss_of(rows).backward()
-        torch.nn.utils.clip_grad_norm_(stage.parameters(), stage.clip_norm)
-        optimizer.step()
+    def train(batches: Iterable[Sequence[Features]]) -> None:
+        for rows in batches:
+            optimizer.zero_grad()
+            loss_of(rows).backward()
+            torch.nn.utils.clip_grad_norm_(stage.parameters(), stage.clip_norm)
+            optimizer.step()
 
-    return update
+    return train

@@ -14,6 +14,7 @@ from summkit.data.example import Example
 from summkit.data.lines import read_lines
 from summkit.data.sources import open_source
 from summkit.metrics.rouge import MEASURES
+from summkit.runtime.processes import Map, local_map
 from summkit.text import Document
 from summkit.text.rule_splitter import RuleSplitter
 
@@ -21,9 +22,10 @@ _PATENTS = 600
 _STARTS = 10
 
 
-def preparing(options: Namespace, turn: int) -> Job:
+def preparing(options: Namespace, turn: int, map_function: Map = map) -> Job:
     """From a JSON Lines file to a cache of sentences, tokens, vocabularies, ids, bags and labels, on one core."""
     import pandas  # noqa: F401 (pyarrow would import it while timed, and neither side's imports count)
+    import pyarrow.acero  # noqa: F401
     import torch
 
     from summkit.text.tokens import stem
@@ -39,11 +41,16 @@ def preparing(options: Namespace, turn: int) -> Job:
     experiment = load_experiment("tae_tr_bigpatent", scratch, {"cache": f"{scratch}/cache"}).build()
 
     def run() -> None:
-        setup = Setup.build(experiment, prepare_corpus(experiment))
+        setup = Setup.build(experiment, prepare_corpus(experiment, map_function))
         for split in ("train", "validation"):
             setup.corpus.dataset(split, setup.model.featurizers())
 
     return Job(run, _words(examples))
+
+
+def preparing_on_all_cores(options: Namespace, turn: int) -> Job:
+    """As the commands do it. spaCy still has one."""
+    return preparing(options, turn, local_map)
 
 
 def spacy_preparing(options: Namespace, turn: int) -> Job:

@@ -8,12 +8,17 @@ import pytest
 import torch
 
 import summkit
+from summkit.config.validation import resolve
 from summkit.runtime.hardware import Hardware
 from summkit.testing import check_model, tiny_experiment, write_tiny_backbone
+from summkit.training.experiment import Experiment
 from summkit.training.group import Group
 from summkit.training.stages import Step
+from summkit.training.train import set_up
+from summkit.training.update import Updater
 from tests.abstractive.models import abstractor, random_rows, write_lively_backbone
 from tests.helpers import metrics, parse_rows, tiny_setup
+from tests.training.workers import check_workers
 
 pytestmark = pytest.mark.gpu
 
@@ -95,3 +100,25 @@ def test_an_abstractor_learns_in_bf16_with_accumulation_and_checkpointing(plante
         row["loss"] for row in metrics(summkit.train("tiny.json", overrides=overrides).folder, split="validation")
     ]
     assert losses[-1] < losses[1] - 0.5
+
+
+@pytest.mark.parametrize("backbone", [None, "bart", "t5"])
+def test_a_step_never_waits_for_the_card(planted, tmp_path, backbone):
+    config = tiny_experiment(planted, backbone and write_tiny_backbone(tmp_path / "backbone", backbone))
+    setup = set_up(resolve(Experiment, config, {} if backbone else {"model.reranker": "expected_rouge"}))
+    setup.prepare()
+    setup.model.place(Hardware.choose("cuda"))
+    for stage in setup.stages.values():
+        dataset, updater = setup.corpus.dataset("train", stage.featurizers()), Updater(stage.to("cuda").train())
+        try:
+            for mode in ("default", "error"):  # The first step sets up the libraries.
+                torch.cuda.set_sync_debug_mode(mode)
+                updater.update(updater.collate([dataset[row] for row in range(16)]), Step(Group(), 0.5), 1)
+        finally:
+            torch.cuda.set_sync_debug_mode("default")
+        assert math.isfinite(updater.read()["loss"])
+
+
+def test_workers_on_all_the_cards_take_the_steps_of_one(experiment):
+    """Over NCCL if there are several. Two share a single card, over Gloo."""
+    check_workers(experiment, max(torch.cuda.device_count(), 2), "cuda")
