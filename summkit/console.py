@@ -5,7 +5,7 @@ import sys
 import threading
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from functools import cache
+from functools import cache, partial
 from typing import Any
 
 from rich.console import Console
@@ -13,8 +13,16 @@ from rich.console import Console
 # Control characters other than tab and newline, which a terminal would obey instead of showing.
 _CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 
-_stderr = Console(stderr=True, markup=False, highlight=False, emoji=False, soft_wrap=True)
+_new_stderr = partial(Console, stderr=True, markup=False, highlight=False, emoji=False, soft_wrap=True)
+_stderr = _new_stderr()
 _bars_lock = threading.Lock()
+
+
+def leave_bars_to_parent() -> None:
+    """For a forked process. The thread that draws them is gone, and may have held any of their locks."""
+    global _stderr, _bars_lock
+    _stderr, _bars_lock = _new_stderr(force_terminal=False), threading.Lock()
+    _bars.cache_clear()
 
 
 def printable(text: str) -> str:

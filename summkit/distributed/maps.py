@@ -16,4 +16,6 @@ def ray_map(workers: int, cpus: int = 1, gpus: int = 0) -> Map:
     def submit(parcel: Parcel) -> Future[object]:
         return task.remote(parcel.open).future()
 
-    return lambda function, items: bounded(submit, (Parcel(function, item) for item in items), 2 * workers)
+    # Ray starts every task that fits, so spare ones would take cards that nobody asked for.
+    at_once = workers if gpus else 2 * workers
+    return lambda function, items: bounded(submit, (Parcel(function, item) for item in items), at_once)

@@ -14,6 +14,7 @@ from functools import partial
 from itertools import chain, islice
 from typing import Any
 
+from summkit import console
 from summkit.errors import SummkitError
 from summkit.runtime.parcel import Parcel
 
@@ -62,6 +63,7 @@ def _become_copy(function: Callable[[Any], Any]) -> None:
     global _forked_function
     _forked_function = function
     gc.freeze()  # Collecting the parent's garbage would copy its pages, and could free a tensor on its GPU.
+    console.leave_bars_to_parent()
     if torch := sys.modules.get("torch"):
         torch.set_num_threads(1)
     os.environ.update(OMP_NUM_THREADS="1", TOKENIZERS_PARALLELISM="false")

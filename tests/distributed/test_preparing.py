@@ -1,8 +1,16 @@
 import os
+import sys
+import threading
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
+from unittest import mock
 
+import pytest
+
+from summkit import console
 from summkit.data import corpus
-from summkit.runtime.processes import local_map
+from summkit.distributed.maps import ray_map
+from summkit.runtime.processes import forked_map, local_map
 from summkit.testing import write_planted_corpus
 from tests.distributed.commands import Command
 
@@ -45,8 +53,32 @@ def test_local_processes_end_with_a_parent_that_is_killed():
     assert not command.processes()
 
 
+def test_a_forked_process_can_warn_though_the_bars_were_being_drawn():
+    def warns(name):
+        thread = threading.Thread(target=console.warn, args=(name,), daemon=True)
+        thread.start()
+        thread.join(5)
+        return not thread.is_alive()
+
+    with ThreadPoolExecutor(1) as drawing:
+        drawing.submit(console._stderr._lock.acquire).result()
+        try:
+            assert list(forked_map(warns, ["one", "two"], 2)) == [True, True]
+        finally:
+            drawing.submit(console._stderr._lock.release)
+
+
 def test_without_fork_the_local_map_starts_fresh_processes(monkeypatch):
     monkeypatch.setattr("summkit.runtime.processes.can_fork", bool)
     monkeypatch.setattr("loky.cpu_count", lambda: 2)
     numbers, processes = zip(*local_map(lambda number: (number, os.getpid()), range(9)), strict=True)
     assert numbers == tuple(range(9)) and os.getpid() not in processes
+
+
+@pytest.mark.parametrize(("gpus", "at_once"), [(0, 4), (1, 2)])
+def test_rays_map_takes_no_more_cards_than_workers(gpus, at_once, monkeypatch):
+    """Ray starts every task that fits, so the limit is in how many it is given."""
+    remote = mock.Mock()
+    monkeypatch.setitem(sys.modules, "ray", mock.Mock(remote=lambda **_: lambda _: mock.Mock(remote=remote)))
+    next(iter(ray_map(2, gpus=gpus)(abs, range(9))))
+    assert remote.call_count == at_once
