@@ -11,6 +11,7 @@ from summkit.data.featurizer import Features, Featurizer
 from summkit.extractive.stems import LcsMeasure
 from summkit.hybrid.pairs import Pairs
 from summkit.hybrid.rerank import least_repetitive
+from summkit.runtime.collating import Unpacked
 from summkit.summarizer import Length, Summarizer, Summary
 from summkit.summarizer.assets import Assets
 from summkit.summarizer.narrowing import passages_to_rank
@@ -47,7 +48,7 @@ class Rewriter(Abstractive):
         return self.pairs
 
     def supervised_terms(self, rows: Sequence[Features], topic_weight: float) -> Terms:
-        return super().supervised_terms([pair for row in rows for pair in self.pairs.unpack(row)], topic_weight)
+        return super().supervised_terms(Unpacked(rows, self.pairs.unpack), topic_weight)
 
     def _narrowed(self, body: Body, length: Length) -> Body:
         return passages_to_rank(body, length)

@@ -19,6 +19,8 @@ def collated(make: Callable[..., T], rows: Sequence[Any], device: torch.device, 
 
     `make` must depend on nothing else, since from a stage's second step on it runs ahead in another thread.
     """
+    if isinstance(rows, Unpacked):
+        return collated(_of_unpacked, rows.packed, device, rows.unpack, make, *settings)
     if isinstance(rows, Batch) and rows.device == device:
         return rows.tables((make, settings))
     return _Packed(make(rows, *settings), device).sent()
@@ -66,6 +68,19 @@ class Batch(list[Any]):
             if recipe not in self._recipes:
                 self._recipes.append(recipe)
         return self._sent[recipe]
+
+
+class Unpacked(list[Any]):
+    """The rows that `unpack` finds in each of a batch's. Unlike a plain list's, their tables are still made ahead."""
+
+    def __init__(self, packed: Sequence[Any], unpack: Callable[[Any], Iterable[Any]]) -> None:
+        super().__init__(row for each in packed for row in unpack(each))
+        self.packed = packed
+        self.unpack = unpack
+
+
+def _of_unpacked(rows: Sequence[Any], unpack: Callable[[Any], Any], make: Callable[..., T], *settings: Hashable) -> T:
+    return make(Unpacked(rows, unpack), *settings)
 
 
 class _Packed:

@@ -6,8 +6,11 @@ import torch
 
 import summkit
 from summkit.runtime.hardware import Hardware
+from summkit.training.group import Group
 from summkit.training.prefetch import prefetched
-from tests.helpers import metrics, parse_rows, python
+from summkit.training.stages import Step
+from summkit.training.update import Updater
+from tests.helpers import metrics, parse_rows, python, tiny_setup
 
 
 @pytest.mark.parametrize("native", [False, True])
@@ -35,6 +38,19 @@ def test_every_stage_trains_in_bf16(experiment, fusion):
     )
     assert all(math.isfinite(row["loss"]) for row in metrics(run.folder))
     assert "bf16" in run.results["hardware"] and run.results["scores"]["model"]["rouge2"] > 90
+
+
+def test_actor_critic_reaches_the_same_weights_in_bf16(planted):
+    """It rolls out without gradients first, and a cast that autocast keeps from then would have none."""
+    reached = []
+    for precision in ("fp32", "bf16"):
+        setup = tiny_setup(planted)
+        setup.model.place(Hardware.choose("cpu", precision))
+        stage = setup.stages["actor_critic"].train()
+        dataset = setup.corpus.dataset("train", stage.featurizers())
+        Updater(stage)._backward([[dataset[row] for row in range(8)]], Step(Group(), 0))
+        reached.append({name for name, each in setup.model.named_parameters() if each.grad is not None})
+    assert "extractor.attention.key.weight" in reached[0] == reached[1]
 
 
 def test_an_lstm_runs_in_bf16_on_a_processor_without_avx512():

@@ -18,6 +18,7 @@ from summkit.training.stages.supervised import Supervised
 from summkit.training.train import set_up
 from summkit.training.update import Updater
 from tests.helpers import tiny_setup
+from tests.hybrid.test_rewriting import REWRITER
 
 EVERYTHING = {
     "model.features": ["position", "section", "centrality", "topics"],
@@ -63,6 +64,12 @@ def test_an_extractor(planted, overrides):
 @pytest.mark.parametrize("family", ["bart", "pegasus", "t5"])
 def test_an_abstractor(planted, tmp_path, family):
     setup = set_up(resolve(Experiment, tiny_experiment(planted, write_tiny_backbone(tmp_path / "backbone", family))))
+    assert step_traffic(setup, "supervised") == ONE_COPY
+
+
+def test_a_rewriter(planted, tmp_path):
+    config = tiny_experiment(planted, write_tiny_backbone(tmp_path / "backbone"))
+    setup = set_up(resolve(Experiment, config, {"model": REWRITER | {"extractor": "lead"}, "stages.topics": None}))
     assert step_traffic(setup, "supervised") == ONE_COPY
 
 
