@@ -53,3 +53,8 @@ def base_class(kind: str) -> type[Component]:
     """Import the base class of a built-in kind."""
     module, name = KINDS[kind].base.split(":")
     return getattr(importlib.import_module(f"summkit.{module}"), name)
+
+
+def is_built_in(*parts: object) -> bool:
+    """Whether none of them is of a plugin's class. Short cuts that a plugin might notice are taken only then."""
+    return all(type(each).__module__.partition(".")[0] in ("summkit", "torch", "transformers") for each in parts)

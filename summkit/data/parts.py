@@ -66,9 +66,13 @@ def read_files(files: Iterable[SourceFile]) -> Iterator[Example]:
     return examples_of(part for file in files if file.parts for part in file.parts())
 
 
+def have_parts(files: Sequence[SourceFile]) -> bool:
+    return bool(files) and all(file.parts for file in files)
+
+
 def parts_of(files: Sequence[SourceFile]) -> list[Part] | None:
     """None unless every file has parts."""
-    if not (files and all(file.parts for file in files)):
+    if not have_parts(files):
         return None
     with ThreadPoolExecutor(_FOOTERS_AT_ONCE) as pool:
         return list(chain.from_iterable(pool.map(lambda file: file.parts(), files)))

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from summkit.data.example import Example
-from summkit.data.parts import SourceFile, examples_of
+from summkit.data.parts import SourceFile, examples_of, have_parts
 from summkit.data.readers.base import Reader
 
 _MOST_FILES = 12
@@ -57,7 +57,7 @@ class Sampled(Reader):
     def _spread(self, split: str) -> Sequence[SourceFile]:
         """The files to draw from, if there are several that can be read apart."""
         files = self.source._separable_files(split)
-        return files if len(files) > 1 and all(file.parts for file in files) else []
+        return files if len(files) > 1 and have_parts(files) else []
 
 
 def _files_at_once(files: Sequence[SourceFile]) -> int:

@@ -8,7 +8,7 @@ from torch import Tensor
 
 from summkit.data.featurizer import Features
 from summkit.data.shard import Sentences
-from summkit.extractive.stems import Stems, rouge_l_table
+from summkit.extractive.stems import Stems, count_actions, rouge_l_table
 from summkit.methods.grams import gram_keys
 from summkit.runtime.collating import collated, padded
 
@@ -30,17 +30,12 @@ def stepwise_rouge_l(rows: Sequence[Features], extracts: Tensor) -> Tensor:
     return table[documents, steps, extracts]
 
 
-def _actions(rows: Sequence[Features]) -> int:
-    """The last is the stop, for which every table has zeros."""
-    return max(len(row["stem_lengths"]) for row in rows) + 1
-
-
 def _gram_counts(rows: Sequence[Features], order: int) -> tuple[Tensor, Tensor, Tensor, Tensor]:
     """How often each action has each of the reference's n-grams, and how many it has in all. Then the reference's."""
     whole = (Sentences(row["summary_stems"], np.array([len(row["summary_stems"])])) for row in rows)
     references = [np.unique(gram_keys(each, order)[0], return_counts=True) for each in whole]
     wanted, _ = padded([np.append(counts, 0) for _, counts in references], 0)
-    counts = np.zeros((len(rows), _actions(rows), wanted.shape[1]), dtype=np.int32)
+    counts = np.zeros((len(rows), count_actions(rows), wanted.shape[1]), dtype=np.int32)
     sizes = np.zeros(counts.shape[:2], dtype=np.int32)
     for row, (known, _), table, size in zip(rows, references, counts, sizes, strict=True):
         keys, _, sentences = gram_keys(Stems.source(row), order)
@@ -53,7 +48,7 @@ def _gram_counts(rows: Sequence[Features], order: int) -> tuple[Tensor, Tensor, 
 
 def _rouge_l_tables(rows: Sequence[Features]) -> Tensor:
     """(batch, reference sentences + 1, actions). The last row is for every step past the reference's end."""
-    tables = np.zeros((len(rows), max(len(row["summary_stem_lengths"]) for row in rows) + 1, _actions(rows)))
+    tables = np.zeros((len(rows), max(len(row["summary_stem_lengths"]) for row in rows) + 1, count_actions(rows)))
     for row, table in zip(rows, tables, strict=True):
         scores = rouge_l_table(Stems.source(row), Stems.summary(row), "f1")
         table[: scores.shape[0], : scores.shape[1]] = scores

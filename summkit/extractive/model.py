@@ -11,6 +11,7 @@ import torch
 from torch import Tensor, nn
 
 from summkit.config import Count, Fraction, Spec
+from summkit.config.registry import is_built_in
 from summkit.data.batching import padded_batches
 from summkit.data.corpus import Corpus
 from summkit.data.featurizer import Features, Featurizer
@@ -192,8 +193,7 @@ class NeuralExtractive(RankingSummarizer, Steerable):
         return torch.get_num_threads() if self.hardware.device.type == "cpu" and self._is_built_in() else 1
 
     def _is_built_in(self) -> bool:
-        packages = {type(each).__module__.partition(".")[0] for each in (*self.modules(), self.splitter)}
-        return packages <= {"summkit", "torch", "transformers"} and not self.parts
+        return is_built_in(*self.modules(), self.splitter) and not self.parts
 
     def read_everything(self) -> None:
         self.max_sentences = MAX_CHARACTERS

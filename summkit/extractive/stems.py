@@ -1,7 +1,7 @@
 """Documents and summaries as ROUGE sees them: stems, without punctuation."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import compress, count, pairwise
 from typing import Any, Literal
 
@@ -67,6 +67,11 @@ class Stems(Featurizer):
     def summary(row: Features) -> Sentences:
         """Empty when summarizing."""
         return Sentences(row["summary_stems"], row["summary_stem_lengths"])
+
+
+def count_actions(rows: Sequence[Features]) -> int:
+    """A pointer's, in a batch: each sentence of the longest document, and last the stop, which has no stems."""
+    return max(len(row["stem_lengths"]) for row in rows) + 1
 
 
 def rouge_l_table(source: Sentences, summary: Sentences, measure: LcsMeasure) -> np.ndarray:

@@ -91,8 +91,8 @@ class Checkpoints:
         stage.load_state_dict(weights)
         optimizer.load_state_dict(optimizer.state_dict() | {"state": state})
 
-    def best_weights(self, position: Position, rank: int = 0) -> dict[str, Tensor]:
-        return load_tensors(self.folder / position.best[rank]["file"])
+    def best_weights(self, position: Position) -> dict[str, Tensor]:
+        return load_tensors(self.folder / position.best[0]["file"])
 
     def tidy(self, position: Position) -> None:
         """Bring the archive up to date with `position`, and delete the files that it no longer needs."""

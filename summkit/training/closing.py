@@ -100,8 +100,7 @@ class Closing:
                 advance(len(part.rows))
 
     def _slices(self, split: str, first: int | None = None) -> list[Slice]:
-        with_queries = "focus" in self.setup.model._learned_requests
-        return slices(self.setup.corpus.shard_paths(split), SLICE_WORDS, with_queries, first)
+        return slices(self.setup.corpus.shard_paths(split), SLICE_WORDS, self.setup.with_queries, first)
 
     def _map(self, parts: list[Slice]) -> Map:
         return self.setup.corpus.map if len(parts) > 1 else map

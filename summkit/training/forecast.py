@@ -62,7 +62,7 @@ def announce(experiment: Experiment, cores: int, gpus: int, training: bool = Tru
     reader = open_reader(experiment.data, False)
     if not reader._is_on_hub() and local_extent(reader.files()).text_bytes < LARGE_BYTES:
         return
-    if reader._is_on_hub() and Corpus.find(_folder(experiment)):
+    if reader._is_on_hub() and is_prepared(experiment):
         return
     found = extents(reader)
     text, download = (sum(getattr(each, name) for each in found.values()) for name in Extent._fields[1:])
@@ -76,20 +76,24 @@ def announce(experiment: Experiment, cores: int, gpus: int, training: bool = Tru
         return
 
     counts = ", ".join(f"{each.rows:,} {split}" for split, each in found.items() if each.rows is not None)
-    name = experiment.data.options.get("name", "the data")
-    least = "at least " * isinstance(reader, Sampled)  # Rows come in groups.
-    source = (
-        f"Downloading {least}{console.size(download)} of {name} from the Hugging Face Hub" if download else "Reading"
-    )
-    console.note(
-        f"{source}{':' * bool(download)} {f'{counts} rows, ' * bool(counts)}about {console.size(text)} of text."
-    )
+    rows = f"{counts} rows, " if counts else ""
+    source = "Reading"
+    if download:
+        name = experiment.data.options.get("name", "the data")
+        least = "at least " * isinstance(reader, Sampled)  # Rows come in groups.
+        source = f"Downloading {least}{console.size(download)} of {name} from the Hugging Face Hub:"
+    console.note(f"{source} {rows}about {console.size(text)} of text.")
     _require_disk(experiment.cache, _CACHE_FOR_TEXT * text, folder, unsure)
     seconds = max(text / BYTES_A_WORD / _PREPARED_WORDS_A_SECOND / cores, download / _DOWNLOAD_BYTES_A_SECOND)
     link = f", if the Hub gives {console.size(_DOWNLOAD_BYTES_A_SECOND)} a second" * bool(download)
     console.note(f"Preparing should take {console.duration(seconds)} on {cores} core(s){link}.")
     if training:
         console.note(_training_time(experiment, found.get("train"), cores, gpus))
+
+
+def is_prepared(experiment: Experiment) -> bool:
+    """To know, it must hash a local source."""
+    return Corpus.find(_folder(experiment)) is not None
 
 
 def _folder(experiment: Experiment) -> Path:

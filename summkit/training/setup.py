@@ -56,14 +56,14 @@ class Setup:
         stages = {name: stage.build(model) for name, stage in experiment.stages.items()}
         return cls(experiment, corpus, model, stages)
 
+    @property
+    def with_queries(self) -> bool:
+        """Documents are scored with their queries only if the model learns from them."""
+        return "focus" in self.model._learned_requests
+
     def documents(self, split: str, rows: Container[int] | None = None) -> Iterator[Document]:
-        """With their queries only if the model learns from them."""
         documents = self.corpus.documents(split, rows)
-        return (
-            documents
-            if "focus" in self.model._learned_requests
-            else (replace(each, request=Request()) for each in documents)
-        )
+        return documents if self.with_queries else (replace(each, request=Request()) for each in documents)
 
     def teacher_of(self, split: str) -> str | None:
         """The model that wrote some of the split's references, if one did."""

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 import torch
 from torch import Tensor, nn
 
+from summkit.config.registry import is_built_in
 from summkit.data.batching import padded_batches
 from summkit.data.featurizer import Features
 from summkit.errors import SummkitError
@@ -72,7 +73,7 @@ class Updater:
             groups = padded_batches(sizes, self.stage.micro_batch_size * max(sizes))
             parts = ([rows[index] for index in group] for group in groups)
         # A plugin's stage or model may change its rows before it reads them, which tables made ahead would miss.
-        if any(type(each).__module__.partition(".")[0] != "summkit" for each in (self.stage, self.stage.model)):
+        if not is_built_in(self.stage, self.stage.model):
             return list(map(list, parts))
         return [Batch(part, self.device, self._recipes) for part in parts]
 

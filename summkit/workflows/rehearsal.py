@@ -4,13 +4,12 @@ from summkit import console
 from summkit.config import Spec
 from summkit.config.options import options_of
 from summkit.config.validation import resolve
-from summkit.data.corpus import Corpus
 from summkit.data.identity import open_reader
 from summkit.data.parts import Extent
 from summkit.data.readers import Reader
 from summkit.runtime.processes import local_map
 from summkit.training.experiment import Experiment
-from summkit.training.forecast import BYTES_A_WORD, LARGE_BYTES, extents
+from summkit.training.forecast import BYTES_A_WORD, LARGE_BYTES, extents, is_prepared
 from summkit.training.setup import Setup, prepare_corpus
 from summkit.training.train import described, set_up
 
@@ -54,9 +53,7 @@ def _large_extents(experiment: Experiment) -> dict[str, Extent] | None:
     reader, data = open_reader(experiment.data, bool(experiment.teacher)), experiment.data
     if options_of(data.cls).get("limit") != options_of(Reader)["limit"] or 0 < (data.options["limit"] or 0) <= _ROWS:
         return None
-    if reader._is_on_hub() and Corpus.find(
-        Corpus.location(data, experiment.model.options["splitter"], experiment.cache)
-    ):
+    if reader._is_on_hub() and is_prepared(experiment):
         return None
     found = extents(reader)
     return None if found and sum(each.text_bytes for each in found.values()) < LARGE_BYTES else found

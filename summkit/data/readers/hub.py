@@ -10,7 +10,7 @@ from typing import Any
 from summkit import console
 from summkit.data.example import Example
 from summkit.data.fields import Fields, Records
-from summkit.data.parts import SourceFile, examples_of, read_files
+from summkit.data.parts import SourceFile, examples_of, have_parts, read_files
 from summkit.data.readers.base import SPLITS, Reader, digest_files
 from summkit.data.readers.hub_files import check_revision, is_downloaded_copy, sliced_parts, source_files
 from summkit.data.tables import rows_of
@@ -62,7 +62,7 @@ class HubReader(Reader):
 
     def read(self, split: str) -> Iterator[Example]:
         files = self._files_in_parts(split)
-        if files and all(file.parts for file in files):
+        if have_parts(files):
             return read_files(files)
         import datasets
 

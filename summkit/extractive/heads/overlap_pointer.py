@@ -11,7 +11,7 @@ from summkit.data.featurizer import Features, Featurizer
 from summkit.extractive.encoded import Encoded
 from summkit.extractive.extractor import STOP, Extractor
 from summkit.extractive.heads.pointer import Bonus, Pointer
-from summkit.extractive.stems import Stems
+from summkit.extractive.stems import Stems, count_actions
 from summkit.methods.extract_search import ORDERS
 from summkit.methods.grams import Grams
 from summkit.runtime.collating import collated
@@ -49,7 +49,7 @@ class OverlapPointer(Pointer):
 
 def _tables(rows: Sequence[Features]) -> tuple[Tensor, Tensor]:
     """(orders, batch, pick, action): the share of an action's n-grams that a pick has. (batch, action): lengths."""
-    batch, actions = len(rows), max(len(row["stem_lengths"]) for row in rows) + 1
+    batch, actions = len(rows), count_actions(rows)
     shares = np.zeros((len(ORDERS), batch, actions, actions), dtype=np.float32)
     lengths = np.zeros((batch, actions), dtype=np.float32)
     for number, source in enumerate(map(Stems.source, rows)):
