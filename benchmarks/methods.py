@@ -56,7 +56,7 @@ def main() -> None:
     methods = {name: summkit.load(name) for name in ("coverage", "lexrank", "lead")} | {"sumy": Sumy()}
     print(f"{len(examples):,} documents\n{'':<10}ROUGE-1 ROUGE-2 ROUGE-Lsum   words  documents/s")
     for name, method in methods.items():
-        started, scores = time.perf_counter(), Scores("english")
+        started, scores = time.perf_counter(), Scores()
         results = list(predict(method, examples, Length(options.sentences, options.words)))
         speed = len(examples) / (time.perf_counter() - started)
         for example, summary in results:

@@ -1,6 +1,7 @@
 // The flow-gated abstractor on t5-small, trained to follow --topic N and --by-topic K. Add --data PATH.
 {
   format_version: 1,
+  rouge_tokenizer: 'auto',
   data: { type: 'files' },
   model: {
     type: 'abstractive',

@@ -2,6 +2,7 @@
 // docs/results.md shows what each part adds.
 {
   format_version: 1,
+  rouge_tokenizer: 'auto',
   data: { type: 'files' },
   model: {
     type: 'extractive',

@@ -1,6 +1,7 @@
 // bart-base as a sentence rewriter (Chen and Bansal), on CNN/DailyMail's label pairs.
 {
   format_version: 1,
+  rouge_tokenizer: 'auto',
   data: (import 'lib/sources.libsonnet').cnndm,
   model: {
     type: 'rewriter',

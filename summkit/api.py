@@ -47,6 +47,7 @@ def train(
     address: str | None = None,
     teacher: str | PathLike[str] | None = None,
     endpoint: str | None = None,
+    language: str | None = None,
 ) -> Run:
     """Train an experiment, as `summkit train` does, into `output` (default: `runs/<experiment>`).
 
@@ -56,7 +57,10 @@ def train(
     from summkit.workflows.run import launch_training
 
     spec = load_experiment(
-        experiment, data, _with(overrides, {"start_from": start_from, "teacher.model": teacher}), plugins
+        experiment,
+        data,
+        _with(overrides, {"start_from": start_from, "teacher.model": teacher, "language": language}),
+        plugins,
     )
     return launch_training(spec, _folder(experiment, output), resume, workers, address, endpoint)
 
@@ -73,12 +77,13 @@ def tune(
     resume: bool = False,
     workers: int = 1,
     address: str | None = None,
+    language: str | None = None,
 ) -> Run:
     """Run the experiment's search, as `summkit tune` does. `workers` is for each trial."""
     from summkit.training.experiment import read_unchecked
     from summkit.workflows.search import Tuning
 
-    overrides = _with(overrides, {"start_from": start_from, "search.trials": trials})
+    overrides = _with(overrides, {"start_from": start_from, "search.trials": trials, "language": language})
     tuning = Tuning(*read_unchecked(experiment, data, overrides, plugins))
     return tuning.run(_folder(experiment, output), resume, workers, address)
 

@@ -15,6 +15,7 @@ local experiment(family, backbone, name) = {
   local corpus = corpora[name],
   local decoding = corpus[family],
   format_version: 1,
+  rouge_tokenizer: 'auto',
   data: sources[name],
   model: {
     type: 'abstractive',

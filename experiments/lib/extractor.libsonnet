@@ -2,6 +2,7 @@
 // Options left out take their defaults: `summkit init` writes them all.
 local basic = {
   format_version: 1,
+  rouge_tokenizer: 'auto',
   model: {
     type: 'extractive',
     word2vec: { threads: 'auto' },

@@ -55,7 +55,7 @@ class Abstractor(Writer):
         return [found[index] for index in range(len(rows))]
 
     def features(self, documents: Sequence[Document]) -> Sequence[Features]:
-        return [self.subwords.source(document.text) for document in documents]
+        return [self.subwords.source(document.text, document.language) for document in documents]
 
     def min_tokens(self, row: Features) -> int:
         """Held to a minimum near its own length, a short document would be padded with inventions."""
@@ -114,7 +114,7 @@ class Abstractor(Writer):
         for job in jobs:
             row = whole[id(job.document)]
             if job.part is not None:
-                yield row | self.subwords.source(" ".join(job.sentences)), ()
+                yield row | self.subwords.source(" ".join(job.sentences), job.document.language), ()
             else:
                 yield self.passages.refill(job.document, row) if self.passages else (row, ())
 
@@ -125,13 +125,13 @@ class Abstractor(Writer):
         search = self.search.but(beams=max(self.search.beams, _CANDIDATE_BEAMS))
         found = zip(rows, self.hypotheses(rows, search), strict=True)
         beams = [[self._draft(row, ids) for _, ids in hypotheses] for row, hypotheses in found]
-        texts = (whole_sentences(each.text, each.limit) for each in chain(*zip_longest(*beams)) if each)
+        texts = (whole_sentences(each.text, each.limit, body.language) for each in chain(*zip_longest(*beams)) if each)
         return list(dict.fromkeys(chain(*(sentences for sentences, cut in texts if len(sentences) > len(cut)))))
 
     def _too_short(self, document: Document) -> bool:
         if len(document.spans) >= self.search.min_tokens:
             return False
-        row = self.subwords.source(prose_of(document).text)
+        row = self.subwords.source(prose_of(document).text, document.language)
         read, words = row["source_words"]
         return bool(read == words) and len(row["source_ids"]) < self.search.min_tokens
 

@@ -19,8 +19,8 @@ _BEFORE_ONE_THAT_LEANS = -0.5
 def best_sentences(document: Document, order: Sequence[int], words: int) -> list[int]:
     """About that many words of `order`, in the document's order, each with the sentences that it leans on."""
     picks = choose(document, order, 0, words, exact=False) if isinstance(document, Body) else []
-    if sum(len(document.sentences[index].split()) for index in picks) < words / 2:
-        sizes = list(accumulate(len(document.sentences[index].split()) for index in order))
+    if sum(document._size(index) for index in picks) < words / 2:
+        sizes = list(accumulate(document._size(index) for index in order))
         picks = list(order[: bisect_left(sizes, words) + 1])
     return sorted(picks)
 
@@ -33,7 +33,7 @@ def spread_order(document: Document, parts: int) -> list[int]:
 
 def divided(document: Document, picks: Sequence[int], count: int) -> list[Sequence[int]]:
     """At most `count` runs of about equal length, which end with their sections where that is near."""
-    ends = list(accumulate(len(document.sentences[index].split()) for index in picks))
+    ends = list(accumulate(document._size(index) for index in picks))
     worth, size, cuts = _worth_of_cuts(document, picks), ends[-1] / count, [0]
     for number in range(1, count):
         even = bisect_left(ends, number * size)

@@ -102,7 +102,9 @@ class Abstractive(Abstractor, Steerable):
             sizes = FusionSizes(self.backbone.hidden_size, self.topic_model.topics, len(self.topic_model.vocabulary), 1)
             self.encoder_fusion = encoder_fusion.build(sizes)
             self.decoder_fusion = decoder_fusion.build(replace(sizes, contexts=2))
-        self.topic_marks = TopicMarks(self.backbone.hidden_size, self.subwords) if self.steered_share else None
+        self.topic_marks = (
+            TopicMarks(self.backbone.hidden_size, self.subwords, self._language) if self.steered_share else None
+        )
 
     @classmethod
     def check(cls, options: Mapping[str, Any]) -> Iterator[str]:

@@ -33,7 +33,7 @@ class Passages(Featurizer):
         for document, row in zip(shard.documents, self.subwords(shard), strict=True):
             body = body_of(replace(document, request=Request()), self.readable, with_headings=False)
             if (prose := prose_of(body)).text != document.text:
-                row = row | self.subwords.source(prose.text)
+                row = row | self.subwords.source(prose.text, prose.language)
             yield self.refill(body, row)[0]
 
     def refill(self, document: Document, row: Features) -> tuple[Features, Sequence[str]]:
@@ -44,5 +44,5 @@ class Passages(Featurizer):
         ranking = self.selector.ranking(document, read)
         chosen = window(document, ranking.order, self.subwords.room, self.subwords.count)
         text = " ".join(document.sentences[index] for index in chosen)
-        source = self.subwords.source(text)
+        source = self.subwords.source(text, document.language)
         return row | source | {"source_words": np.array([source["source_words"][0], words], np.int32)}, ranking.warnings

@@ -14,7 +14,8 @@ from summkit.summarizer import Length, Summary
 from summkit.summarizer.summary import WROTE_NOTHING, total_usage
 from summkit.text import Document
 from summkit.text.evidence import Evidence, gist, is_repeat
-from summkit.text.facts import Facts
+from summkit.text.facts import Facts, facts_of
+from summkit.text.foreign_facts import ForeignFacts
 from summkit.text.leaning import need_of
 
 _MOST_OF_SOURCE = 0.8
@@ -59,11 +60,12 @@ class Plan:
 
     def __init__(self, document: Document, length: Length, habits: Habits, selector: Selector | None) -> None:
         self.document = document
+        self.language = document.language
         self.length = length
         self.habits = habits
         self.selector = selector
-        self.size = sum(len(sentence.split()) for sentence in document.sentences)
-        self.budget = length.word_budget(document.text)
+        self.size = sum(self.language._length(sentence) for sentence in document.sentences)
+        self.budget = length._budget(document)
         self.target = None if self.budget is None else max(min(self.budget, int(_MOST_OF_SOURCE * self.size)), 1)
         self.rounds = 0
         self.drafts: list[Draft] = []
@@ -97,14 +99,14 @@ class Plan:
         if self.target is None:
             return
         whole = job.part is None
-        sentences, cut = whole_sentences(draft.text, draft.limit, any_case=not whole)
+        sentences, cut = whole_sentences(draft.text, draft.limit, self.language, any_case=not whole)
         # The end of a draft that passes the length anyway is not missed.
-        self.warnings += cut if whole and len(" ".join(sentences).split()) <= (self.budget or 0) else []
+        self.warnings += cut if whole and self.language._length(" ".join(sentences)) <= (self.budget or 0) else []
         middle = -1 if job.part is None else job.part[len(job.part) // 2]
         for number, text in enumerate(sentences if whole else map(polished, sentences)):
             if not whole and (len(cut) == len(sentences) == 1 or not self._is_sound(text)):
                 continue
-            words, (source, _) = gist(text), self._evidence.closest(text)
+            words, (source, _) = gist(text, self.language), self._evidence.closest(text)
             rivals = [*self.written[-_COMPARED:], *self._by_source.get(source, ())]
             if not any(self._repeats(text, words, each) for each in rivals):
                 rank = number if whole else self._ranks.get(source, len(self._ranks) + number)
@@ -116,13 +118,13 @@ class Plan:
         first = self.drafts[0]
         sentences, cut = [each.text for each in self._kept() or self.written], list[str]()
         if not sentences and self._is_whole:
-            sentences, cut = whole_sentences(first.text, first.limit)
+            sentences, cut = whole_sentences(first.text, first.limit, self.language)
         elif not sentences:
             picks = best_sentences(self.document, self._ranked(self.size, 1), self.target or 0)
             sentences, cut = [self.document.sentences[index] for index in picks], [_UNUSABLE]
         warnings = list(dict.fromkeys([*self._reading(), *self.warnings, *cut]))
         summary = assemble(sentences, self.document, self.length, warnings, self._evidence)
-        warnings = [*summary.warnings, *self._shortfall(len(summary.text.split()))]
+        warnings = [*summary.warnings, *self._shortfall(self.language._length(summary.text))]
         return replace(summary, warnings=warnings, usage=total_usage(draft.usage for draft in self.drafts))
 
     def _kept(self) -> list[_Written]:
@@ -131,19 +133,21 @@ class Plan:
         room = self.budget or 0
         for each in sorted(self.written, key=lambda each: each.urgency):
             bundle = [each]
-            while (place := bundle[-1].place)[2] and need_of(bundle[-1].text, 0, len(bundle[-1].text)) == "":
+            while (place := bundle[-1].place)[2] and need_of(
+                bundle[-1].text, 0, len(bundle[-1].text), self.language
+            ) == "":
                 if (before := by_place.get((*place[:2], place[2] - 1))) is None:
                     break
                 bundle.append(before)
             new = {one.place: one for one in bundle if one.place not in kept}
-            if (size := sum(len(one.text.split()) for one in new.values())) <= room:
+            if (size := sum(self.language._length(one.text) for one in new.values())) <= room:
                 kept |= new
                 room -= size
         return [kept[place] for place in sorted(kept)]
 
     def _missing(self, target: int) -> int:
         """The words that are still to be written: none once it is near enough."""
-        words = sum(len(each.text.split()) for each in self._kept())
+        words = sum(self.language._length(each.text) for each in self._kept())
         return target - words if self.rounds == 1 or _falls_short(words, target) else 0
 
     def _repeats(self, text: str, words: set[str], earlier: _Written) -> bool:
@@ -164,7 +168,7 @@ class Plan:
     def _reading(self) -> list[str]:
         if self._is_whole:
             return describe_reading(self.drafts[0].read, self.size, self.selector is not None)
-        given = sum(len(self.document.sentences[index].split()) for index in self._read)
+        given = sum(self.document._size(index) for index in self._read)
         if (read := min(given, sum(draft.read for draft in self.drafts))) >= self.size:
             return []
         how = "chosen by its extractor" if self.selector else "at even steps through the document"
@@ -180,12 +184,12 @@ class Plan:
         return [f"The abstract has {words:,} of the {self.budget:,} words asked for, since {cause}."]
 
     @cached_property
-    def _facts(self) -> Facts:
-        return Facts(self.document.text)
+    def _facts(self) -> Facts | ForeignFacts:
+        return facts_of(self.document.text, self.language)
 
     @cached_property
     def _evidence(self) -> Evidence:
-        return Evidence(self.document.sentences)
+        return Evidence(self.document.sentences, self.language)
 
 
 def _falls_short(words: int, wanted: int) -> bool:

@@ -13,7 +13,9 @@ from tokenizers import Tokenizer
 from summkit.abstractive.writer import LONGEST_TOKEN
 from summkit.data.featurizer import Features, Featurizer
 from summkit.data.shard import Shard
+from summkit.text import Language
 from summkit.text.facts import is_fact
+from summkit.text.languages.english import ENGLISH
 from summkit.text.tokens import is_closed
 
 _SENTINEL = re.compile(r" ?<extra_id_\d+>")
@@ -49,13 +51,17 @@ class Subwords(Featurizer):
 
     def __call__(self, shard: Shard) -> Iterator[Features]:
         for document in shard.documents:
-            yield self.source(document.text) | self.target(next(iter(document.references), ""))
+            yield self.source(document.text, document.language) | self.target(
+                next(iter(document.references), ""), document.language
+            )
 
-    def source(self, text: str) -> Features:
-        return dict(zip(("source_ids", "source_words"), self._encode(text, self.prefix, self.max_source), strict=True))
+    def source(self, text: str, language: Language = ENGLISH) -> Features:
+        return dict(
+            zip(("source_ids", "source_words"), self._encode(text, self.prefix, self.max_source, language), strict=True)
+        )
 
-    def target(self, text: str) -> Features:
-        return dict(zip(("target_ids", "target_words"), self._encode(text, "", self.max_target), strict=True))
+    def target(self, text: str, language: Language = ENGLISH) -> Features:
+        return dict(zip(("target_ids", "target_words"), self._encode(text, "", self.max_target, language), strict=True))
 
     @property
     def room(self) -> int:
@@ -92,19 +98,19 @@ class Subwords(Featurizer):
         tokens = map(self.tokenizer.id_to_token, ids[:-2].tolist())
         return np.split(ids, [place + 1 for place, token in enumerate(tokens) if is_closed(token or "")])
 
-    def _encode(self, text: str, prefix: str, limit: int) -> tuple[np.ndarray, np.ndarray]:
+    def _encode(self, text: str, prefix: str, limit: int, language: Language) -> tuple[np.ndarray, np.ndarray]:
         """The ids with the special tokens around them; and the words that they cover, and that there are."""
         words = text.replace("\ufeff", "").split()
         # Joined by single spaces, so that the way in which a text is wrapped changes nothing.
         head = " ".join([*prefix.split(), *words[:limit]])[: limit * LONGEST_TOKEN]
         encoding = self.tokenizer.encode(head, add_special_tokens=False)
-        room, covered = limit - self.tokenizer.num_special_tokens_to_add(False), min(len(words), limit)
+        room, covered = limit - self.tokenizer.num_special_tokens_to_add(False), language._length(head)
         if len(encoding) > room:
-            end = encoding.offsets[room][0]
-            covered = max(len(head[: end + 1].split(" ")) - 1 - len(prefix.split()), 0)
+            read = head[: encoding.offsets[room][0] + 1]
+            covered = language._length(read) - (not read.endswith(" "))
             encoding.truncate(room)
-        ids = self.tokenizer.post_process(encoding).ids
-        return np.array(ids, dtype=np.int32), np.array([covered, len(words)], dtype=np.int32)
+        ids, total = self.tokenizer.post_process(encoding).ids, language._length(" ".join(words))
+        return np.array(ids, dtype=np.int32), np.array([max(covered - len(prefix.split()), 0), total], dtype=np.int32)
 
     def decode(self, ids: list[int]) -> str:
         """PEGASUS writes a line break as <n>, and mT5's tokenizer takes its sentinels for ordinary tokens."""

@@ -9,7 +9,7 @@ from summkit.abstractive.subwords import Subwords
 from summkit.data.featurizer import Features
 from summkit.data.shard import Shard
 from summkit.runtime.hardware import send
-from summkit.text import Document
+from summkit.text import Document, Language
 from summkit.text.rule_splitter import SUMMARY_SPLITTER
 from summkit.topics.base import WANTED, TopicModel
 from summkit.topics.sentences import TOPIC_FIGURES, ContentWords, topic_figures
@@ -18,9 +18,10 @@ from summkit.topics.sentences import TOPIC_FIGURES, ContentWords, topic_figures
 class TopicMarks(nn.Module):
     """A gate is one vector for the whole document, so it can't tell one sentence from another. These marks do."""
 
-    def __init__(self, hidden_size: int, subwords: Subwords) -> None:
+    def __init__(self, hidden_size: int, subwords: Subwords, language: Language) -> None:
         super().__init__()
         self.subwords = subwords
+        self.language = language
         self.figures = nn.Linear(TOPIC_FIGURES, hidden_size, bias=False)
         nn.init.normal_(self.figures.weight, std=0.1)
 
@@ -32,7 +33,7 @@ class TopicMarks(nn.Module):
                 pieces = self.subwords.sentences(row["source_ids"])
                 texts = [self.subwords.decode(piece.tolist()) or "." for piece in pieces]
                 (words,) = ContentWords(model.vocabulary, len(texts))(
-                    Shard.tokenize([Document.split(texts, SUMMARY_SPLITTER)])
+                    Shard.tokenize([Document.split(texts, SUMMARY_SPLITTER)], self.language)
                 )
                 marks = topic_figures(model, words, int(row[WANTED][0]), states.device)
                 table[: len(row["source_ids"])] = marks.repeat(list(map(len, pieces)), axis=0)

@@ -48,5 +48,5 @@ class Writer(Summarizer):
 
     def _relevant(self, body: Body, length: Length, least: int, room: int, count: Callable[[str], int]) -> Body:
         """What is on the subject, within the window's `room` in tokens, or within what a longer abstract reads."""
-        needed = self._habits().compression * (length.word_budget(body.text) or 0) / WORDS_A_TOKEN
+        needed = self._habits().compression * (length._budget(body) or 0) / WORDS_A_TOKEN
         return passages(body, least, max(room, int(needed)), count)

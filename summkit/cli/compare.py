@@ -24,7 +24,7 @@ def compare(
     measures: options.Measure = None,
     table_format: options.TableFormat = "text",
     as_json: options.Json = False,
-    tokenizer: options.Tokenizer = "english",
+    tokenizer: options.Tokenizer = "auto",
     protocol: options.Protocol = "standard",
     metrics: options.Metric = None,
     plugins: options.Plugin = None,

@@ -23,6 +23,7 @@ def evaluate(
     focus_field: options.FocusField = None,
     topic: options.Topic = None,
     by_topic: options.ByTopic = None,
+    language: options.Language = None,
     verify: options.Verify = False,
     grounded: options.Grounded = False,
     verifier: options.Verifier = None,
@@ -30,7 +31,7 @@ def evaluate(
     limit: Annotated[int | None, typer.Option(min=1, metavar="N", help="Only the first N rows.")] = None,
     predictions: Annotated[Path | None, typer.Option(metavar="FILE", help="Save the summaries as JSON Lines.")] = None,
     as_json: options.Json = False,
-    tokenizer: options.Tokenizer = "english",
+    tokenizer: options.Tokenizer = "auto",
     protocol: options.Protocol = "standard",
     metrics: options.Metric = None,
     scores_file: options.ScoresFile = None,
@@ -48,6 +49,7 @@ def evaluate(
     """Summarize a data set, and score the summaries with ROUGE."""
     from summkit.cli import tables
     from summkit.cli.output import json_line, open_output, saving_scores
+    from summkit.config.plugins import load_plugins
     from summkit.data.sources import choose_split, open_source
     from summkit.errors import SummkitError
     from summkit.evaluation.scoring import scorer
@@ -57,9 +59,10 @@ def evaluate(
     from summkit.workflows.evaluating import evaluated
     from summkit.workflows.predicting import Predictor
 
-    asking = Asking(focus, focus_field, topic, by_topic)
+    load_plugins(plugins or ())  # One may bring the language.
+    asking = Asking(focus, focus_field, topic, by_topic, language)
     length = asking.length(Length(sentences, words, ratio))
-    scores = scorer(tokenizer, protocol, metrics, plugins, device)(True)
+    scores = scorer(tokenizer, protocol, metrics, plugins, device, asking.request.language)(True)
     checking, overrides = Checking(verify, grounded, verifier), options.overrides(assignments)
     predict = Predictor(model, overrides, plugins, device, precision, workers, address, endpoint, checking)
     asking.check(predict.summarizer)

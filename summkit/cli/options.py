@@ -47,6 +47,9 @@ Focus = Annotated[str | None, typer.Option(metavar="TEXT", help="A question or a
 FocusField = Annotated[str | None, typer.Option(metavar="COLUMN", help="The column that has each row's focus.")]
 Topic = Annotated[int | None, typer.Option(metavar="N", help="Steer to this topic, as `summkit topics` numbers them.")]
 ByTopic = Annotated[int | None, typer.Option(metavar="K", help="A short summary for each of the K main topics.")]
+Language = Annotated[
+    str | None, typer.Option(metavar="CODE", help="The documents' language, such as de. [default: auto]")
+]
 Endpoint = Annotated[
     str | None, typer.Option(metavar="URL", help="The OpenAI-style server of chat:NAME. Its key is $OPENAI_API_KEY.")
 ]
@@ -56,10 +59,10 @@ Grounded = Annotated[bool, typer.Option("--grounded", help="Verify, and replace 
 Verifier = Annotated[str | None, typer.Option(metavar="MODEL", help="Another entailment model for those two.")]
 Split = Annotated[str | None, typer.Option(metavar="NAME", help="train, validation or test (the default).")]
 Tokenizer = Annotated[
-    str, typer.Option(metavar="NAME", help="ROUGE's words: english (as rouge-score), or unicode for any script.")
+    str, typer.Option(metavar="NAME", help="ROUGE's words: auto, english (as rouge-score), unicode or a language.")
 ]
 Protocol = Annotated[
-    str, typer.Option(metavar="NAME", help="standard (F1, the best reference), or duc2004 (recall of 75 bytes).")
+    str, typer.Option(metavar="NAME", help="standard (F1, the best reference), duc2004 or duc2004_multi (recall).")
 ]
 Metric = Annotated[
     list[str] | None,

@@ -20,6 +20,7 @@ def prepare(
     summary_field: options.SummaryField = None,
     id_field: options.IdField = None,
     focus_field: options.FocusField = None,
+    language: options.Language = None,
 ) -> None:
     """Fill the cache ahead of training."""
     from summkit.cli import tables
@@ -29,7 +30,9 @@ def prepare(
     source = options.source_options(
         encoding, document_field=document_field, summary_field=summary_field, id_field=id_field, focus_field=focus_field
     )
-    overrides = options.overrides(assignments, source, device=device, precision=precision, start_from=start_from)
+    overrides = options.overrides(
+        assignments, source, device=device, precision=precision, start_from=start_from, language=language
+    )
     overrides |= options.given(**{"teacher.model": teacher})
     spec = load_experiment(experiment, data, overrides, plugins or ())
     tables.print_setup(launch_preparation(spec, workers, address, endpoint))

@@ -17,7 +17,7 @@ def score(
     ],
     split: options.Split = None,
     as_json: options.Json = False,
-    tokenizer: options.Tokenizer = "english",
+    tokenizer: options.Tokenizer = "auto",
     protocol: options.Protocol = "standard",
     metrics: options.Metric = None,
     scores_file: options.ScoresFile = None,

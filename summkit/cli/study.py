@@ -30,6 +30,7 @@ def study(
     summary_field: options.SummaryField = None,
     id_field: options.IdField = None,
     focus_field: options.FocusField = None,
+    language: options.Language = None,
 ) -> None:
     """Train experiments over several seeds, skipping what has finished, and compare them."""
     from summkit import console
@@ -40,7 +41,7 @@ def study(
     source = options.source_options(
         encoding, document_field=document_field, summary_field=summary_field, id_field=id_field, focus_field=focus_field
     )
-    overrides = options.overrides(assignments, source, device=device, precision=precision)
+    overrides = options.overrides(assignments, source, device=device, precision=precision, language=language)
     planned = Study(experiments, seeds, output.expanduser(), data, overrides, plugins or (), baseline)
     if dry_run:
         print(console.printable("".join(f"{run.label}\n" for run in planned.unfinished())), end="")

@@ -44,6 +44,7 @@ def summarize(
     focus_field: options.FocusField = None,
     topic: options.Topic = None,
     by_topic: options.ByTopic = None,
+    language: options.Language = None,
     verify: options.Verify = False,
     grounded: options.Grounded = False,
     verifier: options.Verifier = None,
@@ -72,6 +73,7 @@ def summarize(
 ) -> None:
     """Summarize documents."""
     from summkit.cli import output as writing
+    from summkit.config.plugins import load_plugins
     from summkit.data.inputs import Inputs
     from summkit.evaluation.predict import summary_row
     from summkit.summarizer import Length
@@ -80,7 +82,8 @@ def summarize(
     from summkit.workflows.predicting import Predictor
     from summkit.workflows.resuming import journal_of
 
-    asking = Asking(focus, focus_field, topic, by_topic)
+    load_plugins(plugins or ())  # One may bring the language.
+    asking = Asking(focus, focus_field, topic, by_topic, language)
     length = asking.length(Length(sentences, words, ratio))
     suffix = output.suffix.lower() if output else ""
     format = format or _BY_SUFFIX.get(suffix)

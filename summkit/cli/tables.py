@@ -52,6 +52,8 @@ def print_run(run: Run) -> None:
         ]
         title = f"The {results['split']} split, {results['scores']['model']['count']:,} documents"
         title += against(results["scores"]["model"]["settings"].get("teacher"))
+        if (tokenizer := results["scores"]["model"]["settings"]["tokenizer"]) != "english":
+            title += f", ROUGE's tokenizer {tokenizer}"
         console.print_table(title, ["system", *MEASURE_NAMES.values(), "words"], rows)
     best = results["best"]
     origin = f" (stage {best['stage']}, step {best['step']:,})" if best else ""

@@ -26,6 +26,7 @@ def train(
     summary_field: options.SummaryField = None,
     id_field: options.IdField = None,
     focus_field: options.FocusField = None,
+    language: options.Language = None,
 ) -> None:
     """Train a summarizer, and score it beside Lead, the default method and the oracle."""
     from summkit.cli import tables
@@ -36,7 +37,9 @@ def train(
     source = options.source_options(
         encoding, document_field=document_field, summary_field=summary_field, id_field=id_field, focus_field=focus_field
     )
-    overrides = options.overrides(assignments, source, device=device, precision=precision, start_from=start_from)
+    overrides = options.overrides(
+        assignments, source, device=device, precision=precision, start_from=start_from, language=language
+    )
     overrides |= options.given(**{"teacher.model": teacher})
     if dry_run:
         spec = load_experiment(experiment, data, overrides, plugins or ())

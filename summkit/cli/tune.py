@@ -27,6 +27,7 @@ def tune(
     summary_field: options.SummaryField = None,
     id_field: options.IdField = None,
     focus_field: options.FocusField = None,
+    language: options.Language = None,
 ) -> None:
     """Search an experiment's hyperparameters, and keep the best model."""
     from summkit import console
@@ -39,7 +40,7 @@ def tune(
         encoding, document_field=document_field, summary_field=summary_field, id_field=id_field, focus_field=focus_field
     )
     flags = {"device": device, "precision": precision, "start_from": start_from, "search.trials": trials}
-    overrides = options.overrides(assignments, source, **flags)
+    overrides = options.overrides(assignments, source, language=language, **flags)
     if dry_run:
         tuning = Tuning(*read_unchecked(experiment, data, overrides, plugins or ()))
         if setup := rehearse(tuning.spec):

@@ -26,6 +26,11 @@ KINDS = {
         },
     ),
     "splitter": Kind("text.splitter:Splitter", {"rules": "text.rule_splitter", "spacy": "text.spacy_splitter"}),
+    "language": Kind(
+        "text.languages.base:Language",
+        {"en": "text.languages.english", "th": "text.languages.thai"}
+        | dict.fromkeys("ar de es fr hi it ja ko nl pt ru tr ur zh".split(), "text.languages.covered"),
+    ),
     "summarizer": Kind(
         "summarizer.base:Summarizer",
         {

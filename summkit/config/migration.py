@@ -12,6 +12,7 @@ class Added(NamedTuple):
     """An option whose default is not, or will not stay, what summkit did before it had the option."""
 
     block: str
+    """Empty for an experiment's top level."""
     types: tuple[str, ...]
     option: str
     before: Any
@@ -23,10 +24,15 @@ ADDED = [
     Added("model", ("abstractive", "hybrid", "rewriter"), "method_version", 1),
     Added("model", ("extractive", "extract_rewrite"), "readable", False),
     Added("model", ("extractive", "extract_rewrite"), "learn_focus", False),
+    Added("", (), "language", None),
 ]
 
 # Settings that a bundled experiment has changed, each with its old value and its new one.
-REVISED = [("model.word2vec.max_tokens", 15_000_000, 5_000_000), ("stages.supervised.validate_every", None, 0.25)]
+REVISED = [
+    ("model.word2vec.max_tokens", 15_000_000, 5_000_000),
+    ("stages.supervised.validate_every", None, 0.25),
+    ("rouge_tokenizer", "english", "auto"),
+]
 
 
 def migrated(stored: Mapping[str, Any]) -> dict[str, Any]:
@@ -44,7 +50,7 @@ def kept_settings(begun: Mapping[str, Any], config: Mapping[str, Any]) -> dict[s
     for added in ADDED:
         old, new = _block(begun, added), _block(config, added)
         if old and new and old[added.option] != new[added.option]:
-            overrides[f"{added.block}.{added.option}"] = old[added.option]
+            overrides[f"{added.block}.{added.option}".lstrip(".")] = old[added.option]
     for key, before, now in REVISED:
         if (_value(begun, key), _value(config, key)) == (before, now):
             overrides[key] = before
@@ -52,6 +58,8 @@ def kept_settings(begun: Mapping[str, Any], config: Mapping[str, Any]) -> dict[s
 
 
 def _block(config: Any, added: Added) -> dict[str, Any] | None:
+    if not added.block:
+        return config if "stages" in config else None
     block = _value(config, added.block)
     return block if isinstance(block, dict) and block.get("type") in added.types else None
 

@@ -19,24 +19,29 @@ from summkit.data.arrow import list_column, map_columns, write_columns
 from summkit.data.dataset import Dataset
 from summkit.data.featurizer import Featurizer
 from summkit.data.identity import digest, open_reader, rows_digest, source_digest
-from summkit.data.parts import parts_of
+from summkit.data.language import corpus_code
+from summkit.data.parts import examples_of, parts_of
 from summkit.data.readers.base import SPLITS, Reader
 from summkit.data.sampling import Sampled
 from summkit.data.shard import Shard
-from summkit.data.split_writer import SplitWriter
+from summkit.data.split_writer import SplitWriter, suit
 from summkit.data.teaching import Teaching
 from summkit.data.word_counts import WordCounts, merge_word_counts
 from summkit.errors import SummkitError
 from summkit.files import read_json, write_json
 from summkit.runtime.processes import Map
 from summkit.text import Document, Splitter
+from summkit.text.languages.base import language_of
+from summkit.text.languages.codes import AUTO
+from summkit.text.languages.english import ENGLISH
 
 # Raise this with any change to rows, tokens, features or the files. Old entries are then ignored; runs still resume.
-CACHE_VERSION = 3
+CACHE_VERSION = 4
 
 SHARD_CHARACTERS = 8_000_000
 _MANIFEST = "corpus.json"
 _COMMIT = "commit.json"
+_LANGUAGE = "language.json"
 _TEACH = "To have a model write the summaries, add --teacher MODEL."
 
 
@@ -64,6 +69,9 @@ class Corpus:
         """For each split, its counts of shards, documents, sentences, words, skipped rows, copies and `taught` rows."""
         self.notes: list[str] = manifest.get("notes", [])
         """How the rows were chosen, where they are a sample."""
+        self.language: str | None = manifest.get("language")
+        """Its code. None is for a run that the first release began, which read all text by English rules."""
+        self.rules = language_of(self.language or ENGLISH.code)
         numbered = {
             split: [f"{split}-{n:05}.arrow" for n in range(each["shards"])] for split, each in self.totals.items()
         }
@@ -77,24 +85,25 @@ class Corpus:
         cache: Path,
         map_function: Map = map,
         teacher: Teaching | None = None,
+        language: str | None = AUTO,
     ) -> "Corpus":
         """Find the corpus in `cache`, or put it there. An interrupted call keeps its finished shards."""
         origin = source_digest(source, bool(teacher))
-        folder = _folder(cache, origin, splitter, teacher)
+        folder = _folder(cache, origin, splitter, teacher, language)
         if not (folder / _MANIFEST).exists():
             reader = open_reader(source, bool(teacher))
             reader._hub_commit()
             with _locked(folder):
                 if not (folder / _MANIFEST).exists():
                     about = {"format_version": CACHE_VERSION, "source": source.config(), "splitter": splitter.config()}
-                    written = _write_text(reader, splitter, folder / "text", map_function, teacher)
+                    written = _write_text(reader, splitter, folder / "text", map_function, teacher, language)
                     write_json(folder / _MANIFEST, about | {"digest": origin} | written)
         return cls(folder, map_function)
 
     @staticmethod
-    def location(source: Spec[Reader], splitter: Spec[Splitter], cache: Path) -> Path:
+    def location(source: Spec[Reader], splitter: Spec[Splitter], cache: Path, language: str | None) -> Path:
         """Where `prepare` puts it, without a teacher."""
-        return _folder(cache, source_digest(source), splitter, None)
+        return _folder(cache, source_digest(source), splitter, None, language)
 
     @classmethod
     def find(cls, folder: Path) -> "Corpus | None":
@@ -168,15 +177,20 @@ def _locked(folder: Path) -> Iterator[None]:
         lock.release()
 
 
-def _folder(cache: Path, origin: str, splitter: Spec[Splitter], teacher: Teaching | None) -> Path:
-    return cache / cache_key(origin, splitter.config(), *([teacher.identity()] if teacher else []))
+def _folder(cache: Path, origin: str, splitter: Spec[Splitter], teacher: Teaching | None, language: str | None) -> Path:
+    return cache / cache_key(origin, splitter.config(), language, *([teacher.identity()] if teacher else []))
 
 
 def _write_text(
-    reader: Reader, splitter: Spec[Splitter], folder: Path, map_function: Map, teacher: Teaching | None
+    reader: Reader,
+    splitter: Spec[Splitter],
+    folder: Path,
+    map_function: Map,
+    teacher: Teaching | None,
+    language: str | None,
 ) -> dict[str, Any]:
     """Write every split's shards, and return what the manifest says of them."""
-    files = {split: reader._separable_files(split) for split in reader.splits()}
+    files = {split: reader._separable_files(split) for split in sorted(reader.splits(), key="train".__ne__)}
     # The Hub's files may have changed since the last try, and a teacher may now write what it didn't before.
     commit, record = reader._hub_commit(), folder / _COMMIT
     outdated = teacher or not record.exists() or read_json(record) != commit
@@ -186,13 +200,17 @@ def _write_text(
 
     totals, names, notes = dict[str, Counter[str]](), dict[str, list[str]](), list[str]()
     for split, parts in {split: None if teacher else parts_of(each) for split, each in files.items()}.items():
-        writer, taught = SplitWriter(folder, split, splitter, SHARD_CHARACTERS), Counter[str]()
+        side_by_side = parts is not None and suit(parts, SHARD_CHARACTERS)
+        examples = examples_of(parts[:1]) if parts and side_by_side else reader.read(split)
+        if language == AUTO:
+            language, examples = corpus_code(examples, SHARD_CHARACTERS, folder / _LANGUAGE)
+        writer = SplitWriter(folder, split, splitter, language_of(language or ENGLISH.code), SHARD_CHARACTERS)
+        taught = Counter[str]()
         rows = sum(part.extent.rows or 0 for part in parts or ())
         with console.progress(f"Reading {split}", rows or None) as advance:
-            if parts and writer.suits(parts):
+            if parts and side_by_side:
                 counted = writer.from_parts(parts, map_function, advance)
             else:
-                examples = reader.read(split)
                 examples = teacher.fill(examples, folder.parents[1], taught) if teacher else examples
                 counted = writer.from_rows(examples, map_function, advance)
         counted.update(taught)
@@ -216,7 +234,7 @@ def _write_text(
     for earlier, later in combinations(keys, 2):
         totals[later][f"also_in_{earlier}"] = int(np.isin(keys[later], keys[earlier]).sum())
     digests = {split: column(split, "digest").tolist() for split in totals}
-    return {"rows": rows_digest(digests), "splits": totals, "notes": notes, "shards": names}
+    return {"rows": rows_digest(digests), "splits": totals, "notes": notes, "shards": names, "language": language}
 
 
 def _write_features(targets: dict[Path, Featurizer], path: Path) -> None:

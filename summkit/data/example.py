@@ -2,8 +2,9 @@
 
 from dataclasses import dataclass, replace
 
-from summkit.text import Document, Request, Splitter
+from summkit.text import Document, Language, Request, Splitter
 from summkit.text.document import Text, as_string, check_size
+from summkit.text.languages.choosing import Expectation
 
 
 @dataclass(frozen=True)
@@ -25,6 +26,7 @@ def characters(example: Example) -> int:
     return len(as_string(example.document))
 
 
-def as_document(example: Example, splitter: Splitter) -> Document:
-    document = Document.split(example.document, splitter, example.references or [""], request=example.request)
+def as_document(example: Example, splitter: Splitter, language: Language | Expectation) -> Document:
+    references = example.references or [""]
+    document = Document.split(example.document, splitter, references, request=example.request, language=language)
     return replace(document, warnings=[*example.warnings, *document.warnings]) if example.warnings else document

@@ -2,12 +2,15 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import chain, pairwise
+from operator import itemgetter
 
 import numpy as np
 
 from summkit.data.interning import number_tokens
-from summkit.text import Document
+from summkit.text import Document, Language
+from summkit.text.languages.english import ENGLISH
 from summkit.text.rule_splitter import SUMMARY_SPLITTER
 
 
@@ -46,17 +49,24 @@ class Shard:
     sources: Sequence[Sentences]
     summaries: Sequence[Sentences]
     """The first reference of each document."""
+    language: Language = ENGLISH
+    """The model's, whatever the documents are in, since its vocabulary is of that language's tokens."""
+
+    @cached_property
+    def _is_word(self) -> np.ndarray:
+        """For each of `words`, whether it is no mark."""
+        return np.fromiter(map(str.isalnum, map(itemgetter(0), self.words)), bool, len(self.words))
 
     @classmethod
-    def tokenize(cls, documents: Sequence[Document]) -> "Shard":
+    def tokenize(cls, documents: Sequence[Document], language: Language = ENGLISH) -> "Shard":
         texts = [document.sentences for document in documents] + list(map(summary_sentences, documents))
-        words, tokens, lengths = number_tokens(chain.from_iterable(texts))
+        words, tokens, lengths = number_tokens(chain.from_iterable(texts), language)
         sentences = np.cumsum([0, *map(len, texts)])
         starts = np.concatenate([[0], np.cumsum(lengths)])
         rows = [Sentences(tokens[starts[a] : starts[b]], lengths[a:b]) for a, b in pairwise(sentences.tolist())]
-        return cls(words, documents, rows[: len(documents)], rows[len(documents) :])
+        return cls(words, documents, rows[: len(documents)], rows[len(documents) :], language)
 
 
 def summary_sentences(document: Document) -> list[str]:
     """Those of the first reference."""
-    return Document.split(next(iter(document.references), ""), SUMMARY_SPLITTER).sentences
+    return Document.split(next(iter(document.references), ""), SUMMARY_SPLITTER, language=document.language).sentences

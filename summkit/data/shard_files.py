@@ -17,18 +17,20 @@ from summkit.data.example import Example, as_document
 from summkit.data.identity import document_key, row_digest
 from summkit.data.shard import Sentences, Shard
 from summkit.data.spacing import Spaced
-from summkit.text import Document, Request, Splitter
+from summkit.text import Document, Language, Request, Splitter
 from summkit.text.document import LIST_OF_TEXTS
+from summkit.text.languages.base import language_of
+from summkit.text.languages.english import ENGLISH
 
 
 def words_file(path: Path) -> Path:
     return path.with_suffix(".words.arrow")
 
 
-def write_shard(path: Path, examples: Sequence[Example], splitter: Splitter) -> None:
+def write_shard(path: Path, examples: Sequence[Example], splitter: Splitter, language: Language) -> None:
     """Split and tokenize. The rows' file comes last, so that its presence means a finished shard."""
-    documents = [as_document(example, splitter) for example in examples]
-    shard = Shard.tokenize(documents)
+    documents = [as_document(example, splitter, language) for example in examples]
+    shard = Shard.tokenize(documents, language)
     sources = [source.tokens for source in shard.sources]
     in_documents = np.zeros(len(shard.words), dtype=np.int64)
     for tokens in sources:
@@ -39,13 +41,17 @@ def write_shard(path: Path, examples: Sequence[Example], splitter: Splitter) -> 
         "documents": in_documents,
     }
     write_columns(words_file(path), words)
-    measured = [(document_key(text), text.word_count()) for text in (Spaced(each.text) for each in documents)]
+    measured = [
+        (document_key(text), text.word_count() if language.is_english else language._length(text.text))
+        for text in (Spaced(each.text) for each in documents)
+    ]
     rows = {
         "digest": np.array(list(map(row_digest, examples)), dtype=np.uint64),
         "key": np.array([key for key, _ in measured], dtype=np.uint64),
         "document": pa.array([document.text for document in documents], pa.large_string()),
         "references": pa.array([document.references for document in documents], pa.list_(pa.string())),
         "focus": pa.array([example.request.focus for example in examples], pa.string()),
+        "language": pa.array([language.code] * len(documents), pa.string()),
         "spans": list_column([np.fromiter(chain.from_iterable(document.spans), np.int32) for document in documents]),
         "tokens": list_column(sources),
         "lengths": list_column([source.lengths for source in shard.sources]),
@@ -53,7 +59,7 @@ def write_shard(path: Path, examples: Sequence[Example], splitter: Splitter) -> 
         "summary_lengths": list_column([summary.lengths for summary in shard.summaries]),
         "words": np.array([count for _, count in measured]),
         "lists_of_texts": np.array([LIST_OF_TEXTS in document.warnings for document in documents], dtype=np.int8),
-        "summary_words": np.array([len(document.references[0].split()) for document in documents]),
+        "summary_words": np.array([language._length(document.references[0]) for document in documents]),
     }
     write_columns(path, rows)
 
@@ -64,6 +70,7 @@ class StoredDocuments(Sequence[Document]):
     def __init__(self, path: Path) -> None:
         self.columns = map_columns(path)
         self.spans = ListColumn(self.columns["spans"])
+        self.language = language_of(self._cell("language", 0) or ENGLISH.code)
 
     def __len__(self) -> int:
         return self.columns.num_rows
@@ -71,9 +78,12 @@ class StoredDocuments(Sequence[Document]):
     def __getitem__(self, row: Any) -> Any:
         text = self.columns["document"][row].as_py()
         spans = [(start, end) for start, end in self.spans[row].reshape(-1, 2).tolist()]
-        # The first release's entries, which are still opened for their texts, lack this column.
-        focus = self.columns["focus"][row].as_py() if "focus" in self.columns.schema.names else None
-        return Document(text, spans, self.columns["references"][row].as_py(), request=Request(focus))
+        references, request = self._cell("references", row), Request(self._cell("focus", row))
+        return Document(text, spans, references, request=request, language=self.language)
+
+    def _cell(self, column: str, row: int) -> Any:
+        """The first release's entries, which are still opened for their texts, lack some columns."""
+        return self.columns[column][row].as_py() if column in self.columns.schema.names else None
 
 
 @dataclass(frozen=True)
@@ -107,7 +117,7 @@ def read_shard(path: Path) -> Shard:
         return [Sentences(tokens[row], lengths[row]) for row in range(len(documents))]
 
     words = map_columns(words_file(path))["word"].to_pylist()
-    return Shard(words, documents, sentences(""), sentences("summary_"))
+    return Shard(words, documents, sentences(""), sentences("summary_"), documents.language)
 
 
 def sentence_counts(path: Path) -> np.ndarray:

@@ -16,7 +16,7 @@ from summkit.data.parts import Part, UnreachableError, examples_of
 from summkit.errors import SummkitError
 from summkit.files import read_json, write_json
 from summkit.runtime.processes import Map
-from summkit.text import Splitter
+from summkit.text import Language, Splitter
 
 _SHARD_ROWS = 20_000
 # In shards' worth of text. With larger parts, few processes would have any work.
@@ -30,6 +30,11 @@ Shard = tuple[Path, list[Example]]
 """Where it goes, and its rows. It has none if it is there already."""
 
 
+def suit(parts: Sequence[Part], shard_characters: int) -> bool:
+    """Whether processes can read them side by side."""
+    return len(parts) > 1 and all(each.extent.text_bytes <= _LARGEST_PART * shard_characters for each in parts)
+
+
 @dataclass(frozen=True)
 class SplitWriter:
     """Each method returns its totals. Whatever is finished is kept, so that a second try goes on from there."""
@@ -37,6 +42,7 @@ class SplitWriter:
     folder: Path
     split: str
     splitter: Spec[Splitter]
+    language: Language
     shard_characters: int
 
     def from_rows(self, rows: Iterable[Example], map_function: Map, advance: Advance) -> Counter[str]:
@@ -46,9 +52,6 @@ class SplitWriter:
             totals.update(counted, shards=1)
             advance(counted["documents"])
         return totals
-
-    def suits(self, parts: Sequence[Part]) -> bool:
-        return len(parts) > 1 and all(each.extent.text_bytes <= _LARGEST_PART * self.shard_characters for each in parts)
 
     def from_parts(self, parts: Sequence[Part], map_function: Map, advance: Advance) -> Counter[str]:
         """Every process reads, for as long as that gets anywhere. This one then reads for the others what is left."""
@@ -131,5 +134,5 @@ class SplitWriter:
             return Counter()
         path, examples = shard
         if examples:
-            shard_files.write_shard(path, examples, self.splitter.build())
+            shard_files.write_shard(path, examples, self.splitter.build(), self.language)
         return shard_files.shard_totals(path)

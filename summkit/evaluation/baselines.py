@@ -12,7 +12,7 @@ from summkit.config import Spec
 from summkit.data.shard_files import Slice
 from summkit.evaluation.samples import Extremes, Positions
 from summkit.evaluation.scores import Scores
-from summkit.metrics.rouge import Tokenizer, rouge
+from summkit.metrics.tokenizers import Tokenizer
 from summkit.runtime.processes import Map
 from summkit.summarizer import Length, Summary
 from summkit.summarizer.loading import load_method
@@ -50,7 +50,7 @@ def _rouge_at(budgets: Sequence[int], tokenizer: Tokenizer, part: Slice) -> list
 
     def score(words: int) -> float:
         pairs = zip(documents, method.summarize_documents(documents, Length(words=words)), strict=True)
-        return sum(rouge(summary.text, document.references, tokenizer)["rouge1"] for document, summary in pairs)
+        return sum(tokenizer.rouge(summary.text, document.references)["rouge1"] for document, summary in pairs)
 
     return list(map(score, budgets))
 
@@ -78,7 +78,7 @@ class Comparison:
             figures = self.scores["model"].add(summary.text, document.references, document.text)
             self.extremes.add(document, summary, figures["rouge1"])
             self.positions["model"].add(document, summary)
-            equal = Length(sentences=_lead_count(document, len(summary.text.split())))
+            equal = Length(sentences=_lead_count(document, document.language._length(summary.text)))
             lengths = (Length(sentences=3), equal, Length(), Length(words=budget), Length())
             # Only the default method is told a query. Lead and the oracle are as everyone computes them.
             plain = replace(document, request=Request())
@@ -104,5 +104,5 @@ class Comparison:
 
 def _lead_count(document: Document, words: int) -> int:
     """How many leading sentences come closest to `words` words."""
-    ends = np.cumsum([len(sentence.split()) for sentence in document.sentences[: words + 1]] or [0])
+    ends = np.cumsum(list(map(document.language._length, document.sentences[: words + 1])) or [0])
     return int(np.abs(ends - words).argmin()) + 1

@@ -8,7 +8,7 @@ from statistics import fmean
 from summkit.evaluation.baselines import DEFAULT_BASELINES
 from summkit.evaluation.scores import Scores
 from summkit.metrics import bootstrap
-from summkit.metrics.rouge import Tokenizer, rouge
+from summkit.metrics.tokenizers import Tokenizer
 from summkit.summarizer import Length, Summarizer
 from summkit.text import Document
 
@@ -74,7 +74,7 @@ def of_queries(model: Summarizer, documents: Iterable[Document], tokenizer: Toke
 
     def score(documents: list[Document]) -> float:
         pairs = zip(documents, model.summarize_documents(documents, Length()), strict=True)
-        return 100 * fmean(rouge(summary.text, each.references, tokenizer)["rouge1"] for each, summary in pairs)
+        return 100 * fmean(tokenizer.rouge(summary.text, each.references)["rouge1"] for each, summary in pairs)
 
     if half and (gain := score(sample) - score(swapped)) < _QUERY_GAIN:
         yield (

@@ -6,7 +6,7 @@ from typing import Any, TypeVar
 
 from summkit import console
 from summkit.data.batching import chunks
-from summkit.data.example import Example, as_document, characters
+from summkit.data.example import Example, characters
 from summkit.runtime.processes import can_fork, forked_map
 from summkit.summarizer import Length, Summarizer, Summary
 from summkit.summarizer.base import WINDOW_CHARACTERS
@@ -40,7 +40,7 @@ def predict(
     """Lazily pair each row with its summary."""
 
     def summaries(rows: Iterable[Example]) -> Iterator[Summary]:
-        return checking.summaries(summarizer, (as_document(row, summarizer.splitter) for row in rows), length)
+        return checking.summaries(summarizer, map(summarizer._document, rows), length)
 
     examples, copies = tee(examples)
     if checking or summarizer._processes() == 1:

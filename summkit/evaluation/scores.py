@@ -3,7 +3,7 @@
 import math
 from array import array
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -15,12 +15,15 @@ from summkit.evaluation.score_file import ScoreFile, reference_key
 from summkit.metrics import bootstrap
 from summkit.metrics.base import Case, Metric
 from summkit.metrics.protocols import STATISTICS, Protocol, Rouge
-from summkit.metrics.rouge import MEASURES, Tokenizer, discarded_share
+from summkit.metrics.rouge import MEASURES, discarded_share
+from summkit.metrics.tokenizers import Tokenizer
+from summkit.text.languages.english import ENGLISH
 from summkit.version import __version__
 
 _USUAL = ("length", "repetition", "compression", "novelty", "unsupported")
 # More than the odd accent: the text is in another language or script.
 _FOREIGN_SHARE = 0.1
+_ENGLISH = Tokenizer("english")
 
 
 class Scores:
@@ -31,13 +34,14 @@ class Scores:
 
     def __init__(
         self,
-        tokenizer: Tokenizer = "english",
+        tokenizer: Tokenizer = _ENGLISH,
         protocol: Protocol = "standard",
         more: Sequence[str] = (),
         documents: bool = False,
         device: str | None = None,
     ) -> None:
-        self.rouge = Rouge(tokenizer=tokenizer, protocol=protocol)
+        self.tokenizer = tokenizer
+        self.rouge = Rouge(tokenizer=tokenizer.name, protocol=protocol)
         self.metrics: dict[str, Metric] = {"rouge": self.rouge}
         for name in [name for name in (*_USUAL, *more) if name != "rouge"]:
             metric = _metric(name, device)
@@ -53,13 +57,20 @@ class Scores:
         self._keys = array("L")
         self._unreferenced = 0
         self._foreign = 0
+        self._languages: set[str] = set()
+
+    def see(self, references: Iterable[Sequence[str]]) -> None:
+        """Take the usual language from the first rows, before any is added."""
+        self.tokenizer = self.tokenizer.seeing(references)
 
     def add(self, prediction: str, references: Sequence[str], document: str | None = None) -> dict[str, float]:
         """Returns the row's figures."""
         if not references:
             self._unreferenced += 1
             return {}
-        case, figures = Case(prediction.replace("<n>", "\n"), references, document), dict[str, float]()
+        language = self.tokenizer.language(references)
+        self._languages.add(language.code)
+        case, figures = Case(prediction.replace("<n>", "\n"), references, document, language), dict[str, float]()
         for name, metric in self.metrics.items():
             found = {key + "".join(name.partition(":")[1:]): value for key, value in metric(case).items()}
             if found.keys() & figures.keys() or not all(map(math.isfinite, found.values())):
@@ -72,7 +83,7 @@ class Scores:
         for name, value in figures.items():
             self._columns[name].append(value)
         self._keys.append(reference_key(references))
-        if self.rouge.tokenizer == "english":
+        if self.tokenizer.words(language) in ("english", ENGLISH):
             self._foreign += max(map(discarded_share, [prediction, *references])) > _FOREIGN_SHARE
         return figures
 
@@ -83,14 +94,16 @@ class Scores:
         self._keys += later._keys
         self._unreferenced += later._unreferenced
         self._foreign += later._foreign
+        self._languages |= later._languages
 
     def warn(self) -> None:
         if self._unreferenced:
             console.warn(f"{self._unreferenced:,} row(s) have an empty reference, and are not scored.")
         if self._foreign:
+            better = "unicode" if self.tokenizer.name == "auto" else "auto"
             console.warn(
                 f"The English tokenizer discards letters other than a to z, and {self._foreign:,} row(s) have "
-                "many. Use --tokenizer unicode (in train: --set rouge_tokenizer=unicode)."
+                f"many. Use --tokenizer {better} (in train: --set rouge_tokenizer={better})."
             )
 
     @property
@@ -101,7 +114,7 @@ class Scores:
 
     @property
     def _settings(self) -> dict[str, Any]:
-        return self.rouge.settings | ({"teacher": self.teacher} if self.teacher else {})
+        return self.rouge.settings(self._languages) | ({"teacher": self.teacher} if self.teacher else {})
 
     def file(self) -> ScoreFile:
         if not self._keys:

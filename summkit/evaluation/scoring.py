@@ -10,22 +10,28 @@ from summkit.errors import SummkitError
 from summkit.evaluation.pairing import Entry, References, pair
 from summkit.evaluation.scores import Scores
 from summkit.metrics.protocols import Protocol
-from summkit.metrics.rouge import Tokenizer
+from summkit.metrics.tokenizers import Tokenizer
 
 Scorer = Callable[[bool], Scores]
 """Makes empty scores, given whether the documents are known."""
 
 
 def scorer(
-    tokenizer: str, protocol: str, metrics: list[str] | None, plugins: list[str] | None, device: str | None = None
+    tokenizer: str,
+    protocol: str,
+    metrics: list[str] | None,
+    plugins: list[str] | None,
+    device: str | None = None,
+    language: str | None = None,
 ) -> Scorer:
     load_plugins(plugins or ())
-    choices = _choice(tokenizer, "tokenizer", Tokenizer), _choice(protocol, "protocol", Protocol)
+    choices = Tokenizer.named(tokenizer, language), _choice(protocol, "protocol", Protocol)
     return partial(Scores, *choices, metrics or (), device=device)
 
 
 def score_pairs(predictions: list[Entry], references: References, new_scores: Scorer) -> Scores:
     scores = new_scores(references.has_documents)
+    scores.see(entry.texts for entry in references.entries)
     rows = zip(pair(predictions, references.entries), references.documents(), strict=False)
     with console.progress("Scoring", len(references.entries)) as advance:
         for (prediction, texts), document in rows:

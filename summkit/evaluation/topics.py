@@ -14,7 +14,6 @@ from summkit.errors import SummkitError
 from summkit.metrics.coherence import coherence
 from summkit.summarizer import Summarizer
 from summkit.summarizer.trainable import TrainableSummarizer
-from summkit.text import Document
 from summkit.topics import health
 
 
@@ -35,7 +34,7 @@ class TopicReport:
         figures = {"c_v": None, "npmi": None, "diversity": health.diversity(self.topics)}
         if references is None:
             return figures | {"references": None, "by_topic": None}
-        found = coherence(self.top_words(), references)
+        found = coherence(self.top_words(), references, self.model._language)
         if found.absent:
             console.warn(
                 f"{len(found.absent)} top word(s), such as '{found.absent[0]}', are in no reference text, "
@@ -51,7 +50,7 @@ class TopicReport:
     def mixtures(self, examples: Iterable[Example]) -> Iterator[dict[str, Any]]:
         model = self.model
         for example in examples:
-            shard = Shard.tokenize([Document.split(example.document, model.splitter)])
+            shard = Shard.tokenize([model._document(example)], model._language)
             with model.inference():
                 output = model.topic_model.read(featurize(shard, [model.topic_model.bags]), model.hardware.device)
             if not output.words[0]:

@@ -13,7 +13,6 @@ from summkit.data.shard import Shard
 from summkit.runtime.collating import collated, column
 from summkit.runtime.hardware import send
 from summkit.summarizer.focus import find_focus
-from summkit.text.tokens import lowered_words, stem
 from summkit.topics.base import WANTED, TopicModel
 from summkit.topics.sentences import TOPIC_FIGURES, topic_figures
 
@@ -38,7 +37,8 @@ class FocusMatches(Featurizer):
             if focus is not None:
                 found = find_focus(document, focus)
                 figures[:] = np.stack([found.own, found.passage, found.kindred, np.full(len(figures), 0.5)], axis=1)
-            buckets = [zlib.crc32(stem(word).encode()) % _BUCKETS for word in lowered_words(focus or "")]
+            stems = map(shard.language.stem, shard.language._words(focus or ""))
+            buckets = [zlib.crc32(stem.encode()) % _BUCKETS for stem in stems]
             yield {
                 "focus_figures": 2 * figures[: self.max_sentences].ravel(),
                 "focus_words": np.array(buckets, np.int64),

@@ -11,7 +11,6 @@ from rapidfuzz.process import cdist
 
 from summkit.data.featurizer import Features, Featurizer
 from summkit.data.shard import Sentences, Shard
-from summkit.text.tokens import stem
 
 LcsMeasure = Literal["recall", "f1"]
 
@@ -22,10 +21,10 @@ def stemmed(shard: Shard, max_sentences: int) -> Iterator[tuple[Sentences, Sente
     used = np.bincount(np.concatenate([each.tokens for each in (*sources, *shard.summaries)]))
     places = np.flatnonzero(used)  # Stemming is slow, and long documents have many other words.
     words = list(map(shard.words.__getitem__, places.tolist()))
-    is_word, numbers = np.fromiter(map(str.isalnum, words), bool), defaultdict[str, int](count().__next__)
+    is_word, numbers = shard._is_word[places], defaultdict[str, int](count().__next__)
     table = np.full(len(shard.words), -1, dtype=np.int32)
     table[places[is_word]] = np.fromiter(
-        map(numbers.__getitem__, map(stem, compress(words, is_word.tolist()))), np.int32
+        map(numbers.__getitem__, map(shard.language.stem, compress(words, is_word.tolist()))), np.int32
     )
 
     def convert(sentences: Sentences) -> Sentences:

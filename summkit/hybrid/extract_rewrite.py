@@ -75,6 +75,9 @@ class RewrittenRouge(StepwiseRouge):
         *sentences, reference = (text.tobytes().decode() for text in np.split(row["texts"], row["text_ends"][:-1]))
         picked = sorted({pick for picks in extracts for pick in picks})
         rewrites = self.rewriter.rewrites([sentences[pick] for pick in picked], self.greedy)
-        document = Document.split([best[0][1] for best in rewrites], self.rewriter.splitter, [reference])
-        (stems,) = Stems(len(picked))(Shard.tokenize([document]))
+        language = self.rewriter._language
+        document = Document.split(
+            [best[0][1] for best in rewrites], self.rewriter.splitter, [reference], language=language
+        )
+        (stems,) = Stems(len(picked))(Shard.tokenize([document], language))
         return super().__call__(stems, [[picked.index(pick) for pick in picks] for picks in extracts])

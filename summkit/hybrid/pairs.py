@@ -30,7 +30,8 @@ class Pairs(Featurizer):
             sentences = summary_sentences(document)
             targets = [each for each in sentences if any(map(str.isalnum, each))] or sentences or [""]
             pairs = [
-                self.subwords.source(document.sentences[label]) | self.subwords.target(target)
+                self.subwords.source(document.sentences[label], shard.language)
+                | self.subwords.target(target, shard.language)
                 for label, target in zip(labelled["labels"], targets, strict=False)
             ]
             row: dict[str, Any] = {}

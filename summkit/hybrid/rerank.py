@@ -4,17 +4,18 @@ from collections.abc import Sequence
 from heapq import nsmallest
 from itertools import pairwise
 
-from summkit.text.tokens import tokenize
+from summkit.text import Language
+from summkit.text.languages.english import ENGLISH
 
 # Exact for five sentences of five rewrites each. Past that, only the best partial summaries go on.
 _KEPT = 625
 
 
-def least_repetitive(candidates: Sequence[Sequence[tuple[float, str]]]) -> list[str]:
+def least_repetitive(candidates: Sequence[Sequence[tuple[float, str]]], language: Language = ENGLISH) -> list[str]:
     """From each sentence's (score, text) pairs: the fewest repeated bigrams, then the highest total score."""
     partial: list[tuple[int, float, tuple[str, ...], frozenset[tuple[str, str]]]] = [(0, 0.0, (), frozenset())]
     for options in candidates:
-        bigrams = [list(pairwise(filter(str.isalnum, tokenize(text)))) for _, text in options]
+        bigrams = [list(pairwise(language._words(text))) for _, text in options]
         extended = (
             (repeats + len(grams) - len(set(grams) - seen), cost - score, (*texts, text), seen, grams)
             for repeats, cost, texts, seen in partial

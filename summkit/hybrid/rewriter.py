@@ -77,7 +77,7 @@ class Rewriter(Abstractive):
         summaries = []
         for document, ranking, chosen in zip(documents, rankings, picks, strict=True):
             candidates = [next(rewrites)[: None if self.rerank else 1] for _ in chosen]
-            texts = dict(zip(chosen, least_repetitive(candidates), strict=True))
+            texts = dict(zip(chosen, least_repetitive(candidates, document.language), strict=True))
             summaries.append(self._assemble(document, ranking, texts, length))
         return summaries
 
@@ -86,7 +86,7 @@ class Rewriter(Abstractive):
         sources, warnings = sorted(texts), list(ranking.warnings)
         if cut := sum(self.subwords.count(document.sentences[index]) > self.subwords.room for index in sources):
             warnings.append(f"{cut} sentence(s) passed model.max_source_tokens, and were rewritten from their starts.")
-        draft = Document.split([texts[index] for index in sources], self.splitter)
+        draft = Document.split([texts[index] for index in sources], self.splitter, language=document.language)
         places = {index: place for place, index in enumerate(sources)}
         kept = Ranking([places[index] for index in texts], [ranking.scores[n] for n in sources], len(texts), warnings)
         summary = extract(draft, kept, length, source=document)
@@ -96,7 +96,7 @@ class Rewriter(Abstractive):
 
 
 def _picks(document: Document, ranking: Ranking, length: Length) -> list[int]:
-    budget, count, order = length.word_budget(document.text), length.sentences or ranking.count, ranking.order
+    budget, count, order = length._budget(document), length.sentences or ranking.count, ranking.order
     if isinstance(document, Body):
         if picks := choose(document, order, count, budget and _SPARE * budget, exact=bool(length.sentences)):
             return picks
@@ -106,6 +106,6 @@ def _picks(document: Document, ranking: Ranking, length: Length) -> list[int]:
     picks, words = [], 0
     for index in order:
         picks.append(index)
-        if (words := words + len(document.sentences[index].split())) >= _SPARE * budget:
+        if (words := words + document._size(index)) >= _SPARE * budget:
             break
     return picks

@@ -3,7 +3,7 @@
 from bisect import insort
 from collections.abc import Callable, Sequence
 from operator import mul
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -18,15 +18,23 @@ from summkit.text import Document
 from summkit.text.body import Body
 from summkit.text.stop_words import SPOKEN_WORDS
 from summkit.text.term_counts import TermCounts
-from summkit.text.tokens import is_closed
-from summkit.text.wholeness import ends_on_stop
 
-# These five were chosen on validation and training rows of news, patents and papers together.
+# These were chosen on validation and training rows of news, patents and papers together.
 _OPENING_SENTENCES = 28
 _MENTION_DECAY = 0.5
-_SENTENCE_DECAY = 0.07
-_STOP_WORD_WORTH = 0.5
-_OVERHEAD_WORDS = 5
+
+
+class _Tuning(NamedTuple):
+    sentence_decay: float
+    stop_word_worth: float
+    overhead_words: float
+    letters_share: float
+    """How far a sentence's cost is in its letters, as words differ more in length where they are compounds."""
+
+
+_ENGLISH = _Tuning(0.07, 0.5, 5, 0)
+# On the validation splits of OrangeSum, Klexikon, VCSum and Japanese Wikinews together.
+_ELSEWHERE = _Tuning(0.04, 0.85, 2, 0.5)
 
 # And these on the validation splits of QMSum, SQuALITY and NEWTS.
 _RELEVANCE_POWER = 0.7
@@ -68,7 +76,8 @@ class Coverage(Method):
 
     def _rank(self, document: Document, length: Length) -> Ranking:
         body = document if isinstance(document, Body) else None
-        table, budget = body.table if body else TermCounts.of(document), length.word_budget(document.text)
+        table, budget = body.table if body else TermCounts.of(document), length._budget(document)
+        tuning = _ENGLISH if document.language.is_english else _ELSEWHERE
         wanted = length.sentences or DEFAULT_SENTENCES
         # A book doesn't say the most at its start, and of its thousands of sentences some are all stop words.
         book = bool(body and body.is_book)
@@ -81,18 +90,17 @@ class Coverage(Method):
         elif document.request:
             position_weight *= _POSITION_IF_GENERAL
         rates = _rates(table, wanted * _SENTENCE_WORDS if budget is None else budget, position_weight, relevance)
-        if document.request:
+        if document.request and document.language.is_english:
             rates[table.terms_of(SPOKEN_WORDS)] = 0
         if body and (named := titles(body)):
             counts = table.by_term(np.isin(table.sentences, named)) * table.is_content
             rates += _TITLE_SHARE * rates.sum() * counts / max(counts.sum(), _TITLE_WORDS)
         # If a summary's count of a term is geometric with that mean, it has a k-th copy with chance again^k.
         again = rates / (1 + rates)
-        worth = (rates * np.where(table.is_content, 1, 0 if book else _STOP_WORD_WORTH))[table.terms]
+        worth = (rates * np.where(table.is_content, 1, 0 if book else tuning.stop_word_worth))[table.terms]
         worth *= 1 - again[table.terms] ** table.counts
-        merit = (
-            _priors(document, table, position_weight) * relevance**_RELEVANCE_POWER / (table.lengths + _OVERHEAD_WORDS)
-        )
+        priors = _priors(document, table, tuning.sentence_decay * position_weight)
+        merit = priors * relevance**_RELEVANCE_POWER / (_costs(document, table, tuning) + tuning.overhead_words)
         content = table.is_content[table.terms]
         content_words = np.maximum(table.by_sentence(content), 1)
         if body:
@@ -116,7 +124,7 @@ class Coverage(Method):
 
 
 def _best_sentences(document: Document, room: int, in_words: bool, gains: np.ndarray, after: _Gains) -> list[int]:
-    costs = np.array([len(sentence.split()) if in_words else 1 for sentence in document.sentences])
+    costs = np.array([document._size(index) if in_words else 1 for index in range(len(gains))])
     fresh = _first_copies(document.sentences)
     taken, order = np.zeros(len(gains), dtype=bool), list[int]()
     while len(fitting := np.flatnonzero(fresh & ~taken & (costs <= room))):
@@ -169,12 +177,21 @@ def _rates(table: TermCounts, words: int, position_weight: float, relevance: np.
     return words * counts / (counts.sum() or 1)
 
 
-def _priors(document: Document, table: TermCounts, position_weight: float) -> np.ndarray:
+def _costs(document: Document, table: TermCounts, tuning: _Tuning) -> np.ndarray:
+    """In words of the document's mean length."""
+    if not tuning.letters_share:
+        return table.lengths
+    letters = np.array([end - start for start, end in document.spans])
+    return table.lengths + tuning.letters_share * (letters * table.lengths.sum() / letters.sum() - table.lengths)
+
+
+def _priors(document: Document, table: TermCounts, decay: float) -> np.ndarray:
     """Lower for later sentences, and for headings and other fragments."""
-    closed = np.array(list(map(ends_on_stop if isinstance(document, Body) else is_closed, document.sentences)))
+    is_closed = document.is_closed if isinstance(document, Body) else document.language._is_closed
+    closed = np.array(list(map(is_closed, document.sentences)))
     whole = closed & (table.lengths >= _FEWEST_WORDS)
     places = np.cumsum(whole) - whole
-    return (1 + places) ** (-_SENTENCE_DECAY * position_weight) * np.where(whole, 1, _FRAGMENT_WORTH)
+    return (1 + places) ** -decay * np.where(whole, 1, _FRAGMENT_WORTH)
 
 
 def _first_copies(sentences: Sequence[str]) -> np.ndarray:

@@ -56,7 +56,8 @@ def emphasis(body: Body) -> np.ndarray:
     sentences = outline.document.sentences
     factors[list(compress(count(), map(_SAYS_ITS_POINT.match, sentences)))] *= _ABOUT_ITSELF
     if body.is_book:
-        factors[[not _VERB.search(sentence) for sentence in sentences]] *= _WITHOUT_VERB
+        if body.language.is_english:
+            factors[[not _VERB.search(sentence) for sentence in sentences]] *= _WITHOUT_VERB
         factors *= (1 + _since(headings, len(factors))) ** -_SECTION_DECAY
         factors *= 1 + _OPENS_CHAPTER / (1 + _since(outline.chapters(), len(factors)) / _CHAPTER_OPENING)
         factors[outline.starts] *= _OPENS_PARAGRAPH

@@ -78,13 +78,13 @@ class Room:
     @classmethod
     def of(cls, document: Document, length: Length, candidates: Sequence[int], read: int) -> "Room":
         """For the `candidates` among the first `read` sentences."""
-        budget = length.word_budget(document.text)
+        budget = length._budget(document)
         costs = np.full(read, np.inf)
         if isinstance(document, Body):
             candidates = sorted(
                 {n for each in filter(document.stands, candidates) for n in document.chain(each) or [each]}
             )
-        costs[list(candidates)] = 1 if budget is None else [len(document.sentences[n].split()) for n in candidates]
+        costs[list(candidates)] = 1 if budget is None else [document._size(n) for n in candidates]
         limit = (length.sentences or read) if budget is None else budget
         free = budget is None and length.sentences is None
         return PassageRoom(costs, limit, free, document) if isinstance(document, Body) else cls(costs, limit, free)

@@ -31,7 +31,7 @@ def _greedy(document: Document, length: Length) -> Ranking:
     numbers: dict[str, int] = defaultdict(count().__next__)
 
     def numbered(texts: Sequence[str]) -> Sentences:
-        words = [rouge_words(text, "unicode") for text in texts]
+        words = [rouge_words(text, "unicode" if document.language.is_english else document.language) for text in texts]
         tokens = np.fromiter(map(numbers.__getitem__, chain.from_iterable(words)), dtype=np.int64)
         return Sentences(tokens, np.array(list(map(len, words))))
 

@@ -6,6 +6,8 @@ from dataclasses import dataclass
 from typing import ClassVar
 
 from summkit.config import Component
+from summkit.text import Language
+from summkit.text.languages.english import ENGLISH
 
 
 @dataclass(frozen=True)
@@ -13,6 +15,8 @@ class Case:
     summary: str
     references: Sequence[str]
     document: str | None = None
+    language: Language = ENGLISH
+    """That of the references."""
 
 
 class Metric(Component, ABC):

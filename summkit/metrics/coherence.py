@@ -5,8 +5,8 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from summkit.errors import SummkitError
-from summkit.text.stop_words import is_content_word
-from summkit.text.tokens import tokenize
+from summkit.text import Language
+from summkit.text.languages.english import ENGLISH
 
 _LOWEST = {"c_v": 0.0, "c_npmi": -1.0}
 
@@ -21,7 +21,7 @@ class Coherence:
     """Topic words that no text has."""
 
 
-def coherence(topics: Sequence[Sequence[str]], references: Iterable[str]) -> Coherence:
+def coherence(topics: Sequence[Sequence[str]], references: Iterable[str], language: Language = ENGLISH) -> Coherence:
     """gensim's C_V and NPMI with their default windows, over the texts' lower-cased content words.
 
     A word that no text has is left out of its topic. A topic left without a pair gets the lowest score.
@@ -29,7 +29,7 @@ def coherence(topics: Sequence[Sequence[str]], references: Iterable[str]) -> Coh
     from gensim.corpora import Dictionary
     from gensim.models import CoherenceModel
 
-    reduced = ([sys.intern(token) for token in tokenize(text) if is_content_word(token)] for text in references)
+    reduced = (list(map(sys.intern, filter(language._is_content, language.tokens(text)))) for text in references)
     texts = [text for text in reduced if text]
     if not texts:
         raise SummkitError("The reference texts have no words but stop words, so coherence can't be measured.")

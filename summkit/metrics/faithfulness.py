@@ -17,8 +17,8 @@ class Faithfulness(Metric):
         self.device = device
 
     def __call__(self, case: Case) -> dict[str, float]:
-        document = Document.split(case.document or "", RuleSplitter())
-        summary = Document.split(case.summary, SUMMARY_SPLITTER)
+        document = Document.split(case.document or "", RuleSplitter(), language=case.language)
+        summary = Document.split(case.summary, SUMMARY_SPLITTER, language=case.language)
         claims = [sentence for sentence in summary.sentences if any(map(str.isalnum, sentence))]
         found = Support(document, self.model, self.device)(claims) or [0.0]
         supported = sum(value >= THRESHOLD for value in found) / len(found)

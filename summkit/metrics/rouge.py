@@ -11,12 +11,15 @@ from typing import Literal, NamedTuple
 from rapidfuzz.distance import LCSseq
 
 from summkit.metrics.lcs import ReferenceSentence
+from summkit.text import Language
+from summkit.text.languages.english import ENGLISH
 from summkit.text.rule_splitter import RuleSplitter
 from summkit.text.tokens import stem
 
 MEASURES = ("rouge1", "rouge2", "rougeL", "rougeLsum")
 
-Tokenizer = Literal["english", "unicode"]
+Words = Literal["english", "unicode"] | Language
+"""How ROUGE finds words."""
 
 _ENGLISH_WORD = re.compile(r"[a-z0-9]+")
 # ROUGE-Lsum depends on where sentences end, and scores must compare across releases: this version never changes.
@@ -45,20 +48,23 @@ class Overlap(NamedTuple):
         return f1(*self)
 
 
-def rouge(prediction: str, references: Sequence[str], tokenizer: Tokenizer = "english") -> dict[str, float]:
+def rouge(prediction: str, references: Sequence[str], tokenizer: Words = "english") -> dict[str, float]:
     """Each measure's F1 from 0 to 1, against the reference that suits it best."""
     found = zip(MEASURES, overlaps(prediction, references, tokenizer), strict=True)
     return {name: max(overlap.f1 for overlap in each) for name, each in found}
 
 
-def overlaps(prediction: str, references: Sequence[str], tokenizer: Tokenizer) -> Iterator[tuple[Overlap, ...]]:
+def overlaps(prediction: str, references: Sequence[str], tokenizer: Words) -> Iterator[tuple[Overlap, ...]]:
     """For each measure, its overlap with each reference."""
+    tokenizer = "english" if tokenizer is ENGLISH else tokenizer
     predicted = _sentences(prediction, tokenizer)
     return zip(*(_compare(predicted, _sentences(reference, tokenizer)) for reference in references), strict=True)
 
 
-def rouge_words(text: str, tokenizer: Tokenizer = "english") -> list[str]:
+def rouge_words(text: str, tokenizer: Words = "english") -> list[str]:
     """The stemmed words that ROUGE compares."""
+    if isinstance(tokenizer, Language):
+        return list(map(tokenizer.stem, tokenizer._words(text)))
     if tokenizer == "english":
         return [stem(word) for word in _ENGLISH_WORD.findall(text.lower())]
     words = _unicode_word().findall(unicodedata.normalize("NFKC", text).casefold())
@@ -85,9 +91,10 @@ def _unicode_word() -> re.Pattern[str]:
     return re.compile(rf"[{unspaced}]|(?:[^\W_{unspaced}]|[{marks}])+")
 
 
-def _sentences(text: str, tokenizer: Tokenizer) -> Sentences:
+def _sentences(text: str, tokenizer: Words) -> Sentences:
     text = text.replace("<n>", "\n")  # PEGASUS writes its line breaks so.
-    return [rouge_words(text[start:end], tokenizer) for start, end in _SPLITTER.split(text)]
+    spans = (tokenizer if isinstance(tokenizer, Language) else ENGLISH)._spans(text, _SPLITTER)
+    return [rouge_words(text[start:end], tokenizer) for start, end in spans]
 
 
 def _compare(predicted: Sentences, reference: Sentences) -> tuple[Overlap, ...]:

@@ -1,6 +1,5 @@
 """What ROUGE doesn't show: how long a summary is, and how much it copies, repeats and invents."""
 
-import re
 from collections.abc import Sequence
 
 from summkit.metrics.base import Case, Metric
@@ -8,15 +7,13 @@ from summkit.text import Document
 from summkit.text.facts import unsupported
 from summkit.text.rule_splitter import SUMMARY_SPLITTER
 
-_WORD = re.compile(r"[^\W_]+")
-
 
 @Metric.register("length")
 class SummaryLength(Metric):
-    """Words, as white space separates them."""
+    """Words, as `--words` counts them."""
 
     def __call__(self, case: Case) -> dict[str, float]:
-        return {"words": len(case.summary.split())}
+        return {"words": case.language._length(case.summary)}
 
 
 @Metric.register("compression")
@@ -26,7 +23,8 @@ class Compression(Metric):
     needs_document = True
 
     def __call__(self, case: Case) -> dict[str, float]:
-        return {"compression": len((case.document or "").split()) / max(len(case.summary.split()), 1)}
+        length = case.language._length
+        return {"compression": length(case.document or "") / max(length(case.summary), 1)}
 
 
 @Metric.register("novelty")
@@ -36,7 +34,8 @@ class Novelty(Metric):
     needs_document = True
 
     def __call__(self, case: Case) -> dict[str, float]:
-        source, sentences = f" {' '.join(_words(case.document or ''))} ", list(map(_words, _sentences(case.summary)))
+        source = f" {' '.join(case.language._words(case.document or ''))} "
+        sentences = list(map(case.language._words, _sentences(case)))
         figures = {}
         for size in (1, 2, 3):
             ngrams = [ngram for words in sentences for ngram in _ngrams(words, size)]
@@ -50,7 +49,7 @@ class Repetition(Metric):
     """The percentage of the summary's triples of words that it has already used."""
 
     def __call__(self, case: Case) -> dict[str, float]:
-        triples = _ngrams(_words(case.summary), 3)
+        triples = _ngrams(case.language._words(case.summary), 3)
         return {"repeated_3grams": 100 * (len(triples) - len(set(triples))) / max(len(triples), 1)}
 
 
@@ -61,15 +60,11 @@ class Unsupported(Metric):
     needs_document = True
 
     def __call__(self, case: Case) -> dict[str, float]:
-        return {"unsupported": 100.0 * bool(unsupported(_sentences(case.summary), case.document or ""))}
+        return {"unsupported": 100.0 * bool(unsupported(_sentences(case), case.document or "", case.language))}
 
 
-def _words(text: str) -> list[str]:
-    return _WORD.findall(text.lower())
-
-
-def _sentences(summary: str) -> list[str]:
-    return Document.split(summary, SUMMARY_SPLITTER).sentences
+def _sentences(case: Case) -> list[str]:
+    return Document.split(case.summary, SUMMARY_SPLITTER, language=case.language).sentences
 
 
 def _ngrams(words: Sequence[str], size: int) -> list[tuple[str, ...]]:

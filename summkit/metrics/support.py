@@ -6,7 +6,8 @@ from functools import cached_property
 
 from summkit.text import Document
 from summkit.text.evidence import Evidence
-from summkit.text.facts import Facts
+from summkit.text.facts import Facts, facts_of
+from summkit.text.foreign_facts import ForeignFacts
 from summkit.text.tokens import respaced, tokenize
 
 DEFAULT_VERIFIER = "MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli"
@@ -31,8 +32,8 @@ class Support:
         self.device = device
 
     @cached_property
-    def facts(self) -> Facts:
-        return Facts(self.document.text)
+    def facts(self) -> Facts | ForeignFacts:
+        return facts_of(self.document.text, self.document.language)
 
     def __call__(self, claims: Sequence[str]) -> list[float]:
         """Each from 0 to 1. A claim that is too long for the model has the support of its weakest piece."""
@@ -67,7 +68,7 @@ class Support:
     def _premise(self, order: Sequence[int], words: int) -> str:
         sentences, chosen, characters = self._evidence.sentences, list[int](), _PREMISE_CHARACTERS
         for index in order:
-            size = len(sentences[index].split())
+            size = self.document.language._length(sentences[index])
             if not chosen or (size <= words and len(sentences[index]) <= characters):
                 chosen.append(index)
                 words, characters = words - size, characters - len(sentences[index])
@@ -75,7 +76,8 @@ class Support:
 
     @cached_property
     def _evidence(self) -> Evidence:
-        return Evidence([piece for sentence in self.document.sentences for piece in _pieces(sentence)])
+        pieces = [piece for sentence in self.document.sentences for piece in _pieces(sentence)]
+        return Evidence(pieces, self.document.language)
 
     @cached_property
     def _own(self) -> set[str]:

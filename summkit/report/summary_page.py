@@ -6,7 +6,7 @@ from datetime import timedelta
 from itertools import accumulate, count
 from typing import Any
 
-from summkit.data.example import Example, as_document
+from summkit.data.example import Example
 from summkit.report.pages import fill
 from summkit.summarizer import Sentence, Summarizer, Summary
 from summkit.summarizer.run_on import in_pieces
@@ -49,7 +49,7 @@ def render(summarizer: Summarizer, name: str, answers: Iterable[tuple[Example, S
 
 
 def _section(summarizer: Summarizer, example: Example, summaries: Sequence[Summary], topics: Any) -> dict[str, Any]:
-    document = as_document(example, summarizer.splitter)
+    document = summarizer._document(example)
     body = body_of(document, summarizer._readable, with_headings=False)
     if len(summaries[0].document_scores) > len(body.outline.roles if isinstance(body, Body) else body.spans):
         body = body_of(in_pieces(document, summarizer.splitter), summarizer._readable, with_headings=False)

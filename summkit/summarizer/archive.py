@@ -51,6 +51,9 @@ class Archive:
     def vocabularies(self) -> dict[str, list[str]]:
         return read_json(self.folder / _VOCABULARIES)
 
+    def language(self) -> str | None:
+        return Assets(folder=self.folder).language()
+
     def weights(self) -> dict[str, Tensor]:
         return load_tensors(self.folder / _WEIGHTS)
 

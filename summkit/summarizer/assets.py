@@ -2,6 +2,7 @@
 
 import hashlib
 from collections.abc import Callable, Mapping, Sequence
+from operator import attrgetter
 from pathlib import Path
 from typing import Any
 
@@ -9,6 +10,7 @@ from summkit.data.corpus import Corpus
 from summkit.errors import SummkitError
 from summkit.files import read_json
 from summkit.summarizer.locations import locate_part
+from summkit.text.languages.base import checked_language
 from summkit.text.vocabulary import Vocabulary
 
 
@@ -68,6 +70,13 @@ class Assets:
         if found:
             self.files[file] = True
         return found
+
+    def language(self) -> str | None:
+        """The corpus's. An archive of the first release has none."""
+        stored = self._folder and (self._folder / "language.json").exists()
+        if not (self.corpus.language if self.corpus else stored):
+            return None
+        return checked_language(self.measured("language", attrgetter("language")))
 
     def part(self, name: str) -> str | Path:
         """A method's name, or the archive of a model that this one uses. This one's archive keeps a copy."""

@@ -8,6 +8,7 @@ from typing import Any, overload
 
 from summkit.config import Component
 from summkit.data.batching import chunks
+from summkit.data.example import Example, as_document
 from summkit.errors import SummkitError
 from summkit.summarizer.checking import Checking
 from summkit.summarizer.following import Following
@@ -18,6 +19,7 @@ from summkit.text import Document, Request, Splitter
 from summkit.text.blocks import Structured
 from summkit.text.body import Body
 from summkit.text.document import Text
+from summkit.text.languages.choosing import Expectation
 
 WINDOW_CHARACTERS = 2_000_000
 
@@ -32,6 +34,7 @@ class Summarizer(Following, Component, ABC):
     needs_references = False
     window = 128
     """How many documents `summarize_many` reads ahead, at most, to batch those of like size."""
+    _expectation = Expectation()
     _reads_marks = False
     """Whether it is given a document of marks alone, such as "* * *". A network could only invent from one."""
     _is_remote = False
@@ -56,18 +59,19 @@ class Summarizer(Following, Component, ABC):
         verify: bool = False,
         grounded: bool = False,
         verifier: str | None = None,
+        language: str | None = None,
     ) -> Summary | list[Summary]:
         """Summarize running text or a list of sentences, within at most one of the three limits.
 
         `focus` is a question or a subject for it to be about, and `topic` the number of one of the model's topics.
         `by_topic` gives a list instead: a summary for each of that many main topics of the text.
         `verify` gives each sentence its `support`, by the entailment model `verifier`, and `grounded` also replaces
-        those that the text does not support.
+        those that the text does not support. `language` is a code such as "de"; by default it is found from the text.
         """
         # Only what is given, since a subclass's own summarize_many may know none of them.
         asked: dict[str, Any] = self._check_request(Request(focus, topic), by_topic)._given
         asked |= {} if by_topic is None else {"by_topic": by_topic}
-        asked |= Checking(verify, grounded, verifier).settings
+        asked |= Checking(verify, grounded, verifier).settings | ({} if language is None else {"language": language})
         summaries = self.summarize_many([text], sentences=sentences, words=words, ratio=ratio, **asked)
         return next(summaries) if by_topic is None else list(summaries)
 
@@ -84,13 +88,15 @@ class Summarizer(Following, Component, ABC):
         verify: bool = False,
         grounded: bool = False,
         verifier: str | None = None,
+        language: str | None = None,
     ) -> Iterator[Summary]:
         """Lazily yield a summary for each text, in order; or `by_topic` summaries for each."""
         if isinstance(texts, str):
             raise SummkitError("summarize_many takes several texts. For one, call summarize.")
         self.require_no_references()
-        request, length = self._check_request(Request(focus, topic), by_topic), Length(sentences, words, ratio)
-        documents = (Document.split(text, self.splitter, request=request) for text in texts)
+        request = self._check_request(Request(focus, topic, language=language), by_topic)
+        length = Length(sentences, words, ratio)
+        documents = (Document.split(text, self.splitter, request=request, language=self._expectation) for text in texts)
         checking = Checking(verify, grounded, verifier)
         if by_topic is None:
             return checking.summaries(self, documents, length)
@@ -111,6 +117,8 @@ class Summarizer(Following, Component, ABC):
                 summary = self._of_ordinary_length(next(summaries), document, length) if is_read else Summary([])
                 if document.request:
                     summary = self._with_request(summary, document.request)
+                if not document.language.is_english:
+                    summary = replace(summary, language=document.language.code)
                 warnings = list(document.warnings)
                 if not has_words:
                     warnings.append("The document has no words." if document.spans else "The document is empty.")
@@ -133,6 +141,9 @@ class Summarizer(Following, Component, ABC):
         warning = f"The text runs for {longest:,} characters without a sentence end, so pieces of it were chosen."
         (summary,) = self._summarize_bodies([pieces], length)
         return replace(summary, warnings=[warning, *summary.warnings])
+
+    def _document(self, example: Example) -> Document:
+        return as_document(example, self.splitter, self._expectation)
 
     def _processes(self) -> int:
         """How many copies of this process can share its documents out, with a gain."""

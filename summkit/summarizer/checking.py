@@ -13,6 +13,8 @@ from summkit.summarizer.length import Length
 from summkit.summarizer.summary import Summary, is_extract
 from summkit.text import Document
 
+_ONLY_ENGLISH = "The default verifier knows only English, so its scores may be wrong. Name another with --verifier."
+
 
 @dataclass(frozen=True)
 class Checking:
@@ -47,6 +49,8 @@ class Checking:
         written = [each.text for each in summary.sentences if not is_extract(each, document.text)]
         found = dict(zip(written, support(written), strict=True))
         summary = replace(summary, sentences=[replace(s, support=found.get(s.text, 1.0)) for s in summary.sentences])
+        if written and self.verifier is None and not document.language.is_english:
+            summary = replace(summary, warnings=[*summary.warnings, _ONLY_ENGLISH])
         if self.grounded:
 
             def others() -> list[str]:

@@ -9,9 +9,10 @@ import numpy as np
 from summkit.text import Document
 from summkit.text.blocks import Structured
 from summkit.text.body import Body
-from summkit.text.questions import asks_for_all, is_spaceless, subject_words
+from summkit.text.languages.letters import is_spaceless
+from summkit.text.questions import asks_for_all, subject_words
 from summkit.text.term_counts import TermCounts
-from summkit.text.tokens import lowered_words, stem
+from summkit.text.word_forms import forms_of
 
 # These were chosen on the validation splits of QMSum, SQuALITY and NEWTS together.
 _REACH = 1.5
@@ -37,7 +38,6 @@ _SECTION_REACHES = 2
 """A new paragraph puts this many words between two sentences, and a heading this many reaches."""
 _INHERITED = 0.5
 """What a word of a heading, or a speaker's name, counts in each sentence under it."""
-_SHARED_LETTERS = 6
 _LISTED_WORDS = 6
 
 
@@ -68,7 +68,7 @@ class Found:
 
 def find_focus(document: Document, focus: str) -> Found:
     table = document.table if isinstance(document, Body) else TermCounts.of(document)
-    words = subject_words(focus)
+    words = subject_words(focus, document.language)
     mentions = dict(zip(words, _mentions(document, table, words), strict=True))
     missing = [word for word, counts in mentions.items() if not counts.any()]
     if len(missing) == len(words):
@@ -106,17 +106,13 @@ def _matched(own: np.ndarray, passage: np.ndarray) -> np.ndarray:
 def _mentions(document: Document, table: TermCounts, words: Sequence[str]) -> Iterator[np.ndarray]:
     """For each word, how often each sentence has it in any form."""
     owners = np.arange(len(table.lengths)).repeat(table.lengths)
-    # Stemming is slow, and only words that begin alike could match, or those of another script.
-    alike: dict[str, list[int]] = {word[:2].lower(): [] for word in words} | {"": []}
-    for number, word in enumerate(table.words):
-        if (opening := word[:2] if word.isascii() else "") in alike:
-            alike[opening].append(number)
-    sections, speakers = _sections(document), _speakers(document)
-    for word in words:
-        likely = {*alike[word[:2].lower()], *alike[""]}
+    sections, speakers, language = _sections(document), _speakers(document), document.language
+    for word, forms in zip(words, forms_of(words, table.words, language), strict=True):
         wanted = np.zeros(len(table.words), dtype=bool)
-        wanted[[number for number in likely if _is_form_of(word.lower(), table.words[number])]] = True
+        wanted[forms] = True
         counts = np.bincount(owners[wanted[table.tokens]], minlength=len(table.lengths)).astype(float)
+        if is_spaceless(word) and not language.is_english:  # A dictionary may cut it otherwise in a sentence.
+            counts = np.maximum(counts, [sentence.count(word) for sentence in document.sentences])
         if word != word.lower():
             counts *= [word in sentence for sentence in document.sentences]
         for heading, end in sections:
@@ -124,14 +120,6 @@ def _mentions(document: Document, table: TermCounts, words: Sequence[str]) -> It
                 counts[heading + 1 : end] += _INHERITED
         counts[speakers.get(word, [])] += _INHERITED
         yield counts
-
-
-def _is_form_of(word: str, other: str) -> bool:
-    if is_spaceless(other):
-        return word in other
-    if not word.isascii():  # The stemmer is English.
-        return other.startswith(word[:_SHARED_LETTERS])
-    return word[:2] == other[:2] and (stem(word) == stem(other) or word.removesuffix("s") == other.removesuffix("s"))
 
 
 def _sections(document: Document) -> list[tuple[int, int]]:
@@ -148,7 +136,7 @@ def _speakers(document: Document) -> dict[str, list[int]]:
     said: dict[str, list[int]] = {}
     if isinstance(text := document.text, Structured) and any(mark.place.speaker for mark in text.marks):
         for index, span in enumerate(document.spans):
-            for word in lowered_words(text.place(*span).speaker or ""):
+            for word in document.language._words(text.place(*span).speaker or ""):
                 said.setdefault(word, []).append(index)
     return said
 

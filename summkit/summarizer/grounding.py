@@ -12,7 +12,6 @@ from summkit.text import Document
 from summkit.text.body import Body, body_of
 from summkit.text.evidence import Evidence, content_stems, gist, is_repeat, likeness
 from summkit.text.facts import MISSING_FACTS
-from summkit.text.tokens import first_words
 
 _CANDIDATES_JUDGED = 3
 _SAME_SUBJECT = 0.25
@@ -29,9 +28,10 @@ class Grounding:
 
     def __init__(self, document: Document, length: Length, support: Support, others: Callable[[], list[str]]) -> None:
         self.document = document
+        self.language = document.language
         self.length = length
         self.support = support
-        self.others = cache(lambda: Evidence(others()))
+        self.others = cache(lambda: Evidence(others(), self.language))
 
     def __call__(self, summary: Summary) -> Summary:
         """Its sentences have their support."""
@@ -39,19 +39,19 @@ class Grounding:
         weak = [(place, each) for place, each in enumerate(summary.sentences) if place not in sentences]
         if not weak:
             return summary
-        budget = self.length.word_budget(self.document.text)
+        budget = self.length._budget(self.document)
         warnings, fates = [each for each in summary.warnings if not each.startswith(MISSING_FACTS)], Counter[object]()
         room = len(self.document.text) if budget is None else budget
-        room -= sum(len(each.text.split()) for each in sentences.values())
+        room -= sum(self.language._length(each.text) for each in sentences.values())
         for place, sentence in weak:
             near = range(place - _COMPARED, place + _COMPARED)
-            said = [gist(sentences[each].text) for each in near if each in sentences]
+            said = [gist(sentences[each].text, self.language) for each in near if each in sentences]
             new = self._candidate(sentence.text, said, room) or self._extract(sentence.text, said, room)
             if not (new or sentences) and place == weak[-1][0]:
                 new = self._last_resort(weak[0][1].text, warnings)
             fates[new.replacement if new else ""] += 1
             if new:
-                sentences[place], room = placed(new, self.document.text), room - len(new.text.split())
+                sentences[place], room = placed(new, self.document.text), room - self.language._length(new.text)
         listed = ", ".join(f"{fates[fate]} {words}" for fate, words in _FATES.items() if fates[fate])
         warnings.append(f"Sentences that the document did not seem to support: {listed}.")
         return replace(summary, sentences=[sentences[place] for place in sorted(sentences)], warnings=warnings)
@@ -62,10 +62,14 @@ class Grounding:
         return (sentence.support or 0) >= THRESHOLD and not self.support.facts.missing([sentence.text])
 
     def _candidate(self, claim: str, said: Sequence[set[str]], room: int) -> Sentence | None:
-        words, others = content_stems(claim), self.others()
+        words, others = content_stems(claim, self.language), self.others()
         near = [others.sentences[index] for index in sorted(others.ranked(claim)[:_COMPARED])]
-        akin = [each for each in near if each != claim and likeness(words, content_stems(each)) >= _SAME_SUBJECT]
-        usable = [each for each in akin if _fits(each, said, room) and not self.support.facts.missing([each])]
+        akin = [
+            each
+            for each in near
+            if each != claim and likeness(words, content_stems(each, self.language)) >= _SAME_SUBJECT
+        ]
+        usable = [each for each in akin if self._fits(each, said, room) and not self.support.facts.missing([each])]
         for text in usable[:_CANDIDATES_JUDGED]:
             if (support := self.support([text])[0]) >= THRESHOLD:
                 index, share = self._evidence.closest(text)
@@ -75,24 +79,24 @@ class Grounding:
     def _extract(self, claim: str, said: Sequence[set[str]], room: int) -> Sentence | None:
         """Of those that are nearest to the claim, and none if the summary already says what the nearest does."""
         ranked = self._sources(claim)
-        if not ranked or not _fits(self._body.sentences[ranked[0]], said, len(self.document.text)):
+        if not ranked or not self._fits(self._body.sentences[ranked[0]], said, len(self.document.text)):
             return None
-        return next((self._own(index) for index in ranked if _fits(self._body.sentences[index], said, room)), None)
+        return next((self._own(index) for index in ranked if self._fits(self._body.sentences[index], said, room)), None)
 
     def _last_resort(self, claim: str, warnings: list[str]) -> Sentence:
         """A text with words never has an empty summary."""
         whole = self._own(next(iter(self._sources(claim)), 0))
-        if not self.length.words or len(whole.text.split()) <= self.length.words:
+        if not self.length.words or self.language._length(whole.text) <= self.length.words:
             return whole
         warnings.append(f"No supported sentence fits in {self.length.words} words, so the nearest one was cut.")
-        text = first_words(whole.text, self.length.words)
+        text = self.language._first_words(whole.text, self.length.words)
         return replace(whole, text=text, end=whole.start + len(text))
 
     def _sources(self, claim: str) -> list[int]:
-        body, words = self._body, content_stems(claim)
+        body, words = self._body, content_stems(claim, self.language)
 
         def merit(index: int) -> float:
-            alike = likeness(words, content_stems(body.sentences[index]))
+            alike = likeness(words, content_stems(body.sentences[index], self.language))
             if not isinstance(body, Body):
                 return alike
             if not body.stands(index):
@@ -110,9 +114,8 @@ class Grounding:
 
     @cached_property
     def _evidence(self) -> Evidence:
-        return Evidence(self._body.sentences)
+        return Evidence(self._body.sentences, self.language)
 
-
-def _fits(sentence: str, said: Sequence[set[str]], room: int) -> bool:
-    words = gist(sentence)
-    return len(sentence.split()) <= room and not any(is_repeat(words, each) for each in said)
+    def _fits(self, sentence: str, said: Sequence[set[str]], room: int) -> bool:
+        words = gist(sentence, self.language)
+        return self.language._length(sentence) <= room and not any(is_repeat(words, each) for each in said)

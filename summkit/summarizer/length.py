@@ -4,6 +4,8 @@ from dataclasses import dataclass
 from numbers import Integral, Real
 
 from summkit.errors import SummkitError
+from summkit.text import Document, Language
+from summkit.text.languages.english import ENGLISH
 
 
 @dataclass(frozen=True)
@@ -23,10 +25,13 @@ class Length:
         if self.ratio is not None and not (isinstance(self.ratio, Real) and 0 < self.ratio <= 1):
             raise SummkitError(f"The ratio must be above 0 and at most 1 (0.1 is a tenth), not {self.ratio!r}.")
 
-    def word_budget(self, text: str) -> int | None:
+    def word_budget(self, text: str, language: Language = ENGLISH) -> int | None:
         if self.ratio is None:
             return self.words
-        return int(self.ratio * len(text.split()) + 1e-9)  # 0.29 * 100 falls just short of 29.
+        return int(self.ratio * language._length(text) + 1e-9)  # 0.29 * 100 falls just short of 29.
+
+    def _budget(self, document: Document) -> int | None:
+        return self.word_budget(document.text, document.language)
 
 
 def or_short(length: Length) -> Length:

@@ -5,6 +5,7 @@ from summkit.config.versions import MethodsVersion, known_version
 from summkit.summarizer.base import Summarizer
 from summkit.summarizer.ranking import RankingSummarizer
 from summkit.text import Splitter
+from summkit.text.languages.choosing import Expectation
 
 DEFAULT_METHOD = "coverage"
 
@@ -19,6 +20,7 @@ class Method(RankingSummarizer):
     def __init__(self, *, version: MethodsVersion = None, splitter: Spec[Splitter] = Spec("rules")) -> None:
         self.method_version = known_version("methods", version)
         self.splitter = splitter.build()
+        self._expectation = Expectation(first_rules=self.method_version == 1)
         self._readable = self.method_version > 1 and not self._is_baseline
 
 

@@ -21,10 +21,10 @@ _MISSES = 8
 
 
 def passages_to_rank(body: Body, length: Length) -> Body:
-    body, budget = with_answer(body, length), length.word_budget(body.text)
+    body, budget = with_answer(body, length), length._budget(body)
     if budget is None:
         return passages(body, length.sentences or 1, _CHOICE * (length.sentences or _USUAL_SENTENCES), lambda _: 1)
-    return passages(without_unrelated(body), budget, _CHOICE * budget, lambda sentence: len(sentence.split()))
+    return passages(without_unrelated(body), budget, _CHOICE * budget, body.language._length)
 
 
 def with_answer(body: Body, length: Length) -> Body:
@@ -32,12 +32,12 @@ def with_answer(body: Body, length: Length) -> Body:
     relevance, order = _ranked(body, _ANSWERS)
     usable = [n for n in order if relevance[n] >= _RELEVANT * relevance[order[0]] and body.grade(n) != Grade.BROKEN]
     usable = [index for index in usable if body.grade(index) == Grade.WHOLE] or usable
-    budget = length.word_budget(body.text)
+    budget = length._budget(body)
 
     def fits(sentences: Sequence[int]) -> bool:
         if budget is None:
             return len(sentences) <= (length.sentences or _USUAL_SENTENCES)
-        return sum(len(body.sentences[each].split()) for each in sentences) <= budget
+        return sum(body._size(each) for each in sentences) <= budget
 
     usable = [index for index in usable if fits([index])] or usable
     if not usable:

@@ -38,7 +38,7 @@ class Passage:
 
     def cost(self, index: int) -> int:
         if self.in_words and index not in self.sizes:
-            self.sizes[index] = len(self.body.sentences[index].split())
+            self.sizes[index] = self.body._size(index)
         return self.sizes[index] if self.in_words else 1
 
     def bundle(self, index: int) -> list[int]:

@@ -8,7 +8,6 @@ from summkit.summarizer import Length, Sentence, Summarizer, Summary
 from summkit.summarizer.passage import FULL_SHARE, choose
 from summkit.text import Document
 from summkit.text.body import Body
-from summkit.text.tokens import first_words, is_closed
 
 DEFAULT_SENTENCES = 3
 
@@ -45,14 +44,10 @@ def extract(document: Document, ranking: Ranking, length: Length, source: Docume
 
     If the document is itself a summary, a ratio is a share of its `source`.
     """
-    budget = length.word_budget((source or document).text)
+    budget = length._budget(source or document)
     count, chosen = length.sentences or ranking.count, []
     if isinstance(document, Body):
-        if (
-            length.words
-            and document.answer is not None
-            and len(document.sentences[document.answer].split()) > length.words
-        ):
+        if length.words and document.answer is not None and document._size(document.answer) > length.words:
             return _cut(document, document.answer, ranking, length.words, "sentence on the subject")
         chosen = choose(document, ranking.order, count, budget, exact=bool(length.sentences))
         if document.answer is not None and document.answer not in chosen:  # A ratio gives a whole sentence.
@@ -61,8 +56,8 @@ def extract(document: Document, ranking: Ranking, length: Length, source: Docume
             ranking = replace(ranking, order=document.soundest(ranking.order))
     if not chosen:
         chosen = list(ranking.order[:count]) if budget is None else _fill(document, ranking.order, budget)
-    if budget is not None and _only_headings([document.sentences[index] for index in chosen], budget):
-        longer = (index for index in ranking.order if len(document.sentences[index].split()) > budget)
+    if budget is not None and _only_headings(document, chosen, budget):
+        longer = (index for index in ranking.order if document._size(index) > budget)
         if (best := next(longer, None)) is not None:
             if length.words:
                 return _cut(document, best, ranking, length.words)
@@ -75,7 +70,7 @@ def extract(document: Document, ranking: Ranking, length: Length, source: Docume
 
 
 def _fill(document: Document, order: Sequence[int], budget: int) -> list[int]:
-    sizes = {index: len(document.sentences[index].split()) for index in order}
+    sizes = {index: document._size(index) for index in order}
     if sum(sizes.values()) <= budget:
         return list(order)
     chosen, used = [], 0
@@ -88,14 +83,15 @@ def _fill(document: Document, order: Sequence[int], budget: int) -> list[int]:
     return chosen
 
 
-def _only_headings(sentences: Sequence[str], budget: int) -> bool:
+def _only_headings(document: Document, chosen: Sequence[int], budget: int) -> bool:
     """Whether nothing fitted, or so little that a longer sentence would serve better."""
-    return not any(map(is_closed, sentences)) and sum(len(each.split()) for each in sentences) <= budget / 2
+    closed = any(document.language._is_closed(document.sentences[index]) for index in chosen)
+    return not closed and sum(map(document._size, chosen)) <= budget / 2
 
 
 def _cut(document: Document, index: int, ranking: Ranking, words: int, kind: str = "sentence") -> Summary:
     sentence, start = document.sentences[index], document.spans[index][0]
-    size = len(first_words(sentence, words))
-    warning = f"No {kind} fits in {words} words, so the best one was cut from {len(sentence.split())}."
+    size = len(document.language._first_words(sentence, words))
+    warning = f"No {kind} fits in {words} words, so the best one was cut from {document._size(index)}."
     piece = Sentence(sentence[:size], start, start + size, float(ranking.scores[index]))
     return Summary([piece], [*ranking.warnings, warning], ranking.scores)

@@ -32,7 +32,9 @@ def in_pieces(document: Document, splitter: Splitter) -> Document:
     """Each long sentence becomes pieces of about 30 words. A list's item of ordinary sentences stays whole."""
     spans: list[Span] = []
     for start, end in document.spans:
-        if end - start > _LONG and any(b - a > _LONG for a, b in splitter.split(document.text[start:end])):
+        if end - start > _LONG and any(
+            b - a > _LONG for a, b in document.language._spans(document.text[start:end], splitter)
+        ):
             spans += (piece.span() for piece in _PIECE.finditer(document.text, start, end))
         else:
             spans.append((start, end))

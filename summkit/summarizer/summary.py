@@ -12,6 +12,9 @@ WROTE_NOTHING = "The model wrote nothing"
 REPLACEMENTS = {"candidate": "replaced by another of the model's", "extract": "replaced by the document's own"}
 
 _LINE_BREAK = re.compile(r"[\n\r\f\u2028\u2029]")
+_BETWEEN_IDEOGRAPHS = re.compile(
+    "(?<=[\u3001-\u30ff\u3400-\u9fff\uff01-\uff1f])\n(?=[\u3001-\u30ff\u3400-\u9fff\uff01-\uff1f])"
+)
 
 
 @dataclass(frozen=True)
@@ -56,6 +59,8 @@ class Summary:
     topic_words: Sequence[str] = ()
     """What it was asked to be about."""
     usage: Usage | None = None
+    language: str | None = None
+    """The code of the rules by which the document was read, unless they were the English ones."""
 
     @property
     def text(self) -> str:
@@ -68,6 +73,7 @@ class Summary:
     def to_row(self, id: str | int) -> dict[str, Any]:
         """The summary as a row of `--format jsonl`."""
         asked = {"focus": self.focus, "topic": self.topic, "topic_words": list(self.topic_words) or None}
+        asked["language"] = self.language
         return {
             "id": id,
             **{key: value for key, value in asked.items() if value is not None},
@@ -116,4 +122,5 @@ def topic_heading(summary: Summary) -> str:
 
 
 def _unwrapped(sentence: str) -> str:
-    return " ".join(filter(None, map(str.strip, _LINE_BREAK.split(sentence))))
+    lines = list(filter(None, map(str.strip, _LINE_BREAK.split(sentence))))
+    return _BETWEEN_IDEOGRAPHS.sub("", "\n".join(lines)).replace("\n", " ") if lines[1:] else "".join(lines)

@@ -18,6 +18,9 @@ from summkit.summarizer.audit import Audit
 from summkit.summarizer.base import Summarizer
 from summkit.summarizer.terms import Terms
 from summkit.text import Splitter
+from summkit.text.languages.base import language_of
+from summkit.text.languages.choosing import Expectation
+from summkit.text.languages.english import ENGLISH
 
 
 class TrainableSummarizer(Summarizer, nn.Module):
@@ -41,6 +44,10 @@ class TrainableSummarizer(Summarizer, nn.Module):
         self.topic_model = None
         self.parts: list[Any] = []
         self.splitter = splitter.build()
+        self.language = assets.language()
+        """The code of its training data's. None is for a model of the first release, which read all text as English."""
+        self._language = language_of(self.language or ENGLISH.code)
+        self._expectation = Expectation(self.language, first_rules=self.language is None)
         self.hardware = Hardware(torch.device("cpu"))
 
     def place(self, hardware: Hardware) -> None:

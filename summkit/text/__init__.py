@@ -1,7 +1,8 @@
-"""Sentences, tokens and vocabularies."""
+"""Languages, sentences, tokens and vocabularies."""
 
 from summkit.text.document import Document
+from summkit.text.languages.base import Language
 from summkit.text.request import Request
 from summkit.text.splitter import Span, Splitter
 
-__all__ = ["Document", "Request", "Span", "Splitter"]
+__all__ = ["Document", "Language", "Request", "Span", "Splitter"]

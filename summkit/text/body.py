@@ -1,11 +1,11 @@
 """The one place that decides which of a document's sentences may stand in a summary."""
 
 import re
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from copy import copy
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
-from itertools import filterfalse, pairwise, repeat
+from itertools import pairwise
 
 import numpy as np
 
@@ -16,10 +16,8 @@ from summkit.text.outline import Outline
 from summkit.text.roles import stock_role
 from summkit.text.rule_splitter import SUMMARY_SPLITTER
 from summkit.text.signposts import points_elsewhere
-from summkit.text.stop_words import STOP_WORDS
 from summkit.text.term_counts import TermCounts
-from summkit.text.tokens import lowered_words
-from summkit.text.wholeness import Grade, ends_on_stop, grade
+from summkit.text.wholeness import Grade, ends_on_stop, grade, grade_by_look
 
 _CLOSED_SHARE = 0.4
 """With less of its prose in sentences that end on a stop, a document is made of phrases."""
@@ -60,7 +58,7 @@ class Body(Document):
         if (found := self._grades.get(index)) is None:
             sentence = self.sentences[index]
             usable = self.candidates[index] and not stock_role(sentence)
-            found = grade(sentence, self.outline.cased) if usable else Grade.BROKEN
+            found = self._own_grade(index) if usable else Grade.BROKEN
             if usable and self._is_piece(index):
                 found = Grade.WHOLE
             elif found == Grade.WHOLE and self._goes_on(index):
@@ -89,7 +87,9 @@ class Body(Document):
     def needs(self, index: int) -> str | None:
         """None if it stands alone. "" if it needs the sentence before it, or else a word that one before must have."""
         if index not in self._needs:
-            self._needs[index] = None if index <= self._opening else need_of(self.text, *self.spans[index])
+            self._needs[index] = (
+                None if index <= self._opening else need_of(self.text, *self.spans[index], self.language)
+            )
         return self._needs[index]
 
     def is_supported(self, index: int, taken: Collection[int]) -> bool:
@@ -164,12 +164,23 @@ class Body(Document):
             relevance=None if self.relevance is None else self.relevance[list(kept)],
             answer=kept.index(self.answer) if self.answer is not None and self.answer in kept else None,
             request=self.request,
+            language=self.language,
         )
+
+    def _own_grade(self, index: int) -> Grade:
+        sentence, cased = self.sentences[index], self.outline.cased
+        if self.language.is_english:
+            return grade(sentence, cased)
+        return grade_by_look(sentence, cased, self.is_closed(sentence), self._size(index))
+
+    @property
+    def is_closed(self) -> Callable[[str], bool]:
+        return ends_on_stop if self.language.is_english else self.language._is_closed
 
     def _is_piece(self, index: int) -> bool:
         """Of run-on text, which has nothing better. Nothing else ends in the middle of a line without a stop."""
         end = self.spans[index][1]
-        return bool(_MORE_WORDS.match(self.text, end)) and not ends_on_stop(self.sentences[index])
+        return bool(_MORE_WORDS.match(self.text, end)) and not self.is_closed(self.sentences[index])
 
     def _goes_on(self, index: int) -> bool:
         """Without capitals, the second half of a sentence shows only in that the first has no stop."""
@@ -179,12 +190,12 @@ class Body(Document):
         if _CITED_AUTHORS.search(before[-10:]):
             return True
         # After an opening phrase such as "in most cases", a whole clause follows.
-        return not (ends_on_stop(before) or before.endswith(",") or len(before.split()) <= _OPENING_WORDS)
+        return not (self.is_closed(before) or before.endswith(",") or self._size(index - 1) <= _OPENING_WORDS)
 
     def _stands_as_sentence(self, index: int) -> bool:
         """A phrase among phrases, or the sentence whose stop a typist left off at the very end."""
         sentence, origin = self.sentences[index], self.origins[index]
-        if len(sentence.split()) < _PHRASE_WORDS and sentence.isascii():
+        if self._size(index) < _PHRASE_WORDS and (sentence.isascii() or not self.language.is_english):
             return False
         if origin == len(self.outline.roles) - 1 > self.outline.starts[-1] and sentence[-1].isalpha():
             return True
@@ -193,8 +204,7 @@ class Body(Document):
 
     def content(self, index: int) -> frozenset[str]:
         if index not in self._words:
-            words = filterfalse(STOP_WORDS.__contains__, lowered_words(self.sentences[index]))
-            self._words[index] = frozenset(map(str.removesuffix, words, repeat("s")))
+            self._words[index] = self.language._content(self.sentences[index])
         return self._words[index]
 
     @cached_property
@@ -214,7 +224,7 @@ class Body(Document):
     def _closed_share(self) -> float:
         """How much of the prose ends on a stop. Where that makes sentences enough, it counts double."""
         sentences = [each for each, wanted in zip(self.sentences, self.candidates, strict=True) if wanted]
-        closed = list(filter(ends_on_stop, sentences))
+        closed = list(filter(self.is_closed, sentences))
         return sum(map(len, closed)) / (sum(map(len, sentences)) or 1) * (1 + (len(closed) >= _ENOUGH_SENTENCES))
 
 
@@ -234,7 +244,17 @@ def body_of(document: Document, readable: bool, with_headings: bool) -> Document
     spans = spans if len(kept) == len(spans) else [spans[index] for index in kept]
     candidates, book = [outline.roles[index] in wanted for index in kept], readable and outline.is_book()
     about = document.references, document.warnings
-    body = Body(document.text, spans, *about, outline, kept, candidates, book, request=document.request)
+    body = Body(
+        document.text,
+        spans,
+        *about,
+        outline,
+        kept,
+        candidates,
+        book,
+        request=document.request,
+        language=document.language,
+    )
     vars(body)["sentences"] = list(map(outline.document.sentences.__getitem__, kept))  # They are cut out already.
     return body
 
@@ -243,4 +263,5 @@ def prose_of(document: Document) -> Document:
     """For a model that reads running text: a body's sentences as a text of their own."""
     if not isinstance(document, Body) or len(document.spans) == len(document.outline.roles):
         return document
-    return Document.split(document.sentences, SUMMARY_SPLITTER, document.references, request=document.request)
+    prose = Document.split(document.sentences, SUMMARY_SPLITTER, document.references, language=document.language)
+    return replace(prose, request=document.request)

@@ -5,6 +5,9 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 from summkit.errors import SummkitError
+from summkit.text.languages.base import Language
+from summkit.text.languages.choosing import Expectation
+from summkit.text.languages.english import ENGLISH
 from summkit.text.request import Request
 from summkit.text.splitter import Span, Splitter, trimmed
 
@@ -30,6 +33,7 @@ class Document:
     warnings: Sequence[str] = ()
     """About how it was read. Its summary carries them."""
     request: Request = field(default=Request(), kw_only=True)
+    language: Language = field(default=ENGLISH, kw_only=True)
 
     @cached_property
     def sentences(self) -> list[str]:
@@ -37,25 +41,42 @@ class Document:
 
     @classmethod
     def split(
-        cls, text: Text, splitter: Splitter, references: Sequence[str] = (), *, request: Request = Request()
+        cls,
+        text: Text,
+        splitter: Splitter,
+        references: Sequence[str] = (),
+        *,
+        request: Request = Request(),
+        language: Language | Expectation = ENGLISH,
     ) -> "Document":
+        """In the language that the request names, if it names one."""
         if not isinstance(text, Sequence) or not (isinstance(text, str) or all(isinstance(s, str) for s in text)):
             raise SummkitError(f"A document is text or a list of sentences, not {text!r:.60}.")
         check_size(text, "The document")
+        joined, warnings = as_string(text), list[str]()
+        if request.language and isinstance(language, Language):
+            language = Expectation()
+        if isinstance(language, Expectation):
+            language, warnings = language.choose(joined, request.language)
         if isinstance(text, str):
-            return cls(text, splitter.split(text), references, request=request)
-        joined, spans, start = as_string(text), [], 0
+            spans = language._spans(text, splitter)
+            return cls(text, spans, references, warnings or (), request=request, language=language)
+        spans, start = [], 0
         for sentence in text:
             spans.append((start, start + len(sentence)))
             start += len(sentence) + 1
-        warnings = [LIST_OF_TEXTS] if _holds_texts(text, splitter) else ()
-        return cls(joined, trimmed(joined, spans), references, warnings, request=request)
+        warnings += [LIST_OF_TEXTS] * _holds_texts(text, splitter, language)
+        return cls(joined, trimmed(joined, spans), references, warnings or (), request=request, language=language)
+
+    def _size(self, index: int) -> int:
+        """A sentence's words."""
+        return self.language._length(self.sentences[index])
 
 
-def _holds_texts(items: Sequence[str], splitter: Splitter) -> bool:
+def _holds_texts(items: Sequence[str], splitter: Splitter, language: Language) -> bool:
     """Whether the first items average two sentences or more. A split corpus has such an item only now and then."""
     sample = [item[:_SAMPLED_CHARACTERS] for item in items[:_SAMPLED_ITEMS] if item.strip()]
-    return sum(len(splitter.split(item)) for item in sample) >= max(2 * len(sample), 3)
+    return sum(len(language._spans(item, splitter)) for item in sample) >= max(2 * len(sample), 3)
 
 
 def as_string(text: Text) -> str:

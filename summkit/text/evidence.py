@@ -5,9 +5,10 @@ import re
 from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Sequence, Set
+from itertools import filterfalse
 
-from summkit.text.stop_words import STOP_WORDS
-from summkit.text.tokens import lowered_words, stem
+from summkit.text.languages.base import Language
+from summkit.text.languages.english import ENGLISH
 
 _MOST_COVERING = 3
 _LEAST_GAIN = 0.1
@@ -21,8 +22,8 @@ _DENIAL = re.compile(r"\b(?:not?|never|neither|none|without|cannot)\b|n['’]t\b
 _DENIED = "not"
 
 
-def content_stems(sentence: str) -> set[str]:
-    return {stem(word) for word in lowered_words(sentence) if word not in STOP_WORDS}
+def content_stems(sentence: str, language: Language = ENGLISH) -> set[str]:
+    return set(map(language.stem, filterfalse(language._is_stop, language._words(sentence))))
 
 
 def likeness(ours: Set[str], theirs: Set[str]) -> float:
@@ -30,36 +31,38 @@ def likeness(ours: Set[str], theirs: Set[str]) -> float:
     return 2 * len(ours & theirs) / (len(ours) + len(theirs) or 1)
 
 
-def gist(sentence: str) -> set[str]:
-    """Its `content_stems`, and whether it denies."""
-    return content_stems(sentence) | ({_DENIED} if _DENIAL.search(sentence) else set())
+def gist(sentence: str, language: Language = ENGLISH) -> set[str]:
+    """Its `content_stems`, and in English whether it denies."""
+    denies = language.is_english and _DENIAL.search(sentence)
+    return content_stems(sentence, language) | ({_DENIED} if denies else set())
 
 
 def is_repeat(new: Set[str], earlier: Set[str]) -> bool:
     """Whether a sentence with this `gist` says little beyond an earlier one. Another number or a "not" is much."""
-    alike = (_DENIED in new) == (_DENIED in earlier) and all(map(str.isalpha, new - earlier))
+    alike = (_DENIED in new) == (_DENIED in earlier) and not any(map(str.isdigit, "".join(new - earlier)))
     return bool(new) and alike and len(new & earlier) >= _REPEATED_SHARE * len(new)
 
 
 class Evidence:
     """An index of some sentences. A search takes about the same time, however many they are."""
 
-    def __init__(self, sentences: Sequence[str]) -> None:
+    def __init__(self, sentences: Sequence[str], language: Language = ENGLISH) -> None:
         self.sentences = sentences
+        self.language = language
         self._places: dict[str, list[int]] = defaultdict(list)
         for index, sentence in enumerate(sentences):
-            for word in content_stems(sentence):
+            for word in content_stems(sentence, language):
                 self._places[word].append(index)
 
     def closest(self, claim: str) -> tuple[int, float]:
         """The sentence that has most of the claim's content words, and their share."""
-        words = content_stems(claim)
+        words = content_stems(claim, self.language)
         order, shared = self._ranked(dict.fromkeys(sorted(words & self._places.keys()), 1.0))
         return (order[0], shared[order[0]] / len(words)) if order else (0, 0.0)
 
     def known_share(self, claim: str) -> float:
         """Of the claim's content words, anywhere in the document."""
-        words = content_stems(claim)
+        words = content_stems(claim, self.language)
         return len(words & self._places.keys()) / max(len(words), 1)
 
     def ranked(self, claim: str) -> list[int]:
@@ -75,7 +78,7 @@ class Evidence:
             if chosen and gains[best] < least:
                 break
             chosen.append(best)
-            has = content_stems(self.sentences[best])
+            has = content_stems(self.sentences[best], self.language)
             left = {word: weight for word, weight in left.items() if word not in has}
         return chosen or [0]
 
@@ -89,7 +92,7 @@ class Evidence:
         return list(dict.fromkeys([*covering, *before, *first[:_OPENING], *ranked, *after, *first]))
 
     def _weights(self, claim: str) -> dict[str, float]:
-        known = sorted(content_stems(claim) & self._places.keys())
+        known = sorted(content_stems(claim, self.language) & self._places.keys())
         return {word: math.log(1 + len(self.sentences) / len(self._places[word])) for word in known}
 
     def _ranked(self, weights: dict[str, float]) -> tuple[list[int], dict[int, float]]:

@@ -5,6 +5,9 @@ import unicodedata
 from collections.abc import Iterable, Iterator
 from decimal import Decimal
 
+from summkit.text.foreign_facts import ForeignFacts
+from summkit.text.languages.base import Language
+from summkit.text.languages.english import ENGLISH
 from summkit.text.stop_words import STOP_WORDS
 
 _UNITS = "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen".split()
@@ -28,7 +31,7 @@ MISSING_FACTS = "These names or numbers are not in the document"
 
 
 class Facts:
-    """Those of one source. Letter case, accents, plurals and "3" for "three" don't matter."""
+    """Those of one English source. Letter case, accents, plurals and "3" for "three" don't matter."""
 
     def __init__(self, source: str) -> None:
         self._known = {_key(token) for token in set(_TOKEN.findall(unicodedata.normalize("NFC", source)))}
@@ -50,8 +53,12 @@ class Facts:
         return list(dict.fromkeys(missing))
 
 
-def unsupported(sentences: Iterable[str], source: str) -> list[str]:
-    return Facts(source).missing(sentences)
+def facts_of(source: str, language: Language) -> Facts | ForeignFacts:
+    return Facts(source) if language.is_english else ForeignFacts(source, language)
+
+
+def unsupported(sentences: Iterable[str], source: str, language: Language = ENGLISH) -> list[str]:
+    return facts_of(source, language).missing(sentences)
 
 
 def is_fact(word: str) -> bool:

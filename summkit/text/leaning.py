@@ -1,7 +1,9 @@
-"""English sentences that can't be understood without what came before them."""
+"""Sentences that can't be understood without what came before them. Only English ones are told by their wording."""
 
 import re
 
+from summkit.text.languages.base import Language
+from summkit.text.languages.english import ENGLISH
 from summkit.text.stop_words import STOP_WORDS
 from summkit.text.tokens import lowered_words
 
@@ -112,18 +114,21 @@ _SAID_BY_PRONOUN = re.compile(
     r"""[,"”'’]\s*(?:he|she|they)\s+(?:\w+ly\s+)?(?:said|says|told|added|wrote|asked|\w+ed)\b"""
 )
 _SAID = re.compile(r"\b(?:said|says|told|wrote|according to)\b")
+_ALL_QUOTED = re.compile(r"""["“„«»「][^"“”„«»「」]*["”“»«」][.。]?""")
 _EARLY_WORDS = 11
 _EARLY = 60
 """In characters. Past them, "this" and "also" mostly point inside their own sentence."""
 
 
-def need_of(text: str, start: int, end: int) -> str | None:
+def need_of(text: str, start: int, end: int, language: Language = ENGLISH) -> str | None:
     """What a summary must have before the sentence `text[start:end]`. None is nothing.
 
     "However, ...", "These results ..." and "..., he said" need the very sentence before them, which "" stands for.
     "The genes were ...", "In another trial, ..." and "Smith said ..." need any sentence with that word.
     """
     sentence = text[start:end]
+    if not language.is_english:
+        return "" if _ALL_QUOTED.fullmatch(sentence) else None
     need = _need_by_wording(sentence)
     if need is None and _THIS_STUDY.match(sentence) and _OTHERS_WORK.search(text, max(start - _SENTENCE, 0), start):
         return ""

@@ -1,8 +1,9 @@
 """Telling the newlines that end a sentence from those that only wrap a line."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from itertools import pairwise
+from typing import NamedTuple
 
 from summkit.text.splitter import LineBreaks, Span
 
@@ -11,6 +12,11 @@ _BULLET = re.compile(r"(?:[-*+–—]|\(?(?:\d{1,2}|[a-z]|[ivx]{2,4})[.)])\s")
 _CLOSED = re.compile(r"[.!?:;…。！？][\"'”’)\]]*$")
 _INNER_STOP = re.compile(r"[a-z]{3}[.!?] [A-Z]")
 _CAPITALIZED = re.compile(r"[A-Z][a-z]")
+STOPS = ".!?。！？।॥؟۔։።។။\u037e"
+CLOSERS = "\"'”’“‘»«)」』）"
+_ANY_CLOSED = re.compile(rf"[{STOPS}:;…：][{CLOSERS}\]\s]*$")
+_ANY_INNER_STOP = re.compile(r"[^\W\d_]{3}[.!?] [A-ZÀ-ÞА-Я]|[。।۔]\s?\w")
+_ANY_CAPITALIZED = re.compile("[A-ZÀ-ÞΑ-ΩА-Я][a-zß-ÿα-ωа-я]")
 # No sentence or heading ends on one of these words.
 DANGLING = frozenset("a an and as at but by for from in into nor of on or than that the to with".split())
 
@@ -19,15 +25,29 @@ _WRAP_WIDTHS = range(30, 171)
 _FULL_SHARE = 0.8
 
 
-def passages(text: str, line_breaks: LineBreaks) -> Iterator[Span]:
+class Lines(NamedTuple):
+    """How to read a line. The defaults are for English."""
+
+    closed: re.Pattern[str] = _CLOSED
+    inner_stop: re.Pattern[str] = _INNER_STOP
+    capitalized: re.Pattern[str] = _CAPITALIZED
+    first_word: Callable[[str], str] = lambda line: line.split(maxsplit=1)[0]
+
+    @classmethod
+    def of_any_script(cls, first_words: Callable[[str, int], str]) -> "Lines":
+        return cls(_ANY_CLOSED, _ANY_INNER_STOP, _ANY_CAPITALIZED, lambda line: first_words(line, 1))
+
+
+def passages(text: str, line_breaks: LineBreaks, how: Lines = Lines()) -> Iterator[Span]:
     """Cut `text` at each line break that no sentence crosses."""
-    cased = _CAPITALIZED.search(text) is not None
+    cased = how.capitalized.search(text) is not None
     for block in _blocks(text):
         if len(block) == 1:
             yield block[0]
             continue
         lines = [text[start:end].strip() for start, end in block]
-        breaks = _hard_breaks(lines, cased) if line_breaks == "auto" else [line_breaks == "always"] * (len(lines) - 1)
+        fixed = [line_breaks == "always"] * (len(lines) - 1)
+        breaks = _hard_breaks(lines, cased, how) if line_breaks == "auto" else fixed
         start = block[0][0]
         for (line, following), hard in zip(pairwise(block), breaks, strict=True):
             if hard:
@@ -51,10 +71,10 @@ def _blocks(text: str) -> Iterator[list[Span]]:
         yield block
 
 
-def _hard_breaks(lines: list[str], cased: bool) -> list[bool]:
+def _hard_breaks(lines: list[str], cased: bool, how: Lines) -> list[bool]:
     width = max(map(len, lines))
     pairs = list(pairwise(lines))
-    wrapped = _is_wrapped(lines, width)
+    wrapped = _is_wrapped(lines, width, how)
     breaks: list[bool] = []
     in_list = False
     for line, following in pairs:
@@ -62,35 +82,35 @@ def _hard_breaks(lines: list[str], cased: bool) -> list[bool]:
             breaks.append(True)  # As most are, and as the rules below would find.
             continue
         in_list = in_list or bool(_BULLET.match(line) and (not breaks or breaks[-1]))
-        full = wrapped and _is_full(line, following, width)
+        full = wrapped and _is_full(line, following, width, how)
         if _SURE_BULLET.match(following) or line.startswith("# ") or line.startswith("##"):
             hard = True
         elif _BULLET.match(following):
             # A dash or a number can also land at the start of a wrapped line.
             hard = in_list or not full or line.endswith(":")
         else:
-            hard = not (full or (cased and _runs_on(line, following)))
+            hard = not (full or (cased and _runs_on(line, following, how)))
         breaks.append(hard)
     return breaks
 
 
-def _is_wrapped(lines: list[str], width: int) -> bool:
+def _is_wrapped(lines: list[str], width: int, how: Lines) -> bool:
     """Whether full lines break off in mid-sentence. Headings of like length do not make a paragraph."""
     if width not in _WRAP_WIDTHS:
         return False
-    broken = [pair for pair in pairwise(lines) if _is_full(*pair, width) and not _CLOSED.search(pair[0])]
-    if any(_runs_on(line, following) or _INNER_STOP.search(line) for line, following in broken):
+    broken = [pair for pair in pairwise(lines) if _is_full(*pair, width, how) and not how.closed.search(pair[0])]
+    if any(_runs_on(line, following, how) or how.inner_stop.search(line) for line, following in broken):
         return True
-    return len(broken) > 1 and bool(_CLOSED.search(lines[-1]))
+    return len(broken) > 1 and bool(how.closed.search(lines[-1]))
 
 
-def _is_full(line: str, following: str, width: int) -> bool:
+def _is_full(line: str, following: str, width: int, how: Lines) -> bool:
     """Whether the next line's first word would have had no room on this one."""
-    return len(line) + 1 + len(following.split(maxsplit=1)[0]) > _FULL_SHARE * width
+    return len(line) + 1 + len(how.first_word(following)) > _FULL_SHARE * width
 
 
-def _runs_on(line: str, following: str) -> bool:
+def _runs_on(line: str, following: str, how: Lines) -> bool:
     """Whether the wording shows that a sentence goes on across the break."""
-    if _CLOSED.search(line[-8:]):
+    if how.closed.search(line[-8:]):
         return False
     return following[0].islower() or line.endswith(",") or line.rsplit(maxsplit=1)[-1] in DANGLING

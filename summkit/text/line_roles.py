@@ -68,13 +68,16 @@ def line_roles(document: Document, starts: Sequence[int], cased: bool) -> list[R
         elif (role := _role(document, first, after, cased)) in ("caption", "code"):
             held, held_until = role, _end_of(text, start, end, role)
         roles += [role] * (after - first)
-    return roles if HEADINGS.isdisjoint(roles) else _without_false_headings(document.sentences, roles)
+    return roles if HEADINGS.isdisjoint(roles) else _without_false_headings(document, roles)
 
 
-def _without_false_headings(sentences: Sequence[str], roles: list[Role]) -> list[Role]:
+def _without_false_headings(document: Document, roles: list[Role]) -> list[Role]:
     """Short lines with next to no sentences to stand over are a list, or a poem."""
+    sentences, language = document.sentences, document.language
     guessed = [n for n, role in enumerate(roles) if role in HEADINGS and not _MARKED_HEADING.match(sentences[n])]
-    if 2 * sum(map(ends_on_stop, sentences)) < len(guessed):
+    below = (each for each, role in zip(sentences, roles, strict=True) if role not in HEADINGS)
+    closed = sum(map(ends_on_stop, sentences)) if language.is_english else sum(map(language._is_closed, below))
+    if 2 * closed < len(guessed):
         for index in guessed:
             roles[index] = "item"
     return roles
@@ -120,11 +123,11 @@ def _is_heading(document: Document, line: str, first: int, after: int, cased: bo
     apart = document.text.count("\n", document.spans[first][1], document.spans[after][0]) > 1
     if ends_on_stop(line) and not (line[-1] == "?" and apart and (not first or line.istitle())):
         return False
-    words = line.split()
-    if len(words) > (_HEADING_WORDS if first else _TITLE_WORDS) or line[-1] in ",;" or words[-1] in DANGLING:
+    words = document.language._length(line)
+    if words > (_HEADING_WORDS if first else _TITLE_WORDS) or line[-1] in ",;，；" or line.split()[-1] in DANGLING:
         return False
-    if line[-1] == ":":
-        return len(words) <= 2
+    if line[-1] in ":：":
+        return words <= 2
     if BULLET.match(line):  # "2. Methods" is no item, for prose follows it.
         return bool(_NUMBERED_HEADING.match(line)) and not BULLET.match(following) and ends_on_stop(following)
     if _TURN.match(line) and (first or _TURN.match(following)):

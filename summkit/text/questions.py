@@ -3,12 +3,15 @@
 import re
 import unicodedata
 
+from summkit.text.languages.base import Language
+from summkit.text.languages.english import ENGLISH
+from summkit.text.languages.letters import is_spaceless
 from summkit.text.stop_words import STOP_WORDS
 from summkit.text.tokens import lowered_words
 
 _WORD = re.compile(r"[^\W_]+")
 _ENDING = re.compile(r"(?<=\w)['’](?:s|t|d|m|ll|re|ve)\b", re.IGNORECASE)
-_SPACELESS = re.compile("[\u0e00-\u0eff\u3040-\u30ff\u3400-\u9fff]")
+_FUNCTION_LETTERS = 3
 _PARTICULAR = frozenset("who whom whose when where why how which".split())
 _OPENERS = frozenset(
     """what who whom whose when where why how which is are was were do does did can could please tell give list
@@ -28,8 +31,10 @@ _VAGUE = frozenset(
 )
 
 
-def subject_words(focus: str) -> list[str]:
+def subject_words(focus: str, language: Language = ENGLISH) -> list[str]:
     """Distinct and in lower case, but for a name that would otherwise be a stop word, such as "May" or "WHO"."""
+    if not language.is_english:
+        return _foreign_subject(focus, language)
     typed = _WORD.findall(_ENDING.sub("", unicodedata.normalize("NFC", focus)))
     words: list[str] = []
     for place, word in enumerate(typed):
@@ -44,6 +49,17 @@ def subject_words(focus: str) -> list[str]:
         others = [] if asks_for_all(focus) else [word for word in words if word not in _OPENERS]
         words = [word for word in plain if word not in _VAGUE] or plain or others
     return list(dict.fromkeys(words))
+
+
+def _foreign_subject(focus: str, language: Language) -> list[str]:
+    """Published lists of stop words also have nouns, such as "war" and "Moscow", and a reader may ask in English."""
+    typed = list(dict.fromkeys(language._words(focus)))
+    words = [word for word in typed if not language._is_stop(word)]
+    if len(typed) > 1 and typed[0] in _OPENERS and typed[0] in words:
+        words = [word for word in words if word not in STOP_WORDS and word not in _FRAMING]
+    return words or [
+        word for word in typed if (len(word) > _FUNCTION_LETTERS or not typed[1:]) and word not in STOP_WORDS
+    ]
 
 
 def asks_for_all(focus: str) -> bool:
@@ -72,7 +88,3 @@ def _is_name(typed: list[str], place: int) -> bool:
 def _pieces(word: str) -> list[str]:
     """In a script without spaces, each two characters stand in for a word."""
     return [word[n : n + 2] for n in range(len(word) - 1)] or [word] if is_spaceless(word) else [word]
-
-
-def is_spaceless(word: str) -> bool:
-    return not word.isascii() and bool(_SPACELESS.search(word))

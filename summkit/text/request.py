@@ -1,9 +1,10 @@
 """What a reader asks of a summary. It travels with its document, so one batch may hold different requests."""
 
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, field
 from numbers import Integral
 
 from summkit.errors import SummkitError
+from summkit.text.languages.base import checked_language
 
 MAX_FOCUS_CHARACTERS = 2000
 
@@ -14,8 +15,12 @@ class Request:
     """A question or a subject."""
     topic: int | None = None
     """One of the model's topics, numbered from 0."""
+    language: str | None = field(default=None, kw_only=True)
+    """The document's, or "auto". It says how to read, and steers nothing."""
 
     def __post_init__(self) -> None:
+        if self.language is not None:
+            object.__setattr__(self, "language", checked_language(self.language))
         if self.focus is not None:
             _check_focus(self.focus)
         if self.topic is not None and (not isinstance(self.topic, Integral) or isinstance(self.topic, bool)):
@@ -26,7 +31,8 @@ class Request:
 
     @property
     def _given(self) -> dict[str, str | int]:
-        return {each.name: value for each in fields(Request) if (value := getattr(self, each.name)) is not None}
+        """What steers."""
+        return {name: value for name in ("focus", "topic") if (value := getattr(self, name)) is not None}
 
     def __repr__(self) -> str:
         return f"Request({', '.join(f'{name}={value!r}' for name, value in vars(self).items() if value is not None)})"

@@ -27,7 +27,7 @@ _ELSEWHERE_WORDS = frozenset(
 
 def points_elsewhere(sentence: str) -> bool:
     """Whether it is about a figure, a table or a passage that no summary could bring along, or waits for an answer."""
-    if sentence.endswith("?"):
+    if sentence.endswith(("?", "？", "؟")):
         return True
     anywhere = not _ELSEWHERE_WORDS.isdisjoint(lowered_words(sentence))
     return (_ELSEWHERE.search if anywhere else _ELSEWHERE.match)(sentence.lower()) is not None

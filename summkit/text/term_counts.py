@@ -8,11 +8,7 @@ from itertools import chain, count, repeat
 import numpy as np
 
 from summkit.text.document import Document
-from summkit.text.stop_words import STOP_WORDS
-from summkit.text.tokens import words_of_each
 
-# Cutting words short joins their forms in any language, and needs no stemmer, whose import is slow.
-_TERM_LETTERS = 6
 _TERM_BITS = 32
 
 
@@ -33,14 +29,13 @@ class TermCounts:
 
     @classmethod
     def of(cls, document: Document) -> "TermCounts":
-        words = words_of_each(document.sentences)
+        words = document.language._words_of_each(document.sentences)
         lengths = np.fromiter(map(len, words), np.int64, len(words))
         word_numbers: dict[str, int] = defaultdict(count().__next__)
         tokens = np.fromiter(map(word_numbers.__getitem__, chain.from_iterable(words)), np.int64, lengths.sum())
         # A term that is no content word is a tuple.
         terms = [
-            (word,) if word in STOP_WORDS or len(word) < 2 or word.isdigit() else word.removesuffix("s")[:_TERM_LETTERS]
-            for word in word_numbers
+            term or (word,) for word, term in zip(word_numbers, map(document.language._term, word_numbers), strict=True)
         ]
         term_numbers: dict[object, int] = defaultdict(count().__next__)
         table = np.fromiter(map(term_numbers.__getitem__, terms), np.int64, len(terms))

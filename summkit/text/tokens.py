@@ -3,7 +3,6 @@
 import re
 from collections.abc import Sequence
 from functools import lru_cache
-from itertools import islice
 
 from summkit.text.porter import porter_stem
 
@@ -48,11 +47,6 @@ def _has_only_ascii_words(text: str) -> bool:
 def respaced(sentence: str) -> str:
     """As people write it, if it was tokenized: "( see below ) ." has no spaces inside."""
     return _DETACHED.sub("", " ".join(sentence.split()))
-
-
-def first_words(text: str, count: int) -> str:
-    """Of a text that has at least that many."""
-    return text[: next(islice(re.finditer(r"\S+", text), count - 1, None)).end()]
 
 
 def is_closed(sentence: str) -> bool:

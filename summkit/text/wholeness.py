@@ -4,11 +4,10 @@ import re
 from enum import IntEnum
 
 from summkit.text.citations import MARKS
-from summkit.text.line_breaks import DANGLING
+from summkit.text.line_breaks import CLOSERS, DANGLING, STOPS
 
-_STOPS = ".!?。！？।॥؟۔։።"
-_CLOSERS = "\"'”’»«)」』）*_ "
-_CLOSED = re.compile(rf"""[{_STOPS}](?:\s?["'”’»«)\]」』）*_]|\s-rrb-)*(?:(?<![\d.]\.){MARKS})?\Z""", re.VERBOSE)
+_CLOSERS = CLOSERS + "*_ "
+_CLOSED = re.compile(rf"""[{STOPS}](?:\s?[{CLOSERS}\]*_]|\s-rrb-)*(?:(?<![\d.]\.){MARKS})?\Z""", re.VERBOSE)
 _FIRST_WORD = re.compile(r"(?:[-*+–—•]\s+|\(?(?:[a-z]|[ivx]{2,4})[.)]\s+)?[\"'“‘«(\[*_]*(\w[\w-]*)")
 _CUT_SHORT = re.compile(r"\b(?:(?<!and )(?<!of )figs?|eqs?|refs?|seq|e\.g|i\.e|vs|cf|viz) ?\.\Z", re.IGNORECASE)
 _OPENED = re.compile(r"(?<![:;])(?<![:;][ -])\(")
@@ -26,6 +25,10 @@ _VERB_LIKE = re.compile(
 )
 _NOUN_PHRASE = re.compile(r" (?:of|and|for) ")
 _HOLES = ("://", "[equation]", " () ")
+_PAUSES = ",;:，、；：،؛"
+_NUMBER = re.compile(r"\d+(?:[.,]\d+)*")
+_YEAR = re.compile(r"(?<!\d)(?:19|20)\d\d(?!\d)")
+_DATE_NUMBERS = 3
 _RUN_ON = 1200
 _FEWEST_WORDS = 3
 _HEADING_WORDS = 9
@@ -42,7 +45,7 @@ class Grade(IntEnum):
 
 def ends_on_stop(sentence: str) -> bool:
     """Closing quotes and footnote marks may follow it."""
-    return sentence[-1] in _STOPS or _CLOSED.search(sentence, max(len(sentence) - 60, 0)) is not None
+    return sentence[-1] in STOPS or _CLOSED.search(sentence, max(len(sentence) - 60, 0)) is not None
 
 
 def grade(sentence: str, cased: bool) -> Grade:
@@ -65,6 +68,28 @@ def grade(sentence: str, cased: bool) -> Grade:
     if symbols > _MOST_SYMBOLS:
         return Grade.LOOSE
     return Grade.LOOSE if len(words) <= _HEADING_WORDS and _is_label(sentence, lowered, words) else Grade.WHOLE
+
+
+def grade_by_look(sentence: str, cased: bool, closed: bool, words: int) -> Grade:
+    """As `grade`, for any language."""
+    if not any(map(str.isalnum, sentence)):
+        return Grade.BROKEN
+    if not closed and len(sentence) > _RUN_ON:
+        return Grade.WHOLE
+    first = _FIRST_WORD.match(sentence)
+    if sentence[0] in _PAUSES + ")）]=%" or (
+        cased and closed and first and first[1].islower() and first[1].isalpha() and len(first[1]) > 1
+    ):
+        return Grade.BROKEN
+    unclosed = len(_OPENED.findall(sentence)) + sentence.count("（") > sentence.count(")") + sentence.count("）")
+    symbols = len(_NOT_PROSE.findall(sentence))
+    if unclosed or sentence[-1] in _PAUSES + "-" or "......" in sentence or symbols > max(words, _MOST_SYMBOLS):
+        return Grade.BROKEN
+    holes = sentence.rstrip(_CLOSERS).endswith(("...", "…")) or any(map(sentence.__contains__, _HOLES))
+    numbers = len(_NUMBER.findall(sentence))
+    if numbers >= _DATE_NUMBERS and words <= _DATE_NUMBERS * numbers and _YEAR.search(sentence):
+        return Grade.LOOSE  # A date line, or a source's.
+    return Grade.WHOLE if closed and not holes and symbols <= _MOST_SYMBOLS and words >= _FEWEST_WORDS else Grade.LOOSE
 
 
 def _starts_midway(sentence: str, needs_capital: bool) -> bool:

@@ -13,7 +13,6 @@ from summkit.data.featurizer import Features, Featurizer
 from summkit.data.shard import Shard
 from summkit.errors import SummkitError
 from summkit.runtime.collating import collated
-from summkit.text.stop_words import is_content_word
 from summkit.text.vocabulary import Vocabulary
 
 # A word in this few documents is never called too common, however small the corpus.
@@ -27,7 +26,7 @@ def topic_words(corpus: Corpus, size: int, max_document_share: float) -> list[st
     content = [
         (word, documents)
         for word, documents in zip(counted.words, counted.document_counts.tolist(), strict=True)
-        if documents and is_content_word(word)
+        if documents and corpus.rules._is_content(word)
     ]
     words = list(islice((word for word, documents in content if documents <= ceiling), size))
     words = words or [word for word, _ in content[:size]]

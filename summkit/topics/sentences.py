@@ -9,7 +9,6 @@ from torch import Tensor
 from summkit.data.featurizer import Features, VocabularyFeaturizer
 from summkit.data.shard import Shard
 from summkit.runtime.hardware import full_precision, send
-from summkit.text.stop_words import is_content_word
 from summkit.topics.base import TopicModel, Topics
 
 TOPIC_FIGURES = 6
@@ -30,7 +29,7 @@ class ContentWords(VocabularyFeaturizer):
 
     def __call__(self, shard: Shard) -> Iterator[Features]:
         table = self.vocabulary.ids(shard.words, missing=-1)
-        is_content = np.array([is_content_word(word) for word in shard.words], dtype=bool)
+        is_content = np.array(list(map(shard.language._is_content, shard.words)), dtype=bool)
         for source in shard.sources:
             read = source.first(self.max_sentences)
             content = read.keeping(is_content[read.tokens])

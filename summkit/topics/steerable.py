@@ -57,7 +57,7 @@ class Steerable(TrainableSummarizer):
         return steered_rows(rows, self.topic_model, self.steered_share, self.hardware.device)
 
     def _featurized(self, documents: Sequence[Document], featurizers: Sequence[Featurizer]) -> list[Features]:
-        rows = featurize(Shard.tokenize(documents), featurizers)
+        rows = featurize(Shard.tokenize(documents, self._language), featurizers)
         wanted = (document.request.topic for document in documents)
         return [
             row if topic is None else row | {WANTED: np.array([topic])} for row, topic in zip(rows, wanted, strict=True)
@@ -75,7 +75,9 @@ class Steerable(TrainableSummarizer):
 
     def _topic_requests(self, document: Document, count: int) -> list[Request]:
         main = tuple(self._main_topics(document)[:count])
-        return [_OneOfSeveral(document.request.focus, topic, main) for topic in main]
+        return [
+            _OneOfSeveral(document.request.focus, topic, main, language=document.request.language) for topic in main
+        ]
 
     def _weighed_by_topic(self, body: Body) -> tuple[Body, list[str]]:
         topic = body.request.topic

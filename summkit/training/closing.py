@@ -57,7 +57,7 @@ class Closing:
 
     def __init__(self, setup: Setup, split: str, workers: Map | None) -> None:
         self.setup = setup
-        self.tokenizer = setup.experiment.rouge_tokenizer
+        self.tokenizer = setup.tokenizer(split)
         self.parts = self._slices(split)
         self.documents = setup.corpus.totals[split]["documents"]
         self.workers = workers if len(self.parts) > 1 else None

@@ -6,7 +6,7 @@ from os import PathLike
 from pathlib import Path
 from typing import Annotated, Any, Literal
 
-from pydantic import Field
+from pydantic import AfterValidator, Field
 
 from summkit.config import Configurable, Count, Spec
 from summkit.config.experiment_files import find_experiment, read_experiment
@@ -20,18 +20,26 @@ from summkit.data.readers import Reader
 from summkit.data.sources import source_config
 from summkit.errors import SummkitError
 from summkit.files import check_format_version, read_json
-from summkit.metrics.rouge import Tokenizer
+from summkit.metrics.tokenizers import TokenizerName
 from summkit.runtime.choices import Device, Precision
 from summkit.summarizer import Summarizer
 from summkit.summarizer.archive import Archive
 from summkit.summarizer.locations import locate_part, require_archive
 from summkit.summarizer.trainable import TrainableSummarizer
+from summkit.text.languages.base import checked_language
 from summkit.topics.base import COUNT_FILE
 from summkit.training.search import Search
 from summkit.training.stages.base import Metric, Stage
 from summkit.training.teacher import Teacher
 
 FORMAT_VERSION = 1
+
+
+def _known_language(code: str) -> str:
+    try:
+        return checked_language(code)
+    except SummkitError as error:
+        raise ValueError(str(error).rstrip(".")) from None
 
 
 class Experiment(Configurable):
@@ -51,8 +59,9 @@ class Experiment(Configurable):
         plugins: tuple[str, ...] = (),
         start_from: Location | None = None,
         topics_from: Location | None = None,
+        language: Annotated[str, AfterValidator(_known_language)] | None = "auto",
         metric: Metric = "rouge",
-        rouge_tokenizer: Tokenizer = "english",
+        rouge_tokenizer: TokenizerName = "english",
         keep_best: Count = 1,
         validation_limit: Count | None = 2000,
         rouge_limit: Count | None = None,
@@ -71,6 +80,7 @@ class Experiment(Configurable):
         self.plugins = list(plugins)
         self.start_from = start_from
         self.topics_from = topics_from
+        self.language = language
         self.metric = metric
         self.rouge_tokenizer = rouge_tokenizer
         self.keep_best = keep_best

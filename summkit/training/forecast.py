@@ -97,7 +97,7 @@ def is_prepared(experiment: Experiment) -> bool:
 
 
 def _folder(experiment: Experiment) -> Path:
-    return Corpus.location(experiment.data, experiment.model.options["splitter"], experiment.cache)
+    return Corpus.location(experiment.data, experiment.model.options["splitter"], experiment.cache, experiment.language)
 
 
 def _require_disk(cache: Path, needed: float, begun: Path | None, unsure: bool) -> None:

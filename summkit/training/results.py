@@ -67,7 +67,7 @@ def write_results(
             *cautions.of_copies(totals),
             *cautions.of_split(totals, results["split"]),
             *cautions.of_gain(scores, budget),
-            *cautions.of_queries(model, setup.documents("validation"), experiment.rouge_tokenizer),
+            *cautions.of_queries(model, setup.documents("validation"), setup.tokenizer("validation")),
         ]
         config = portable_config(spec) | {"corpus": setup.corpus.digest, "rows": setup.corpus.rows}
         trained: dict[str, Any] = {"seed": experiment.seed, "config": config, "defaults": sorted(default_keys(spec))}

@@ -10,6 +10,7 @@ from torch import Tensor
 from summkit import console
 from summkit.data.corpus import Corpus
 from summkit.errors import SummkitError
+from summkit.metrics.tokenizers import Tokenizer
 from summkit.runtime.processes import Map
 from summkit.summarizer.archive import Archive
 from summkit.summarizer.assets import Assets
@@ -29,7 +30,7 @@ def prepare_corpus(experiment: Experiment, map_function: Map = map, endpoint: st
     teacher = experiment.teacher.build(experiment.device, endpoint) if experiment.teacher else None
     try:
         splitter = experiment.model.options["splitter"]
-        return Corpus.prepare(experiment.data, splitter, experiment.cache, map_function, teacher)
+        return Corpus.prepare(experiment.data, splitter, experiment.cache, map_function, teacher, experiment.language)
     finally:
         if teacher:
             teacher.report()
@@ -64,6 +65,12 @@ class Setup:
     def documents(self, split: str, rows: Container[int] | None = None) -> Iterator[Document]:
         documents = self.corpus.documents(split, rows)
         return documents if self.with_queries else (replace(each, request=Request()) for each in documents)
+
+    def tokenizer(self, split: str) -> Tokenizer:
+        """ROUGE's, as `evaluate` would choose it."""
+        language = self.experiment.language
+        chosen = Tokenizer.named(self.experiment.rouge_tokenizer, language)
+        return chosen.seeing(document.references for document in self.corpus.documents(split))
 
     def teacher_of(self, split: str) -> str | None:
         """The model that wrote some of the split's references, if one did."""

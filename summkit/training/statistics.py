@@ -1,12 +1,19 @@
 """What a run is about to train on."""
 
 from collections.abc import Iterator
+from itertools import filterfalse
 
 from summkit.evaluation import cautions
+from summkit.summarizer.archive import Archive
+from summkit.summarizer.locations import require_archive
 from summkit.text.document import LIST_OF_TEXTS
+from summkit.text.languages.base import is_covered
+from summkit.text.languages.choosing import common_code, general_rules
+from summkit.text.languages.codes import JOINER, name_of
 from summkit.training.setup import Setup
 
 HEADER = ["split", "documents", "words", "sentences", "summary words", "summary sentences", "skipped"]
+_SAMPLED_DOCUMENTS = 100
 
 
 def split_rows(setup: Setup) -> Iterator[list[str]]:
@@ -49,12 +56,33 @@ def omissions(setup: Setup) -> Iterator[str]:
 def doubts(setup: Setup) -> Iterator[str]:
     """What may be wrong with the data, said before the time is spent."""
     yield from cautions.of_copies(setup.corpus.totals)
+    yield from _of_language(setup)
     for split, totals in setup.corpus.totals.items():
         if count := totals.get("lists_of_texts"):
             yield f"{count:,} {split} row(s): {LIST_OF_TEXTS}"
 
 
+def _of_language(setup: Setup) -> Iterator[str]:
+    """It was found from the first rows, and a corpus may be sorted."""
+    if not (code := setup.corpus.language):
+        return
+    count, known = setup.corpus.totals["train"]["documents"], code.split(JOINER)
+    sample = setup.corpus.documents("train", range(0, count, max(count // _SAMPLED_DOCUMENTS, 1)))
+    if not set((found := common_code((each.text for each in sample), code)).split(JOINER)) <= set(known):
+        yield (
+            f"The training data is read as {name_of(code)}, but seems to be in {name_of(found)}. "
+            f"If it is, add --language {found}."
+        )
+    for each in filterfalse(is_covered, known):
+        yield general_rules(each)
+    source = setup.experiment.start_from
+    if source and (earlier := Archive(require_archive(source)).language()) and earlier != code:
+        yield f"{source} was trained on {name_of(earlier)}, so its vocabulary may lack the words of {name_of(code)}."
+
+
 def plan(setup: Setup) -> Iterator[str]:
+    if setup.corpus.language:
+        yield f"Language: {name_of(setup.corpus.language)}."
     sizes = ", ".join(f"{name} {len(words):,}" for name, words in setup.model.assets.vocabularies.items())
     parameters = sum(each.numel() for each in setup.model.parameters())
     yield f"Model: {parameters:,} parameters." + (f" Vocabularies: {sizes}." if sizes else "")

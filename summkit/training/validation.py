@@ -9,7 +9,6 @@ from summkit.data.batching import sorted_batches
 from summkit.data.dataset import Dataset
 from summkit.data.featurizer import Features
 from summkit.evaluation.predict import shared_out
-from summkit.metrics.rouge import rouge
 from summkit.summarizer import Length
 from summkit.summarizer.audit import Audit
 from summkit.summarizer.terms import Terms
@@ -33,7 +32,7 @@ class Validator:
         self.model = setup.model
         self.group = group
         self.metric = setup.experiment.metric
-        self.tokenizer = setup.experiment.rouge_tokenizer
+        self.tokenizer = setup.tokenizer("validation")
         count = setup.corpus.totals["validation"]["documents"]
         # The sample doesn't depend on the run's seed, so that runs can be compared.
         self.sample = np.random.default_rng(0).permutation(count)[: setup.experiment.validation_limit]
@@ -87,10 +86,10 @@ class Validator:
         for terms in audit.terms:
             _add(tally, terms)
         for document, summary in zip(documents, summaries, strict=True):
-            for name, score in rouge(summary.text, document.references, self.tokenizer).items():
+            for name, score in self.tokenizer.rouge(summary.text, document.references).items():
                 tally.add(name, 100 * score)
             tally.add("sentences", len(summary.sentences))
-            tally.add("words", len(summary.text.split()))
+            tally.add("words", document.language._length(summary.text))
         return tally, audit.made
 
     def _remember(self, made: dict[Hashable, Features]) -> None:

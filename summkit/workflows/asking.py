@@ -7,7 +7,7 @@ from typing import Any
 
 from summkit import console
 from summkit.data.batching import chunks
-from summkit.data.example import Example, as_document
+from summkit.data.example import Example
 from summkit.errors import SummkitError
 from summkit.summarizer import Length, Summarizer, Summary
 from summkit.summarizer.length import or_short
@@ -24,19 +24,20 @@ class Asking:
         focus_field: str | None = None,
         topic: int | None = None,
         by_topic: int | None = None,
+        language: str | None = None,
     ) -> None:
         if focus is not None and focus_field is not None:
             raise SummkitError("Give only one of --focus and --focus-field.")
         if focus_field is not None and not focus_field.strip():
             raise SummkitError("--focus-field is empty. Name the column that has each row's question or subject.")
-        self.request = Request(focus, topic)
+        self.request = Request(focus, topic, language=language)
         self.focus_field = focus_field
         self.by_topic = by_topic
 
     @property
     def settings(self) -> dict[str, Any]:
         """Those that are given."""
-        others = {"focus_field": self.focus_field, "by_topic": self.by_topic}
+        others = {"focus_field": self.focus_field, "by_topic": self.by_topic, "language": self.request.language}
         return self.request._given | {name: value for name, value in others.items() if value is not None}
 
     def check(self, summarizer: Summarizer) -> None:
@@ -57,7 +58,7 @@ class Asking:
             if self.by_topic is None:
                 yield example
             else:
-                requests = summarizer._topic_requests(as_document(example, summarizer.splitter), self.by_topic)
+                requests = summarizer._topic_requests(summarizer._document(example), self.by_topic)
                 yield from (replace(example, request=each) for each in requests)
 
     def gathered(self, results: Iterable[tuple[Example, Summary]]) -> Iterator[Answer]:
@@ -71,4 +72,4 @@ def as_one(summaries: Sequence[Summary]) -> Summary:
         return summaries[0]
     sentences = {each.text: each for summary in summaries for each in summary.sentences}
     warnings = dict.fromkeys(chain.from_iterable(summary.warnings for summary in summaries))
-    return Summary(list(sentences.values()), list(warnings), focus=summaries[0].focus)
+    return Summary(list(sentences.values()), list(warnings), focus=summaries[0].focus, language=summaries[0].language)

@@ -2,12 +2,13 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from itertools import islice
+from itertools import chain, islice
 
 from summkit import console
 from summkit.data.example import Example
 from summkit.evaluation.scores import Scores
 from summkit.metrics.support import THRESHOLD
+from summkit.metrics.tokenizers import SAMPLED_ROWS
 from summkit.summarizer import Length, Summary
 from summkit.summarizer.method import versions_of
 from summkit.summarizer.summary import REPLACEMENTS
@@ -24,8 +25,11 @@ def evaluated(
     """Yield each row with its summary, once that is added to `scores`. Warnings come at the end, counted."""
     scores.versions = versions_of(predict.summarizer)
     warned, first_warning, fates = 0, "", Counter[str]()
+    examples = islice(examples, limit)
+    first = list(islice(examples, SAMPLED_ROWS))
+    scores.see(example.references for example in first)
     with console.progress("Evaluating", limit) as advance:
-        asked = asking.asked(predict.summarizer, islice(examples, limit))
+        asked = asking.asked(predict.summarizer, chain(first, examples))
         for example, summaries in asking.gathered(predict(asked, length)):
             summary = as_one(summaries)
             scores.add(summary.text, example.references, as_string(example.document))

@@ -18,7 +18,10 @@ from summkit.metrics.support import THRESHOLD
 from summkit.summarizer import Length, Sentence
 from summkit.summarizer.ranking import RankingSummarizer
 from summkit.summarizer.summary import is_stopgap
+from summkit.text import Request
 from summkit.text.document import as_string
+from summkit.text.languages.base import language_of
+from summkit.text.languages.english import ENGLISH
 from summkit.workflows.predicting import Predictor
 
 FORMAT_VERSION = 1
@@ -75,7 +78,7 @@ class Journal:
         new: dict[str, int] = {}
 
         def key(example: Example) -> str:
-            asked = [repr(example.request)] if example.request else []
+            asked = [repr(example.request)] if example.request != Request() else []
             return digest(job, example.id, example.document, *asked)
 
         earlier = _Earlier(self.output, predictor, length, with_document, head, key)
@@ -176,7 +179,8 @@ class _Earlier:
             return place if row.get("key") == self.key(example) else None
         try:
             spans = [(each["text"], text[each["start"] : each["end"]]) for each in row["sentences"]]
-            words, budget = len(row["summary"].split()), self.length.word_budget(text)
+            language = language_of(row.get("language", ENGLISH.code))
+            words, budget = language._length(row["summary"]), self.length.word_budget(text, language)
             alike = all(self._checked_alike(each) for each in row["sentences"])
         except (AttributeError, KeyError, TypeError):
             return None

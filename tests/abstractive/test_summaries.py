@@ -49,7 +49,7 @@ def test_a_title_does_not_crowd_out_a_sentence_longer_than_the_window(model):
 
 
 def test_text_that_the_tokenizer_lacks_carries_a_warning(model):
-    assert "can't represent 2 piece(s)" in model.summarize("ferry мост tide закрыт").warnings[0]
+    assert "can't represent 2 piece(s)" in " ".join(model.summarize("ferry мост tide закрыт").warnings)
     assert not any("represent" in warning for warning in model.summarize("ferry tide").warnings)
 
 

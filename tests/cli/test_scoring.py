@@ -66,7 +66,7 @@ def test_an_empty_reference_is_counted_not_scored(score):
 
 def test_the_english_tokenizer_warns_of_other_scripts(score):
     text = "Мост закрыт на ремонт"
-    assert "discards letters" in score(text, text)["err"]
+    assert "discards letters" in score(text, text, "--tokenizer", "english")["err"]
     report = score(text, text, "--tokenizer", "unicode")
     assert (report["rougeLsum"], report["err"]) == (100, "")
 

@@ -64,7 +64,7 @@ def test_validation_encodes_each_document_once_and_tokenizes_it_once_in_all(plan
 
     encode, tokenize = NeuralExtractive.encode, Shard.tokenize
     monkeypatch.setattr(NeuralExtractive, "encode", lambda self, rows: encoded.extend(rows) or encode(self, rows))
-    monkeypatch.setattr(Shard, "tokenize", lambda documents: tokenized.extend(documents) or tokenize(documents))
+    monkeypatch.setattr(Shard, "tokenize", lambda texts, *more: tokenized.extend(texts) or tokenize(texts, *more))
     validator = Validator(setup, Group())
     for _ in range(2):
         assert validator.validate(stage) == pytest.approx(in_two_passes, rel=1e-5)

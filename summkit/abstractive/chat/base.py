@@ -22,7 +22,7 @@ from summkit.summarizer.locations import locate_part
 from summkit.summarizer.method import DEFAULT_METHOD
 from summkit.summarizer.ranking import DEFAULT_SENTENCES
 from summkit.summarizer.summary import Usage
-from summkit.text import Splitter
+from summkit.text import Language, Splitter
 from summkit.text.body import Body
 
 TOKEN_LIMIT = "its limit of tokens (model.max_tokens)"
@@ -31,6 +31,8 @@ _WORDS_A_DRAFT = 300
 _COMPRESSION = 6
 _SENTENCE_WORDS = 30
 _TOKENS_A_WORD = 2
+_TOKENS_ELSEWHERE = 5
+"""Tokenizers cut the words of other languages into more pieces."""
 _SPARE_TOKENS = 40
 _LEAST_RELEVANT_TOKENS = 150
 
@@ -45,6 +47,7 @@ class Question:
     read: int
     """The same in words."""
     warnings: Sequence[str]
+    language: Language
 
 
 class Chat(Writer):
@@ -98,12 +101,16 @@ class Chat(Writer):
 
     def _reply_tokens(self, job: Job, length: Length) -> int:
         words = job.words or _SENTENCE_WORDS * min(length.sentences or DEFAULT_SENTENCES, len(job.document.spans))
-        return self.max_tokens or _TOKENS_A_WORD * words + _SPARE_TOKENS
+        return (
+            self.max_tokens
+            or (_TOKENS_A_WORD if job.document.language.is_english else _TOKENS_ELSEWHERE) * words + _SPARE_TOKENS
+        )
 
     def _instructions(self, job: Job, length: Length) -> list[str]:
         focus = job.document.request.focus
         about = self.focus_prompt.replace("{focus}", prompting.as_data(focus)) if focus else ""
-        return [self.prompt.replace("{length}", prompting.length_in_words(job.words, length)), about]
+        asked = self.prompt.replace("{length}", prompting.length_in_words(job.words, length))
+        return [asked, about, prompting.in_language(job.document.language) if self.system == prompting.SYSTEM else ""]
 
     def _question(self, job: Job, length: Length, room: int) -> Question:
         sentences, warnings = job.sentences, list[str]()
@@ -113,7 +120,10 @@ class Chat(Writer):
             warnings += ranking.warnings
         text = self._start(" ".join(word for sentence in sentences for word in sentence.split()), room)
         message = prompting.request(text, self._instructions(job, length))
-        return Question(message, self._reply_tokens(job, length), self._count(text), len(text.split()), warnings)
+        language = job.document.language
+        return Question(
+            message, self._reply_tokens(job, length), self._count(text), language._length(text), warnings, language
+        )
 
     def _start(self, text: str, room: int) -> str:
         """As much as has at most `room` tokens."""
@@ -125,7 +135,7 @@ class Chat(Writer):
 
     def _draft(self, question: Question, reply: str, limit: str | None, usage: Usage | None, *warnings: str) -> Draft:
         """A reply that is longer than what it summarizes is padded, so its end is left out."""
-        sentences = prompting.plain_sentences(reply)
+        sentences = prompting.plain_sentences(reply, question.language)
         source = len(question.message.partition("\n</document>")[0])
         kept = max(bisect_right(list(accumulate(map(len, sentences))), source), 1)
         if kept < len(sentences):

@@ -5,7 +5,9 @@ from collections.abc import Sequence
 
 from summkit.summarizer import Length
 from summkit.summarizer.ranking import DEFAULT_SENTENCES
-from summkit.text import Document
+from summkit.text import Document, Language
+from summkit.text.languages.codes import UNKNOWN, name_of
+from summkit.text.languages.english import ENGLISH
 from summkit.text.rule_splitter import SUMMARY_SPLITTER
 
 SYSTEM = (
@@ -47,9 +49,18 @@ def length_in_words(words: int | None, length: Length) -> str:
     return "one sentence" if count == 1 else f"{count} sentences"
 
 
-def plain_sentences(reply: str) -> list[str]:
+def in_language(language: Language) -> str:
+    """Asked in English, a model tends to answer in it."""
+    return (
+        f"Write in {name_of(language.code)}."
+        if language.code.isalpha() and language.code not in (ENGLISH.code, UNKNOWN)
+        else ""
+    )
+
+
+def plain_sentences(reply: str, language: Language = ENGLISH) -> list[str]:
     """Without thoughts, Markdown, remarks to the user or a sentence that is said again."""
     lines = map(str.strip, _PREAMBLE.sub("", _OWN_TAGS.sub("", _THOUGHTS.sub("", reply))).splitlines())
     prose = (_EMPHASIS.sub(r"\1", _LINE_OPENING.sub("", line)) for line in lines if not _NOT_PROSE.fullmatch(line))
-    sentences = (each for line in prose for each in Document.split(line, SUMMARY_SPLITTER).sentences)
+    sentences = (each for line in prose for each in Document.split(line, SUMMARY_SPLITTER, language=language).sentences)
     return [each for each in dict.fromkeys(sentences) if any(map(str.isalnum, each)) and not _OFFER.match(each)]

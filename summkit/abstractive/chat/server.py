@@ -108,11 +108,12 @@ class ServerChat(Chat):
 
     def _will_do(self, reply: Reply, job: Job, length: Length) -> bool:
         """One that was cut will, if what is left of it is as long as was asked."""
-        sentences = plain_sentences(reply.text)
+        language = job.document.language
+        sentences = plain_sentences(reply.text, language)
         if reply.finish_reason != "length":
             return bool(sentences) or bool(reply.refusal)
         whole = sentences[:-1]
-        enough = len(" ".join(whole).split()) >= job.words if job.words else len(whole) >= (length.sentences or 1)
+        enough = language._length(" ".join(whole)) >= job.words if job.words else len(whole) >= (length.sentences or 1)
         return enough or bool(self.max_tokens)
 
 

@@ -12,7 +12,6 @@ from summkit.data.shard import Sentences, Shard
 from summkit.extractive.sentence_features import FeatureInputs, Measured, SentenceFeature
 from summkit.methods.grams import Grams
 from summkit.runtime.collating import collated, column
-from summkit.text.stop_words import is_content_word
 from summkit.topics import Topics
 
 _OPENING_SENTENCES = 3
@@ -26,7 +25,7 @@ class Centrality(Measured):
 
     @staticmethod
     def measure(shard: Shard) -> Iterator[Sequence[np.ndarray]]:
-        is_content = np.array([is_content_word(word) for word in shard.words], dtype=bool)
+        is_content = np.array(list(map(shard.language._is_content, shard.words)), dtype=bool)
         for source in shard.sources:
             content = source.keeping(is_content[source.tokens])
             yield [*_recurrence(Grams.of(content, 1)), *_recurrence(Grams.of(content, 2))]

@@ -10,7 +10,7 @@ from torch import Tensor, nn
 from summkit.data.featurizer import Features
 from summkit.data.shard import Shard
 from summkit.extractive.sentence_features import FeatureInputs, Measured, SentenceFeature
-from summkit.text.tokens import is_closed, tokenize
+from summkit.text import Language
 from summkit.topics import Topics
 
 _HEADING_WORDS = 12
@@ -38,7 +38,7 @@ class SentenceLength(Measured):
 
     @staticmethod
     def measure(shard: Shard) -> Iterator[Sequence[np.ndarray]]:
-        is_word = np.array([word.isalnum() for word in shard.words], dtype=bool)
+        is_word, is_closed = shard._is_word, shard.language._is_closed
         for document, source in zip(shard.documents, shard.sources, strict=True):
             words = source.keeping(is_word[source.tokens]).lengths
             unclosed = np.array([not is_closed(sentence) for sentence in document.sentences])
@@ -58,15 +58,19 @@ class Section(Measured):
 
     @staticmethod
     def measure(shard: Shard) -> Iterator[Sequence[np.ndarray]]:
+        language = shard.language
         for document in shard.documents:
             ends = [0, *(end for _, end in document.spans)]
             opens = np.array(["\n" in document.text[a:b] for a, (b, _) in zip(ends, document.spans, strict=False)])
             opens[0] = True
-            heads = opens & [not is_closed(each) and len(each.split()) <= _HEADING_WORDS for each in document.sentences]
+            heads = opens & [
+                not language._is_closed(each) and language._length(each) <= _HEADING_WORDS
+                for each in document.sentences
+            ]
             places = np.arange(len(heads))
             heading, paragraph = (np.maximum.accumulate(places * starts) for starts in (heads, opens))
             buckets = np.zeros(len(heads))
-            buckets[heads] = [_bucket(document.sentences[place]) for place in places[heads]]
+            buckets[heads] = [_bucket(document.sentences[place], language) for place in places[heads]]
             yield (
                 buckets[heading],
                 heads,
@@ -80,7 +84,8 @@ class Section(Measured):
         return self.headings(buckets[:, 0].long()) + self.project(torch.cat([buckets.sign(), figures], dim=1))
 
 
-def _bucket(heading: str) -> int:
+def _bucket(heading: str, language: Language) -> int:
     """By its first word, so that "2. Methods" and "Method and materials" meet. Zero is for no heading."""
-    word = next((token for token in tokenize(heading) if token.isalpha() and len(token) > 3), "")
+    is_name = (lambda token: token.isalpha() and len(token) > 3) if language.is_english else language._is_content
+    word = next(filter(is_name, language.tokens(heading)), "")
     return 1 + zlib.crc32(word[:6].encode()) % (_HEADING_BUCKETS - 1)

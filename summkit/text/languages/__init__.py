@@ -1,0 +1,1 @@
+"""What differs between languages, and finding which one a text is in."""

@@ -1,0 +1,69 @@
+"""From what was asked, what a model knows and what a text shows, to the language whose rules are used."""
+
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from summkit.text.languages.base import Language, is_covered, language_of
+from summkit.text.languages.codes import AUTO, JOINER, UNKNOWN, name_of
+from summkit.text.languages.detection import detected, is_latin
+from summkit.text.languages.english import ENGLISH
+
+_SPACELESS = ("zh", "ja", "th", "lo", "km", "my")
+_SECOND_PERCENT = 15
+_CORPUS_SHARE = 0.15
+# In characters. Below these, CLD2 takes an English line that is full of names for Malay or Portuguese.
+_SURE_OF_COVERED, _SURE = 30, 80
+
+
+def found_code(text: str) -> str | None:
+    """None where it is too short or too odd to tell. A second language counts if it has no spaces between words."""
+    shares = detected(text)
+    first = next(iter(shares), None)
+    if first is None or (
+        first != "en" and len(text) < (_SURE_OF_COVERED if is_covered(first) else _SURE) and is_latin(text)
+    ):
+        return None
+    second = [code for code, share in shares.items() if code in _SPACELESS and share >= _SECOND_PERCENT]
+    return f"{first}{JOINER}{second[0]}" if second and first not in _SPACELESS else first
+
+
+def common_code(texts: Iterable[str], otherwise: str = ENGLISH.code) -> str:
+    """Of a corpus: its commonest language, and any other that has a good share of it."""
+    counts = Counter(code for text in texts if (code := next(iter(detected(text)), None)))
+    codes = [code for code, count in counts.most_common() if count >= _CORPUS_SHARE * counts.total()]
+    return JOINER.join(codes) or (UNKNOWN if counts else otherwise)
+
+
+def general_rules(code: str) -> str:
+    return f"summkit has no rules of its own for {name_of(code)}, so it follows Unicode's general ones."
+
+
+@dataclass(frozen=True)
+class Expectation:
+    """What a summarizer takes a document's language to be."""
+
+    code: str | None = None
+    """That of the data that it was trained on."""
+    first_rules: bool = False
+    """Whether it must go on reading every text by English rules, as the first release did."""
+
+    def choose(self, text: str, asked: str | None) -> tuple[Language, list[str]]:
+        """With what the reader should know of it."""
+        known = self.code.split(JOINER) if self.code else []
+        named = asked not in (None, AUTO)
+        code = asked if named else found_code(text)
+        if self.first_rules and asked is None:
+            advice = f"For those of {name_of(code or '')}, add --language {code}."
+            return ENGLISH, [f"This summarizer uses English rules. {advice}"] * (code not in (None, ENGLISH.code))
+        if code is None or (known and not named and code not in known and len(text) < _SURE and is_latin(text)):
+            code = known[0] if known else ENGLISH.code
+        notes = []
+        if self.code and code.split(JOINER)[0] not in known:
+            notes.append(
+                f"The model was trained on {name_of(self.code)}, and the document is in {name_of(code)}, "
+                "so the summary may be poor. The default method needs no training in any language."
+            )
+        if not is_covered(main := code.split(JOINER)[0]) and main not in known:
+            notes.append(general_rules(main))
+        return language_of(code), notes

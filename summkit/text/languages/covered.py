@@ -1,0 +1,100 @@
+"""The languages beside English that summkit is tested with."""
+
+import re
+from collections.abc import Iterable
+from typing import ClassVar
+
+from summkit.text.languages.base import Language
+from summkit.text.languages.cuts import Cuts
+from summkit.text.languages.proposals import listed_ends
+
+
+@Language.register("es")
+@Language.register("fr")
+@Language.register("hi")
+@Language.register("it")
+@Language.register("nl")
+@Language.register("pt")
+@Language.register("zh")
+class Covered(Language):
+    """sentencex's sentences, which keep a quotation whole; ICU's words; Stopwords ISO; and Snowball's stems."""
+
+    _writes_ordinals: ClassVar[bool] = False
+
+    def sentence_ends(self, passage: str) -> Iterable[int]:
+        return Cuts(passage, self.stop_words, self._writes_ordinals).sound(listed_ends(passage, self.code))
+
+
+@Language.register("de")
+class German(Covered):
+    """With ordinals such as "3.", and nouns that have capitals as names do."""
+
+    _writes_ordinals = _capitalizes_nouns = True
+
+
+@Language.register("ja")
+class Japanese(Covered):
+    """What is written all in hiragana is mostly particles and endings."""
+
+    _HIRAGANA = re.compile("[\u3041-\u309f]+")
+
+    def _is_stop(self, word: str) -> bool:
+        return super()._is_stop(word) or self._HIRAGANA.fullmatch(word) is not None
+
+
+@Language.register("ru")
+class Russian(Covered):
+    """Most writers leave the dots off "ё"."""
+
+    def _folded(self, text: str) -> str:
+        return super()._folded(text).replace("ё", "е")
+
+
+@Language.register("tr")
+class Turkish(Covered):
+    """With ordinals such as "3.", a dotless "ı", and endings that follow a name after an apostrophe."""
+
+    _writes_ordinals = True
+    _ENDING = re.compile(r"(?<=\w)['’]\w+")
+
+    def _folded(self, text: str) -> str:
+        return self._ENDING.sub("", super()._folded(re.sub("I(?!\u0307)", "ı", text)))
+
+
+@Language.register("ar")
+class Arabic(Covered):
+    """An alef is the same with or without its hamza, and "and" is written onto the next word."""
+
+    _LETTERS = str.maketrans("أإآٱ", "اااا")
+    _AND = re.compile(r"\bو(?=ال\w{2})")
+
+    def _folded(self, text: str) -> str:
+        return self._AND.sub("و ", super()._folded(text).translate(self._LETTERS))
+
+
+@Language.register("ur")
+class Urdu(Covered):
+    """Keyboards differ in which yeh, kaf and heh they type. Its list of stop words lacks many of the shortest."""
+
+    _LETTERS = str.maketrans("يىكه", "ییکہ")
+    _ENDING = re.compile(r"(?<=\w{2})[یو]ں\Z|(?<=\w{3})[ےہا]\Z")
+    """Of number and case. Snowball has no stemmer for it."""
+
+    def _folded(self, text: str) -> str:
+        return super()._folded(text).translate(self._LETTERS)
+
+    def stem(self, word: str) -> str:
+        return self._ENDING.sub("", word)
+
+    def _is_stop(self, word: str) -> bool:
+        return super()._is_stop(word) or (len(word) < 3 and not word.isascii())
+
+
+@Language.register("ko")
+class Korean(Covered):
+    """Particles and endings are written onto a word, whose root mostly has two syllables."""
+
+    _writes_ordinals = True
+
+    def stem(self, word: str) -> str:
+        return word[:2] if "가" <= word[0] <= "힣" else re.sub("[가-힣]+", "", word)

@@ -1,0 +1,118 @@
+"""Which of the sentence ends that a library proposes are real, judged by the look of the words around them."""
+
+import re
+import unicodedata
+from collections.abc import Container, Iterable, Iterator
+
+from summkit.text.languages.letters import folded, is_spaceless
+from summkit.text.line_breaks import CLOSERS
+
+_OPENERS = "\"'“‘’„‚«»‹([¿¡—–- \xa0\u202f"
+_LATE_CLOSERS = re.compile(f"[{CLOSERS}]+(?:\\s+|\\Z)")
+_WORD = re.compile(r"[^\W\d_]+")
+_LAST = re.compile(r"[^\s\"“„«»(\[]*\Z")
+_NUMBER = re.compile(r"\d{1,3}|[IVX]{1,5}")
+_ADDRESS = re.compile(r"www\.|[/@\\]|\w\.\w+\.\w")
+_SHORTENED = re.compile("[b-df-hj-np-tv-xzбвгджзклмнпрстфхцчшщ]{2,4}|[а-я]{2}")
+_LABEL = re.compile(r"\d|[^\W\d_]\.")
+"""A number or an initial."""
+_CLIPPED = re.compile("['’][a-z][ -]")
+_PARTICLE = re.compile("[\u3041-\u3096가-힣]")
+_OWN_STOPS = "।۔។။"
+_TITLE_LETTERS = 3
+_SHORT_LETTERS = 4
+_NEAR = 40
+
+
+class Cuts:
+    """In a language that writes `ordinals`, "3." is "third". A doubt joins two sentences, which still read well."""
+
+    def __init__(self, passage: str, stop_words: Container[str], ordinals: bool = False) -> None:
+        self.passage = passage
+        self.stop_words = stop_words
+        self.ordinals = ordinals
+        self.cased = not (first := _WORD.search(passage)) or not first[0].islower()
+        self.has_own_stop = any(map(passage.__contains__, _OWN_STOPS))
+
+    def sound(self, cuts: Iterable[int]) -> Iterator[int]:
+        start = 0
+        for cut in map(self._at_quotes, cuts):
+            if start < cut < len(self.passage) and self._holds(start, cut):
+                yield cut
+                start = cut
+
+    def _at_quotes(self, cut: int) -> int:
+        """After Urdu's closing ‘‘, and before the ’s with which a Dutch sentence may open."""
+        if self.passage[cut - 2 : cut] in (" ’", " '") and self.passage[cut : cut + 1].isalpha():
+            return cut - 1
+        late = None if self.passage[cut - 1 : cut].isspace() else _LATE_CLOSERS.match(self.passage, cut)
+        return late.end() if late else cut
+
+    def _holds(self, start: int, cut: int) -> bool:
+        sides = self.passage[max(start, cut - _NEAR) : cut], self.passage[cut : cut + _NEAR]
+        before, after = (unicodedata.normalize("NFC", side) for side in sides)
+        glued, before, after = not (before[-1].isspace() or after[0].isspace()), before.rstrip(), after.lstrip()
+        first = after.lstrip(_OPENERS)
+        if not (_WORD.search(before) or before[-2:-1].isdigit()) or not after or after[0] in ",;:،、，.!?":
+            return False
+        if (
+            self.cased
+            and first[:3].islower()
+            and first[0].islower()
+            and not (_CLIPPED.match(after) or before[-1] in "。！？।")
+        ):
+            return False
+        if glued:
+            return self._holds_without_space(self.passage[start], before, after)
+        return not before.endswith(".") or before.endswith("..") or self._is_full_stop(before[:-1], first)
+
+    def _holds_without_space(self, opening: str, before: str, after: str) -> bool:
+        """Chinese and Japanese have none, and text from the web often has none between its paragraphs."""
+        bare = before.rstrip(CLOSERS)
+        # Who said it, or a particle, follows a quotation.
+        if bare != before and (_PARTICLE.match(after) or (opening in "“「" and is_spaceless(after[0]))):
+            return False
+        if bare.endswith(("。", "！", "？", "｡", *_OWN_STOPS)):
+            return True
+        word, first = _last(bare), after.lstrip(_OPENERS)
+        if is_spaceless(bare[-2:]):
+            return not (self.has_own_stop or first[:1].isascii())
+        if _ADDRESS.search(word + after.split()[0]) or is_spaceless(first[:1]) or not first[:1].isalpha():
+            return False
+        shortened = bare.endswith(".") and not self._is_full_stop(bare[:-1], first)
+        return not (shortened or first[0].islower())
+
+    def _is_full_stop(self, before: str, following: str) -> bool:
+        word = _last(before)
+        earlier = folded(_last(before.removesuffix(word).rstrip()))
+        if not word.isascii() and (
+            self.has_own_stop or not (earlier or len(word) > _TITLE_LETTERS or word[-1] >= "가")
+        ):
+            return False
+        opens = self._opens(following)
+        if _NUMBER.fullmatch(word) and (self.ordinals or not earlier):
+            return opens and bool(earlier) and (earlier not in self.stop_words or not word.isdigit())
+        if word.isdigit():
+            return not (self.ordinals and following[:1].isdigit())
+        return opens or not self._looks_shortened(re.split(r"[.'’]-?", word)[-1], earlier, following)
+
+    def _opens(self, following: str) -> bool:
+        """A name or a noun follows an abbreviation, and "The" or "But" follows a sentence."""
+        word = _WORD.match(following)
+        return bool(word and word[0].istitle() and folded(word[0]) in self.stop_words and not _LABEL.match(following))
+
+    def _looks_shortened(self, word: str, earlier: str, following: str) -> bool:
+        """An initial, a title such as "Av.", "art." before a number, or "Mrd." where it is no unit of a number."""
+        if not word.isalpha() or "\u3040" <= word[0] <= "힣":
+            return False
+        if len(word) == 1 or (word.istitle() and len(word) <= _TITLE_LETTERS):
+            return True
+        if earlier[-1:].isdigit():
+            return False
+        labels = len(word) <= _SHORT_LETTERS and word.islower() and word not in self.stop_words
+        return bool(_SHORTENED.fullmatch(word) or (labels and _LABEL.match(following)))
+
+
+def _last(text: str) -> str:
+    found = _LAST.search(text)
+    return found[0] if found else ""

@@ -1,0 +1,78 @@
+"""Words in any script, by Unicode's classes of characters and ICU's dictionaries."""
+
+import re
+import unicodedata
+from collections.abc import Iterator
+from functools import cache
+from typing import Any
+
+SPACELESS = (
+    "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3005\u3040-\u30ff\u3400-\u9fff\uf900-\ufaff\uff66-\uff9f"
+    "\U00020000-\U000323af"
+)
+"""Thai, Lao, Burmese, Khmer, Japanese and Chinese, for a class of characters."""
+
+_HAS_SPACELESS = re.compile(f"[{SPACELESS}]")
+_ACCENT = re.compile("[\u0300-\u036f]")
+_CHUNK = re.compile(r"\S+")
+_HALF_CHARACTER = re.compile("[\ud800-\udfff]")
+# Hints to a typesetter, and the vowel marks of Hebrew and Arabic, which most writers leave out.
+_OPTIONAL = re.compile("[\xad\u200c-\u200f\u2060\ufeff\u0591-\u05bd\u05bf\u05c1\u05c2\u0640\u064b-\u0652\u0670]")
+
+
+def is_spaceless(text: str) -> bool:
+    """Whether any of it is in a script that has no spaces between words."""
+    return not text.isascii() and _HAS_SPACELESS.search(text) is not None
+
+
+def folded(text: str) -> str:
+    """In lower case, and the same however its accents, ligatures and wide letters are encoded."""
+    if text.isascii():
+        return text.lower()
+    text = unicodedata.normalize("NFKC", _OPTIONAL.sub("", text).replace("\u200b", " ")).lower()
+    # NFKC takes a vowel of Thai and of Lao apart, and ICU's dictionaries have it whole. "İ" leaves its dot behind.
+    return text.replace("\u0e4d\u0e32", "\u0e33").replace("\u0ecd\u0eb2", "\u0eb3").replace("i\u0307", "i")
+
+
+def without_accents(word: str) -> str:
+    return _ACCENT.sub("", unicodedata.normalize("NFD", word))
+
+
+def tokens_of(text: str) -> list[str]:
+    """Words, and each other mark alone. A vowel sign or an accent stays in its word."""
+    runs = _token().findall(text)
+    if not is_spaceless(text):
+        return runs
+    return [word for run in runs for word in (_dictionary_words(run) if is_spaceless(run) else (run,))]
+
+
+def word_ends(text: str) -> Iterator[int]:
+    """What a length counts: whatever stands between spaces, or a dictionary's words in a script that has none."""
+    for chunk in _CHUNK.finditer(text):
+        if not is_spaceless(chunk[0]):
+            yield chunk.end()
+            continue
+        end = chunk.start()
+        for piece in _dictionary_words(chunk[0]):
+            end += len(piece)
+            if any(map(str.isalnum, piece)):
+                yield end
+
+
+def encodable(text: str) -> str:
+    """Of the same length, for libraries that refuse half a character."""
+    return _HALF_CHARACTER.sub("\ufffd", text)
+
+
+def _dictionary_words(run: str) -> Iterator[str]:
+    from icu4py.breakers import WordBreaker
+
+    return iter(WordBreaker(encodable(run), "und"))
+
+
+@cache
+def _token() -> Any:
+    """`re` has no class for the marks that Hindi and Thai write their vowels with."""
+    import regex
+
+    return regex.compile(r"[\p{L}\p{N}][\p{L}\p{N}\p{M}]*|\S")

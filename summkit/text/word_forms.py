@@ -1,0 +1,47 @@
+"""Finding the forms that a word takes in a text."""
+
+from collections.abc import Iterator, Sequence
+
+from summkit.text.languages.base import TERM_LETTERS, Language
+from summkit.text.languages.letters import is_spaceless, without_accents
+from summkit.text.tokens import stem
+
+# A word of this many letters is also looked for inside others: "Kosten" in "Baukosten".
+_PART_OF_COMPOUND = 5
+_PART_WITHOUT_VOWELS = 3
+
+
+def forms_of(words: Sequence[str], among: Sequence[str], language: Language) -> Iterator[list[int]]:
+    """For each of `words`, the places of its forms `among` a text's distinct words."""
+    return _english_forms(words, among) if language.is_english else _foreign_forms(words, among, language)
+
+
+def _english_forms(words: Sequence[str], among: Sequence[str]) -> Iterator[list[int]]:
+    # Stemming is slow, and only words that begin alike could match, or those of another script.
+    alike: dict[str, list[int]] = {word[:2].lower(): [] for word in words} | {"": []}
+    for number, word in enumerate(among):
+        if (opening := word[:2] if word.isascii() else "") in alike:
+            alike[opening].append(number)
+    for word in map(str.lower, words):
+        yield [number for number in {*alike[word[:2]], *alike[""]} if _is_form_of(word, among[number])]
+
+
+def _is_form_of(word: str, other: str) -> bool:
+    if is_spaceless(other):
+        return word in other
+    if not word.isascii():
+        return other.startswith(word[:TERM_LETTERS])
+    return word[:2] == other[:2] and (stem(word) == stem(other) or word.removesuffix("s") == other.removesuffix("s"))
+
+
+def _foreign_forms(words: Sequence[str], among: Sequence[str], language: Language) -> Iterator[list[int]]:
+    """Stemmers miss irregular endings, so a word that has no form by its stem takes those that begin as it does."""
+    stems = list(map(language.stem, among))
+    for word in words:
+        root, has_case = language.stem(word), word != word.upper()
+        is_part = word.isalpha() and len(word) >= (_PART_OF_COMPOUND if has_case else _PART_WITHOUT_VOWELS)
+        found = [number for number, other in enumerate(among) if stems[number] == root or (is_part and word in other)]
+        if not found and is_part and len(word) >= _PART_OF_COMPOUND:
+            opening = without_accents(word[: max(len(word) - 2, _PART_OF_COMPOUND)])
+            found = [number for number, other in enumerate(among) if without_accents(other).startswith(opening)]
+        yield found
