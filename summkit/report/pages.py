@@ -7,6 +7,7 @@ from typing import Any
 import jinja2
 
 from summkit import console
+from summkit.text.languages.letters import direction
 
 
 def fill(template: str, **values: Any) -> Iterator[str]:
@@ -19,6 +20,7 @@ def fill(template: str, **values: Any) -> Iterator[str]:
         keep_trailing_newline=True,
         finalize=lambda value: _plain(value) if type(value) is str else value,
     )
+    environment.filters["direction"] = direction
     return environment.get_template(template).generate(**values)
 
 

@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections import Counter
 from collections.abc import Iterator
 from functools import cache
 from typing import Any
@@ -14,6 +15,7 @@ SPACELESS = (
 
 _HAS_SPACELESS = re.compile(f"[{SPACELESS}]")
 _ACCENT = re.compile("[\u0300-\u036f]")
+_SAMPLED = 5000
 _CHUNK = re.compile(r"\S+")
 _HALF_CHARACTER = re.compile("[\ud800-\udfff]")
 # Hints to a typesetter, and the vowel marks of Hebrew and Arabic, which most writers leave out.
@@ -57,6 +59,12 @@ def word_ends(text: str) -> Iterator[int]:
             end += len(piece)
             if any(map(str.isalnum, piece)):
                 yield end
+
+
+def direction(text: str) -> str:
+    """From the right if a third of its letters are. A browser goes by the first, which may be a foreign name's."""
+    kinds = Counter(map(unicodedata.bidirectional, text[:_SAMPLED]))
+    return "rtl" if 2 * (kinds["R"] + kinds["AL"]) > kinds["L"] else "ltr"
 
 
 def encodable(text: str) -> str:
