@@ -50,7 +50,7 @@ _NO_EFFECT = {"repetition_penalty": 1.0, "encoder_no_repeat_ngram_size": 0}
 class Checkpoint(Abstractor):
     """What MODEL is when it names a Hugging Face seq2seq checkpoint. The defaults are then the checkpoint's."""
 
-    honours = frozenset({"focus"})
+    honours = frozenset({"focus", "sources"})
 
     def __init__(
         self,

@@ -45,7 +45,7 @@ _SIDES = ("encoder_fusion", "decoder_fusion")
 class Abstractive(Abstractor, Steerable):
     """BART, PEGASUS or T5, with the whole document's topics mixed in after its encoder and after its decoder."""
 
-    honours = frozenset({"focus", "topic"})
+    honours = frozenset({"focus", "sources", "topic"})
     shares_denominator = True
     summarizes_in_fp32 = False
     part_options = ("extractor",)

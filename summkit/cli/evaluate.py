@@ -21,6 +21,8 @@ def evaluate(
     ratio: options.Ratio = None,
     focus: options.Focus = None,
     focus_field: options.FocusField = None,
+    together: Annotated[bool, typer.Option("--together", hidden=True)] = False,
+    sources_field: options.SourcesField = None,
     topic: options.Topic = None,
     by_topic: options.ByTopic = None,
     language: options.Language = None,
@@ -59,15 +61,22 @@ def evaluate(
     from summkit.workflows.evaluating import evaluated
     from summkit.workflows.predicting import Predictor
 
+    if together:
+        raise SummkitError("Each row has its own references. For rows with a list of documents, use --sources-field.")
     load_plugins(plugins or ())  # One may bring the language.
-    asking = Asking(focus, focus_field, topic, by_topic, language)
+    asking = Asking(focus, focus_field, topic, by_topic, language, sources_field=sources_field)
     length = asking.length(Length(sentences, words, ratio))
     scores = scorer(tokenizer, protocol, metrics, plugins, device, asking.request.language)(True)
     checking, overrides = Checking(verify, grounded, verifier), options.overrides(assignments)
     predict = Predictor(model, overrides, plugins, device, precision, workers, address, endpoint, checking)
     asking.check(predict.summarizer)
     source = options.source_options(
-        encoding, document_field=document_field, summary_field=summary_field, id_field=id_field, focus_field=focus_field
+        encoding,
+        document_field=document_field,
+        summary_field=summary_field,
+        id_field=id_field,
+        focus_field=focus_field,
+        sources_field=sources_field,
     )
     reader = open_source(data, source)
     split = choose_split(reader, split)

@@ -45,6 +45,9 @@ Words = Annotated[int | None, typer.Option(metavar="N", help="At most this many 
 Ratio = Annotated[float | None, typer.Option(metavar="R", help="At most this share of the document's words.")]
 Focus = Annotated[str | None, typer.Option(metavar="TEXT", help="A question or a subject for the summary to be about.")]
 FocusField = Annotated[str | None, typer.Option(metavar="COLUMN", help="The column that has each row's focus.")]
+SourcesField = Annotated[
+    str | None, typer.Option(metavar="COLUMN", help="The column that has each row's list of documents, for one digest.")
+]
 Topic = Annotated[int | None, typer.Option(metavar="N", help="Steer to this topic, as `summkit topics` numbers them.")]
 ByTopic = Annotated[int | None, typer.Option(metavar="K", help="A short summary for each of the K main topics.")]
 Language = Annotated[

@@ -14,6 +14,8 @@ from summkit.evaluation.scores import Scores
 from summkit.files import replacing
 from summkit.summarizer import Summary
 from summkit.summarizer.summary import topic_heading, verdict
+from summkit.text.document import Text
+from summkit.text.sources import Sources
 
 _COMPRESSED = (".gz", ".bz2", ".xz", ".zst")
 
@@ -52,14 +54,17 @@ def as_text(answers: Iterable[tuple[Example, Sequence[Summary]]], with_ids: bool
     for number, (example, summaries) in enumerate(answers):
         if with_ids:
             yield console.printable(f"{chr(10) if number else ''}== {example.id} ==\n")
-        texts = (f"{topic_heading(each)}\n{_lines(each)}" if by_topic else _lines(each) for each in summaries)
+        texts = (f"{topic_heading(each)}\n" * by_topic + _lines(each, example.document) for each in summaries)
         yield console.printable("\n".join(texts))
         for warning in dict.fromkeys(warning for summary in summaries for warning in summary.warnings):
             console.warn(f"{example.id}: {warning}" if with_ids else warning)
 
 
-def _lines(summary: Summary) -> str:
+def _lines(summary: Summary, text: Text) -> str:
     lines = summary.text.split("\n")
+    if isinstance(text, Sources) and summary.sentences:
+        names = (" ".join(text.name(each.source or 0).split()) for each in summary.sentences)
+        lines = [f"{line} [{name}]" for line, name in zip(lines, names, strict=True)]
     marks = [f"[{words}] " if (words := verdict(each)) else "" for each in summary.sentences] or [""]
     return "".join(f"{mark}{line}\n" for mark, line in zip(marks, lines, strict=True))
 

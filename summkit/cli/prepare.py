@@ -20,6 +20,7 @@ def prepare(
     summary_field: options.SummaryField = None,
     id_field: options.IdField = None,
     focus_field: options.FocusField = None,
+    sources_field: options.SourcesField = None,
     language: options.Language = None,
 ) -> None:
     """Fill the cache ahead of training."""
@@ -28,7 +29,12 @@ def prepare(
     from summkit.workflows.run import launch_preparation
 
     source = options.source_options(
-        encoding, document_field=document_field, summary_field=summary_field, id_field=id_field, focus_field=focus_field
+        encoding,
+        document_field=document_field,
+        summary_field=summary_field,
+        id_field=id_field,
+        focus_field=focus_field,
+        sources_field=sources_field,
     )
     overrides = options.overrides(
         assignments, source, device=device, precision=precision, start_from=start_from, language=language

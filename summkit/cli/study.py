@@ -30,6 +30,7 @@ def study(
     summary_field: options.SummaryField = None,
     id_field: options.IdField = None,
     focus_field: options.FocusField = None,
+    sources_field: options.SourcesField = None,
     language: options.Language = None,
 ) -> None:
     """Train experiments over several seeds, skipping what has finished, and compare them."""
@@ -39,7 +40,12 @@ def study(
 
     show = comparing.printer(table_format, as_json)
     source = options.source_options(
-        encoding, document_field=document_field, summary_field=summary_field, id_field=id_field, focus_field=focus_field
+        encoding,
+        document_field=document_field,
+        summary_field=summary_field,
+        id_field=id_field,
+        focus_field=focus_field,
+        sources_field=sources_field,
     )
     overrides = options.overrides(assignments, source, device=device, precision=precision, language=language)
     planned = Study(experiments, seeds, output.expanduser(), data, overrides, plugins or (), baseline)

@@ -42,6 +42,8 @@ def summarize(
     ratio: options.Ratio = None,
     focus: options.Focus = None,
     focus_field: options.FocusField = None,
+    together: Annotated[bool, typer.Option("--together", help="One digest of all the inputs.")] = False,
+    sources_field: options.SourcesField = None,
     topic: options.Topic = None,
     by_topic: options.ByTopic = None,
     language: options.Language = None,
@@ -83,7 +85,7 @@ def summarize(
     from summkit.workflows.resuming import journal_of
 
     load_plugins(plugins or ())  # One may bring the language.
-    asking = Asking(focus, focus_field, topic, by_topic, language)
+    asking = Asking(focus, focus_field, topic, by_topic, language, together, sources_field)
     length = asking.length(Length(sentences, words, ratio))
     suffix = output.suffix.lower() if output else ""
     format = format or _BY_SUFFIX.get(suffix)
@@ -95,13 +97,15 @@ def summarize(
     kept = output if format == Format.JSONL and output and writing.is_plain_file(output) else None
     if resume and not kept:
         raise SummkitError("--resume continues a file of rows, so it needs -o FILE.jsonl.")
-    source = options.source_options(encoding, document_field=document_field, id_field=id_field, focus_field=focus_field)
+    source = options.source_options(
+        encoding, document_field=document_field, id_field=id_field, focus_field=focus_field, sources_field=sources_field
+    )
     documents = Inputs(inputs or [], go_on=True, input_format=input_format, **source)
     checking, overrides = Checking(verify, grounded, verifier), options.overrides(assignments)
     predict = Predictor(model, overrides, plugins, device, precision, workers, address, endpoint, checking)
     predict.summarizer.require_no_references()
     asking.check(predict.summarizer)
-    asked = asking.asked(predict.summarizer, documents)
+    asked = asking.asked(predict.summarizer, [documents.together()] if together else documents)
 
     if kept:
         writing.check_output(kept, documents.paths)
@@ -120,5 +124,9 @@ def summarize(
 
             file.writelines(render(predict.summarizer, predict.name, asking.gathered(predict(asked, length))))
         else:
-            file.writelines(writing.as_text(asking.gathered(predict(asked, length)), documents.several, bool(by_topic)))
+            file.writelines(
+                writing.as_text(
+                    asking.gathered(predict(asked, length)), documents.several and not together, bool(by_topic)
+                )
+            )
     documents.check()

@@ -26,6 +26,7 @@ def train(
     summary_field: options.SummaryField = None,
     id_field: options.IdField = None,
     focus_field: options.FocusField = None,
+    sources_field: options.SourcesField = None,
     language: options.Language = None,
 ) -> None:
     """Train a summarizer, and score it beside Lead, the default method and the oracle."""
@@ -35,7 +36,12 @@ def train(
     from summkit.workflows.run import announce_here, check_hardware
 
     source = options.source_options(
-        encoding, document_field=document_field, summary_field=summary_field, id_field=id_field, focus_field=focus_field
+        encoding,
+        document_field=document_field,
+        summary_field=summary_field,
+        id_field=id_field,
+        focus_field=focus_field,
+        sources_field=sources_field,
     )
     overrides = options.overrides(
         assignments, source, device=device, precision=precision, start_from=start_from, language=language

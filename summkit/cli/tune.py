@@ -27,6 +27,7 @@ def tune(
     summary_field: options.SummaryField = None,
     id_field: options.IdField = None,
     focus_field: options.FocusField = None,
+    sources_field: options.SourcesField = None,
     language: options.Language = None,
 ) -> None:
     """Search an experiment's hyperparameters, and keep the best model."""
@@ -37,7 +38,12 @@ def tune(
     from summkit.workflows.search import Tuning
 
     source = options.source_options(
-        encoding, document_field=document_field, summary_field=summary_field, id_field=id_field, focus_field=focus_field
+        encoding,
+        document_field=document_field,
+        summary_field=summary_field,
+        id_field=id_field,
+        focus_field=focus_field,
+        sources_field=sources_field,
     )
     flags = {"device": device, "precision": precision, "start_from": start_from, "search.trials": trials}
     overrides = options.overrides(assignments, source, language=language, **flags)

@@ -39,7 +39,6 @@ from summkit.text.languages.english import ENGLISH
 CACHE_VERSION = 4
 
 SHARD_CHARACTERS = 8_000_000
-_MANIFEST = "corpus.json"
 _COMMIT = "commit.json"
 _LANGUAGE = "language.json"
 _TEACH = "To have a model write the summaries, add --teacher MODEL."
@@ -60,7 +59,7 @@ class Corpus:
     def __init__(self, folder: Path, map_function: Map = map) -> None:
         self.folder = folder
         self.map = map_function
-        manifest = read_json(folder / _MANIFEST)
+        manifest = read_json(folder / shard_files.MANIFEST)
         self.digest: str = manifest["digest"]
         """The `source_digest`."""
         self.rows: str = manifest.get("rows", "")
@@ -90,14 +89,14 @@ class Corpus:
         """Find the corpus in `cache`, or put it there. An interrupted call keeps its finished shards."""
         origin = source_digest(source, bool(teacher))
         folder = _folder(cache, origin, splitter, teacher, language)
-        if not (folder / _MANIFEST).exists():
+        if not (folder / shard_files.MANIFEST).exists():
             reader = open_reader(source, bool(teacher))
             reader._hub_commit()
             with _locked(folder):
-                if not (folder / _MANIFEST).exists():
+                if not (folder / shard_files.MANIFEST).exists():
                     about = {"format_version": CACHE_VERSION, "source": source.config(), "splitter": splitter.config()}
                     written = _write_text(reader, splitter, folder / "text", map_function, teacher, language)
-                    write_json(folder / _MANIFEST, about | {"digest": origin} | written)
+                    write_json(folder / shard_files.MANIFEST, about | {"digest": origin} | written)
         return cls(folder, map_function)
 
     @staticmethod
@@ -107,7 +106,7 @@ class Corpus:
 
     @classmethod
     def find(cls, folder: Path) -> "Corpus | None":
-        return cls(folder) if (folder / _MANIFEST).exists() else None
+        return cls(folder) if (folder / shard_files.MANIFEST).exists() else None
 
     def held_out_split(self, wanted: str) -> str:
         """`wanted`, or validation if there are no such documents."""
@@ -125,7 +124,7 @@ class Corpus:
         for documents in map(shard_files.StoredDocuments, self.shard_paths(split)):
             for index, number in zip(range(len(documents)), numbers, strict=False):
                 if rows is None or number in rows:
-                    yield documents[index]
+                    yield documents.whole(index)
 
     def derived(self, name: str, settings: Any, suffix: str, write: Callable[[Path], None]) -> Path:
         """A file computed from the corpus, such as word vectors. `write` must write it atomically."""

@@ -1,10 +1,13 @@
 """One row of a corpus."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
+from summkit.digests.pool import pool_of
 from summkit.text import Document, Language, Request, Splitter
 from summkit.text.document import Text, as_string, check_size
 from summkit.text.languages.choosing import Expectation
+from summkit.text.sources import Sources
 
 
 @dataclass(frozen=True)
@@ -18,7 +21,8 @@ class Example:
     """About how it was read. Its summary carries them."""
 
     def __post_init__(self) -> None:
-        check_size(self.document, f"Document {self.id}")
+        if not isinstance(self.document, Sources):
+            check_size(self.document, f"Document {self.id}")
         object.__setattr__(self, "references", tuple(text for text in self.references if text.strip()))
 
 
@@ -27,6 +31,13 @@ def characters(example: Example) -> int:
 
 
 def as_document(example: Example, splitter: Splitter, language: Language | Expectation) -> Document:
-    references = example.references or [""]
-    document = Document.split(example.document, splitter, references, request=example.request, language=language)
+    document = document_of(example.document, splitter, example.references or [""], example.request, language)
     return replace(document, warnings=[*example.warnings, *document.warnings]) if example.warnings else document
+
+
+def document_of(
+    text: Text, splitter: Splitter, references: Sequence[str], request: Request, language: Language | Expectation
+) -> Document:
+    if isinstance(text, Sources):
+        return pool_of(text, splitter, references, request, language)
+    return Document.split(text, splitter, references, request=request, language=language)

@@ -6,9 +6,11 @@ from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
 from summkit.data.example import Example
+from summkit.data.lists import listed_texts
 from summkit.errors import SummkitError
 from summkit.text import Request
 from summkit.text.document import Text, as_string, check_size
+from summkit.text.sources import Sources
 
 Role = Literal["document", "summary", "prediction", "id", "focus"]
 Records = Iterator[tuple[str, Any]]
@@ -19,6 +21,7 @@ _DOCUMENT_NAMES = (
 )
 _SUMMARY_NAMES = "abstract abstracttext highlights output reference references summaries target tgt tldr"
 _NO_SUMMARIES = " In training, --teacher MODEL can write the summaries."
+_NO_LIST = 'Its sources are one text, and no list such as ["first text", "second text"].'
 _NO_FOCUS = "Its focus is empty, so this is a general summary. Fill in a subject or a question."
 
 # For each role, groups of column names. The first group that matches must match exactly one column.
@@ -52,13 +55,26 @@ class Fields:
     optional: tuple[Role, ...] = ("id",)
     last_resort: Mapping[Role, str] = field(default_factory=dict)
     """Names to try for a role when none of its usual ones is there."""
+    holds_sources: bool = False
+    """Whether each cell of the document's column is a list of documents."""
+
+    def with_sources(self, column: str | None) -> "Fields":
+        """--sources-field, which takes the place of --document-field."""
+        if column is None:
+            return self
+        if self.document is not None:
+            raise SummkitError("Give only one of --document-field and --sources-field.")
+        if not column.strip():
+            raise SummkitError("--sources-field is empty. Name the column that has each row's list of documents.")
+        return replace(self, document=column, holds_sources=True)
 
     @property
     def names(self) -> list[str | None]:
         """For a reader's fingerprint. Format 1 stored its digest, so a later role counts only where it is named."""
         first = ("document", "summary", "id")
         later = {role: getattr(self, role) for role in _NAMES if role not in first}
-        return [*(getattr(self, role) for role in first), *(f"{role}={name}" for role, name in later.items() if name)]
+        named = [f"{role}={name}" for role, name in later.items() if name] + ["sources"] * self.holds_sources
+        return [*(getattr(self, role) for role in first), *named]
 
     def sparing_summaries(self) -> "Fields":
         return replace(self, required=("document",), optional=("summary", *self.optional))
@@ -90,7 +106,8 @@ class Fields:
                     problem = f"there is no column '{chosen}'" if chosen else f"no column looks like the {role}"
                 listed = ", ".join(repr(name[:40]) for name in columns[:30])
                 hint = _NO_SUMMARIES * (role == "summary" and not (names or chosen) and "document" in self.required)
-                raise SummkitError(f"{where}: {problem}. The columns are {listed}. Choose with --{role}-field.{hint}")
+                flag = "sources" if role == "document" and self.holds_sources else role
+                raise SummkitError(f"{where}: {problem}. The columns are {listed}. Choose with --{flag}-field.{hint}")
         return found
 
 
@@ -101,6 +118,7 @@ class Row:
     where: str
     number: int
     values: Mapping[Role, Any]
+    holds_sources: bool = False
 
     @property
     def id(self) -> str | int | None:
@@ -111,6 +129,24 @@ class Row:
 
     def text(self, role: Role) -> Text:
         value = self.values.get(role)
+        if role == "document" and self.holds_sources:
+            return self._sources(value)
+        return self._checked(value, role)
+
+    def _sources(self, value: Any) -> Sources:
+        texts = listed_texts(value)
+        if not all(isinstance(each, str | list | None) for each in texts):
+            raise SummkitError(
+                f"{self.where}: the sources must be a list of texts, not {str(value)[:60]}. "
+                "If that is the wrong column, choose another with --sources-field."
+            )
+        checked = [self._checked(each, "document") for each in texts]
+        try:
+            return Sources.of(checked)
+        except SummkitError as error:
+            raise SummkitError(f"{self.where}: {error}") from None
+
+    def _checked(self, value: Any, role: Role) -> Text:
         if value is None:
             return ""
         parts = value if isinstance(value, list) else [value]
@@ -130,8 +166,12 @@ class Row:
         """A `query` column that the user did not name may be for something else, so nothing in it is an error."""
         summary = self.text("summary")
         references = (summary,) if isinstance(summary, str) else tuple(summary)
-        check_size(document := self.text("document"), f"{self.where}: the document")
-        example = Example(str(self.number) if self.id is None else self.id, document, references)
+        document, warnings = self.text("document"), tuple[str, ...]()
+        if not isinstance(document, Sources):
+            check_size(document, f"{self.where}: the document")
+        elif document.texts == [self.values["document"]]:
+            warnings = (_NO_LIST,)
+        example = Example(str(self.number) if self.id is None else self.id, document, references, warnings=warnings)
         if "focus" not in self.values:
             return example
         try:
@@ -140,7 +180,7 @@ class Row:
             if named_focus:
                 raise
             return example
-        return replace(example, request=request, warnings=(_NO_FOCUS,) if named_focus and not request else ())
+        return replace(example, request=request, warnings=warnings + (_NO_FOCUS,) * (named_focus and not request))
 
     def _request(self) -> Request:
         value = self.values["focus"]

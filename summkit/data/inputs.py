@@ -15,7 +15,8 @@ from summkit.data.tables import TABLE_SUFFIXES, is_table, read_rows
 from summkit.documents.formats import DOCUMENT_SUFFIXES, read_document
 from summkit.documents.opening import STANDARD_INPUT, Piped, is_standard_input
 from summkit.errors import SummkitError
-from summkit.text.document import as_string
+from summkit.text.document import Text, as_string
+from summkit.text.sources import Sources
 
 _MOST_BROKEN_AT_START = 1000
 
@@ -35,6 +36,7 @@ class Inputs:
         go_on: bool = False,
         input_format: str | None = None,
         focus_field: str | None = None,
+        sources_field: str | None = None,
     ) -> None:
         if not paths and sys.stdin.isatty():
             raise SummkitError("There is nothing to summarize. Name a file, or pipe text in.")
@@ -45,11 +47,13 @@ class Inputs:
         self.several = len(files) > 1 or files[0] not in [*paths, STANDARD_INPUT]
         self.paths = _with_format(files, input_format) if input_format else files
         self.encoding = encoding
-        self.fields = Fields(document=document_field, id=id_field, required=("document",))
+        self.fields = Fields(document=document_field, id=id_field, required=("document",)).with_sources(sources_field)
         if focus_field is not None:
             self.fields = replace(self.fields, focus=focus_field, optional=("id", "focus"))
             for path in filterfalse(is_table, self.paths):
                 raise SummkitError(f"--focus-field names a table's column, but {path} is no table. Use --focus TEXT.")
+        for path in filterfalse(is_table, self.paths if sources_field else ()):
+            raise SummkitError(f"--sources-field names a table's column, but {path} is no table. Use --together.")
         self.several |= is_table(self.paths[0])
         self.go_on = go_on
         self.count = self.failed_files = self.failed_rows = 0
@@ -67,6 +71,17 @@ class Inputs:
                 self.failed_files += 1
         if not self.count:
             raise SummkitError("No file could be read.")
+
+    def together(self) -> Example:
+        """All of them as one set."""
+        names: list[str | int] = []
+
+        def texts() -> Iterator[Text]:
+            for example in self:
+                names.append(example.id)
+                yield example.document
+
+        return Example("digest", Sources.of(texts(), names))
 
     def check(self) -> None:
         """Raise if anything was passed over."""

@@ -1,8 +1,10 @@
 """A shard's two files in the cache: its rows, and its words with their counts."""
 
+import json
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from itertools import chain, groupby, islice
 from operator import itemgetter
 from pathlib import Path
@@ -11,16 +13,25 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
+from summkit.config.validation import resolve
 from summkit.data.arrow import ListColumn, list_column, map_columns, write_columns
 from summkit.data.batching import chunks
 from summkit.data.example import Example, as_document
 from summkit.data.identity import document_key, row_digest
 from summkit.data.shard import Sentences, Shard
 from summkit.data.spacing import Spaced
+from summkit.digests.arranging import condensed
+from summkit.digests.pool import Pool, pool_of
+from summkit.files import read_json
 from summkit.text import Document, Language, Request, Splitter
 from summkit.text.document import LIST_OF_TEXTS
 from summkit.text.languages.base import language_of
 from summkit.text.languages.english import ENGLISH
+from summkit.text.rule_splitter import SUMMARY_SPLITTER
+from summkit.text.sources import Sources
+
+MANIFEST = "corpus.json"
+"""Beside the folder of the shards."""
 
 
 def words_file(path: Path) -> Path:
@@ -29,7 +40,7 @@ def words_file(path: Path) -> Path:
 
 def write_shard(path: Path, examples: Sequence[Example], splitter: Splitter, language: Language) -> None:
     """Split and tokenize. The rows' file comes last, so that its presence means a finished shard."""
-    documents = [as_document(example, splitter, language) for example in examples]
+    documents = [_as_read(as_document(example, splitter, language), language) for example in examples]
     shard = Shard.tokenize(documents, language)
     sources = [source.tokens for source in shard.sources]
     in_documents = np.zeros(len(shard.words), dtype=np.int64)
@@ -51,6 +62,7 @@ def write_shard(path: Path, examples: Sequence[Example], splitter: Splitter, lan
         "document": pa.array([document.text for document in documents], pa.large_string()),
         "references": pa.array([document.references for document in documents], pa.list_(pa.string())),
         "focus": pa.array([example.request.focus for example in examples], pa.string()),
+        "sources": pa.array(list(map(_sources_of, examples)), pa.large_string()),
         "language": pa.array([language.code] * len(documents), pa.string()),
         "spans": list_column([np.fromiter(chain.from_iterable(document.spans), np.int32) for document in documents]),
         "tokens": list_column(sources),
@@ -64,10 +76,23 @@ def write_shard(path: Path, examples: Sequence[Example], splitter: Splitter, lan
     write_columns(path, rows)
 
 
+def _as_read(document: Document, language: Language) -> Document:
+    """Of several documents, a model learns from what it will be given when it summarizes."""
+    if not isinstance(document, Pool):
+        return document
+    best = Document.split(condensed(document).sentences, SUMMARY_SPLITTER, document.references, language=language)
+    return replace(best, request=document.request, warnings=())
+
+
+def _sources_of(example: Example) -> str | None:
+    return json.dumps(example.document.texts, ensure_ascii=False) if isinstance(example.document, Sources) else None
+
+
 class StoredDocuments(Sequence[Document]):
     """A shard's documents, whose text is read only when asked for."""
 
     def __init__(self, path: Path) -> None:
+        self.path = path
         self.columns = map_columns(path)
         self.spans = ListColumn(self.columns["spans"])
         self.language = language_of(self._cell("language", 0) or ENGLISH.code)
@@ -80,6 +105,18 @@ class StoredDocuments(Sequence[Document]):
         spans = [(start, end) for start, end in self.spans[row].reshape(-1, 2).tolist()]
         references, request = self._cell("references", row), Request(self._cell("focus", row))
         return Document(text, spans, references, request=request, language=self.language)
+
+    def whole(self, row: int) -> Document:
+        """As `evaluate` reads it: a row of several documents has them all."""
+        document = self[row]
+        if (texts := self._cell("sources", row)) is None:
+            return document
+        sources = Sources.of(json.loads(texts))
+        return pool_of(sources, self._splitter, document.references, document.request, self.language)
+
+    @cached_property
+    def _splitter(self) -> Splitter:
+        return resolve(Splitter, read_json(self.path.parents[1] / MANIFEST)["splitter"]).build()
 
     def _cell(self, column: str, row: int) -> Any:
         """The first release's entries, which are still opened for their texts, lack some columns."""
@@ -95,7 +132,7 @@ class Slice:
     with_queries: bool
 
     def documents(self) -> list[Document]:
-        documents = map(StoredDocuments(self.path).__getitem__, self.rows)
+        documents = map(StoredDocuments(self.path).whole, self.rows)
         return [each if self.with_queries else replace(each, request=Request()) for each in documents]
 
 
@@ -133,6 +170,7 @@ def shard_totals(path: Path) -> Counter[str]:
         tokens=len(columns["tokens"].values),
         words=int(columns["words"].to_numpy().sum()),
         lists_of_texts=int(columns["lists_of_texts"].to_numpy().sum()),
+        sets=columns.num_rows - columns["sources"].null_count,
         queries=queries.total(),
         other_queries=queries.total() - max(queries.values(), default=0),  # Than the commonest.
         summary_sentences=len(columns["summary_lengths"].values),

@@ -57,7 +57,7 @@ def rows_of(records: Records, fields: Fields, on_error: OnError = None) -> Itera
                 raise
             on_error(error)
         else:
-            yield Row(where, number, {role: record[name] for role, name in matched.items()})
+            yield Row(where, number, {role: record[name] for role, name in matched.items()}, fields.holds_sources)
 
 
 _FORMATS: dict[str, Callable[[Path, Fields, str], Records]] = {

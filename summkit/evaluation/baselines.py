@@ -10,6 +10,7 @@ import numpy as np
 
 from summkit.config import Spec
 from summkit.data.shard_files import Slice
+from summkit.digests.pool import Pool
 from summkit.evaluation.samples import Extremes, Positions
 from summkit.evaluation.scores import Scores
 from summkit.metrics.tokenizers import Tokenizer
@@ -104,5 +105,6 @@ class Comparison:
 
 def _lead_count(document: Document, words: int) -> int:
     """How many leading sentences come closest to `words` words."""
-    ends = np.cumsum(list(map(document.language._length, document.sentences[: words + 1])) or [0])
+    order = document.in_turn() if isinstance(document, Pool) else range(len(document.spans))
+    ends = np.cumsum(list(map(document._size, order[: words + 1])) or [0])
     return int(np.abs(ends - words).argmin()) + 1

@@ -13,6 +13,7 @@ from summkit.summarizer.base import WINDOW_CHARACTERS
 from summkit.summarizer.checking import Checking
 from summkit.summarizer.summary import Usage, total_usage
 from summkit.text.document import as_string
+from summkit.text.sources import Sources
 
 T = TypeVar("T")
 R = TypeVar("R")
@@ -59,4 +60,15 @@ def shared_out(
 
 
 def summary_row(example: Example, summary: Summary, with_document: bool) -> dict[str, Any]:
-    return summary.to_row(example.id) | ({"document": as_string(example.document)} if with_document else {})
+    row, text = summary.to_row(example.id), example.document
+    if isinstance(text, Sources) and text.names:
+        row["sources"] = list(text.names)
+    return row | (document_fields(example) if with_document else {})
+
+
+def document_fields(example: Example) -> dict[str, Any]:
+    """The text that the offsets count in."""
+    text = example.document
+    return (
+        {"documents": list(map(as_string, text.texts))} if isinstance(text, Sources) else {"document": as_string(text)}
+    )

@@ -3,6 +3,7 @@
 import heapq
 from typing import Any
 
+from summkit.digests.pool import Pool
 from summkit.summarizer import Summary
 from summkit.text import Document
 
@@ -18,7 +19,8 @@ class Positions:
 
     def add(self, document: Document, summary: Summary) -> None:
         for sentence in summary.sentences:
-            self.counts[PARTS * sentence.start // len(document.text)] += 1
+            own = document.member(sentence.source or 0).body if isinstance(document, Pool) else document
+            self.counts[PARTS * sentence.start // len(own.text)] += 1
 
     def extend(self, later: "Positions") -> None:
         self.counts = [ours + theirs for ours, theirs in zip(self.counts, later.counts, strict=True)]

@@ -51,7 +51,7 @@ _QUERY_SHARE = 0.1
 class NeuralExtractive(RankingSummarizer, Steerable):
     """Encodes sentences, then the document, mixes in its topics, and lets an extractor choose."""
 
-    honours = frozenset({"focus", "topic"})
+    honours = frozenset({"focus", "sources", "topic"})
     window = 512
 
     def __init__(

@@ -29,7 +29,7 @@ _SPARE = 2
 class Rewriter(Abstractive):
     """Learns to turn a source sentence into a reference sentence, and rewrites what its `extractor` picks."""
 
-    honours = frozenset({"focus"})
+    honours = frozenset({"focus", "sources"})
 
     def __init__(self, assets: Assets, *, labels: LcsMeasure = "recall", rerank: bool = True, **common: Any) -> None:
         super().__init__(assets, **common)

@@ -8,12 +8,14 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from summkit.config import NonNegative
+from summkit.digests.pool import Pool
+from summkit.digests.search import best_sentences
 from summkit.methods.emphasis import emphasis, titles
 from summkit.summarizer import Length, Summarizer
 from summkit.summarizer.method import Method
 from summkit.summarizer.narrowing import with_answer, without_unrelated
 from summkit.summarizer.passage import FULL_SHARE, PATIENCE, Passage
-from summkit.summarizer.ranking import DEFAULT_SENTENCES, Ranking
+from summkit.summarizer.ranking import DEFAULT_SENTENCES, Ranking, Settled
 from summkit.text import Document
 from summkit.text.body import Body
 from summkit.text.stop_words import SPOKEN_WORDS
@@ -61,7 +63,7 @@ _Gains = Callable[[np.ndarray], np.ndarray]
 class Coverage(Method):
     """Takes the sentences that best cover the words which a summary is likely to have, and favours early ones."""
 
-    honours = frozenset({"focus"})
+    honours = frozenset({"focus", "sources"})
 
     def __init__(self, *, position_weight: NonNegative = 1.0, **common: Any) -> None:
         super().__init__(**common)
@@ -75,6 +77,8 @@ class Coverage(Method):
         return with_answer(body if length.sentences else without_unrelated(body), length)
 
     def _rank(self, document: Document, length: Length) -> Ranking:
+        if isinstance(document, Pool) and len(document.members) > 1:
+            return _digest(document, length)
         body = document if isinstance(document, Body) else None
         table, budget = body.table if body else TermCounts.of(document), length._budget(document)
         tuning = _ENGLISH if document.language.is_english else _ELSEWHERE
@@ -121,6 +125,19 @@ class Coverage(Method):
         else:
             order = _best_sentences(document, room, budget is not None, alone, gains_after)
         return Ranking(order, (alone / (alone.max() or 1)).tolist())
+
+
+def _digest(pool: Pool, length: Length) -> Ranking:
+    budget = length._budget(pool)
+    choice = best_sentences(
+        pool, (length.sentences or DEFAULT_SENTENCES) if budget is None else budget, budget is not None
+    )
+    order = list(dict.fromkeys([*choice.picks, *np.argsort(-choice.scores, kind="stable").tolist()]))
+    return (
+        Settled(order, choice.scores.tolist(), len(choice.picks))
+        if choice.picks
+        else Ranking(order, choice.scores.tolist())
+    )
 
 
 def _best_sentences(document: Document, room: int, in_words: bool, gains: np.ndarray, after: _Gains) -> list[int]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from summkit.digests.pool import Pool
 from summkit.summarizer import Length, Summarizer
 from summkit.summarizer.method import Method
 from summkit.summarizer.ranking import Ranking
@@ -10,11 +11,11 @@ from summkit.text import Document
 
 @Summarizer.register("lead")
 class Lead(Method):
-    """The first sentences."""
+    """The first sentences; of several documents, the first of each in turn."""
 
-    honours = frozenset({"focus"})
+    honours = frozenset({"focus", "sources"})
     _is_baseline = True
 
     def rank(self, documents: Sequence[Document], length: Length) -> list[Ranking]:
-        orders = (range(len(document.spans)) for document in documents)
-        return [Ranking(order, [1 / (1 + index) for index in order]) for order in orders]
+        depths = (each.depths.tolist() if isinstance(each, Pool) else range(len(each.spans)) for each in documents)
+        return [Ranking(sorted(range(len(each)), key=each.__getitem__), [1 / (1 + n) for n in each]) for each in depths]

@@ -20,7 +20,7 @@ _TOLERANCE = 1e-8
 class LexRank(Method):
     """Continuous LexRank: PageRank over the cosines between the sentences' tf-idf vectors."""
 
-    honours = frozenset({"focus"})
+    honours = frozenset({"focus", "sources"})
 
     def __init__(self, *, damping: Annotated[float, Field(gt=0, lt=1)] = 0.85, **common: Any) -> None:
         super().__init__(**common)

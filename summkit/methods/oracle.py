@@ -19,7 +19,7 @@ from summkit.text import Document
 class Oracle(Method):
     """Greedily adds the sentence that most raises ROUGE-1 + ROUGE-2 against the first reference."""
 
-    honours = frozenset({"focus"})
+    honours = frozenset({"focus", "sources"})
     needs_references = True
     _is_baseline = True
 

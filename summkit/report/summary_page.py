@@ -1,22 +1,26 @@
 """A page that shows each summary beside its document."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import timedelta
-from itertools import accumulate, count
+from itertools import accumulate, compress, count
 from typing import Any
 
 from summkit.data.example import Example
+from summkit.digests.pool import Pool
 from summkit.report.pages import fill
 from summkit.summarizer import Sentence, Summarizer, Summary
-from summkit.summarizer.run_on import in_pieces
 from summkit.summarizer.summary import topic_heading, verdict
 from summkit.text import Document
 from summkit.text.blocks import Place, Role, Structured
 from summkit.text.body import Body, body_of
+from summkit.text.document import Text
+from summkit.text.pieces import in_pieces
+from summkit.text.sources import Sources
 
 _TOPICS_SHOWN = 5
 _TOPIC_WORDS = 6
+_SOURCES_SHOWN = 20
 
 
 @dataclass(frozen=True)
@@ -37,6 +41,16 @@ class Piece:
     """The page or the speaker, where either changes."""
 
 
+@dataclass(frozen=True)
+class Column:
+    """A document. One of several has a name, and a mark that sets its anchors apart."""
+
+    name: str
+    mark: str
+    document: Document
+    pieces: Iterator[Piece]
+
+
 def render(summarizer: Summarizer, name: str, answers: Iterable[tuple[Example, Sequence[Summary]]]) -> Iterator[str]:
     """The page in pieces, a document at a time."""
     topics = None
@@ -49,10 +63,7 @@ def render(summarizer: Summarizer, name: str, answers: Iterable[tuple[Example, S
 
 
 def _section(summarizer: Summarizer, example: Example, summaries: Sequence[Summary], topics: Any) -> dict[str, Any]:
-    document = summarizer._document(example)
-    body = body_of(document, summarizer._readable, with_headings=False)
-    if len(summaries[0].document_scores) > len(body.outline.roles if isinstance(body, Body) else body.spans):
-        body = body_of(in_pieces(document, summarizer.splitter), summarizer._readable, with_headings=False)
+    document, text = summarizer._document(example), example.document
     shown = []
     if topics and document.spans:
         words, (found,) = topics.top_words(_TOPIC_WORDS), topics.mixtures([example])
@@ -60,40 +71,68 @@ def _section(summarizer: Summarizer, example: Example, summaries: Sequence[Summa
     sentences = [sentence for summary in summaries for sentence in summary.sentences]
     # Each of several summaries scores the sentences in its own way.
     scores = summaries[0].document_scores if len(summaries) == 1 else ()
+    if isinstance(document, Pool) and isinstance(text, Sources):
+        columns = list(_sources(document, text, sentences, scores))
+    else:
+        body = _body(summarizer, document, len(summaries[0].document_scores))
+        columns = [Column("", "", body, _pieces(body, dict(enumerate(sentences, start=1)), scores, scores))]
     firsts = accumulate((len(summary.sentences) for summary in summaries), initial=1)
     return {
         "id": str(example.id),
         "focus": example.request.focus,
-        "summaries": [
-            (topic_heading(each), first, each.sentences) for each, first in zip(summaries, firsts, strict=False)
-        ],
+        "summaries": [(topic_heading(each), first, each) for each, first in zip(summaries, firsts, strict=False)],
         "warnings": list(dict.fromkeys(warning for summary in summaries for warning in summary.warnings)),
         "scored": len(scores) > 0,
-        "summary_words": sum(len(summary.text.split()) for summary in summaries),
-        "words": len(document.text.split()),
-        "pieces": _pieces(body, sentences, scores),
-        "places": list(map(_place, sentences)),
+        "summary_words": sum(document.language._length(summary.text) for summary in summaries),
+        "words": document.language._length(document.text),
+        "columns": columns,
+        "sources": len(text.texts) if isinstance(text, Sources) else 0,
+        "places": [_place(sentence, text) for sentence in sentences],
         "verdicts": list(map(verdict, sentences)),
         "topics": shown,
     }
 
 
-def _place(sentence: Sentence) -> str:
+def _body(summarizer: Summarizer, document: Document, scored: int) -> Document:
+    """With more scores than sentences, it ran on and was summarized in pieces."""
+    body = body_of(document, summarizer._readable, with_headings=False)
+    if scored > len(body.outline.roles if isinstance(body, Body) else body.spans):
+        return body_of(in_pieces(document, summarizer.splitter), summarizer._readable, with_headings=False)
+    return body
+
+
+def _sources(pool: Pool, sources: Sources, sentences: Sequence[Sentence], scores: Sequence[float]) -> Iterator[Column]:
+    """Those that the digest draws on come first. Of a large set, only those are shown."""
+    cited = dict.fromkeys(sentence.source or 0 for sentence in sentences)
+    others = sorted(each.place for each in pool.members) if len(pool.members) <= _SOURCES_SHOWN else []
+    extremes = min(scores, default=0), max(scores, default=0)
+    for place in cited | dict.fromkeys(others):
+        _, body, _, _, first = pool.member(place)
+        own = {number: each for number, each in enumerate(sentences, start=1) if each.source == place}
+        pieces = _pieces(body, own, scores[first : first + len(body.outline.roles)], extremes)
+        yield Column(sources.name(place), f"in{place}", body, pieces)
+
+
+def _place(sentence: Sentence, text: Text) -> str:
     time = None if sentence.start_time is None else str(timedelta(seconds=int(sentence.start_time)))
-    return ", ".join(filter(None, (f"page {sentence.page}" if sentence.page else None, sentence.speaker, time)))
+    source = text.name(sentence.source or 0) if isinstance(text, Sources) else None
+    return ", ".join(filter(None, (source, f"page {sentence.page}" if sentence.page else None, sentence.speaker, time)))
 
 
-def _pieces(body: Document, sentences: Sequence[Sentence], scores: Sequence[float]) -> Iterator[Piece]:
+def _pieces(
+    body: Document, sentences: Mapping[int, Sentence], scores: Sequence[float], scale: Sequence[float]
+) -> Iterator[Piece]:
+    """`sentences` are by their numbers in the summary. The shades run from the lowest of `scale` to its highest."""
     document, roles = body, dict[int, Role]()
     if isinstance(body, Body):
         document, roles = body.outline.document, dict(enumerate(body.outline.roles))
-        for index in body.origins:
+        for index in compress(body.origins, body.candidates):
             del roles[index]
     cited: dict[int, list[int]] = {}
-    for number, sentence in enumerate(sentences, start=1):
+    for number, sentence in sentences.items():
         cited.setdefault(sentence.start, []).append(number)
     text = document.text
-    lowest, highest = min(scores, default=0), max(scores, default=0)
+    lowest, highest = min(scale, default=0), max(scale, default=0)
     position, page, speaker = 0, 0, None
     for index, (start, end) in enumerate(document.spans):
         score = scores[index] if len(scores) and index not in roles else None

@@ -1,25 +1,29 @@
 """The interface of every summarizer."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import compress
 from typing import Any, overload
 
 from summkit.config import Component
 from summkit.data.batching import chunks
-from summkit.data.example import Example, as_document
+from summkit.data.example import Example, as_document, document_of
+from summkit.digests.pool import Pool
 from summkit.errors import SummkitError
+from summkit.summarizer.attribution import by_source
 from summkit.summarizer.checking import Checking
 from summkit.summarizer.following import Following
 from summkit.summarizer.length import Length, or_short
-from summkit.summarizer.run_on import in_pieces, run_on
+from summkit.summarizer.run_on import run_on
 from summkit.summarizer.summary import Summary, placed
 from summkit.text import Document, Request, Splitter
 from summkit.text.blocks import Structured
 from summkit.text.body import Body
 from summkit.text.document import Text
 from summkit.text.languages.choosing import Expectation
+from summkit.text.pieces import in_pieces
+from summkit.text.sources import Sources
 
 WINDOW_CHARACTERS = 2_000_000
 
@@ -75,6 +79,19 @@ class Summarizer(Following, Component, ABC):
         summaries = self.summarize_many([text], sentences=sentences, words=words, ratio=ratio, **asked)
         return next(summaries) if by_topic is None else list(summaries)
 
+    @overload
+    def summarize_together(self, texts: Iterable[Text], *, by_topic: None = None, **options: Any) -> Summary: ...
+
+    @overload
+    def summarize_together(self, texts: Iterable[Text], *, by_topic: int, **options: Any) -> list[Summary]: ...
+
+    def summarize_together(self, texts: Iterable[Text], **options: Any) -> Summary | list[Summary]:
+        """One digest of all the texts, with the options of `summarize`. Each sentence has its `source`."""
+        if isinstance(texts, str | Mapping) or not isinstance(texts, Iterable):
+            raise SummkitError("summarize_together takes a list of texts. For one, call summarize.")
+        self._check_sources()
+        return self.summarize(Sources.of(texts), **options)
+
     def summarize_many(
         self,
         texts: Iterable[Text],
@@ -96,7 +113,7 @@ class Summarizer(Following, Component, ABC):
         self.require_no_references()
         request = self._check_request(Request(focus, topic, language=language), by_topic)
         length = Length(sentences, words, ratio)
-        documents = (Document.split(text, self.splitter, request=request, language=self._expectation) for text in texts)
+        documents = (document_of(text, self.splitter, (), request, self._expectation) for text in texts)
         checking = Checking(verify, grounded, verifier)
         if by_topic is None:
             return checking.summaries(self, documents, length)
@@ -108,13 +125,19 @@ class Summarizer(Following, Component, ABC):
         for window in chunks(documents, lambda document: len(document.text), WINDOW_CHARACTERS, self.window):
             for request in {document.request for document in window}:
                 self._check_request(request)
+            if any(isinstance(document, Pool) for document in window):
+                self._check_sources()
             worded = [bool(document.spans) and any(map(str.isalnum, document.text)) for document in window]
             read = [
                 words or (self._reads_marks and bool(each.spans)) for each, words in zip(window, worded, strict=True)
             ]
             summaries = iter(self._summarize_bodies(list(compress(window, read)), length) if any(read) else ())
             for document, has_words, is_read in zip(window, worded, read, strict=True):
-                summary = self._of_ordinary_length(next(summaries), document, length) if is_read else Summary([])
+                summary = next(summaries) if is_read else Summary([])
+                if isinstance(document, Pool):
+                    summary = by_source(self._arranged(summary, document), document)
+                elif is_read:
+                    summary = self._of_ordinary_length(summary, document, length)
                 if document.request:
                     summary = self._with_request(summary, document.request)
                 if not document.language.is_english:
@@ -141,6 +164,10 @@ class Summarizer(Following, Component, ABC):
         warning = f"The text runs for {longest:,} characters without a sentence end, so pieces of it were chosen."
         (summary,) = self._summarize_bodies([pieces], length)
         return replace(summary, warnings=[warning, *summary.warnings])
+
+    def _arranged(self, digest: Summary, pool: Pool) -> Summary:
+        """What a model has written is in its order already."""
+        return digest
 
     def _document(self, example: Example) -> Document:
         return as_document(example, self.splitter, self._expectation)

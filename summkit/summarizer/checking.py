@@ -2,12 +2,12 @@
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
-from functools import partial
 from itertools import tee
 from typing import Any
 
 from summkit.errors import SummkitError
 from summkit.metrics.support import THRESHOLD, Support
+from summkit.summarizer.attribution import by_source, in_pool
 from summkit.summarizer.grounding import Grounding
 from summkit.summarizer.length import Length
 from summkit.summarizer.summary import Summary, is_extract
@@ -42,7 +42,10 @@ class Checking:
             Support(Document("", []), self.verifier, _device(summarizer)).load()
         documents, copies = tee(documents)
         summaries = summarizer.summarize_documents(documents, length)
-        return map(partial(self._checked, summarizer, length), summaries, copies)
+        pairs = zip(summaries, copies, strict=True)
+        return (
+            by_source(self._checked(summarizer, length, in_pool(summary, each), each), each) for summary, each in pairs
+        )
 
     def _checked(self, summarizer: Any, length: Length, summary: Summary, document: Document) -> Summary:
         support = Support(document, self.verifier, _device(summarizer))

@@ -1,11 +1,13 @@
 """Finding the passages that a question or a subject is about, with no model."""
 
+from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
 import numpy as np
 
+from summkit.digests.pool import Pool
 from summkit.text import Document
 from summkit.text.blocks import Structured
 from summkit.text.body import Body
@@ -127,8 +129,13 @@ def _sections(document: Document) -> list[tuple[int, int]]:
     if not isinstance(document, Body) or "heading" not in (roles := document.outline.roles):
         return []
     headings = [index for index, origin in enumerate(document.origins) if roles[origin] == "heading"]
-    sections = list(pairwise([*headings, len(document.spans)]))
-    return [] if headings == [0] else sections
+    ends = sorted({*headings, *_openings(document), len(document.spans)})
+    return [] if headings == [0] else [(each, ends[bisect_right(ends, each)]) for each in headings]
+
+
+def _openings(document: Document) -> list[int]:
+    """The first sentence of each of several documents."""
+    return [member.first for member in document.members] if isinstance(document, Pool) else [0]
 
 
 def _speakers(document: Document) -> dict[str, list[int]]:
@@ -143,11 +150,13 @@ def _speakers(document: Document) -> dict[str, list[int]]:
 
 def _places(document: Document, lengths: np.ndarray) -> np.ndarray:
     """Of each sentence's middle, in reaches."""
-    reach, text, spans = _REACH * max(lengths.sum(), 1) ** 0.5, document.text, document.spans
+    openings, text, spans = _openings(document), document.text, document.spans
+    reach = _REACH * max(lengths.sum() / len(openings), 1) ** 0.5
     gaps = np.zeros(len(lengths))
     gaps[1:] = [text.count("\n", end, start) > 1 for (_, end), (start, _) in pairwise(spans)]
     gaps *= _PARAGRAPH_GAP / reach
     gaps[[heading for heading, _ in _sections(document)]] = _SECTION_REACHES
+    gaps[openings[1:]] = _REACHES + 1
     return (lengths.cumsum() - lengths / 2) / reach + gaps.cumsum()
 
 

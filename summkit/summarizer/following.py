@@ -4,14 +4,18 @@ from dataclasses import replace
 from numbers import Integral
 from typing import Any, ClassVar
 
+from summkit.digests.arranging import CONDENSED_WORDS, condensed
+from summkit.digests.pool import Pool
 from summkit.errors import SummkitError
 from summkit.summarizer.focus import doubts, find_focus
 from summkit.summarizer.length import Length
-from summkit.summarizer.narrowing import passages_to_rank
+from summkit.summarizer.narrowing import passages_to_rank, with_answer
 from summkit.summarizer.summary import Summary
 from summkit.text import Document, Request
 from summkit.text.body import Body, body_of
 
+_CHOICE = 3
+_SENTENCE_WORDS = 25
 _NO_TOPICS = (
     "This summarizer has no topics. For a subject in your own words, use --focus TEXT. "
     "For a model with topics, run: summkit train steered --data YOUR_DATA"
@@ -22,7 +26,9 @@ class Following:
     """The part of every summarizer that decides what it reads. One with topics fills in the methods that refuse."""
 
     honours: ClassVar[frozenset[str]] = frozenset()
-    """The fields of a `Request` that it follows. Each class says so for itself, as it may read in its own way."""
+    """Of "focus", "topic" and "sources", those that it follows. Each class says so, as it may read in its own way."""
+    _reads_pools = False
+    """Whether it is given all the sentences of several documents, and not the best of them as one document."""
     _reads_headings = False
     """Whether a document's headings are among the sentences that it is given. They are never to be picked."""
     _readable = False
@@ -38,15 +44,20 @@ class Following:
         """What it reads of a document, and any doubt that the document has what was asked for."""
         request = document.request
         body = body_of(document, self._readable, self._reads_headings or bool(request))
-        if not (request and isinstance(body, Body)):
+        if not (isinstance(body, Pool) or (request and isinstance(body, Body))):
             return body, []
         body, warnings = (body, []) if request.topic is None else self._weighed_by_topic(body)
         if request.focus is not None:
             found = find_focus(body, request.focus)
             body = body.weighed(found.relevance()) if found.touched else body
             warnings += doubts(found, request.focus, "focus" in self._learned_requests)
+        if isinstance(body, Pool) and not self._reads_pools:
+            body, more = _best_of(body, length)
+            warnings += more
         if body.relevance is not None:
             return self._narrowed(body, length), warnings
+        if isinstance(document, Pool):
+            return body, warnings
         return body if self._reads_headings else body_of(document, self._readable, with_headings=False), warnings
 
     def _narrowed(self, body: Body, length: Length) -> Body:
@@ -65,6 +76,13 @@ class Following:
             )
         return request
 
+    def _check_sources(self) -> None:
+        if "sources" not in self.honours:
+            raise SummkitError(
+                f"{type(self).__name__} can't summarize several documents together. Use a built-in summarizer, or, if "
+                'it reads only a document\'s sentences, give its class honours = {"sources"}.'
+            )
+
     def _topic_requests(self, document: Document, count: int) -> list[Request]:
         """One for each of its main topics, the largest first."""
         raise SummkitError(_NO_TOPICS)
@@ -78,6 +96,16 @@ class Following:
 
     def _with_request(self, summary: Summary, request: Request) -> Summary:
         return replace(summary, focus=request.focus, topic=None if request.topic is None else int(request.topic))
+
+
+def _best_of(pool: Pool, length: Length) -> tuple[Body, list[str]]:
+    """Enough of it to leave the summarizer a choice, and a warning if there was more."""
+    words = max(CONDENSED_WORDS, _CHOICE * (length._budget(pool) or _SENTENCE_WORDS * (length.sentences or 1)))
+    body = condensed(pool if pool.relevance is None else with_answer(pool, length), words)
+    if pool.table.lengths[list(pool.candidates)].sum() <= words:
+        return body, []
+    read = f"{len(body.spans):,} of the {sum(pool.candidates):,} sentences"
+    return body, [f"The model was given {read}: those that the documents agree on most."]
 
 
 def _check_topics(topic: int | None, by_topic: int | None, count: int) -> None:

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import cache, cached_property
+from itertools import islice
 
 from summkit.metrics.support import THRESHOLD, Support
 from summkit.summarizer.length import Length
@@ -103,7 +104,10 @@ class Grounding:
                 return alike * _IF_NOT_WHOLE
             return alike if body.needs(index) is None else alike * _IF_IT_LEANS
 
-        return sorted(self._evidence.ranked(claim)[:_SOURCES_COMPARED], key=merit, reverse=True)
+        ranked = (
+            index for index in self._evidence.ranked(claim) if not isinstance(body, Body) or body.candidates[index]
+        )
+        return sorted(islice(ranked, _SOURCES_COMPARED), key=merit, reverse=True)
 
     def _own(self, index: int) -> Sentence:
         return Sentence(self._body.sentences[index], *self._body.spans[index], 1.0, support=1.0, replacement="extract")

@@ -13,7 +13,7 @@ DEFAULT_METHOD = "coverage"
 class Method(RankingSummarizer):
     """It must go on choosing as each earlier `version` did, because archives and runs name one."""
 
-    _reads_marks = True
+    _reads_marks = _reads_pools = True
     _is_baseline = False
     """A baseline takes plain text as it is, so that its scores compare with anyone's."""
 

@@ -1,6 +1,7 @@
 """Narrowing a document to the passages that a request chose."""
 
 from collections.abc import Callable, Sequence
+from typing import TypeVar
 
 import numpy as np
 
@@ -8,6 +9,8 @@ from summkit.summarizer.length import Length
 from summkit.summarizer.passage import PATIENCE
 from summkit.text.body import LONGEST_CHAIN, Body
 from summkit.text.wholeness import Grade
+
+B = TypeVar("B", bound=Body)
 
 _RELEVANT = 0.5
 """The share of the best sentence's relevance from which a sentence is on the subject."""
@@ -27,7 +30,7 @@ def passages_to_rank(body: Body, length: Length) -> Body:
     return passages(without_unrelated(body), budget, _CHOICE * budget, body.language._length)
 
 
-def with_answer(body: Body, length: Length) -> Body:
+def with_answer(body: B, length: Length) -> B:
     """Name a sentence that must be picked: one that stands out, or the best if all on the subject lean or are long."""
     relevance, order = _ranked(body, _ANSWERS)
     usable = [n for n in order if relevance[n] >= _RELEVANT * relevance[order[0]] and body.grade(n) != Grade.BROKEN]

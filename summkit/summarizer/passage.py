@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from itertools import accumulate
 
+from summkit.digests.pool import Pool
 from summkit.text.blocks import Structured
 from summkit.text.body import Body
 from summkit.text.leaning import ANY
@@ -75,7 +76,7 @@ class Passage:
 def choose(body: Body, order: Sequence[int], count: int, budget: int | None, exact: bool) -> list[int]:
     """The best of `order`: `count` sentences, or else `budget` words. None, if nothing but halves would fit.
 
-    Only to reach an `exact` count does it take phrases and repeats.
+    Only to reach an `exact` count does it take phrases, and repeats unless it is a digest.
     """
     passage = Passage(body, count if budget is None else budget, budget is not None)
     order = [index for index in order if body.candidates[index]]
@@ -95,7 +96,8 @@ def choose(body: Body, order: Sequence[int], count: int, budget: int | None, exa
                 break
     if budget is not None and passage.room < budget / 2 and not roomy:
         return passage.picks
-    for index in _last_resorts(passage, order, exact or (roomy and not isinstance(body.text, Structured)), exact):
+    phrases = exact or (roomy and not isinstance(body.text, Structured))
+    for index in _last_resorts(passage, order, phrases, exact and not isinstance(body, Pool)):
         if passage.cost(index) <= passage.room:
             passage.add([index])
         if passage.room <= spare:

@@ -4,7 +4,9 @@ from abc import abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
+from summkit.digests.pool import Pool
 from summkit.summarizer import Length, Sentence, Summarizer, Summary
+from summkit.summarizer.attribution import in_reading_order
 from summkit.summarizer.passage import FULL_SHARE, choose
 from summkit.text import Document
 from summkit.text.body import Body
@@ -23,6 +25,10 @@ class Ranking:
     warnings: Sequence[str] = ()
 
 
+class Settled(Ranking):
+    """One whose first `count` sentences were chosen for the length already."""
+
+
 class RankingSummarizer(Summarizer):
     """A summarizer that ranks sentences, and leaves the length to the rules that all of them share."""
 
@@ -33,6 +39,9 @@ class RankingSummarizer(Summarizer):
 
     def read_everything(self) -> None:
         """Lift any limit on how much of a document is ranked."""
+
+    def _arranged(self, digest: Summary, pool: Pool) -> Summary:
+        return in_reading_order(digest, pool)
 
     def summarize_batch(self, documents: Sequence[Document], length: Length) -> list[Summary]:
         rankings = self.rank(documents, length)
@@ -49,7 +58,8 @@ def extract(document: Document, ranking: Ranking, length: Length, source: Docume
     if isinstance(document, Body):
         if length.words and document.answer is not None and document._size(document.answer) > length.words:
             return _cut(document, document.answer, ranking, length.words, "sentence on the subject")
-        chosen = choose(document, ranking.order, count, budget, exact=bool(length.sentences))
+        chosen = list(ranking.order[: ranking.count]) if isinstance(ranking, Settled) else []
+        chosen = chosen or choose(document, ranking.order, count, budget, exact=bool(length.sentences))
         if document.answer is not None and document.answer not in chosen:  # A ratio gives a whole sentence.
             chosen = [document.answer]
         if not chosen:

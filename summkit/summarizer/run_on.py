@@ -1,17 +1,9 @@
-"""Text that runs on without a sentence end, such as a raw transcript."""
-
-import re
-from dataclasses import replace
+"""Noticing that a summary has taken text that runs on without a sentence end."""
 
 from summkit.summarizer.length import Length
 from summkit.summarizer.summary import Summary
-from summkit.text import Document, Span, Splitter
-
-# In characters. Patents have real sentences of some thousands, so a long one is also judged by the text around it.
-_LONG = 1200
-_LONG_ON_AVERAGE = 600
-_ENDLESS = 6000
-_PIECE = re.compile(r"\S.{0,179}(?<=\S)(?!\S)|\S{1,180}", re.DOTALL)
+from summkit.text import Document
+from summkit.text.pieces import runs_on
 
 
 def run_on(summary: Summary, document: Document, length: Length) -> int:
@@ -23,19 +15,5 @@ def run_on(summary: Summary, document: Document, length: Length) -> int:
     if length.words:
         starts = {sentence.start for sentence in summary.sentences}
         sizes = [end - start for start, end in document.spans if start in starts] if document.request else []
-    longest, size = max(sizes, default=0), len(document.text)
-    runs = longest > _LONG and (longest > min(_ENDLESS, size / 2) or size > _LONG_ON_AVERAGE * len(document.spans))
-    return longest * runs
-
-
-def in_pieces(document: Document, splitter: Splitter) -> Document:
-    """Each long sentence becomes pieces of about 30 words. A list's item of ordinary sentences stays whole."""
-    spans: list[Span] = []
-    for start, end in document.spans:
-        if end - start > _LONG and any(
-            b - a > _LONG for a, b in document.language._spans(document.text[start:end], splitter)
-        ):
-            spans += (piece.span() for piece in _PIECE.finditer(document.text, start, end))
-        else:
-            spans.append((start, end))
-    return replace(document, spans=spans)
+    longest = max(sizes, default=0)
+    return longest * runs_on(document, longest)

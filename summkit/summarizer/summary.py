@@ -35,6 +35,8 @@ class Sentence:
     """If it was verified: from 0 to 1, and the document supports it from 0.5."""
     replacement: Literal["candidate", "extract"] | None = None
     """What it is, if grounding put it in the place of an unsupported sentence."""
+    source: int | None = None
+    """In a summary of several documents: its document's place among them, from 0. The offsets count in that one."""
 
 
 @dataclass(frozen=True)

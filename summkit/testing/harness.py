@@ -12,7 +12,7 @@ from summkit.config import Spec
 from summkit.config.overrides import Overrides
 from summkit.config.validation import resolve
 from summkit.extractive.extractor import Extractor, Policy
-from summkit.summarizer import Summary
+from summkit.summarizer import Summarizer, Summary
 from summkit.summarizer.archive import Archive
 from summkit.summarizer.loading import load_summarizer
 from summkit.testing.backbones import write_tiny_backbone
@@ -124,6 +124,8 @@ def check_model(overrides: Overrides | None = None, backbone: str | None = None)
         if any(summary.sentences or not summary.warnings for summary in batched[-len(_WORDLESS_TEXTS) :]):
             raise AssertionError("A document without words must give an empty summary and a warning.")
         _check_same(batched, [setup.model.summarize(text) for text in texts], "in a batch and alone")
+        if "sources" in setup.model.honours:
+            _check_digest(setup.model, texts[:3])
         _check_batched_loss(setup)
         shutil.rmtree(folder / "backbone", ignore_errors=True)
         loaded = load_summarizer((folder / "run" / "model").rename(folder / "moved"), device="cpu", precision="fp32")
@@ -148,6 +150,13 @@ def _check_gradients(setup: Setup) -> None:
     setup.model.load_state_dict(buffers, strict=False)  # These passes must not move running statistics.
     if missed := sorted(expected.keys() - reached):
         raise AssertionError(f"No stage gives a gradient to: {', '.join(missed)}.")
+
+
+def _check_digest(model: Summarizer, texts: list[str]) -> None:
+    digest = model.summarize_together(texts)
+    _check_same([digest], [model.summarize_together(texts[::-1])], "with the order of their sources")
+    if not all(each.source is not None and texts[each.source][each.start : each.end] for each in digest.sentences):
+        raise AssertionError(f"A digest's sentences must point into their sources: {digest.sentences}.")
 
 
 def _check_batched_loss(setup: Setup) -> None:

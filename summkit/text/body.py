@@ -6,6 +6,7 @@ from copy import copy
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import pairwise
+from typing import Self
 
 import numpy as np
 
@@ -135,10 +136,10 @@ class Body(Document):
         grades = self._grades | dict.fromkeys(barred, Grade.BROKEN)
         return self._but(candidates=candidates, _grades=grades, _standing={}, _opening=self._opening)
 
-    def answered_by(self, index: int) -> "Body":
+    def answered_by(self, index: int) -> Self:
         return self._but(answer=index)
 
-    def _but(self, **changes: object) -> "Body":
+    def _but(self, **changes: object) -> Self:
         """Unlike `replace`, this keeps what is known of it so far."""
         body = copy(self)
         vars(body).update(changes)

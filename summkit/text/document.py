@@ -14,7 +14,7 @@ from summkit.text.splitter import Span, Splitter, trimmed
 MAX_CHARACTERS = 10_000_000
 LIST_OF_TEXTS = (
     "The document is a list, so each item counts as one sentence, but these are whole articles or paragraphs. "
-    "Join them into one text, or give each a row of its own."
+    "For one digest of them, name the column with --sources-field, or call summarize_together. Or else join them."
 )
 
 _SAMPLED_ITEMS = 20
@@ -50,8 +50,7 @@ class Document:
         language: Language | Expectation = ENGLISH,
     ) -> "Document":
         """In the language that the request names, if it names one."""
-        if not isinstance(text, Sequence) or not (isinstance(text, str) or all(isinstance(s, str) for s in text)):
-            raise SummkitError(f"A document is text or a list of sentences, not {text!r:.60}.")
+        check_type(text)
         check_size(text, "The document")
         joined, warnings = as_string(text), list[str]()
         if request.language and isinstance(language, Language):
@@ -82,6 +81,11 @@ def _holds_texts(items: Sequence[str], splitter: Splitter, language: Language) -
 def as_string(text: Text) -> str:
     """The text that character offsets refer to."""
     return text if isinstance(text, str) else "\n".join(text)
+
+
+def check_type(text: Text) -> None:
+    if not isinstance(text, Sequence) or not (isinstance(text, str) or all(isinstance(each, str) for each in text)):
+        raise SummkitError(f"A document is text or a list of sentences, not {text!r:.60}.")
 
 
 def check_size(text: Text, what: str) -> None:

@@ -54,6 +54,8 @@ class Setup:
             stored["topics"] = Archive(require_archive(experiment.topics_from)).vocabularies()["topics"]
         torch.manual_seed(experiment.seed)
         model = experiment.model.build(Assets(stored, corpus, folder))
+        if corpus.totals["train"].get("sets") and model.writes_summaries:
+            model._check_sources()
         stages = {name: stage.build(model) for name, stage in experiment.stages.items()}
         return cls(experiment, corpus, model, stages)
 

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from itertools import filterfalse
 
+from summkit.digests.arranging import CONDENSED_WORDS
 from summkit.evaluation import cautions
 from summkit.summarizer.archive import Archive
 from summkit.summarizer.locations import require_archive
@@ -37,6 +38,11 @@ def omissions(setup: Setup) -> Iterator[str]:
             rows = f"{totals['taught']:,} of the {totals['documents']:,}"
             yield f"The teacher {teacher} wrote {rows} {split} summaries{scored}."
     train = setup.corpus.totals["train"]
+    if sets := train.get("sets"):
+        yield (
+            f"{sets:,} training rows have several documents. Of each, the model reads the sentences that they agree on "
+            f"most, up to {CONDENSED_WORDS:,} words."
+        )
     if "focus" in setup.model._learned_requests:
         rows = f"{train['queries']:,} of {train['documents']:,} training rows"
         yield f"The model learns to follow a focus from the queries of {rows}."

@@ -25,7 +25,13 @@ class Asking:
         topic: int | None = None,
         by_topic: int | None = None,
         language: str | None = None,
+        together: bool = False,
+        sources_field: str | None = None,
     ) -> None:
+        if together and sources_field is not None:
+            raise SummkitError("Give only one of --together, for all inputs, and --sources-field, for each row's list.")
+        if together and focus_field is not None:
+            raise SummkitError("--together makes one digest, which has one focus. Give it with --focus TEXT.")
         if focus is not None and focus_field is not None:
             raise SummkitError("Give only one of --focus and --focus-field.")
         if focus_field is not None and not focus_field.strip():
@@ -33,17 +39,22 @@ class Asking:
         self.request = Request(focus, topic, language=language)
         self.focus_field = focus_field
         self.by_topic = by_topic
+        self.together = together
+        self.sources_field = sources_field
 
     @property
     def settings(self) -> dict[str, Any]:
         """Those that are given."""
         others = {"focus_field": self.focus_field, "by_topic": self.by_topic, "language": self.request.language}
+        others["sources_field"] = self.sources_field
         return self.request._given | {name: value for name, value in others.items() if value is not None}
 
     def check(self, summarizer: Summarizer) -> None:
         """Refuse what the summarizer can't follow, before any row is read."""
         request = replace(self.request, focus="any") if self.focus_field else self.request
         summarizer._check_request(request, self.by_topic)
+        if self.together or self.sources_field:
+            summarizer._check_sources()
         if "focus" in summarizer._learned_requests and request.focus is None:
             console.note("This model was trained on queries. Give it one with --focus or --focus-field.")
 

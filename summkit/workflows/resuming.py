@@ -12,7 +12,7 @@ from summkit import console
 from summkit.data.example import Example
 from summkit.data.identity import digest
 from summkit.errors import SummkitError
-from summkit.evaluation.predict import summary_row
+from summkit.evaluation.predict import document_fields, summary_row
 from summkit.files import check_format_version, parse_json
 from summkit.metrics.support import THRESHOLD
 from summkit.summarizer import Length, Sentence
@@ -22,6 +22,7 @@ from summkit.text import Request
 from summkit.text.document import as_string
 from summkit.text.languages.base import language_of
 from summkit.text.languages.english import ENGLISH
+from summkit.text.sources import Sources
 from summkit.workflows.predicting import Predictor
 
 FORMAT_VERSION = 1
@@ -79,7 +80,8 @@ class Journal:
 
         def key(example: Example) -> str:
             asked = [repr(example.request)] if example.request != Request() else []
-            return digest(job, example.id, example.document, *asked)
+            text = example.document
+            return digest(job, example.id, [text.texts, text.names] if isinstance(text, Sources) else text, *asked)
 
         earlier = _Earlier(self.output, predictor, length, with_document, head, key)
 
@@ -178,21 +180,27 @@ class _Earlier:
         if self.key:
             return place if row.get("key") == self.key(example) else None
         try:
-            spans = [(each["text"], text[each["start"] : each["end"]]) for each in row["sentences"]]
+            spans = [(each["text"], _source(example, each)[each["start"] : each["end"]]) for each in row["sentences"]]
             language = language_of(row.get("language", ENGLISH.code))
             words, budget = language._length(row["summary"]), self.length.word_budget(text, language)
             alike = all(self._checked_alike(each) for each in row["sentences"])
-        except (AttributeError, KeyError, TypeError):
+        except (AttributeError, LookupError, TypeError):
             return None
         changed = self.extracts and any(ours != theirs for ours, theirs in spans)
         too_long = len(spans) > (self.length.sentences or len(spans)) or (budget is not None and words > budget)
-        whole = spans and row.get("document") == (text if self.with_document else None)
+        stored = {key: row[key] for key in ("document", "documents") if key in row}
+        whole = spans and stored == (document_fields(example) if self.with_document else {})
         return place if whole and alike and not (changed or too_long) else None
 
     def _checked_alike(self, sentence: Row) -> bool:
         if ("support" in sentence) != bool(self.checking):
             return False
         return sentence["support"] >= THRESHOLD if self.checking.grounded else "replacement" not in sentence
+
+
+def _source(example: Example, sentence: Row) -> str:
+    text = example.document
+    return as_string(text.texts[sentence["source"]] if isinstance(text, Sources) else text)
 
 
 def _same_support(sentence: Sentence, stored: Row) -> bool:

@@ -11,8 +11,8 @@ from hypothesis import strategies as st
 import summkit
 from summkit.summarizer import Length
 from summkit.summarizer.method import Method
-from summkit.summarizer.run_on import in_pieces
 from summkit.text import Document
+from summkit.text.pieces import in_pieces
 from tests.helpers import DOC, SENTENCES
 
 

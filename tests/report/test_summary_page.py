@@ -50,7 +50,7 @@ def test_topics_are_the_documents_own(cli, trained, planted):
     printed = parse_rows(cli("topics", trained.folder, "--document", "one.txt", "--json").out.replace("\n", ""))[0]
     number, share = max(enumerate(printed["mixtures"][0]["mixture"]), key=lambda pair: pair[1])
     words = ", ".join(printed["topics"][number][:6])
-    assert topics.split("<tr>")[1].startswith(f"<td>{share:.0%}</td><td>Topic {number}: {words}</td>")
+    assert topics.split("<tr>")[1].startswith(f"<td>{share:.0%}</td><td>Topic {number}: <bdi>{words}</bdi></td>")
 
 
 def test_an_abstract_links_to_its_support(cli):

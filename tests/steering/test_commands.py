@@ -80,7 +80,7 @@ def test_every_format_heads_each_summary_with_its_topic(cli, steered):
 
 def test_the_page_shows_a_focus_as_text(cli):
     page = html.fromstring(cli("summarize", "--focus", MARKUP, "--format", "html", stdin=REPORT.encode()).out)
-    assert page.xpath("//h2/text()") == [f"Focus: {MARKUP}"] and not page.xpath("//script | //img")
+    assert page.xpath("string(//h2)") == f"Focus: {MARKUP}" and not page.xpath("//script | //img")
 
 
 def test_evaluate_scores_a_documents_topics_together(cli, steered):

@@ -33,7 +33,7 @@ _PLAIN_FAMILIES = ("llama", "mistral", "qwen2", "qwen3")
 class LocalChat(Chat):
     """What MODEL is when it names a Hugging Face checkpoint with a chat template. It decodes greedily."""
 
-    honours = frozenset({"focus"})
+    honours = frozenset({"focus", "sources"})
     window = 16
 
     def __init__(

@@ -36,7 +36,7 @@ _SMALLEST_CONTEXT = 256
 class ServerChat(Chat):
     """What MODEL is when it is chat:NAME. The server's URL is no option, so that no stored file can name one."""
 
-    honours = frozenset({"focus"})
+    honours = frozenset({"focus", "sources"})
     _is_remote = True
 
     def __init__(

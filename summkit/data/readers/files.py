@@ -44,6 +44,7 @@ class FilesReader(Reader):
         summary_field: str | None = None,
         id_field: str | None = None,
         focus_field: str | None = None,
+        sources_field: str | None = None,
         encoding: Encoding = "utf-8",
         validation_share: Annotated[float, Field(gt=0, lt=1)] = 0.1,
         split_seed: int = 0,
@@ -51,7 +52,8 @@ class FilesReader(Reader):
     ) -> None:
         super().__init__(**common)
         self.path = path
-        self.fields = Fields(document_field, summary_field, id_field, focus=focus_field, optional=("id", "focus"))
+        fields = Fields(document_field, summary_field, id_field, focus=focus_field, optional=("id", "focus"))
+        self.fields = fields.with_sources(sources_field)
         self.encoding = encoding
         self.tables = _find_splits(path) if path and path.is_dir() else {}
         if path and not path.is_dir():

@@ -37,6 +37,7 @@ class HubReader(Reader):
         summary_field: str | None = None,
         id_field: str | None = None,
         focus_field: str | None = None,
+        sources_field: str | None = None,
         **common: Any,
     ) -> None:
         super().__init__(**common)
@@ -44,7 +45,8 @@ class HubReader(Reader):
         self.config = config
         self.revision = revision
         self.hub_splits = dict(zip(SPLITS, (train, validation, test), strict=True))
-        self.fields = Fields(document_field, summary_field, id_field, focus=focus_field, optional=("id", "focus"))
+        fields = Fields(document_field, summary_field, id_field, focus=focus_field, optional=("id", "focus"))
+        self.fields = fields.with_sources(sources_field)
 
     def splits(self) -> list[str]:
         return [split for split, name in self.hub_splits.items() if name]
