@@ -13,6 +13,7 @@ from lxml import etree
 from summkit.documents.styles import is_layout_cell
 from summkit.documents.superscripts import raised
 from summkit.text.blocks import Role, any_of, matched_role
+from summkit.text.languages.letters import without_wraps
 
 # Past either, trafilatura takes only some of the steps of such a staircase for the article.
 _DEEPEST, _MOST_STEPS = 200, 25
@@ -164,7 +165,7 @@ class _Reader:
             size = sum(len(piece.strip()) for piece in each.pieces)
             for text in _BLANK_LINE.split("".join(each.pieces)):
                 if not each.element.preformatted:
-                    text = "\n".join(" ".join(line.split()) for line in text.split(_LINE_END))
+                    text = "\n".join(" ".join(without_wraps(line).split()) for line in text.split(_LINE_END))
                 if text := text.strip():
                     linked = each.linked > 0.8 * size
                     yield PageBlock(self._role(each.element), text, each.element.kind, linked)

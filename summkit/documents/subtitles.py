@@ -15,6 +15,7 @@ from summkit.documents.opening import read_text
 from summkit.errors import SummkitError
 from summkit.text.blocks import Place, Structured
 from summkit.text.document import MAX_CHARACTERS
+from summkit.text.languages.letters import without_wraps, word_ends
 from summkit.text.wholeness import ends_on_stop
 
 _TIMING = re.compile(r"\s*(?:\d+:)?\d{1,2}:\d{1,2}[.,]\d{1,3}\s*-->\s*(?:\d+:)?\d{1,2}:\d{1,2}[.,]\d{1,3}")
@@ -50,10 +51,10 @@ def read(path: Path, encoding: str) -> Structured:
                 turn, words = [], 0
             elif _ELLIPSIS.search(f"{last[-3:]} {text[:3]}"):
                 turn[-1], text = (last.rstrip(".…") + " ", before), text.lstrip(".… ")
-            else:
+            elif not punctuated or "\n" in without_wraps(f"{last[-1:]}\n{text[:1]}"):
                 turn[-1] = (last + " ", before)
         turn.append((text, place))
-        words += len(text.split())
+        words += sum(1 for _ in word_ends(text))
     builder.add_pieces("turn", turn)
     return builder.finish()
 

@@ -7,14 +7,12 @@ from typing import Any, Literal
 
 from summkit.metrics.support import THRESHOLD
 from summkit.text.blocks import Structured
+from summkit.text.languages.letters import without_wraps
 
 WROTE_NOTHING = "The model wrote nothing"
 REPLACEMENTS = {"candidate": "replaced by another of the model's", "extract": "replaced by the document's own"}
 
 _LINE_BREAK = re.compile(r"[\n\r\f\u2028\u2029]")
-_BETWEEN_IDEOGRAPHS = re.compile(
-    "(?<=[\u3001-\u30ff\u3400-\u9fff\uff01-\uff1f])\n(?=[\u3001-\u30ff\u3400-\u9fff\uff01-\uff1f])"
-)
 
 
 @dataclass(frozen=True)
@@ -124,5 +122,4 @@ def topic_heading(summary: Summary) -> str:
 
 
 def _unwrapped(sentence: str) -> str:
-    lines = list(filter(None, map(str.strip, _LINE_BREAK.split(sentence))))
-    return _BETWEEN_IDEOGRAPHS.sub("", "\n".join(lines)).replace("\n", " ") if lines[1:] else "".join(lines)
+    return " ".join(filter(None, map(str.strip, _LINE_BREAK.split(without_wraps(sentence)))))

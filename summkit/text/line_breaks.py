@@ -1,6 +1,7 @@
 """Telling the newlines that end a sentence from those that only wrap a line."""
 
 import re
+import unicodedata
 from collections.abc import Callable, Iterator
 from itertools import pairwise
 from typing import NamedTuple
@@ -14,8 +15,10 @@ _INNER_STOP = re.compile(r"[a-z]{3}[.!?] [A-Z]")
 _CAPITALIZED = re.compile(r"[A-Z][a-z]")
 STOPS = ".!?。！？।॥؟۔։።។။\u037e"
 CLOSERS = "\"'”’“‘»«)」』）"
-_ANY_CLOSED = re.compile(rf"[{STOPS}:;…：][{CLOSERS}\]\s]*$")
-_ANY_INNER_STOP = re.compile(r"[^\W\d_]{3}[.!?] [A-ZÀ-ÞА-Я]|[。।۔]\s?\w")
+TYPED_STOPS = r"(?<=[\u0900-\u09ff])\ ?\||(?<=[ےہںیا])-|(?<=[\u1200-\u135a])(?:፡፡|::)"
+"""What writers of Hindi, Urdu and Amharic type where their keyboard has no stop. A pattern."""
+_ANY_CLOSED = re.compile(rf"(?:[{STOPS}:;…：]|{TYPED_STOPS})[{CLOSERS}\]\s]*$")
+_ANY_INNER_STOP = re.compile(r"[^\W\d_]{3}[.!?] [A-ZÀ-ÞА-Я]|[。।۔，、]\s?\w")
 _ANY_CAPITALIZED = re.compile("[A-ZÀ-ÞΑ-ΩА-Я][a-zß-ÿα-ωа-я]")
 # No sentence or heading ends on one of these words.
 DANGLING = frozenset("a an and as at but by for from in into nor of on or than that the to with".split())
@@ -32,10 +35,11 @@ class Lines(NamedTuple):
     inner_stop: re.Pattern[str] = _INNER_STOP
     capitalized: re.Pattern[str] = _CAPITALIZED
     first_word: Callable[[str], str] = lambda line: line.split(maxsplit=1)[0]
+    columns: Callable[[str], int] = len
 
     @classmethod
     def of_any_script(cls, first_words: Callable[[str, int], str]) -> "Lines":
-        return cls(_ANY_CLOSED, _ANY_INNER_STOP, _ANY_CAPITALIZED, lambda line: first_words(line, 1))
+        return cls(_ANY_CLOSED, _ANY_INNER_STOP, _ANY_CAPITALIZED, lambda line: first_words(line, 1), _columns)
 
 
 def passages(text: str, line_breaks: LineBreaks, how: Lines = Lines()) -> Iterator[Span]:
@@ -96,12 +100,21 @@ def _hard_breaks(lines: list[str], cased: bool, how: Lines) -> list[bool]:
 
 def _is_wrapped(lines: list[str], width: int, how: Lines) -> bool:
     """Whether full lines break off in mid-sentence. Headings of like length do not make a paragraph."""
-    if width not in _WRAP_WIDTHS:
+    if how.columns(max(lines, key=len)) not in _WRAP_WIDTHS and width not in _WRAP_WIDTHS:
         return False
     broken = [pair for pair in pairwise(lines) if _is_full(*pair, width, how) and not how.closed.search(pair[0])]
     if any(_runs_on(line, following, how) or how.inner_stop.search(line) for line, following in broken):
         return True
-    return len(broken) > 1 and bool(how.closed.search(lines[-1]))
+    return len(broken) > 1 and (bool(how.closed.search(lines[-1])) or _is_filled_thai(lines, len(broken), how))
+
+
+def _is_filled_thai(lines: list[str], full: int, how: Lines) -> bool:
+    """It has no stops, so only its lines' lengths show a wrap."""
+    return how.columns is not len and full == len(lines) - 1 and "ก" <= lines[0][0] <= "๎"
+
+
+def _columns(line: str) -> int:
+    return len(line) + sum(unicodedata.east_asian_width(each) in "WF" for each in line[: _WRAP_WIDTHS.stop])
 
 
 def _is_full(line: str, following: str, width: int, how: Lines) -> bool:

@@ -4,10 +4,12 @@ import re
 from enum import IntEnum
 
 from summkit.text.citations import MARKS
-from summkit.text.line_breaks import CLOSERS, DANGLING, STOPS
+from summkit.text.line_breaks import CLOSERS, DANGLING, STOPS, TYPED_STOPS
 
 _CLOSERS = CLOSERS + "*_ "
-_CLOSED = re.compile(rf"""[{STOPS}](?:\s?[{CLOSERS}\]*_]|\s-rrb-)*(?:(?<![\d.]\.){MARKS})?\Z""", re.VERBOSE)
+_CLOSED = re.compile(
+    rf"""(?:[{STOPS}]|{TYPED_STOPS})(?:\s?[{CLOSERS}\]*_]|\s-rrb-)*(?:(?<![\d.]\.){MARKS})?\Z""", re.VERBOSE
+)
 _FIRST_WORD = re.compile(r"(?:[-*+–—•]\s+|\(?(?:[a-z]|[ivx]{2,4})[.)]\s+)?[\"'“‘«(\[*_]*(\w[\w-]*)")
 _CUT_SHORT = re.compile(r"\b(?:(?<!and )(?<!of )figs?|eqs?|refs?|seq|e\.g|i\.e|vs|cf|viz) ?\.\Z", re.IGNORECASE)
 _OPENED = re.compile(r"(?<![:;])(?<![:;][ -])\(")
@@ -83,7 +85,12 @@ def grade_by_look(sentence: str, cased: bool, closed: bool, words: int) -> Grade
         return Grade.BROKEN
     unclosed = len(_OPENED.findall(sentence)) + sentence.count("（") > sentence.count(")") + sentence.count("）")
     symbols = len(_NOT_PROSE.findall(sentence))
-    if unclosed or sentence[-1] in _PAUSES + "-" or "......" in sentence or symbols > max(words, _MOST_SYMBOLS):
+    if (
+        unclosed
+        or (sentence[-1] in _PAUSES + "-" and not closed)
+        or "......" in sentence
+        or symbols > max(words, _MOST_SYMBOLS)
+    ):
         return Grade.BROKEN
     holes = sentence.rstrip(_CLOSERS).endswith(("...", "…")) or any(map(sentence.__contains__, _HOLES))
     numbers = len(_NUMBER.findall(sentence))

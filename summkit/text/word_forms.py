@@ -9,6 +9,7 @@ from summkit.text.tokens import stem
 # A word of this many letters is also looked for inside others: "Kosten" in "Baukosten".
 _PART_OF_COMPOUND = 5
 _PART_WITHOUT_VOWELS = 3
+_LONGEST_ENDING = 5
 
 
 def forms_of(words: Sequence[str], among: Sequence[str], language: Language) -> Iterator[list[int]]:
@@ -41,7 +42,16 @@ def _foreign_forms(words: Sequence[str], among: Sequence[str], language: Languag
         root, has_case = language.stem(word), word != word.upper()
         is_part = word.isalpha() and len(word) >= (_PART_OF_COMPOUND if has_case else _PART_WITHOUT_VOWELS)
         found = [number for number, other in enumerate(among) if stems[number] == root or (is_part and word in other)]
-        if not found and is_part and len(word) >= _PART_OF_COMPOUND:
-            opening = without_accents(word[: max(len(word) - 2, _PART_OF_COMPOUND)])
-            found = [number for number, other in enumerate(among) if without_accents(other).startswith(opening)]
-        yield found
+        yield found or (_like_at_the_start(word, among, has_case) if is_part else [])
+
+
+def _like_at_the_start(word: str, among: Sequence[str], has_case: bool) -> list[int]:
+    """But for two letters of the one word, or for an ending that only the other lacks."""
+    word, least = without_accents(word), _PART_OF_COMPOUND if has_case else _PART_WITHOUT_VOWELS
+    opening, others = word[: max(len(word) - 2, least)], map(without_accents, among)
+    shortest = max(len(word) - _LONGEST_ENDING, _PART_OF_COMPOUND)
+    return [
+        number
+        for number, other in enumerate(others)
+        if other.startswith(opening) or (len(other) >= shortest and word.startswith(other))
+    ]

@@ -1,5 +1,6 @@
 import textwrap
 import unicodedata
+from pathlib import Path
 
 import pytest
 from hypothesis import given
@@ -8,7 +9,7 @@ from hypothesis import strategies as st
 import summkit
 from summkit.text import Document, Request
 from summkit.text.rule_splitter import RuleSplitter
-from tests.helpers import summary_of
+from tests.helpers import DOC, summary_of
 from tests.languages.samples import CASES, COVERED, SAMPLES, article
 
 
@@ -106,3 +107,66 @@ def test_spans_leave_out_nothing_but_space_and_any_text_has_a_summary(text, code
     for language in (code, "auto"):
         summary = summkit.load().summarize(text, words=3, language=language)
         assert bool(summary.sentences) == bool(document.spans)
+
+
+@pytest.mark.parametrize(
+    ("code", "text"),
+    [
+        ("zh", "北京是中国的首都。[1]^全市人口超过两千万。[2][3]^北京历史悠久。"),
+        ("es", "Madrid es la capital.[1]^\u200b Tiene tres millones.[2]\u200b[3]^\u200b Está en el centro."),
+        ("ar", "القاهرة عاصمة مصر.^\u200f يسكنها عشرون مليون نسمة.^\u200f تقع على نهر النيل."),
+        ("es", "Dijo que no.^ Salió el sol.^ Viven lejos del mar.^ Muchos esperan que las CC. AA. paguen."),
+        ("es", "Madrid, 12 ene (EFE).- El Gobierno aprobó el plan.^ Nadie lo esperaba."),
+        ("ru", "Это сказал он.^ Станция стоила 5 млрд руб.^ Однако дело идёт по ч. 1 ст. 105 УК РФ."),
+        ("ru", "В 2020 г. Россия построила мост в г. Москва.^ Он стоил дорого."),
+        ("pt", "A cidade foi fundada no séc. XII pelos mouros.^ Hoje é pequena."),
+        ("fr", "La grève aura lieu le 23 janv. 2024 à Paris.^ Elle durera un jour."),
+        ("hi", "प्रो. वर्मा ने भाषण दिया.^ लोग खुश हैं."),
+        ("hi", "सरकार ने नई योजना शुरू की है|^ इससे किसानों को लाभ होगा |^ विपक्ष ने विरोध किया है|"),
+        ("ur", "حکومت نے امداد کا اعلان کیا ہے-^ متاثرین کو رقم ملے گی-^ بارش جاری ہے-"),
+        ("ur", "ڈاکٹر اے۔ کیو۔ خان ہسپتال میں علاج جاری ہے۔^ ’’رقم ملے گی۔ کوئی محروم نہیں رہے گا۔‘‘"),
+        ("am", "ግንባታው አምስት ዓመታት ፈጅቷል፡፡^ ነዋሪዎች ደስታቸውን ገልጸዋል፡፡"),
+        ("my", "လမ်းများပေါ်တွင် ရေကြီးသဖြင့်၊ ယာဉ်ကြောပိတ်ဆို့မှု ဖြစ်ပွားခဲ့သည်။^ မိုးရွာနေသည်။"),
+        ("pl", "Odwiedził m.in. Warszawę.^ Potem wrócił."),
+        (
+            "th",
+            "เมื่อวันที่ 15 ม.ค. 2567 นายสมชาย ทวีสิน นายกเทศมนตรี ประกาศมาตรการแก้ปัญหาฝุ่นในเมือง^"
+            " ทั้งนี้ โรงเรียนจะปิดสามวันจนกว่าอากาศจะดีขึ้นกว่าเดิม",
+        ),
+        ("th", "สภาเมืองอนุมัติแผนสร้างเขื่อนใหม่^\n\nThe council approved the budget.^ Taxes will not rise."),
+        (
+            "zh",
+            "台積電今天宣布，將在高雄興建第三座晶圓\n廠，投資額達新台幣一兆元。^新廠預計明年\n量產，可創造四千個工作機會。",
+        ),
+        ("auto", f"{DOC.replace('. ', '.^ ')}^\n\nनगर परिषद ने सोमवार को बजट पास किया।^ इस साल कर नहीं बढ़ेगा।"),
+    ],
+)
+def test_text_as_people_type_and_paste_it(code, text):
+    assert sentences(text.replace("^", ""), code) == [each.strip(" \n\u200b\u200f") for each in text.split("^")]
+
+
+def test_wrapped_thai_is_not_cut_at_its_line_ends():
+    text = "".join(SAMPLES["th"]["sentences"][-3:]).replace(" ", "")
+    assert len(sentences("\n".join(textwrap.wrap(text, 66)))) == 1
+
+
+def test_arabic_that_runs_on_is_divided_between_clauses():
+    clauses = [each.rstrip(".") for each in SAMPLES["ar"]["sentences"] if each.endswith(".")]
+    text = "، وأكد المسؤول أن ".join(clauses) + "."
+    summary = summkit.load().summarize(text, words=45)
+    assert len(sentences(text)) > 2 and summary.warnings == [] and summary.text.endswith(("،", "."))
+
+
+def test_chinese_subtitles_and_pages_have_no_spaces_and_no_endless_sentence(cli):
+    def cues(texts):
+        return "".join(f"{n}\n00:00:{n:02},000 --> 00:00:{n:02},900\n{text}\n\n" for n, text in enumerate(texts, 1))
+
+    Path("bare.srt").write_text(cues(f"今天我们聊一聊第{n}辆电动汽车" for n in range(40)), encoding="utf-8")
+    assert len(summary_of(cli, "bare.srt", "--sentences", 1)["summary"]) < 80
+    Path("talk.srt").write_text(cues(["市议会周二批准了", "新建防洪堤的计划。"]), encoding="utf-8")
+    Path("page.html").write_text(
+        '<meta charset="utf-8"><p>市议会周二批\n  准了新建防洪堤的计划。</p>', encoding="utf-8"
+    )
+    assert {summary_of(cli, name)["summary"] for name in ("talk.srt", "page.html")} == {
+        "市议会周二批准了新建防洪堤的计划。"
+    }

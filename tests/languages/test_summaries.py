@@ -133,3 +133,22 @@ def test_no_heavy_library_is_loaded_for_a_language():
     done = subprocess.run([sys.executable, "-X", "utf8", "-c", code], input=article("ja").encode(), capture_output=True)
     loaded = done.stdout.decode().split()
     assert "icu4py" in loaded and not {"torch", "spacy", "pyarrow", "nltk"} & set(loaded)
+
+
+@pytest.mark.parametrize(
+    ("focus", "first", "second"),
+    [
+        ("istasyonlar", "Yeni metro hattı dün sabah açıldı.", "Yeni istasyon çok büyük ve aydınlık."),
+        ("محطة", "أقرت الحكومة الخطة أمس.", "ستبنى محطات جديدة للمياه."),
+        ("नाराज", "सरकार ने नई योजना शुरू की।", "किसान अब भी नाराज़ हैं।"),
+        ("Kosten", "Der Rat hat den Deich beschlossen.", "Die Baukosten sind noch nicht bekannt."),
+        ("война", "Совет обсудил новый мост в понедельник.", "Старый мост разрушила война в прошлом веке."),
+    ],
+)
+def test_a_focus_finds_plurals_spellings_compounds_and_listed_nouns(focus, first, second):
+    summary = summkit.load().summarize(f"{first} {second}", sentences=1, focus=focus)
+    assert (summary.text, summary.warnings) == (second, [])
+
+
+def test_arabic_with_its_vowels_is_arabic():
+    assert summkit.load().summarize("قَالَ الْمُعَلِّمُ إِنَّ الْعِلْمَ نُورٌ. وَذَهَبَ الطُّلَّابُ إِلَى الْمَكْتَبَةِ.").language == "ar"

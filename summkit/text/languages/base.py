@@ -10,6 +10,7 @@ from summkit.text.languages import letters
 from summkit.text.languages.codes import JOINER, checked_code
 from summkit.text.languages.cuts import Cuts
 from summkit.text.languages.detection import detected, is_latin
+from summkit.text.languages.masks import after_spaces, as_plain, without_invisible
 from summkit.text.languages.proposals import unicode_ends
 from summkit.text.line_breaks import Lines, passages
 from summkit.text.rule_splitter import RuleSplitter
@@ -28,6 +29,8 @@ class Language(Component):
     is_english: ClassVar[bool] = False
     """Whether the rules that read English wording apply."""
     _capitalizes_nouns: ClassVar[bool] = False
+    _wrap: ClassVar[str] = " "
+    """What a line break inside a paragraph stands for."""
 
     def __init__(self, code: str) -> None:
         self.code = code
@@ -109,12 +112,12 @@ class Language(Component):
         """The built-in splitter only says which line breaks count. Any other was chosen to do it all."""
         if type(splitter) is not RuleSplitter:
             return splitter.split(text)
-        spans: list[Span] = []
-        for start, end in passages(text, splitter.line_breaks, Lines.of_any_script(self._first_words)):
-            passage = " ".join(letters.encodable(text[start:end]).replace("\r", " ").splitlines())
-            cuts = chain([0], sorted(self.sentence_ends(passage)), [end - start])
+        spans, visible = list[Span](), without_invisible(text)
+        for start, end in passages(visible, splitter.line_breaks, Lines.of_any_script(self._first_words)):
+            passage = as_plain(visible[start:end], self._wrap)
+            cuts = chain([0], sorted(after_spaces(passage, self.sentence_ends(passage))), [end - start])
             spans += ((start + first, start + after) for first, after in pairwise(cuts))
-        return trimmed(text, spans)
+        return trimmed(visible, spans)
 
 
 class Mixture(Language):

@@ -17,15 +17,22 @@ _SURE_OF_COVERED, _SURE = 30, 80
 
 
 def found_code(text: str) -> str | None:
-    """None where it is too short or too odd to tell. A second language counts if it has no spaces between words."""
+    """None where it is too short or too odd to tell. A second language counts if the first's rules fail it."""
     shares = detected(text)
     first = next(iter(shares), None)
     if first is None or (
         first != "en" and len(text) < (_SURE_OF_COVERED if is_covered(first) else _SURE) and is_latin(text)
     ):
         return None
-    second = [code for code, share in shares.items() if code in _SPACELESS and share >= _SECOND_PERCENT]
-    return f"{first}{JOINER}{second[0]}" if second and first not in _SPACELESS else first
+    second, share = [*shares.items(), ("", 0)][1]
+    if share < _SECOND_PERCENT or _has_own_script(first):
+        return first
+    counts = _has_own_script(second) or (share >= 2 * _SECOND_PERCENT and is_covered(second))
+    return f"{first}{JOINER}{second}" if counts else first
+
+
+def _has_own_script(code: str) -> bool:
+    return code in _SPACELESS or language_of(code)._has_own_script
 
 
 def common_code(texts: Iterable[str], otherwise: str = ENGLISH.code) -> str:

@@ -1,7 +1,8 @@
 """The languages beside English that summkit is tested with."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from itertools import pairwise
 from typing import ClassVar
 
 from summkit.text.languages.base import Language
@@ -22,7 +23,9 @@ class Covered(Language):
     _writes_ordinals: ClassVar[bool] = False
 
     def sentence_ends(self, passage: str) -> Iterable[int]:
-        return Cuts(passage, self.stop_words, self._writes_ordinals).sound(listed_ends(passage, self.code))
+        return Cuts(passage, self.stop_words, self._writes_ordinals).sound(
+            listed_ends(passage, self.code, self.stop_words)
+        )
 
 
 @Language.register("de")
@@ -67,6 +70,20 @@ class Arabic(Covered):
 
     _LETTERS = str.maketrans("أإآٱ", "اااا")
     _AND = re.compile(r"\bو(?=ال\w{2})")
+    _NEW_CLAUSE = re.compile("،\\s+(?=و(?!ال))")
+    _RUNS_ON, _CLAUSE = 400, 100
+    """In characters."""
+
+    def sentence_ends(self, passage: str) -> Iterator[int]:
+        """Many writers put a full stop only at a paragraph's end, and join its sentences by a comma and "and"."""
+        for start, end in pairwise([0, *super().sentence_ends(passage), len(passage)]):
+            for clause in self._NEW_CLAUSE.finditer(passage, start, end) if end - start > self._RUNS_ON else ():
+                if min(clause.end() - start, end - clause.end()) >= self._CLAUSE:
+                    yield (start := clause.end())
+            yield end
+
+    def _is_closed(self, sentence: str) -> bool:
+        return super()._is_closed(sentence) or (sentence.endswith("،") and len(sentence) >= self._CLAUSE - 2)
 
     def _folded(self, text: str) -> str:
         return self._AND.sub("و ", super()._folded(text).translate(self._LETTERS))

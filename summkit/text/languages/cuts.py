@@ -5,6 +5,7 @@ import unicodedata
 from collections.abc import Container, Iterable, Iterator
 
 from summkit.text.languages.letters import folded, is_spaceless
+from summkit.text.languages.proposals import LONGEST_QUOTATION
 from summkit.text.line_breaks import CLOSERS
 
 _OPENERS = "\"'“‘’„‚«»‹([¿¡—–- \xa0\u202f"
@@ -13,9 +14,12 @@ _WORD = re.compile(r"[^\W\d_]+")
 _LAST = re.compile(r"[^\s\"“„«»(\[]*\Z")
 _NUMBER = re.compile(r"\d{1,3}|[IVX]{1,5}")
 _ADDRESS = re.compile(r"www\.|[/@\\]|\w\.\w+\.\w")
-_SHORTENED = re.compile("[b-df-hj-np-tv-xzбвгджзклмнпрстфхцчшщ]{2,4}|[а-я]{2}")
-_LABEL = re.compile(r"\d|[^\W\d_]\.")
+_SHORTENED = re.compile("[b-df-hj-np-tv-xzбвгджзклмнпрстфхцчшщ]{2,4}|им|ул|([A-Z])\\1")
+_LABEL = re.compile(r"\d|[IVX]{2,}\b|[^\W\d_]\.")
 """A number or an initial."""
+_SPELLED_LETTER = re.compile(r"[\u0600-\u06d3]{1,3}۔")
+"""Urdu spells its initials out, and puts a full stop after each."""
+_DOTTED = re.compile(r"(?:[^\W\d_]{1,3}\.)+[^\W\d_]{1,2}")
 _CLIPPED = re.compile("['’][a-z][ -]")
 _PARTICLE = re.compile("[\u3041-\u3096가-힣]")
 _OWN_STOPS = "।۔។။"
@@ -43,7 +47,7 @@ class Cuts:
 
     def _at_quotes(self, cut: int) -> int:
         """After Urdu's closing ‘‘, and before the ’s with which a Dutch sentence may open."""
-        if self.passage[cut - 2 : cut] in (" ’", " '") and self.passage[cut : cut + 1].isalpha():
+        if self.passage[cut - 2 : cut] in (" ’", " '") and self.passage[cut : cut + 1].strip():
             return cut - 1
         late = None if self.passage[cut - 1 : cut].isspace() else _LATE_CLOSERS.match(self.passage, cut)
         return late.end() if late else cut
@@ -62,9 +66,20 @@ class Cuts:
             and not (_CLIPPED.match(after) or before[-1] in "。！？।")
         ):
             return False
+        if before.endswith("၊") or self._is_inside_urdu(start, cut, after):
+            return False
         if glued:
             return self._holds_without_space(self.passage[start], before, after)
         return not before.endswith(".") or before.endswith("..") or self._is_full_stop(before[:-1], first)
+
+    def _is_inside_urdu(self, start: int, cut: int, after: str) -> bool:
+        """Between initials, or in a quotation."""
+        if not self.has_own_stop:
+            return False
+        before = self.passage[max(start, cut - LONGEST_QUOTATION) : cut].rstrip()
+        quoted = before.rfind("’’") > before.rfind("‘‘") and "‘‘" in self.passage[cut : cut + LONGEST_QUOTATION]
+        last = before[before.rfind("۔", 0, -1) + 1 :].strip()
+        return quoted or bool(_SPELLED_LETTER.match(after) or _SPELLED_LETTER.fullmatch(last))
 
     def _holds_without_space(self, opening: str, before: str, after: str) -> bool:
         """Chinese and Japanese have none, and text from the web often has none between its paragraphs."""
@@ -77,7 +92,12 @@ class Cuts:
         word, first = _last(bare), after.lstrip(_OPENERS)
         if is_spaceless(bare[-2:]):
             return not (self.has_own_stop or first[:1].isascii())
-        if _ADDRESS.search(word + after.split()[0]) or is_spaceless(first[:1]) or not first[:1].isalpha():
+        if (
+            after[0] in "-–—"
+            or _ADDRESS.search(word + after.split()[0])
+            or is_spaceless(first[:1])
+            or not first[:1].isalpha()
+        ):
             return False
         shortened = bare.endswith(".") and not self._is_full_stop(bare[:-1], first)
         return not (shortened or first[0].islower())
@@ -86,15 +106,17 @@ class Cuts:
         word = _last(before)
         earlier = folded(_last(before.removesuffix(word).rstrip()))
         if not word.isascii() and (
-            self.has_own_stop or not (earlier or len(word) > _TITLE_LETTERS or word[-1] >= "가")
+            self.has_own_stop or not (earlier or sum(map(str.isalpha, word)) > _TITLE_LETTERS or word[-1] >= "가")
         ):
             return False
-        opens = self._opens(following)
+        # The Russian list of stop words has "Москва", which follows "г." for "city" and for "year".
+        opens = self._opens(following) and not (len(word) == 1 and word.islower() and following[:6].isalpha())
         if _NUMBER.fullmatch(word) and (self.ordinals or not earlier):
             return opens and bool(earlier) and (earlier not in self.stop_words or not word.isdigit())
         if word.isdigit():
             return not (self.ordinals and following[:1].isdigit())
-        return opens or not self._looks_shortened(re.split(r"[.'’]-?", word)[-1], earlier, following)
+        dotted = _DOTTED.fullmatch(word)
+        return opens or not (dotted or self._looks_shortened(re.split(r"[.'’]-?", word)[-1], earlier, following))
 
     def _opens(self, following: str) -> bool:
         """A name or a noun follows an abbreviation, and "The" or "But" follows a sentence."""
@@ -107,7 +129,7 @@ class Cuts:
             return False
         if len(word) == 1 or (word.istitle() and len(word) <= _TITLE_LETTERS):
             return True
-        if earlier[-1:].isdigit():
+        if earlier[-1:].isdigit() and not following[:1].isdigit():
             return False
         labels = len(word) <= _SHORT_LETTERS and word.islower() and word not in self.stop_words
         return bool(_SHORTENED.fullmatch(word) or (labels and _LABEL.match(following)))

@@ -4,6 +4,7 @@ import re
 from collections import Counter
 
 from summkit.text.languages.codes import ISO_CODES, UNKNOWN
+from summkit.text.languages.letters import without_optional
 
 _PIECE = 400
 _FIRST_PIECES, _MORE_PIECES = 3, 24
@@ -42,6 +43,7 @@ def _sample(text: str, pieces: int) -> str:
 def _shares(sample: str) -> dict[str, int]:
     import pycld2
 
+    sample = sample if sample.isascii() else without_optional(sample)  # With its vowels, Arabic looks like Sindhi.
     try:
         reliable, _, found = pycld2.detect(sample, isPlainText=True)
     except (pycld2.error, ValueError):

@@ -18,8 +18,10 @@ _ACCENT = re.compile("[\u0300-\u036f]")
 _SAMPLED = 5000
 _CHUNK = re.compile(r"\S+")
 _HALF_CHARACTER = re.compile("[\ud800-\udfff]")
-# Hints to a typesetter, and the vowel marks of Hebrew and Arabic, which most writers leave out.
-_OPTIONAL = re.compile("[\xad\u200c-\u200f\u2060\ufeff\u0591-\u05bd\u05bf\u05c1\u05c2\u0640\u064b-\u0652\u0670]")
+# Hints to a typesetter, the vowel marks of Hebrew and Arabic, and Hindi's nukta, which many writers leave out.
+_OPTIONAL = re.compile("[\xad\u200c-\u200f\u2060\ufeff\u0591-\u05bd\u05bf\u05c1\u05c2\u0640\u064b-\u0652\u0670\u093c]")
+_IDEOGRAPH = "[\u3001-\u30ff\u3400-\u9fff\uff01-\uff1f]"
+_WRAP = re.compile(rf"(?<={_IDEOGRAPH})[ \t\r]*\n\s*(?={_IDEOGRAPH})")
 
 
 def is_spaceless(text: str) -> bool:
@@ -31,9 +33,18 @@ def folded(text: str) -> str:
     """In lower case, and the same however its accents, ligatures and wide letters are encoded."""
     if text.isascii():
         return text.lower()
-    text = unicodedata.normalize("NFKC", _OPTIONAL.sub("", text).replace("\u200b", " ")).lower()
+    text = without_optional(unicodedata.normalize("NFKC", text)).replace("\u200b", " ").lower()
     # NFKC takes a vowel of Thai and of Lao apart, and ICU's dictionaries have it whole. "İ" leaves its dot behind.
     return text.replace("\u0e4d\u0e32", "\u0e33").replace("\u0ecd\u0eb2", "\u0eb3").replace("i\u0307", "i")
+
+
+def without_optional(text: str) -> str:
+    return _OPTIONAL.sub("", text)
+
+
+def without_wraps(text: str) -> str:
+    """A line break in Chinese or Japanese stands for no space."""
+    return text if text.isascii() else _WRAP.sub("", text)
 
 
 def without_accents(word: str) -> str:

@@ -1,29 +1,48 @@
 """Where the libraries would end a sentence."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Container, Iterator, Sequence
 from itertools import accumulate, pairwise
 
 # In characters. sentencex takes quadratic time over a passage, and a quotation mark that is never closed misleads it.
 _WINDOW = 20_000
-_LONGEST_QUOTATION = 600
+LONGEST_QUOTATION = 600
 _LONGEST_WORD = 20
+_BETWEEN_WORDS = re.compile(r"\b([^\W\d_]+)\. +(?=([^\W\d_]+))")
+_OPENING = re.compile('["“„«»‘(]')
 # In German, Chinese and Japanese, sentencex never cuts before a number.
 _BEFORE_NUMBER = re.compile(
     r"[。！？](?=[0-9A-Za-z])|(?:[^\W\d_]{6}(?<!str)\.|[!?]) (?=\d)|[a-zäöüß]{3}\. (?=(?:1[5-9]|20)\d\d [a-z])"
 )
 
 
-def listed_ends(passage: str, code: str) -> list[int]:
+def listed_ends(passage: str, code: str, stop_words: Container[str]) -> list[int]:
     """By sentencex, which has lists of abbreviations, and keeps a quotation whole."""
     missed = map(re.Match.end, _BEFORE_NUMBER.finditer(passage)) if code in ("de", "ja", "zh") else ()
-    return sorted({*_by_sentencex(passage, code), *missed})
+    ends = list(_by_sentencex(passage, code))
+    return sorted({*ends, *missed, *_despite_the_list(passage, ends, stop_words)})
 
 
 def unicode_ends(passage: str, code: str) -> list[int]:
     """By the Unicode standard's annex 29, less those after a stop that sentencex knows for an abbreviation's."""
     ends = _by_icu(passage, code)
     return [end for end in ends if not (passage.endswith(". ", 0, end) and _is_listed(passage, end, code))]
+
+
+def _despite_the_list(passage: str, ends: Sequence[int], stop_words: Container[str]) -> Iterator[int]:
+    """The lists also have words, such as Spanish "no". And an abbreviation may end a sentence, as "The" then shows."""
+    for start, end in pairwise([0, *ends]):
+        for found in _BETWEEN_WORDS.finditer(passage, start, min(end, start + LONGEST_QUOTATION)):
+            before, after = found.groups()
+            is_word = before in stop_words and len(before) > 1
+            opens = after.lower() in stop_words and len(after) > 2
+            if (
+                before.islower()
+                and after.istitle()
+                and (is_word or opens)
+                and not _OPENING.search(passage, start, found.start())
+            ):
+                yield found.end()
 
 
 def _is_listed(passage: str, end: int, code: str) -> bool:
@@ -41,7 +60,7 @@ def _by_sentencex(passage: str, code: str) -> Iterator[int]:
         if start + len(window) == len(passage) or not any(ends):
             ends.append(len(window))
         for first, after in pairwise([0, *ends]):
-            inner = _by_icu(window[first:after], code) if after - first > _LONGEST_QUOTATION else ()
+            inner = _by_icu(window[first:after], code) if after - first > LONGEST_QUOTATION else ()
             yield from (start + first + end for end in inner if first + end < after)
             yield start + after
         start += ends[-1]

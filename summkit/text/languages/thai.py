@@ -3,44 +3,71 @@
 import re
 from collections.abc import Iterator
 from itertools import pairwise
+from typing import NamedTuple
 
 from summkit.text.languages.base import Language
 
+_RUN = re.compile(r"(?:[^ \t\xa0ๆ]| ?ๆ ?)+")
 # Spaces also stand around numbers and foreign words, after the signs ๆ and ฯ, and after ว่า, "that".
-_GAP = re.compile(r"""(?:(?<=[ก-ฮะ-ๅ็-๎!?])(?<!ว่า)|(?<=[ก-๎!?]["”])) +(?=["“]?[ก-ฮเ-ไ])""")
+_MAY_END = re.compile(r"""(?:[ก-ฮะ-ๅ็-๎!?](?<!ว่า)|[ก-๎!?]["”])\Z""")
+_MAY_OPEN = re.compile(r"""["“]?[ก-ฮเ-ไ]""")
+# Mr, Mrs, or a shortened rank. A given name follows, and then a space and the surname.
+_TITLE = r"(?:นาย(?!ก)|นาง|[ก-ฮ]{1,2}\.)"
+_OPENS_WITH_TITLE = re.compile(_TITLE)
+_ENDS_ON_GIVEN_NAME = re.compile(rf"{_TITLE} ?[ก-๎]{{2,12}}\Z")
 _THAI_END = re.compile(r"""[ก-๎]["”')]*\Z""")
 # In words.
-_SHORTEST = 5
-_SHORTEST_CLAUSE = 4
+_CLAUSE = 5
+_PHRASE = 4
 _HEADLINE = 18
 _LONG = 25
+
+
+class _Run(NamedTuple):
+    """What stands between two spaces."""
+
+    start: int
+    end: int
+    words: list[str]
 
 
 @Language.register("th")
 class Thai(Language):
     """A space ends a sentence if a clause stands on each side, unless a stop word such as "and" carries it on."""
 
-    def sentence_ends(self, passage: str) -> Iterator[int]:
-        starts = [0, *(gap.end() for gap in _GAP.finditer(passage)), len(passage)]
-        clauses = [self._words(passage[start:end]) for start, end in pairwise(starts)]
-        so_far, left = 0, sum(map(len, clauses))
-        if left < _HEADLINE:
-            return
-        for start, (before, after) in zip(starts[1:], pairwise(clauses), strict=False):
-            so_far, left = so_far + len(before), left - len(before)
-            if min(so_far, left) >= _SHORTEST and before and after and self._parts(before, after, so_far):
-                yield start
-                so_far = 0
+    _wrap = "\u200b"
 
-    def _parts(self, before: list[str], after: list[str], so_far: int) -> bool:
-        """Names and the items of a list are short runs between spaces, and "by" or "has" may lead up to one."""
-        if after[0] in self.stop_words and so_far < _LONG:
+    def sentence_ends(self, passage: str) -> list[int]:
+        foreign = (end for end in super().sentence_ends(passage) if passage[end - 4 : end + 1].isascii())
+        return [*foreign, *self._at_spaces(passage)]
+
+    def _at_spaces(self, passage: str) -> Iterator[int]:
+        runs = [_Run(*run.span(), self._words(run[0])) for run in _RUN.finditer(passage)]
+        so_far, longest, left = 0, 0, sum(len(run.words) for run in runs)
+        for before, after in pairwise(runs if left >= _HEADLINE else ()):
+            size = len(before.words)
+            so_far, longest, left = so_far + size, max(longest, size), left - size
+            if min(longest, left) >= _CLAUSE and self._parts(passage, before, after, so_far):
+                yield after.start
+                so_far = longest = 0
+
+    def _parts(self, passage: str, before: _Run, after: _Run, so_far: int) -> bool:
+        ending = passage[max(before.end - 20, 0) : before.end]
+        if not (before.words and _MAY_END.search(ending) and _MAY_OPEN.match(passage, after.start)):
             return False
-        if len(after) < _SHORTEST_CLAUSE:
-            return len(before) >= _SHORTEST_CLAUSE and before[-1] not in self.stop_words
-        return len(before) >= _SHORTEST_CLAUSE or so_far >= _LONG / 2
+        if _ENDS_ON_GIVEN_NAME.search(ending) or self._is_link(before) or not after.words:
+            return False
+        if len(after.words) >= _PHRASE:
+            return after.words[0] not in self.stop_words or so_far >= _LONG
+        # Other short runs are surnames and the items of a list.
+        opens = _OPENS_WITH_TITLE.match(passage, after.start) or (self._is_link(after) and after.end - after.start > 4)
+        counted = passage[before.start - 2 : before.start].strip().isdigit()
+        return bool(opens) and (len(before.words) >= _PHRASE or counted) and before.words[-1] not in self.stop_words
+
+    def _is_link(self, run: _Run) -> bool:
+        """Such as ทั้งนี้, "in this regard"."""
+        return len(run.words) < _PHRASE and self.stop_words.issuperset(run.words)
 
     def _is_closed(self, sentence: str) -> bool:
-        return super()._is_closed(sentence) or (
-            bool(_THAI_END.search(sentence[-8:])) and self._length(sentence) >= _SHORTEST
-        )
+        is_clause = bool(_THAI_END.search(sentence[-8:])) and self._length(sentence) >= _CLAUSE
+        return is_clause or super()._is_closed(sentence)
