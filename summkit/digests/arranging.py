@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from itertools import chain, groupby
 
 from summkit.digests.pool import Pool
-from summkit.digests.search import best_sentences
+from summkit.digests.search import SENTENCE_WORDS, best_sentences
 from summkit.text.body import Body
 from summkit.text.leaning import ANY
 
@@ -35,7 +35,10 @@ def condensed(pool: Pool, words: int = CONDENSED_WORDS) -> Body:
     The best come first, where models expect them, and neighbours stay together.
     """
     choice = best_sentences(pool, words, in_words=True)
-    picks = choice.picks or pool.soundest((-choice.scores).argsort(kind="stable").tolist())[: max(words // 25, 1)]
+    picks = (
+        choice.picks
+        or pool.soundest((-choice.scores).argsort(kind="stable").tolist())[: max(words // SENTENCE_WORDS, 1)]
+    )
     ranks = {index: rank for rank, index in enumerate(picks)}
     runs: list[list[int]] = []
     for index in sorted(picks):

@@ -2,7 +2,7 @@
 
 from bisect import bisect_right
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import accumulate, chain
@@ -25,6 +25,7 @@ from summkit.text.sources import BETWEEN, Sources
 from summkit.text.wholeness import Grade
 
 _STRAY_SHARE = 0.1
+_NAMED = 5
 
 
 class Member(NamedTuple):
@@ -99,7 +100,7 @@ def pool_of(
     members = [Member(place, body, *start) for place, body, start in zip(places, bodies, starts, strict=False)]
 
     codes = _languages(bodies)
-    notes = _notes(len(sources.texts) - len(documents), near_copies, codes)
+    notes = _notes(sources, documents, near_copies, codes)
     warnings = list(dict.fromkeys(chain(notes, *(each.warnings for each in bodies))))
     text = "".join(each.text + BETWEEN for each in bodies)
     outline = Outline(
@@ -148,10 +149,11 @@ def _moved(spans: Sequence[Span], offset: int) -> Iterator[Span]:
     return ((start + offset, end + offset) for start, end in spans)
 
 
-def _notes(empty: int, near_copies: int, codes: Sequence[str]) -> Iterator[str]:
-    if empty:
-        yield f"{empty:,} of the documents have no words."
-    if near_copies:
-        yield f"{near_copies:,} of the documents are nearly the same as a longer one, and were left out."
+def _notes(sources: Sources, worded: Container[int], near_copies: Sequence[int], codes: Sequence[str]) -> Iterator[str]:
+    empty = [place for place in range(len(sources.texts)) if place not in worded]
+    for reason, places in (("for having no words", empty), ("as nearly the same as a longer one", near_copies)):
+        if places:
+            more = f" and {len(places) - _NAMED:,} more" * (len(places) > _NAMED)
+            yield f"Left out {reason}: {', '.join(map(sources.name, places[:_NAMED]))}{more}."
     if len(codes) > 1:
         yield f"The documents are in {name_of(JOINER.join(codes))}. What they share is found only within a language."

@@ -1,5 +1,6 @@
 """Choosing the sentences of a pool that together say the most of what its documents agree on."""
 
+from bisect import insort
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -20,14 +21,18 @@ _NEW_SHARE = 0.4
 _FILLER_SHARE = 0.4
 """Below this share of the score of the median pick, a sentence would only use up words."""
 
-_RELEVANCE_POWER = 0.7
-_SENTENCE_WORDS = 25
+RELEVANCE_POWER = 0.7
+"""Chosen on single documents: the validation splits of QMSum, SQuALITY and NEWTS."""
+SENTENCE_WORDS = 25
 _CANDIDATES = 150
 _CANDIDATES_A_PICK = 6
 _EXAMINED = 20
 """For each candidate that is wanted, at most this many sentences are looked at."""
 _LONGEST_IMPROVED = 16
 _SINGLE_PICKS = 64
+_FEWEST_SHARED = 3
+_COMMON = 400
+"""A word that more candidates have finds no repeats. It only counts for those that rarer words have found."""
 
 
 @dataclass(frozen=True)
@@ -40,13 +45,13 @@ class Choice:
 
 def best_sentences(pool: Pool, room: int, in_words: bool) -> Choice:
     """`room` is in words if `in_words`, and otherwise in sentences. Nothing is picked where no whole sentence fits."""
-    wanted = max(room // _SENTENCE_WORDS, 1) if in_words else room
-    concepts = Concepts.of(pool, room if in_words else room * _SENTENCE_WORDS)
+    wanted = max(room // SENTENCE_WORDS, 1) if in_words else room
+    concepts = Concepts.of(pool, room if in_words else room * SENTENCE_WORDS)
     merits = (1 + pool.depths) ** -_DEPTH_DECAY * pool.candidates
     content = np.bincount(concepts.sentences, concepts.is_content_word[concepts.numbers], concepts.size)
     merits *= np.minimum((content + 1) / (_TELLING_WORDS + 1), 1)
     if pool.relevance is not None:
-        merits *= pool.relevance**_RELEVANCE_POWER
+        merits *= pool.relevance**RELEVANCE_POWER
     scores = merits * concepts.gains() / (pool.table.lengths + _OVERHEAD_WORDS)
     kept = _candidates(pool, scores, _CANDIDATES + _CANDIDATES_A_PICK * wanted, room if in_words else None)
     picks = _Search(pool, kept, concepts.only(kept), merits[kept], room, in_words).best() if kept else []
@@ -72,6 +77,7 @@ class _Draft:
 
     def __init__(self, concepts: Concepts, room: int) -> None:
         self.picks: list[int] = []
+        self.taken = np.zeros(concepts.size, dtype=bool)
         self.covered = np.zeros(len(concepts.worth), dtype=np.int64)
         self.barred = np.zeros(concepts.size, dtype=bool)
         self.mentioned: set[str] = set()
@@ -127,11 +133,11 @@ class _Search:
         fitting = np.flatnonzero(~draft.barred & (self.costs <= draft.room) & self._worth_adding(draft))
         wanted, found = 1 + before // _SINGLE_PICKS * 8, list[tuple[float, int]]()
         for place in fitting[np.argsort(-rates[fitting], kind="stable")].tolist():
-            if len(found) >= wanted and rates[place] <= -sorted(found)[wanted - 1][0]:
+            if len(found) >= wanted and rates[place] <= -found[wanted - 1][0]:
                 break
             if bundle := self._bundle(draft, place):
-                found.append((-gains[bundle].sum() / (self.words[bundle] + _OVERHEAD_WORDS).sum(), place))
-        for _, place in sorted(found)[:wanted]:
+                insort(found, (-gains[bundle].sum() / (self.words[bundle] + _OVERHEAD_WORDS).sum(), place))
+        for _, place in found[:wanted]:
             self._add(draft, self._bundle(draft, place))
         return len(draft.picks) > before
 
@@ -152,7 +158,7 @@ class _Search:
         bundle = [place]
         if need is not None and need not in draft.mentioned:
             chain = [self.places.get(index) for index in self.pool.chain(self.kept[place]) or [-1]]
-            bundle = [each for each in chain if each is not None and each not in draft.picks]
+            bundle = [each for each in chain if each is not None and not draft.taken[each]]
             if None in chain:
                 return []
         return bundle if not draft.barred[bundle].any() and self.costs[bundle].sum() <= draft.room else []
@@ -166,8 +172,8 @@ class _Search:
             gain = (concepts.worth[numbers] * again ** draft.covered[numbers] * (1 - again**counts)).sum()
             draft.value += self.merits[place] * gain
             draft.covered[numbers] += counts
-            draft.barred[place] = True
-            draft.barred |= self._repeats(numbers[concepts.is_content_word[numbers]])
+            draft.barred[place] = draft.taken[place] = True
+            draft.barred[self._repeats(numbers[concepts.is_content_word[numbers]])] = True
             if self.pool.needs(self.kept[place]) is None:
                 draft.mentioned |= {ANY, *self.pool.content(self.kept[place])}
             draft.room -= self.costs[place]
@@ -177,9 +183,14 @@ class _Search:
         """The sentences that say little but those content words, or say them all with little more."""
         holders, firsts, sizes = self._holders
         having = [holders[firsts[word] : firsts[word + 1]] for word in words.tolist()]
-        shared = np.bincount(np.concatenate([holders[:0], *having]), minlength=len(sizes))
-        fewer, more = np.minimum(sizes, len(words)), np.maximum(sizes, len(words))
-        return (shared > 0) & (shared >= _REPEATED_SHARE * fewer) & (shared >= _REPEATED_SHARE * more / 2)
+        rare = [each for each in having if len(each) <= _COMMON]
+        found, shared = np.unique(np.concatenate([holders[:0], *rare]), return_counts=True)
+        for common in (each for each in having if len(each) > _COMMON):
+            shared += common.take(common.searchsorted(found), mode="clip") == found
+        fewer, more = np.minimum(sizes[found], len(words)), np.maximum(sizes[found], len(words))
+        return found[
+            shared >= np.maximum(_REPEATED_SHARE * np.maximum(fewer, more / 2), fewer.clip(max=_FEWEST_SHARED))
+        ]
 
     @cached_property
     def _holders(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:

@@ -60,15 +60,13 @@ def shared_out(
 
 
 def summary_row(example: Example, summary: Summary, with_document: bool) -> dict[str, Any]:
-    row, text = summary.to_row(example.id), example.document
-    if isinstance(text, Sources) and text.names:
-        row["sources"] = list(text.names)
-    return row | (document_fields(example) if with_document else {})
+    return summary.to_row(example.id) | document_fields(example, with_document)
 
 
-def document_fields(example: Example) -> dict[str, Any]:
-    """The text that the offsets count in."""
+def document_fields(example: Example, with_document: bool) -> dict[str, Any]:
+    """The names of its sources, and the text that the offsets count in."""
     text = example.document
-    return (
-        {"documents": list(map(as_string, text.texts))} if isinstance(text, Sources) else {"document": as_string(text)}
-    )
+    if not isinstance(text, Sources):
+        return {"document": as_string(text)} if with_document else {}
+    names = {"sources": list(text.names)} if text.names else {}
+    return names | ({"documents": list(map(as_string, text.texts))} if with_document else {})

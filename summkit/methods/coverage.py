@@ -9,7 +9,7 @@ import numpy as np
 
 from summkit.config import NonNegative
 from summkit.digests.pool import Pool
-from summkit.digests.search import best_sentences
+from summkit.digests.search import RELEVANCE_POWER, SENTENCE_WORDS, best_sentences
 from summkit.methods.emphasis import emphasis, titles
 from summkit.summarizer import Length, Summarizer
 from summkit.summarizer.method import Method
@@ -39,7 +39,6 @@ _ENGLISH = _Tuning(0.07, 0.5, 5, 0)
 _ELSEWHERE = _Tuning(0.04, 0.85, 2, 0.5)
 
 # And these on the validation splits of QMSum, SQuALITY and NEWTS.
-_RELEVANCE_POWER = 0.7
 _POSITION_IF_FLAT = 2.5
 _POSITION_IF_GENERAL = 0.5
 
@@ -49,7 +48,6 @@ _TITLE_SHARE = 0.08
 _TITLE_WORDS = 4
 _FRAGMENT_WORTH = 0.25
 _FEWEST_WORDS = 4
-_SENTENCE_WORDS = 25
 # A sentence counts as a repeat to the degree that less than this share of its content words is new.
 _NEW_SHARE = 0.2
 # After this many picks, each pass takes a share of the picks so far, which keeps long summaries cheap.
@@ -81,7 +79,7 @@ class Coverage(Method):
             return _digest(document, length)
         body = document if isinstance(document, Body) else None
         table, budget = body.table if body else TermCounts.of(document), length._budget(document)
-        tuning = _ENGLISH if document.language.is_english else _ELSEWHERE
+        tuning = _ENGLISH if document.language._of("").is_english else _ELSEWHERE
         wanted = length.sentences or DEFAULT_SENTENCES
         # A book doesn't say the most at its start, and of its thousands of sentences some are all stop words.
         book = bool(body and body.is_book)
@@ -93,7 +91,7 @@ class Coverage(Method):
             position_weight *= _POSITION_IF_FLAT * relevance.min() / (relevance.max() or 1)
         elif document.request:
             position_weight *= _POSITION_IF_GENERAL
-        rates = _rates(table, wanted * _SENTENCE_WORDS if budget is None else budget, position_weight, relevance)
+        rates = _rates(table, wanted * SENTENCE_WORDS if budget is None else budget, position_weight, relevance)
         if document.request and document.language.is_english:
             rates[table.terms_of(SPOKEN_WORDS)] = 0
         if body and (named := titles(body)):
@@ -104,7 +102,7 @@ class Coverage(Method):
         worth = (rates * np.where(table.is_content, 1, 0 if book else tuning.stop_word_worth))[table.terms]
         worth *= 1 - again[table.terms] ** table.counts
         priors = _priors(document, table, tuning.sentence_decay * position_weight)
-        merit = priors * relevance**_RELEVANCE_POWER / (_costs(document, table, tuning) + tuning.overhead_words)
+        merit = priors * relevance**RELEVANCE_POWER / (_costs(document, table, tuning) + tuning.overhead_words)
         content = table.is_content[table.terms]
         content_words = np.maximum(table.by_sentence(content), 1)
         if body:

@@ -135,7 +135,7 @@ class Summarizer(Following, Component, ABC):
             for document, has_words, is_read in zip(window, worded, read, strict=True):
                 summary = next(summaries) if is_read else Summary([])
                 if isinstance(document, Pool):
-                    summary = by_source(self._arranged(summary, document), document)
+                    summary = by_source(self._arranged(summary, document, length), document)
                 elif is_read:
                     summary = self._of_ordinary_length(summary, document, length)
                 if document.request:
@@ -165,7 +165,7 @@ class Summarizer(Following, Component, ABC):
         (summary,) = self._summarize_bodies([pieces], length)
         return replace(summary, warnings=[warning, *summary.warnings])
 
-    def _arranged(self, digest: Summary, pool: Pool) -> Summary:
+    def _arranged(self, digest: Summary, pool: Pool, length: Length) -> Summary:
         """What a model has written is in its order already."""
         return digest
 

@@ -8,7 +8,7 @@ from itertools import pairwise
 import numpy as np
 
 from summkit.digests.pool import Pool
-from summkit.text import Document
+from summkit.text import Document, Language
 from summkit.text.blocks import Structured
 from summkit.text.body import Body
 from summkit.text.languages.letters import is_spaceless
@@ -70,8 +70,9 @@ class Found:
 
 def find_focus(document: Document, focus: str) -> Found:
     table = document.table if isinstance(document, Body) else TermCounts.of(document)
-    words = subject_words(focus, document.language)
-    mentions = dict(zip(words, _mentions(document, table, words), strict=True))
+    language = document.language._of(focus)
+    words = subject_words(focus, language)
+    mentions = dict(zip(words, _mentions(document, table, words, language), strict=True))
     missing = [word for word, counts in mentions.items() if not counts.any()]
     if len(missing) == len(words):
         nothing = np.zeros(len(table.lengths))
@@ -105,10 +106,10 @@ def _matched(own: np.ndarray, passage: np.ndarray) -> np.ndarray:
     return _OWN_SHARE * own + (1 - _OWN_SHARE) * passage
 
 
-def _mentions(document: Document, table: TermCounts, words: Sequence[str]) -> Iterator[np.ndarray]:
+def _mentions(document: Document, table: TermCounts, words: Sequence[str], language: Language) -> Iterator[np.ndarray]:
     """For each word, how often each sentence has it in any form."""
     owners = np.arange(len(table.lengths)).repeat(table.lengths)
-    sections, speakers, language = _sections(document), _speakers(document), document.language
+    sections, speakers = _sections(document), _speakers(document)
     for word, forms in zip(words, forms_of(words, table.words, language), strict=True):
         wanted = np.zeros(len(table.words), dtype=bool)
         wanted[forms] = True
@@ -141,6 +142,9 @@ def _openings(document: Document) -> list[int]:
 def _speakers(document: Document) -> dict[str, list[int]]:
     """For each word of a speaker's name, what they say. Subtitles keep the names out of the text."""
     said: dict[str, list[int]] = {}
+    for member in document.members if isinstance(document, Pool) else ():
+        for word, own in _speakers(member.body).items():
+            said.setdefault(word, []).extend(member.first + index for index in own)
     if isinstance(text := document.text, Structured) and any(mark.place.speaker for mark in text.marks):
         for index, span in enumerate(document.spans):
             for word in document.language._words(text.place(*span).speaker or ""):

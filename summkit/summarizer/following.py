@@ -6,16 +6,15 @@ from typing import Any, ClassVar
 
 from summkit.digests.arranging import CONDENSED_WORDS, condensed
 from summkit.digests.pool import Pool
+from summkit.digests.search import SENTENCE_WORDS
 from summkit.errors import SummkitError
 from summkit.summarizer.focus import doubts, find_focus
 from summkit.summarizer.length import Length
-from summkit.summarizer.narrowing import passages_to_rank, with_answer
+from summkit.summarizer.narrowing import CHOICE, passages_to_rank, with_answer
 from summkit.summarizer.summary import Summary
 from summkit.text import Document, Request
 from summkit.text.body import Body, body_of
 
-_CHOICE = 3
-_SENTENCE_WORDS = 25
 _NO_TOPICS = (
     "This summarizer has no topics. For a subject in your own words, use --focus TEXT. "
     "For a model with topics, run: summkit train steered --data YOUR_DATA"
@@ -100,7 +99,7 @@ class Following:
 
 def _best_of(pool: Pool, length: Length) -> tuple[Body, list[str]]:
     """Enough of it to leave the summarizer a choice, and a warning if there was more."""
-    words = max(CONDENSED_WORDS, _CHOICE * (length._budget(pool) or _SENTENCE_WORDS * (length.sentences or 1)))
+    words = max(CONDENSED_WORDS, CHOICE * (length._budget(pool) or SENTENCE_WORDS * (length.sentences or 1)))
     body = condensed(pool if pool.relevance is None else with_answer(pool, length), words)
     if pool.table.lengths[list(pool.candidates)].sum() <= words:
         return body, []

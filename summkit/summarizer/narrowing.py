@@ -14,7 +14,7 @@ B = TypeVar("B", bound=Body)
 
 _RELEVANT = 0.5
 """The share of the best sentence's relevance from which a sentence is on the subject."""
-_CHOICE = 3
+CHOICE = 3
 """How many times a summary's length a ranking gets to choose from."""
 _USUAL_SENTENCES = 3
 _STANDS_OUT = 0.85
@@ -26,8 +26,8 @@ _MISSES = 8
 def passages_to_rank(body: Body, length: Length) -> Body:
     body, budget = with_answer(body, length), length._budget(body)
     if budget is None:
-        return passages(body, length.sentences or 1, _CHOICE * (length.sentences or _USUAL_SENTENCES), lambda _: 1)
-    return passages(without_unrelated(body), budget, _CHOICE * budget, body.language._length)
+        return passages(body, length.sentences or 1, CHOICE * (length.sentences or _USUAL_SENTENCES), lambda _: 1)
+    return passages(without_unrelated(body), budget, CHOICE * budget, body.language._length)
 
 
 def with_answer(body: B, length: Length) -> B:

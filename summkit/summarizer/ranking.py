@@ -40,7 +40,10 @@ class RankingSummarizer(Summarizer):
     def read_everything(self) -> None:
         """Lift any limit on how much of a document is ranked."""
 
-    def _arranged(self, digest: Summary, pool: Pool) -> Summary:
+    def _arranged(self, digest: Summary, pool: Pool, length: Length) -> Summary:
+        if (count := len(digest.sentences)) < min(length.sentences or 0, sum(pool.candidates)):
+            warning = f"The digest has {count} of the {length.sentences} sentences asked for. The rest add too little."
+            digest = replace(digest, warnings=[*digest.warnings, warning])
         return in_reading_order(digest, pool)
 
     def summarize_batch(self, documents: Sequence[Document], length: Length) -> list[Summary]:

@@ -170,7 +170,7 @@ class Body(Document):
 
     def _own_grade(self, index: int) -> Grade:
         sentence, cased = self.sentences[index], self.outline.cased
-        if self.language.is_english:
+        if self.language._of(sentence).is_english:
             return grade(sentence, cased)
         return grade_by_look(sentence, cased, self.is_closed(sentence), self._size(index))
 

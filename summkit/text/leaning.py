@@ -127,7 +127,7 @@ def need_of(text: str, start: int, end: int, language: Language = ENGLISH) -> st
     "The genes were ...", "In another trial, ..." and "Smith said ..." need any sentence with that word.
     """
     sentence = text[start:end]
-    if not language.is_english:
+    if not language._of(sentence).is_english:
         return "" if _ALL_QUOTED.fullmatch(sentence) else None
     need = _need_by_wording(sentence)
     if need is None and _THIS_STUDY.match(sentence) and _OTHERS_WORK.search(text, max(start - _SENTENCE, 0), start):

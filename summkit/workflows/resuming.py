@@ -188,8 +188,8 @@ class _Earlier:
             return None
         changed = self.extracts and any(ours != theirs for ours, theirs in spans)
         too_long = len(spans) > (self.length.sentences or len(spans)) or (budget is not None and words > budget)
-        stored = {key: row[key] for key in ("document", "documents") if key in row}
-        whole = spans and stored == (document_fields(example) if self.with_document else {})
+        stored = {key: row[key] for key in ("document", "documents", "sources") if key in row}
+        whole = spans and stored == document_fields(example, self.with_document)
         return place if whole and alike and not (changed or too_long) else None
 
     def _checked_alike(self, sentence: Row) -> bool:

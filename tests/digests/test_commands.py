@@ -112,3 +112,19 @@ def test_right_to_left_text_is_drawn_so_though_it_opens_with_a_latin_name(cli, c
     page = cli("summarize", "text.txt", "-m", "lead", "--format", "html").out
     assert f'<article dir="rtl" lang="{code}">' in page and f'<ol start="1" dir="rtl" lang="{code}">' in page
     assert 'dir="rtl">BBC ' in page
+
+
+def test_resuming_notices_that_a_source_has_another_name(cli, folder):
+    command = "summarize", folder, "--together", "-o", "out.jsonl", "--resume"
+    cli(*command)
+    assert "Kept 1 " in cli(*command).err
+    Path("news/d.txt").rename("news/e.txt")
+    assert "Kept 0 " in cli(*command).err and "e.txt" in Path("out.jsonl").read_text()
+
+
+def test_a_focus_finds_a_speaker_in_any_source(cli):
+    for name, speaker, own in (("a.vtt", "Alice", OWN[0]), ("b.vtt", "Bob", OWN[1])):
+        Path(name).write_text(f"WEBVTT\n\n00:01.000 --> 00:04.000\n<v {speaker}>{own[0]}\n")
+    for speaker, own in (("Alice", OWN[0]), ("Bob", OWN[1])):
+        result = cli("summarize", "a.vtt", "b.vtt", "--together", "--focus", speaker, "--sentences", 1)
+        assert result.out.startswith(own[0]) and not result.err

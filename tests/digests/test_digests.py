@@ -1,4 +1,5 @@
 import textwrap
+from itertools import permutations
 
 import pytest
 from hypothesis import given, settings
@@ -65,7 +66,9 @@ def test_a_copy_counts_once_though_it_is_wrapped_or_has_a_headline():
     wrapped = "\ufeff" + "\r\n".join(textwrap.wrap(REPORTS[0], 60))
     assert METHOD.summarize_together([wrapped, *REPORTS], words=60).text == expected
     headed = METHOD.summarize_together([*REPORTS, *(f"Storm {n}\n\n{REPORTS[0]}" for n in range(5))], sentences=1)
-    assert headed.text in BRIDGE and "5 of the documents are nearly the same" in headed.warnings[0]
+    assert headed.text in BRIDGE and headed.warnings[0].startswith(
+        "Left out as nearly the same as a longer one: source 0, "
+    )
 
 
 def test_it_reads_source_by_source_from_an_opening():
@@ -98,7 +101,7 @@ def test_one_document_is_summarized_as_it_is_alone():
     assert summary.text == METHOD.summarize(DOC, sentences=2).text
     assert ({each.source for each in summary.sentences}, summary.warnings) == (
         {1},
-        ["1 of the documents have no words."],
+        ["Left out for having no words: source 0."],
     )
 
 
@@ -156,3 +159,32 @@ def test_a_plugin_must_say_that_it_takes_several():
         Last().summarize_together(REPORTS)
     (sentence,) = Willing().summarize_together(REPORTS, sentences=1).sentences
     assert REPORTS[sentence.source][sentence.start : sentence.end] == sentence.text
+
+
+def test_of_copies_that_differ_in_form_the_same_one_is_read_in_any_order():
+    titled = f"Storm hits valley\n\n{REPORTS[0]}"
+    copies = [" ".join(titled.split()), titled.upper(), titled]
+    expected = METHOD.summarize_together([titled, REPORTS[1]], words=60).text
+    assert {METHOD.summarize_together([*each, REPORTS[1]], words=60).text for each in permutations(copies)} == {
+        expected
+    }
+
+
+def test_fewer_sentences_than_asked_for_are_explained_and_news_is_no_repeat():
+    summary = METHOD.summarize_together(REPORTS, sentences=15)
+    assert summary.warnings == ["The digest has 13 of the 15 sentences asked for. The rest add too little."]
+    texts = ["The Harwick bridge closed on Monday.", "The Harwick bridge reopened on Friday."]
+    assert sorted(texts_of(METHOD.summarize_together(texts, sentences=2))) == texts
+
+
+@pytest.mark.parametrize(
+    ("focus", "text"),
+    [("الاسعار", "ارتفعت الأسعار في المدينة هذا الشهر."), ("налогами", "Совет решил повысить налоги в новом году.")],
+)
+def test_a_source_in_another_script_keeps_its_stems_and_changes_no_english_choice(focus, text):
+    summary = METHOD.summarize_together([*REPORTS, text], sentences=1, focus=focus)
+    assert summary.text == text
+    assert (
+        METHOD.summarize_together([*REPORTS, text], sentences=2).text
+        == METHOD.summarize_together(REPORTS, sentences=2).text
+    )

@@ -1,15 +1,16 @@
 """The interface of languages, which is also Unicode's own rules for any of them."""
 
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from functools import cache, cached_property, lru_cache
-from itertools import chain, islice, pairwise
+from itertools import chain, filterfalse, islice, pairwise
 from typing import Any, ClassVar
 
 from summkit.config import Component
 from summkit.text.languages import letters
 from summkit.text.languages.codes import JOINER, checked_code
 from summkit.text.languages.cuts import Cuts
-from summkit.text.languages.detection import detected, is_latin
+from summkit.text.languages.detection import detected
 from summkit.text.languages.masks import after_spaces, as_plain, without_invisible
 from summkit.text.languages.proposals import unicode_ends
 from summkit.text.line_breaks import Lines, passages
@@ -20,6 +21,7 @@ from summkit.text.wholeness import ends_on_stop
 
 # Cutting stems short also joins what a stemmer leaves apart, such as a noun and its verb.
 TERM_LETTERS = 6
+_UNLISTED_SCRIPTS = {"km": "KHMER", "lo": "LAO", "my": "MYANMAR"}
 
 
 class Language(Component):
@@ -78,12 +80,18 @@ class Language(Component):
         return list(map(self._words, sentences))
 
     @cached_property
-    def _has_own_script(self) -> bool:
-        return not is_latin("".join(sorted(self.stop_words)))
+    def _script(self) -> str | None:
+        """As `script_of` names it. None is for Latin letters."""
+        scripts = Counter(map(letters.script_of, sorted(self.stop_words)))
+        return scripts.most_common(1)[0][0] if scripts else _UNLISTED_SCRIPTS.get(self.code)
+
+    def _of(self, text: str) -> "Language":
+        """The language of a word or a sentence, which only a mixture has to choose."""
+        return self
 
     def _is_stop(self, word: str) -> bool:
         """Latin letters in another script are mostly English."""
-        return word in self.stop_words or (word in STOP_WORDS and self._has_own_script)
+        return word in self.stop_words or (word in STOP_WORDS and self._script is not None)
 
     def _is_content(self, token: str) -> bool:
         """Whether it could name a topic."""
@@ -121,7 +129,7 @@ class Language(Component):
 
 
 class Mixture(Language):
-    """Several in one document, set or corpus, the commonest first."""
+    """Several in one document, set or corpus, the commonest first. A word goes by the first that has its script."""
 
     def __init__(self, code: str) -> None:
         super().__init__(code)
@@ -129,16 +137,31 @@ class Mixture(Language):
         self.main = next(iter(self.parts.values()))
 
     def sentence_ends(self, passage: str) -> Iterable[int]:
-        return self.parts.get(next(iter(detected(passage)), ""), self.main).sentence_ends(passage)
+        return self.parts.get(next(iter(detected(passage)), ""), self._of(passage)).sentence_ends(passage)
+
+    def tokens(self, text: str) -> list[str]:
+        part = self._of(text)
+        return super().tokens(text) if part.is_english and letters.script_of(text) else part.tokens(text)
 
     def stem(self, word: str) -> str:
-        return self.main.stem(word)
+        return self._of(word).stem(word)
+
+    def _of(self, text: str) -> Language:
+        script = letters.script_of(text)
+        return next((each for each in self.parts.values() if each._script == script), self.main)
 
     def _is_stop(self, word: str) -> bool:
-        return any(each._is_stop(word) for each in self.parts.values())
+        script = letters.script_of(word)
+        return any(each._is_stop(word) for each in self.parts.values() if script or not each._script)
+
+    def _term(self, word: str) -> str | None:
+        return None if self._is_stop(word) else self._of(word)._term(word)
+
+    def _content(self, sentence: str) -> frozenset[str]:
+        return frozenset(filterfalse(self._is_stop, self._of(sentence)._content(sentence)))
 
     def _is_closed(self, sentence: str) -> bool:
-        return any(each._is_closed(sentence) for each in self.parts.values())
+        return super()._is_closed(sentence) or self._of(sentence)._is_closed(sentence)
 
 
 @cache

@@ -9,11 +9,11 @@ from summkit.text.languages.codes import AUTO, JOINER, UNKNOWN, name_of
 from summkit.text.languages.detection import detected, is_latin
 from summkit.text.languages.english import ENGLISH
 
-_SPACELESS = ("zh", "ja", "th", "lo", "km", "my")
-_SECOND_PERCENT = 15
+# Of the bytes, of which other scripts take two or three for a letter.
+_SECOND_PERCENT, _SECOND_LATIN_PERCENT = 25, 33
 _CORPUS_SHARE = 0.15
 # In characters. Below these, CLD2 takes an English line that is full of names for Malay or Portuguese.
-_SURE_OF_COVERED, _SURE = 30, 80
+_SURE_OF_COVERED, _SURE = 20, 80
 
 
 def found_code(text: str) -> str | None:
@@ -25,14 +25,10 @@ def found_code(text: str) -> str | None:
     ):
         return None
     second, share = [*shares.items(), ("", 0)][1]
-    if share < _SECOND_PERCENT or _has_own_script(first):
+    if share < _SECOND_PERCENT or language_of(first)._script:
         return first
-    counts = _has_own_script(second) or (share >= 2 * _SECOND_PERCENT and is_covered(second))
+    counts = language_of(second)._script or (share >= _SECOND_LATIN_PERCENT and is_covered(second))
     return f"{first}{JOINER}{second}" if counts else first
-
-
-def _has_own_script(code: str) -> bool:
-    return code in _SPACELESS or language_of(code)._has_own_script
 
 
 def common_code(texts: Iterable[str], otherwise: str = ENGLISH.code) -> str:
@@ -43,6 +39,8 @@ def common_code(texts: Iterable[str], otherwise: str = ENGLISH.code) -> str:
 
 
 def general_rules(code: str) -> str:
+    if code == UNKNOWN:
+        return "The language is unknown, so summkit follows Unicode's general rules. Name it with --language."
     return f"summkit has no rules of its own for {name_of(code)}, so it follows Unicode's general ones."
 
 

@@ -10,8 +10,8 @@ AUTO = "auto"
 UNKNOWN = "und"
 JOINER = "+"
 
-# The detector's, for languages that ISO 639 names otherwise.
-ISO_CODES = {"iw": "he", "jw": "jv", "zh-Hant": "zh", "nb": "no"}
+# Other codes, the detector's and people's, for the same rules.
+ISO_CODES = {"iw": "he", "jw": "jv", "nb": "no", "fil": "tl"} | dict.fromkeys(["zh-Hant", "cmn", "yue"], "zh")
 
 
 def name_of(code: str) -> str:
@@ -41,7 +41,7 @@ def _one_code(typed: str, registered: Collection[str]) -> str:
     if named := [each for each, name in _names().items() if name.lower() == typed.lower()]:
         return named[0]
     raise SummkitError(
-        f"{typed[:40]!r} is no language that summkit knows. Give an ISO 639 code, such as {', '.join(registered)}; "
+        f"{typed[:40]!r} is no language that summkit knows. Give a code such as {', '.join(registered)}; "
         f"or {AUTO}; or {UNKNOWN} for Unicode's general rules."
     )
 

@@ -23,7 +23,7 @@ class Covered(Language):
     _writes_ordinals: ClassVar[bool] = False
 
     def sentence_ends(self, passage: str) -> Iterable[int]:
-        return Cuts(passage, self.stop_words, self._writes_ordinals).sound(
+        return Cuts(passage, self.stop_words, self._writes_ordinals, self._capitalizes_nouns).sound(
             listed_ends(passage, self.code, self.stop_words)
         )
 

@@ -31,12 +31,15 @@ _NEAR = 40
 class Cuts:
     """In a language that writes `ordinals`, "3." is "third". A doubt joins two sentences, which still read well."""
 
-    def __init__(self, passage: str, stop_words: Container[str], ordinals: bool = False) -> None:
+    def __init__(self, passage: str, stop_words: Container[str], ordinals: bool = False, nouns: bool = False) -> None:
         self.passage = passage
         self.stop_words = stop_words
         self.ordinals = ordinals
+        self.nouns = nouns
+        """Whether they have capitals, as titles do."""
         self.cased = not (first := _WORD.search(passage)) or not first[0].islower()
-        self.has_own_stop = any(map(passage.__contains__, _OWN_STOPS))
+        own_stops = sum(map(passage.count, _OWN_STOPS))
+        self.has_own_stop, self.prefers_own_stop = own_stops > 0, own_stops > passage.count(". ")
 
     def sound(self, cuts: Iterable[int]) -> Iterator[int]:
         start = 0
@@ -105,9 +108,7 @@ class Cuts:
     def _is_full_stop(self, before: str, following: str) -> bool:
         word = _last(before)
         earlier = folded(_last(before.removesuffix(word).rstrip()))
-        if not word.isascii() and (
-            self.has_own_stop or not (earlier or sum(map(str.isalpha, word)) > _TITLE_LETTERS or word[-1] >= "가")
-        ):
+        if not word.isascii() and word[-1] < "가" and self._is_spelled_title(word, opens=not earlier):
             return False
         # The Russian list of stop words has "Москва", which follows "г." for "city" and for "year".
         opens = self._opens(following) and not (len(word) == 1 and word.islower() and following[:6].isalpha())
@@ -118,6 +119,12 @@ class Cuts:
         dotted = _DOTTED.fullmatch(word)
         return opens or not (dotted or self._looks_shortened(re.split(r"[.'’]-?", word)[-1], earlier, following))
 
+    def _is_spelled_title(self, word: str, opens: bool) -> bool:
+        """A script with a stop of its own, such as Hindi's, keeps "." for those. Some writers use it for both."""
+        syllables = sum(map(str.isalpha, word)) - word.count("\u094d")  # That sign joins two of Hindi's letters.
+        is_short = syllables == 1 and folded(word) not in self.stop_words
+        return self.prefers_own_stop or (is_short and (opens or self.has_own_stop))
+
     def _opens(self, following: str) -> bool:
         """A name or a noun follows an abbreviation, and "The" or "But" follows a sentence."""
         word = _WORD.match(following)
@@ -127,7 +134,10 @@ class Cuts:
         """An initial, a title such as "Av.", "art." before a number, or "Mrd." where it is no unit of a number."""
         if not word.isalpha() or "\u3040" <= word[0] <= "힣":
             return False
-        if len(word) == 1 or (word.istitle() and len(word) <= _TITLE_LETTERS):
+        is_title = word.istitle() and len(word) <= _TITLE_LETTERS
+        if len(word) == 1 or (
+            is_title and (not self.nouns or _SHORTENED.fullmatch(word.lower()) or _LABEL.match(following))
+        ):
             return True
         if earlier[-1:].isdigit() and not following[:1].isdigit():
             return False

@@ -6,11 +6,10 @@ from itertools import filterfalse, repeat
 
 from summkit.text import tokens
 from summkit.text.languages.base import TERM_LETTERS, Language, language_of
+from summkit.text.languages.letters import CHUNK
 from summkit.text.rule_splitter import SUMMARY_SPLITTER
 from summkit.text.splitter import Span, Splitter
 from summkit.text.stop_words import STOP_WORDS, is_content_word
-
-_CHUNK = re.compile(r"\S+")
 
 
 @Language.register("en")
@@ -30,7 +29,7 @@ class English(Language):
         return tokens.stem(word)
 
     def word_ends(self, text: str) -> Iterable[int]:
-        return map(re.Match.end, _CHUNK.finditer(text))
+        return map(re.Match.end, CHUNK.finditer(text))
 
     def _length(self, text: str) -> int:
         return len(text.split())

@@ -16,7 +16,8 @@ SPACELESS = (
 _HAS_SPACELESS = re.compile(f"[{SPACELESS}]")
 _ACCENT = re.compile("[\u0300-\u036f]")
 _SAMPLED = 5000
-_CHUNK = re.compile(r"\S+")
+_NOT_LATIN = re.compile(r"[^\W\d_\0-\u036f\u1e00-\u218f\ufb00-\ufb06]")
+CHUNK = re.compile(r"\S+")
 _HALF_CHARACTER = re.compile("[\ud800-\udfff]")
 # Hints to a typesetter, the vowel marks of Hebrew and Arabic, and Hindi's nukta, which many writers leave out.
 _OPTIONAL = re.compile("[\xad\u200c-\u200f\u2060\ufeff\u0591-\u05bd\u05bf\u05c1\u05c2\u0640\u064b-\u0652\u0670\u093c]")
@@ -27,6 +28,13 @@ _WRAP = re.compile(rf"(?<={_IDEOGRAPH})[ \t\r]*\n\s*(?={_IDEOGRAPH})")
 def is_spaceless(text: str) -> bool:
     """Whether any of it is in a script that has no spaces between words."""
     return not text.isascii() and _HAS_SPACELESS.search(text) is not None
+
+
+def script_of(text: str) -> str | None:
+    """That of its first letter that is not Latin, such as "CYRILLIC". Kana count as "CJK"."""
+    found = None if text.isascii() else _NOT_LATIN.search(text)
+    name = unicodedata.name(found[0], "").partition(" ")[0] if found else None
+    return "CJK" if name and name.startswith(("HIRAGANA", "KATAKANA")) else name
 
 
 def folded(text: str) -> str:
@@ -61,7 +69,7 @@ def tokens_of(text: str) -> list[str]:
 
 def word_ends(text: str) -> Iterator[int]:
     """What a length counts: whatever stands between spaces, or a dictionary's words in a script that has none."""
-    for chunk in _CHUNK.finditer(text):
+    for chunk in CHUNK.finditer(text):
         if not is_spaceless(chunk[0]):
             yield chunk.end()
             continue

@@ -8,7 +8,7 @@ from itertools import accumulate, pairwise
 _WINDOW = 20_000
 LONGEST_QUOTATION = 600
 _LONGEST_WORD = 20
-_BETWEEN_WORDS = re.compile(r"\b([^\W\d_]+)\. +(?=([^\W\d_]+))")
+_BETWEEN_WORDS = re.compile(r"\b([^\W\d_]+)\. +(?=([^\W\d_]+) ?(.?))")
 _OPENING = re.compile('["“„«»‘(]')
 # In German, Chinese and Japanese, sentencex never cuts before a number.
 _BEFORE_NUMBER = re.compile(
@@ -20,7 +20,7 @@ def listed_ends(passage: str, code: str, stop_words: Container[str]) -> list[int
     """By sentencex, which has lists of abbreviations, and keeps a quotation whole."""
     missed = map(re.Match.end, _BEFORE_NUMBER.finditer(passage)) if code in ("de", "ja", "zh") else ()
     ends = list(_by_sentencex(passage, code))
-    return sorted({*ends, *missed, *_despite_the_list(passage, ends, stop_words)})
+    return sorted({*ends, *missed, *_despite_the_list(passage, code, ends, stop_words)})
 
 
 def unicode_ends(passage: str, code: str) -> list[int]:
@@ -29,13 +29,15 @@ def unicode_ends(passage: str, code: str) -> list[int]:
     return [end for end in ends if not (passage.endswith(". ", 0, end) and _is_listed(passage, end, code))]
 
 
-def _despite_the_list(passage: str, ends: Sequence[int], stop_words: Container[str]) -> Iterator[int]:
-    """The lists also have words, such as Spanish "no". And an abbreviation may end a sentence, as "The" then shows."""
+def _despite_the_list(passage: str, code: str, ends: Sequence[int], stop_words: Container[str]) -> Iterator[int]:
+    """The Spanish one also has words, such as "no". And an abbreviation may end a sentence, as "The" then shows."""
     for start, end in pairwise([0, *ends]):
         for found in _BETWEEN_WORDS.finditer(passage, start, min(end, start + LONGEST_QUOTATION)):
-            before, after = found.groups()
-            is_word = before in stop_words and len(before) > 1
-            opens = after.lower() in stop_words and len(after) > 2
+            before, after, third = found.groups()
+            is_word = code == "es" and before in stop_words and len(before) > 1
+            opens = (
+                after.lower() in stop_words and len(after) > 2 and (code == "de" or not third.isupper())
+            )  # Not "Van Dijk".
             if (
                 before.islower()
                 and after.istitle()
