@@ -70,14 +70,7 @@ def evaluate(
     checking, overrides = Checking(verify, grounded, verifier), options.overrides(assignments)
     predict = Predictor(model, overrides, plugins, device, precision, workers, address, endpoint, checking)
     asking.check(predict.summarizer)
-    source = options.source_options(
-        encoding,
-        document_field=document_field,
-        summary_field=summary_field,
-        id_field=id_field,
-        focus_field=focus_field,
-        sources_field=sources_field,
-    )
+    source = options.data_options(encoding, document_field, summary_field, id_field, focus_field, sources_field)
     reader = open_source(data, source)
     split = choose_split(reader, split)
 

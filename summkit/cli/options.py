@@ -96,6 +96,19 @@ def source_options(encoding: str | None, **fields: str | None) -> dict[str, Any]
         raise SummkitError(f"--encoding: {error}.") from None
 
 
+def data_options(
+    encoding: str | None,
+    document: str | None,
+    summary: str | None,
+    id: str | None,
+    focus: str | None,
+    sources: str | None,
+) -> dict[str, Any]:
+    """The same, for the commands that read references."""
+    columns = {"document": document, "summary": summary, "id": id, "focus": focus, "sources": sources}
+    return source_options(encoding, **{f"{role}_field": column for role, column in columns.items()})
+
+
 def overrides(assignments: list[str] | None, source: dict[str, Any] | None = None, **top_level: Any) -> dict[str, Any]:
     """`--set`, followed by the flags that are short for a setting."""
     from summkit.config.overrides import parse_overrides

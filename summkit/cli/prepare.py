@@ -28,14 +28,7 @@ def prepare(
     from summkit.training.experiment import load_experiment
     from summkit.workflows.run import launch_preparation
 
-    source = options.source_options(
-        encoding,
-        document_field=document_field,
-        summary_field=summary_field,
-        id_field=id_field,
-        focus_field=focus_field,
-        sources_field=sources_field,
-    )
+    source = options.data_options(encoding, document_field, summary_field, id_field, focus_field, sources_field)
     overrides = options.overrides(
         assignments, source, device=device, precision=precision, start_from=start_from, language=language
     )

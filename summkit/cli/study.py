@@ -39,14 +39,7 @@ def study(
     from summkit.workflows.study import Study
 
     show = comparing.printer(table_format, as_json)
-    source = options.source_options(
-        encoding,
-        document_field=document_field,
-        summary_field=summary_field,
-        id_field=id_field,
-        focus_field=focus_field,
-        sources_field=sources_field,
-    )
+    source = options.data_options(encoding, document_field, summary_field, id_field, focus_field, sources_field)
     overrides = options.overrides(assignments, source, device=device, precision=precision, language=language)
     planned = Study(experiments, seeds, output.expanduser(), data, overrides, plugins or (), baseline)
     if dry_run:

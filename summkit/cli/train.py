@@ -35,14 +35,7 @@ def train(
     from summkit.workflows.rehearsal import rehearse
     from summkit.workflows.run import announce_here, check_hardware
 
-    source = options.source_options(
-        encoding,
-        document_field=document_field,
-        summary_field=summary_field,
-        id_field=id_field,
-        focus_field=focus_field,
-        sources_field=sources_field,
-    )
+    source = options.data_options(encoding, document_field, summary_field, id_field, focus_field, sources_field)
     overrides = options.overrides(
         assignments, source, device=device, precision=precision, start_from=start_from, language=language
     )

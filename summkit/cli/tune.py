@@ -37,14 +37,7 @@ def tune(
     from summkit.workflows.rehearsal import rehearse
     from summkit.workflows.search import Tuning
 
-    source = options.source_options(
-        encoding,
-        document_field=document_field,
-        summary_field=summary_field,
-        id_field=id_field,
-        focus_field=focus_field,
-        sources_field=sources_field,
-    )
+    source = options.data_options(encoding, document_field, summary_field, id_field, focus_field, sources_field)
     flags = {"device": device, "precision": precision, "start_from": start_from, "search.trials": trials}
     overrides = options.overrides(assignments, source, language=language, **flags)
     if dry_run:

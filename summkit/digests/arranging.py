@@ -32,7 +32,7 @@ def reading_order(pool: Pool, scores: Mapping[int, float]) -> list[int]:
 def condensed(pool: Pool, words: int = CONDENSED_WORDS) -> Body:
     """The sentences that the documents agree on most, with nothing said twice.
 
-    The best come first, where models expect them, and neighbours stay together.
+    The best come first, where models expect them, each with those that it leans on.
     """
     choice = best_sentences(pool, words, in_words=True)
     picks = (
@@ -42,7 +42,7 @@ def condensed(pool: Pool, words: int = CONDENSED_WORDS) -> Body:
     ranks = {index: rank for rank, index in enumerate(picks)}
     runs: list[list[int]] = []
     for index in sorted(picks):
-        if index - 1 in ranks and pool.depths[index]:
+        if index - 1 in ranks and pool.needs(index) is not None and pool.depths[index]:
             runs[-1].append(index)
         else:
             runs.append([index])

@@ -30,6 +30,7 @@ _EXAMINED = 20
 """For each candidate that is wanted, at most this many sentences are looked at."""
 _LONGEST_IMPROVED = 16
 _SINGLE_PICKS = 64
+_CANDIDATES_A_PASS = 500
 _FEWEST_SHARED = 3
 _COMMON = 400
 """A word that more candidates have finds no repeats. It only counts for those that rarer words have found."""
@@ -131,7 +132,10 @@ class _Search:
         gains, before = self.merits * self.concepts.gains(draft.covered), len(draft.picks)
         rates = gains / (self.words + _OVERHEAD_WORDS)
         fitting = np.flatnonzero(~draft.barred & (self.costs <= draft.room) & self._worth_adding(draft))
-        wanted, found = 1 + before // _SINGLE_PICKS * 8, list[tuple[float, int]]()
+        wanted, found = (
+            1 + max(before // _SINGLE_PICKS * 8, len(rates) // _CANDIDATES_A_PASS),
+            list[tuple[float, int]](),
+        )
         for place in fitting[np.argsort(-rates[fitting], kind="stable")].tolist():
             if len(found) >= wanted and rates[place] <= -found[wanted - 1][0]:
                 break

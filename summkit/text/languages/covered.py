@@ -30,14 +30,14 @@ class Covered(Language):
 
 @Language.register("de")
 class German(Covered):
-    """With ordinals such as "3.", and nouns that have capitals as names do."""
+    """German, with ordinals such as "3.", and nouns that have capitals as names do."""
 
     _writes_ordinals = _capitalizes_nouns = True
 
 
 @Language.register("ja")
 class Japanese(Covered):
-    """What is written all in hiragana is mostly particles and endings."""
+    """Japanese. What is written all in hiragana is mostly particles and endings."""
 
     _HIRAGANA = re.compile("[\u3041-\u309f]+")
 
@@ -47,7 +47,7 @@ class Japanese(Covered):
 
 @Language.register("ru")
 class Russian(Covered):
-    """Most writers leave the dots off "ё"."""
+    """Russian. Most writers leave the dots off "ё"."""
 
     def _folded(self, text: str) -> str:
         return super()._folded(text).replace("ё", "е")
@@ -55,7 +55,7 @@ class Russian(Covered):
 
 @Language.register("tr")
 class Turkish(Covered):
-    """With ordinals such as "3.", a dotless "ı", and endings that follow a name after an apostrophe."""
+    """Turkish, with ordinals such as "3.", a dotless "ı", and endings that follow a name after an apostrophe."""
 
     _writes_ordinals = True
     _ENDING = re.compile(r"(?<=\w)['’]\w+")
@@ -66,7 +66,7 @@ class Turkish(Covered):
 
 @Language.register("ar")
 class Arabic(Covered):
-    """An alef is the same with or without its hamza, and "and" is written onto the next word."""
+    """Arabic. An alef is the same with or without its hamza, and "and" is written onto the next word."""
 
     _LETTERS = str.maketrans("أإآٱ", "اااا")
     _AND = re.compile(r"\bو(?=ال\w{2})")
@@ -91,7 +91,7 @@ class Arabic(Covered):
 
 @Language.register("ur")
 class Urdu(Covered):
-    """Keyboards differ in which yeh, kaf and heh they type. Its list of stop words lacks many of the shortest."""
+    """Urdu. Keyboards differ in which yeh, kaf and heh they type. Its list of stop words lacks many of the shortest."""
 
     _LETTERS = str.maketrans("يىكه", "ییکہ")
     _ENDING = re.compile(r"(?<=\w{2})[یو]ں\Z|(?<=\w{3})[ےہا]\Z")
@@ -109,7 +109,7 @@ class Urdu(Covered):
 
 @Language.register("ko")
 class Korean(Covered):
-    """Particles and endings are written onto a word, whose root mostly has two syllables."""
+    """Korean. Particles and endings are written onto a word, whose root mostly has two syllables."""
 
     _writes_ordinals = True
 

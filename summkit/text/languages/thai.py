@@ -33,7 +33,7 @@ class _Run(NamedTuple):
 
 @Language.register("th")
 class Thai(Language):
-    """A space ends a sentence if a clause stands on each side, unless a stop word such as "and" carries it on."""
+    """Thai. A space ends a sentence if a clause stands on each side, and no stop word carries it on."""
 
     _wrap = "\u200b"
 
