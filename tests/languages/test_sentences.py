@@ -124,6 +124,8 @@ def test_spans_leave_out_nothing_but_space_and_any_text_has_a_summary(text, code
         ("nl", "Hij sprak met dhr. Van Dijk.^ Daarna ging hij weg."),
         ("hi", "काम जल्द पूरा होगा.^ लोगों ने स्वागत किया.^ ए. पी. वर्मा ने पैसा दिया है.^ यह अच्छी खबर है।"),
         ("auto", "Der Zug kam am 3. Mai an."),
+        ("fr", 'Il a dit "non au projet.^ Le maire a répondu.^ "Nous avons. Tout tenté", dit-il.^ Il part.'),
+        ("fr", "Le vol a eu lieu en 2017.^Un homme a forcé la porte.^- Cercles mafieux -^Arthur Brand enquête."),
         ("pt", "A cidade foi fundada no séc. XII pelos mouros.^ Hoje é pequena."),
         ("fr", "La grève aura lieu le 23 janv. 2024 à Paris.^ Elle durera un jour."),
         ("hi", "प्रो. वर्मा ने भाषण दिया.^ लोग खुश हैं."),

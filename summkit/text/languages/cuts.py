@@ -5,7 +5,7 @@ import unicodedata
 from collections.abc import Container, Iterable, Iterator
 
 from summkit.text.languages.letters import folded, is_spaceless
-from summkit.text.languages.proposals import LONGEST_QUOTATION
+from summkit.text.languages.quotes import LONGEST_QUOTATION
 from summkit.text.line_breaks import CLOSERS
 
 _OPENERS = "\"'“‘’„‚«»‹([¿¡—–- \xa0\u202f"
@@ -93,10 +93,13 @@ class Cuts:
         if bare.endswith(("。", "！", "？", "｡", *_OWN_STOPS)):
             return True
         word, first = _last(bare), after.lstrip(_OPENERS)
+        is_dateline = after[0] in "-–—" and (word.endswith(").") or word.isupper())  # "Madrid (EFE).- The"
+        if bare.endswith(" -"):
+            return True
         if is_spaceless(bare[-2:]):
             return not (self.has_own_stop or first[:1].isascii())
         if (
-            after[0] in "-–—"
+            is_dateline
             or _ADDRESS.search(word + after.split()[0])
             or is_spaceless(first[:1])
             or not first[:1].isalpha()

@@ -4,23 +4,27 @@ import re
 from collections.abc import Container, Iterator, Sequence
 from itertools import accumulate, pairwise
 
-# In characters. sentencex takes quadratic time over a passage, and a quotation mark that is never closed misleads it.
+from summkit.text.languages.quotes import LONGEST_QUOTATION, with_paired_quotes
+
+# In characters. sentencex takes quadratic time over a passage.
 _WINDOW = 20_000
-LONGEST_QUOTATION = 600
 _LONGEST_WORD = 20
-_BETWEEN_WORDS = re.compile(r"\b([^\W\d_]+)\. +(?=([^\W\d_]+) ?(.?))")
+_BETWEEN_WORDS = re.compile(r"\b([^\W\d_]+)\. *(?=([^\W\d_]+) ?(.?))")
 _OPENING = re.compile('["“„«»‘(]')
 # In German, Chinese and Japanese, sentencex never cuts before a number.
 _BEFORE_NUMBER = re.compile(
     r"[。！？](?=[0-9A-Za-z])|(?:[^\W\d_]{6}(?<!str)\.|[!?]) (?=\d)|[a-zäöüß]{3}\. (?=(?:1[5-9]|20)\d\d [a-z])"
 )
+# Nor does it where a year, or a news agency's "- Heading -", has lost the line break after it.
+_GLUED = re.compile(r"""[0-9]{4}\.(?=["«]?[A-ZÀ-Þ][a-zß-ÿ'’ ])|- [^-.]{3,60} -(?=["«]?[A-ZÀ-Þ])""")
 
 
 def listed_ends(passage: str, code: str, stop_words: Container[str]) -> list[int]:
     """By sentencex, which has lists of abbreviations, and keeps a quotation whole."""
     missed = map(re.Match.end, _BEFORE_NUMBER.finditer(passage)) if code in ("de", "ja", "zh") else ()
-    ends = list(_by_sentencex(passage, code))
-    return sorted({*ends, *missed, *_despite_the_list(passage, code, ends, stop_words)})
+    ends = list(_by_sentencex(with_paired_quotes(passage), code))
+    glued = map(re.Match.end, _GLUED.finditer(passage))
+    return sorted({*ends, *missed, *glued, *_despite_the_list(passage, code, ends, stop_words)})
 
 
 def unicode_ends(passage: str, code: str) -> list[int]:
