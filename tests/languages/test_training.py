@@ -2,11 +2,13 @@ import json
 import random
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 import summkit
 from summkit.data.featurizer import featurize
 from summkit.data.shard import Shard
+from summkit.extractive.features.centrality import Centrality
 from summkit.extractive.labels import RecallLabels
 from summkit.testing import tiny_experiment
 from summkit.text import Document, Request
@@ -87,3 +89,12 @@ def test_a_corpus_that_seems_to_be_in_another_language_is_doubted(tmp_path, caps
     assert "seems to be in German. If it is, add --language de." in " ".join(capsys.readouterr().err.split())
     with pytest.raises(summkit.ConfigError, match="language: 'xq' is no language"):
         tiny_setup(tmp_path / "data", {"language": "xq"})
+
+
+def test_a_word_recurs_in_another_form():
+    def figures(text):
+        document = Document.split(text, RuleSplitter(), request=Request(language="ru"))
+        return np.array(next(Centrality.measure(Shard.tokenize([document], document.language))))
+
+    assert np.array_equal(figures("Мост закрыт. Мосты строят."), figures("Мост закрыт. Мост строят."))
+    assert not np.array_equal(figures("Мост закрыт. Мосты строят."), figures("Мост закрыт. Школу строят."))

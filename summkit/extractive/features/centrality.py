@@ -1,6 +1,8 @@
 """Features that compare a sentence with the rest of its document."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from itertools import count
 
 import numpy as np
 import torch
@@ -26,8 +28,12 @@ class Centrality(Measured):
     @staticmethod
     def measure(shard: Shard) -> Iterator[Sequence[np.ndarray]]:
         is_content = np.array(list(map(shard.language._is_content, shard.words)), dtype=bool)
+        # Where words have many forms, one form seldom recurs. English models were trained on the forms.
+        stems = shard.words if shard.language.is_english else map(shard.language.stem, shard.words)
+        terms = np.fromiter(map(defaultdict[str, int](count().__next__).__getitem__, stems), np.int32)
         for source in shard.sources:
-            content = source.keeping(is_content[source.tokens])
+            words = source.keeping(is_content[source.tokens])
+            content = Sentences(terms[words.tokens], words.lengths)
             yield [*_recurrence(Grams.of(content, 1)), *_recurrence(Grams.of(content, 2))]
 
 
