@@ -52,6 +52,7 @@ COMMANDS = {
         "--focus=a",
         "--verify",
     ],
+    "summarize --together": ["data/test.jsonl", "--together", "--language=de", "--format=jsonl", "--with-document"],
     "evaluate": ["run", "data", "--json"],
     "score": ["data/test.jsonl", "data", "--json"],
     "compare": ["run", "run/scores/lead_3.json", "--json"],
@@ -144,7 +145,7 @@ def blocks(annotation):
 def json_fields():
     for name, arguments in COMMANDS.items():
         with chdir(STORED), redirect_stdout(StringIO()) as printed, suppress(SystemExit):
-            main([name, *arguments])
+            main([name.split()[0], *arguments])
         yield f"JSON of {name}", list(paths(json.JSONDecoder().raw_decode(printed.getvalue())[0]))
     with tempfile.TemporaryDirectory() as folder:
         overrides = {"cache": f"{folder}/cache", "keep_best": 2}

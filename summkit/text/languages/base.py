@@ -135,6 +135,7 @@ class Mixture(Language):
         super().__init__(code)
         self.parts = {each: language_of(each) for each in code.split(JOINER)}
         self.main = next(iter(self.parts.values()))
+        self.stop_words = frozenset[str]().union(*(each.stop_words for each in self.parts.values()))
 
     def sentence_ends(self, passage: str) -> Iterable[int]:
         return self.parts.get(next(iter(detected(passage)), ""), self._of(passage)).sentence_ends(passage)

@@ -69,6 +69,6 @@ class Expectation:
                 f"The model was trained on {name_of(self.code)}, and the document is in {name_of(code)}, "
                 "so the summary may be poor. The default method needs no training in any language."
             )
-        if not is_covered(main := code.split(JOINER)[0]) and main not in known:
+        if not is_covered(main := code.split(JOINER)[0]) and main not in known and asked != UNKNOWN:
             notes.append(general_rules(main))
         return language_of(code), notes
