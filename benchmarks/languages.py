@@ -16,7 +16,6 @@ from bisect import bisect_left
 from collections.abc import Callable, Sequence
 from functools import cache, partial
 from statistics import fmean
-from types import SimpleNamespace
 
 import summkit
 
@@ -45,10 +44,7 @@ def by_first_release(checkout: str, rows: Sequence[Row]) -> list[str]:
 
 
 def by_sumy(rows: Sequence[Row]) -> list[str]:
-    from sumy.models.dom import ObjectDocumentModel, Paragraph, Sentence
-    from sumy.nlp.stemmers import Stemmer
-    from sumy.summarizers.lex_rank import LexRankSummarizer
-    from sumy.utils import get_stop_words
+    from sumy_lexrank import ranked_by_sumy
 
     from summkit.text import Document, Request
     from summkit.text.languages.codes import name_of
@@ -56,13 +52,7 @@ def by_sumy(rows: Sequence[Row]) -> list[str]:
 
     def summary(text: str, characters: int) -> str:
         document = Document.split(text, RuleSplitter(), request=Request(language="auto"))
-        name, order = name_of(document.language.code).lower(), list[int]()
-        method = LexRankSummarizer(Stemmer(name))
-        method.stop_words = get_stop_words(name)
-        words = SimpleNamespace(to_words=document.language._words)
-        parsed = ObjectDocumentModel([Paragraph([Sentence(each, words) for each in document.sentences])])
-        # sumy hands its ranked sentences to a callable that stands for a count.
-        method(parsed, lambda ranked: order.extend(each.order for each in ranked) or [])
+        order = ranked_by_sumy(document.sentences, name_of(document.language.code).lower(), document.language._words)
         return at_length(lambda count: " ".join(document.sentences[n] for n in sorted(order[:count])), characters)
 
     return [summary(*row) for row in rows]

@@ -11,10 +11,7 @@ import time
 from collections.abc import Sequence
 from itertools import islice
 
-from sumy.models.dom import ObjectDocumentModel, Paragraph, Sentence
-from sumy.nlp.stemmers import Stemmer
-from sumy.summarizers.lex_rank import LexRankSummarizer
-from sumy.utils import get_stop_words
+from sumy_lexrank import ranked_by_sumy
 
 import summkit
 from summkit.data.sources import open_source
@@ -30,18 +27,13 @@ class Sumy(RankingSummarizer):
     splitter = RuleSplitter()
 
     def to_words(self, sentence: str) -> list[str]:
-        """In place of sumy's tokenizer, which needs a download."""
         return re.findall(r"[^\W\d_]+(?:['-][^\W\d_]+)*", sentence)
 
     def rank(self, documents: Sequence[Document], length: Length) -> list[Ranking]:
         return [self._rank(document) for document in documents]
 
     def _rank(self, document: Document) -> Ranking:
-        method, order = LexRankSummarizer(Stemmer("english")), list[int]()
-        method.stop_words = get_stop_words("english")
-        parsed = ObjectDocumentModel([Paragraph([Sentence(text, self) for text in document.sentences])])
-        # sumy hands its ranked sentences to a callable that stands for a count.
-        method(parsed, lambda ranked: order.extend(each.order for each in ranked) or [])
+        order = ranked_by_sumy(document.sentences, "english", self.to_words)
         return Ranking(order, [0.0] * len(order))
 
 

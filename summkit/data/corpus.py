@@ -31,9 +31,8 @@ from summkit.errors import SummkitError
 from summkit.files import read_json, write_json
 from summkit.runtime.processes import Map
 from summkit.text import Document, Splitter
-from summkit.text.languages.base import language_of
 from summkit.text.languages.codes import AUTO
-from summkit.text.languages.english import ENGLISH
+from summkit.text.languages.english import stored_language
 
 # Raise this with any change to rows, tokens, features or the files. Old entries are then ignored; runs still resume.
 CACHE_VERSION = 4
@@ -70,7 +69,7 @@ class Corpus:
         """How the rows were chosen, where they are a sample."""
         self.language: str | None = manifest.get("language")
         """Its code. None is for a run that the first release began, which read all text by English rules."""
-        self.rules = language_of(self.language or ENGLISH.code)
+        self.rules = stored_language(self.language)
         numbered = {
             split: [f"{split}-{n:05}.arrow" for n in range(each["shards"])] for split, each in self.totals.items()
         }
@@ -125,6 +124,11 @@ class Corpus:
             for index, number in zip(range(len(documents)), numbers, strict=False):
                 if rows is None or number in rows:
                     yield documents.whole(index)
+
+    def references(self, split: str) -> Iterator[Sequence[str]]:
+        """Each row's, without the work of splitting and pooling a row of several documents."""
+        for documents in map(shard_files.StoredDocuments, self.shard_paths(split)):
+            yield from (documents[row].references for row in range(len(documents)))
 
     def derived(self, name: str, settings: Any, suffix: str, write: Callable[[Path], None]) -> Path:
         """A file computed from the corpus, such as word vectors. `write` must write it atomically."""
@@ -203,7 +207,7 @@ def _write_text(
         examples = examples_of(parts[:1]) if parts and side_by_side else reader.read(split)
         if language == AUTO:
             language, examples = corpus_code(examples, SHARD_CHARACTERS, folder / _LANGUAGE)
-        writer = SplitWriter(folder, split, splitter, language_of(language or ENGLISH.code), SHARD_CHARACTERS)
+        writer = SplitWriter(folder, split, splitter, stored_language(language), SHARD_CHARACTERS)
         taught = Counter[str]()
         rows = sum(part.extent.rows or 0 for part in parts or ())
         with console.progress(f"Reading {split}", rows or None) as advance:

@@ -1,14 +1,14 @@
 """The tokens of many sentences at once. English ones are found without making a Python string of each."""
 
-from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from itertools import chain, count, pairwise, repeat
+from itertools import chain, pairwise, repeat
 
 import numpy as np
 import pyarrow as pa
 
 from summkit.text import Language
 from summkit.text.languages.english import ENGLISH
+from summkit.text.numbering import numbered
 
 _MARK, _LETTER, _SPACE = range(3)
 _CODE = ("utf-8", "surrogatepass")
@@ -22,22 +22,17 @@ _KINDS = bytes(_SPACE if each.isspace() else each.isalnum() for each in map(chr,
 def number_tokens(sentences: Iterable[str], language: Language = ENGLISH) -> tuple[list[str], np.ndarray, np.ndarray]:
     """The distinct tokens in order of appearance, every token as an index into them, and each sentence's length."""
     if not language.is_english:
-        return _numbered(list(map(language.tokens, sentences)))
+        split = list(map(language.tokens, sentences))
+        return *numbered(chain.from_iterable(split)), np.fromiter(map(len, split), np.int32)
     encoded = list(map(str.encode, map(str.lower, sentences), repeat(_CODE[0]), repeat(_CODE[1])))
     edges = np.cumsum([-1, *map(len, encoded)]) + np.arange(1, len(encoded) + 2)
     bounds = [*np.flatnonzero(np.diff(edges[:-1] // _CHARACTERS_AT_ONCE, prepend=-1)).tolist(), len(encoded)]
     cut = [_cut(encoded[first:after], edges[first : after + 1] - edges[first]) for first, after in pairwise(bounds)]
     pieces, lengths = zip(*cut or [_cut([], edges)], strict=True)
-    numbered = pa.chunked_array(pieces).dictionary_encode().chunks
-    words = [word.decode(*_CODE) for word in numbered[-1].dictionary.to_pylist()] if numbered else []
-    tokens = (np.frombuffer(each.indices.buffers()[1], np.int32, len(each)) for each in numbered if len(each))
+    chunks = pa.chunked_array(pieces).dictionary_encode().chunks
+    words = [word.decode(*_CODE) for word in chunks[-1].dictionary.to_pylist()] if chunks else []
+    tokens = (np.frombuffer(each.indices.buffers()[1], np.int32, len(each)) for each in chunks if len(each))
     return words, np.concatenate([np.empty(0, np.int32), *tokens]), np.concatenate(lengths)
-
-
-def _numbered(sentences: Sequence[Sequence[str]]) -> tuple[list[str], np.ndarray, np.ndarray]:
-    numbers = defaultdict[str, int](count().__next__)
-    tokens = np.fromiter(map(numbers.__getitem__, chain.from_iterable(sentences)), np.int32)
-    return list(numbers), tokens, np.fromiter(map(len, sentences), np.int32)
 
 
 def _cut(sentences: Sequence[bytes], edges: np.ndarray) -> tuple[pa.Array, np.ndarray]:

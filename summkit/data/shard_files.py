@@ -25,8 +25,7 @@ from summkit.digests.pool import Pool, pool_of
 from summkit.files import read_json
 from summkit.text import Document, Language, Request, Splitter
 from summkit.text.document import LIST_OF_TEXTS
-from summkit.text.languages.base import language_of
-from summkit.text.languages.english import ENGLISH
+from summkit.text.languages.english import stored_language
 from summkit.text.rule_splitter import SUMMARY_SPLITTER
 from summkit.text.sources import Sources
 
@@ -94,8 +93,9 @@ class StoredDocuments(Sequence[Document]):
     def __init__(self, path: Path) -> None:
         self.path = path
         self.columns = map_columns(path)
+        self._names = frozenset(self.columns.schema.names)
         self.spans = ListColumn(self.columns["spans"])
-        self.language = language_of(self._cell("language", 0) or ENGLISH.code)
+        self.language = stored_language(self._cell("language", 0))
 
     def __len__(self) -> int:
         return self.columns.num_rows
@@ -120,7 +120,7 @@ class StoredDocuments(Sequence[Document]):
 
     def _cell(self, column: str, row: int) -> Any:
         """The first release's entries, which are still opened for their texts, lack some columns."""
-        return self.columns[column][row].as_py() if column in self.columns.schema.names else None
+        return self.columns[column][row].as_py() if column in self._names else None
 
 
 @dataclass(frozen=True)

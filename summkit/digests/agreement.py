@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -64,9 +65,12 @@ class Concepts:
     def gains(self, covered: np.ndarray | None = None) -> np.ndarray:
         """What each sentence would add to a digest that has each concept that many times."""
         left = self.worth if covered is None else self.worth * self.again**covered
-        return np.bincount(
-            self.sentences, left[self.numbers] * (1 - self.again[self.numbers] ** self.counts), self.size
-        )
+        return np.bincount(self.sentences, left[self.numbers] * self._shares, self.size)
+
+    @cached_property
+    def _shares(self) -> np.ndarray:
+        """For each entry, how much its copies take of what is left of the concept's worth."""
+        return 1 - self.again[self.numbers] ** self.counts
 
 
 def _weights(pool: Pool) -> np.ndarray:

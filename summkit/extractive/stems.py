@@ -1,8 +1,7 @@
 """Documents and summaries as ROUGE sees them: stems, without punctuation."""
 
-from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from itertools import compress, count, pairwise
+from itertools import compress, pairwise
 from typing import Any, Literal
 
 import numpy as np
@@ -11,6 +10,7 @@ from rapidfuzz.process import cdist
 
 from summkit.data.featurizer import Features, Featurizer
 from summkit.data.shard import Sentences, Shard
+from summkit.text.numbering import numbered
 
 LcsMeasure = Literal["recall", "f1"]
 
@@ -21,11 +21,9 @@ def stemmed(shard: Shard, max_sentences: int) -> Iterator[tuple[Sentences, Sente
     used = np.bincount(np.concatenate([each.tokens for each in (*sources, *shard.summaries)]))
     places = np.flatnonzero(used)  # Stemming is slow, and long documents have many other words.
     words = list(map(shard.words.__getitem__, places.tolist()))
-    is_word, numbers = shard._is_word[places], defaultdict[str, int](count().__next__)
+    is_word = shard._is_word[places]
     table = np.full(len(shard.words), -1, dtype=np.int32)
-    table[places[is_word]] = np.fromiter(
-        map(numbers.__getitem__, map(shard.language.stem, compress(words, is_word.tolist()))), np.int32
-    )
+    table[places[is_word]] = numbered(map(shard.language.stem, compress(words, is_word.tolist())))[1]
 
     def convert(sentences: Sentences) -> Sentences:
         tokens = table.take(sentences.tokens)

@@ -11,7 +11,7 @@ from summkit.text import Language
 from summkit.text.languages.base import checked_language, is_covered, language_of
 from summkit.text.languages.choosing import common_code
 from summkit.text.languages.codes import JOINER
-from summkit.text.languages.detection import detected, is_latin
+from summkit.text.languages.detection import is_latin, likeliest
 from summkit.text.languages.english import ENGLISH
 
 TokenizerName = Literal["english", "unicode", "auto"]
@@ -50,7 +50,7 @@ class Tokenizer:
         text, usual = "\n".join(references), self.usual.split(JOINER)
         if self.fixed:
             return language_of(self.usual)
-        own = next(iter(detected(text)), usual[0])
+        own = likeliest(text) or usual[0]
         believed = own in usual or (len(text) >= _SURE_ALONE and is_covered(own))
         return language_of(own if believed or (usual[0] == ENGLISH.code and not is_latin(text)) else usual[0])
 

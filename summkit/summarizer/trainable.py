@@ -18,9 +18,8 @@ from summkit.summarizer.audit import Audit
 from summkit.summarizer.base import Summarizer
 from summkit.summarizer.terms import Terms
 from summkit.text import Splitter
-from summkit.text.languages.base import language_of
 from summkit.text.languages.choosing import Expectation
-from summkit.text.languages.english import ENGLISH
+from summkit.text.languages.english import stored_language
 
 
 class TrainableSummarizer(Summarizer, nn.Module):
@@ -46,7 +45,7 @@ class TrainableSummarizer(Summarizer, nn.Module):
         self.splitter = splitter.build()
         self.language = assets.language()
         """The code of its training data's. None is for a model of the first release, which read all text as English."""
-        self._language = language_of(self.language or ENGLISH.code)
+        self._language = stored_language(self.language)
         self._expectation = Expectation(self.language, first_rules=self.language is None)
         self.hardware = Hardware(torch.device("cpu"))
 

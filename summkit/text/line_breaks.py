@@ -50,8 +50,10 @@ def passages(text: str, line_breaks: LineBreaks, how: Lines = Lines()) -> Iterat
             yield block[0]
             continue
         lines = [text[start:end].strip() for start, end in block]
-        fixed = [line_breaks == "always"] * (len(lines) - 1)
-        breaks = _hard_breaks(lines, cased, how) if line_breaks == "auto" else fixed
+        if line_breaks == "auto":
+            breaks = _hard_breaks(lines, cased, how)
+        else:
+            breaks = [line_breaks == "always"] * (len(lines) - 1)
         start = block[0][0]
         for (line, following), hard in zip(pairwise(block), breaks, strict=True):
             if hard:
@@ -100,7 +102,7 @@ def _hard_breaks(lines: list[str], cased: bool, how: Lines) -> list[bool]:
 
 def _is_wrapped(lines: list[str], width: int, how: Lines) -> bool:
     """Whether full lines break off in mid-sentence. Headings of like length do not make a paragraph."""
-    if how.columns(max(lines, key=len)) not in _WRAP_WIDTHS and width not in _WRAP_WIDTHS:
+    if width not in _WRAP_WIDTHS and how.columns(max(lines, key=len)) not in _WRAP_WIDTHS:
         return False
     broken = [pair for pair in pairwise(lines) if _is_full(*pair, width, how) and not how.closed.search(pair[0])]
     if any(_runs_on(line, following, how) or how.inner_stop.search(line) for line, following in broken):

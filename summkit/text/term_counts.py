@@ -1,13 +1,13 @@
 """A document as a sparse table of sentences by terms, for the methods that need no training."""
 
-from collections import defaultdict
 from collections.abc import Container
 from dataclasses import dataclass
-from itertools import chain, count, repeat
+from itertools import chain, repeat
 
 import numpy as np
 
 from summkit.text.document import Document
+from summkit.text.numbering import numbered
 
 _TERM_BITS = 32
 
@@ -31,20 +31,16 @@ class TermCounts:
     def of(cls, document: Document) -> "TermCounts":
         words = document.language._words_of_each(document.sentences)
         lengths = np.fromiter(map(len, words), np.int64, len(words))
-        word_numbers: dict[str, int] = defaultdict(count().__next__)
-        tokens = np.fromiter(map(word_numbers.__getitem__, chain.from_iterable(words)), np.int64, lengths.sum())
+        distinct, tokens = numbered(chain.from_iterable(words), np.int64)
+        term_of = document.language._term
         # A term that is no content word is a tuple.
-        terms = [
-            term or (word,) for word, term in zip(word_numbers, map(document.language._term, word_numbers), strict=True)
-        ]
-        term_numbers: dict[object, int] = defaultdict(count().__next__)
-        table = np.fromiter(map(term_numbers.__getitem__, terms), np.int64, len(terms))
+        terms, table = numbered([term_of(word) or (word,) for word in distinct], np.int64)
         cells = np.sort(np.arange(len(words)).repeat(lengths) << _TERM_BITS | table[tokens])
         edges = np.flatnonzero(np.concatenate([[-1], cells]) != np.concatenate([cells, [-1]]))
         cells, counts = cells[edges[:-1]], edges[1:] - edges[:-1]
-        is_content = np.fromiter(map(isinstance, term_numbers, repeat(str)), bool, len(term_numbers))
+        is_content = np.fromiter(map(isinstance, terms, repeat(str)), bool, len(terms))
         sentences, numbers = cells >> _TERM_BITS, cells & (1 << _TERM_BITS) - 1
-        return cls(sentences, numbers, counts, lengths, is_content, list(word_numbers), table, tokens)
+        return cls(sentences, numbers, counts, lengths, is_content, distinct, table, tokens)
 
     def terms_of(self, words: Container[str]) -> np.ndarray:
         return self.word_terms[np.fromiter(map(words.__contains__, self.words), bool, len(self.words))]

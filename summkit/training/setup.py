@@ -72,7 +72,7 @@ class Setup:
         """ROUGE's, as `evaluate` would choose it."""
         language = self.experiment.language
         chosen = Tokenizer.named(self.experiment.rouge_tokenizer, language)
-        return chosen.seeing(document.references for document in self.corpus.documents(split))
+        return chosen.seeing(self.corpus.references(split))
 
     def teacher_of(self, split: str) -> str | None:
         """The model that wrote some of the split's references, if one did."""

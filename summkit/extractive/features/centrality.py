@@ -1,8 +1,6 @@
 """Features that compare a sentence with the rest of its document."""
 
-from collections import defaultdict
 from collections.abc import Iterator, Sequence
-from itertools import count
 
 import numpy as np
 import torch
@@ -14,6 +12,7 @@ from summkit.data.shard import Sentences, Shard
 from summkit.extractive.sentence_features import FeatureInputs, Measured, SentenceFeature
 from summkit.methods.grams import Grams
 from summkit.runtime.collating import collated, column
+from summkit.text.numbering import numbered
 from summkit.topics import Topics
 
 _OPENING_SENTENCES = 3
@@ -29,8 +28,7 @@ class Centrality(Measured):
     def measure(shard: Shard) -> Iterator[Sequence[np.ndarray]]:
         is_content = np.array(list(map(shard.language._is_content, shard.words)), dtype=bool)
         # Where words have many forms, one form seldom recurs. English models were trained on the forms.
-        stems = shard.words if shard.language.is_english else map(shard.language.stem, shard.words)
-        terms = np.fromiter(map(defaultdict[str, int](count().__next__).__getitem__, stems), np.int32)
+        _, terms = numbered(shard.words if shard.language.is_english else map(shard.language.stem, shard.words))
         for source in shard.sources:
             words = source.keeping(is_content[source.tokens])
             content = Sentences(terms[words.tokens], words.lengths)

@@ -10,7 +10,7 @@ from summkit.config import Component
 from summkit.text.languages import letters
 from summkit.text.languages.codes import JOINER, checked_code
 from summkit.text.languages.cuts import Cuts
-from summkit.text.languages.detection import detected
+from summkit.text.languages.detection import likeliest
 from summkit.text.languages.masks import after_spaces, as_plain, without_invisible
 from summkit.text.languages.proposals import unicode_ends
 from summkit.text.line_breaks import Lines, passages
@@ -138,7 +138,7 @@ class Mixture(Language):
         self.stop_words = frozenset[str]().union(*(each.stop_words for each in self.parts.values()))
 
     def sentence_ends(self, passage: str) -> Iterable[int]:
-        return self.parts.get(next(iter(detected(passage)), ""), self._of(passage)).sentence_ends(passage)
+        return (self.parts.get(likeliest(passage) or "") or self._of(passage)).sentence_ends(passage)
 
     def tokens(self, text: str) -> list[str]:
         part = self._of(text)

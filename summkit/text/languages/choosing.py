@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from summkit.text.languages.base import Language, is_covered, language_of
 from summkit.text.languages.codes import AUTO, JOINER, UNKNOWN, name_of
-from summkit.text.languages.detection import detected, is_latin
+from summkit.text.languages.detection import detected, is_latin, likeliest
 from summkit.text.languages.english import ENGLISH
 
 # Of the bytes, of which other scripts take two or three for a letter.
@@ -33,7 +33,7 @@ def found_code(text: str) -> str | None:
 
 def common_code(texts: Iterable[str], otherwise: str = ENGLISH.code) -> str:
     """Of a corpus: its commonest language, and any other that has a good share of it."""
-    counts = Counter(code for text in texts if (code := next(iter(detected(text)), None)))
+    counts = Counter(filter(None, map(likeliest, texts)))
     codes = [code for code, count in counts.most_common() if count >= _CORPUS_SHARE * counts.total()]
     return JOINER.join(codes) or (UNKNOWN if counts else otherwise)
 

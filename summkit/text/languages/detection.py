@@ -28,6 +28,11 @@ def detected(text: str) -> dict[str, int]:
     return _shares(_sample(text, _MORE_PIECES))
 
 
+def likeliest(text: str) -> str | None:
+    """The code of the language that has the largest share."""
+    return next(iter(detected(text)), None)
+
+
 def is_latin(text: str) -> bool:
     """Whether half of its letters are, or more."""
     sample = _sample(text, _MORE_PIECES)

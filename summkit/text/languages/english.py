@@ -47,7 +47,7 @@ class English(Language):
         return is_content_word(token)
 
     def _term(self, word: str) -> str | None:
-        """Porter's rules are slow, and choose no better."""
+        """Without Porter's rules, as in the first release."""
         return None if word in STOP_WORDS or len(word) < 2 or word.isdigit() else word.removesuffix("s")[:TERM_LETTERS]
 
     def _content(self, sentence: str) -> frozenset[str]:
@@ -62,3 +62,8 @@ class English(Language):
 
 
 ENGLISH = language_of("en")
+
+
+def stored_language(code: str | None) -> Language:
+    """The first release stored no code, and read all text by English rules."""
+    return language_of(code) if code else ENGLISH
