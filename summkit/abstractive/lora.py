@@ -1,13 +1,12 @@
 """Low-rank adapters (Hu et al. 2022) on a backbone, through `peft`."""
 
 from collections.abc import Iterator, Mapping
-from importlib.util import find_spec
 from typing import Any
 
 from torch import Tensor, nn
 
 from summkit.config import Configurable, Count, Fraction, Positive
-from summkit.errors import SummkitError
+from summkit.packages import require_packages
 
 _BASE = ".base_layer."
 
@@ -25,8 +24,7 @@ class Lora(Configurable):
 
     @staticmethod
     def require_peft() -> None:
-        if not find_spec("peft"):
-            raise SummkitError("model.lora needs the package peft. Run: pip install 'summkit[lora]'")
+        require_packages("peft", subject="model.lora")
 
     def attach(self, network: Any) -> None:
         """Freeze the network, and adapt those of its layers that were not frozen already."""

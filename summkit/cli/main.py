@@ -11,6 +11,7 @@ import typer
 
 from summkit.cli import compare, evaluate, init, listing, prepare, report, score, study, summarize, topics, train, tune
 from summkit.errors import SummkitError
+from summkit.packages import naming_missing_packages
 from summkit.version import __version__
 
 _OBJECTS_A_COLLECTION = 100_000
@@ -62,7 +63,8 @@ def main(arguments: list[str] | None = None) -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):  # As in files: the locale's encoding may lack a document's letters.
         sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
     try:
-        app([argument for argument in arguments if argument != "--debug"], prog_name="summkit")
+        with naming_missing_packages():
+            app([argument for argument in arguments if argument != "--debug"], prog_name="summkit")
     except BrokenPipeError:
         # The reader, such as `head`, has had enough. Python would complain again when it flushes at exit.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

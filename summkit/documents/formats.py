@@ -5,6 +5,7 @@ from pathlib import Path
 
 from summkit.documents.opening import damaged, format_suffix, read_text
 from summkit.errors import SummkitError
+from summkit.packages import naming_missing_packages
 from summkit.text.document import MAX_CHARACTERS
 
 _MODULES = {
@@ -43,13 +44,11 @@ def read_document(path: Path, encoding: str) -> str:
         raise SummkitError(f"{path} is in a format that summkit doesn't read. Save it as {_UNSUPPORTED[suffix]}.")
     if suffix not in _MODULES:
         return read_text(path, encoding, MAX_CHARACTERS)
-    try:
+    with naming_missing_packages(str(path)):
         module = import_module(f"{__package__}.{_MODULES[suffix]}")
-    except ImportError as error:
-        raise SummkitError(f"{path} needs more packages ({error}). Run: pip install 'summkit[documents]'") from error
-    try:
-        return module.read(path, encoding)
-    except SummkitError:
-        raise
-    except Exception as error:  # The parsers, and the libraries below them, share no base class.
-        raise damaged(path, error) from error
+        try:
+            return module.read(path, encoding)
+        except SummkitError:
+            raise
+        except Exception as error:  # The parsers, and the libraries below them, share no base class.
+            raise damaged(path, error) from error

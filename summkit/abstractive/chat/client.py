@@ -8,6 +8,7 @@ from typing import Any
 from urllib.parse import urlsplit
 
 from summkit.errors import SummkitError
+from summkit.packages import naming_missing_packages
 from summkit.summarizer.summary import Usage
 
 KEY_VARIABLE = "OPENAI_API_KEY"
@@ -44,12 +45,8 @@ class Client:
     """The library retries 408, 409, 429, 5xx, timeouts and lost connections, and waits as long as it is told to."""
 
     def __init__(self, model: str, endpoint: str, concurrency: int, timeout: float, retries: int) -> None:
-        try:
+        with naming_missing_packages("A model on a server"):
             import openai
-        except ImportError as error:
-            raise SummkitError(
-                f"A model on a server needs more packages ({error}). Run: pip install 'summkit[chat]'"
-            ) from error
         self.model = model
         self.endpoint = _checked(endpoint)
         self._key = os.environ.get(KEY_VARIABLE, "").strip()

@@ -1,12 +1,12 @@
 """The papers that the `aclsum` package ships (Takeshita et al. 2024)."""
 
-import importlib.util
 from collections.abc import Iterator, Mapping
 from importlib.metadata import version
 from typing import Any
 
 from summkit.data.example import Example
 from summkit.data.readers.base import SPLITS, Reader
+from summkit.packages import MissingPackageError, require_packages
 
 
 @Reader.register("aclsum")
@@ -15,8 +15,10 @@ class AclSumReader(Reader):
 
     @classmethod
     def check(cls, options: Mapping[str, Any]) -> Iterator[str]:
-        if importlib.util.find_spec("aclsum") is None:
-            yield "the quickstart's papers are not installed. Run: pip install aclsum"
+        try:
+            require_packages("aclsum", subject="reading the quickstart's papers")
+        except MissingPackageError as error:
+            yield str(error)
 
     def splits(self) -> list[str]:
         return list(SPLITS)
