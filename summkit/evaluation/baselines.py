@@ -1,15 +1,16 @@
 """A model's scores beside those of Lead, the default method and the oracle, on the same sentences."""
 
+from __future__ import annotations
+
 import math
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import partial
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from summkit.config import Spec
-from summkit.data.shard_files import Slice
 from summkit.digests.pool import Pool
 from summkit.evaluation.samples import Extremes, Positions
 from summkit.evaluation.scores import Scores
@@ -19,6 +20,9 @@ from summkit.summarizer import Length, Summary
 from summkit.summarizer.loading import load_method
 from summkit.summarizer.method import DEFAULT_METHOD, versions_of
 from summkit.text import Document, Request, Splitter
+
+if TYPE_CHECKING:  # It takes pyarrow, which scoring does without.
+    from summkit.data.shard_files import Slice
 
 BASELINES = {
     "lead_3": "Lead-3",
@@ -67,7 +71,7 @@ class Comparison:
     @classmethod
     def of(
         cls, tokenizer: Tokenizer, splitter: Spec[Splitter], budget: int, summarized: tuple[Slice, Sequence[Summary]]
-    ) -> "Comparison":
+    ) -> Comparison:
         """Given the model's summaries of some documents. `budget` is the default method's, in words."""
         self, built = cls(tokenizer), splitter.build()
         lead, default, oracle = map(load_method, ("lead", DEFAULT_METHOD, "oracle"))
@@ -90,7 +94,7 @@ class Comparison:
                     self.positions[name].add(document, other)
         return self
 
-    def extend(self, later: "Comparison") -> None:
+    def extend(self, later: Comparison) -> None:
         for name, scores in self.scores.items():
             scores.extend(later.scores[name])
             scores.versions = later.scores[name].versions

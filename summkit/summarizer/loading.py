@@ -31,6 +31,8 @@ def load_summarizer(
     is_method = folder is None and names_method(str(model))
     if is_method and device in ("auto", "cpu"):  # Checking any other device takes torch.
         return load_method(str(model), overrides)
+    if not (folder or is_method or is_checkpoint(str(model))):
+        require_archive(model)  # A mistyped name is no reason to import torch, or to install it.
 
     from summkit.runtime.hardware import Hardware, keep_freed_memory
     from summkit.summarizer.archive import Archive
