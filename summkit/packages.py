@@ -14,8 +14,8 @@ from summkit.errors import SummkitError
 
 # What an install may lack, by the extra that brings it. `full` is what the small install leaves out.
 EXTRAS = {
-    "full": "datasets gensim huggingface-hub jsonnet matplotlib optuna psutil ray safetensors sentencepiece spacy "
-    "tensorboard tokenizers torch transformers",
+    "full": "datasets gensim huggingface-hub jsonnet matplotlib optuna psutil pyarrow ray safetensors sentencepiece "
+    "spacy tensorboard tokenizers torch transformers",
     "documents": "beautifulsoup4 lxml odfdo pylatexenc pypdfium2 python-docx python-pptx trafilatura webvtt-py",
     "chat": "openai",
     "lora": "peft",
@@ -79,9 +79,17 @@ def _advice(subject: str, module: str) -> str:
     """
     package, extra = _package_of(module), _extra_of(module)
     declared, installer = _installed()
-    command = [*_pip(installer), *(declared.get(name, name) for name in EXTRAS.get(extra or "", package).split())]
-    source = "the full install" if extra in ("full", None) else f"the extra summkit[{extra}]"
-    return f"{subject} needs the package {package}, which comes with {source}. To add that, run:\n  {_line(command)}"
+
+    def run(names: str) -> str:
+        return "run:\n  " + _line([*_pip(installer), *(declared.get(name, name) for name in names.split())])
+
+    needs = f"{subject} needs the package {package}"
+    if not extra:
+        return f"{needs}. To add it, {run(package)}"
+    if package == "pyarrow":  # Whoever only reads a table should not be sent to fetch gigabytes.
+        return f"{needs}. To read Parquet and .zst files, {run(package)}\nTo train or use models, {run(EXTRAS[extra])}"
+    source = "the full install" if extra == "full" else f"the extra summkit[{extra}]"
+    return f"{needs}, which comes with {source}. To add that, {run(EXTRAS[extra])}"
 
 
 def _installed() -> tuple[dict[str, str], str]:

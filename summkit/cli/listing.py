@@ -1,10 +1,12 @@
 """summkit list"""
 
+from contextlib import suppress
 from typing import Annotated
 
 import typer
 
 from summkit.cli import options
+from summkit.packages import MissingPackageError, naming_missing_packages
 
 
 def list_components(
@@ -14,7 +16,6 @@ def list_components(
     """List components with their options, and bundled experiments."""
     from summkit import console
     from summkit.config.builtins import KINDS
-    from summkit.config.describe import describe_kind
     from summkit.config.experiment_files import bundled_experiments, describe_experiment
     from summkit.config.plugins import load_plugins
     from summkit.errors import SummkitError, suggest
@@ -27,10 +28,33 @@ def list_components(
         raise SummkitError(f"'{kind}' is not a kind of component. {suggest(wanted, kinds)}")
     load_plugins(plugins or ())
     sections = []
+    missing: list[MissingPackageError] = []
     for name in [wanted] if wanted else kinds:
         if name == "experiment":
             lines = [f"  {stem:<26}{describe_experiment(path)}" for stem, path in bundled_experiments().items()]
         else:
-            lines = list(describe_kind(name))
+            lines = _describe_kind(name, missing)
         sections.append("\n".join([name, *lines]))
     print(console.printable("\n\n".join(sections)))
+    if missing:
+        console.warn(str(missing[0]))
+
+
+def _describe_kind(kind: str, missing: list[MissingPackageError]) -> list[str]:
+    """A component that can't be imported is only named, and the reason is added to `missing`."""
+    from summkit.config.builtins import KINDS
+    from summkit.config.describe import describe_component
+    from summkit.config.registry import base_class
+
+    names = sorted(KINDS[kind].modules)
+    with suppress(ModuleNotFoundError):  # Each component then fails in the same way.
+        names = base_class(kind).list_available()
+    lines = []
+    for name in names:
+        try:
+            with naming_missing_packages(f"The {kind.replace('_', ' ')} '{name}'"):
+                lines += describe_component(kind, name)
+        except MissingPackageError as error:
+            lines.append(f"  {name} (needs more packages)")
+            missing.append(error)
+    return lines

@@ -10,14 +10,12 @@ from summkit.config.registry import base_class
 from summkit.config.spec import Spec, to_json
 
 
-def describe_kind(kind: str) -> Iterator[str]:
-    base = base_class(kind)
-    for name in base.list_available():
-        cls = base.by_name(name)
-        yield f"  {name}: {(cls.__doc__ or '').strip().partition(chr(10))[0]}".rstrip(": ")
-        for key, option in options_of(cls).items():
-            default = "(required)" if option.default is REQUIRED else f"= {json.dumps(to_json(option.default))}"
-            yield f"      {key}: {_type_name(option.annotation)} {default}"
+def describe_component(kind: str, name: str) -> Iterator[str]:
+    cls = base_class(kind).by_name(name)
+    yield f"  {name}: {(cls.__doc__ or '').strip().partition(chr(10))[0]}".rstrip(": ")
+    for key, option in options_of(cls).items():
+        default = "(required)" if option.default is REQUIRED else f"= {json.dumps(to_json(option.default))}"
+        yield f"      {key}: {_type_name(option.annotation)} {default}"
 
 
 def _type_name(annotation: Any) -> str:
