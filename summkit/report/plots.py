@@ -9,11 +9,16 @@ from matplotlib import rc_context
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
-# Okabe and Ito's, which colour-blind readers can tell apart, and then others.
-COLOURS = "#0072b2 #d55e00 #009e73 #cc79a7 #e69f00 #56b4e9 #000000 #882255 #999933 #332288".split()
+# Okabe and Ito's, which colour-blind readers can tell apart, and then others. All show on a light page and a dark one.
+COLOURS = "#0072b2 #d55e00 #009e73 #cc79a7 #e69f00 #56b4e9 #8c6d5a #b8447c #999933 #7a6bd6".split()
 GREY = "#999999"
 
 _STYLE = {"font.size": 9, "svg.fonttype": "none", "svg.hashsalt": "summkit", "axes.formatter.useoffset": False}
+# An image can't see the page's stylesheet, so its labels follow the reader's colour scheme by themselves.
+_LABELS = (
+    b"<style>text { fill: #5b656c !important; font-family: system-ui, sans-serif !important }"
+    b"@media (prefers-color-scheme: dark) { text { fill: #9fa9b1 !important } }</style>"
+)
 
 
 class Line(NamedTuple):
@@ -33,8 +38,11 @@ def plot(lines: Sequence[Line], x_label: str) -> str:
             axes.plot(line.x, line.y, color=line.colour, linestyle="--" if line.dashed else "-", marker=marker)
         axes.set_xlabel(x_label)
         axes.xaxis.set_major_locator(MaxNLocator(5, integer=True))
-        axes.spines[["top", "right"]].set_visible(False)
-        axes.grid(alpha=0.25)
+        axes.spines[["top", "right", "left"]].set_visible(False)
+        axes.spines["bottom"].set_color(GREY)
+        axes.tick_params(length=0, pad=5)
+        axes.grid(axis="y", color=GREY, alpha=0.25)
         image = io.BytesIO()
-        figure.savefig(image, format="svg", metadata={"Date": None})
-    return f"data:image/svg+xml;base64,{base64.b64encode(image.getvalue()).decode()}"
+        figure.savefig(image, format="svg", transparent=True, metadata={"Date": None})
+    svg = image.getvalue().replace(b"</svg>", _LABELS + b"</svg>")
+    return f"data:image/svg+xml;base64,{base64.b64encode(svg).decode()}"

@@ -7,14 +7,12 @@ from pathlib import Path
 from typing import Any
 
 from summkit.config.overrides import flatten, format_overrides
-from summkit.evaluation.baselines import DEFAULT_BASELINES, SHARED_BASELINES, baseline_name
-from summkit.evaluation.comparison import compare
 from summkit.evaluation.samples import PARTS
-from summkit.evaluation.systems import MODEL_SCORES, System
 from summkit.report.pages import fill
 from summkit.report.plots import COLOURS, GREY, Line, plot
+from summkit.report.run_scores import headlines, score_tables
 from summkit.report.stored_run import StoredRun
-from summkit.report.tables import Table, against, comparison_tables
+from summkit.report.tables import Table, against
 
 # For each split, the figures that get a plot if a stage logs them.
 _CURVES = {
@@ -49,7 +47,8 @@ def render(folders: Sequence[Path]) -> Iterator[str]:
     return fill(
         "run_page.html",
         runs=runs,
-        scores=list(_scores(runs)),
+        headlines=headlines(runs[0]) if len(runs) == 1 else [],
+        scores=list(score_tables(runs)),
         trials=[_trials(run) for run in runs if "trials" in run.results],
         differences=_differences(runs),
         colours=colours,
@@ -57,26 +56,6 @@ def render(folders: Sequence[Path]) -> Iterator[str]:
         positions=_positions(placed) if placed else None,
         position_colours={run.name: colour for run, colour in placed},
     )
-
-
-def _scores(runs: Sequence[StoredRun]) -> Iterator[Table]:
-    """Runs that were scored alike on the same documents share their tables, and their baselines."""
-    groups: dict[str, tuple[dict[str, System], list[System]]] = {}
-    for run in runs:
-        for file in (own := run.scores(MODEL_SCORES)).values():
-            baselines, models = groups.setdefault(json.dumps([file.settings, sorted(file.keys)]), ({}, []))
-            models.append(System(run.name, own))
-            for key in (*SHARED_BASELINES, *DEFAULT_BASELINES):
-                if files := run.scores(f"{key}.json"):  # A run of format 1 has not scored the default method.
-                    name = baseline_name(key, run.results["scores"][key])
-                    baselines.setdefault(name, System(name, files))
-    for baselines, models in groups.values():
-        lead, oracle, *defaults = baselines.values()
-        if len(next(iter(lead.runs.values())).keys) > 1:
-            yield comparison_tables(compare([lead, *defaults, *models, oracle]))[0]
-            # A single run is measured against Lead, and several against the first of them.
-            rivals = [lead, *models] if len(models) == 1 else models
-            yield comparison_tables(compare(rivals, measures=("rouge1", "rouge2", "rougeLsum")))[1]
 
 
 def _trials(run: StoredRun) -> Table:

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import timedelta
-from itertools import accumulate, compress, count
+from itertools import accumulate, compress
 from typing import Any
 
 from summkit.data.example import Example
@@ -51,6 +51,16 @@ class Column:
     pieces: Iterator[Piece]
 
 
+@dataclass(frozen=True)
+class Topic:
+    number: int
+    words: Sequence[str]
+    share: float
+    """Of the document, from 0 to 1."""
+    followed: bool
+    """Whether a summary was steered to it."""
+
+
 def render(summarizer: Summarizer, name: str, answers: Iterable[tuple[Example, Sequence[Summary]]]) -> Iterator[str]:
     """The page in pieces, a document at a time."""
     topics = None
@@ -64,10 +74,6 @@ def render(summarizer: Summarizer, name: str, answers: Iterable[tuple[Example, S
 
 def _section(summarizer: Summarizer, example: Example, summaries: Sequence[Summary], topics: Any) -> dict[str, Any]:
     document, text = summarizer._document(example), example.document
-    shown = []
-    if topics and document.spans:
-        words, (found,) = topics.top_words(_TOPIC_WORDS), topics.mixtures([example])
-        shown = sorted(zip(found["mixture"], count(), words, strict=False), reverse=True)[:_TOPICS_SHOWN]
     sentences = [sentence for summary in summaries for sentence in summary.sentences]
     # Each of several summaries scores the sentences in its own way.
     scores = summaries[0].document_scores if len(summaries) == 1 else ()
@@ -89,8 +95,17 @@ def _section(summarizer: Summarizer, example: Example, summaries: Sequence[Summa
         "sources": len(text.texts) if isinstance(text, Sources) else 0,
         "places": [_place(sentence, text) for sentence in sentences],
         "verdicts": list(map(verdict, sentences)),
-        "topics": shown,
+        "topics": _topics(topics, example, summaries) if topics and document.spans else [],
     }
+
+
+def _topics(report: Any, example: Example, summaries: Sequence[Summary]) -> list[Topic]:
+    """The document's largest, and any other that a summary was steered to."""
+    words, (found,) = report.top_words(_TOPIC_WORDS), report.mixtures([example])
+    followed = {summary.topic for summary in summaries}
+    topics = [Topic(number, words[number], share, number in followed) for number, share in enumerate(found["mixture"])]
+    topics.sort(key=lambda topic: -topic.share)
+    return [topic for rank, topic in enumerate(topics) if rank < _TOPICS_SHOWN or topic.followed]
 
 
 def _body(summarizer: Summarizer, document: Document, scored: int) -> Document:

@@ -5,6 +5,7 @@ from pathlib import Path
 from xml.etree import ElementTree
 
 import lxml.html
+import pytest
 
 import summkit
 from summkit.evaluation.samples import Positions
@@ -12,6 +13,7 @@ from summkit.summarizer import Sentence, Summary
 from summkit.text import Document
 from tests.helpers import parse_rows, write_rows
 
+STORED = Path(__file__).parents[1] / "compatibility" / "stored"
 MARKUP = "<script>alert(1)<b>&amp;$x^$"
 
 
@@ -34,7 +36,8 @@ def test_the_page_of_two_runs(cli, trained, experiment, planted):
     assert not page.xpath("//script | //b | //link") and page.findtext(".//h1") == f"tiny, {MARKUP}"
     table = rows(page)
     for run, name in ((trained, "tiny"), (other, MARKUP)):
-        for label, system in ((name, "model"), ("Lead-3", "lead_3"), ("oracle", "oracle")):
+        labels = {"model": name, "lead_3": "Lead-3", "lead_equal_length": "Lead, equal length", "oracle": "oracle"}
+        for system, label in labels.items():
             score = run.results["scores"][system]["rouge1"]
             assert any(row[:2] == [label, "1"] and abs(float(row[2].split()[0]) - score) < 0.01 for row in table)
     assert ["model.fusion.type", '"tr"', '"gated"'] in table and not any(row[0] == "seed" for row in table)
@@ -51,6 +54,43 @@ def test_the_page_of_two_runs(cli, trained, experiment, planted):
     examples = rows(page.xpath("//details")[-1])[1:]
     assert [float(examples[place][1]) for place in (0, -1)] == [round(max(scores), 1), round(min(scores), 1)]
     assert all(row[3] == f"{tests[int(row[0]) - 1]['summary']} {MARKUP}" for row in examples)
+
+
+def gains(page):
+    """Over Lead at equal length, by run and measure."""
+    found = page.xpath("//table[caption='Differences from Lead at equal length']")
+    return {(name, measure): float(gain) for table in found for name, measure, gain, *_ in rows(table)[1:]}
+
+
+def with_equal_lead(version, name, scores_of):
+    """A copy of a stored run. Its Lead at equal length is perfect, as its model is, so it is given other scores."""
+    run = shutil.copytree(STORED / version / "run", Path(name))
+    shutil.copy(run / "scores" / f"{scores_of}.json", run / "scores" / "lead_equal_length.json")
+    results = json.loads((run / "results.json").read_text())
+    results["scores"]["lead_equal_length"] = results["scores"][scores_of]
+    (run / "results.json").write_text(json.dumps(results))
+    return run
+
+
+@pytest.mark.parametrize("version", ["1", "2"])
+def test_a_stored_run_is_measured_against_lead_at_equal_length(cli, version):
+    page = page_of(cli, with_equal_lead(version, "old", "lead_3"))
+    means = {row[0]: row[2] for row in rows(page.find(".//table"))}
+    assert list(means)[1:3] == ["Lead-3", "Lead, equal length"] and means["Lead, equal length"].startswith("48.05 ±")
+    assert gains(page) == {("old", "ROUGE-1"): 51.95, ("old", "ROUGE-2"): 54.26, ("old", "ROUGE-Lsum"): 51.95}
+    assert page.xpath("//dl/div[2]/*/text()") == ["ROUGE-2", "100.00", "+54.26 against Lead at equal length"]
+
+
+def test_each_run_has_its_own_lead_at_equal_length_or_none(cli):
+    runs = [with_equal_lead("2", *each) for each in (("ahead", "lead_3"), ("level", "model"), ("bare", "model"))]
+    Path("bare/scores/lead_equal_length.json").unlink()
+    page = page_of(cli, *runs)
+    found = {name: gain for (name, measure), gain in gains(page).items() if measure == "ROUGE-1"}
+    assert found == {"ahead": 51.95, "level": 0}
+    leads = {row[0]: row[2].split()[0] for row in rows(page) if row[0].startswith("Lead, ")}
+    assert leads == {"Lead, equal length to ahead": "48.05", "Lead, equal length to level": "100.00"}
+    alone = page_of(cli, "bare")
+    assert not gains(alone) and alone.xpath("//tr[@class='own']/td[1]/text()") == ["bare"]
 
 
 def test_a_run_that_is_still_going_has_its_curves(cli, trained):

@@ -21,7 +21,7 @@ def text_of(article):
 
 def test_text_stays_text(cli):
     found = page(cli, [{"id": MARKUP, "document": MARKUP}, {"id": "empty", "document": ""}])
-    assert found.xpath("//h1/text()") == [MARKUP, "empty"]
+    assert found.xpath("//h1/bdi/text()") == [MARKUP, "empty"]
     assert list(map(text_of, found.xpath("//article"))) == [MARKUP, ""]
     assert not found.xpath("//script | //link | //*[@src] | //a[not(starts-with(@href, '#'))]")
     assert found.xpath("//p[@class='warning']/text()") == ["The document is empty."]
@@ -46,11 +46,22 @@ def test_shades_follow_scores(cli):
 def test_topics_are_the_documents_own(cli, trained, planted):
     rows = parse_rows((planted / "test.jsonl").read_text())[:1]
     Path("one.txt").write_text(rows[0]["document"])
-    topics = html.tostring(page(cli, rows, "-m", trained.folder).xpath("//table")[0], encoding="unicode")
+    largest = page(cli, rows, "-m", trained.folder).xpath("//*[@data-topic]")[0]
     printed = parse_rows(cli("topics", trained.folder, "--document", "one.txt", "--json").out.replace("\n", ""))[0]
     number, share = max(enumerate(printed["mixtures"][0]["mixture"]), key=lambda pair: pair[1])
     words = ", ".join(printed["topics"][number][:6])
-    assert topics.split("<tr>")[1].startswith(f"<td>{share:.0%}</td><td>Topic {number}: <bdi>{words}</bdi></td>")
+    assert largest.get("data-topic") == str(number)
+    assert largest.text_content().split() == f"{share:.0%} Topic {number}: {words}".split()
+
+
+def test_the_topic_that_was_followed_is_listed_however_small(cli, trained, planted, monkeypatch):
+    monkeypatch.setattr("summkit.report.summary_page._TOPICS_SHOWN", 1)
+    rows = parse_rows((planted / "test.jsonl").read_text())[:1]
+    (largest,) = page(cli, rows, "-m", trained.folder).xpath("//@data-topic")
+    other = "1" if largest == "0" else "0"
+    found = page(cli, rows, "-m", trained.folder, "--topic", other)
+    assert found.xpath("//@data-topic") == [largest, other]
+    assert found.xpath("//*[@class='topic followed']/@data-topic") == [other]
 
 
 def test_an_abstract_links_to_its_support(cli):
