@@ -5,6 +5,7 @@ import sys
 import threading
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from contextvars import ContextVar
 from functools import cache, partial
 from typing import Any
 
@@ -16,6 +17,7 @@ _CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 _new_stderr = partial(Console, stderr=True, markup=False, highlight=False, emoji=False, soft_wrap=True)
 _stderr = _new_stderr()
 _bars_lock = threading.Lock()
+_collected = ContextVar[list[str] | None]("collected", default=None)
 
 
 def leave_bars_to_parent() -> None:
@@ -53,7 +55,21 @@ def note(message: str) -> None:
 
 
 def warn(message: str) -> None:
+    if (collected := _collected.get()) is not None:
+        collected.append(message)
+        return
     _stderr.print(printable(f"Warning: {message}"), style="yellow")
+
+
+@contextmanager
+def collected_warnings() -> Iterator[list[str]]:
+    """Yields a list, which takes the block's warnings in the terminal's place."""
+    warnings: list[str] = []
+    token = _collected.set(warnings)
+    try:
+        yield warnings
+    finally:
+        _collected.reset(token)
 
 
 def error(message: str) -> None:

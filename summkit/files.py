@@ -34,6 +34,12 @@ def write_json(path: Path, value: Any) -> None:
         scratch.write_text(json.dumps(value, indent=2, ensure_ascii=False) + "\n", encoding="utf-8")
 
 
+def json_line(row: dict[str, Any]) -> str:
+    """Readable in any script, but with everything escaped that a terminal obeys or a reader splits at."""
+    line = json.dumps(row, ensure_ascii=False)
+    return line.translate({code: f"\\u{code:04x}" for code in [*range(0x7F, 0xA0), 0x2028, 0x2029]}) + "\n"
+
+
 def parse_json(text: str, strict: bool = True) -> Any:
     """Every fault is a `JSONDecodeError`, and nothing is so deep that printing or copying it would be one."""
     too_deep = f"It nests more than {_DEEPEST} levels deep"

@@ -71,6 +71,22 @@ def trained(experiment, tmp_path_factory):
     return summkit.train(experiment, output=tmp_path_factory.mktemp("runs") / "tiny", overrides=overrides)
 
 
+@pytest.fixture(scope="session")
+def themed(tmp_path_factory):
+    from summkit.testing import write_planted_corpus
+
+    return write_planted_corpus(tmp_path_factory.mktemp("themed"), train=192)
+
+
+@pytest.fixture(scope="session")
+def steered(themed, tmp_path_factory):
+    """The bundled experiment, with a topic for each theme."""
+    from tests.helpers import SMALL
+
+    overrides = SMALL | {"model.topic_model.topics": 3, "stages.supervised.epochs": 4, "stages.topics.epochs": 10}
+    return summkit.train("steered", data=themed, output=tmp_path_factory.mktemp("runs") / "run", overrides=overrides)
+
+
 @pytest.fixture
 def cli(capsys, monkeypatch):
     """Run a command in this process, and check whether it succeeds."""

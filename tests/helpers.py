@@ -18,6 +18,12 @@ SENTENCES = [
     "Service resumes on Friday.",
 ]
 DOC = " ".join(SENTENCES)
+SMALL = {
+    "model": {"word2vec": None, "embedding_size": 16, "sentence_encoder": {"filters": 8, "mean_size": 8}},
+    "stages.supervised.validate_every": 1000,
+    "precision": "fp32",
+}
+"""Overrides that make `recommended` and `steered` quick to train."""
 
 
 def write_rows(path, rows):

@@ -50,11 +50,12 @@ def evaluate(
 ) -> None:
     """Summarize a data set, and score the summaries with ROUGE."""
     from summkit.cli import tables
-    from summkit.cli.output import json_line, open_output, saving_scores
+    from summkit.cli.output import open_output, saving_scores
     from summkit.config.plugins import load_plugins
     from summkit.data.sources import choose_split, open_source
     from summkit.errors import SummkitError
     from summkit.evaluation.scoring import scorer
+    from summkit.files import json_line
     from summkit.summarizer import Length
     from summkit.summarizer.checking import Checking
     from summkit.workflows.asking import Asking

@@ -9,7 +9,21 @@ from typing import Annotated
 
 import typer
 
-from summkit.cli import compare, evaluate, init, listing, prepare, report, score, study, summarize, topics, train, tune
+from summkit.cli import (
+    compare,
+    evaluate,
+    init,
+    listing,
+    prepare,
+    report,
+    score,
+    serve,
+    study,
+    summarize,
+    topics,
+    train,
+    tune,
+)
 from summkit.errors import SummkitError
 from summkit.packages import naming_missing_packages
 from summkit.version import __version__
@@ -28,6 +42,7 @@ app.command()(tune.tune)
 app.command()(study.study)
 app.command()(prepare.prepare)
 app.command()(summarize.summarize)
+app.command()(serve.serve)
 app.command()(evaluate.evaluate)
 app.command()(score.score)
 app.command()(compare.compare)

@@ -1,21 +1,19 @@
 """Where summaries and scores are written."""
 
-import json
 import sys
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any, TextIO
+from typing import TextIO
 
 from summkit import console
 from summkit.data.example import Example
 from summkit.errors import SummkitError
 from summkit.evaluation.scores import Scores
 from summkit.files import replacing
+from summkit.report.summary_text import summary_text
 from summkit.summarizer import Summary
-from summkit.summarizer.summary import topic_heading, verdict
-from summkit.text.document import Text
-from summkit.text.sources import Sources
+from summkit.summarizer.summary import topic_heading
 
 _COMPRESSED = (".gz", ".bz2", ".xz", ".zst")
 
@@ -54,25 +52,10 @@ def as_text(answers: Iterable[tuple[Example, Sequence[Summary]]], with_ids: bool
     for number, (example, summaries) in enumerate(answers):
         if with_ids:
             yield console.printable(f"{chr(10) if number else ''}== {example.id} ==\n")
-        texts = (f"{topic_heading(each)}\n" * by_topic + _lines(each, example.document) for each in summaries)
+        texts = (f"{topic_heading(each)}\n" * by_topic + summary_text(each, example.document) for each in summaries)
         yield console.printable("\n".join(texts))
         for warning in dict.fromkeys(warning for summary in summaries for warning in summary.warnings):
             console.warn(f"{example.id}: {warning}" if with_ids else warning)
-
-
-def _lines(summary: Summary, text: Text) -> str:
-    lines = summary.text.split("\n")
-    if isinstance(text, Sources) and summary.sentences:
-        names = (" ".join(text.name(each.source or 0).split()) for each in summary.sentences)
-        lines = [f"{line} [{name}]" for line, name in zip(lines, names, strict=True)]
-    marks = [f"[{words}] " if (words := verdict(each)) else "" for each in summary.sentences] or [""]
-    return "".join(f"{mark}{line}\n" for mark, line in zip(marks, lines, strict=True))
-
-
-def json_line(row: dict[str, Any]) -> str:
-    """Readable in any script, but with everything escaped that a terminal obeys or a reader splits at."""
-    line = json.dumps(row, ensure_ascii=False)
-    return line.translate({code: f"\\u{code:04x}" for code in [*range(0x7F, 0xA0), 0x2028, 0x2029]}) + "\n"
 
 
 @contextmanager

@@ -8,6 +8,7 @@ import typer
 
 from summkit.cli import options
 from summkit.errors import SummkitError
+from summkit.files import json_line
 
 
 class Format(StrEnum):
@@ -112,13 +113,13 @@ def summarize(
         with journal_of(kept) as journal:
             journal.finish(predict, asked, length, with_document, resume)
             with writing.open_output(kept, ()) as file:
-                file.writelines(map(writing.json_line, journal.rows()))
+                file.writelines(map(json_line, journal.rows()))
         documents.check()
         return
     with writing.open_output(output, documents.paths) as file:
         if format == Format.JSONL:
             rows = (summary_row(example, summary, with_document) for example, summary in predict(asked, length))
-            file.writelines(map(writing.json_line, rows))
+            file.writelines(map(json_line, rows))
         elif format == Format.HTML:
             from summkit.report.summary_page import render
 

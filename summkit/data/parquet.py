@@ -1,5 +1,6 @@
 """Parquet files."""
 
+import io
 import shutil
 import tempfile
 from collections.abc import Iterator
@@ -9,7 +10,7 @@ from typing import IO, Any, NamedTuple
 
 from summkit.data.fields import Fields, Records
 from summkit.data.lines import MAX_ROW_CHARACTERS, too_long
-from summkit.documents.opening import is_compressed, open_binary
+from summkit.documents.opening import Uploaded, is_compressed, open_binary, read_bytes
 from summkit.errors import SummkitError
 
 _BYTES_AT_ONCE = 8 << 20
@@ -25,7 +26,9 @@ class Group(NamedTuple):
 
 def parquet_records(path: Path, fields: Fields, encoding: str) -> Records:
     with open_binary(path) as stream, ExitStack() as stack:
-        if is_compressed(path):  # Parquet is read from its end.
+        if is_compressed(path) and isinstance(path, Uploaded):  # Nothing of it may reach the disk.
+            stream = io.BytesIO(read_bytes(path))
+        elif is_compressed(path):  # Parquet is read from its end.
             packed, stream = stream, stack.enter_context(tempfile.TemporaryFile())
             shutil.copyfileobj(packed, stream)
         yield from parquet_groups(stream, str(path), fields)

@@ -19,7 +19,7 @@ from typing import IO, Annotated, Any
 from pydantic import AfterValidator
 
 from summkit.errors import SummkitError
-from summkit.text.document import MAX_CHARACTERS
+from summkit.text.document import MAX_CHARACTERS, TooLarge
 
 STANDARD_INPUT = Path("-")
 
@@ -31,16 +31,17 @@ WIDER_ENCODINGS = {
 """What browsers and mail programs take these labels for. Pages and mails rely on it."""
 
 _MOST_BYTES = 1_000_000_000
+_LONGEST_NAME = 255
 _READ_OUT_OF_ORDER = (".json", ".parquet")
 
 
-def _open_zstandard(path: Path) -> IO[bytes]:
+def _open_zstandard(source: IO[bytes]) -> IO[bytes]:
     import pyarrow
 
-    return pyarrow.input_stream(str(path), compression="zstd")
+    return pyarrow.input_stream(source, compression="zstd")
 
 
-_DECOMPRESSORS: dict[str, Callable[[Path], Any]] = {
+_DECOMPRESSORS: dict[str, Callable[[IO[bytes]], Any]] = {
     ".gz": gzip.open,
     ".bz2": bz2.open,
     ".xz": lzma.open,
@@ -80,6 +81,28 @@ class Piped(type(Path())):  # type: ignore[misc]
         return copy
 
 
+class Uploaded(type(Path())):  # type: ignore[misc]
+    """A file that is only in memory. Its name tells its format, and says nothing of this machine's files."""
+
+    content: bytes
+
+    @classmethod
+    def of(cls, name: str, content: bytes) -> "Uploaded":
+        last = re.split(r"[\\/]", name)[-1][-_LONGEST_NAME:]
+        upload = cls(last if last.strip(".-") else "upload")
+        upload.content = content
+        return upload
+
+    def exists(self) -> bool:
+        return True
+
+    def is_dir(self) -> bool:
+        return False
+
+    def is_file(self) -> bool:
+        return False
+
+
 def is_standard_input(path: Path) -> bool:
     return path == STANDARD_INPUT or isinstance(path, Piped)
 
@@ -94,8 +117,12 @@ def open_binary(path: Path) -> Iterator[IO[bytes]]:
             else:
                 yield sys.stdin.buffer
             return
-        with _DECOMPRESSORS[path.suffix.lower()](path) if is_compressed(path) else path.open("rb") as stream:
-            yield stream
+        with io.BytesIO(path.content) if isinstance(path, Uploaded) else path.open("rb") as stored:
+            if not is_compressed(path):
+                yield stored
+                return
+            with _DECOMPRESSORS[path.suffix.lower()](stored) as stream:
+                yield stream
     except (OSError, EOFError, lzma.LZMAError, zlib.error) as error:
         raise SummkitError(f"{path} can't be read: {getattr(error, 'strerror', None) or error}.") from error
 
@@ -144,7 +171,7 @@ def read_text(path: Path, encoding: str = "utf-8", limit: int | None = None) -> 
 
 def read_bytes(path: Path, limit: int = _MOST_BYTES) -> bytes:
     """A whole file that is not text."""
-    too_large = SummkitError(f"{_name(path)} passes the limit of {limit:,} bytes. Split it into parts.")
+    too_large = TooLarge(f"{_name(path)} passes the limit of {limit:,} bytes. Split it into parts.")
     if not is_standard_input(path) and path.is_file() and path.stat().st_size > limit:
         raise too_large
     with open_binary(path) as stream:
@@ -155,7 +182,7 @@ def read_bytes(path: Path, limit: int = _MOST_BYTES) -> bytes:
 
 
 def too_long(path: Path, limit: int = MAX_CHARACTERS) -> SummkitError:
-    return SummkitError(f"{_name(path)} passes the limit of {limit:,} characters. Split it into parts.")
+    return TooLarge(f"{_name(path)} passes the limit of {limit:,} characters. Split it into parts.")
 
 
 def damaged(path: Path, error: Exception) -> SummkitError:

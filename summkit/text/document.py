@@ -24,6 +24,10 @@ Text = str | Sequence[str]
 """Running text, or a list of sentences that is taken as already split."""
 
 
+class TooLarge(SummkitError):
+    """A document or a file passes a stated limit."""
+
+
 @dataclass(frozen=True)
 class Document:
     text: str
@@ -91,4 +95,4 @@ def check_type(text: Text) -> None:
 def check_size(text: Text, what: str) -> None:
     size = len(text) if isinstance(text, str) else sum(map(len, text)) + len(text) - 1
     if size > MAX_CHARACTERS:
-        raise SummkitError(f"{what} has {size:,} characters, and the limit is {MAX_CHARACTERS:,}. Split it into parts.")
+        raise TooLarge(f"{what} has {size:,} characters, and the limit is {MAX_CHARACTERS:,}. Split it into parts.")

@@ -2,8 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 
-from summkit.errors import SummkitError
-from summkit.text.document import Text, as_string, check_size, check_type
+from summkit.text.document import Text, TooLarge, as_string, check_size, check_type
 
 MAX_SET_CHARACTERS = 100_000_000
 BETWEEN = "\n\n"
@@ -25,7 +24,7 @@ class Sources(str):
             check_size(text, f"Source {place}")
             kept.append(text)
             if (size := size + len(as_string(text))) > MAX_SET_CHARACTERS:
-                raise SummkitError(
+                raise TooLarge(
                     f"The first {len(kept):,} documents have {size:,} characters, and the limit for one digest is "
                     f"{MAX_SET_CHARACTERS:,}. Summarize them in groups."
                 )

@@ -15,8 +15,7 @@ from summkit.testing.planted import THEMES, planted_row
 from summkit.text import Document, Request
 from summkit.training.experiment import Experiment
 from summkit.training.train import set_up
-from tests.helpers import write_rows
-from tests.steering.conftest import SMALL
+from tests.helpers import SMALL, write_rows
 from tests.steering.test_focus import REPORT, SUBJECTS
 from tests.steering.test_topics import mixed, theme_of
 

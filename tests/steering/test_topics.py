@@ -16,7 +16,7 @@ from summkit.testing.planted import CUE, THEMES
 from summkit.text import Document
 from summkit.topics.bags import Bags
 from summkit.topics.joining import Joined
-from tests.steering.conftest import SMALL
+from tests.helpers import SMALL
 
 
 def theme_of(words):

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from summkit import console
-from summkit.documents.opening import read_text, too_long
+from summkit.documents.opening import Uploaded, read_text, too_long
 from summkit.errors import SummkitError
 from summkit.text.document import MAX_CHARACTERS
 
@@ -101,6 +101,10 @@ class _Files:
 
     def _taken_in(self, found: re.Match[str], path: Path, around: tuple[Path, ...]) -> str:
         name = found["name"] or found["bare"] or (found["imported"] and f"{found['folder']}/{found['imported']}")
+        if isinstance(self.main, Uploaded) and (name or found["package"]):  # It has no folder.
+            if name:
+                console.warn(f"{path} takes in {name}, which is not read. Send the document as one file.")
+            return ""
         if found["package"]:
             return self._definitions((self.folder / f"{found['package']}.sty").resolve())
         if not name:

@@ -1,0 +1,116 @@
+"""Inside a worker: from a batch of jobs to their replies."""
+
+import logging
+import sys
+import traceback
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from itertools import islice
+from typing import Any, NamedTuple
+
+from summkit import console
+from summkit.data.example import Example
+from summkit.data.inputs import Inputs
+from summkit.documents.opening import Uploaded
+from summkit.errors import SummkitError
+from summkit.evaluation.predict import summary_row
+from summkit.files import json_line
+from summkit.packages import naming_missing_packages
+from summkit.report.summary_page import render
+from summkit.report.summary_text import summary_text
+from summkit.server.jobs import Job, Reply
+from summkit.summarizer import Summarizer, Summary
+from summkit.summarizer.checking import Checking
+from summkit.text import Document, Request
+from summkit.text.document import TooLarge
+from summkit.text.sources import Sources
+
+
+class _Read(NamedTuple):
+    job: Job
+    example: Example
+    document: Document
+
+
+class Answerer:
+    def __init__(self, name: str, load: Callable[[], Summarizer], verifier: str | None) -> None:
+        self.name = name
+        self.summarizer = load()
+        self.summarizer.require_no_references()
+        self.verifier = verifier
+        self._threads = sys.modules["torch"].get_num_threads() if "torch" in sys.modules else 0
+        logging.disable()  # Parsers quote the text that they stumble over.
+
+    def describe(self) -> dict[str, Any]:
+        try:
+            count = self.summarizer._topic_count() if "topic" in self.summarizer.honours else 0
+        except SummkitError:
+            count = 0
+        topics = [self.summarizer._with_request(Summary([]), Request(topic=topic)) for topic in range(count)]
+        honours = sorted(self.summarizer.honours - (set() if count else {"topic"}))
+        return {"name": self.name, "honours": honours, "topics": [list(each.topic_words) for each in topics]}
+
+    def __call__(self, jobs: Sequence[Job], busy: int) -> list[Reply]:
+        """`busy` workers share the cores. One job's fault is no other's."""
+        if self._threads:
+            sys.modules["torch"].set_num_threads(max(self._threads // busy, 1))
+        read = list(map(self._read, jobs))
+        sound = [each for each in read if isinstance(each, _Read)]
+        replies = iter(self._replies(sound) if sound else ())
+        return [next(replies) if isinstance(each, _Read) else each for each in read]
+
+    def _read(self, job: Job) -> _Read | Reply:
+        try:
+            with naming_missing_packages(), console.collected_warnings() as warnings:
+                self.summarizer._check_request(job.request)
+                if job.together:
+                    self.summarizer._check_sources()
+                example = _example(job)
+            example = replace(example, request=job.request, warnings=(*warnings, *example.warnings))
+            return _Read(job, example, self.summarizer._document(example))
+        except Exception as error:
+            return _failure(error, 422)
+
+    def _replies(self, batch: Sequence[_Read]) -> list[Reply]:
+        first = batch[0].job
+        checking = Checking(verify=True, verifier=self.verifier) if first.verify else Checking()
+        try:
+            with naming_missing_packages(), console.collected_warnings():
+                summaries = checking.summaries(self.summarizer, [each.document for each in batch], first.length)
+                return [Reply(200, self._written(*pair)) for pair in zip(batch, summaries, strict=True)]
+        except Exception as error:
+            if self.summarizer._is_remote:  # Asking again has a price, and the client has had its retries.
+                return [_failure(error, 502)] * len(batch)
+            if len(batch) == 1:
+                return [_failure(error, 422)]
+        return [reply for each in batch for reply in self._replies([each])]
+
+    def _written(self, read: _Read, summary: Summary) -> str:
+        row = summary_row(read.example, summary, with_document=False)
+        if not read.job.for_page:
+            return json_line(row)
+        page = "".join(render(self.summarizer, self.name, [(read.example, [summary])]))
+        return json_line({"row": row, "text": summary_text(summary, read.example.document), "page": page})
+
+
+def _example(job: Job) -> Example:
+    if texts := [each for each in job.inputs if isinstance(each, str)]:
+        return Example("digest", Sources.of(texts)) if job.together else Example("document", texts[0])
+    files = Inputs([Uploaded.of(*each) for each in job.inputs if not isinstance(each, str)], job.encoding)
+    if job.together:
+        return files.together()
+    example, *others = islice(files, 2)
+    if others:
+        raise SummkitError(
+            f"{files.paths[0]} is a table of several documents, and a request has one summary. "
+            "Send a request for each row, or send the file as `documents` for one digest of them all."
+        )
+    return example
+
+
+def _failure(error: Exception, status: int) -> Reply:
+    if isinstance(error, SummkitError):
+        return Reply(413 if isinstance(error, TooLarge) else status, str(error))
+    # Its message may quote the document, so the log has only where it arose.
+    console.error(f"{type(error).__name__} while summarizing:\n{''.join(traceback.format_tb(error.__traceback__))}")
+    return Reply(500, f"The summarizer failed with a {type(error).__name__}. The server's log says where.")

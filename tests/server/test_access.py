@@ -1,0 +1,120 @@
+"""Who may ask, and the command from its start to SIGTERM."""
+
+import os
+import re
+import signal
+import socket
+import subprocess
+import sys
+from pathlib import Path
+
+import psutil
+import pytest
+from fastapi.testclient import TestClient
+
+from summkit import SummkitError
+from summkit.server import create_app
+from tests.helpers import DOC
+from tests.server.conftest import PUPPET
+from tests.server.serving import call, post, serving, upload, wait_until
+
+KEY = {"Authorization": "Bearer sesame"}
+
+
+@pytest.fixture(scope="module")
+def url():
+    with serving(create_app(token="sesame", allow_hosts=["Summaries.example"], workers=1)) as url:
+        yield url
+
+
+def test_a_token_guards_all_but_health_and_the_page(url):
+    assert post(url, KEY, document=DOC).status == call(url, "/models", headers=KEY).status == 200
+    for wrong in ({}, {"Authorization": "Bearer sesam"}, {"Authorization": "Basic sesame"}, {"Authorization": "é"}):
+        replies = [post(url, wrong, document=DOC), call(url, "/view", "{}", wrong), call(url, "/models", None, wrong)]
+        assert [reply.status for reply in replies] == [401] * 3
+    assert {call(url, path).status for path in ("/health", "/", "/static/page.js", "/static/look.css")} == {200}
+
+
+@pytest.mark.parametrize("host", ["localhost", "LOCALHOST:80", "[::1]:8000", "192.0.2.1", "summaries.example.:443"])
+def test_its_own_hosts_are_answered(url, host):
+    assert call(url, "/health", headers={"Host": host}).status == 200
+
+
+@pytest.mark.parametrize("host", ["other.example", "localhost.other.example", "127.0.0.1.other.example:80", "", "[x"])
+def test_other_hosts_are_refused(url, host):
+    for path in ("/", "/health", "/models"):
+        reply = call(url, path, headers=KEY | {"Host": host})
+        assert reply.status == 400 and "--allow-host" in reply.json["detail"]
+
+
+def test_no_other_site_may_read_a_reply(url):
+    asking = KEY | {"Origin": "http://other.example", "Access-Control-Request-Method": "POST"}
+    for reply in (call(url, "/summarize", None, asking, "OPTIONS"), post(url, asking, document=DOC), call(url, "/")):
+        assert not [name for name in reply.headers if name.lower().startswith("access-control")]
+        assert reply.headers["Content-Security-Policy"].startswith("default-src 'none'")
+
+
+@pytest.mark.parametrize(
+    ("options", "client", "headers", "status"),
+    [
+        ({}, "127.0.0.1", {"Origin": "http://localhost"}, 503),
+        ({}, "127.0.0.1", {"Origin": "http://other.example"}, 403),
+        ({}, "127.0.0.1", {"Sec-Fetch-Site": "same-site"}, 403),
+        ({}, "192.0.2.1", {}, 403),
+        ({"no_token": True}, "192.0.2.1", {}, 503),
+        ({"token": "sesame"}, "192.0.2.1", KEY, 503),
+    ],
+)
+def test_without_a_token_only_this_machine_may_ask(options, client, headers, status):
+    """The app is called in this process and never started, so one that is let in hears that no model is loaded."""
+    asker = TestClient(create_app(**options), "http://localhost", client=(client, 1))
+    assert asker.post("/summarize", json={"document": DOC}, headers=headers).status_code == status
+    assert asker.get("/health").status_code == 503
+
+
+def test_the_token_comes_from_the_environment(monkeypatch):
+    monkeypatch.setenv("SUMMKIT_TOKEN", "sesame")
+    assert TestClient(create_app(), "http://localhost").get("/models").status_code == 401
+    with pytest.raises(SummkitError, match="not both"):
+        create_app(no_token=True)
+
+
+def test_mistakes_at_the_start_are_messages(cli):
+    assert "Set $SUMMKIT_TOKEN" in cli("serve", "--host", "192.0.2.1", fails=True).err
+    assert "can't be empty" in cli("serve", "--host", "192.0.2.1", "--token", "", fails=True).err
+    assert "works only in evaluate" in cli("serve", "-m", "oracle", "--port", 0, fails=True).err
+    with socket.create_server(("127.0.0.1", 0)) as taken:
+        assert "Can't listen" in cli("serve", "--port", taken.getsockname()[1], fails=True).err
+
+
+def test_sigterm_finishes_what_was_accepted_and_no_document_is_kept(tmp_path, hold, clients):
+    log, scratch = tmp_path / "log", tmp_path / "scratch"
+    scratch.mkdir()
+    command = [sys.executable, "-m", "summkit", "serve", "-m", "puppet", "--plugin", PUPPET, "--port", "0"]
+    places = {"TMPDIR": str(scratch), "SUMMKIT_CACHE": str(scratch)}
+    with log.open("w") as file:
+        server = subprocess.Popen([*command, "--workers", "1"], stdout=file, stderr=file, env=os.environ | places)
+    try:
+        url = wait_until(lambda: re.search(r"http://127\.0\.0\.1:\d+", log.read_text()))[0]
+        process = psutil.Process(server.pid)
+        (worker,) = process.children()
+        assert post(url, document="Raise swordfish").status == 500
+        assert post(url, swordfish="swordfish").status == 422
+        assert call(url, "/health?swordfish").status == 200
+        assert upload(url, [("document", "swordfish.tex", rb"A {swordfish \input{swordfish}.")]).status in (200, 422)
+
+        gate = hold()
+        replies = [clients.submit(upload, url, [("document", "a.txt", gate.long.encode() + b" " * 1_500_000)])]
+        gate.wait()
+        assert not [file for file in Path(f"/proc/{server.pid}/fd").glob("*") if str(scratch) in str(file.resolve())]
+        for each in (process, worker):
+            each.send_signal(signal.SIGTERM)
+        wait_until(lambda: all(each.status != psutil.CONN_LISTEN for each in process.net_connections()))
+        gate.release()
+        assert [reply.result().status for reply in replies] == [200]
+        assert server.wait(60) == 0
+    finally:
+        server.kill()
+    assert not worker.is_running()
+    assert "ValueError while summarizing" in log.read_text() and "swordfish" not in log.read_text()
+    assert not list(scratch.iterdir())

@@ -1,0 +1,131 @@
+"""Batches, long requests beside short ones, limits, and failures."""
+
+import json
+
+import pytest
+
+from summkit.server import create_app
+from tests.helpers import DOC
+from tests.server.conftest import PUPPET
+from tests.server.serving import call, connect, post, reply_on, serving, wait_until
+
+
+@pytest.fixture(scope="module")
+def app():
+    return create_app(["puppet"], plugins=[PUPPET], max_megabytes=1, max_queue=16)
+
+
+@pytest.fixture(scope="module")
+def url(app):
+    with serving(app) as url:
+        yield url
+
+
+@pytest.fixture
+def waiting(app):
+    """Returns once that many requests are in the queue."""
+    return lambda count: wait_until(lambda: len(app.state.models.queue(None)._waiting) == count)
+
+
+@pytest.fixture
+def busy(url, hold, clients):
+    """Both workers are at work until the first of these is released, and one until the end."""
+    gates, replies = [hold(), hold()], []
+    for gate in gates:
+        replies.append(clients.submit(post, url, document=gate.short))
+        gate.wait()
+    yield gates[0]
+    for gate, reply in zip(gates, replies, strict=True):
+        gate.release()
+        assert reply.result().status == 200
+
+
+def begin(url, size):
+    """A request that has sent only its headers."""
+    connection = connect(url)
+    connection.putrequest("POST", "/summarize")
+    connection.putheader("Content-Type", "application/json")
+    connection.putheader("Content-Length", size)
+    connection.endheaders()
+    return connection
+
+
+def test_requests_that_wait_share_a_batch_and_each_gets_its_own(url, busy, clients, waiting):
+    texts = [f"Ferry number {number} stopped." for number in range(9)]
+    replies = [clients.submit(post, url, document=text) for text in texts]
+    other = clients.submit(post, url, document=DOC, sentences=1)
+    waiting(10)
+    busy.release()
+    rows = [reply.result().json for reply in replies]
+    assert [row["summary"] for row in rows] == texts
+    assert max(int(row["warnings"][0].split()[-1]) for row in rows) >= 5
+    assert other.result().json["warnings"] == ["batch of 1"]
+
+
+def test_long_requests_hold_up_neither_health_nor_short_ones(url, hold, clients, waiting):
+    first, second = hold(), hold()
+    replies = [clients.submit(post, url, document=first.long)]
+    first.wait()
+    replies.append(clients.submit(post, url, document=second.long))
+    waiting(1)
+    third = reply_on(begin(url, 200_000))
+    assert (third.status, third.headers["Retry-After"]) == (429, "1") and "large requests" in third.json["detail"]
+    assert call(url, "/health").json == {"status": "ok"}
+    assert post(url, document=DOC).json["summary"] == "The ferry stopped on Monday."
+    assert not any(reply.done() for reply in replies)
+    first.release()
+    second.release()
+    assert [reply.result().status for reply in replies] == [200, 200]
+
+
+def test_a_full_queue_refuses_before_the_body_and_recovers(url, busy, clients, waiting):
+    replies = [clients.submit(post, url, document=DOC) for _ in range(14)]
+    waiting(14)
+    assert reply_on(begin(url, 100)).status == 429
+    assert call(url, "/health").status == 200
+    busy.release()
+    assert {reply.result().status for reply in replies} == {200}
+    assert post(url, document=DOC).status == 200
+
+
+def test_a_large_body_is_refused_by_its_header_or_as_it_arrives(url):
+    refused = reply_on(begin(url, 1_000_001))
+    assert refused.status == 413 and "limit of 1 MB" in refused.json["detail"]
+    in_chunks = call(url, "/summarize", iter([b" " * 100_000] * 11), {"Content-Type": "application/json"})
+    assert in_chunks.status == 413
+
+
+def test_a_silent_client_loses_its_place(url, monkeypatch):
+    monkeypatch.setattr("summkit.server.admission._SILENT_SECONDS", 0.05)
+    assert reply_on(begin(url, 100)).status == 408
+
+
+def test_the_request_of_a_client_that_left_is_not_run(url, busy, waiting, tmp_path):
+    body = json.dumps({"document": f"Touch {tmp_path / 'ran'}\n\nIt ran."}).encode()
+    connection = begin(url, len(body))
+    connection.send(body)
+    waiting(1)
+    connection.close()
+    waiting(0)
+    busy.release()
+    assert post(url, document=DOC).status == 200
+    assert not (tmp_path / "ran").exists()
+
+
+@pytest.mark.parametrize(("order", "cause"), [("Raise", "failed with a ValueError"), ("Crash", "worker ended")])
+def test_a_failure_costs_only_its_own_request(url, busy, clients, waiting, order, cause):
+    replies = []
+    for text in (DOC, f"{order} now\n\n{DOC}", DOC, DOC):
+        replies.append(clients.submit(post, url, document=text))
+        waiting(len(replies))
+    busy.release()
+    assert [reply.result().status for reply in replies] == [200, 500, 200, 200]
+    assert cause in replies[1].result().json["detail"]
+    assert call(url, "/health").status == 200
+
+
+def test_a_plugin_refuses_what_it_does_not_honour(url):
+    assert call(url, "/models").json == [{"name": "puppet", "honours": [], "topics": []}]
+    for fields in ({"document": DOC, "focus": "pumps"}, {"documents": [DOC, DOC]}):
+        reply = post(url, **fields)
+        assert reply.status == 422 and "Puppet can't" in reply.json["detail"]

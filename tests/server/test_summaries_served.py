@@ -1,0 +1,184 @@
+"""The server gives what the command gives, and says why where it can't."""
+
+import gzip
+import json
+from pathlib import Path
+
+import pytest
+
+import summkit
+from summkit.documents.formats import read_document
+from summkit.server import create_app, schemas
+from tests.helpers import DOC, SENTENCES, parse_rows, write_rows
+from tests.server.serving import call, post, serving, upload
+from tests.steering.test_commands import TWO_THEMES
+
+CASES = Path(__file__).parents[1] / "documents" / "cases"
+OTHER = "The council met on Tuesday. It voted for a new flood wall. The wall will cost two million pounds."
+JSON = {"Content-Type": "application/json"}
+
+
+@pytest.fixture(scope="module")
+def url():
+    with serving(create_app(["coverage", "lead"], workers=1)) as url:
+        yield url
+
+
+def command(cli, *arguments, **options):
+    (row,) = parse_rows(cli("summarize", *arguments, "--format", "jsonl", **options).out)
+    return row
+
+
+@pytest.mark.parametrize(
+    "fields",
+    [
+        {},
+        {"sentences": 1},
+        {"words": 12},
+        {"ratio": 0.3},
+        {"sentences": 1, "focus": "What will the wall cost?"},
+        {"sentences": 2, "model": "lead"},
+        {"sentences": 2, "language": "de"},
+    ],
+)
+def test_text_gets_the_commands_row(url, cli, fields):
+    text = f"{DOC} {OTHER}"
+    flags = [word for name, value in fields.items() for word in (f"--{name}", value)]
+    reply = post(url, document=text, **fields)
+    assert reply.json == command(cli, *flags, stdin=text.encode()) | {"id": "document"}
+    schemas.Row.model_validate(reply.json)
+
+
+def test_verify(url, cli):
+    row = post(url, document=DOC, sentences=2, verify=True).json
+    assert [each["support"] for each in row["sentences"]] == [1.0, 1.0]
+    assert row["sentences"] == command(cli, "--sentences", 2, "--verify", stdin=DOC.encode())["sentences"]
+
+
+@pytest.mark.parametrize("name", ["running_head.pdf", "talk.srt", "reply.eml", "paper.tex", "code.md", "boiler.txt"])
+def test_a_file_gets_the_commands_row(url, cli, name):
+    reply = upload(url, [("document", name, (CASES / name).read_bytes())], sentences=2, focus="")
+    assert reply.json == command(cli, CASES / name, "--sentences", 2) | {"id": name}
+    schemas.Row.model_validate(reply.json)
+
+
+def test_several_documents_get_one_digest(url, cli):
+    Path("a.txt").write_text(DOC)
+    Path("b.txt.gz").write_bytes(gzip.compress(OTHER.encode()))
+    expected = command(cli, "a.txt", "b.txt.gz", "--together", "--words", 30)
+    assert {each["source"] for each in expected["sentences"]} == {0, 1}
+    files = [("documents", name, Path(name).read_bytes()) for name in ("a.txt", "b.txt.gz")]
+    assert upload(url, files, words=30).json == expected
+    assert post(url, documents=[DOC, OTHER], words=30).json | {"sources": expected["sources"]} == expected
+
+
+def test_a_table_is_a_set_and_no_single_document(url):
+    table = write_rows(Path("rows.jsonl"), [{"id": "x", "text": DOC}, {"id": "y", "text": OTHER}]).read_bytes()
+    assert upload(url, [("documents", "rows.jsonl", table)]).json["sources"] == ["x", "y"]
+    reply = upload(url, [("document", "rows.jsonl", table)])
+    assert reply.status == 422 and "a table of several documents" in reply.json["detail"]
+
+
+def test_another_encoding_is_named_and_never_guessed(url):
+    files = [("document", "a.txt", "The café shut.".encode("cp1252"))]
+    assert "is not utf-8 text" in upload(url, files).json["detail"]
+    assert upload(url, files, encoding="cp1252").json["summary"] == "The café shut."
+
+
+def test_a_trained_model_is_served_from_memory_and_steered(steered, cli, clients):
+    run, text = steered, TWO_THEMES
+    with serving(create_app({"mine": summkit.load(run)}, workers=1)) as url:
+        (model,) = call(url, "/models").json
+        topics = [None, *range(len(model["topics"]))]
+        rows = list(clients.map(lambda topic: post(url, document=text, sentences=2, topic=topic).json, topics))
+        refused = post(url, document=text, topic=len(topics))
+    assert model["name"] == "mine" and "topic" in model["honours"]
+    assert [row["topic_words"] for row in rows[1:]] == model["topics"]
+    assert len({row["summary"] for row in rows}) > 1
+    for topic, row in zip(topics, rows, strict=True):
+        flags = ["--sentences", 2, *([] if topic is None else ["--topic", topic])]
+        assert row["summary"] == command(cli, "-m", run, *flags, stdin=text.encode())["summary"]
+    assert refused.status == 422 and "There is no topic" in refused.json["detail"]
+
+
+@pytest.mark.parametrize(
+    ("body", "status", "cause"),
+    [
+        ({}, 422, "either `document` or `documents`"),
+        ({"document": DOC, "documents": [DOC]}, 422, "only one of them"),
+        ({"documents": []}, 422, "is empty"),
+        ({"document": SENTENCES}, 422, "`document`: Input should be a valid string"),
+        ({"document": DOC, "sentence": 2}, 422, "Did you mean 'sentences'?"),
+        ({"document": DOC, "sentences": True}, 422, "`sentences`"),
+        ({"document": DOC, "sentences": 0}, 422, "`sentences`"),
+        ({"document": DOC, "sentences": 1, "words": 9}, 422, "only one of sentences, words and ratio"),
+        ({"document": DOC, "ratio": float("nan")}, 422, "`ratio`"),
+        ({"document": DOC, "focus": " "}, 422, "focus is empty"),
+        ({"document": DOC, "topic": 1}, 422, "has no topics"),
+        ({"document": DOC, "language": "klingon"}, 422, "klingon"),
+        ({"document": DOC, "model": "lexrank"}, 422, "no model 'lexrank'"),
+        ({"document": "\ud800"}, 422, "no JSON object"),
+        ([DOC], 422, "no JSON object"),
+        ({"document": "a" * 10_000_001}, 413, "the limit is 10,000,000"),
+        ({"documents": ["a"] * 10_001}, 413, "the limit is 10,000"),
+    ],
+    ids=lambda value: value if isinstance(value, str) else "",
+)
+def test_bad_fields_get_their_cause(url, body, status, cause):
+    reply = call(url, "/summarize", json.dumps(body), JSON)
+    assert (reply.status, list(reply.json)) == (status, ["detail"])
+    assert cause in reply.json["detail"] and SENTENCES[0] not in reply.text
+
+
+def test_bad_bodies_and_files_get_their_cause(url):
+    text = DOC.encode()
+    replies = {
+        "no JSON object": (422, call(url, "/summarize", "{" * 100_000, JSON)),
+        "Send JSON": (415, call(url, "/summarize", DOC, {"Content-Type": "text/plain"})),
+        "Missing boundary": (400, call(url, "/summarize", DOC, {"Content-Type": "multipart/form-data"})),
+        "a.pdf is damaged": (422, upload(url, [("document", "a.pdf", text)])),
+        "Save it as .docx": (422, upload(url, [("document", "a.doc", text)])),
+        "not as `attachment`": (422, upload(url, [("attachment", "a.txt", text)])),
+        "takes one file": (422, upload(url, [("document", "a.txt", text)] * 2)),
+        "only one of them": (422, upload(url, [("document", "a.txt", text)], document=DOC)),
+        "`words`": (422, upload(url, [("document", "a.txt", text)], words="many")),
+        "passes the limit": (413, upload(url, [("document", "a.txt.gz", gzip.compress(b"a" * 10_000_001))])),
+    }
+    for cause, (status, reply) in replies.items():
+        assert reply.status == status and cause in reply.json["detail"]
+
+
+def test_an_empty_document_gets_the_commands_warning(url):
+    assert post(url, document="").json["warnings"] == ["The document is empty."]
+
+
+def test_no_path_in_a_request_is_opened(tmp_path):
+    secret = tmp_path / "secret.tex"
+    secret.write_text("The password is swordfish, and nobody else knows it.")
+    (tmp_path / "secret.sty").write_text("\\newcommand{\\word}{swordfish}\n")
+    paper = f"\\usepackage{{secret}}{DOC} \\word\n\n\\input{{secret}}\n\n\\input{{{secret}}}".encode()
+    (tmp_path / "paper.tex").write_bytes(paper)
+    assert read_document(tmp_path / "paper.tex", "utf-8").count("swordfish") == 3
+    with serving(create_app(workers=1)) as url:  # In the secret's own folder.
+        replies = [
+            upload(url, [("document", "paper.tex", paper)], sentences=9),
+            *(upload(url, [("document", name, DOC.encode())]) for name in (secret, "secret.tex", "-", "..", "a\0b")),
+            post(url, document=str(secret)),
+            post(url, document=f"file://{secret}"),
+        ]
+        assert post(url, document=DOC, model=str(tmp_path)).status == 422
+        assert call(url, f"/static/..%2F..%2F{secret}").status == call(url, "/static/secret.tex").status == 404
+    assert all(reply.status == 200 and "swordfish" not in reply.text for reply in replies)
+    assert "takes in secret, which is not read" in replies[0].json["warnings"][0]
+
+
+def test_openapi_describes_both_bodies_and_the_row(url):
+    described = call(url, "/openapi.json").json
+    assert described["paths"].keys() == {"/summarize", "/models", "/health"}
+    operation = described["paths"]["/summarize"]["post"]
+    as_json, as_form = (each["schema"]["properties"] for each in operation["requestBody"]["content"].values())
+    fields = "document documents sentences words ratio focus topic language verify model".split()
+    assert list(as_json) == fields and list(as_form) == [*fields, "encoding"]
+    assert as_form["document"]["format"] == "binary"
+    assert {"200", "413", "422", "429"} <= operation["responses"].keys()
+    assert {"start", "end", "support", "source"} <= described["components"]["schemas"]["Sentence"]["properties"].keys()
