@@ -87,7 +87,8 @@ def _advice(subject: str, module: str) -> str:
     if not extra:
         return f"{needs}. To add it, {run(package)}"
     if package == "pyarrow":  # Whoever only reads a table should not be sent to fetch gigabytes.
-        return f"{needs}. To read Parquet and .zst files, {run(package)}\nTo train or use models, {run(EXTRAS[extra])}"
+        alone = f"If you only want to read Parquet or .zst files, {run(package)}"
+        return f"{needs}. {alone}\nFor training, models and the rest of the full install, {run(EXTRAS[extra])}"
     source = "the full install" if extra == "full" else f"the extra summkit[{extra}]"
     return f"{needs}, which comes with {source}. To add that, {run(EXTRAS[extra])}"
 

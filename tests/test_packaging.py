@@ -3,6 +3,7 @@
 import os
 import subprocess
 import sys
+import tarfile
 import zipfile
 from pathlib import Path
 
@@ -31,3 +32,17 @@ print(find_experiment("quickstart"), summkit.load("runs/quickstart").summarize("
     found, summary = python(code, planted, env=os.environ | {"PYTHONPATH": os.pathsep.join(folders)}).splitlines()
     assert found.startswith(folders[0])
     assert summary == "Yes."
+
+
+def test_the_small_wheel_has_the_main_ones_files_also_when_built_from_a_source_archive(tmp_path):
+    subprocess.run(
+        [sys.executable, "-m", "hatchling", "build", "-t", "sdist", "-d", tmp_path], cwd=ROOT / "small", check=True
+    )
+    with tarfile.open(next(tmp_path.glob("*.tar.gz"))) as archive:
+        archive.extractall("unpacked", filter="data")
+
+    def files(project, name):
+        package = Path(install(project, tmp_path / name), "summkit")
+        return {path.relative_to(package): path.read_bytes() for path in package.rglob("*") if path.is_file()}
+
+    assert files(ROOT, "main") == files(ROOT / "small", "small") == files(next(Path("unpacked").iterdir()), "again")

@@ -4,11 +4,15 @@ from collections.abc import Iterable, Sequence
 from itertools import chain, pairwise, repeat
 
 import numpy as np
-import pyarrow as pa
 
 from summkit.text import Language
 from summkit.text.languages.english import ENGLISH
 from summkit.text.numbering import numbered
+
+try:
+    import pyarrow as pa
+except ModuleNotFoundError:  # The small install, whose oracle then finds the same tokens more slowly.
+    pa = None
 
 _MARK, _LETTER, _SPACE = range(3)
 _CODE = ("utf-8", "surrogatepass")
@@ -21,7 +25,7 @@ _KINDS = bytes(_SPACE if each.isspace() else each.isalnum() for each in map(chr,
 
 def number_tokens(sentences: Iterable[str], language: Language = ENGLISH) -> tuple[list[str], np.ndarray, np.ndarray]:
     """The distinct tokens in order of appearance, every token as an index into them, and each sentence's length."""
-    if not language.is_english:
+    if not (language.is_english and pa):
         split = list(map(language.tokens, sentences))
         return *numbered(chain.from_iterable(split)), np.fromiter(map(len, split), np.int32)
     encoded = list(map(str.encode, map(str.lower, sentences), repeat(_CODE[0]), repeat(_CODE[1])))
@@ -35,7 +39,7 @@ def number_tokens(sentences: Iterable[str], language: Language = ENGLISH) -> tup
     return words, np.concatenate([np.empty(0, np.int32), *tokens]), np.concatenate(lengths)
 
 
-def _cut(sentences: Sequence[bytes], edges: np.ndarray) -> tuple[pa.Array, np.ndarray]:
+def _cut(sentences: Sequence[bytes], edges: np.ndarray) -> tuple["pa.Array", np.ndarray]:
     """The tokens, and how many each sentence has. `edges` is where each begins, with a space before it."""
     text = b" ".join([b"", *sentences])
     kinds = np.frombuffer(bytearray(text.translate(_KINDS)), np.uint8)

@@ -54,9 +54,16 @@ def require_archive(model: str | Path) -> Path:
         return folder
     if path.is_dir():
         raise SummkitError(f"{path} holds no trained model. A run has one once it has validated a summarizer.")
-    methods = ", ".join(filter(names_method, Summarizer.list_available()))
+    methods = ", ".join(filter(_is_usable_method, Summarizer.list_available()))
     raise SummkitError(f"'{model}' is not a run folder, an archive or a training-free method ({methods}).")
 
 
 def names_method(name: str) -> bool:
     return name in Summarizer.list_available() and not has_run_time_arguments(Summarizer.by_name(name))
+
+
+def _is_usable_method(name: str) -> bool:
+    try:
+        return names_method(name)
+    except ModuleNotFoundError:  # A kind of model, in an install without torch.
+        return False
