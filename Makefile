@@ -1,11 +1,16 @@
 PYTHON ?= python3
 BIN := .venv/bin
 QUICKSTART_RUN ?= runs/quickstart
+FEATURES := chat,documents,lora,quickstart,serve
+# TORCH=cpu takes torch from that index of PyTorch's, and so leaves out CUDA.
+TORCH ?=
+TORCH_INDEX ?= $(if $(TORCH),https://download.pytorch.org/whl/$(TORCH))
+PIP_INSTALL := $(BIN)/python -m pip install --quiet --no-compile --constraint constraints.txt
 
-.PHONY: quickstart test lint install
+.PHONY: quickstart test lint docs install
 
 # --resume: a second call finds the run finished, and only prints its results again.
-quickstart: install
+quickstart: .venv/usable
 	$(BIN)/summkit train experiments/quickstart.jsonnet -o $(QUICKSTART_RUN) --resume
 	@echo; echo "Its summary of docs/sample.txt, a model-written paper with invented results:"
 	@$(BIN)/summkit summarize docs/sample.txt -m $(QUICKSTART_RUN) --sentences 3
@@ -19,10 +24,26 @@ lint: install
 	$(BIN)/mypy
 	$(BIN)/lint-imports
 
+docs: install
+	$(BIN)/mkdocs build --strict
+
 install: .venv/installed
 
+# The pinned pip takes a third less time than the one that comes with Python 3.11.
+# --no-deps: PyTorch's index need not have the pinned versions of what torch needs, so the next line brings those.
+# pip would compile on one core, and the packages' own tests too. Like pip, this passes over files for other Pythons.
+define install_with
+$(PYTHON) -m venv .venv
+$(PIP_INSTALL) pip
+$(if $(TORCH_INDEX),$(PIP_INSTALL) --no-deps --index-url "$(TORCH_INDEX)" torch)
+$(PIP_INSTALL) --editable ".[$(1)]"
+$(BIN)/python -m compileall -qq -j0 -x /tests/ .venv/lib summkit || true
+touch .venv/usable $@
+endef
+
+# Every feature, but none of the tools for development.
+.venv/usable: pyproject.toml constraints.txt
+	$(call install_with,$(FEATURES))
+
 .venv/installed: pyproject.toml constraints.txt
-	$(PYTHON) -m venv .venv
-	$(BIN)/python -m pip install --quiet --constraint constraints.txt --editable ".[dev]"
-	$(BIN)/python -m compileall -q summkit
-	touch $@
+	$(call install_with,dev)
