@@ -16,11 +16,11 @@ from statistics import fmean
 from typing import Any
 
 import summkit
-from summkit import console
 from summkit.data.example import Example
 from summkit.data.sources import open_source
 from summkit.evaluation.baselines import DEFAULT_BASELINES
 from summkit.files import read_json, write_json
+from summkit.tables import Table
 
 
 def write(path: Path, examples: Iterable[Example]) -> str:
@@ -62,7 +62,7 @@ def main() -> None:
         default = fmean(max(row[name] for name in DEFAULT_BASELINES) for row in runs)
         figures = [f"{fmean(ours):.1f} ({min(ours):.1f} to {max(ours):.1f})", f"{default:.1f}"]
         table.append([f"{size:,}", *figures, f"{sum(row['warned'] for row in runs)} of {len(runs)}"])
-    console.print_table("ROUGE-1", ["pairs", "recommended", "default method", "warned"], table)
+    Table("ROUGE-1", ["pairs", "recommended", "default method", "warned"], table).print()
 
 
 if __name__ == "__main__":

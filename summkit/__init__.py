@@ -1,7 +1,25 @@
 """Train, study and use text summarizers."""
 
-from summkit.api import load, train, tune
+from summkit.api.results import Comparison, Estimate, Evaluation
+from summkit.api.scoring import compare, evaluate, score
+from summkit.api.training import study, train, tune
+from summkit.api.using import load, read
 from summkit.errors import ConfigError, SummkitError
 from summkit.version import __version__
 
-__all__ = ["ConfigError", "SummkitError", "__version__", "load", "train", "tune"]
+__all__ = [
+    "Comparison",
+    "ConfigError",
+    "Estimate",
+    "Evaluation",
+    "SummkitError",
+    "__version__",
+    "compare",
+    "evaluate",
+    "load",
+    "read",
+    "score",
+    "study",
+    "train",
+    "tune",
+]

@@ -1,9 +1,8 @@
 """Terminal output: results on standard output, everything else on standard error."""
 
 import re
-import sys
 import threading
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from functools import cache, partial
@@ -11,19 +10,24 @@ from typing import Any
 
 from rich.console import Console
 
+from summkit import notebook
+
 # Control characters other than tab and newline, which a terminal would obey instead of showing.
 _CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 
-_new_stderr = partial(Console, stderr=True, markup=False, highlight=False, emoji=False, soft_wrap=True)
+_new_stderr = partial(
+    Console, stderr=True, markup=False, highlight=False, emoji=False, soft_wrap=True, force_jupyter=False
+)
 _stderr = _new_stderr()
 _bars_lock = threading.Lock()
+_forked = False
 _collected = ContextVar[list[str] | None]("collected", default=None)
 
 
 def leave_bars_to_parent() -> None:
     """For a forked process. The thread that draws them is gone, and may have held any of their locks."""
-    global _stderr, _bars_lock
-    _stderr, _bars_lock = _new_stderr(force_terminal=False), threading.Lock()
+    global _stderr, _bars_lock, _forked
+    _stderr, _bars_lock, _forked = _new_stderr(force_terminal=False), threading.Lock(), True
     _bars.cache_clear()
 
 
@@ -51,7 +55,10 @@ def size(count: float) -> str:
 
 
 def note(message: str) -> None:
-    _stderr.print(printable(message))
+    if _in_notebook():  # It shows standard error in the colour of an alarm.
+        print(printable(message))
+    else:
+        _stderr.print(printable(message))
 
 
 def warn(message: str) -> None:
@@ -76,34 +83,16 @@ def error(message: str) -> None:
     _stderr.print(printable(f"Error: {message}"), style="red")
 
 
-def print_table(title: str, header: Sequence[str], rows: Iterable[Sequence[str]], labels: int = 1) -> None:
-    """Print a table of results, whose first columns are labels and the rest are figures."""
-    from rich import box
-    from rich.table import Table
-
-    table = Table(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False)
-    for index, name in enumerate(header):
-        table.add_column(printable(name), justify="left" if index < labels else "right", overflow="fold")
-    for row in rows:
-        table.add_row(*map(printable, row))
-    width = None if sys.stdout.isatty() else 200
-    stdout = Console(markup=False, highlight=False, emoji=False, width=width)
-    stdout.print(printable(title), style="bold", soft_wrap=True)
-    stdout.print(table)
-
-
 @contextmanager
 def progress(label: str, total: int | None = None, done: int = 0) -> Iterator[Callable[..., None]]:
     """Show a bar while the block runs, below any others. Yields `advance(count=1, status=None)`."""
-    bars = _bars(_stderr.is_terminal)
+    bars = _bars(_in_notebook(), _stderr.is_terminal)
     with _bars_lock:
         task = bars.add_task(printable(label), total=total, completed=done, status="")
         bars.start()
 
     def advance(count: int = 1, status: str | None = None) -> None:
-        bars.advance(task, count)
-        if status is not None:
-            bars.update(task, status=status)
+        bars.update(task, advance=count, **({} if status is None else {"status": status}))
 
     try:
         yield advance
@@ -114,8 +103,14 @@ def progress(label: str, total: int | None = None, done: int = 0) -> Iterator[Ca
                 bars.stop()
 
 
+def _in_notebook() -> bool:
+    return not _forked and notebook.shell() is not None
+
+
 @cache
-def _bars(shown: bool) -> Any:
+def _bars(in_notebook: bool, shown: bool) -> Any:
+    if in_notebook:
+        return notebook.Bars()
     from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeRemainingColumn
 
     return Progress(

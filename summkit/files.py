@@ -1,6 +1,7 @@
 """Writing files so that an interruption leaves the old one or the new one, never half of either."""
 
 import json
+import os
 import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -15,6 +16,11 @@ _DEEPEST = 200
 
 class UnusableJson(json.JSONDecodeError):
     """It may be well formed, but passes a limit."""
+
+
+def default_cache() -> Path:
+    home = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
+    return Path(os.environ.get("SUMMKIT_CACHE") or home / "summkit").expanduser().absolute()
 
 
 @contextmanager

@@ -1,13 +1,11 @@
 """summkit compare"""
 
-from functools import cache
-from pathlib import Path
 from typing import Annotated
 
 import typer
 
+import summkit
 from summkit.cli import options
-from summkit.errors import SummkitError
 
 
 def compare(
@@ -35,26 +33,23 @@ def compare(
     id_field: options.IdField = None,
 ) -> None:
     """Test whether systems differ, with a paired bootstrap."""
-    from summkit.cli import comparing
-    from summkit.evaluation import comparison, scoring
-    from summkit.evaluation.pairing import References, read_predictions
-    from summkit.evaluation.score_file import ScoreFile
-    from summkit.evaluation.systems import find_systems
+    from summkit.cli import tables
 
-    show = comparing.printer(table_format, as_json)
-    new_scores = scoring.scorer(tokenizer, protocol, metrics, plugins)
-    source = options.source_options(
-        encoding, document_field=document_field, summary_field=summary_field, id_field=id_field
+    show = tables.comparison_printer(table_format, as_json)
+    comparison = summkit.compare(
+        *inputs,
+        references=references,
+        split=split,
+        baseline=baseline,
+        measures=measures or (),
+        tokenizer=tokenizer,
+        protocol=protocol,
+        metrics=metrics or (),
+        plugins=plugins or (),
+        encoding=encoding,
+        document_field=document_field,
+        prediction_field=prediction_field,
+        summary_field=summary_field,
+        id_field=id_field,
     )
-    wanted = cache(lambda: References(references or "", split, source))
-
-    def score(path: Path) -> ScoreFile:
-        if references is None:
-            raise SummkitError(f"{path} is not a file of scores. If it holds predictions, add --references DATA.")
-        expected = wanted()
-        try:
-            return scoring.score_pairs(read_predictions(path, prediction_field, source), expected, new_scores).file()
-        except SummkitError as error:
-            raise error if str(path) in str(error) else SummkitError(f"{path}: {error}") from None
-
-    show(comparison.compare(find_systems(inputs, score), baseline, measures or ()))
+    show(comparison)

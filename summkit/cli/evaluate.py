@@ -1,13 +1,13 @@
 """summkit evaluate"""
 
-from contextlib import nullcontext
-from dataclasses import asdict
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
+import summkit
 from summkit.cli import options
+from summkit.errors import SummkitError
 
 
 def evaluate(
@@ -50,40 +50,41 @@ def evaluate(
 ) -> None:
     """Summarize a data set, and score the summaries with ROUGE."""
     from summkit.cli import tables
-    from summkit.cli.output import open_output, saving_scores
-    from summkit.config.plugins import load_plugins
-    from summkit.data.sources import choose_split, open_source
-    from summkit.errors import SummkitError
-    from summkit.evaluation.scoring import scorer
-    from summkit.files import json_line
-    from summkit.summarizer import Length
-    from summkit.summarizer.checking import Checking
-    from summkit.workflows.asking import Asking
-    from summkit.workflows.evaluating import evaluated
-    from summkit.workflows.predicting import Predictor
 
     if together:
         raise SummkitError("Each row has its own references. For rows with a list of documents, use --sources-field.")
-    load_plugins(plugins or ())  # One may bring the language.
-    asking = Asking(focus, focus_field, topic, by_topic, language, sources_field=sources_field)
-    length = asking.length(Length(sentences, words, ratio))
-    scores = scorer(tokenizer, protocol, metrics, plugins, device, asking.request.language)(True)
-    checking, overrides = Checking(verify, grounded, verifier), options.overrides(assignments)
-    predict = Predictor(model, overrides, plugins, device, precision, workers, address, endpoint, checking)
-    asking.check(predict.summarizer)
-    source = options.data_options(encoding, document_field, summary_field, id_field, focus_field, sources_field)
-    reader = open_source(data, source)
-    split = choose_split(reader, split)
-
-    if predictions and scores_file and predictions.resolve() == scores_file.resolve():
-        raise SummkitError("--predictions and --scores need a file each.")
-    inputs: list[str | Path] = [data, *reader.files()]
-    saving = open_output(predictions, inputs) if predictions else nullcontext()
-    with saving as file, saving_scores(scores_file, inputs) as save:
-        for example, summary in evaluated(predict, reader.read(split), length, scores, limit, asking):
-            if file:
-                file.write(json_line(summary.to_row(example.id)))
-        save(scores)
-    settings = asdict(length) | asking.settings | checking.settings
-    report = scores.report(model=model, data=data, split=split, limit=limit, **settings)
-    tables.print_scores(report | ({"usage": asdict(predict.tab.usage)} if predict.tab.usage else {}), as_json)
+    scores = summkit.evaluate(
+        model,
+        data,
+        split=split,
+        limit=limit,
+        sentences=sentences,
+        words=words,
+        ratio=ratio,
+        focus=focus,
+        topic=topic,
+        by_topic=by_topic,
+        language=language,
+        verify=verify,
+        grounded=grounded,
+        verifier=verifier,
+        predictions=predictions,
+        scores=scores_file,
+        tokenizer=tokenizer,
+        protocol=protocol,
+        metrics=metrics or (),
+        plugins=plugins or (),
+        overrides=options.overrides(assignments),
+        endpoint=endpoint,
+        workers=workers,
+        address=address,
+        device=device,
+        precision=precision,
+        encoding=encoding,
+        document_field=document_field,
+        summary_field=summary_field,
+        id_field=id_field,
+        focus_field=focus_field,
+        sources_field=sources_field,
+    )
+    tables.print_scores(scores, as_json)

@@ -5,8 +5,6 @@ from typing import Annotated, Any
 
 import typer
 
-from summkit.errors import SummkitError
-
 Experiment = Annotated[
     str, typer.Argument(metavar="EXPERIMENT", help="A Jsonnet file, or a bundled experiment's name.")
 ]
@@ -86,32 +84,8 @@ def given(**options: Any) -> dict[str, Any]:
     return {name: value for name, value in options.items() if value is not None}
 
 
-def source_options(encoding: str | None, **fields: str | None) -> dict[str, Any]:
-    """The reader options among a command's flags."""
-    from summkit.documents.opening import checked_encoding
-
-    try:
-        return given(encoding=encoding and checked_encoding(encoding), **fields)
-    except ValueError as error:
-        raise SummkitError(f"--encoding: {error}.") from None
-
-
-def data_options(
-    encoding: str | None,
-    document: str | None,
-    summary: str | None,
-    id: str | None,
-    focus: str | None,
-    sources: str | None,
-) -> dict[str, Any]:
-    """The same, for the commands that read references."""
-    columns = {"document": document, "summary": summary, "id": id, "focus": focus, "sources": sources}
-    return source_options(encoding, **{f"{role}_field": column for role, column in columns.items()})
-
-
 def overrides(assignments: list[str] | None, source: dict[str, Any] | None = None, **top_level: Any) -> dict[str, Any]:
     """`--set`, followed by the flags that are short for a setting."""
-    from summkit.config.overrides import parse_overrides
+    from summkit.config.overrides import parse_overrides, with_flags
 
-    flags = {f"data.{name}": value for name, value in (source or {}).items()} | given(**top_level)
-    return parse_overrides(assignments or []) | flags
+    return with_flags(parse_overrides(assignments or []), source or {}, top_level)

@@ -25,10 +25,11 @@ def prepare(
 ) -> None:
     """Fill the cache ahead of training."""
     from summkit.cli import tables
+    from summkit.data.sources import data_options
     from summkit.training.experiment import load_experiment
     from summkit.workflows.run import launch_preparation
 
-    source = options.data_options(encoding, document_field, summary_field, id_field, focus_field, sources_field)
+    source = data_options(encoding, document_field, summary_field, id_field, focus_field, sources_field)
     overrides = options.overrides(
         assignments, source, device=device, precision=precision, start_from=start_from, language=language
     )

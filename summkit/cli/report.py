@@ -14,8 +14,8 @@ def report(
 ) -> None:
     """Write one HTML page of runs' curves, scores, differences, topics and examples."""
     from summkit import console
-    from summkit.cli.output import open_output
     from summkit.report.run_page import render
+    from summkit.workflows.output import open_output
 
     folders = [run.expanduser() for run in runs]
     with open_output(output, [path for folder in folders for path in folder.glob("*.json*")]) as file:

@@ -5,6 +5,7 @@ from typing import Annotated
 
 import typer
 
+import summkit
 from summkit.cli import options
 
 
@@ -30,16 +31,20 @@ def score(
 ) -> None:
     """Score summaries against references with ROUGE."""
     from summkit.cli import tables
-    from summkit.cli.output import saving_scores
-    from summkit.evaluation import scoring
-    from summkit.evaluation.pairing import References, read_predictions
 
-    new_scores = scoring.scorer(tokenizer, protocol, metrics, plugins)
-    source = options.source_options(
-        encoding, document_field=document_field, summary_field=summary_field, id_field=id_field
+    scores = summkit.score(
+        predictions,
+        references,
+        split=split,
+        scores=scores_file,
+        tokenizer=tokenizer,
+        protocol=protocol,
+        metrics=metrics or (),
+        plugins=plugins or (),
+        encoding=encoding,
+        document_field=document_field,
+        prediction_field=prediction_field,
+        summary_field=summary_field,
+        id_field=id_field,
     )
-    with saving_scores(scores_file, [predictions, references, *Path(references).glob("*")]) as save:
-        predicted = read_predictions(predictions, prediction_field, source)
-        scores = scoring.score_pairs(predicted, References(references, split, source), new_scores)
-        save(scores)
-    tables.print_scores(scores.report(), as_json)
+    tables.print_scores(scores, as_json)

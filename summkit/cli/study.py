@@ -1,10 +1,11 @@
 """summkit study"""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import typer
 
+import summkit
 from summkit.cli import options
 
 
@@ -35,15 +36,16 @@ def study(
 ) -> None:
     """Train experiments over several seeds, skipping what has finished, and compare them."""
     from summkit import console
-    from summkit.cli import comparing
+    from summkit.cli import tables
+    from summkit.data.sources import data_options
     from summkit.workflows.study import Study
 
-    show = comparing.printer(table_format, as_json)
-    source = options.data_options(encoding, document_field, summary_field, id_field, focus_field, sources_field)
+    show = tables.comparison_printer(table_format, as_json)
+    source = data_options(encoding, document_field, summary_field, id_field, focus_field, sources_field)
     overrides = options.overrides(assignments, source, device=device, precision=precision, language=language)
-    planned = Study(experiments, seeds, output.expanduser(), data, overrides, plugins or (), baseline)
     if dry_run:
+        planned = Study(experiments, seeds, output.expanduser(), data, overrides, plugins or (), baseline)
         print(console.printable("".join(f"{run.label}\n" for run in planned.unfinished())), end="")
         return
-    planned.run(workers, address)
-    show(planned.comparison())
+    how: dict[str, Any] = {"output": output, "workers": workers, "address": address, "baseline": baseline}
+    show(summkit.study(*experiments, seeds=seeds, data=data, overrides=overrides, plugins=plugins or (), **how))

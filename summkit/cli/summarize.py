@@ -75,12 +75,14 @@ def summarize(
     id_field: options.IdField = None,
 ) -> None:
     """Summarize documents."""
-    from summkit.cli import output as writing
     from summkit.config.plugins import load_plugins
     from summkit.data.inputs import Inputs
+    from summkit.data.sources import reader_options
     from summkit.evaluation.predict import summary_row
+    from summkit.report.summary_text import as_text
     from summkit.summarizer import Length
     from summkit.summarizer.checking import Checking
+    from summkit.workflows import output as writing
     from summkit.workflows.asking import Asking
     from summkit.workflows.predicting import Predictor
     from summkit.workflows.resuming import journal_of
@@ -98,12 +100,12 @@ def summarize(
     kept = output if format == Format.JSONL and output and writing.is_plain_file(output) else None
     if resume and not kept:
         raise SummkitError("--resume continues a file of rows, so it needs -o FILE.jsonl.")
-    source = options.source_options(
+    source = reader_options(
         encoding, document_field=document_field, id_field=id_field, focus_field=focus_field, sources_field=sources_field
     )
     documents = Inputs(inputs or [], go_on=True, input_format=input_format, **source)
     checking, overrides = Checking(verify, grounded, verifier), options.overrides(assignments)
-    predict = Predictor(model, overrides, plugins, device, precision, workers, address, endpoint, checking)
+    predict = Predictor(model, overrides, device, precision, workers, address, endpoint, checking)
     predict.summarizer.require_no_references()
     asking.check(predict.summarizer)
     asked = asking.asked(predict.summarizer, [documents.together()] if together else documents)
@@ -126,8 +128,6 @@ def summarize(
             file.writelines(render(predict.summarizer, predict.name, asking.gathered(predict(asked, length))))
         else:
             file.writelines(
-                writing.as_text(
-                    asking.gathered(predict(asked, length)), documents.several and not together, bool(by_topic)
-                )
+                as_text(asking.gathered(predict(asked, length)), documents.several and not together, bool(by_topic))
             )
     documents.check()

@@ -4,14 +4,14 @@ from __future__ import annotations
 
 import json
 import shlex
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from typing import TYPE_CHECKING, Any
 
 from summkit import console
-from summkit.config.overrides import format_overrides
-from summkit.evaluation.baselines import baseline_name
-from summkit.metrics.rouge import MEASURES
-from summkit.report.tables import MEASURE_NAMES, against
+from summkit.api.results import Comparison, Evaluation
+from summkit.errors import SummkitError
+from summkit.report.tables import checked_format
+from summkit.tables import Table
 
 if TYPE_CHECKING:
     from summkit.training.run_folder import Run
@@ -20,61 +20,53 @@ if TYPE_CHECKING:
 _SHOWN_TOPICS = 5
 
 
-def print_scores(report: Mapping[str, Any], as_json: bool) -> None:
+def print_scores(scores: Evaluation, as_json: bool) -> None:
     if as_json:
-        print(json.dumps(report, indent=2))
-        return
-    intervals = {key: f"{low:.2f} to {high:.2f}" for key, (low, high) in report["intervals"].items()}
-    main = report["settings"]["measure"]
-    order = {main: None} | {"f1": "F1", "precision": "precision", "recall": "recall"}
-    rows = []
-    for key, name in MEASURE_NAMES.items():
-        first, *others = (f"{report[statistic][key]:.2f}" for statistic in order)
-        rows.append([name, first, intervals[key], *others])
-    first, *others = map(str, order.values())
-    title = f"Summaries: {report['count']:,}, of {report['words']:.1f} words on average"
-    console.print_table(title, ["measure", first, "95% interval", *others], rows)
-    print()
-    rows = [[name, f"{value:.2f}", intervals[name]] for name, value in report["other"].items()]
-    console.print_table("Beside ROUGE", ["measure", "mean", "95% interval"], rows)
-    print(f"\n{report['signature']}")
+        print(json.dumps(scores.to_dict(), indent=2))
+    else:
+        _print_tables(scores)
+
+
+def comparison_printer(table_format: str, as_json: bool) -> Callable[[Comparison], None]:
+    """Checks the choice now, before any slow work."""
+    name = checked_format(table_format)
+    if as_json and name != "text":
+        raise SummkitError("Give --json or --format, and not both.")
+
+    def show(comparison: Comparison) -> None:
+        result = comparison.to_dict()
+        if as_json:
+            print(json.dumps(result, indent=2))
+        elif name == "text":
+            _print_tables(comparison)
+        else:
+            print(console.printable(comparison.to_table(name)), end="")
+        if single := [each["name"] for each in result["systems"] if each["runs"] == 1 and each["seeds"] != [None]]:
+            console.note(f"With one seed, these intervals cover only the choice of documents: {', '.join(single)}.")
+
+    return show
+
+
+def _print_tables(result: Evaluation | Comparison) -> None:
+    for table in result._tables():
+        table.print()
+        print()
+    print(console.printable(result.signature))
 
 
 def print_run(run: Run) -> None:
-    results = run.results
-    if results["scores"]:
-        systems = results["scores"]
-        if mean := results.get("checkpoint_mean"):
-            systems = {"model": None, f"mean of the best {len(results['checkpoints'])}": mean} | systems
-        rows = [
-            [baseline_name(name, scores), *(f"{scores[key]:.2f}" for key in MEASURES), f"{scores['words']:.1f}"]
-            for name, scores in systems.items()
-        ]
-        title = f"The {results['split']} split, {results['scores']['model']['count']:,} documents"
-        title += against(results["scores"]["model"]["settings"].get("teacher"))
-        if (tokenizer := results["scores"]["model"]["settings"]["tokenizer"]) != "english":
-            title += f", ROUGE's tokenizer {tokenizer}"
-        console.print_table(title, ["system", *MEASURE_NAMES.values(), "words"], rows)
-    best = results["best"]
-    origin = f" (stage {best['stage']}, step {best['step']:,})" if best else ""
-    console.note(f"The model{origin} is in {run.archive}.")
+    from summkit.training.tables import closing_table
+
+    if table := closing_table(run.results):
+        table.print()
+    console.note(run._whereabouts())
 
 
 def print_search(run: Run) -> None:
-    results = run.results
-    keys = list(dict.fromkeys([results["metric"], "rouge1", "rouge2", "rougeLsum"]))
-    rows = [
-        [
-            format_overrides(trial["settings"]),
-            str(trial["trial"]),
-            trial["status"],
-            *(f"{trial['metrics'][key]:.2f}" if trial["metrics"] else "-" for key in keys),
-        ]
-        for trial in results["trials"]
-    ]
-    title = f"Trials on the validation split{against(results.get('validation_teacher'))}, the best first"
-    console.print_table(title, ["settings", "trial", "status", *keys], rows)
-    for trial in results["trials"]:
+    from summkit.training.tables import trials_table
+
+    trials_table(run.results).print()
+    for trial in run.results["trials"]:
         if trial["error"]:
             print(console.printable(f"Trial {trial['trial']} failed: {trial['error']}"))
     print()
@@ -88,7 +80,7 @@ def print_topics(result: Mapping[str, Any]) -> None:
         [str(number), topic, *(f"{values[number]:.2f}" for values in (figures or {}).values())]
         for number, topic in enumerate(words)
     ]
-    console.print_table("Topics", ["", "top words", *(["C_V", "NPMI"] if figures else [])], rows, labels=2)
+    Table("Topics", ["", "top words", *(["C_V", "NPMI"] if figures else [])], rows, labels=2).print()
     print(f"\nDiversity {result['diversity']:.3f}")
     if references := result["references"]:
         against = f"against {references['documents']:,} documents of {references['name']}"
@@ -99,11 +91,11 @@ def print_topics(result: Mapping[str, Any]) -> None:
         shares = sorted(enumerate(document["mixture"]), key=lambda pair: -pair[1])[:_SHOWN_TOPICS]
         rows = [[str(number), words[number], f"{share:.1%}"] for number, share in shares]
         print()
-        console.print_table(f"The largest topics of {document['id']}", ["", "top words", "share"], rows, labels=2)
+        Table(f"The largest topics of {document['id']}", ["", "top words", "share"], rows, labels=2).print()
 
 
 def print_setup(setup: Setup) -> None:
     from summkit.training import statistics
 
-    console.print_table("The data; lengths are means", statistics.HEADER, statistics.split_rows(setup))
+    Table("The data; lengths are means", statistics.HEADER, list(statistics.split_rows(setup))).print()
     print(console.printable("\n".join([*statistics.plan(setup), f"Cache: {setup.corpus.folder}"])))

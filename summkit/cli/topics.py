@@ -7,7 +7,7 @@ from typing import Annotated
 
 import typer
 
-from summkit import api
+import summkit
 from summkit.cli import options
 from summkit.errors import SummkitError, suggest
 
@@ -36,16 +36,16 @@ def topics(
     """Show a model's topics, their coherence and diversity, and documents' mixtures."""
     from summkit.cli import tables
     from summkit.data.inputs import Inputs, document_texts
-    from summkit.data.readers.base import SPLITS
-    from summkit.data.sources import split_name
+    from summkit.data.readers.base import SPLITS, split_name
+    from summkit.data.sources import reader_options
     from summkit.evaluation.topics import TopicReport
     from summkit.training.run_folder import Run
 
-    source = options.source_options(encoding, document_field=document_field, id_field=id_field)
+    source = reader_options(encoding, document_field=document_field, id_field=id_field)
     mixed = Inputs(documents, **source) if documents else None
     hardware = options.given(device=device, precision=precision)
     report = TopicReport(
-        api.load(model, overrides=options.overrides(assignments), plugins=plugins or (), **hardware), model
+        summkit.load(model, overrides=options.overrides(assignments), plugins=plugins or (), **hardware), model
     )
     name, texts = None, None
     if data:

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from summkit import api
+import summkit
 from summkit.cli import options
 
 
@@ -31,11 +31,12 @@ def train(
 ) -> None:
     """Train a summarizer, and score it beside Lead, the default method and the oracle."""
     from summkit.cli import tables
+    from summkit.data.sources import data_options
     from summkit.training.experiment import load_experiment
     from summkit.workflows.rehearsal import rehearse
     from summkit.workflows.run import announce_here, check_hardware
 
-    source = options.data_options(encoding, document_field, summary_field, id_field, focus_field, sources_field)
+    source = data_options(encoding, document_field, summary_field, id_field, focus_field, sources_field)
     overrides = options.overrides(
         assignments, source, device=device, precision=precision, start_from=start_from, language=language
     )
@@ -48,5 +49,5 @@ def train(
         return
     how: dict[str, Any] = {"output": output, "resume": resume, "workers": workers, "address": address}
     tables.print_run(
-        api.train(experiment, data=data, overrides=overrides, plugins=plugins or (), endpoint=endpoint, **how)
+        summkit.train(experiment, data=data, overrides=overrides, plugins=plugins or (), endpoint=endpoint, **how)
     )

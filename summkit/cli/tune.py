@@ -4,7 +4,7 @@ from typing import Annotated, Any
 
 import typer
 
-from summkit import api
+import summkit
 from summkit.cli import options
 
 
@@ -33,11 +33,12 @@ def tune(
     """Search an experiment's hyperparameters, and keep the best model."""
     from summkit import console
     from summkit.cli import tables
+    from summkit.data.sources import data_options
     from summkit.training.experiment import read_unchecked
     from summkit.workflows.rehearsal import rehearse
     from summkit.workflows.search import Tuning
 
-    source = options.data_options(encoding, document_field, summary_field, id_field, focus_field, sources_field)
+    source = data_options(encoding, document_field, summary_field, id_field, focus_field, sources_field)
     flags = {"device": device, "precision": precision, "start_from": start_from, "search.trials": trials}
     overrides = options.overrides(assignments, source, language=language, **flags)
     if dry_run:
@@ -47,4 +48,4 @@ def tune(
         print(console.printable("\n".join(tuning.preview())))
         return
     how: dict[str, Any] = {"output": output, "resume": resume, "workers": workers, "address": address}
-    tables.print_search(api.tune(experiment, data=data, overrides=overrides, plugins=plugins or (), **how))
+    tables.print_search(summkit.tune(experiment, data=data, overrides=overrides, plugins=plugins or (), **how))

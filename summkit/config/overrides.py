@@ -37,6 +37,12 @@ def parse_overrides(assignments: Iterable[str]) -> dict[str, Any]:
     return overrides
 
 
+def with_flags(overrides: Overrides, source: Mapping[str, Any], settings: Mapping[str, Any]) -> dict[str, Any]:
+    """Followed by the flags that are short for a setting, of the reader or any other. None is a flag left out."""
+    flags = {f"data.{name}": value for name, value in source.items()} | dict(settings)
+    return dict(overrides) | {key: value for key, value in flags.items() if value is not None}
+
+
 def format_overrides(overrides: Overrides) -> str:
     return " ".join(f"{key}={json.dumps(value)}" for key, value in flatten(overrides))
 

@@ -1,6 +1,5 @@
 """A corpus in the cache: split and tokenized once, then featurized once for each set of settings."""
 
-import os
 from collections import Counter
 from collections.abc import Callable, Container, Iterator, Sequence
 from contextlib import contextmanager
@@ -41,11 +40,6 @@ SHARD_CHARACTERS = 8_000_000
 _COMMIT = "commit.json"
 _LANGUAGE = "language.json"
 _TEACH = "To have a model write the summaries, add --teacher MODEL."
-
-
-def default_cache() -> Path:
-    home = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
-    return Path(os.environ.get("SUMMKIT_CACHE") or home / "summkit").expanduser().absolute()
 
 
 def cache_key(*settings: Any) -> str:

@@ -58,6 +58,13 @@ class Fields:
     holds_sources: bool = False
     """Whether each cell of the document's column is a list of documents."""
 
+    @classmethod
+    def of_examples(cls, options: Mapping[str, Any]) -> "Fields":
+        """From a reader's options, for rows with references."""
+        roles = "document", "summary", "id", "focus", "sources"
+        document, summary, id, focus, sources = (options.get(f"{role}_field") for role in roles)
+        return cls(document, summary, id, focus=focus, optional=("id", "focus")).with_sources(sources)
+
     def with_sources(self, column: str | None) -> "Fields":
         """--sources-field, which takes the place of --document-field."""
         if column is None:

@@ -1,9 +1,11 @@
 """The documents that `summarize` is given."""
 
+import os
 import sys
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import filterfalse
+from os import PathLike
 from pathlib import Path
 from typing import Any
 
@@ -11,11 +13,13 @@ from summkit import console
 from summkit.data.example import Example
 from summkit.data.fields import Fields
 from summkit.data.folders import files_in, name_of, warn_of_others
+from summkit.data.memory import examples, has_columns, is_named
+from summkit.data.sources import open_split, source_config
 from summkit.data.tables import TABLE_SUFFIXES, is_table, read_rows
 from summkit.documents.formats import DOCUMENT_SUFFIXES, read_document
 from summkit.documents.opening import STANDARD_INPUT, Piped, is_standard_input
 from summkit.errors import SummkitError
-from summkit.text.document import Text, as_string
+from summkit.text.document import Text, as_string, check_type
 from summkit.text.sources import Sources
 
 _MOST_BROKEN_AT_START = 1000
@@ -128,6 +132,38 @@ class Inputs:
         self.failed_rows += 1
 
 
+def read_file(name: str | PathLike[str], encoding: str = "utf-8") -> str:
+    """One document."""
+    if not is_named(name):
+        raise SummkitError(f"A file is named by its path, not by {name!r:.60}.")
+    path = Path(name).expanduser()
+    if not os.path.lexists(path):
+        raise SummkitError(f"{str(path)[:300]} does not exist.")
+    if path.is_dir() or is_table(path):
+        raise SummkitError(
+            f"{path} is a {'folder' if path.is_dir() else 'table'} of documents. Pass its Path to summarize_many for "
+            "a summary of each, or to summarize_together for one digest."
+        )
+    return read_document(path, encoding)
+
+
+def text_of(given: Text | PathLike[str]) -> Text:
+    """A path is a file, and a string is always text."""
+    if isinstance(given, PathLike):
+        return read_file(given)
+    check_type(given)
+    return given
+
+
+def texts_of(given: Any) -> Iterator[Text]:
+    """Lazily. A folder or a table gives each of its documents."""
+    if isinstance(given, PathLike):
+        return (each.document for each in Inputs([Path(given).expanduser()]))
+    if has_columns(given):  # Going through a DataFrame would give its columns' names.
+        return (each.document for each in examples(given, Fields(required=("document",))))
+    return map(text_of, given)
+
+
 def _with_format(paths: Sequence[Path], name: str) -> list[Path]:
     suffix, known = f".{name.lower().removeprefix('.')}", (*DOCUMENT_SUFFIXES, *TABLE_SUFFIXES)
     if suffix not in known:
@@ -149,14 +185,13 @@ def document_texts(
     data: str, split: str | None, options: Mapping[str, Any], summary_field: str | None
 ) -> tuple[str, Iterator[str]]:
     """The documents of DATA, and a name for them. A single file needs no summaries."""
-    from summkit.data.sources import choose_split, open_source, source_config
-
     path = Path(data).expanduser()
-    examples: Iterable[Example]
+    rows: Iterable[Example]
     if path.is_file() and not split and source_config(data)["type"] == "files":
-        name, examples = data, Inputs([path], **options)
+        name, rows = data, Inputs([path], **options)
     else:
-        reader = open_source(data, {**options, "summary_field": summary_field} if summary_field else options)
-        split = choose_split(reader, split)
-        name, examples = f"{data} ({split})", reader.read(split)
-    return name, (as_string(example.document) for example in examples)
+        split, rows, _ = open_split(
+            data, split, {**options, "summary_field": summary_field} if summary_field else options
+        )
+        name = f"{data} ({split})"
+    return name, (as_string(example.document) for example in rows)

@@ -1,12 +1,21 @@
-"""From a path or a benchmark's name to a reader."""
+"""From a path, a benchmark's name or data in memory to its rows."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Iterator, Mapping
+from os import PathLike, fspath
 from pathlib import Path
 from typing import Any
 
 from summkit.config.validation import resolve
-from summkit.data.readers.base import WHOLE_FILE, LayoutReader, Reader
+from summkit.data.example import Example
+from summkit.data.fields import Fields
+from summkit.data.memory import Given, examples, is_named
+from summkit.data.readers.base import WHOLE_FILE, LayoutReader, Reader, split_name
+from summkit.documents.opening import checked_encoding
 from summkit.errors import SummkitError
+from summkit.files import default_cache
+
+Data = str | PathLike[str] | Iterable[Any]
+"""A path, a benchmark's name, a DataFrame, a `datasets.Dataset`, a list of dicts, or a dict of such splits."""
 
 BENCHMARKS: dict[str, dict[str, str]] = {
     "aclsum": {"type": "aclsum"},
@@ -16,6 +25,32 @@ BENCHMARKS: dict[str, dict[str, str]] = {
     "pubmed": {"type": "hub", "name": "ccdv/pubmed-summarization", "config": "document"},
     "xsum": {"type": "hub", "name": "EdinburghNLP/xsum"},
 }
+
+
+def reader_options(encoding: str | None, **fields: str | None) -> dict[str, Any]:
+    """Those among the flags or the keywords that are given."""
+    try:
+        options = {"encoding": encoding and checked_encoding(encoding), **fields}
+    except ValueError as error:
+        raise SummkitError(f"--encoding: {error}.") from None
+    return {name: value for name, value in options.items() if value is not None}
+
+
+def data_options(
+    encoding: str | None,
+    document: str | None,
+    summary: str | None,
+    id: str | None,
+    focus: str | None,
+    sources: str | None,
+) -> dict[str, Any]:
+    """The same, where references are read."""
+    columns = {"document": document, "summary": summary, "id": id, "focus": focus, "sources": sources}
+    return reader_options(encoding, **{f"{role}_field": column for role, column in columns.items()})
+
+
+def source_of(data: Any) -> str | Given | None:
+    return None if data is None else fspath(data) if is_named(data) else Given(data)
 
 
 def source_config(data: str | Path) -> dict[str, Any]:
@@ -36,13 +71,25 @@ def open_source(data: str | Path, options: Mapping[str, Any] | None = None) -> R
     return resolve(Reader, source_config(data) | dict(options or {}), path="data").build()
 
 
+def open_split(data: Any, split: str | None, options: Mapping[str, Any]) -> tuple[str, Iterator[Example], list[Path]]:
+    """The split to score, its rows, and the files that they come from."""
+    if is_named(data):
+        reader = open_source(fspath(data), options)
+        split = choose_split(reader, split)
+        return split, reader.read(split), [Path(data), *reader.files()]
+    given = Given(data)
+    split, table = given.table(split)
+    if is_named(table):
+        return split, *open_split(table, None, options)[1:]
+    if table is not None:
+        return split, examples(table, Fields.of_examples(options)), []
+    reader = resolve(Reader, given.spilled(default_cache()) | dict(options), path="data").build()
+    return split, reader.read(split), list(reader.files())
+
+
 def choose_split(reader: Reader, split: str | None) -> str:
     """The split to score: the one asked for, or else `test`, or all of a single file."""
     name = split_name(split or (WHOLE_FILE if reader.unsplit() and "test" not in reader.splits() else "test"))
     if name not in reader.splits() and not (name == WHOLE_FILE and reader.unsplit()):
         raise SummkitError(f"{reader.missing(name)} Choose a split with --split.")
     return name
-
-
-def split_name(typed: str) -> str:
-    return "validation" if typed.lower() in ("val", "valid", "dev") else typed.lower()

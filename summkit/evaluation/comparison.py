@@ -60,7 +60,9 @@ def _warn_of_versions(systems: Sequence[System]) -> None:
         console.warn(f"The systems chose from different sentences. Of the sentence rules, {' and '.join(named)}.")
 
 
-def _aligned(file: ScoreFile, path: Path, first: ScoreFile, first_path: Path, measures: Sequence[str]) -> np.ndarray:
+def _aligned(
+    file: ScoreFile, path: Path | str, first: ScoreFile, first_path: Path | str, measures: Sequence[str]
+) -> np.ndarray:
     """(documents, measures), in the first file's order."""
     if file.settings != first.settings:
         raise SummkitError(f"{first_path} was scored with {first.signature}, but {path} with {file.signature}.")

@@ -1,17 +1,23 @@
-"""Matching a file of predictions with its references, for `score`."""
+"""Matching predictions with their references, for `score`."""
 
-from collections.abc import Iterator, Mapping, Sequence
+import os
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import partial
 from itertools import repeat
+from os import PathLike, fspath
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from summkit.data.fields import Fields, Role
+from summkit.data.example import Example
+from summkit.data.fields import Fields, Role, Row
+from summkit.data.inputs import text_of
 from summkit.data.lines import read_lines
+from summkit.data.memory import Given, has_columns, is_named, records
 from summkit.data.readers.files import FilesReader
-from summkit.data.sources import choose_split, open_source, source_config
-from summkit.data.tables import is_table, read_rows
+from summkit.data.sources import choose_split, open_source, open_split, source_config
+from summkit.data.tables import is_table, read_rows, rows_of
 from summkit.errors import SummkitError
+from summkit.summarizer import Summary
 from summkit.text.document import as_string
 
 
@@ -25,49 +31,94 @@ Rows = Iterator[tuple[Entry, str]]
 
 
 class References:
-    """Only the summaries are kept in memory. The documents, if there are any, are read again when wanted."""
+    """Of files, only the summaries are kept in memory. The documents, if there are any, are read again when wanted."""
 
-    def __init__(self, data: str, split: str | None, options: Mapping[str, Any]) -> None:
-        self._rows = partial(_reference_rows, data, split, options)
+    def __init__(self, data: Any, split: str | None, options: Mapping[str, Any], documents: Any = None) -> None:
+        self._rows = _reference_source(data, split, options)
         self.entries: list[Entry] = []
         self.has_documents = False
         for entry, document in self._rows():
             self.entries.append(entry)
             self.has_documents |= bool(document)
+        self._documents = None if documents is None else _listed_documents(documents, len(self.entries))
+        self.has_documents |= documents is not None
 
     def documents(self) -> Iterator[str | None]:
+        if self._documents is not None:
+            return (as_string(text_of(each)) for each in self._documents)
         return (document for _, document in self._rows()) if self.has_documents else repeat(None)
 
 
-def read_predictions(path: Path, field: str | None, options: Mapping[str, Any]) -> list[Entry]:
+def read_predictions(data: Any, field: str | None, options: Mapping[str, Any]) -> list[Entry]:
     """`options` describe the references. Their column names count here only if the usual ones are absent."""
     names: dict[Role, str] = {"prediction": options.get("summary_field", ""), "id": options.get("id_field", "")}
     fields = Fields(prediction=field, required=("prediction",), last_resort=names)
-    return [entry for entry, _ in _file_rows([path], fields, options)]
+    if is_named(data):
+        _check_is_no_text(data, "predictions")
+        return [entry for entry, _ in _file_rows([Path(data).expanduser()], fields, options)]
+    if isinstance(data, Iterable) and not (has_columns(data) or isinstance(data, Mapping | set | bytes)):
+        data = [each.text if isinstance(each, Summary) else each for each in data]
+    return [entry for entry, _ in _entries(rows_of(records(data, "predictions", "prediction"), fields), fields)]
 
 
-def _reference_rows(data: str, split: str | None, options: Mapping[str, Any]) -> Rows:
-    path = Path(data).expanduser()
+def _reference_source(
+    data: Any, split: str | None, options: Mapping[str, Any]
+) -> Callable[[], Iterable[tuple[Entry, str]]]:
     document, summary, id = (options.get(f"{role}_field") for role in ("document", "summary", "id"))
     fields = Fields(document, summary, id, required=("summary",), optional=("document", "id"))
+    if is_named(data):
+        _check_is_no_text(data, "references")
+        return partial(_reference_rows, fspath(data), split, fields, options)
+    given = Given(data, "references")
+    split, table = given.table(split)
+    if is_named(table):
+        return _reference_source(table, None, options)
+    if table is None:
+        return list(_example_rows(open_split(data, split, options)[1])).__iter__
+    return list(_entries(rows_of(records(table, "references", "summary"), fields), fields)).__iter__
+
+
+def _reference_rows(data: str, split: str | None, fields: Fields, options: Mapping[str, Any]) -> Rows:
+    path = Path(data).expanduser()
     if path.is_file() and split is None and source_config(path)["type"] == "files":
         return _file_rows([path], fields, options)
     reader = open_source(data, options)
     split = choose_split(reader, split)
     if isinstance(reader, FilesReader) and not reader.holdout:
         return _file_rows(reader.split_files(split), fields, options)
-    return ((Entry(str(row.id), row.references), as_string(row.document)) for row in reader.read(split))
+    return _example_rows(reader.read(split))
+
+
+def _example_rows(examples: Iterable[Example]) -> Rows:
+    return ((Entry(str(row.id), row.references), as_string(row.document)) for row in examples)
 
 
 def _file_rows(paths: Sequence[Path], fields: Fields, options: Mapping[str, Any]) -> Rows:
     encoding = options.get("encoding", "utf-8")
     if not is_table(paths[0]):
-        yield from ((Entry(None, [line.strip()]), "") for line in read_lines(paths[0], encoding))
-        return
-    for row in read_rows(paths, fields, encoding):
+        return ((Entry(None, [line.strip()]), "") for line in read_lines(paths[0], encoding))
+    return _entries(read_rows(paths, fields, encoding), fields)
+
+
+def _entries(rows: Iterable[Row], fields: Fields) -> Rows:
+    for row in rows:
         text = row.text(fields.required[0])
         document = as_string(row.text("document")) if isinstance(row.values.get("document"), str | list) else ""
         yield Entry(None if row.id is None else str(row.id), [text] if isinstance(text, str) else text), document
+
+
+def _check_is_no_text(name: str | PathLike[str], what: str) -> None:
+    """Taking a string for text where it names no file would score a mistyped name."""
+    if isinstance(name, str) and len(name.split()) != 1 and not os.path.exists(os.path.expanduser(name)):  # noqa: PTH110, PTH111
+        raise SummkitError(f"The {what}, {name[:60]!r}, are no file. In Python, texts go in a list, even a single one.")
+
+
+def _listed_documents(documents: Any, count: int) -> list[Any]:
+    if is_named(documents) or has_columns(documents) or not isinstance(documents, Iterable):
+        raise SummkitError("The documents are a list of texts or of paths, one for each reference.")
+    if len(listed := list(documents)) != count:
+        raise SummkitError(f"There are {len(listed):,} documents but {count:,} references. Give one for each.")
+    return listed
 
 
 def pair(predictions: list[Entry], references: list[Entry]) -> Iterator[tuple[str, list[str]]]:
@@ -77,7 +128,7 @@ def pair(predictions: list[Entry], references: list[Entry]) -> Iterator[tuple[st
     if any(entry.id or any(entry.texts) for entry in [*predictions[shorter:], *references[shorter:]]):
         raise SummkitError(
             f"There are {len(predictions):,} predictions but {len(references):,} references. "
-            "Each file needs exactly one row for each document."
+            "Each needs exactly one row for each document."
         )
     predictions, references = predictions[:shorter], references[:shorter]
     ours, theirs = [entry.id for entry in predictions], [entry.id for entry in references]

@@ -1,7 +1,8 @@
 """From the choices of `score`, `evaluate` and `compare` to scores."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
+from pathlib import Path
 from typing import Any, get_args
 
 from summkit import console
@@ -19,14 +20,14 @@ Scorer = Callable[[bool], Scores]
 def scorer(
     tokenizer: str,
     protocol: str,
-    metrics: list[str] | None,
-    plugins: list[str] | None,
+    metrics: Sequence[str],
+    plugins: Sequence[str | Path],
     device: str | None = None,
     language: str | None = None,
 ) -> Scorer:
-    load_plugins(plugins or ())
+    load_plugins(plugins)
     choices = Tokenizer.named(tokenizer, language), _choice(protocol, "protocol", Protocol)
-    return partial(Scores, *choices, metrics or (), device=device)
+    return partial(Scores, *choices, [metrics] if isinstance(metrics, str) else metrics, device=device)
 
 
 def score_pairs(predictions: list[Entry], references: References, new_scores: Scorer) -> Scores:

@@ -1,9 +1,10 @@
 """From `compare`'s arguments to systems, each with the scores of its runs."""
 
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any, NamedTuple
 
 from summkit.errors import SummkitError
 from summkit.evaluation.score_file import ScoreFile
@@ -18,30 +19,46 @@ _SEED_IN_NAME = re.compile(r"[._-]?seed[._-]?\d+$", re.IGNORECASE)
 @dataclass(frozen=True)
 class System:
     name: str
-    runs: dict[Path, ScoreFile]
+    runs: Mapping[Any, ScoreFile]
+    """By their paths, or by how a message names one that has no file."""
 
 
-def find_systems(arguments: Sequence[str], score: Callable[[Path], ScoreFile]) -> list[System]:
-    """Each argument is PATH or NAME=PATH. `score` scores a file of predictions.
+class Contender(NamedTuple):
+    """One run's scores."""
 
-    Runs are one system if they are given one name, or have one configuration, or else if their names differ
+    name: str
+    """The one that the user gave its system, if any."""
+    origin: Path | str
+    stem: str
+    """What it goes by otherwise."""
+    file: ScoreFile
+
+
+def stored_in(argument: str, score: Callable[[Path], ScoreFile]) -> Iterator[Contender]:
+    """`argument` is PATH or NAME=PATH. `score` scores a file of predictions."""
+    name, _, place = ("", "", argument) if Path(argument).exists() else argument.partition("=")
+    return stored_at(Path(place or argument), name if place else "", score)
+
+
+def stored_at(place: Path, name: str, score: Callable[[Path], ScoreFile]) -> Iterator[Contender]:
+    for path, stem in _files(place.expanduser()):
+        yield Contender(name, path, stem, ScoreFile.read(path) if ScoreFile.is_at(path) else score(path))
+
+
+def gather_systems(runs: Iterable[Contender]) -> list[System]:
+    """Runs are one system if they are given one name, or have one configuration, or else if their names differ
     only in a seed at the end.
     """
     systems: dict[str, System] = {}
-    for argument in arguments:
-        given, _, place = ("", "", argument) if Path(argument).exists() else argument.partition("=")
-        for path, stem in _files(Path(place or argument).expanduser()):
-            file = ScoreFile.read(path) if ScoreFile.is_at(path) else score(path)
-            name = given or _SEED_IN_NAME.sub("", file.system or stem) or stem
-            # Files of the same name in different folders are not seeds of each other.
-            kin = name if _SEED_IN_NAME.search(stem) else str(path.resolve())
-            key = given or (_trained_key(systems, file, path) if file.config else f"={kin}")
-            if key not in systems:
-                taken = any(system.name == name for system in systems.values())
-                systems[key] = System(
-                    str(path.parent.parent if path.name == MODEL_SCORES else path) if taken else name, {}
-                )
-            _add(systems[key], path, file)
+    for given, origin, stem, file in runs:
+        name, path = given or _SEED_IN_NAME.sub("", file.system or stem) or stem, Path(origin)
+        # Files of the same name in different folders are not seeds of each other.
+        kin = name if _SEED_IN_NAME.search(stem) else str(path if given else path.resolve())
+        key = given or (_trained_key(systems, file, path) if file.config else f"={kin}")
+        if key not in systems:
+            taken = any(system.name == name for system in systems.values())
+            systems[key] = System(str(path.parent.parent if path.name == MODEL_SCORES else path) if taken else name, {})
+        systems[key] = _with_run(systems[key], origin, file)
     return list(systems.values())
 
 
@@ -54,14 +71,15 @@ def _trained_key(systems: dict[str, System], file: ScoreFile, path: Path) -> str
     return f"={path.resolve()}"
 
 
-def _add(system: System, path: Path, file: ScoreFile) -> None:
+def _with_run(system: System, origin: Path | str, file: ScoreFile) -> System:
     for other, run in system.runs.items():
-        if other.samefile(path) or (file.seed == run.seed and file.trained_like(run)):
+        same = other.samefile(origin) if isinstance(other, Path) and isinstance(origin, Path) else other == origin
+        if same or run is file or (file.seed == run.seed and file.trained_like(run)):
             raise SummkitError(
-                f"{other} and {path} are the same run, or have the same configuration and seed. "
+                f"{other} and {origin} are the same run, or have the same configuration and seed. "
                 "To compare them, name them apart: first=PATH second=PATH."
             )
-    system.runs[path] = file
+    return System(system.name, {**system.runs, origin: file})
 
 
 def _files(path: Path) -> Iterator[tuple[Path, str]]:

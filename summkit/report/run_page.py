@@ -8,11 +8,12 @@ from typing import Any
 
 from summkit.config.overrides import flatten, format_overrides
 from summkit.evaluation.samples import PARTS
+from summkit.evaluation.tables import against
 from summkit.report.pages import fill
 from summkit.report.plots import COLOURS, GREY, Line, plot
 from summkit.report.run_scores import headlines, score_tables
 from summkit.report.stored_run import StoredRun
-from summkit.report.tables import Table, against
+from summkit.tables import Table
 
 # For each split, the figures that get a plot if a stage logs them.
 _CURVES = {

@@ -6,8 +6,9 @@ from collections.abc import Iterator, Sequence
 from summkit.evaluation.baselines import BASELINES, DEFAULT_BASELINES, SHARED_BASELINES, baseline_name
 from summkit.evaluation.comparison import compare
 from summkit.evaluation.systems import MODEL_SCORES, System
+from summkit.evaluation.tables import MEASURE_NAMES, comparison_tables
 from summkit.report.stored_run import StoredRun
-from summkit.report.tables import MEASURE_NAMES, Table, comparison_tables
+from summkit.tables import Table
 
 _EQUAL_LEAD = "lead_equal_length"
 _MAIN_MEASURES = ("rouge1", "rouge2", "rougeLsum")

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from datetime import timedelta
 from itertools import accumulate, compress
 from typing import Any
 
@@ -10,7 +9,7 @@ from summkit.data.example import Example
 from summkit.digests.pool import Pool
 from summkit.report.pages import fill
 from summkit.summarizer import Sentence, Summarizer, Summary
-from summkit.summarizer.summary import topic_heading, verdict
+from summkit.summarizer.summary import topic_heading, verdict, whereabouts
 from summkit.text import Document
 from summkit.text.blocks import Place, Role, Structured
 from summkit.text.body import Body, body_of
@@ -129,9 +128,8 @@ def _sources(pool: Pool, sources: Sources, sentences: Sequence[Sentence], scores
 
 
 def _place(sentence: Sentence, text: Text) -> str:
-    time = None if sentence.start_time is None else str(timedelta(seconds=int(sentence.start_time)))
     source = text.name(sentence.source or 0) if isinstance(text, Sources) else None
-    return ", ".join(filter(None, (source, f"page {sentence.page}" if sentence.page else None, sentence.speaker, time)))
+    return ", ".join(filter(None, (source, whereabouts(sentence))))
 
 
 def _pieces(

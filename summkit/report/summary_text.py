@@ -1,8 +1,23 @@
-"""A summary as plain text."""
+"""Summaries as plain text."""
 
-from summkit.summarizer.summary import Summary, verdict
+from collections.abc import Iterable, Iterator, Sequence
+
+from summkit import console
+from summkit.data.example import Example
+from summkit.summarizer.summary import Summary, topic_heading, verdict
 from summkit.text.document import Text
 from summkit.text.sources import Sources
+
+
+def as_text(answers: Iterable[tuple[Example, Sequence[Summary]]], with_ids: bool, by_topic: bool) -> Iterator[str]:
+    """Warnings go to standard error, each once for its document."""
+    for number, (example, summaries) in enumerate(answers):
+        if with_ids:
+            yield console.printable(f"{chr(10) if number else ''}== {example.id} ==\n")
+        texts = (f"{topic_heading(each)}\n" * by_topic + summary_text(each, example.document) for each in summaries)
+        yield console.printable("\n".join(texts))
+        for warning in dict.fromkeys(warning for summary in summaries for warning in summary.warnings):
+            console.warn(f"{example.id}: {warning}" if with_ids else warning)
 
 
 def summary_text(summary: Summary, text: Text) -> str:

@@ -1,12 +1,13 @@
-"""A comparison as tables: for a terminal or a page, and in Markdown, CSV and LaTeX."""
+"""A comparison in Markdown, CSV and LaTeX."""
 
 import csv
 import io
 import re
 from collections.abc import Mapping
-from typing import Any, NamedTuple
+from typing import Any
 
-MEASURE_NAMES = {"rouge1": "ROUGE-1", "rouge2": "ROUGE-2", "rougeL": "ROUGE-L", "rougeLsum": "ROUGE-Lsum"}
+from summkit.errors import SummkitError
+from summkit.evaluation.tables import comparison_rows, comparison_tables
 
 _LATEX = {character: f"\\{character}" for character in "&%$#_{}"} | {
     "\\": r"\textbackslash{}",
@@ -19,34 +20,6 @@ _LATEX = {character: f"\\{character}" for character in "&%$#_{}"} | {
     "*": "{*}",
     "±": r"$\pm$",
 }
-
-
-class Table(NamedTuple):
-    title: str
-    header: list[str]
-    rows: list[list[str]]
-    labels: int = 1
-    """How many columns, from the left, are not figures."""
-
-
-def against(teacher: str | None) -> str:
-    """For the title of a table of scores."""
-    return f", against the summaries of the teacher {teacher}" if teacher else ""
-
-
-def comparison_tables(result: Mapping[str, Any]) -> list[Table]:
-    systems = result["systems"]
-    names = [MEASURE_NAMES.get(key, key) for key in systems[0]["scores"]]
-    means = [[each["name"], str(each["runs"]), *map(_with_margin, each["scores"].values())] for each in systems]
-    differences = [
-        [each["name"], name, f"{found['mean']:+.2f}", "{:+.2f} to {:+.2f}".format(*found["interval"]), _p(found["p"])]
-        for each in systems
-        if each["difference"]
-        for name, found in zip(names, each["difference"].values(), strict=True)
-    ]
-    tables = [Table(f"Means of {result['count']:,} documents, with 95% margins", ["system", "runs", *names], means)]
-    header = ["system", "measure", "difference", "95% interval", "p"]
-    return tables + [Table(f"Differences from {result['baseline']}", header, differences, 2)] * bool(differences)
 
 
 def as_markdown(result: Mapping[str, Any]) -> str:
@@ -78,29 +51,20 @@ def as_latex(result: Mapping[str, Any]) -> str:
 
 
 def as_csv(result: Mapping[str, Any]) -> str:
-    """A row for each system and measure."""
+    def cell(value: Any) -> Any:
+        if isinstance(value, str) and value.lstrip().startswith(("=", "+", "-", "@")):
+            return f"'{value}"  # A spreadsheet would run it as a formula.
+        return round(value, 4) if isinstance(value, float) else value
 
-    def inert(text: str) -> str:  # A spreadsheet would run it as a formula.
-        return f"'{text}" if text.lstrip().startswith(("=", "+", "-", "@")) else text
-
-    output = io.StringIO()
-    writer = csv.writer(output, lineterminator="\n")
-    writer.writerow("system runs measure mean low high baseline difference difference_low difference_high p".split())
-    for system in result["systems"]:
-        for key, score in system["scores"].items():
-            row = [inert(system["name"]), system["runs"], inert(key), *_figures(score), inert(result["baseline"])]
-            found = system["difference"] and system["difference"][key]
-            writer.writerow([*row, *([*_figures(found), round(found["p"], 4)] if found else [""] * 4)])
+    rows, output = list(comparison_rows(result)), io.StringIO()
+    csv.writer(output, lineterminator="\n").writerows([rows[0], *(map(cell, row.values()) for row in rows)])
     return output.getvalue()
 
 
-def _figures(found: Mapping[str, Any]) -> list[float]:
-    return [round(value, 4) for value in (found["mean"], *found["interval"])]
+FORMATS = {"markdown": as_markdown, "csv": as_csv, "latex": as_latex}
 
 
-def _with_margin(score: Mapping[str, Any]) -> str:
-    return f"{score['mean']:.2f} ± {score['interval'][1] - score['mean']:.2f}"
-
-
-def _p(value: float) -> str:
-    return "< 0.001" if value < 0.001 else f"{value:.3f}"
+def checked_format(name: str) -> str:
+    if name.lower() not in ("text", *FORMATS):
+        raise SummkitError(f"'{name}' is not a format of tables: choose text, {', '.join(FORMATS)}.")
+    return name.lower()

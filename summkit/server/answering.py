@@ -21,7 +21,7 @@ from summkit.report.summary_text import summary_text
 from summkit.server.jobs import Job, Reply
 from summkit.summarizer import Summarizer, Summary
 from summkit.summarizer.checking import Checking
-from summkit.text import Document, Request
+from summkit.text import Document
 from summkit.text.document import TooLarge
 from summkit.text.sources import Sources
 
@@ -42,13 +42,9 @@ class Answerer:
         logging.disable()  # Parsers quote the text that they stumble over.
 
     def describe(self) -> dict[str, Any]:
-        try:
-            count = self.summarizer._topic_count() if "topic" in self.summarizer.honours else 0
-        except SummkitError:
-            count = 0
-        topics = [self.summarizer._with_request(Summary([]), Request(topic=topic)) for topic in range(count)]
-        honours = sorted(self.summarizer.honours - (set() if count else {"topic"}))
-        return {"name": self.name, "honours": honours, "topics": [list(each.topic_words) for each in topics]}
+        topics = self.summarizer.topic_words()
+        honours = sorted(self.summarizer.honours - (set() if topics else {"topic"}))
+        return {"name": self.name, "honours": honours, "topics": topics}
 
     def __call__(self, jobs: Sequence[Job], busy: int) -> list[Reply]:
         """`busy` workers share the cores. One job's fault is no other's."""

@@ -8,7 +8,7 @@ from os import PathLike, fspath
 from pickle import PicklingError
 from typing import Any
 
-from summkit import api
+from summkit.api import using
 from summkit.errors import SummkitError, suggest
 from summkit.runtime.parcel import Parcel
 from summkit.server.answering import Answerer
@@ -73,7 +73,7 @@ def _named(models: Served) -> Mapping[str, Name | Summarizer]:
 
 
 def _loaded(model: Name | Summarizer, **how: Any) -> Summarizer:
-    return model if isinstance(model, Summarizer) else api.load(model, **how)
+    return model if isinstance(model, Summarizer) else using.load(model, **how)
 
 
 def _parcel(name: str, load: Callable[[], Summarizer], verifier: str | None) -> Parcel:

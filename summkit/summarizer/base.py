@@ -4,11 +4,13 @@ from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import compress
+from os import PathLike
 from typing import Any, overload
 
 from summkit.config import Component
 from summkit.data.batching import chunks
 from summkit.data.example import Example, as_document, document_of
+from summkit.data.inputs import text_of, texts_of
 from summkit.digests.pool import Pool
 from summkit.errors import SummkitError
 from summkit.summarizer.attribution import by_source
@@ -26,6 +28,9 @@ from summkit.text.pieces import in_pieces
 from summkit.text.sources import Sources
 
 WINDOW_CHARACTERS = 2_000_000
+
+Texts = Iterable[Text | PathLike[str]] | PathLike[str]
+"""Texts or files; or a folder, a table's file, a DataFrame or a Dataset, which gives each of its documents."""
 
 
 class Summarizer(Following, Component, ABC):
@@ -45,14 +50,14 @@ class Summarizer(Following, Component, ABC):
     """Whether a server writes its summaries, so that asking again has a price and may give others."""
 
     @overload
-    def summarize(self, text: Text, *, by_topic: None = None, **options: Any) -> Summary: ...
+    def summarize(self, text: Text | PathLike[str], *, by_topic: None = None, **options: Any) -> Summary: ...
 
     @overload
-    def summarize(self, text: Text, *, by_topic: int, **options: Any) -> list[Summary]: ...
+    def summarize(self, text: Text | PathLike[str], *, by_topic: int, **options: Any) -> list[Summary]: ...
 
     def summarize(  # type: ignore[misc]
         self,
-        text: Text,
+        text: Text | PathLike[str],
         *,
         sentences: int | None = None,
         words: int | None = None,
@@ -65,7 +70,7 @@ class Summarizer(Following, Component, ABC):
         verifier: str | None = None,
         language: str | None = None,
     ) -> Summary | list[Summary]:
-        """Summarize running text or a list of sentences, within at most one of the three limits.
+        """Summarize running text, a list of sentences or the file at a `Path`, within at most one of the three limits.
 
         `focus` is a question or a subject for it to be about, and `topic` the number of one of the model's topics.
         `by_topic` gives a list instead: a summary for each of that many main topics of the text.
@@ -76,25 +81,25 @@ class Summarizer(Following, Component, ABC):
         asked: dict[str, Any] = self._check_request(Request(focus, topic), by_topic)._given
         asked |= {} if by_topic is None else {"by_topic": by_topic}
         asked |= Checking(verify, grounded, verifier).settings | ({} if language is None else {"language": language})
-        summaries = self.summarize_many([text], sentences=sentences, words=words, ratio=ratio, **asked)
+        summaries = self.summarize_many([text_of(text)], sentences=sentences, words=words, ratio=ratio, **asked)
         return next(summaries) if by_topic is None else list(summaries)
 
     @overload
-    def summarize_together(self, texts: Iterable[Text], *, by_topic: None = None, **options: Any) -> Summary: ...
+    def summarize_together(self, texts: Texts, *, by_topic: None = None, **options: Any) -> Summary: ...
 
     @overload
-    def summarize_together(self, texts: Iterable[Text], *, by_topic: int, **options: Any) -> list[Summary]: ...
+    def summarize_together(self, texts: Texts, *, by_topic: int, **options: Any) -> list[Summary]: ...
 
-    def summarize_together(self, texts: Iterable[Text], **options: Any) -> Summary | list[Summary]:
+    def summarize_together(self, texts: Texts, **options: Any) -> Summary | list[Summary]:
         """One digest of all the texts, with the options of `summarize`. Each sentence has its `source`."""
-        if isinstance(texts, str | Mapping) or not isinstance(texts, Iterable):
+        if isinstance(texts, str | Mapping) or not isinstance(texts, Iterable | PathLike):
             raise SummkitError("summarize_together takes a list of texts. For one, call summarize.")
         self._check_sources()
-        return self.summarize(Sources.of(texts), **options)
+        return self.summarize(Sources.of(texts_of(texts)), **options)
 
     def summarize_many(
         self,
-        texts: Iterable[Text],
+        texts: Texts,
         *,
         sentences: int | None = None,
         words: int | None = None,
@@ -113,12 +118,20 @@ class Summarizer(Following, Component, ABC):
         self.require_no_references()
         request = self._check_request(Request(focus, topic, language=language), by_topic)
         length = Length(sentences, words, ratio)
-        documents = (document_of(text, self.splitter, (), request, self._expectation) for text in texts)
+        documents = (document_of(text, self.splitter, (), request, self._expectation) for text in texts_of(texts))
         checking = Checking(verify, grounded, verifier)
         if by_topic is None:
             return checking.summaries(self, documents, length)
         asked = (replace(each, request=new) for each in documents for new in self._topic_requests(each, by_topic))
         return checking.summaries(self, asked, or_short(length))
+
+    def topic_words(self) -> list[list[str]]:
+        """The top words of each topic that it can be steered to. A topic's number is its place."""
+        try:
+            count = self._topic_count() if "topic" in self.honours else 0
+        except SummkitError:
+            count = 0
+        return [list(self._with_request(Summary([]), Request(topic=topic)).topic_words) for topic in range(count)]
 
     def summarize_documents(self, documents: Iterable[Document], length: Length) -> Iterator[Summary]:
         """As `summarize_many`, for documents that are already split."""

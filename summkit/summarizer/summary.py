@@ -3,11 +3,14 @@
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import asdict, dataclass, field, replace
+from datetime import timedelta
 from typing import Any, Literal
 
+from summkit import notebook
+from summkit.console import printable
 from summkit.metrics.support import THRESHOLD
 from summkit.text.blocks import Structured
-from summkit.text.languages.letters import without_wraps
+from summkit.text.languages.letters import direction, without_wraps
 
 WROTE_NOTHING = "The model wrote nothing"
 REPLACEMENTS = {"candidate": "replaced by another of the model's", "extract": "replaced by the document's own"}
@@ -70,6 +73,18 @@ class Summary:
     def __str__(self) -> str:
         return self.text
 
+    def _repr_html_(self) -> str:
+        def item(each: Sentence) -> str:
+            source = None if each.source is None else f"source {each.source}"
+            notes = ", ".join(filter(None, (source, whereabouts(each), verdict(each))))
+            text = notebook.tag("span", printable(_unwrapped(each.text)))
+            return f'<li dir="{direction(each.text)}">{text} {notebook.aside(printable(notes)) if notes else ""}</li>'
+
+        headings = filter(None, (self.focus and f"Focus: {self.focus}", topic_heading(self)))
+        above = (f"<p>{notebook.tag('b', printable(heading))}</p>" for heading in headings)
+        below = (notebook.tag("p", printable(f"Warning: {each}"), style="color: #b45309") for each in self.warnings)
+        return notebook.block([*above, "<ol>", *map(item, self.sentences), "</ol>", *below])
+
     def to_row(self, id: str | int) -> dict[str, Any]:
         """The summary as a row of `--format jsonl`."""
         asked = {"focus": self.focus, "topic": self.topic, "topic_words": list(self.topic_words) or None}
@@ -105,6 +120,12 @@ def placed(sentence: Sentence, text: str) -> Sentence:
     if not isinstance(text, Structured):
         return sentence
     return replace(sentence, **text.place(sentence.start, sentence.end)._asdict())
+
+
+def whereabouts(sentence: Sentence) -> str:
+    """Its page, its speaker and its time, in words."""
+    time = None if sentence.start_time is None else str(timedelta(seconds=int(sentence.start_time)))
+    return ", ".join(filter(None, (f"page {sentence.page}" if sentence.page else None, sentence.speaker, time)))
 
 
 def verdict(sentence: Sentence) -> str:

@@ -14,12 +14,12 @@ from summkit.config.options import Location
 from summkit.config.overrides import Overrides, apply_overrides, flatten
 from summkit.config.plugins import load_plugins
 from summkit.config.validation import resolve
-from summkit.data.corpus import default_cache
 from summkit.data.identity import open_reader
+from summkit.data.memory import Given
 from summkit.data.readers import Reader
 from summkit.data.sources import source_config
 from summkit.errors import SummkitError
-from summkit.files import check_format_version, read_json
+from summkit.files import check_format_version, default_cache, read_json
 from summkit.metrics.tokenizers import TokenizerName
 from summkit.runtime.choices import Device, Precision
 from summkit.summarizer import Summarizer
@@ -150,7 +150,7 @@ def stored_topic_model(model: str | Path) -> dict[str, Any]:
 
 def load_experiment(
     experiment: str | Path,
-    data: str | Path | None = None,
+    data: str | Path | Given | None = None,
     overrides: Overrides | None = None,
     plugins: Sequence[str | Path] = (),
 ) -> Spec[Experiment]:
@@ -159,7 +159,7 @@ def load_experiment(
 
 
 def read_unchecked(
-    experiment: str | Path, data: str | Path | None, overrides: Overrides | None, plugins: Sequence[str | Path]
+    experiment: str | Path, data: str | Path | Given | None, overrides: Overrides | None, plugins: Sequence[str | Path]
 ) -> tuple[dict[str, Any], dict[str, Any]]:
     """Import an experiment's plugins. Returns its configuration, and the overrides that are still to apply."""
     path = find_experiment(experiment)
@@ -180,7 +180,10 @@ def read_unchecked(
     overrides["plugins"] = list(dict.fromkeys(found))
     load_plugins(overrides["plugins"])
 
-    if data is not None:
+    if isinstance(data, Given):
+        cache = edited.get("cache")
+        config["data"] = data.spilled(Path(cache).expanduser() if isinstance(cache, str | Path) else default_cache())
+    elif data is not None:
         config["data"] = source_config(data)
     return config, overrides
 

@@ -9,19 +9,20 @@ from typing import Any
 
 from filelock import FileLock, Timeout
 
-from summkit import console
+from summkit import console, notebook
 from summkit.config import Spec
 from summkit.config.changes import default_keys, differences
 from summkit.config.migration import FORMAT_VERSION, kept_settings, migrated
 from summkit.config.overrides import format_overrides
 from summkit.config.validation import resolve
-from summkit.data.corpus import Corpus, default_cache
+from summkit.data.corpus import Corpus
 from summkit.data.identity import digest
 from summkit.errors import SummkitError
-from summkit.files import check_format_version, read_json, write_json
+from summkit.files import check_format_version, default_cache, read_json, write_json
 from summkit.summarizer import Summarizer
 from summkit.summarizer.loading import load_summarizer
 from summkit.summarizer.locations import ARCHIVE_FOLDER
+from summkit.training.tables import closing_table, trials_table
 from summkit.version import __version__
 
 CONFIG_FILE = "config.json"
@@ -63,6 +64,18 @@ class Run:
             return None
         cache = Path(read_json(self.folder / CONFIG_FILE)["cache"] or default_cache())
         return Corpus.find(cache / read_json(self.folder / RUN_FILE)["corpus"])
+
+    def _whereabouts(self) -> str:
+        best = self.results["best"]
+        origin = f" (stage {best['stage']}, step {best['step']:,})" if best else ""
+        return f"The model{origin} is in {self.archive}."
+
+    def _repr_html_(self) -> str | None:
+        if not (self.folder / RESULTS_FILE).is_file():
+            return None
+        results = self.results
+        tables = [trials_table(results) if "trials" in results else None, closing_table(results)]
+        return notebook.block([*(table.html() for table in tables if table), notebook.aside(self._whereabouts())])
 
 
 def stored_config(folder: Path) -> dict[str, Any] | None:

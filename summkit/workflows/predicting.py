@@ -2,14 +2,14 @@
 
 from collections.abc import Iterable, Iterator
 from functools import partial
+from os import PathLike, fspath
 from pathlib import Path
 
 from summkit.config.overrides import Overrides
-from summkit.config.plugins import load_plugins
 from summkit.data.example import Example
 from summkit.errors import SummkitError
 from summkit.evaluation.predict import Tab, predict
-from summkit.summarizer import Length, Summary
+from summkit.summarizer import Length, Summarizer, Summary
 from summkit.summarizer.checking import Checking
 from summkit.summarizer.loading import deciding, load_summarizer
 from summkit.summarizer.locations import is_checkpoint, stamps, whereabouts
@@ -21,9 +21,8 @@ class Predictor:
 
     def __init__(
         self,
-        model: str | None,
+        model: str | PathLike[str] | Summarizer | None,
         overrides: Overrides,
-        plugins: list[str] | None,
         device: str | None,
         precision: str | None,
         workers: int | None,
@@ -38,9 +37,16 @@ class Predictor:
         self.tab = Tab()
         self.workers = workers
         self.address = address
+        if isinstance(model, Summarizer):
+            if self.remote or overrides or endpoint or device or precision:
+                raise SummkitError(
+                    "A summarizer that is loaded stays as and where it is. For overrides, endpoint, device, precision "
+                    "or workers, pass its name or its folder."
+                )
+            self.summarizer, self.name = model, type(model).__name__
+            return
         device, precision = device or "auto", precision or "auto"
-        self.name = model or DEFAULT_METHOD
-        load_plugins(plugins or ())
+        self.name = fspath(model or DEFAULT_METHOD)
         self.summarizer = load_summarizer(self.name, overrides, "cpu" if self.remote else device, precision, endpoint)
         where = whereabouts(self.name)
         self.device = device if isinstance(where, Path) or is_checkpoint(self.name) else "cpu"

@@ -11,11 +11,12 @@ from summkit.config import Spec
 from summkit.config.changes import default_keys, differences
 from summkit.config.validation import resolve
 from summkit.data.identity import open_reader, read_rows_digest, source_digest
+from summkit.data.memory import Given
 from summkit.errors import SummkitError
 from summkit.evaluation.baselines import BASELINES, SHARED_BASELINES
 from summkit.evaluation.comparison import check_baseline, compare
 from summkit.evaluation.score_file import DATA_KEYS, ScoreFile
-from summkit.evaluation.systems import MODEL_SCORES, RUN_SCORES, System, find_systems
+from summkit.evaluation.systems import MODEL_SCORES, RUN_SCORES, System, gather_systems, stored_at
 from summkit.training.experiment import Experiment, load_experiment
 from summkit.training.run_folder import as_begun, portable_config, stored_config
 from summkit.workflows.run import check_hardware, launch_training
@@ -47,12 +48,12 @@ class Planned:
 class Study:
     def __init__(
         self,
-        experiments: Sequence[str],
+        experiments: Sequence[str | Path],
         seeds: int,
         folder: Path,
-        data: str | None,
+        data: str | Given | None,
         overrides: Mapping[str, Any],
-        plugins: Sequence[str],
+        plugins: Sequence[str | Path],
         baseline: str | None = None,
     ) -> None:
         """Checks everything that could otherwise fail hours later."""
@@ -104,7 +105,7 @@ class Study:
         return list(filter(ScoreFile.is_at, sorted(self.folder.glob("*.json"))))
 
     def _systems(self) -> list[System]:
-        return find_systems(list(map(str, self._stored())), ScoreFile.read)
+        return gather_systems(run for path in self._stored() for run in stored_at(path, "", ScoreFile.read))
 
     def _continued(self, planned: Planned, stored: Mapping[Path, ScoreFile]) -> Planned:
         """Later seeds keep the versions of rules that the first one had."""
@@ -138,7 +139,9 @@ def _check_stored(planned: Sequence[Planned], stored: Mapping[Path, ScoreFile]) 
             )
 
 
-def _plan(experiment: str, data: str | None, overrides: Mapping[str, Any], plugins: Sequence[str]) -> Planned:
+def _plan(
+    experiment: str | Path, data: str | Given | None, overrides: Mapping[str, Any], plugins: Sequence[str | Path]
+) -> Planned:
     spec = load_experiment(experiment, data, overrides, plugins)
     built = spec.build()
     if not (built.final_split and any(stage.cls.trains_summaries for stage in built.stages.values())):

@@ -24,12 +24,13 @@ from summkit.config.options import REQUIRED, options_of
 from summkit.config.registry import base_class
 from summkit.config.spec import to_json
 from summkit.data.sources import BENCHMARKS
+from summkit.server import create_app
 from summkit.training.experiment import Experiment
 from summkit.training.run_folder import Run
 
 RECORD = Path(__file__).with_name("interface.json")
 STORED = Path(__file__).with_name("stored") / "1"
-PACKAGES = "config data.readers fusion metrics summarizer testing text topics training.stages".split()
+PACKAGES = "config data.readers fusion metrics server summarizer testing text topics training.stages".split()
 # What plugins import from outside those packages. A class may move, as long as this path still leads to it.
 PATHS = """
 data.featurizer.Features data.featurizer.Featurizer data.shard.Sentences data.shard.Shard
@@ -63,7 +64,7 @@ COMMANDS = {
 def surface():
     """For each command, function, class, component and JSON document, its facts."""
     facts = {"experiments": bundled_experiments(), "benchmarks": BENCHMARKS}
-    for part in (commands, python_names, components, json_fields):
+    for part in (commands, python_names, components, json_fields, http):
         facts |= dict(part())
     return {owner: sorted(set(each)) for owner, each in facts.items()}
 
@@ -96,8 +97,10 @@ def described(name, thing):
     if inspect.isfunction(thing):
         yield name, parameters(thing)
     elif inspect.isclass(thing):
-        members = [key for key in vars(thing) if not key.startswith("_")]
+        owners = [thing, *(base for base in thing.__bases__ if base.__name__.startswith("_"))]
+        members = [key for owner in owners for key in vars(owner) if not key.startswith("_")]
         fields = dataclasses.fields(thing) if dataclasses.is_dataclass(thing) else []
+        fields = [each for each in fields if not each.name.startswith("_")]
         # A new abstract method would break every plugin of the kind.
         abstract = f"abstract: {' '.join(sorted(getattr(thing, '__abstractmethods__', ())))}"
         yield name, [*members, *(each.name for each in fields), abstract]
@@ -110,7 +113,7 @@ def described(name, thing):
 
 def parameters(function, made=()):
     """The order of the required ones, and the place and default of each other. `made` has factories' defaults."""
-    found = inspect.signature(function).parameters.values()
+    found = [each for each in inspect.signature(function).parameters.values() if not each.name.startswith("_")]
     required = [each.name for each in found if each.default is each.empty and each.kind is not each.VAR_KEYWORD]
     yield f"required: {' '.join(required)}"
     for place, each in enumerate(found):
@@ -154,6 +157,14 @@ def json_fields():
         )
         yield "JSON of results", list(paths(run.results))
         yield "JSON of metrics", [key for row in (run.folder / "metrics.jsonl").open() for key in json.loads(row)]
+
+
+def http():
+    described = create_app().openapi()
+    yield "HTTP", [f"{method} {path}" for path, methods in described["paths"].items() for method in methods]
+    bodies = described["paths"]["/summarize"]["post"]["requestBody"]["content"]
+    schemas = described["components"]["schemas"] | {kind: each["schema"] for kind, each in bodies.items()}
+    yield from ((f"HTTP {name}", list(schema["properties"])) for name, schema in schemas.items())
 
 
 def paths(value, prefix=""):

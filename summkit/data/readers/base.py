@@ -110,6 +110,10 @@ class LayoutReader(Reader):
         return f"{super().missing(split)} {self.path} should hold {self.layout}."
 
 
+def split_name(typed: str) -> str:
+    return "validation" if typed.lower() in ("val", "valid", "dev") else typed.lower()
+
+
 def digest_files(paths: Iterable[Path]) -> str:
     """Hash names and contents, so that moving a corpus keeps its cache and editing it does not."""
     digest = hashlib.sha256()

@@ -1,19 +1,14 @@
 """Where summaries and scores are written."""
 
 import sys
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import TextIO
 
-from summkit import console
-from summkit.data.example import Example
 from summkit.errors import SummkitError
 from summkit.evaluation.scores import Scores
 from summkit.files import replacing
-from summkit.report.summary_text import summary_text
-from summkit.summarizer import Summary
-from summkit.summarizer.summary import topic_heading
 
 _COMPRESSED = (".gz", ".bz2", ".xz", ".zst")
 
@@ -45,17 +40,6 @@ def check_output(path: Path, inputs: Iterable[str | Path]) -> None:
 def is_plain_file(path: Path) -> bool:
     """Or one to be. A pipe or a device must not be replaced."""
     return path != Path("-") and (path.is_file() or not path.exists())
-
-
-def as_text(answers: Iterable[tuple[Example, Sequence[Summary]]], with_ids: bool, by_topic: bool) -> Iterator[str]:
-    """Warnings go to standard error, each once for its document."""
-    for number, (example, summaries) in enumerate(answers):
-        if with_ids:
-            yield console.printable(f"{chr(10) if number else ''}== {example.id} ==\n")
-        texts = (f"{topic_heading(each)}\n" * by_topic + summary_text(each, example.document) for each in summaries)
-        yield console.printable("\n".join(texts))
-        for warning in dict.fromkeys(warning for summary in summaries for warning in summary.warnings):
-            console.warn(f"{example.id}: {warning}" if with_ids else warning)
 
 
 @contextmanager

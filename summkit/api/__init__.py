@@ -1,0 +1,1 @@
+"""The Python interface. Each function imports what it needs when it is called."""

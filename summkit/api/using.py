@@ -1,0 +1,47 @@
+"""Loading a summarizer, and reading a document."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from os import PathLike, fspath
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from summkit.packages import naming_missing_packages
+
+if TYPE_CHECKING:
+    from summkit.summarizer import Summarizer
+
+
+@naming_missing_packages()
+def load(
+    model: str | PathLike[str] | None = None,
+    *,
+    overrides: Mapping[str, Any] | None = None,
+    plugins: Sequence[str | Path] = (),
+    device: str = "auto",
+    precision: str = "auto",
+    endpoint: str | None = None,
+) -> Summarizer:
+    """Load a run folder, an archive, a checkpoint or a training-free method; by default the best method.
+
+    `overrides` are `--set`'s dotted keys, such as `{"model.max_sentences": 500}`. The model "chat:NAME" is one
+    on the OpenAI-style server at `endpoint`.
+    """
+    from summkit.config.plugins import load_plugins
+    from summkit.summarizer.loading import load_summarizer
+    from summkit.summarizer.method import DEFAULT_METHOD
+
+    load_plugins(plugins)
+    return load_summarizer(DEFAULT_METHOD if model is None else fspath(model), overrides, device, precision, endpoint)
+
+
+def read(path: str | PathLike[str], *, encoding: str = "utf-8") -> str:
+    """A file's text, as `summkit summarize` reads it. A summary's `start` and `end` count in this text.
+
+    It remembers its headings, tables and pages for a summarizer. A slice or a changed copy is plain text.
+    """
+    from summkit.data.inputs import read_file
+    from summkit.data.sources import reader_options
+
+    return read_file(path, **reader_options(encoding))
