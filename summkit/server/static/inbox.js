@@ -28,6 +28,7 @@ export function watchInbox(announce) {
     announce(`${files.length} ${files.length === 1 ? "file is" : "files are"} ready to summarize.`);
   }
 
+  text.addEventListener("input", offerSample);
   byId("choose").addEventListener("click", () => chooser.click());
   chooser.addEventListener("change", () => {
     if (chooser.files.length) add([...chooser.files]);
@@ -69,6 +70,12 @@ function setFiles(chosen) {
   text.hidden = !list.hidden;
   byId("choose").textContent = files.length ? "Add files" : "Choose files";
   byId("inbox-hint").textContent = files.length > 1 ? "Several files make one digest." : "";
+  offerSample();
+}
+
+// The sample would overwrite what the user has given.
+function offerSample() {
+  byId("sample").hidden = files.length > 0 || !["", SAMPLE].includes(text.value.trim());
 }
 
 function item(file) {

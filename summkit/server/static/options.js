@@ -56,7 +56,7 @@ export function watchOptions() {
 function fitToModel() {
   const { name, honours, topics } = models[model.selectedIndex];
   focus.disabled = !honours.includes("focus");
-  focus.placeholder = focus.disabled ? "This model takes no focus" : "A question or a subject, if you have one";
+  focus.placeholder = focus.disabled ? "This model takes no focus" : "A question or subject (optional)";
   const choices = topics.map((words, number) => new Option(`${number}: ${words.slice(0, TOPIC_WORDS).join(", ")}`, number));
   topic.replaceChildren(new Option("Any", ""), ...choices);
   byId("topic-field").hidden = !canSteer(name);

@@ -17,6 +17,8 @@ function announce(words, ...unseen) {
 
 function complain(words) {
   byId("problem").replaceChildren(...(words ? [element("p", { className: "error" }, words)] : []));
+  // A topic may have been clicked far down a long document.
+  if (words) byId("problem").scrollIntoView({ block: "nearest" });
 }
 
 function report(error) {
@@ -37,10 +39,11 @@ function setBusy(busy) {
 async function summarize(from) {
   latest?.abort();
   const { signal } = (latest = new AbortController());
-  const asked = options();
   complain("");
   setBusy(true);
   try {
+    if (!options().model) setModels(await listModels()); // The first try failed, or is still under way.
+    const asked = options();
     const answer = await view(from, asked, signal);
     if (signal.aborted) return;
     setBusy(false);
