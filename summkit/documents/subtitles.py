@@ -50,7 +50,9 @@ def read(path: Path, encoding: str) -> Structured:
                 builder.add_pieces("turn", turn)
                 turn, words = [], 0
             elif _ELLIPSIS.search(f"{last[-3:]} {text[:3]}"):
-                turn[-1], text = (last.rstrip(".…") + " ", before), text.lstrip(".… ")
+                if not (text := text.lstrip(".… ")):
+                    continue
+                turn[-1] = (last.rstrip(".…") + " ", before)
             elif not punctuated or "\n" in without_wraps(f"{last[-1:]}\n{text[:1]}"):
                 turn[-1] = (last + " ", before)
         turn.append((text, place))

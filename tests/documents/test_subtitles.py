@@ -66,6 +66,12 @@ def test_broken_times_are_named(cli):
     assert "has no subtitles" in cli("summarize", "a.srt", fails=True).err
 
 
+def test_a_cue_of_only_dots_is_passed_over():
+    lines = ["The ferry stopped...", "...", "...on Monday."]
+    Path("a.vtt").write_text("WEBVTT" + "".join(f"\n\n0:0:{n}.0 --> 0:0:{n + 1}.0\n{x}" for n, x in enumerate(lines)))
+    assert blocks("a.vtt") == [("turn", "The ferry stopped on Monday.")]
+
+
 def test_an_interjection_cuts_no_sentence():
     lines = ["Ann Lee (she/her): The ferry stopped", "bob: Mhm.", "Ann Lee (she/her): on Monday."]
     Path("a.vtt").write_text("WEBVTT" + "".join(f"\n\n0:0:{n}.0 --> 0:0:{n + 1}.0\n{x}" for n, x in enumerate(lines)))
