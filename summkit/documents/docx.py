@@ -61,8 +61,13 @@ def _numbered_role(element: Any) -> Role | None:
 def _role(paragraph: Any, runs: list[Any], text: str, styles: dict[str, Role]) -> Role:
     if role := styles.get(paragraph.style) or _numbered_role(paragraph):
         return role
-    bold = all(run.find(f"{qn('w:rPr')}/{qn('w:b')}") is not None for run in runs if _text(run).strip())
+    bold = all(_is_bold(run) for run in runs if _text(run).strip())
     return "heading" if is_typed_heading(text, bold) else "body"
+
+
+def _is_bold(run: Any) -> bool:
+    setting = run.find(f"{qn('w:rPr')}/{qn('w:b')}")
+    return setting is not None and setting.val
 
 
 def _is_frame(cell: Any) -> bool:

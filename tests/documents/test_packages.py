@@ -31,6 +31,13 @@ def test_word_styles_give_roles():
     assert [role for role, _ in blocks("a.docx")] == [*styled.values(), "heading", "table", "table"]
 
 
+def test_bold_that_is_switched_off_makes_no_heading():
+    document = docx.Document()
+    document.add_paragraph().add_run("Two new pumps in service").bold = False
+    document.save("a.docx")
+    assert blocks("a.docx") == [("body", "Two new pumps in service")]
+
+
 def test_an_odt_with_a_note_a_comment_a_list_and_a_table():
     document = odfdo.Document("text")
     document.body.clear()
