@@ -161,3 +161,8 @@ def test_what_a_sentence_needs(sentence, need):
 def test_signposts():
     assert all(map(points_elsewhere, ["Table 2 lists the fares.", "The pump described above failed.", "Why did it?"]))
     assert not any(map(points_elsewhere, [*SENTENCES, "Fares rose (see Table 2).", "Tables were laid."]))
+
+
+def test_signposts_to_parts_that_have_letters():
+    assert all(map(points_elsewhere, ["Table II lists fares.", "In Appendix B we add more.", "Figure S1 shows it."]))
+    assert not any(map(points_elsewhere, ["Table a motion first.", "Figure Skating is on.", "Table T-shirts sold."]))
