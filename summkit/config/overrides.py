@@ -43,6 +43,10 @@ def with_flags(overrides: Overrides, source: Mapping[str, Any], settings: Mappin
     return dict(overrides) | {key: value for key, value in flags.items() if value is not None}
 
 
+def dotted(path: str, key: str) -> str:
+    return f"{path}.{key}" if path else key
+
+
 def format_overrides(overrides: Overrides) -> str:
     return " ".join(f"{key}={json.dumps(value)}" for key, value in flatten(overrides))
 

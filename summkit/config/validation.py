@@ -8,7 +8,7 @@ from pydantic import ConfigDict, TypeAdapter, ValidationError
 
 from summkit import console
 from summkit.config.options import REQUIRED, Option, options_of
-from summkit.config.overrides import Overrides, apply_overrides
+from summkit.config.overrides import Overrides, apply_overrides, dotted
 from summkit.config.registry import Component, Configurable
 from summkit.config.spec import Spec, to_json
 from summkit.errors import ConfigError, SummkitError, suggest
@@ -57,11 +57,11 @@ class _Validator:
         if issubclass(base, Component):
             name = given.pop("type", base.default_implementation)
             if not isinstance(name, str):
-                return self.report(_join(path, "type"), f"choose one of {', '.join(base.list_available())}.")
+                return self.report(dotted(path, "type"), f"choose one of {', '.join(base.list_available())}.")
             try:
                 cls = base.by_name(name)
             except SummkitError as error:
-                return self.report(_join(path, "type"), str(error))
+                return self.report(dotted(path, "type"), str(error))
         spec: Spec[Any] = Spec(name)
         spec.cls = cls
         known_problems = len(self.problems)
@@ -72,15 +72,15 @@ class _Validator:
     def fill(self, spec: Spec[Any], given: dict[str, Any], path: str) -> None:
         options = options_of(spec.cls)
         for key in sorted(given.keys() - options.keys()):
-            if _join(path, key) in self.inherited:
-                console.note(f"Dropped {_join(path, key)}: '{spec.type}' has no such option.")
+            if dotted(path, key) in self.inherited:
+                console.note(f"Dropped {dotted(path, key)}: '{spec.type}' has no such option.")
             else:
-                self.report(_join(path, key), f"unknown option. {suggest(key, options)}")
+                self.report(dotted(path, key), f"unknown option. {suggest(key, options)}")
         for key, option in options.items():
             if key not in given and option.default is REQUIRED:
-                self.report(_join(path, key), "this option is required.")
+                self.report(dotted(path, key), "this option is required.")
                 continue
-            value = self.value(option, given[key] if key in given else to_json(option.default), _join(path, key))
+            value = self.value(option, given[key] if key in given else to_json(option.default), dotted(path, key))
             if value is not _INVALID:
                 spec.options[key] = value
         try:
@@ -107,12 +107,12 @@ class _Validator:
             typed = [key for key, item in value.items() if not isinstance(item, Mapping) or "type" in item]
             for key in value.keys() - set(typed) if typed else ():
                 # Likelier a misspelt name in an override than a new block.
-                self.report(_join(path, key), f"unknown name, or a new block without a type. {suggest(key, typed)}")
+                self.report(dotted(path, key), f"unknown name, or a new block without a type. {suggest(key, typed)}")
                 value = {name: item for name, item in value.items() if name != key}
-            items = {key: self.value(inner, item, _join(path, key)) for key, item in value.items()}
+            items = {key: self.value(inner, item, dotted(path, key)) for key, item in value.items()}
             return _INVALID if _INVALID in items.values() else items
         if origin is list and isinstance(value, list):
-            members = [self.value(inner, item, _join(path, str(index))) for index, item in enumerate(value)]
+            members = [self.value(inner, item, dotted(path, str(index))) for index, item in enumerate(value)]
             return _INVALID if _INVALID in members else members
         return self.report(path, f"expected {'a list' if origin is list else 'an object'}, but found {value!r}.")
 
@@ -136,7 +136,3 @@ def _adapter(annotation: Any) -> TypeAdapter[Any]:
 
 def _holds_spec(annotation: Any) -> bool:
     return get_origin(annotation) is Spec or any(map(_holds_spec, get_args(annotation)))
-
-
-def _join(path: str, key: str) -> str:
-    return f"{path}.{key}" if path else key
