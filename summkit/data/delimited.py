@@ -8,13 +8,12 @@ from contextlib import suppress
 from itertools import islice
 from pathlib import Path
 
-from summkit.data.fields import Fields, Records
+from summkit.data.fields import HEADER_WITHIN, Fields, Records
 from summkit.data.lines import MAX_ROW_CHARACTERS, Line, checked_lines, too_long
 from summkit.documents.opening import format_suffix
 from summkit.errors import SummkitError
 
 _SEPARATORS = ",;\t|"
-HEADER_WITHIN = 30
 _LONGEST_BROKEN_ROW = 200
 """In lines."""
 _LINE_COST = 20
@@ -134,9 +133,7 @@ def _find_header(lines: list[str], fields: Fields, usual: str) -> tuple[int, str
         for separator in _SEPARATORS:
             with suppress(csv.Error):
                 cells = next(csv.reader([line], delimiter=separator, skipinitialspace=True), [])
-                names = [cell.strip() for cell in cells if cell.strip()]
-                found = sum(bool(fields.candidates(role, names)) for role in fields.required)
-                named = bool(found and fields.candidates("id", names))
-                rank = (found, named, len(names) > 1 and not found, bool(names), -index, len(names))
+                found, has_id, width = fields.header_rank(cells)
+                rank = (found, has_id, width > 1 and not found, width > 0, -index, width)
                 options.append((rank, separator == usual, index, separator))
     return max(options)[2:]

@@ -16,6 +16,9 @@ Role = Literal["document", "summary", "prediction", "id", "focus"]
 Records = Iterator[tuple[str, Any]]
 """Each record with its place in the file, for messages. One that can't be read is a `SummkitError`."""
 
+HEADER_WITHIN = 30
+"""How many of a table's first rows may be its header."""
+
 _DOCUMENT_NAMES = (
     "article articletext body content description dialogue doc documents fulltext input report source src story text"
 )
@@ -95,6 +98,12 @@ class Fields:
             if found := [name for name in names if _plain(name) in group.split()]:
                 return found
         return []
+
+    def header_rank(self, cells: Iterable[str]) -> tuple[int, bool, int]:
+        """How much a row looks like the header: the required roles that it names, whether also an id, and its cells."""
+        names = [cell.strip() for cell in cells if cell.strip()]
+        found = sum(bool(self.candidates(role, names)) for role in self.required)
+        return found, bool(found and self.candidates("id", names)), len(names)
 
     def match(self, columns: Sequence[str], where: str) -> dict[Role, str]:
         """The column for each required role, and for each optional one that is there."""

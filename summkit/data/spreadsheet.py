@@ -8,8 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from summkit import console
-from summkit.data.delimited import HEADER_WITHIN
-from summkit.data.fields import Fields, Records
+from summkit.data.fields import HEADER_WITHIN, Fields, Records
 from summkit.documents.opening import damaged
 from summkit.documents.package import open_package
 from summkit.errors import SummkitError
@@ -36,7 +35,7 @@ def _records(path: Path, sheets: Sequence[Any], fields: Fields) -> Records:
     for sheet in sheets:
         rows = _rows(sheet)
         if head := list(islice(rows, HEADER_WITHIN)):
-            ranks = [_rank(cells, fields) for _, cells in head]
+            ranks = [fields.header_rank(cells) for _, cells in head]
             top = max(ranks)
             # A sheet of notes may have a cell that says "Summary", but it has no other columns.
             found.append(((top[0], top[2] > 1), sheet.title, chain(head[ranks.index(top) :], rows)))
@@ -71,10 +70,3 @@ def _text(value: Any) -> str:
     if isinstance(value, float) and value.is_integer():
         value = int(value)
     return "" if value is None else unescape(str(value))
-
-
-def _rank(cells: Sequence[str], fields: Fields) -> tuple[int, bool, int]:
-    """How much a row looks like the header."""
-    names = [cell.strip() for cell in cells if cell.strip()]
-    found = sum(bool(fields.candidates(role, names)) for role in fields.required)
-    return found, bool(found and fields.candidates("id", names)), len(names)
