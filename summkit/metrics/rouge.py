@@ -13,7 +13,7 @@ from rapidfuzz.distance import LCSseq
 from summkit.metrics.lcs import ReferenceSentence
 from summkit.text import Language
 from summkit.text.languages.english import ENGLISH
-from summkit.text.rule_splitter import RuleSplitter
+from summkit.text.rule_splitter import SUMMARY_SPLITTER
 from summkit.text.tokens import stem
 
 MEASURES = ("rouge1", "rouge2", "rougeL", "rougeLsum")
@@ -22,8 +22,6 @@ Words = Literal["english", "unicode"] | Language
 """How ROUGE finds words."""
 
 _ENGLISH_WORD = re.compile(r"[a-z0-9]+")
-# ROUGE-Lsum depends on where sentences end, and scores must compare across releases: this version never changes.
-_SPLITTER = RuleSplitter(line_breaks="always", version=1)
 
 Sentences = list[list[str]]
 
@@ -93,7 +91,7 @@ def _unicode_word() -> re.Pattern[str]:
 
 def _sentences(text: str, tokenizer: Words) -> Sentences:
     text = text.replace("<n>", "\n")  # PEGASUS writes its line breaks so.
-    spans = (tokenizer if isinstance(tokenizer, Language) else ENGLISH)._spans(text, _SPLITTER)
+    spans = (tokenizer if isinstance(tokenizer, Language) else ENGLISH)._spans(text, SUMMARY_SPLITTER)
     return [rouge_words(text[start:end], tokenizer) for start, end in spans]
 
 

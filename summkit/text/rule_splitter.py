@@ -57,7 +57,10 @@ class RuleSplitter(Splitter):
 
 
 SUMMARY_SPLITTER = RuleSplitter(line_breaks="always", version=1)
-"""A newline in a summary always separates sentences. No config names this splitter, so its version stays."""
+"""A newline in a summary always separates sentences.
+
+Its version never changes: no config names it, and ROUGE-Lsum, which depends on it, must compare across releases.
+"""
 
 
 def _starts_with_capitals(text: str) -> bool:
