@@ -10,16 +10,15 @@ from docx.oxml.ns import qn
 
 from summkit.documents.building import Builder
 from summkit.documents.package import open_package
-from summkit.documents.styles import is_layout_cell, is_typed_heading, style_role
+from summkit.documents.styles import DEEPEST_STYLE, is_layout_cell, is_typed_heading, style_role
 from summkit.documents.superscripts import raised
-from summkit.text.blocks import Role, Structured
+from summkit.text.blocks import EQUATION, Role, Structured
 
 # Word stores a text box twice, and moved text in both places.
 _COPIES = "ancestor::*[local-name()='Fallback'] or ancestor::w:moveFrom or ancestor::w:del"
 _OFF = "@w:val='0' or @w:val='false' or @w:val='off'"
 _UNREAD = f"w:rPr/*[self::w:vanish or self::w:strike or self::w:dstrike][not({_OFF})]"
 _BODY_LEVEL = "9"
-_DEEPEST_STYLE = 20
 
 
 def read(path: Path, encoding: str) -> Structured:
@@ -42,7 +41,7 @@ def _style_roles(styles: Any) -> dict[str, Role]:
     by_id = {style.styleId: style for style in styles.style_lst}
     roles = {}
     for key, style in by_id.items():
-        for _ in range(_DEEPEST_STYLE):
+        for _ in range(DEEPEST_STYLE):
             if role := style_role(style.name_val or "") or _numbered_role(style):
                 roles[key] = role
             if role or (style := by_id.get(style.basedOn_val)) is None:
@@ -77,5 +76,5 @@ def _is_frame(cell: Any) -> bool:
 
 def _text(run: Any) -> str:
     if run.tag == qn("m:oMath"):
-        return "[equation]"  # Its characters alone would turn a fraction into a product.
+        return EQUATION  # Its characters alone would turn a fraction into a product.
     return raised(run.text) if run.rPr is not None and run.rPr.superscript else run.text

@@ -12,7 +12,7 @@ from lxml import etree
 
 from summkit.documents.styles import is_layout_cell
 from summkit.documents.superscripts import raised
-from summkit.text.blocks import Role, any_of, matched_role
+from summkit.text.blocks import EQUATION, Role, any_of, matched_role
 from summkit.text.languages.letters import without_wraps
 
 # Past either, trafilatura takes only some of the steps of such a staircase for the article.
@@ -126,7 +126,7 @@ class _Reader:
         unseen = _UNSEEN.search(names) or (hidden and tag not in _BLOCKS)
         element.unread = outer.unread or tag in _UNREAD or bool(unseen)
         if tag == "math" and not element.unread:
-            self.data("[equation]")
+            self.data(EQUATION)
             element.unread = True
         if tag == "a" and ("#" in attributes.get("href", "") or outer.tag == "sup"):
             (outer if outer.tag == "sup" else element).may_be_mark = True

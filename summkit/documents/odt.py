@@ -10,9 +10,9 @@ import odfdo
 from summkit.documents.building import Builder
 from summkit.documents.opening import locked
 from summkit.documents.package import open_package
-from summkit.documents.styles import is_layout_cell, is_typed_heading, style_role
+from summkit.documents.styles import DEEPEST_STYLE, is_layout_cell, is_typed_heading, style_role
 from summkit.documents.superscripts import raised
-from summkit.text.blocks import Role, Structured
+from summkit.text.blocks import EQUATION, Role, Structured
 
 _CONTAINERS: dict[str, Role] = {
     "text:list-item": "item",
@@ -22,7 +22,6 @@ _CONTAINERS: dict[str, Role] = {
 }
 _UNREAD = ("text:tracked-changes", "office:annotation", "text:note-citation", "svg:title", "svg:desc", "office:forms")
 _SPACES = {"text:s": " ", "text:tab": "\t", "text:line-break": "\n"}
-_DEEPEST_STYLE = 20
 
 
 def read(path: Path, encoding: str) -> Structured:
@@ -95,15 +94,17 @@ class _Reader:
                     child.get_element("draw:object") is not None
                     and child.get_attribute("text:anchor-type") == "as-char"
                 ):
-                    yield "[equation]", False
+                    yield EQUATION, False
             elif child.tag not in _UNREAD:
                 yield from self._pieces(child, look, insets)
             yield piece(child.tail)
 
     def _style_role(self, element: Any) -> Role | None:
         name = element.get_attribute_string("text:style-name")
-        for _ in range(_DEEPEST_STYLE):
-            if not name or (role := style_role(name)):
-                return role if name else None
+        for _ in range(DEEPEST_STYLE):
+            if not name:
+                break
+            if role := style_role(name):
+                return role
             name = self.parents.get(name)
         return None

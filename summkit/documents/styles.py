@@ -5,6 +5,9 @@ import re
 from summkit.text.blocks import Role, any_of, matched_role
 from summkit.text.wholeness import ends_on_stop
 
+DEEPEST_STYLE = 20
+"""How far the styles that one is based on are followed. They may form a circle."""
+
 _STYLES: dict[Role, str] = {
     "contents": r"toc|contents|tableof(?:figures|authorities)|index\d|illustrationindex",
     "title": r"(?:sub|doc\w*|paper)?title$|authors?$|date$|affiliation",

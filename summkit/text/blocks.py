@@ -24,6 +24,8 @@ Role = Literal[
 ]
 PROSE: frozenset[Role] = frozenset({"body", "item", "turn"})
 HEADINGS: frozenset[Role] = frozenset({"title", "heading"})
+EQUATION = "[equation]"
+"""What stands in the text for a formula that a reader leaves out."""
 
 
 def any_of(patterns: Mapping[Role, str]) -> str:

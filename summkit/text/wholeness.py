@@ -3,6 +3,7 @@
 import re
 from enum import IntEnum
 
+from summkit.text.blocks import EQUATION
 from summkit.text.citations import MARKS
 from summkit.text.line_breaks import CLOSERS, DANGLING, STOPS, TYPED_STOPS
 
@@ -26,7 +27,7 @@ _VERB_LIKE = re.compile(
     r"|\w(?:ed|['’]\w+)\b|[a-hj-rtv-z]s (?!of |and |for )"
 )
 _NOUN_PHRASE = re.compile(r" (?:of|and|for) ")
-_HOLES = ("://", "[equation]", " () ")
+_HOLES = ("://", EQUATION, " () ")
 _PAUSES = ",;:，、；：،؛"
 _NUMBER = re.compile(r"\d+(?:[.,]\d+)*")
 _YEAR = re.compile(r"(?<!\d)(?:19|20)\d\d(?!\d)")
@@ -65,9 +66,7 @@ def grade(sentence: str, cased: bool) -> Grade:
         return Grade.BROKEN
     if "follow" in lowered and (found := _ANNOUNCES.search(lowered)) and ":" not in lowered[found.end() :]:
         return Grade.BROKEN
-    if not closed or sentence.rstrip(_CLOSERS).endswith(("...", "…")) or any(map(sentence.__contains__, _HOLES)):
-        return Grade.LOOSE
-    if symbols > _MOST_SYMBOLS:
+    if not closed or _has_holes(sentence) or symbols > _MOST_SYMBOLS:
         return Grade.LOOSE
     return Grade.LOOSE if len(words) <= _HEADING_WORDS and _is_label(sentence, lowered, words) else Grade.WHOLE
 
@@ -92,11 +91,16 @@ def grade_by_look(sentence: str, cased: bool, closed: bool, words: int) -> Grade
         or symbols > max(words, _MOST_SYMBOLS)
     ):
         return Grade.BROKEN
-    holes = sentence.rstrip(_CLOSERS).endswith(("...", "…")) or any(map(sentence.__contains__, _HOLES))
     numbers = len(_NUMBER.findall(sentence))
     if numbers >= _DATE_NUMBERS and words <= _DATE_NUMBERS * numbers and _YEAR.search(sentence):
         return Grade.LOOSE  # A date line, or a source's.
-    return Grade.WHOLE if closed and not holes and symbols <= _MOST_SYMBOLS and words >= _FEWEST_WORDS else Grade.LOOSE
+    if not closed or _has_holes(sentence) or symbols > _MOST_SYMBOLS:
+        return Grade.LOOSE
+    return Grade.WHOLE if words >= _FEWEST_WORDS else Grade.LOOSE
+
+
+def _has_holes(sentence: str) -> bool:
+    return sentence.rstrip(_CLOSERS).endswith(("...", "…")) or any(map(sentence.__contains__, _HOLES))
 
 
 def _starts_midway(sentence: str, needs_capital: bool) -> bool:

@@ -13,7 +13,7 @@ from summkit.documents.building import Builder
 from summkit.documents.latex import commands
 from summkit.documents.latex.source import VERBATIM, whole_source
 from summkit.documents.superscripts import raised
-from summkit.text.blocks import Role, Structured
+from summkit.text.blocks import EQUATION, Role, Structured
 
 _LISTING = re.compile(rf"\\begin\{{({'|'.join(map(re.escape, VERBATIM))})\}}(.*?)\\end\{{\1\}}", re.DOTALL)
 _SETTING = re.compile(
@@ -104,7 +104,7 @@ class _Writer:
             elif isinstance(node, latexwalker.LatexMacroNode):
                 self._macro(node, [each for each in getattr(node.nodeargd, "argnlist", None) or () if each])
             elif isinstance(node, latexwalker.LatexMathNode):
-                self.pieces.append(self._formula(node) if node.displaytype == "inline" else " [equation] ")
+                self.pieces.append(self._formula(node) if node.displaytype == "inline" else f" {EQUATION} ")
             elif node is not None:
                 self.pieces.append(self.plain.node_to_text(node))
 
@@ -117,7 +117,7 @@ class _Writer:
             self._count("equation")
             self._write(each for each in nodes if getattr(each, "macroname", "") == "label")
             stop = self.plain.nodelist_to_text(nodes[-3:]).rstrip()[-1:]
-            self.pieces.append(f" [equation]{stop if stop in '.,' else ''} ")
+            self.pieces.append(f" {EQUATION}{stop if stop in '.,' else ''} ")
         elif name == "listed":
             self._end_paragraph()
             self.blocks.append(("code", self.listings[int(nodes[0].chars)]))
