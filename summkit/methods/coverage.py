@@ -75,12 +75,13 @@ class Coverage(Method):
         return with_answer(body if length.sentences else without_unrelated(body), length)
 
     def _rank(self, document: Document, length: Length) -> Ranking:
+        budget = length._budget(document)
+        room, in_words = (length.sentences or DEFAULT_SENTENCES, False) if budget is None else (budget, True)
         if isinstance(document, Pool) and len(document.members) > 1:
-            return _digest(document, length)
+            return _digest(document, room, in_words)
         body = document if isinstance(document, Body) else None
-        table, budget = body.table if body else TermCounts.of(document), length._budget(document)
+        table = body.table if body else TermCounts.of(document)
         tuning = _ENGLISH if document.language._of("").is_english else _ELSEWHERE
-        wanted = length.sentences or DEFAULT_SENTENCES
         # A book doesn't say the most at its start, and of its thousands of sentences some are all stop words.
         book = bool(body and body.is_book)
         position_weight = 0 if book else self.position_weight
@@ -91,7 +92,7 @@ class Coverage(Method):
             position_weight *= _POSITION_IF_FLAT * relevance.min() / (relevance.max() or 1)
         elif document.request:
             position_weight *= _POSITION_IF_GENERAL
-        rates = _rates(table, wanted * SENTENCE_WORDS if budget is None else budget, position_weight, relevance)
+        rates = _rates(table, room if in_words else room * SENTENCE_WORDS, position_weight, relevance)
         if document.request and document.language.is_english:
             rates[table.terms_of(SPOKEN_WORDS)] = 0
         if body and (named := titles(body)):
@@ -117,25 +118,18 @@ class Coverage(Method):
             )
 
         alone = merit * table.by_sentence(worth)
-        room = wanted if budget is None else budget
         if body:
-            order = _best_passage(Passage(body, room, budget is not None), alone, gains_after)
+            order = _best_passage(Passage(body, room, in_words), alone, gains_after)
         else:
-            order = _best_sentences(document, room, budget is not None, alone, gains_after)
+            order = _best_sentences(document, room, in_words, alone, gains_after)
         return Ranking(order, (alone / (alone.max() or 1)).tolist())
 
 
-def _digest(pool: Pool, length: Length) -> Ranking:
-    budget = length._budget(pool)
-    choice = best_sentences(
-        pool, (length.sentences or DEFAULT_SENTENCES) if budget is None else budget, budget is not None
-    )
+def _digest(pool: Pool, room: int, in_words: bool) -> Ranking:
+    choice = best_sentences(pool, room, in_words)
     order = list(dict.fromkeys([*choice.picks, *np.argsort(-choice.scores, kind="stable").tolist()]))
-    return (
-        Settled(order, choice.scores.tolist(), len(choice.picks))
-        if choice.picks
-        else Ranking(order, choice.scores.tolist())
-    )
+    scores = choice.scores.tolist()
+    return Settled(order, scores, len(choice.picks)) if choice.picks else Ranking(order, scores)
 
 
 def _best_sentences(document: Document, room: int, in_words: bool, gains: np.ndarray, after: _Gains) -> list[int]:

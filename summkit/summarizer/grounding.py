@@ -98,23 +98,21 @@ class Grounding:
 
         def merit(index: int) -> float:
             alike = likeness(words, content_stems(body.sentences[index], self.language))
-            if not isinstance(body, Body):
-                return alike
             if not body.stands(index):
                 return alike * _IF_NOT_WHOLE
             return alike if body.needs(index) is None else alike * _IF_IT_LEANS
 
-        ranked = (
-            index for index in self._evidence.ranked(claim) if not isinstance(body, Body) or body.candidates[index]
-        )
+        ranked = (index for index in self._evidence.ranked(claim) if body.candidates[index])
         return sorted(islice(ranked, _SOURCES_COMPARED), key=merit, reverse=True)
 
     def _own(self, index: int) -> Sentence:
         return Sentence(self._body.sentences[index], *self._body.spans[index], 1.0, support=1.0, replacement="extract")
 
     @cached_property
-    def _body(self) -> Document:
-        return body_of(self.document, readable=True, with_headings=False)
+    def _body(self) -> Body:
+        body = body_of(self.document, readable=True, with_headings=False)
+        assert isinstance(body, Body)  # Only an empty document has none, and its summary has nothing to replace.
+        return body
 
     @cached_property
     def _evidence(self) -> Evidence:
