@@ -31,18 +31,6 @@ def sorted_batches(sizes: np.ndarray, batch_size: int, rows: np.ndarray) -> list
     return [rows[start : start + batch_size] for start in range(0, len(rows), batch_size)]
 
 
-def padded_batches(sizes: Sequence[int], budget: int) -> Iterator[list[int]]:
-    """Positions grouped by size, each group's padded size within `budget` unless it is one item."""
-    group: list[int] = []
-    for index in sorted(range(len(sizes)), key=sizes.__getitem__):
-        if group and (len(group) + 1) * sizes[index] > budget:
-            yield group
-            group = []
-        group.append(index)
-    if group:
-        yield group
-
-
 def chunks(items: Iterable[T], size: Callable[[T], int], budget: int, most: int) -> Iterator[list[T]]:
     """Consecutive items, cut once they number `most` or their sizes reach `budget`."""
     chunk: list[T] = []

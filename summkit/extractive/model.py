@@ -12,7 +12,6 @@ from torch import Tensor, nn
 
 from summkit.config import Count, Fraction, Spec
 from summkit.config.registry import is_built_in
-from summkit.data.batching import padded_batches
 from summkit.data.corpus import Corpus
 from summkit.data.featurizer import Features, Featurizer
 from summkit.data.word_vectors import Word2Vec
@@ -30,7 +29,7 @@ from summkit.extractive.sentence_features import FeatureInputs, SentenceFeature
 from summkit.extractive.word_ids import PADDING, WordIds, commonest_words
 from summkit.fusion import Fusion, FusionSizes
 from summkit.fusion.base import figure_terms
-from summkit.runtime.collating import collated, padded, real_places
+from summkit.runtime.collating import collated, padded, padded_batches, real_places
 from summkit.summarizer import Length, Summarizer
 from summkit.summarizer.assets import Assets
 from summkit.summarizer.narrowing import most_relevant

@@ -5,8 +5,8 @@ from functools import lru_cache
 
 import torch
 
-from summkit.data.batching import padded_batches
 from summkit.errors import SummkitError
+from summkit.runtime.collating import padded_batches
 from summkit.runtime.fetching import fetch, fetch_auto_tokenizer
 from summkit.runtime.hardware import find_device
 

@@ -1,6 +1,6 @@
 """Making a batch's tables on the host ahead of its step, and copying them to the device all at once."""
 
-from collections.abc import Callable, Hashable, Iterable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from dataclasses import fields, is_dataclass, replace
 from typing import Any, TypeVar
 
@@ -12,6 +12,18 @@ T = TypeVar("T")
 Recipe = tuple[Callable[..., Any], tuple[Hashable, ...]]
 
 _ALIGNMENT = 64
+
+
+def padded_batches(sizes: Sequence[int], budget: int) -> Iterator[list[int]]:
+    """Positions grouped by size, each group's padded size within `budget` unless it is one item."""
+    group: list[int] = []
+    for index in sorted(range(len(sizes)), key=sizes.__getitem__):
+        if group and (len(group) + 1) * sizes[index] > budget:
+            yield group
+            group = []
+        group.append(index)
+    if group:
+        yield group
 
 
 def collated(make: Callable[..., T], rows: Sequence[Any], device: torch.device, *settings: Hashable) -> T:

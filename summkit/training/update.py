@@ -10,10 +10,9 @@ import torch
 from torch import Tensor, nn
 
 from summkit.config.registry import is_built_in
-from summkit.data.batching import padded_batches
 from summkit.data.featurizer import Features
 from summkit.errors import SummkitError
-from summkit.runtime.collating import Batch, Recipe
+from summkit.runtime.collating import Batch, Recipe, padded_batches
 from summkit.summarizer.terms import Terms
 from summkit.training.group import Group
 from summkit.training.stages import Stage, Step

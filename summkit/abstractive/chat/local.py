@@ -12,8 +12,8 @@ from summkit.abstractive.chat.base import TOKEN_LIMIT, Chat, Question
 from summkit.abstractive.drafts import Draft, Job
 from summkit.abstractive.writer import Advance
 from summkit.config import Count
-from summkit.data.batching import padded_batches
 from summkit.errors import SummkitError
+from summkit.runtime.collating import padded_batches
 from summkit.runtime.fetching import fetch, fetch_auto_tokenizer
 from summkit.runtime.hardware import Hardware, has_onednn
 from summkit.runtime.linear import Int8Linear, PackedLinear, replace_linear_layers

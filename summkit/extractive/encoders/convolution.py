@@ -9,8 +9,8 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from summkit.data.batching import padded_batches
 from summkit.extractive.sentence_batch import SentenceBatch
+from summkit.runtime.collating import padded_batches
 
 # Windows scored at once: few enough for a processor's cache, or enough to keep a GPU busy.
 _WINDOWS = {"cpu": 4096, "cuda": 1 << 20}

@@ -14,13 +14,12 @@ from torch.nn import functional
 
 from summkit.config import Count, Positive, Spec
 from summkit.config.options import NameOrFolder
-from summkit.data.batching import padded_batches
 from summkit.data.featurizer import Features, Featurizer
 from summkit.data.shard import Sentences, Shard
 from summkit.errors import SummkitError
 from summkit.extractive.sentence_batch import SentenceBatch
 from summkit.extractive.sentence_encoders import SentenceEncoder
-from summkit.runtime.collating import collated, column, padded
+from summkit.runtime.collating import collated, column, padded, padded_batches
 from summkit.runtime.fetching import fetch, fetch_config, fetch_tokenizer, restore_config
 from summkit.summarizer.assets import Assets
 
