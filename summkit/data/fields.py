@@ -11,6 +11,7 @@ from summkit.errors import SummkitError
 from summkit.text import Request
 from summkit.text.document import Text, as_string, check_size
 from summkit.text.sources import Sources
+from summkit.text.tokens import has_words
 
 Role = Literal["document", "summary", "prediction", "id", "focus"]
 Records = Iterator[tuple[str, Any]]
@@ -202,6 +203,6 @@ class Row:
         value = self.values["focus"]
         focus = str(value) if type(value) is int else as_string(self.text("focus"))
         try:
-            return Request(focus if any(map(str.isalnum, focus)) else None)
+            return Request(focus if has_words(focus) else None)
         except SummkitError as error:
             raise SummkitError(f"{self.where}: {error}") from None

@@ -15,6 +15,7 @@ from summkit.data.example import Example, characters
 from summkit.data.identity import digest
 from summkit.errors import SummkitError
 from summkit.text.document import as_string
+from summkit.text.tokens import has_words
 
 FORMAT_VERSION = 1
 """Apart from the cache's own, since these summaries are costly to write again."""
@@ -74,7 +75,7 @@ class Teaching(ABC):
 
 
 def _wants(example: Example) -> bool:
-    return not example.references and any(map(str.isalnum, as_string(example.document)))
+    return not example.references and has_words(as_string(example.document))
 
 
 def _key(example: Example) -> str:

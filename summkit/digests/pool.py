@@ -22,6 +22,7 @@ from summkit.text.languages.letters import is_spaceless
 from summkit.text.outline import Outline
 from summkit.text.pieces import in_pieces, runs_on
 from summkit.text.sources import BETWEEN, Sources
+from summkit.text.tokens import has_words
 from summkit.text.wholeness import Grade
 
 _STRAY_SHARE = 0.1
@@ -89,7 +90,7 @@ def pool_of(
     """A set without any words is an empty document."""
     reading = Request(language=request.language)
     read = (Document.split(text, splitter, request=reading, language=language) for text in sources.texts)
-    documents = {place: each for place, each in enumerate(read) if any(map(str.isalnum, each.text))}
+    documents = {place: each for place, each in enumerate(read) if has_words(each.text)}
     if not documents:
         return Document("", [], references, request=request)
     places, near_copies = distinct(documents)

@@ -4,6 +4,7 @@ from summkit.metrics.base import Case, Metric
 from summkit.metrics.support import DEFAULT_VERIFIER, THRESHOLD, Support
 from summkit.text import Document
 from summkit.text.rule_splitter import SUMMARY_SPLITTER, RuleSplitter
+from summkit.text.tokens import has_words
 
 
 @Metric.register("faithfulness")
@@ -19,7 +20,7 @@ class Faithfulness(Metric):
     def __call__(self, case: Case) -> dict[str, float]:
         document = Document.split(case.document or "", RuleSplitter(), language=case.language)
         summary = Document.split(case.summary, SUMMARY_SPLITTER, language=case.language)
-        claims = [sentence for sentence in summary.sentences if any(map(str.isalnum, sentence))]
+        claims = list(filter(has_words, summary.sentences))
         found = Support(document, self.model, self.device)(claims) or [0.0]
         supported = sum(value >= THRESHOLD for value in found) / len(found)
         return {"faithfulness": 100 * min(found), "supported_sentences": 100 * supported}

@@ -18,6 +18,7 @@ from summkit.text.roles import stock_role
 from summkit.text.rule_splitter import SUMMARY_SPLITTER
 from summkit.text.signposts import points_elsewhere
 from summkit.text.term_counts import TermCounts
+from summkit.text.tokens import has_words
 from summkit.text.wholeness import Grade, ends_on_stop, grade, grade_by_look
 
 _CLOSED_SHARE = 0.4
@@ -114,7 +115,7 @@ class Body(Document):
     def soundest(self, order: Sequence[int]) -> list[int]:
         """Without the halves of sentences, unless there is nothing else."""
         wanted = [index for index in order if self.candidates[index]]
-        worded = [index for index in wanted if any(map(str.isalnum, self.sentences[index]))]
+        worded = [index for index in wanted if has_words(self.sentences[index])]
         best, rest = wanted[:_EXAMINED], wanted[_EXAMINED:]
         return [index for index in best if self.grade(index) != Grade.BROKEN] + rest or worded or wanted
 

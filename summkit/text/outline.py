@@ -13,6 +13,7 @@ from summkit.text.labels import without_labels
 from summkit.text.line_roles import line_starts
 from summkit.text.roles import sentence_roles
 from summkit.text.splitter import Span
+from summkit.text.tokens import has_words
 from summkit.text.wholeness import ends_on_stop
 
 # Where a document has next to nothing of one group of roles, the next group stands in.
@@ -60,7 +61,7 @@ class Outline:
         if PROSE.issuperset(self.roles):
             return PROSE
         sizes = dict.fromkeys(self.roles, 0)
-        worded = [(r, s) for r, s in zip(self.roles, self.document.sentences, strict=True) if any(map(str.isalnum, s))]
+        worded = [(r, s) for r, s in zip(self.roles, self.document.sentences, strict=True) if has_words(s)]
         for role, sentence in worded:
             sizes[role] += len(sentence)
         totals = [sum(sizes.get(role, 0) for role in group) for group in _STAND_INS]

@@ -5,6 +5,7 @@ from numbers import Integral
 
 from summkit.errors import SummkitError
 from summkit.text.languages.base import checked_language
+from summkit.text.tokens import has_words
 
 MAX_FOCUS_CHARACTERS = 2000
 
@@ -44,7 +45,7 @@ class Request:
 def _check_focus(focus: str) -> None:
     if not isinstance(focus, str):
         raise SummkitError(f"A focus is one text, not {focus!r:.60}.")
-    if not any(map(str.isalnum, focus)):
+    if not has_words(focus):
         raise SummkitError(
             'The focus is empty. Name a subject or ask a question, such as "costs", '
             "or leave the focus out for a general summary."

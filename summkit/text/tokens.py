@@ -44,6 +44,11 @@ def _has_only_ascii_words(text: str) -> bool:
     return text.isascii() or not _WORD.search(text.encode(errors="replace").translate(None, _ASCII).decode())
 
 
+def has_words(text: str) -> bool:
+    """Whether it has a letter or a digit, in any script."""
+    return any(map(str.isalnum, text))
+
+
 def respaced(sentence: str) -> str:
     """As people write it, if it was tokenized: "( see below ) ." has no spaces inside."""
     return _DETACHED.sub("", " ".join(sentence.split()))

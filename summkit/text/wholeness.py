@@ -6,6 +6,7 @@ from enum import IntEnum
 from summkit.text.blocks import EQUATION
 from summkit.text.citations import MARKS
 from summkit.text.line_breaks import CLOSERS, DANGLING, STOPS, TYPED_STOPS
+from summkit.text.tokens import has_words
 
 _CLOSERS = CLOSERS + "*_ "
 _CLOSED = re.compile(
@@ -55,7 +56,7 @@ def grade(sentence: str, cased: bool) -> Grade:
     """`cased` says that this writer starts sentences with a capital."""
     words, lowered = sentence.split(), sentence.lower()
     closed = ends_on_stop(sentence)
-    if not (sentence[0].isalnum() or any(map(str.isalnum, sentence))):
+    if not has_words(sentence):
         return Grade.BROKEN
     if not closed and len(sentence) > _RUN_ON:
         return Grade.WHOLE  # A raw transcript. If it is picked, it is cut into pieces, with a warning.
@@ -73,7 +74,7 @@ def grade(sentence: str, cased: bool) -> Grade:
 
 def grade_by_look(sentence: str, cased: bool, closed: bool, words: int) -> Grade:
     """As `grade`, for any language."""
-    if not any(map(str.isalnum, sentence)):
+    if not has_words(sentence):
         return Grade.BROKEN
     if not closed and len(sentence) > _RUN_ON:
         return Grade.WHOLE
