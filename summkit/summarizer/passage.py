@@ -74,7 +74,7 @@ class Passage:
 
 
 def choose(body: Body, order: Sequence[int], count: int, budget: int | None, exact: bool) -> list[int]:
-    """The best of `order`: `count` sentences, or else `budget` words. None, if nothing but halves would fit.
+    """The best of `order`: `count` sentences, or else `budget` words. Empty if nothing but halves would fit.
 
     Only to reach an `exact` count does it take phrases, and repeats unless it is a digest.
     """

@@ -1,4 +1,4 @@
-"""Languages, sentences, tokens and vocabularies."""
+"""Languages, sentences and their roles, tokens and vocabularies."""
 
 from summkit.text.document import Document
 from summkit.text.languages.base import Language

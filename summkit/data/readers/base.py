@@ -59,7 +59,7 @@ class Reader(Component, ABC):
         """From now on, give also the rows that have no summary, for a teacher to write."""
 
     def _files_in_parts(self, split: str) -> Sequence[SourceFile]:
-        """Those whose rows, one file after another, are just the split's. None where it is made in another way."""
+        """Those whose rows, one file after another, are just the split's. Empty if it is made in another way."""
         return ()
 
     def _separable_files(self, split: str) -> Sequence[SourceFile]:

@@ -31,7 +31,7 @@ _SPLIT_WORDS = {
 
 @Reader.register("files")
 class FilesReader(Reader):
-    """JSON Lines, JSON, CSV, TSV or Parquet: `path` is a file or a folder, or name each split's file."""
+    """JSON Lines, JSON, CSV, TSV, XLSX or Parquet: `path` is a file or a folder, or name each split's file."""
 
     def __init__(
         self,
