@@ -65,12 +65,16 @@ def _bound(host: str, port: int, may_be_public: bool) -> Iterator[socket.socket]
 
 @contextmanager
 def _ending_quietly() -> Iterator[None]:
-    """uvicorn raises its signal again once it has finished. SIGTERM would then leave no time to stop the workers."""
-    handles = threading.current_thread() is threading.main_thread()
-    before = signal.signal(signal.SIGTERM, signal.default_int_handler) if handles else None
+    """uvicorn raises its signal again once it has finished. Neither default would leave time to stop the workers."""
+
+    def interrupt(*_: object) -> None:
+        raise KeyboardInterrupt
+
+    signals = (signal.SIGINT, signal.SIGTERM) if threading.current_thread() is threading.main_thread() else ()
+    before = {number: signal.signal(number, interrupt) for number in signals}
     try:
         with suppress(KeyboardInterrupt):
             yield
     finally:
-        if handles:
-            signal.signal(signal.SIGTERM, before)
+        for number, handler in before.items():
+            signal.signal(number, handler)

@@ -4,6 +4,7 @@ import asyncio
 import math
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from itertools import chain
 
 from summkit import console
 from summkit.data.batching import chunks
@@ -22,6 +23,10 @@ class _Ticket:
     reply: "asyncio.Future[Reply]"
     alone: bool = False
     """Whether it was in a batch on which a worker died."""
+
+    def settle(self, reply: Reply) -> None:
+        if not self.reply.done():  # Or its client has left.
+            self.reply.set_result(reply)
 
 
 class Queue:
@@ -49,7 +54,9 @@ class Queue:
                 self._waiting.remove(ticket)
 
     async def close(self) -> None:
-        """What still runs has nobody waiting for it."""
+        """Anything is left only if the server was forced to stop."""
+        for ticket in chain(self._waiting, *self.running.values()):
+            ticket.settle(Reply(503, "The server was stopped."))
         for task in self._tasks:
             task.cancel()
         await asyncio.gather(*self._tasks, return_exceptions=True)
@@ -92,7 +99,6 @@ class Queue:
             console.error(f"A model could not be loaded again: {error}")
             replies = [Reply(503, "The model could not be loaded again. The server's log says why.")] * len(batch)
         for ticket, reply in zip(batch, replies, strict=False):
-            if not ticket.reply.done():
-                ticket.reply.set_result(reply)
+            ticket.settle(reply)
         del self.running[worker]
         self._hand_out()

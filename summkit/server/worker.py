@@ -10,6 +10,8 @@ import pickle
 import signal
 import struct
 import sys
+import threading
+import time
 from collections.abc import Sequence
 from contextlib import nullcontext, suppress
 from typing import IO, Any
@@ -97,6 +99,7 @@ def work() -> None:
     """The process's own end. It runs until the server closes the pipe, or dies."""
     signal.signal(signal.SIGTERM, signal.SIG_IGN)  # A service manager sends it to every process.
     signal.signal(signal.SIGINT, signal.SIG_IGN)
+    threading.Thread(target=_end_without, args=(os.getppid(),), daemon=True).start()
     replies = os.fdopen(os.dup(sys.stdout.fileno()), "wb")
     os.dup2(sys.stderr.fileno(), sys.stdout.fileno())  # What a plugin prints must not get among the replies.
     with suppress(EOFError, BrokenPipeError), replies:
@@ -110,6 +113,13 @@ def work() -> None:
         _send(replies, answerer.describe())
         while True:
             _send(replies, answerer(*_receive(sys.stdin.buffer)))
+
+
+def _end_without(server: int) -> None:
+    """One that is at work would not see the pipe close."""
+    while os.getppid() == server:
+        time.sleep(1)
+    os._exit(1)
 
 
 def _framed(message: Any) -> bytes:

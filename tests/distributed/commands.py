@@ -39,13 +39,13 @@ def importing(folder):
 class Command:
     """A running command, whose descendants carry a mark by which they can be found even as orphans."""
 
-    def __init__(self, *arguments, env=None, program=("-m", "summkit"), stdin=None, under_uv=False):
+    def __init__(self, *arguments, env=None, program=("-m", "summkit"), stdin=None, under_uv=False, launcher=()):
         self.mark = uuid.uuid4().hex
         environment = os.environ | marking(self.mark) | (env or {})
         if under_uv:  # Ray knows `uv run` by the command line of a parent process.
             Path("run").write_text('"$@"; exit $?')
         self.process = subprocess.Popen(
-            [*(["uv", "run"] if under_uv else []), sys.executable, *program, *map(str, arguments)],
+            [*(["uv", "run"] if under_uv else launcher), sys.executable, *program, *map(str, arguments)],
             executable="/bin/sh" if under_uv else None,
             env=environment,
             stdin=stdin or subprocess.DEVNULL,

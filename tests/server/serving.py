@@ -61,12 +61,12 @@ def post(url, headers=None, **fields):
     return call(url, "/summarize", json.dumps(fields), {"Content-Type": "application/json", **(headers or {})})
 
 
-def upload(url, files, **fields):
+def upload(url, files, headers=None, **fields):
     """`files` are triples of a field, a file's name and its bytes."""
     boundary = uuid.uuid4().hex
     parts = [(f'name="{field}"; filename="{name}"', content) for field, name, content in files]
     parts += [(f'name="{field}"', str(value).encode()) for field, value in fields.items()]
     start = f"--{boundary}\r\nContent-Disposition: form-data; "
     body = b"".join(f"{start}{about}\r\n\r\n".encode() + content + b"\r\n" for about, content in parts)
-    headers = {"Content-Type": f"multipart/form-data; boundary={boundary}"}
+    headers = {"Content-Type": f"multipart/form-data; boundary={boundary}", **(headers or {})}
     return call(url, "/summarize", body + f"--{boundary}--\r\n".encode(), headers)

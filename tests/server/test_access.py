@@ -4,9 +4,8 @@ import os
 import re
 import signal
 import socket
-import subprocess
 import sys
-from pathlib import Path
+from contextlib import suppress
 
 import psutil
 import pytest
@@ -87,34 +86,64 @@ def test_mistakes_at_the_start_are_messages(cli):
         assert "Can't listen" in cli("serve", "--port", taken.getsockname()[1], fails=True).err
 
 
-def test_sigterm_finishes_what_was_accepted_and_no_document_is_kept(tmp_path, hold, clients):
+@pytest.fixture
+def started(tmp_path):
+    """The command's process, its one worker, its URL, its log, and the folder for all that it may write."""
     log, scratch = tmp_path / "log", tmp_path / "scratch"
     scratch.mkdir()
     command = [sys.executable, "-m", "summkit", "serve", "-m", "puppet", "--plugin", PUPPET, "--port", "0"]
     places = {"TMPDIR": str(scratch), "SUMMKIT_CACHE": str(scratch)}
     with log.open("w") as file:
-        server = subprocess.Popen([*command, "--workers", "1"], stdout=file, stderr=file, env=os.environ | places)
+        server = psutil.Popen([*command, "--workers", "1"], stdout=file, stderr=file, env=os.environ | places)
     try:
         url = wait_until(lambda: re.search(r"http://127\.0\.0\.1:\d+", log.read_text()))[0]
-        process = psutil.Process(server.pid)
-        (worker,) = process.children()
-        assert post(url, document="Raise swordfish").status == 500
-        assert post(url, swordfish="swordfish").status == 422
-        assert call(url, "/health?swordfish").status == 200
-        assert upload(url, [("document", "swordfish.tex", rb"A {swordfish \input{swordfish}.")]).status in (200, 422)
-
-        gate = hold()
-        replies = [clients.submit(upload, url, [("document", "a.txt", gate.long.encode() + b" " * 1_500_000)])]
-        gate.wait()
-        assert not [file for file in Path(f"/proc/{server.pid}/fd").glob("*") if str(scratch) in str(file.resolve())]
-        for each in (process, worker):
-            each.send_signal(signal.SIGTERM)
-        wait_until(lambda: all(each.status != psutil.CONN_LISTEN for each in process.net_connections()))
-        gate.release()
-        assert [reply.result().status for reply in replies] == [200]
-        assert server.wait(60) == 0
+        yield server, server.children()[0], url, log, scratch
     finally:
-        server.kill()
-    assert not worker.is_running()
+        with suppress(psutil.NoSuchProcess):
+            server.kill()
+
+
+def stops_listening(server):
+    wait_until(lambda: all(each.status != psutil.CONN_LISTEN for each in server.net_connections()))
+
+
+def test_sigterm_finishes_what_was_accepted_and_no_document_is_kept(started, hold, clients):
+    server, worker, url, log, scratch = started
+    assert post(url, document="Raise swordfish").status == 500
+    assert post(url, swordfish="swordfish").status == 422
+    assert call(url, "/health?swordfish").status == 200
+    assert upload(url, [("document", "swordfish.tex", rb"A {swordfish \input{swordfish}.")]).status == 200
+
+    gate = hold()
+    reply = clients.submit(upload, url, [("document", "a.txt", gate.long.encode() + b" " * 1_500_000)])
+    gate.wait()
+    for each in (server, worker):
+        each.send_signal(signal.SIGTERM)
+    stops_listening(server)
+    gate.release()
+    assert reply.result().status == 200
+    assert server.wait(60) == 0 and not worker.is_running()
     assert "ValueError while summarizing" in log.read_text() and "swordfish" not in log.read_text()
     assert not list(scratch.iterdir())
+
+
+@pytest.mark.parametrize("ending", ["a second Ctrl-C", "SIGKILL"])
+def test_no_worker_outlives_the_server(started, hold, clients, ending):
+    server, worker, url, log, _ = started
+    gate = hold()
+    reply = clients.submit(post, url, document=gate.short)
+    gate.wait()
+    server.send_signal(signal.SIGINT)
+    stops_listening(server)
+    server.send_signal(signal.SIGKILL if ending == "SIGKILL" else signal.SIGINT)
+    server.wait(60)
+    with suppress(psutil.NoSuchProcess):
+        wait_until(lambda: worker.status() == psutil.STATUS_ZOMBIE, 30)
+    assert "Traceback" not in log.read_text()
+    assert reply.exception() if ending == "SIGKILL" else reply.result().status == 503
+
+
+def test_an_upload_never_reaches_the_disk(url, monkeypatch):
+    monkeypatch.setattr("tempfile.TemporaryFile", None)
+    reply = upload(url, [("document", "a.txt", DOC.encode() + b" " * 1_500_000)], headers=KEY)
+    assert reply.status == 200

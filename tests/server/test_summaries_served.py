@@ -9,6 +9,7 @@ import pytest
 import summkit
 from summkit.documents.formats import read_document
 from summkit.server import create_app, schemas
+from tests import servers
 from tests.helpers import DOC, SENTENCES, parse_rows, write_rows
 from tests.server.serving import call, post, serving, upload
 from tests.steering.test_commands import TWO_THEMES
@@ -182,3 +183,23 @@ def test_openapi_describes_both_bodies_and_the_row(url):
     assert as_form["document"]["format"] == "binary"
     assert {"200", "413", "422", "429"} <= operation["responses"].keys()
     assert {"start", "end", "support", "source"} <= described["components"]["schemas"]["Sentence"]["properties"].keys()
+
+
+def test_a_chat_model_is_served_beside_others_and_its_failure_is_not_the_clients():
+    replies = [(200, json.dumps({"choices": [{"message": {"content": "A pump failed."}, "finish_reason": "stop"}]}))]
+    replies.append((401, json.dumps({"error": {"message": "No such key."}})))
+
+    def answer(request):
+        status, content = replies[b"swordfish" in request.body]
+        return status, content.encode(), JSON
+
+    with (
+        servers.serving(answer) as endpoint,
+        serving(create_app(["lead", "chat:mine"], endpoint=endpoint, workers=1)) as url,
+    ):
+        written, failed = (
+            post(url, document=DOC + end, model="chat:mine", sentences=1) for end in ("", " A swordfish came.")
+        )
+        assert post(url, document=DOC, sentences=1).json["summary"] == SENTENCES[0]
+    assert written.json["summary"] == "A pump failed."
+    assert failed.status == 502 and "No such key." in failed.json["detail"]
