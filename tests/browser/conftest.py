@@ -37,14 +37,13 @@ def browser():
 
 
 @pytest.fixture(scope="module")
-def url(browser, request):
+def url(browser, trained):
     """Of a server that has a token and is mounted under a prefix, so that every test shows both to work."""
     from starlette.applications import Starlette
     from starlette.routing import Mount
 
     from summkit.server import create_app
 
-    trained = request.getfixturevalue("trained")  # Not before a browser is found.
     app = create_app({"coverage": "coverage", "tiny": trained.folder}, token=TOKEN, workers=1)
     with serving(Starlette(routes=[Mount(PREFIX, app)], lifespan=app.router.lifespan_context)) as origin:
         yield f"{origin}{PREFIX}/"

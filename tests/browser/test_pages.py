@@ -330,6 +330,8 @@ def test_right_to_left_text_starts_at_the_right(page):
 
 def test_the_token_is_asked_for_and_kept_in_memory_only(browser, url):
     with watched(browser, url) as page:
+        field(page, "Token").wait_for()
+        assert button(page, "Summarize").is_hidden()
         for wrong in ("wrong", "пароль"):
             page.get_by_role("alert").evaluate("each => each.replaceChildren()")
             field(page, "Token").fill(wrong)
