@@ -27,6 +27,16 @@ class Featurizer(ABC):
         """Yield the features of each of the shard's documents."""
 
 
+class OpeningFeaturizer(Featurizer):
+    """One that depends only on how many sentences are read."""
+
+    def __init__(self, max_sentences: int) -> None:
+        self.max_sentences = max_sentences
+
+    def settings(self) -> Any:
+        return self.max_sentences
+
+
 class VocabularyFeaturizer(Featurizer):
     """One that depends only on a vocabulary, and on how many sentences are read."""
 

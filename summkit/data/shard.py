@@ -57,6 +57,11 @@ class Shard:
         """For each of `words`, whether it is no mark."""
         return np.fromiter(map(str.isalnum, map(itemgetter(0), self.words)), bool, len(self.words))
 
+    @cached_property
+    def _is_content(self) -> np.ndarray:
+        """For each of `words`, whether it is a content word."""
+        return np.fromiter(map(self.language._is_content, self.words), bool, len(self.words))
+
     @classmethod
     def tokenize(cls, documents: Sequence[Document], language: Language = ENGLISH) -> "Shard":
         texts = [document.sentences for document in documents] + list(map(summary_sentences, documents))

@@ -2,13 +2,12 @@
 
 import zlib
 from collections.abc import Iterator, Sequence
-from typing import Any
 
 import numpy as np
 import torch
 from torch import Tensor, nn
 
-from summkit.data.featurizer import Features, Featurizer
+from summkit.data.featurizer import Features, OpeningFeaturizer
 from summkit.data.shard import Shard
 from summkit.runtime.collating import collated, column
 from summkit.runtime.hardware import send
@@ -20,16 +19,10 @@ _BUCKETS = 4096
 _FOCUS_FIGURES = 4
 
 
-class FocusMatches(Featurizer):
+class FocusMatches(OpeningFeaturizer):
     """How each sentence matches the focus, and the focus's words. They are hashed, as no document may have them."""
 
     name = "focus"
-
-    def __init__(self, max_sentences: int) -> None:
-        self.max_sentences = max_sentences
-
-    def settings(self) -> Any:
-        return self.max_sentences
 
     def __call__(self, shard: Shard) -> Iterator[Features]:
         for document in shard.documents:

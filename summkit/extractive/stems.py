@@ -2,13 +2,13 @@
 
 from collections.abc import Iterator, Sequence
 from itertools import compress, pairwise
-from typing import Any, Literal
+from typing import Literal
 
 import numpy as np
 from rapidfuzz.distance import LCSseq
 from rapidfuzz.process import cdist
 
-from summkit.data.featurizer import Features, Featurizer
+from summkit.data.featurizer import Features, OpeningFeaturizer
 from summkit.data.shard import Sentences, Shard
 from summkit.text.numbering import numbered
 
@@ -34,16 +34,10 @@ def stemmed(shard: Shard, max_sentences: int) -> Iterator[tuple[Sentences, Sente
         yield convert(source), Sentences(stems.tokens, stems.lengths[stems.lengths > 0])
 
 
-class Stems(Featurizer):
+class Stems(OpeningFeaturizer):
     """The stems of a document's sentences and of its summary, numbered from zero within the document."""
 
     name = "stems"
-
-    def __init__(self, max_sentences: int) -> None:
-        self.max_sentences = max_sentences
-
-    def settings(self) -> Any:
-        return self.max_sentences
 
     def __call__(self, shard: Shard) -> Iterator[Features]:
         for source, summary in stemmed(shard, self.max_sentences):

@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from summkit.config.options import NameOrFolder
-from summkit.data.featurizer import Features, Featurizer
+from summkit.data.featurizer import Features, Featurizer, OpeningFeaturizer
 from summkit.data.shard import Shard
 from summkit.errors import SummkitError
 from summkit.extractive.model import NeuralExtractive
@@ -40,16 +40,10 @@ class ExtractRewrite(NeuralExtractive):
         return self.rewriter.rewrite_best(documents, self.rank(documents, length), length)
 
 
-class Texts(Featurizer):
+class Texts(OpeningFeaturizer):
     """The first sentences and the first reference, as UTF-8."""
 
     name = "texts"
-
-    def __init__(self, max_sentences: int) -> None:
-        self.max_sentences = max_sentences
-
-    def settings(self) -> Any:
-        return self.max_sentences
 
     def __call__(self, shard: Shard) -> Iterator[Features]:
         for document in shard.documents:

@@ -29,10 +29,9 @@ class ContentWords(VocabularyFeaturizer):
 
     def __call__(self, shard: Shard) -> Iterator[Features]:
         table = self.vocabulary.ids(shard.words, missing=-1)
-        is_content = np.array(list(map(shard.language._is_content, shard.words)), dtype=bool)
         for source in shard.sources:
             read = source.first(self.max_sentences)
-            content = read.keeping(is_content[read.tokens])
+            content = read.keeping(shard._is_content[read.tokens])
             words, numbers = np.unique(content.tokens, return_inverse=True)
             yield {
                 "content_words": numbers.astype(np.int32),

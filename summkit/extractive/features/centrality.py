@@ -26,11 +26,10 @@ class Centrality(Measured):
 
     @staticmethod
     def measure(shard: Shard) -> Iterator[Sequence[np.ndarray]]:
-        is_content = np.array(list(map(shard.language._is_content, shard.words)), dtype=bool)
         # Where words have many forms, one form seldom recurs. English models were trained on the forms.
         _, terms = numbered(shard.words if shard.language.is_english else map(shard.language.stem, shard.words))
         for source in shard.sources:
-            words = source.keeping(is_content[source.tokens])
+            words = source.keeping(shard._is_content[source.tokens])
             content = Sentences(terms[words.tokens], words.lengths)
             yield [*_recurrence(Grams.of(content, 1)), *_recurrence(Grams.of(content, 2))]
 
