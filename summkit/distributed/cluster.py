@@ -7,12 +7,13 @@ import site
 import socket
 import sys
 import tempfile
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import Any
 
 from summkit.errors import SummkitError
+from summkit.runtime.environment import environment
 from summkit.runtime.resources import Resources
 
 _QUIET = {
@@ -153,17 +154,3 @@ def _listens_outside(ray: Any) -> bool:
         return ray._private.ray_constants.ENABLE_RAY_CLUSTER
     except AttributeError:
         return ray not in _kept_private
-
-
-@contextmanager
-def environment(values: Mapping[str, str]) -> Iterator[None]:
-    before = {name: os.environ.get(name) for name in values}
-    os.environ.update(values)
-    try:
-        yield
-    finally:
-        for name, value in before.items():
-            if value is None:
-                del os.environ[name]
-            else:
-                os.environ[name] = value

@@ -18,7 +18,7 @@ from ray.train.backend import Backend
 from ray.train.collective import broadcast_from_rank_zero
 from ray.train.torch import TorchConfig, TorchTrainer
 
-from summkit.distributed.interfaces import interface_of
+from summkit.runtime.interfaces import interface_of
 from summkit.training.group import PATIENCE, Group
 
 _POLL_SECONDS = 0.2

@@ -3,14 +3,14 @@
 import json
 import os
 import threading
-from collections.abc import Callable, Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Callable, Mapping
 from functools import cache
 from pathlib import Path
 from typing import Any
 
 from summkit import console
 from summkit.errors import SummkitError
+from summkit.runtime.environment import environment
 
 _PATIENCE_SECONDS = 3
 # Otherwise a checkpoint with only a .bin file is handed to an outside service to convert, and downloaded again.
@@ -20,7 +20,7 @@ _NO_CONVERSION = "DISABLE_SAFETENSORS_CONVERSION"
 def fetch(load: Callable[..., Any], name: str, **options: Any) -> Any:
     """Call one of transformers' loaders, such as `AutoModel.from_pretrained`."""
     try:
-        with _without_conversion():
+        with environment({} if _NO_CONVERSION in os.environ else {_NO_CONVERSION: "1"}):
             return load(_reachable(name), **options)
     except Exception as error:  # The library and its HTTP client share no base class.
         raise SummkitError(f"Can't load the checkpoint '{name}': {_explained(error, name)}") from error
@@ -99,17 +99,6 @@ def _reachable(name: str) -> str:
         return name
     console.note(f"Using the downloaded copy of {name}, since the Hub gave: {first_line(failure)}")
     return str(Path(config).parent)
-
-
-@contextmanager
-def _without_conversion() -> Iterator[None]:
-    ours = _NO_CONVERSION not in os.environ
-    os.environ.setdefault(_NO_CONVERSION, "1")
-    try:
-        yield
-    finally:
-        if ours:
-            os.environ.pop(_NO_CONVERSION, None)
 
 
 def _explained(error: BaseException, name: str) -> str:

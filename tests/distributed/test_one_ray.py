@@ -14,6 +14,7 @@ import summkit
 from summkit.data import corpus
 from summkit.distributed import cluster
 from summkit.distributed.maps import ray_map
+from summkit.runtime.environment import environment
 from summkit.testing import write_planted_corpus
 from summkit.training.closing import Closing, StoredModel
 from summkit.training.experiment import load_experiment
@@ -42,7 +43,7 @@ def ray(tmp_path_factory):
     """Its workers are in another folder than any test, and nothing of it may outlive it."""
     mark = uuid.uuid4().hex
     with ExitStack() as stack:
-        with cluster.environment(marking(mark)), chdir(tmp_path_factory.mktemp("ray")):
+        with environment(marking(mark)), chdir(tmp_path_factory.mktemp("ray")):
             stack.enter_context(cluster.connect(None, 2, "cpu"))
         assert marked_processes(mark)
         yield

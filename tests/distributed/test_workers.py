@@ -14,7 +14,7 @@ import pytest
 import torch
 
 import summkit
-from summkit.distributed.interfaces import interface_of
+from summkit.runtime.interfaces import interface_of
 from summkit.runtime.resources import Resources
 from summkit.runtime.tensors import load_tensors
 from summkit.testing import tiny_experiment, write_planted_corpus, write_tiny_backbone
