@@ -39,11 +39,12 @@ _kept_private: set[Any] = set()
 
 
 @contextmanager
-def connect(address: str | None, workers: int, device: str) -> Iterator[Resources]:
-    """Connect for the length of the block, having checked that there is room for `workers`.
+def connect(address: str | None, workers: int | None, device: str) -> Iterator[Resources]:
+    """Connect for the length of the block, having checked that there is room for `workers`, or for one.
 
     A Ray that the calling program has already started is used as it is, and left running.
     """
+    workers = 1 if workers is None else workers
     with ExitStack() as stack:
         if not ("ray" in sys.modules and sys.modules["ray"].is_initialized()):
             if address:

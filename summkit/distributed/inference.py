@@ -33,25 +33,24 @@ def predict_on_workers(
     checking: Checking = Checking(),
 ) -> Iterator[tuple[Example, Summary]]:
     """As `predict`, in the same order. Rows are read here, so only the model must be on shared storage."""
-    with cluster.connect(address, 1 if workers is None else workers, device) as resources:
+    with cluster.connect(address, workers, device) as resources:
         import ray.data
         from ray.util.queue import Queue
 
-        count = workers or resources.default_workers(device)
-        threads = resources.threads(count, device)
+        plan = resources.workers(workers, device)
         _configure(ray.data.DataContext.get_current())
-        feed = _Feed(examples, Queue(actor_options={"num_cpus": 0}), count * _CHUNKS_AHEAD)
+        feed = _Feed(examples, Queue(actor_options={"num_cpus": 0}), plan.count * _CHUNKS_AHEAD)
         # A retried reading task would find the chunks that it had taken gone.
         source = ray.data.from_items([0]).map_batches(
             _drain, fn_args=[feed.queue], batch_size=None, num_cpus=0, max_retries=0
         )
         results = source.map_batches(
             _Worker,
-            fn_constructor_args=[Parcel(load), length, checking, threads],
+            fn_constructor_args=[Parcel(load), length, checking, plan.threads],
             batch_size=None,
-            compute=ray.data.ActorPoolStrategy(size=count),
-            num_cpus=threads,
-            num_gpus=int(resources.on_gpus(device)),
+            compute=ray.data.ActorPoolStrategy(size=plan.count),
+            num_cpus=plan.threads,
+            num_gpus=int(plan.on_gpus),
         )
         feed.start()
         for batch in results.iter_batches(batch_size=None, prefetch_batches=0):

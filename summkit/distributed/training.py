@@ -4,7 +4,6 @@ import shutil
 import threading
 import time
 import uuid
-from dataclasses import dataclass
 from pathlib import Path
 
 import torch
@@ -13,6 +12,7 @@ from summkit.config import Spec
 from summkit.data.corpus import Corpus
 from summkit.errors import SummkitError
 from summkit.runtime.parcel import Parcel, open_parcel
+from summkit.runtime.resources import Workers
 from summkit.training.experiment import Experiment
 from summkit.training.monitor import Monitor
 from summkit.training.relay import Relay, Replay
@@ -22,13 +22,6 @@ from summkit.training.train import fit
 _RETRIES = 3
 _POLL_SECONDS = 0.2
 _ABORT_SECONDS = 20
-
-
-@dataclass(frozen=True)
-class Workers:
-    count: int
-    threads: int
-    on_gpus: bool
 
 
 def fit_on_workers(spec: Spec[Experiment], corpus: Path, run: Path, workers: Workers, monitor: Monitor) -> None:

@@ -9,8 +9,9 @@ from ray import tune
 
 from summkit.config import Spec
 from summkit.data.corpus import Corpus
-from summkit.distributed.training import Workers, fit_on_workers
+from summkit.distributed.training import fit_on_workers
 from summkit.errors import SummkitError
+from summkit.runtime.resources import Workers
 from summkit.training.experiment import Experiment
 from summkit.training.monitor import Silent
 from summkit.training.setup import Setup

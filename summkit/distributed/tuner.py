@@ -13,11 +13,11 @@ from ray.tune.schedulers import ASHAScheduler
 from summkit import console
 from summkit.config import Spec
 from summkit.config.overrides import format_overrides
-from summkit.distributed.training import Workers
 from summkit.distributed.trial_process import run_trial
 from summkit.errors import SummkitError
 from summkit.runtime.environment import environment
 from summkit.runtime.parcel import Parcel, open_parcel
+from summkit.runtime.resources import Workers
 from summkit.training.experiment import Experiment
 from summkit.training.proposals import Proposals
 from summkit.training.search import Asha

@@ -11,6 +11,13 @@ _MOST_THREADS = 8
 
 
 @dataclass(frozen=True)
+class Workers:
+    count: int
+    threads: int
+    on_gpus: bool
+
+
+@dataclass(frozen=True)
 class Resources:
     nodes: Sequence[tuple[int, int]]
     """The cores and the GPUs of each node."""
@@ -63,6 +70,11 @@ class Resources:
     def threads(self, workers: int, device: str) -> int:
         """The most cores that each of `workers` can have."""
         return max(size for size in range(1, _MOST_THREADS + 1) if self.capacity(device, size) >= workers)
+
+    def workers(self, count: int | None, device: str) -> Workers:
+        """That many, or the default number, each as large as it can be."""
+        count = count or self.default_workers(device)
+        return Workers(count, self.threads(count, device), self.on_gpus(device))
 
 
 def check_process_group(workers: int | None, address: str | None = None) -> None:

@@ -5,7 +5,7 @@ from pathlib import Path
 from summkit.config import Spec
 from summkit.distributed import cluster
 from summkit.distributed.maps import ray_map
-from summkit.distributed.training import Workers, fit_on_workers
+from summkit.distributed.training import fit_on_workers
 from summkit.runtime.hardware import find_device
 from summkit.runtime.processes import local_map
 from summkit.runtime.resources import Resources, check_process_group
@@ -49,18 +49,17 @@ def launch_training(
     if workers == 1 and not address:
         return train(spec, set_up(spec, local_map, endpoint), run, resume)
 
-    with cluster.connect(address, 1 if workers is None else workers, experiment.device) as resources:
+    with cluster.connect(address, workers, experiment.device) as resources:
         cluster.require_shared(run.absolute(), *experiment.folders())
         if address:
             _announce(experiment, resources, workers)
-        count = workers or resources.default_workers(experiment.device)
-        plan = Workers(count, resources.threads(count, experiment.device), resources.on_gpus(experiment.device))
+        plan = resources.workers(workers, experiment.device)
 
         def launch(setup: Setup, folder: Path) -> None:
             fit_on_workers(spec, setup.corpus.folder, folder, plan, Monitor())
 
         setup = set_up(spec, ray_map(resources.cpus), endpoint)
-        return train(spec, setup, run, resume, launch, ray_map(count, plan.threads, int(plan.on_gpus)))
+        return train(spec, setup, run, resume, launch, ray_map(plan.count, plan.threads, int(plan.on_gpus)))
 
 
 def announce_here(experiment: Experiment, workers: int | None, **how: bool) -> None:
@@ -75,16 +74,17 @@ def _announce(experiment: Experiment, resources: Resources, workers: int | None,
 def launch_preparation(
     spec: Spec[Experiment], workers: int | None, address: str | None, endpoint: str | None = None
 ) -> Setup:
+    experiment = spec.build()
     if not address:
-        announce_here(spec.build(), None, training=False)
+        announce_here(experiment, None, training=False)
     if workers in (None, 1) and not address:
         setup = set_up(spec, local_map if workers is None else map, endpoint)
         setup.prepare()
         return setup
-    with cluster.connect(address, 1 if workers is None else workers, "cpu") as resources:
-        cluster.require_shared(spec.build().cache)
+    with cluster.connect(address, workers, "cpu") as resources:
+        cluster.require_shared(experiment.cache)
         if address:
-            _announce(spec.build(), resources, None, training=False)
+            _announce(experiment, resources, None, training=False)
         setup = set_up(spec, ray_map(workers or resources.cpus), endpoint)
         setup.prepare()
         return setup

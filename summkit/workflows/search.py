@@ -15,10 +15,9 @@ from summkit.config.validation import resolve
 from summkit.data.corpus import Corpus
 from summkit.distributed import cluster
 from summkit.distributed.maps import ray_map
-from summkit.distributed.training import Workers
 from summkit.errors import ConfigError, SummkitError
 from summkit.files import write_json
-from summkit.runtime.resources import check_process_group
+from summkit.runtime.resources import Workers, check_process_group
 from summkit.training.checkpoints import Checkpoints, last_position
 from summkit.training.experiment import Experiment
 from summkit.training.forecast import announce

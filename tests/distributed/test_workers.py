@@ -15,7 +15,7 @@ import torch
 
 import summkit
 from summkit.runtime.interfaces import interface_of
-from summkit.runtime.resources import Resources
+from summkit.runtime.resources import Resources, Workers
 from summkit.runtime.tensors import load_tensors
 from summkit.testing import tiny_experiment, write_planted_corpus, write_tiny_backbone
 from tests.distributed.commands import Command, sets
@@ -165,6 +165,7 @@ def test_workers_fit_the_hardware():
     assert [gpus.default_workers(device) for device in ("auto", "cuda", "cuda:1", "cpu")] == [4, 4, 1, 1]
     assert (cpus.default_workers("auto"), cpus.threads(1, "auto"), cpus.threads(2, "auto")) == (1, 2, 1)
     assert (gpus.threads(4, "auto"), gpus.threads(3, "auto"), gpus.threads(4, "cpu")) == (4, 5, 8)
+    assert (gpus.workers(None, "auto"), gpus.workers(4, "cpu")) == (Workers(4, 4, True), Workers(4, 8, False))
     with pytest.raises(summkit.SummkitError, match=r"5 worker.*a GPU.*4 GPU"):
         gpus.require(5, "auto")
 
