@@ -9,7 +9,8 @@ from summkit.errors import SummkitError
 
 Precision = Literal["auto", "fp32", "bf16"]
 """Those at which a model can be trained."""
-_PRECISIONS = (*get_args(Precision), "int8")
+AnyPrecision = Literal[Precision, "int8"]
+_PRECISIONS = get_args(AnyPrecision)
 
 
 def _checked_device(name: str) -> str:

@@ -22,6 +22,7 @@ from summkit.training.monitor import Monitor, Silent
 from summkit.training.prefetch import prefetched
 from summkit.training.setup import Setup
 from summkit.training.stages import Stage, Step
+from summkit.training.stages.base import signed_score
 from summkit.training.update import NotFiniteError, Rows, Updater
 from summkit.training.validation import Validator
 
@@ -130,7 +131,7 @@ class Loop:
 
     def _review(self, name: str, stage: Stage, updater: Updater, steps: int, epoch: float) -> None:
         self.latest = self._validate(name, stage, epoch)
-        self.position.monitored.append(_score(self.latest, stage.monitor or self.experiment.metric))
+        self.position.monitored.append(signed_score(self.latest, stage.monitor or self.experiment.metric))
         self._checkpoint(stage, updater, f"{name} {self.position.step}/{steps}", self.latest)
 
     def _begin(self, name: str, stage: Stage, updater: Updater) -> None:
@@ -164,7 +165,7 @@ class Loop:
             raise NotFiniteError(f"the validation loss is {metrics['loss']}")
         if stage.trains_summaries:
             entry = {"file": best_file(position), "stage": name, "step": position.step, "metrics": metrics}
-            position.best.append(entry | {"score": _score(metrics, self.experiment.metric)})
+            position.best.append(entry | {"score": signed_score(metrics, self.experiment.metric)})
             position.best = sorted(position.best, key=lambda kept: -kept["score"])[: self.experiment.keep_best]
         self._write(name, "validation", metrics, epoch)
         return metrics
@@ -183,7 +184,3 @@ class Loop:
         place = {"step": position.step, "global_step": position.global_step, "epoch": round(epoch, 3)}
         if self.log:
             self.log.write(stage, split, place | {"seconds": position.seconds}, metrics)
-
-
-def _score(metrics: Mapping[str, float], name: str) -> float:
-    return -metrics[name] if name == "loss" else metrics[name]

@@ -43,7 +43,7 @@ def omissions(setup: Setup) -> Iterator[str]:
             f"{sets:,} training rows have several documents. Of each, the model reads the sentences that they agree on "
             f"most, up to {CONDENSED_WORDS:,} words."
         )
-    if "focus" in setup.model._learned_requests:
+    if setup.with_queries:
         rows = f"{train['queries']:,} of {train['documents']:,} training rows"
         yield f"The model learns to follow a focus from the queries of {rows}."
     elif train.get("queries"):

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any
 
 from pydantic import Field
 
@@ -16,6 +16,7 @@ from summkit.data.example import Example
 from summkit.data.teaching import Teaching
 from summkit.errors import SummkitError
 from summkit.evaluation.predict import Tab, predict
+from summkit.runtime.choices import AnyPrecision
 from summkit.runtime.hardware import keep_freed_memory
 from summkit.summarizer import Length, Summarizer
 from summkit.summarizer.checking import Checking
@@ -38,7 +39,7 @@ class Teacher(Teaching, Configurable):
         words: Count | None = None,
         ratio: Annotated[float, Field(gt=0, le=1)] | None = None,
         grounded: bool = False,
-        precision: Literal["auto", "fp32", "bf16", "int8"] = "auto",
+        precision: AnyPrecision = "auto",
         settings: dict[str, Any] | None = None,
     ) -> None:
         check_endpoint(model, endpoint)

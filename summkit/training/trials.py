@@ -8,6 +8,7 @@ from typing import Any, Literal
 from summkit.files import check_format_version, read_json, write_json
 from summkit.training.checkpoints import last_position
 from summkit.training.run_folder import METRICS_FILE
+from summkit.training.stages.base import signed_score
 
 FORMAT_VERSION = 1
 
@@ -48,5 +49,5 @@ def best_so_far(run: Path, metric: str) -> list[float]:
     if position:
         for row in map(json.loads, (run / METRICS_FILE).read_bytes()[: position.log_size].splitlines()):
             if row["split"] == "validation" and "rouge" in row:
-                curve.append(max([-row[metric] if metric == "loss" else row[metric], *curve[-1:]]))
+                curve.append(max([signed_score(row, metric), *curve[-1:]]))
     return curve

@@ -78,7 +78,7 @@ class ActorCritic(Stage):
         encoded = self.model.encode(rows)
         extracts = policy.roll_out(encoded, self.rollouts, self.sample)
         live = live_steps(extracts)
-        rewards = self.rewards(rows, extracts)
+        rewards = rewards_of(self.reward, rows, extracts)
         returns = standardised(discounted(rewards, self.discount), live, step.group)
 
         log_probs = policy.log_probs(encoded, extracts)
@@ -97,10 +97,6 @@ class ActorCritic(Stage):
             # The returns have variance 1, so this is the share of it that the critic accounts for.
             terms["explained_variance"] = Term(steps - advantages.square().sum(), steps)
         return terms | self.model.side_terms(encoded, self.topic_weight)
-
-    def rewards(self, rows: Sequence[Features], extracts: Tensor) -> Tensor:
-        """Shaped like `extracts`, and zero after each stop."""
-        return rewards_of(self.reward, rows, extracts)
 
 
 def discounted(rewards: Tensor, discount: float) -> Tensor:

@@ -123,6 +123,11 @@ class Stage(Component, nn.Module, ABC):
         return self.model.supervised_terms(rows, topic_weight=0)
 
 
+def signed_score(metrics: Mapping[str, float], name: str) -> float:
+    """A validation's figure, so that higher is better."""
+    return -metrics[name] if name == "loss" else metrics[name]
+
+
 def count_steps(documents: int, batch_size: int, target: int, epochs: Sequence[float], limit: int | None) -> int:
     fewest, most = (math.ceil(each * math.ceil(documents / batch_size)) for each in epochs)
     steps = min(max(target, fewest), most)
