@@ -38,7 +38,7 @@ $(PIP_INSTALL) pip
 $(if $(TORCH_INDEX),$(PIP_INSTALL) --no-deps --index-url "$(TORCH_INDEX)" torch)
 $(PIP_INSTALL) --editable ".[$(1)]"
 $(BIN)/python -m compileall -qq -j0 -x /tests/ .venv/lib summkit || true
-touch .venv/usable $@
+touch $(sort .venv/usable $@)
 endef
 
 # Every feature, but none of the tools for development.

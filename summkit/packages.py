@@ -31,6 +31,7 @@ _PACKAGE_OF = {
     "starlette": "fastapi",
     "webvtt": "webvtt-py",
 }
+_CPU_ONLY = "--no-deps --index-url https://download.pytorch.org/whl/cpu"
 
 
 class MissingPackageError(SummkitError):
@@ -56,11 +57,18 @@ def naming_missing_packages(subject: str = "This") -> Iterator[None]:
         raise MissingPackageError(_advice(subject, module)) from error
 
 
-def require_packages(*modules: str, subject: str = "This") -> None:
-    """Fail now, without the time that importing takes, where the import itself would come after other work."""
+def require_packages(*modules: str, subject: str = "This", alone: bool = False) -> None:
+    """Fail now, without the time that importing takes, where the import itself would come after other work.
+
+    With `alone`, the work needs no other package of the same extra, so the command installs only the one.
+    """
     for module in modules:
-        if not (sys.modules.get(module) or importlib.util.find_spec(module)):
-            raise MissingPackageError(_advice(subject, module))
+        if not _is_installed(module):
+            raise MissingPackageError(_advice(subject, module, alone))
+
+
+def _is_installed(module: str) -> bool:
+    return bool(sys.modules.get(module) or importlib.util.find_spec(module))
 
 
 def _package_of(module: str) -> str:
@@ -71,7 +79,7 @@ def _extra_of(module: str) -> str | None:
     return next((extra for extra, names in EXTRAS.items() if _package_of(module) in names.split()), None)
 
 
-def _advice(subject: str, module: str) -> str:
+def _advice(subject: str, module: str, alone: bool = False) -> str:
     """The command names the packages themselves.
 
     summkit is on no index, so its own name could fetch a stranger's package, and the folder, wheel or URL that it
@@ -84,13 +92,14 @@ def _advice(subject: str, module: str) -> str:
         return "run:\n  " + _line([*_pip(installer), *(declared.get(name, name) for name in names.split())])
 
     needs = f"{subject} needs the package {package}"
-    if not extra:
+    if alone or not extra:
         return f"{needs}. To add it, {run(package)}"
-    if package == "pyarrow":  # Whoever only reads a table should not be sent to fetch gigabytes.
-        alone = f"If you only want to read Parquet or .zst files, {run(package)}"
-        return f"{needs}. {alone}\nFor training, models and the rest of the full install, {run(EXTRAS[extra])}"
-    source = "the full install" if extra == "full" else f"the extra summkit[{extra}]"
-    return f"{needs}, which comes with {source}. To add that, {run(EXTRAS[extra])}"
+    if extra != "full":
+        return f"{needs}, which comes with the extra summkit[{extra}]. To add that, {run(EXTRAS[extra])}"
+    advice = f"{needs}, which comes with the full install. To add that, {run(EXTRAS[extra])}"
+    if sys.platform == "linux" and not _is_installed("torch"):
+        advice += f"\nThat brings gigabytes of CUDA. If you have no GPU, first {run(f'{_CPU_ONLY} torch')}"
+    return advice
 
 
 def _installed() -> tuple[dict[str, str], str]:

@@ -69,9 +69,9 @@ def parsed(lines):
 
 
 def advised(message):
-    """The requirements of each command in it."""
-    commands = [shlex.split(line) for line in message.splitlines() if " install " in line and line[0] == " "]
-    return [parsed(command[command.index("install") + 1 :]) for command in commands]
+    """The requirements of its first command."""
+    command = shlex.split(message.partition("run:\n")[2].splitlines()[0])
+    return parsed(command[command.index("install") + 1 :])
 
 
 @pytest.fixture(scope="module")
@@ -134,7 +134,7 @@ def test_python_summarizes(small):
 def test_list_describes_what_it_can_and_names_the_rest(small):
     done = small("list")
     assert "\n  lexrank: " in done.stdout and "\n  tr (needs more packages)" in done.stdout
-    assert advised(done.stderr) == [small.requirements("full")]
+    assert advised(done.stderr) == small.requirements("full")
 
 
 @pytest.mark.parametrize(
@@ -158,14 +158,18 @@ def test_list_describes_what_it_can_and_names_the_rest(small):
 def test_a_command_that_needs_more_says_what_to_install(small, table, command, extra):
     Path("plugin.py").write_text("import torch.nn")
     done = small(*(STORED_RUN if word == "RUN" else word for word in command.split()), fails=True)
-    assert advised(done.stderr)[-1] == small.requirements(extra)
+    assert advised(done.stderr) == small.requirements(extra)
+    assert ("whl/cpu" in done.stderr) == (extra == "full" and sys.platform == "linux")
     assert not done.stdout and set(Path().iterdir()) == {table, Path("plugin.py")}
 
 
-def test_parquet_asks_for_pyarrow_alone(small):
+@pytest.mark.parametrize("name", ["data.parquet", "page.txt.zst"])
+def test_a_file_that_needs_pyarrow_asks_for_it_alone_and_stops_no_other(small, table, name):
     pyarrow.parquet.write_table(pyarrow.table({"document": [DOC]}), "data.parquet")
-    (needed,) = advised(small("summarize", "data.parquet", fails=True).stderr)[0]
-    assert needed.name == "pyarrow"
+    Path("page.txt.zst").write_bytes(pyarrow.compress(DOC.encode(), "zstd", asbytes=True))
+    done = small("summarize", name, table, "-m", "lead", fails=True)
+    assert [each.name for each in advised(done.stderr)] == ["pyarrow"]
+    assert SENTENCES[0] in done.stdout
 
 
 def test_a_mistyped_method_is_not_taken_for_a_missing_package(small, table):

@@ -12,6 +12,7 @@ from summkit.data.fields import Fields, Records
 from summkit.data.lines import MAX_ROW_CHARACTERS, too_long
 from summkit.documents.opening import Uploaded, is_compressed, open_binary, read_bytes
 from summkit.errors import SummkitError
+from summkit.packages import require_packages
 
 _BYTES_AT_ONCE = 8 << 20
 
@@ -51,6 +52,7 @@ def read_footer(stream: IO[bytes], name: str, fields: Fields) -> list[Group]:
 
 @contextmanager
 def _opened(stream: IO[bytes], name: str, fields: Fields) -> Iterator[tuple[Any, list[str], list[Group]]]:
+    require_packages("pyarrow", subject=name, alone=True)
     import pyarrow
     import pyarrow.parquet
 

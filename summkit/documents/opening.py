@@ -19,6 +19,7 @@ from typing import IO, Annotated, Any
 from pydantic import AfterValidator
 
 from summkit.errors import SummkitError
+from summkit.packages import require_packages
 from summkit.text.document import MAX_CHARACTERS, TooLarge
 
 STANDARD_INPUT = Path("-")
@@ -36,6 +37,7 @@ _READ_OUT_OF_ORDER = (".json", ".parquet")
 
 
 def _open_zstandard(source: IO[bytes]) -> IO[bytes]:
+    require_packages("pyarrow", subject="A .zst file", alone=True)
     import pyarrow
 
     return pyarrow.input_stream(source, compression="zstd")
