@@ -152,4 +152,5 @@ class Tuning:
 
 
 def _corpus_settings(experiment: Experiment) -> str:
-    return repr(to_json([experiment.data, experiment.model.options["splitter"], experiment.teacher]))
+    splitter = experiment.model.options["splitter"]
+    return repr(to_json([experiment.data, splitter, experiment.teacher, experiment.language]))

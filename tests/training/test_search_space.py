@@ -4,9 +4,13 @@ import statistics
 import pytest
 
 from summkit.config.validation import resolve
+from summkit.data.corpus import Corpus
 from summkit.errors import ConfigError
+from summkit.testing import tiny_experiment
 from summkit.training.proposals import proposals_for
 from summkit.training.search import Search
+from summkit.training.trials import Trial
+from summkit.workflows.search import Tuning
 
 FUSIONS = ["tr", {"type": "twd", "embedding_size": {"grid": [8, 16]}}]
 
@@ -61,3 +65,9 @@ def test_optuna_homes_in_and_recalls_its_trials():
             proposals.learn(trials[-1], -abs(trials[-1].settings["x"] - 8))
     assert statistics.median(abs(trial.settings["x"] - 8) for trial in trials[20:]) < 1.5  # 3 at random.
     assert resumed.propose(41) == first.propose(41)
+
+
+def test_each_trial_has_the_corpus_of_its_own_language(planted):
+    tuning = Tuning(tiny_experiment(planted) | {"search": {"space": {"language": {"grid": ["en", "de"]}}}}, {})
+    trials = [Trial(number, tuning.search.point(number, 0)) for number in (1, 2)]
+    assert [Corpus(tuning._prepare(trial)[1]).language for trial in trials] == ["en", "de"]
