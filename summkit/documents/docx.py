@@ -24,7 +24,9 @@ _BODY_LEVEL = "9"
 def read(path: Path, encoding: str) -> Structured:
     document = docx.Document(open_package(path))
     paragraphs: dict[Any, list[Any]] = {}
-    for run in document.element.body.xpath(f".//w:p//*[self::w:r or self::m:oMath][not({_COPIES} or {_UNREAD})]"):
+    # With .//w:p//*, merging each paragraph's nodes would take quadratic time.
+    wanted = f"descendant::*[self::w:r or self::m:oMath][ancestor::w:p][not({_COPIES} or {_UNREAD})]"
+    for run in document.element.body.xpath(wanted):
         paragraphs.setdefault(next(run.iterancestors(qn("w:p"))), []).append(run)
     styles, frames = _style_roles(document.styles.element), cache(_is_frame)
     builder = Builder(path)

@@ -57,7 +57,9 @@ class Worker:
         try:
             described = await self._exchange((self.parcel, quiet))
         except Died:
-            raise SummkitError("A worker ended while it loaded its model. It may have run out of memory.") from None
+            raise SummkitError(
+                "A worker ended while it loaded its model. If it gave no cause, memory may be short."
+            ) from None
         if isinstance(described, str):
             await self.stop()
             raise SummkitError(described)
