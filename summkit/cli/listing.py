@@ -49,7 +49,7 @@ def _describe_kind(kind: str, missing: list[MissingPackageError]) -> list[str]:
     names = sorted(KINDS[kind].modules)
     with suppress(ModuleNotFoundError):  # Each component then fails in the same way.
         names = base_class(kind).list_available()
-    lines = []
+    lines: list[str] = []
     for name in names:
         try:
             with naming_missing_packages(f"The {kind.replace('_', ' ')} '{name}'"):

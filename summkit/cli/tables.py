@@ -59,7 +59,7 @@ def print_run(run: Run) -> None:
 
     if table := closing_table(run.results):
         table.print()
-    console.note(run._whereabouts())
+    console.note(run._closing_note())
 
 
 def print_search(run: Run) -> None:

@@ -63,11 +63,17 @@ class Fields:
     """Whether each cell of the document's column is a list of documents."""
 
     @classmethod
-    def of_examples(cls, options: Mapping[str, Any]) -> "Fields":
-        """From a reader's options, for rows with references."""
-        roles = "document", "summary", "id", "focus", "sources"
-        document, summary, id, focus, sources = (options.get(f"{role}_field") for role in roles)
-        return cls(document, summary, id, focus=focus, optional=("id", "focus")).with_sources(sources)
+    def of_examples(
+        cls,
+        document_field: str | None = None,
+        summary_field: str | None = None,
+        id_field: str | None = None,
+        focus_field: str | None = None,
+        sources_field: str | None = None,
+    ) -> "Fields":
+        """For rows with references."""
+        fields = cls(document_field, summary_field, id_field, focus=focus_field, optional=("id", "focus"))
+        return fields.with_sources(sources_field)
 
     def with_sources(self, column: str | None) -> "Fields":
         """--sources-field, which takes the place of --document-field."""

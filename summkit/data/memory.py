@@ -82,8 +82,8 @@ class Given:
                 Path(file.name).unlink(missing_ok=True)
 
 
-def examples(table: Any, fields: Fields, what: str = "data") -> Iterator[Example]:
-    return (row.example(bool(fields.focus)) for row in rows_of(records(table, what), fields))
+def examples(table: Any, fields: Fields) -> Iterator[Example]:
+    return (row.example(bool(fields.focus)) for row in rows_of(records(table, "data"), fields))
 
 
 def records(table: Any, what: str, column: str | None = None) -> Records:

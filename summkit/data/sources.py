@@ -82,7 +82,8 @@ def open_split(data: Any, split: str | None, options: Mapping[str, Any]) -> tupl
     if is_named(table):
         return split, *open_split(table, None, options)[1:]
     if table is not None:
-        return split, examples(table, Fields.of_examples(options)), []
+        columns = {name: column for name, column in options.items() if name != "encoding"}
+        return split, examples(table, Fields.of_examples(**columns)), []
     reader = resolve(Reader, given.spilled(default_cache()) | dict(options), path="data").build()
     return split, reader.read(split), list(reader.files())
 

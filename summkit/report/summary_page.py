@@ -9,7 +9,7 @@ from summkit.data.example import Example
 from summkit.digests.pool import Pool
 from summkit.report.pages import fill
 from summkit.summarizer import Sentence, Summarizer, Summary
-from summkit.summarizer.summary import topic_heading, verdict, whereabouts
+from summkit.summarizer.summary import place_in_words, topic_heading, verdict
 from summkit.text import Document
 from summkit.text.blocks import Place, Role, Structured
 from summkit.text.body import Body, body_of
@@ -129,7 +129,7 @@ def _sources(pool: Pool, sources: Sources, sentences: Sequence[Sentence], scores
 
 def _place(sentence: Sentence, text: Text) -> str:
     source = text.name(sentence.source or 0) if isinstance(text, Sources) else None
-    return ", ".join(filter(None, (source, whereabouts(sentence))))
+    return ", ".join(filter(None, (source, place_in_words(sentence))))
 
 
 def _pieces(

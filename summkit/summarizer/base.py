@@ -26,6 +26,7 @@ from summkit.text.document import Text
 from summkit.text.languages.choosing import Expectation
 from summkit.text.pieces import in_pieces
 from summkit.text.sources import Sources
+from summkit.text.tokens import has_words
 
 WINDOW_CHARACTERS = 2_000_000
 
@@ -140,12 +141,12 @@ class Summarizer(Following, Component, ABC):
                 self._check_request(request)
             if any(isinstance(document, Pool) for document in window):
                 self._check_sources()
-            worded = [bool(document.spans) and any(map(str.isalnum, document.text)) for document in window]
+            worded = [bool(document.spans) and has_words(document.text) for document in window]
             read = [
                 words or (self._reads_marks and bool(each.spans)) for each, words in zip(window, worded, strict=True)
             ]
             summaries = iter(self._summarize_bodies(list(compress(window, read)), length) if any(read) else ())
-            for document, has_words, is_read in zip(window, worded, read, strict=True):
+            for document, is_worded, is_read in zip(window, worded, read, strict=True):
                 summary = next(summaries) if is_read else Summary([])
                 if isinstance(document, Pool):
                     summary = by_source(self._arranged(summary, document, length), document)
@@ -156,7 +157,7 @@ class Summarizer(Following, Component, ABC):
                 if not document.language.is_english:
                     summary = replace(summary, language=document.language.code)
                 warnings = list(document.warnings)
-                if not has_words:
+                if not is_worded:
                     warnings.append("The document has no words." if document.spans else "The document is empty.")
                 yield replace(summary, warnings=[*warnings, *summary.warnings]) if warnings else summary
 

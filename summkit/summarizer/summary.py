@@ -76,7 +76,7 @@ class Summary:
     def _repr_html_(self) -> str:
         def item(each: Sentence) -> str:
             source = None if each.source is None else f"source {each.source}"
-            notes = ", ".join(filter(None, (source, whereabouts(each), verdict(each))))
+            notes = ", ".join(filter(None, (source, place_in_words(each), verdict(each))))
             text = notebook.tag("span", printable(_unwrapped(each.text)))
             return f'<li dir="{direction(each.text)}">{text} {notebook.aside(printable(notes)) if notes else ""}</li>'
 
@@ -122,7 +122,7 @@ def placed(sentence: Sentence, text: str) -> Sentence:
     return replace(sentence, **text.place(sentence.start, sentence.end)._asdict())
 
 
-def whereabouts(sentence: Sentence) -> str:
+def place_in_words(sentence: Sentence) -> str:
     """Its page, its speaker and its time, in words."""
     time = None if sentence.start_time is None else str(timedelta(seconds=int(sentence.start_time)))
     return ", ".join(filter(None, (f"page {sentence.page}" if sentence.page else None, sentence.speaker, time)))

@@ -65,7 +65,7 @@ class Run:
         cache = Path(read_json(self.folder / CONFIG_FILE)["cache"] or default_cache())
         return Corpus.find(cache / read_json(self.folder / RUN_FILE)["corpus"])
 
-    def _whereabouts(self) -> str:
+    def _closing_note(self) -> str:
         best = self.results["best"]
         origin = f" (stage {best['stage']}, step {best['step']:,})" if best else ""
         return f"The model{origin} is in {self.archive}."
@@ -75,7 +75,7 @@ class Run:
             return None
         results = self.results
         tables = [trials_table(results) if "trials" in results else None, closing_table(results)]
-        return notebook.block([*(table.html() for table in tables if table), notebook.aside(self._whereabouts())])
+        return notebook.block([*(table.html() for table in tables if table), notebook.aside(self._closing_note())])
 
 
 def stored_config(folder: Path) -> dict[str, Any] | None:

@@ -52,8 +52,7 @@ class FilesReader(Reader):
     ) -> None:
         super().__init__(**common)
         self.path = path
-        fields = Fields(document_field, summary_field, id_field, focus=focus_field, optional=("id", "focus"))
-        self.fields = fields.with_sources(sources_field)
+        self.fields = Fields.of_examples(document_field, summary_field, id_field, focus_field, sources_field)
         self.encoding = encoding
         self.tables = _find_splits(path) if path and path.is_dir() else {}
         if path and not path.is_dir():

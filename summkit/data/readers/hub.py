@@ -45,8 +45,7 @@ class HubReader(Reader):
         self.config = config
         self.revision = revision
         self.hub_splits = dict(zip(SPLITS, (train, validation, test), strict=True))
-        fields = Fields(document_field, summary_field, id_field, focus=focus_field, optional=("id", "focus"))
-        self.fields = fields.with_sources(sources_field)
+        self.fields = Fields.of_examples(document_field, summary_field, id_field, focus_field, sources_field)
 
     def splits(self) -> list[str]:
         return [split for split, name in self.hub_splits.items() if name]
