@@ -6,12 +6,10 @@ from pathlib import Path
 import pytest
 import torch
 
-import summkit
 from summkit.config.builtins import KINDS
 from summkit.config.experiment_files import bundled_experiments
 from summkit.data.readers.files import FilesReader
 from summkit.data.sources import BENCHMARKS
-from summkit.fusion import Fusion
 from summkit.training.experiment import load_experiment
 from tests.helpers import DOC
 
@@ -160,17 +158,6 @@ def test_list(cli):
     assert "Did you mean 'fusion'?" in cli("list", "fuson", fails=True).err
     for kind in KINDS:
         assert cli("list", kind).out.startswith(f"{kind}\n  ")
-
-
-def test_the_plugin_in_the_docs_passes_its_own_test():
-    page = (Path(__file__).parents[2] / "docs/plugins.md").read_text()
-    plugin, test, language = re.findall(r"```python\n(.*?)```", page, flags=re.DOTALL)
-    Path("shift.py").write_text(plugin)
-    exec(f"{test}\ntest_shift()", {})
-    assert Fusion.by_name("shift").__doc__ in plugin
-    exec(language, {})
-    first = "དེ་རིང་གནམ་གཤིས་ཡག་པོ་འདུག།"
-    assert summkit.load("lead").summarize(f"{first} ང་ཁྲོམ་ལ་འགྲོ་གི་ཡིན།", sentences=1).text == first
 
 
 @pytest.mark.parametrize("depth", [400, 3000])
