@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
+import json
 from collections.abc import Mapping
-from copy import deepcopy
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
@@ -25,7 +25,7 @@ class _Result:
 
     def to_dict(self) -> dict[str, Any]:
         """What the command prints with `--json`."""
-        return deepcopy(dict(self._json))
+        return json.loads(json.dumps(self._json, default=lambda number: number.item()))  # A setting may be NumPy's.
 
     @naming_missing_packages("to_frame")
     def to_frame(self) -> pandas.DataFrame:

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from contextlib import nullcontext
 from dataclasses import asdict
+from numbers import Integral
 from os import PathLike, fspath
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -59,25 +60,27 @@ def evaluate(
     `model` is a summarizer, or anything that `load` takes, and `data` is as for `train`. Of data with splits, the test
     split is scored. `predictions` and `scores` name files for the summaries and for each document's scores.
     """
+    from summkit.config.plugins import load_plugins
     from summkit.data.sources import data_options, open_split
     from summkit.evaluation.scoring import scorer
     from summkit.files import json_line
-    from summkit.summarizer import Length
+    from summkit.summarizer import Length, Summarizer
     from summkit.summarizer.checking import Checking
     from summkit.workflows.asking import Asking
     from summkit.workflows.evaluating import evaluated
     from summkit.workflows.output import open_output, saving_scores
     from summkit.workflows.predicting import Predictor
 
-    if limit is not None and limit < 1:
+    if not isinstance(model, str | PathLike | Summarizer):
+        raise SummkitError(f"evaluate takes the model first, and then the data. A {type(model).__name__} is no model.")
+    if limit is not None and not (isinstance(limit, Integral) and limit >= 1):
         raise SummkitError(f"The limit must be a whole number from 1 up, not {limit!r}.")
     rows_file, scores_file = _path(predictions), _path(scores)
     if rows_file and scores_file and rows_file.resolve() == scores_file.resolve():
         raise SummkitError("--predictions and --scores need a file each.")
-    collected = scorer(tokenizer, protocol, metrics, plugins, device, language)(
-        True
-    )  # A plugin may bring the language.
+    load_plugins(plugins)  # One may bring the language.
     asking = Asking(focus, focus_field, topic, by_topic, language, sources_field=sources_field)
+    collected = scorer(tokenizer, protocol, metrics, plugins, device, asking.request.language)(True)
     length, checking = asking.length(Length(sentences, words, ratio)), Checking(verify, grounded, verifier)
     predict = Predictor(model, overrides or {}, device, precision, workers, address, endpoint, checking)
     asking.check(predict.summarizer)
@@ -162,6 +165,7 @@ def compare(
     """
     from functools import cache
 
+    from summkit import console
     from summkit.api.contenders import contenders
     from summkit.data.sources import reader_options
     from summkit.evaluation import comparison
@@ -184,6 +188,12 @@ def compare(
             raise error if name in str(error) else SummkitError(f"{name}: {error}") from None
 
     found = gather_systems(contenders(systems, scored))
+    if not wanted.cache_info().currsize and (
+        references is not None or metrics or (tokenizer, protocol) != ("auto", "standard")
+    ):
+        console.warn(
+            "Every system is scored already, so the references, tokenizer, protocol and metrics change nothing."
+        )
     return Comparison._of(comparison.compare(found, baseline, [measures] if isinstance(measures, str) else measures))
 
 

@@ -21,7 +21,7 @@ loaded_files: dict[str, bytes] = {}
 def load_plugins(plugins: Iterable[str | Path] = ()) -> None:
     """Import the installed plugins, then each named module or `.py` file. A repeat does nothing."""
     installed = [entry.module for entry in entry_points(group=ENTRY_POINT_GROUP)]
-    for plugin in map(str, [*installed, *plugins]):
+    for plugin in map(str, [*installed, *as_list(plugins)]):
         try:
             if plugin.endswith(".py"):
                 path = Path(plugin).expanduser().resolve()
@@ -33,6 +33,10 @@ def load_plugins(plugins: Iterable[str | Path] = ()) -> None:
                 f"The plugin '{plugin}' can't be imported: {type(error).__name__}: {error}. "
                 "A plugin is a module's name or the path of a .py file."
             ) from error
+
+
+def as_list(plugins: Iterable[str | Path]) -> list[str | Path]:
+    return [plugins] if isinstance(plugins, str | Path) else list(plugins)
 
 
 def _import_module(name: str) -> None:

@@ -13,7 +13,7 @@ from summkit import console
 from summkit.data.example import Example
 from summkit.data.fields import Fields
 from summkit.data.folders import files_in, name_of, warn_of_others
-from summkit.data.memory import examples, has_columns, is_named
+from summkit.data.memory import examples, has_columns, is_columns, is_named
 from summkit.data.sources import open_split, source_config
 from summkit.data.tables import TABLE_SUFFIXES, is_table, read_rows
 from summkit.documents.formats import DOCUMENT_SUFFIXES, read_document
@@ -159,7 +159,9 @@ def texts_of(given: Any) -> Iterator[Text]:
     """Lazily. A folder or a table gives each of its documents."""
     if isinstance(given, PathLike):
         return (each.document for each in Inputs([Path(given).expanduser()]))
-    if has_columns(given):  # Going through a DataFrame would give its columns' names.
+    if isinstance(given, Mapping) and not is_columns(given):
+        raise SummkitError("A dict of documents has no column of them. Pass its values().")
+    if has_columns(given) or isinstance(given, Mapping):  # Going through one would give its columns' names.
         return (each.document for each in examples(given, Fields(required=("document",))))
     return map(text_of, given)
 

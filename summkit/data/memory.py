@@ -3,13 +3,13 @@
 import hashlib
 import json
 import sys
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sized
 from datetime import date
+from decimal import Decimal
 from os import PathLike
 from pathlib import Path
-from tempfile import NamedTemporaryFile
 from typing import Any
-from uuid import UUID
+from uuid import UUID, uuid4
 
 from summkit.data.example import Example
 from summkit.data.fields import Fields, Records
@@ -26,13 +26,21 @@ def is_named(data: Any) -> bool:
     return isinstance(data, str | PathLike)
 
 
-def is_frame(data: Any) -> bool:
-    """A pandas DataFrame, which can be there only if pandas is imported."""
-    return isinstance(data, getattr(sys.modules.get("pandas"), "DataFrame", ()))
+def _is_pandas(data: Any, kind: str = "DataFrame") -> bool:
+    """Without importing pandas: there can be none of its objects before it is."""
+    return isinstance(data, getattr(sys.modules.get("pandas"), kind, ()))
 
 
 def has_columns(data: Any) -> bool:
-    return is_frame(data) or hasattr(data, "column_names")
+    return _is_pandas(data) or hasattr(data, "column_names")
+
+
+def is_columns(data: Any) -> bool:
+    """Whether it is a dict of columns, as a slice of a Dataset is."""
+    if not isinstance(data, Mapping):
+        return False
+    are_lists = all(isinstance(each, Sized) and not isinstance(each, str | bytes | Mapping) for each in data.values())
+    return are_lists and len(set(map(len, data.values()))) <= 1
 
 
 class Given:
@@ -68,18 +76,18 @@ class Given:
     def _spill(self, split: str, cache: Path) -> Path:
         name, digest = self.what if split == WHOLE_FILE else split, hashlib.sha256()
         (cache / _FOLDER).mkdir(parents=True, exist_ok=True)
-        with NamedTemporaryFile(dir=cache / _FOLDER, suffix=".partial", delete=False) as file:
-            try:
+        scratch = cache / _FOLDER / f"{uuid4().hex}.partial"
+        try:
+            with scratch.open("wb") as file:
                 for _, record in records(self.splits[split], name):
                     line = f"{json.dumps(record, ensure_ascii=False)}\n".encode(errors="backslashreplace")
                     digest.update(line)
                     file.write(line)
-                file.close()
-                path = cache / _FOLDER / digest.hexdigest()[:_DIGITS] / f"{name}.jsonl"
-                path.parent.mkdir(exist_ok=True)
-                return path if path.exists() else Path(file.name).replace(path)
-            finally:
-                Path(file.name).unlink(missing_ok=True)
+            path = cache / _FOLDER / digest.hexdigest()[:_DIGITS] / f"{name}.jsonl"
+            path.parent.mkdir(exist_ok=True)
+            return path if path.exists() else scratch.replace(path)
+        finally:
+            scratch.unlink(missing_ok=True)
 
 
 def examples(table: Any, fields: Fields) -> Iterator[Example]:
@@ -88,6 +96,8 @@ def examples(table: Any, fields: Fields) -> Iterator[Example]:
 
 def records(table: Any, what: str, column: str | None = None) -> Records:
     """Each row as it would be read from JSON. With `column`, a row may also be just that column's value."""
+    if column and _is_pandas(table, "Series") and table.index.name is not None:  # It may hold the ids.
+        table = table.to_frame(column)
     number = 0
     for number, row in enumerate(_rows(table, what), start=1):
         where = f"{what}, row {number}"
@@ -113,17 +123,14 @@ def _splits(data: Any, what: str) -> dict[str, Any]:
 
 
 def _rows(table: Any, what: str) -> Iterable[Any]:
-    if is_frame(table):
+    if _is_pandas(table):
         if any(name is not None and name not in table.columns for name in table.index.names):  # It may hold the ids.
             table = table.reset_index()
         if not table.columns.is_unique:
             raise SummkitError(f"Two columns of {what} have the name '{table.columns[table.columns.duplicated()][0]}'.")
         return (dict(zip(table.columns, row, strict=True)) for row in table.itertuples(index=False, name=None))
     if isinstance(table, Mapping):
-        sizes = {
-            len(each) if isinstance(each, list | tuple) or hasattr(each, "shape") else -1 for each in table.values()
-        }
-        if len(sizes) > 1 or -1 in sizes:
+        if not is_columns(table):
             raise SummkitError(f"As a dict, {what} needs the keys {', '.join(SPLITS)}, or columns of equal length.")
         return (dict(zip(table, row, strict=True)) for row in zip(*table.values(), strict=True))
     if isinstance(table, bytes | set) or not isinstance(table, Iterable):
@@ -146,4 +153,5 @@ def _plain(value: Any) -> Any:
         return list(map(_plain, value))
     if hasattr(value, "tolist") and not isinstance(listed := value.tolist(), type(value)):  # NumPy's and torch's.
         return _plain(listed)
-    return str(value) if isinstance(value, date | UUID) else {"type": type(value).__name__}
+    is_summary = hasattr(value, "to_row")
+    return str(value) if is_summary or isinstance(value, date | Decimal | UUID) else {"type": type(value).__name__}

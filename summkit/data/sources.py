@@ -33,7 +33,7 @@ def reader_options(encoding: str | None, **fields: str | None) -> dict[str, Any]
         options = {"encoding": encoding and checked_encoding(encoding), **fields}
     except ValueError as error:
         raise SummkitError(f"--encoding: {error}.") from None
-    return {name: value for name, value in options.items() if value is not None}
+    return {name: str(value) for name, value in options.items() if value is not None}
 
 
 def data_options(

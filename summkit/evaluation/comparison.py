@@ -49,6 +49,8 @@ def compare(systems: Sequence[System], baseline: str | None = None, measures: Se
 
 
 def check_baseline(baseline: str, names: Sequence[str]) -> None:
+    if not isinstance(baseline, str):
+        raise SummkitError(f"The baseline is given by its name, which is one of {', '.join(names)}.")
     if baseline not in names:
         raise SummkitError(f"There is no system '{baseline}' to be the baseline. {suggest(baseline, names)}")
 

@@ -17,7 +17,6 @@ from summkit.data.readers.files import FilesReader
 from summkit.data.sources import choose_split, open_source, open_split, source_config
 from summkit.data.tables import is_table, read_rows, rows_of
 from summkit.errors import SummkitError
-from summkit.summarizer import Summary
 from summkit.text.document import as_string
 
 
@@ -56,8 +55,6 @@ def read_predictions(data: Any, field: str | None, options: Mapping[str, Any]) -
     if is_named(data):
         _check_is_no_text(data, "predictions")
         return [entry for entry, _ in _file_rows([Path(data).expanduser()], fields, options)]
-    if isinstance(data, Iterable) and not (has_columns(data) or isinstance(data, Mapping | set | bytes)):
-        data = [each.text if isinstance(each, Summary) else each for each in data]
     return [entry for entry, _ in _entries(rows_of(records(data, "predictions", "prediction"), fields), fields)]
 
 
@@ -110,11 +107,16 @@ def _entries(rows: Iterable[Row], fields: Fields) -> Rows:
 def _check_is_no_text(name: str | PathLike[str], what: str) -> None:
     """Taking a string for text where it names no file would score a mistyped name."""
     if isinstance(name, str) and len(name.split()) != 1 and not os.path.exists(os.path.expanduser(name)):  # noqa: PTH110, PTH111
-        raise SummkitError(f"The {what}, {name[:60]!r}, are no file. In Python, texts go in a list, even a single one.")
+        raise SummkitError(f"The {what}, {name[:60]!r}, name no file. (In Python, texts go in a list.)")
 
 
 def _listed_documents(documents: Any, count: int) -> list[Any]:
-    if is_named(documents) or has_columns(documents) or not isinstance(documents, Iterable):
+    if (
+        is_named(documents)
+        or has_columns(documents)
+        or isinstance(documents, Mapping | set)
+        or not isinstance(documents, Iterable)
+    ):
         raise SummkitError("The documents are a list of texts or of paths, one for each reference.")
     if len(listed := list(documents)) != count:
         raise SummkitError(f"There are {len(listed):,} documents but {count:,} references. Give one for each.")

@@ -9,7 +9,7 @@ from itertools import islice
 from typing import Any, NamedTuple
 
 from summkit import console
-from summkit.data.example import Example
+from summkit.data.example import Example, characters
 from summkit.data.inputs import Inputs
 from summkit.documents.opening import Uploaded
 from summkit.errors import SummkitError
@@ -18,7 +18,7 @@ from summkit.files import json_line
 from summkit.packages import naming_missing_packages
 from summkit.report.summary_page import render
 from summkit.report.summary_text import summary_text
-from summkit.server.jobs import Job, Reply
+from summkit.server.jobs import LONG_SIZE, TOO_LONG_FOR_ITS_TURN, Job, Reply, Upload
 from summkit.summarizer import Summarizer, Summary
 from summkit.summarizer.checking import Checking
 from summkit.text import Document
@@ -37,7 +37,9 @@ class Answerer:
         self.name = name
         self.summarizer = load()
         self.summarizer.require_no_references()
-        self.verifier = verifier
+        self.checking = Checking(verify=True, verifier=verifier)
+        if verifier is not None:  # A mistake in its name is not the first client's.
+            self.checking.load(self.summarizer)
         self._threads = sys.modules["torch"].get_num_threads() if "torch" in sys.modules else 0
         logging.disable()  # Parsers quote the text that they stumble over.
 
@@ -62,6 +64,8 @@ class Answerer:
                 if job.together:
                     self.summarizer._check_sources()
                 example = _example(job)
+            if not job.is_long and isinstance(job.inputs[0], Upload) and characters(example) > LONG_SIZE:
+                return TOO_LONG_FOR_ITS_TURN
             example = replace(example, request=job.request, warnings=(*warnings, *example.warnings))
             return _Read(job, example, self.summarizer._document(example))
         except Exception as error:
@@ -69,7 +73,7 @@ class Answerer:
 
     def _replies(self, batch: Sequence[_Read]) -> list[Reply]:
         first = batch[0].job
-        checking = Checking(verify=True, verifier=self.verifier) if first.verify else Checking()
+        checking = self.checking if first.verify else Checking()
         try:
             with naming_missing_packages(), console.collected_warnings():
                 summaries = checking.summaries(self.summarizer, [each.document for each in batch], first.length)

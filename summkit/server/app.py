@@ -86,8 +86,10 @@ def _add_summaries(app: FastAPI, served: Models, permission: Permission, admissi
 
     async def answer(request: Request, for_page: bool) -> Response:
         permission.check(request)
-        if not served.descriptions:
+        if not served.descriptions:  # Later on, a request can wait for a worker that is being replaced.
             require_models()
+        if request.scope["query_string"]:
+            raise SummkitError("Options go in the body, and not in the URL.")
         with admission.admitted(request) as body:
             name, job = await read_job(request.headers, body, for_page)
             reply = await _unless_client_leaves(asyncio.ensure_future(served.queue(name).submit(job)), request)
@@ -113,6 +115,7 @@ def _add_summaries(app: FastAPI, served: Models, permission: Permission, admissi
         require_models()
         return served.descriptions
 
+    @app.head("/health", include_in_schema=False)
     @app.get("/health", responses={503: {"model": schemas.Problem, "description": "A model is not loaded."}})
     async def health() -> dict[str, str]:
         """Whether the models are loaded. It needs no token."""
@@ -131,7 +134,7 @@ def _add_page(app: FastAPI) -> None:
             raise HTTPException(404, "Not Found")
         return Response(contents[name], media_type=_MEDIA_TYPES[Path(name).suffix])
 
-    @app.get("/", include_in_schema=False)
+    @app.api_route("/", methods=["GET", "HEAD"], include_in_schema=False)
     async def page() -> Response:
         return await static("index.html")
 

@@ -1,27 +1,21 @@
 """From a request's body, JSON or a form with files, to a job."""
 
-import sys
 from collections.abc import AsyncGenerator
 from typing import Any
 
 from fastapi import HTTPException
 from pydantic import ValidationError
 from starlette.datastructures import Headers
-from starlette.formparsers import MultiPartException, MultiPartParser
 
 from summkit.errors import SummkitError, suggest
-from summkit.server.jobs import Job, Upload
+from summkit.server.forms import read_form
+from summkit.server.jobs import MOST_DOCUMENTS, Job, Upload
 from summkit.server.schemas import Fields, FormFields
 from summkit.summarizer import Length
 from summkit.text import Request
 from summkit.text.document import check_size
 
-MOST_DOCUMENTS = 10_000
 _MOST_PROBLEMS = 5
-
-
-class _InMemory(MultiPartParser):
-    spool_max_size = sys.maxsize  # By default, a file of over a megabyte goes to the disk.
 
 
 async def read_job(headers: Headers, body: AsyncGenerator[bytes, None], for_page: bool) -> tuple[str | None, Job]:
@@ -33,7 +27,8 @@ async def read_job(headers: Headers, body: AsyncGenerator[bytes, None], for_page
             content = b"".join([piece async for piece in body]).removeprefix(b"\xef\xbb\xbf")
             fields, files = Fields.model_validate_json(content, strict=True), dict[str, list[Upload]]()
         elif kind == "multipart/form-data":
-            fields, files = await _form(headers, body)
+            values, files = await read_form(headers["content-type"], body)
+            fields = FormFields.model_validate(values)
         else:
             raise HTTPException(415, "Send JSON with Content-Type: application/json, or files as multipart/form-data.")
     except ValidationError as error:
@@ -48,31 +43,6 @@ async def read_job(headers: Headers, body: AsyncGenerator[bytes, None], for_page
     request = Request(fields.focus, fields.topic, language=fields.language)
     encoding = fields.encoding if isinstance(fields, FormFields) else "utf-8"
     return fields.model, Job(inputs, name == "documents", length, request, bool(fields.verify), encoding, for_page)
-
-
-async def _form(headers: Headers, body: AsyncGenerator[bytes, None]) -> tuple[FormFields, dict[str, list[Upload]]]:
-    most = {"max_files": MOST_DOCUMENTS, "max_fields": MOST_DOCUMENTS, "max_part_size": sys.maxsize}
-    try:
-        form = await _InMemory(headers, body, **most).parse()
-    except MultiPartException as error:
-        status = 413 if error.message.startswith("Too many") else 400
-        raise HTTPException(status, f"The form can't be read: {error.message}") from None
-    values: dict[str, Any] = {}
-    files: dict[str, list[Upload]] = {}
-    for name, value in form.multi_items():
-        if not isinstance(value, str):
-            if value.filename or value.size:  # A browser sends an empty part where no file was chosen.
-                files.setdefault(name, []).append(Upload(value.filename or "", await value.read()))
-            await value.close()
-        elif name == "documents":
-            values.setdefault(name, []).append(value)
-        elif name in values:
-            raise SummkitError(f"The field `{name[:40]}` is given twice.")
-        elif value:  # And an empty one for a box that was left blank.
-            values[name] = value
-    for name in files.keys() - {"document", "documents"}:
-        raise SummkitError(f"A file is sent as `document`, and several as `documents`, not as `{name[:40]}`.")
-    return FormFields.model_validate(values), files
 
 
 def _check(name: str, inputs: list[str] | list[Upload]) -> None:

@@ -1,6 +1,7 @@
 """Running the app on a port, until a signal ends it."""
 
 import asyncio
+import logging
 import signal
 import socket
 import threading
@@ -33,14 +34,19 @@ def serve(
 
 
 async def _run(app: FastAPI, listener: socket.socket) -> None:
-    # An access log would hold whatever a client puts in its URL.
-    config = uvicorn.Config(app, lifespan="off", log_level="warning", access_log=False, ws="none", proxy_headers=False)
+    # An access log would hold whatever a client puts in its URL, and uvicorn's own set-up closes the program's logs.
+    config = uvicorn.Config(app, lifespan="off", log_config=None, access_log=False, ws="none", proxy_headers=False)
     async with app.state.models.loaded():  # Not by uvicorn, which would print a traceback for a mistyped name.
         listener.listen(config.backlog)
         address, port = listener.getsockname()[:2]
         where = f"[{address}]" if ":" in address else address
         console.note(f"Serving {', '.join(app.state.models.queues)} at http://{where}:{port}/ (Ctrl-C stops it).")
-        await uvicorn.Server(config).serve([listener])
+        server = uvicorn.Server(config)
+        try:
+            await server.serve([listener])
+        finally:
+            if server.force_exit:  # It would log a traceback for each request that is cut off.
+                logging.getLogger("uvicorn.error").disabled = True
 
 
 @contextmanager

@@ -15,7 +15,7 @@ from summkit.server.answering import Answerer
 from summkit.server.scheduling import Queue
 from summkit.server.worker import Worker
 from summkit.summarizer import Summarizer
-from summkit.summarizer.locations import CHAT_PREFIX
+from summkit.summarizer.locations import CHAT_PREFIX, stamps, whereabouts
 from summkit.summarizer.method import DEFAULT_METHOD
 
 Name = str | PathLike[str]
@@ -26,18 +26,21 @@ Served = Name | Sequence[Name] | Mapping[str, Name | Summarizer]
 class Models:
     def __init__(self, models: Served, workers: int, verifier: str | None, endpoint: str | None, **how: Any) -> None:
         named = _named(models)
+        given = endpoint or any(value not in (None, {}, "auto") for value in how.values())
+        if given and all(isinstance(model, Summarizer) for model in named.values()):
+            raise SummkitError("overrides, device, precision and endpoint are for models that are given by name.")
         # Where no model is a chat model, loading says what is wrong with an endpoint.
         chats = [name for name, model in named.items() if str(model).startswith(CHAT_PREFIX)] or named
         self.queues: dict[str, Queue] = {}
         for name, model in named.items():
-            load = partial(_loaded, model, endpoint=endpoint if name in chats else None, **how)
+            load = partial(_loaded, model, _stamps(model), endpoint=endpoint if name in chats else None, **how)
             parcel = _parcel(name, load, verifier)
             self.queues[name] = Queue([Worker(parcel) for _ in range(workers)], self._busy)
         self.descriptions: list[dict[str, Any]] = []
 
     @property
     def ready(self) -> bool:
-        return bool(self.descriptions) and all(any(w.loaded for w in each.workers) for each in self.queues.values())
+        return bool(self.descriptions) and all(queue.ready for queue in self.queues.values())
 
     def queue(self, name: str | None) -> Queue:
         """A request's model is only ever looked up here, and never loaded."""
@@ -48,12 +51,7 @@ class Models:
     @asynccontextmanager
     async def loaded(self) -> AsyncIterator[None]:
         try:
-            for queue in self.queues.values():
-                # One after another, so that a mistake or a download comes once.
-                first, *others = queue.workers
-                description = await first.start(quiet=False)
-                await asyncio.gather(*(worker.start() for worker in others))
-                self.descriptions = [*self.descriptions, description]
+            self.descriptions = [await queue.start() for queue in self.queues.values()]
             yield
         finally:
             self.descriptions = []
@@ -72,8 +70,16 @@ def _named(models: Served) -> Mapping[str, Name | Summarizer]:
     return models or {DEFAULT_METHOD: DEFAULT_METHOD}
 
 
-def _loaded(model: Name | Summarizer, **how: Any) -> Summarizer:
-    return model if isinstance(model, Summarizer) else using.load(model, **how)
+def _stamps(model: Name | Summarizer) -> object:
+    return None if isinstance(model, Summarizer) else stamps(whereabouts(fspath(model)))
+
+
+def _loaded(model: Name | Summarizer, at_start: object, **how: Any) -> Summarizer:
+    if isinstance(model, Summarizer):
+        return model
+    if _stamps(model) != at_start:  # The workers would answer differently.
+        raise SummkitError(f"The files of {fspath(model)} have changed since the server started. Start it again.")
+    return using.load(model, **how)
 
 
 def _parcel(name: str, load: Callable[[], Summarizer], verifier: str | None) -> Parcel:

@@ -2,18 +2,21 @@
 
 import asyncio
 import math
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Coroutine, Sequence
+from dataclasses import dataclass, replace
 from itertools import chain
+from typing import Any
 
 from summkit import console
 from summkit.data.batching import chunks
 from summkit.errors import SummkitError
-from summkit.server.jobs import Job, Reply
+from summkit.server.jobs import TOO_LONG_FOR_ITS_TURN, Job, Reply
 from summkit.server.worker import Died, Worker
 
 _BATCH_JOBS = 64
 _BATCH_SIZE = 500_000
+_SECONDS_TO_RETRY = 10
+_UNLOADED = "The model could not be loaded again. The server's log says why."
 _CRASHED = "The worker ended while it summarized this. It may have run out of memory, or a file may have crashed it."
 
 
@@ -41,6 +44,20 @@ class Queue:
         self._busy_in_all = busy_in_all
         self._waiting: list[_Ticket] = []
         self._tasks: set[asyncio.Task[None]] = set()
+        self._broken: set[Worker] = set()
+
+    @property
+    def ready(self) -> bool:
+        return any(worker.ready for worker in self.workers)
+
+    async def start(self) -> dict[str, Any]:
+        """Returns the model's description."""
+        first, *others = self.workers
+        description = await first.start(quiet=False)  # Alone, so that a mistake or a download comes once.
+        await asyncio.gather(*(worker.start() for worker in others))
+        for worker in self.workers:
+            self._begin(self._keep_alive(worker))
+        return description
 
     async def submit(self, job: Job) -> Reply:
         """If it is cancelled while it waits, the job is never run."""
@@ -62,14 +79,35 @@ class Queue:
         await asyncio.gather(*self._tasks, return_exceptions=True)
         await asyncio.gather(*(worker.stop() for worker in self.workers))
 
+    def _begin(self, work: Coroutine[Any, Any, None]) -> None:
+        task = asyncio.create_task(work)
+        self._tasks.add(task)
+        task.add_done_callback(self._tasks.discard)
+
+    async def _keep_alive(self, worker: Worker) -> None:
+        while True:
+            await worker.ended()
+            if worker not in self._broken:
+                console.warn("A worker ended unexpectedly. Another takes its place.")
+            try:
+                await worker.start()
+                self._broken.discard(worker)
+            except (SummkitError, OSError) as error:
+                if worker not in self._broken:
+                    console.error(f"A model could not be loaded again: {error}")
+                self._broken.add(worker)
+            self._hand_out()
+            await asyncio.sleep(_SECONDS_TO_RETRY if worker in self._broken else 0)
+
     def _hand_out(self) -> None:
+        if len(self._broken) == len(self.workers):
+            for ticket in self._waiting:
+                ticket.settle(Reply(503, _UNLOADED))
         for worker in self.workers:
-            if worker not in self.running and (batch := self._next_batch()):
+            if worker.ready and worker not in self.running and (batch := self._next_batch()):
                 self._waiting = [ticket for ticket in self._waiting if ticket not in batch]
                 self.running[worker] = batch
-                task = asyncio.create_task(self._run(worker, batch))
-                self._tasks.add(task)
-                task.add_done_callback(self._tasks.discard)
+                self._begin(self._run(worker, batch))
 
     def _next_batch(self) -> list[_Ticket]:
         on_long = sum(batch[0].job.is_long for batch in self.running.values())
@@ -88,17 +126,16 @@ class Queue:
         try:
             replies = await worker.answer([ticket.job for ticket in batch], self._busy_in_all())
         except Died:
-            console.warn("A worker ended unexpectedly. Another takes its place.")
-            replies = [Reply(500, _CRASHED)]
-            if len(batch) > 1:  # Each is tried by itself, so that only the one at fault fails.
-                self._waiting[:0] = [ticket for ticket in batch if not ticket.reply.done()]
-                for ticket in batch:
-                    ticket.alone = True
-                replies = []
-        except (SummkitError, OSError) as error:
-            console.error(f"A model could not be loaded again: {error}")
-            replies = [Reply(503, "The model could not be loaded again. The server's log says why.")] * len(batch)
-        for ticket, reply in zip(batch, replies, strict=False):
-            ticket.settle(reply)
+            if len(batch) == 1:
+                batch[0].settle(Reply(500, _CRASHED))
+            for ticket in batch:  # Each is tried by itself, so that only the one at fault fails.
+                ticket.alone = True
+        else:
+            for ticket, reply in zip(batch, replies, strict=True):
+                if reply == TOO_LONG_FOR_ITS_TURN:
+                    ticket.job = replace(ticket.job, unpacks_long=True)
+                else:
+                    ticket.settle(reply)
+        self._waiting[:0] = [ticket for ticket in batch if not ticket.reply.done()]
         del self.running[worker]
         self._hand_out()

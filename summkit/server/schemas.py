@@ -4,7 +4,6 @@ from typing import Any
 
 from pydantic import BaseModel, ConfigDict, Field
 
-from summkit.documents.opening import Encoding
 from summkit.summarizer.summary import Sentence, Usage
 
 
@@ -26,7 +25,7 @@ class Fields(BaseModel):
 
 
 class FormFields(Fields):
-    encoding: Encoding = Field("utf-8", description="That of uploaded text files.")
+    encoding: str = Field("utf-8", description="That of the documents, if they are text.")
 
 
 class Row(BaseModel):

@@ -32,17 +32,20 @@ class Died(Exception):
 
 
 class Worker:
-    """`parcel` opens to an `Answerer`. A process that has died is started again when it is next needed."""
+    """`parcel` opens to an `Answerer`."""
 
     def __init__(self, parcel: Parcel) -> None:
         self.parcel = parcel
-        self.loaded = False
-        """Whether its last start succeeded."""
         self._process: asyncio.subprocess.Process | None = None
+        self._loaded = False
+
+    @property
+    def ready(self) -> bool:
+        return self._loaded and self._process is not None and self._process.returncode is None
 
     async def start(self, quiet: bool = True) -> dict[str, Any]:
         """Returns the model's description."""
-        self.loaded = False
+        self._loaded = False
         # Threads that spin while they wait would take the cores from the other workers.
         environment = {"OMP_WAIT_POLICY": "PASSIVE", **os.environ}
         pipe = asyncio.subprocess.PIPE
@@ -63,38 +66,42 @@ class Worker:
         if isinstance(described, str):
             await self.stop()
             raise SummkitError(described)
-        self.loaded = True
+        self._loaded = True
         return described
 
     async def answer(self, jobs: Sequence[Job], busy: int) -> list[Reply]:
-        if self._process is None or self._process.returncode is not None:
-            await self.start()
         return await self._exchange((jobs, busy))
 
-    async def stop(self, at_once: bool = False) -> None:
+    async def ended(self) -> None:
+        if self._process:
+            await self._process.wait()
+
+    async def stop(self) -> None:
         process, self._process = self._process, None
         if process is None or process.stdin is None:
             return
         process.stdin.close()
         with suppress(TimeoutError):
-            await asyncio.wait_for(process.wait(), 0 if at_once else _SECONDS_TO_END)
+            await asyncio.wait_for(process.wait(), _SECONDS_TO_END)
         with suppress(ProcessLookupError):
             process.kill()
         await process.wait()
 
     async def _exchange(self, message: Any) -> Any:
-        assert self._process and self._process.stdin and self._process.stdout
+        process = self._process
+        assert process and process.stdin and process.stdout
         try:
-            self._process.stdin.write(_framed(message))
-            await self._process.stdin.drain()
-            (size,) = _SIZE.unpack(await self._process.stdout.readexactly(_SIZE.size))
-            return pickle.loads(await self._process.stdout.readexactly(size))
-        except (asyncio.IncompleteReadError, ConnectionError):
-            await self.stop()
+            process.stdin.write(_framed(message))
+            await process.stdin.drain()
+            (size,) = _SIZE.unpack(await process.stdout.readexactly(_SIZE.size))
+            return pickle.loads(await process.stdout.readexactly(size))
+        except (asyncio.IncompleteReadError, ConnectionError, asyncio.CancelledError) as error:
+            self._loaded &= process is not self._process
+            with suppress(ProcessLookupError):
+                process.kill()
+            if isinstance(error, asyncio.CancelledError):
+                raise
             raise Died from None
-        except asyncio.CancelledError:
-            await self.stop(at_once=True)
-            raise
 
 
 def work() -> None:

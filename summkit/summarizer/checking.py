@@ -35,11 +35,14 @@ class Checking:
         """Those that are given."""
         return {name: value for name, value in vars(self).items() if value}
 
+    def load(self, summarizer: Any) -> None:
+        Support(Document("", []), self.verifier, _device(summarizer)).load()
+
     def summaries(self, summarizer: Any, documents: Iterable[Document], length: Length) -> Iterator[Summary]:
         if not self:
             return summarizer.summarize_documents(documents, length)
         if summarizer._is_remote:  # A mistake in the verifier's name must come before any reply is paid for.
-            Support(Document("", []), self.verifier, _device(summarizer)).load()
+            self.load(summarizer)
         documents, copies = tee(documents)
         summaries = summarizer.summarize_documents(documents, length)
         pairs = zip(summaries, copies, strict=True)

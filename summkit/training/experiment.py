@@ -12,7 +12,7 @@ from summkit.config import Configurable, Count, Spec
 from summkit.config.experiment_files import find_experiment, read_experiment
 from summkit.config.options import Location
 from summkit.config.overrides import Overrides, apply_overrides, flatten
-from summkit.config.plugins import load_plugins
+from summkit.config.plugins import as_list, load_plugins
 from summkit.config.validation import resolve
 from summkit.data.identity import open_reader
 from summkit.data.memory import Given
@@ -176,7 +176,10 @@ def read_unchecked(
     if not (isinstance(listed, list | tuple) and all(isinstance(plugin, str) for plugin in listed)):
         raise SummkitError(f'plugins: expected a list such as ["my_plugin.py"], but found {listed!r}.')
     beside = Path() if "plugins" in overrides else path.parent
-    found = [*(_locate(plugin, beside) for plugin in listed), *(_locate(str(each), Path()) for each in plugins)]
+    found = [
+        *(_locate(plugin, beside) for plugin in listed),
+        *(_locate(str(each), Path()) for each in as_list(plugins)),
+    ]
     overrides["plugins"] = list(dict.fromkeys(found))
     load_plugins(overrides["plugins"])
 

@@ -43,7 +43,7 @@ class Predictor:
                     "A summarizer that is loaded stays as and where it is. For overrides, endpoint, device, precision "
                     "or workers, pass its name or its folder."
                 )
-            self.summarizer, self.name = model, type(model).__name__
+            self.summarizer, self.name = model, type(model).__name__.lower()
             return
         device, precision = device or "auto", precision or "auto"
         self.name = fspath(model or DEFAULT_METHOD)

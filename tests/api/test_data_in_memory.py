@@ -138,5 +138,14 @@ def test_a_failed_copy_leaves_nothing_in_the_cache():
 
 def test_a_table_gives_a_summary_for_each_row():
     rows = [{"title": "Ferry", "text": DOC}, {"title": "Pump", "text": SENTENCES[1]}]
-    for table in (pd.DataFrame(rows), datasets.Dataset.from_list(rows), write_rows(Path("rows.jsonl"), rows)):
+    dataset = datasets.Dataset.from_list(rows)
+    with pytest.raises(SummkitError, match="Pass its values"):
+        summkit.load().summarize_many({"first": DOC})
+    for table in (
+        pd.DataFrame(rows),
+        dataset,
+        dataset[:],
+        {"text": dataset["text"]},
+        write_rows(Path("rows.jsonl"), rows),
+    ):
         assert [each.text for each in summkit.load("lead").summarize_many(table, sentences=1)] == SENTENCES[:2]

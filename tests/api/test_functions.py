@@ -4,6 +4,7 @@ import json
 from pathlib import Path
 from statistics import fmean
 
+import numpy as np
 import pandas as pd
 import pytest
 from rouge_score.rouge_scorer import RougeScorer
@@ -66,6 +67,7 @@ def test_score_takes_summaries_series_tables_and_files(cli):
     Path("good.txt").write_text("\n".join(GOOD))
     Path("references.txt").write_text("\n".join(REFERENCES))
     assert summkit.score(summkit.load("lead").summarize_many(GOOD), frame["summary"]) == expected
+    assert summkit.score(frame.set_index("id")["mine"][::-1], frame) == expected
     assert summkit.score(frame[::-1], {"test": frame}, prediction_field="mine") == expected
     assert summkit.score(Path("good.txt"), [[each, "Something else."] for each in REFERENCES]) == expected
     assert expected.to_dict() == json.loads(cli("score", "good.txt", "references.txt", "--json").out)
@@ -86,6 +88,7 @@ def test_documents_bring_the_metrics_that_need_them():
         ((GOOD[:2], REFERENCES), "2 predictions but 3 references"),
         ((GOOD, REFERENCES, [DOC]), "1 documents but 3 references"),
         ((GOOD, REFERENCES, DOC), "a list of texts or of paths"),
+        ((GOOD, REFERENCES, dict.fromkeys("abc", DOC)), "a list of texts or of paths"),
         ((GOOD[0], REFERENCES[0]), "texts go in a list"),
         (("typo.txt", REFERENCES), "typo.txt can't be read"),
         (([1, 2, 3], REFERENCES), "predictions, row 1: the prediction must be text"),
@@ -106,6 +109,27 @@ def test_evaluate_gives_the_commands_figures_for_a_run_or_a_loaded_model(trained
     assert table.loc["rouge2"].tolist() == [printed["rouge2"], *printed["intervals"]["rouge2"]]
     with pytest.raises(SummkitError, match="pass its name or its folder"):
         summkit.evaluate(trained.load(), planted, workers=2)
+
+
+@pytest.mark.parametrize(("code", "spelled"), [("fr", "French"), ("fr", "fr-CA"), ("en", "en-US")])
+def test_a_language_scores_alike_however_it_is_spelled(code, spelled):
+    rows = [{"document": "Les bateaux arrivent. They are sailing.", "summary": "Le bateau arrive. It sails."}]
+    assert summkit.evaluate("lead", rows, language=spelled) == summkit.evaluate("lead", rows, language=code)
+
+
+def test_arguments_of_the_wrong_kind_get_their_cause(capsys):
+    rows, scores = pd.DataFrame([[DOC, SENTENCES[0]]] * 2), summkit.score(GOOD, REFERENCES)
+    found = summkit.evaluate(summkit.load(), rows, document_field=0, summary_field=1, limit=np.int64(2))
+    assert json.loads(json.dumps(found.to_dict()))["settings"]["model"] == "coverage"
+    for call, said in {
+        lambda: summkit.evaluate(rows, "lead"): "the model first",
+        lambda: summkit.evaluate("lead", rows, limit=2.5): "whole number",
+        lambda: summkit.compare(scores, scores, baseline=scores): "by its name",
+    }.items():
+        with pytest.raises(SummkitError, match=said):
+            call()
+    summkit.compare(scores, scores, metrics=["faithfulness"])
+    assert "scored already" in capsys.readouterr().err
 
 
 def test_compare_gives_the_commands_result_whatever_holds_the_scores(cli):

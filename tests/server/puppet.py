@@ -4,6 +4,7 @@ import os
 import time
 from pathlib import Path
 
+from summkit import SummkitError
 from summkit.summarizer import Sentence, Summarizer, Summary
 from summkit.text import Splitter
 
@@ -11,6 +12,8 @@ from summkit.text import Splitter
 @Summarizer.register("puppet")
 class Puppet(Summarizer):
     def __init__(self):
+        if Path("out_of_order").exists():
+            raise SummkitError("The puppet is out of order.")
         self.splitter = Splitter.by_name("rules")()
 
     def summarize_batch(self, documents, length):

@@ -32,6 +32,7 @@ def test_a_token_guards_all_but_health_and_the_page(url):
         replies = [post(url, wrong, document=DOC), call(url, "/view", "{}", wrong), call(url, "/models", None, wrong)]
         assert [reply.status for reply in replies] == [401] * 3
     assert {call(url, path).status for path in ("/health", "/", "/static/page.js", "/static/look.css")} == {200}
+    assert call(url, "/", method="HEAD").status == 200
 
 
 @pytest.mark.parametrize("host", ["localhost", "LOCALHOST:80", "[::1]:8000", "192.0.2.1", "summaries.example.:443"])

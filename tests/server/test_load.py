@@ -1,13 +1,18 @@
 """Batches, long requests beside short ones, limits, and failures."""
 
+import gzip
 import json
+import shutil
 
 import pytest
 
+import summkit
+from summkit import SummkitError
 from summkit.server import create_app
+from summkit.server.models import Models
 from tests.helpers import DOC
 from tests.server.conftest import PUPPET
-from tests.server.serving import call, connect, post, reply_on, serving, wait_until
+from tests.server.serving import call, connect, post, reply_on, serving, upload, wait_until
 
 
 @pytest.fixture(scope="module")
@@ -78,6 +83,18 @@ def test_long_requests_hold_up_neither_health_nor_short_ones(url, hold, clients,
     assert [reply.result().status for reply in replies] == [200, 200]
 
 
+def test_small_files_that_unpack_to_long_texts_leave_a_worker_free(url, hold, clients, waiting):
+    gates, replies = [hold(), hold()], []
+    for gate in gates:
+        replies.append(clients.submit(upload, url, [("document", "a.txt.gz", gzip.compress(gate.long.encode()))]))
+        gates[0].wait()
+    waiting(1)
+    assert post(url, document=DOC).status == 200
+    for gate in gates:
+        gate.release()
+    assert [reply.result().status for reply in replies] == [200, 200]
+
+
 def test_a_full_queue_refuses_before_the_body_and_recovers(url, busy, clients, waiting):
     replies = [clients.submit(post, url, document=DOC) for _ in range(14)]
     waiting(14)
@@ -113,7 +130,7 @@ def test_the_request_of_a_client_that_left_is_not_run(url, busy, waiting, tmp_pa
 
 
 @pytest.mark.parametrize(("order", "cause"), [("Raise", "failed with a ValueError"), ("Crash", "worker ended")])
-def test_a_failure_costs_only_its_own_request(url, busy, clients, waiting, order, cause):
+def test_a_failure_costs_only_its_own_request(app, url, busy, clients, waiting, order, cause):
     replies = []
     for text in (DOC, f"{order} now\n\n{DOC}", DOC, DOC):
         replies.append(clients.submit(post, url, document=text))
@@ -121,7 +138,28 @@ def test_a_failure_costs_only_its_own_request(url, busy, clients, waiting, order
     busy.release()
     assert [reply.result().status for reply in replies] == [200, 500, 200, 200]
     assert cause in replies[1].result().json["detail"]
-    assert call(url, "/health").status == 200
+    wait_until(lambda: all(worker.ready for worker in app.state.models.queue(None).workers))
+
+
+def test_a_model_that_failed_to_load_again_comes_back_by_itself(tmp_path, monkeypatch):
+    monkeypatch.setattr("summkit.server.scheduling._SECONDS_TO_RETRY", 0)
+    with serving(create_app(["puppet"], plugins=PUPPET, workers=1)) as url:
+        (tmp_path / "out_of_order").touch()
+        assert post(url, document=f"Crash now\n\n{DOC}").status == 500
+        assert post(url, document=DOC).status == call(url, "/health").status == 503
+        (tmp_path / "out_of_order").unlink()
+        wait_until(lambda: call(url, "/health").status == 200)
+        assert post(url, document=DOC).status == 200
+
+
+def test_a_replacement_does_not_load_a_model_that_has_changed(trained):
+    shutil.copytree(trained.archive, "model")
+    (worker,) = Models("model", 1, None, None).queue(None).workers
+    shutil.copy(trained.archive / "weights.safetensors", "model")
+    with pytest.raises(SummkitError, match="have changed since the server started"):
+        worker.parcel.open()
+    with pytest.raises(SummkitError, match="given by name"):
+        create_app({"mine": summkit.load()}, device="cuda")
 
 
 def test_a_plugin_refuses_what_it_does_not_honour(url):

@@ -17,6 +17,8 @@ from tests.steering.test_commands import TWO_THEMES
 CASES = Path(__file__).parents[1] / "documents" / "cases"
 OTHER = "The council met on Tuesday. It voted for a new flood wall. The wall will cost two million pounds."
 JSON = {"Content-Type": "application/json"}
+FORM = {"Content-Type": "multipart/form-data; boundary=b"}
+FORM_START = '--b\r\nContent-Disposition: form-data; name="document"'
 
 
 @pytest.fixture(scope="module")
@@ -86,6 +88,11 @@ def test_another_encoding_is_named_and_never_guessed(url):
     assert upload(url, files, encoding="cp1252").json["summary"] == "The café shut."
 
 
+def test_a_file_without_a_real_name_is_read_by_its_type(url):
+    body = f'{FORM_START}; filename="blob"\r\nContent-Type: text/html\r\n\r\n<p><b>{SENTENCES[0]}</b></p>\r\n--b--'
+    assert call(url, "/summarize", body, FORM).json["summary"] == SENTENCES[0]
+
+
 def test_a_trained_model_is_served_from_memory_and_steered(steered, cli, clients):
     run, text = steered, TWO_THEMES
     with serving(create_app({"mine": summkit.load(run)}, workers=1)) as url:
@@ -136,7 +143,11 @@ def test_bad_bodies_and_files_get_their_cause(url):
     replies = {
         "no JSON object": (422, call(url, "/summarize", "{" * 100_000, JSON)),
         "Send JSON": (415, call(url, "/summarize", DOC, {"Content-Type": "text/plain"})),
-        "Missing boundary": (400, call(url, "/summarize", DOC, {"Content-Type": "multipart/form-data"})),
+        "No boundary": (400, call(url, "/summarize", DOC, {"Content-Type": "multipart/form-data"})),
+        "cut short": (400, call(url, "/summarize", f"{FORM_START}\r\n\r\n{DOC}", FORM)),
+        "needs its name": (422, call(url, "/summarize", FORM_START.encode() + b"\r\n\r\n%PDF\xe2\r\n--b--", FORM)),
+        "not in the URL": (422, call(url, "/summarize?sentences=1", json.dumps({"document": DOC}), JSON)),
+        "not a text encoding": (422, upload(url, [("document", "a.txt", text)], encoding="rot13")),
         "a.pdf is damaged": (422, upload(url, [("document", "a.pdf", text)])),
         "Save it as .docx": (422, upload(url, [("document", "a.doc", text)])),
         "not as `attachment`": (422, upload(url, [("attachment", "a.txt", text)])),
