@@ -15,8 +15,11 @@ theme:
       scheme: slate
       primary: teal
 
+extra_css: [site.css]
+
 markdown_extensions:
-  - pymdownx.highlight
+  - pymdownx.highlight:
+      pygments_lang_class: true
   - pymdownx.superfences
   - toc:
       permalink: true
