@@ -10,6 +10,7 @@ from summkit.data.memory import is_named
 from summkit.errors import SummkitError
 from summkit.evaluation.score_file import ScoreFile
 from summkit.evaluation.systems import Contender, stored_at, stored_in
+from summkit.summarizer import Summarizer
 
 Score = Callable[[Any, str], ScoreFile]
 """Scores predictions, which have that name in a message."""
@@ -42,6 +43,8 @@ def _named(name: str, system: Any, score: Score) -> Iterator[Contender]:
     )
     for number, run in enumerate(system if are_seeds else [system], start=1):
         label = f"{name}, run {number}" if are_seeds else name
+        if isinstance(run, Summarizer):
+            raise SummkitError("compare takes scores, and runs no model. Pass evaluate(summarizer, data) in its place.")
         if is_named(run):
             yield from stored_at(Path(run), name, lambda path: score(path, str(path)))
         else:

@@ -23,14 +23,14 @@ def compare(systems: Sequence[System], baseline: str | None = None, measures: Se
         check_baseline(baseline, names)
     base = names.index(baseline) if baseline else 0
     first_path, first = next(iter(systems[0].runs.items()))
-    if len(first.keys) < _FEWEST_DOCUMENTS:
-        raise SummkitError("One document is too few to compare systems on.")
     _warn_of_versions(systems)
     measures = list(dict.fromkeys(measures or (*MEASURES, "words")))
     tables = [
         np.stack([_aligned(file, path, first, first_path, measures) for path, file in system.runs.items()])
         for system in systems
     ]
+    if len(first.keys) < _FEWEST_DOCUMENTS:
+        raise SummkitError("One document is too few to compare systems on.")
     rows = []
     for index, (system, table) in enumerate(zip(systems, tables, strict=True)):
         difference = None if index == base else _by_measure(bootstrap.estimate(table, tables[base]), measures, True)

@@ -124,6 +124,7 @@ def test_arguments_of_the_wrong_kind_get_their_cause(capsys):
     for call, said in {
         lambda: summkit.evaluate(rows, "lead"): "the model first",
         lambda: summkit.evaluate("lead", rows, limit=2.5): "whole number",
+        lambda: summkit.compare(scores, summkit.load()): "Pass evaluate",
         lambda: summkit.compare(scores, scores, baseline=scores): "by its name",
     }.items():
         with pytest.raises(SummkitError, match=said):
