@@ -28,6 +28,7 @@ from benchmarks.gpu.corpus import write_news
 from benchmarks.gpu.training import FAMILIES
 
 _ROOT = Path(__file__).parents[2]
+_TESTS = ("tests/training/test_gpu.py", "tests/training/test_gpu_models.py")
 _LARGER_BATCHES = (128, 512)
 _MOST_LINES = 120
 _AIMS = (
@@ -50,7 +51,7 @@ def parts(options: argparse.Namespace, scratch: Path) -> Iterator[tuple[str, lis
     """Each one's title, and its arguments to `python -m`."""
     if options.device == "cuda":
         results = f"--junitxml={scratch / 'tests.xml'}"
-        yield "Tests", ["pytest", "tests/training/test_gpu.py", "-q", "-rfEs", "--tb=short", results]
+        yield "Tests", ["pytest", *_TESTS, "-q", "-rfEs", "--tb=short", results]
     news = options.news.absolute() if options.news else write_news(scratch / "news", 200 if options.quick else 3000)
     prepared = ["--prepared", scratch / "prepared", "--device", options.device]
     speed = ["benchmarks.speed", *prepared, "--turns", 1, "--steps", 1 if options.quick else 20]
@@ -62,6 +63,8 @@ def parts(options: argparse.Namespace, scratch: Path) -> Iterator[tuple[str, lis
     for family in FAMILIES:
         places = ["--news", news, "--folder", scratch / family, "--device", options.device]
         yield f"Training: {family}", ["benchmarks.gpu.training", family, *places, *["--quick"] * options.quick]
+    places = ["--news", news, "--folder", scratch / "agreement", "--device", options.device]
+    yield "A whole run beside the CPU's", ["benchmarks.gpu.agreement", *places, *["--quick"] * options.quick]
 
 
 def run(arguments: list[str], scratch: Path) -> tuple[bool, str]:
