@@ -54,10 +54,8 @@ class Client:
 
 
 @contextmanager
-def served(model: str) -> Iterator[tuple[Client, psutil.Process]]:
-    with subprocess.Popen(
-        [*_SUMMKIT, "serve", "-m", model, "--port", "0"], stderr=subprocess.PIPE, text=True
-    ) as server:
+def served(model: list[str]) -> Iterator[tuple[Client, psutil.Process]]:
+    with subprocess.Popen([*_SUMMKIT, "serve", *model, "--port", "0"], stderr=subprocess.PIPE, text=True) as server:
         try:
             assert server.stderr
             port = next(found[1] for line in server.stderr if (found := re.search(r"http://\S+:(\d+)/", line)))
@@ -68,17 +66,17 @@ def served(model: str) -> Iterator[tuple[Client, psutil.Process]]:
             server.wait()
 
 
-def by_command(model: str, texts: list[str]) -> tuple[list[str], float]:
+def by_command(model: list[str], texts: list[str]) -> tuple[list[str], float]:
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "rows.jsonl")
         path.write_text("".join(json.dumps({"document": text}) + "\n" for text in texts))
         started = time.perf_counter()
-        command = [*_SUMMKIT, "summarize", str(path), "-m", model, "--format", "jsonl"]
+        command = [*_SUMMKIT, "summarize", str(path), *model, "--format", "jsonl"]
         printed = subprocess.run(command, capture_output=True, check=True).stdout
     return [json.loads(line)["summary"] for line in printed.splitlines()], time.perf_counter() - started
 
 
-def compare_rates(model: str, texts: list[str], warm_up: list[str], turns: int) -> None:
+def compare_rates(model: list[str], texts: list[str], warm_up: list[str], turns: int) -> None:
     """Each turn has a new server, which has seen none of the texts."""
     whole, start, serving, same = [], [], [], []
     for _ in range(turns):
@@ -133,6 +131,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("data", type=Path, nargs="+")
     parser.add_argument("-m", "--model", default="coverage")
+    parser.add_argument("--precision", default="auto")
     parser.add_argument("--requests", type=int, default=200)
     parser.add_argument("--turns", type=int, default=3, help="rates are the medians of this many")
     parser.add_argument("--soak", type=int, default=10_000, help="requests for the memory's readings, or 0")
@@ -141,9 +140,10 @@ def main() -> None:
     most = max(options.requests + 2, options.soak)
     texts = [as_string(example.document) for example in islice(Inputs(options.data), most)]
     print(f"{options.model}, on {len(texts):,} documents of {sum(map(len, texts)) // len(texts):,} characters each.")
-    compare_rates(options.model, list(islice(cycle(texts[2:]), options.requests)), texts[:2], options.turns)
+    model = ["-m", options.model, "--precision", options.precision]
+    compare_rates(model, list(islice(cycle(texts[2:]), options.requests)), texts[:2], options.turns)
     if options.soak or options.long:
-        with served(options.model) as (client, server):
+        with served(model) as (client, server):
             if options.soak:
                 soak(client, server, texts, options.soak)
             if options.long:
