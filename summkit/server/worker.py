@@ -25,6 +25,12 @@ _SIZE = struct.Struct("!Q")
 # Unlike multiprocessing, this doesn't run the user's script again.
 _PROGRAM = f"import sys; sys.path[:] = sys.argv[1:]; from {__name__} import work; work()"
 _SECONDS_TO_END = 5
+_ENVIRONMENT = {
+    # Threads that spin while they wait would take the cores from the other workers.
+    "OMP_WAIT_POLICY": "PASSIVE",
+    # torch keeps a kernel for each shape of batch, which seldom recurs. Its default of 1,024 takes 80 MB more.
+    "ONEDNN_PRIMITIVE_CACHE_CAPACITY": "64",
+}
 
 
 class Died(Exception):
@@ -46,15 +52,13 @@ class Worker:
     async def start(self, quiet: bool = True) -> dict[str, Any]:
         """Returns the model's description."""
         self._loaded = False
-        # Threads that spin while they wait would take the cores from the other workers.
-        environment = {"OMP_WAIT_POLICY": "PASSIVE", **os.environ}
         pipe = asyncio.subprocess.PIPE
         # In a session of its own, Ctrl-C doesn't reach it, and it finishes what the server has accepted.
         self._process = await asyncio.create_subprocess_exec(
             *(sys.executable, "-c", _PROGRAM, *sys.path),
             stdin=pipe,
             stdout=pipe,
-            env=environment,
+            env=_ENVIRONMENT | os.environ,
             start_new_session=True,
         )
         try:
