@@ -5,6 +5,8 @@ import subprocess
 import sys
 from pathlib import Path
 
+import pytest
+
 from summkit.config.validation import resolve
 from summkit.documents.formats import read_document
 from summkit.testing import tiny_experiment
@@ -34,6 +36,14 @@ def write_rows(path, rows):
 
 def parse_rows(text):
     return [json.loads(line) for line in text.splitlines()]
+
+
+def with_close_scores(rows):
+    """To compare rows with. On some processors, the last digits of a model's score depend on its batch."""
+    return [
+        row | {"sentences": [each | {"score": pytest.approx(each["score"], abs=1e-5)} for each in row["sentences"]]}
+        for row in rows
+    ]
 
 
 def blocks(path):

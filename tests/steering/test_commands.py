@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 from lxml import html
 
-from tests.helpers import parse_rows, write_rows
+from tests.helpers import parse_rows, with_close_scores, write_rows
 from tests.report.test_summary_page import MARKUP
 from tests.steering.test_focus import REPORT, SUBJECTS
 from tests.steering.test_topics import mixed, theme_of
@@ -62,9 +62,8 @@ def test_every_format_heads_each_summary_with_its_topic(cli, steered):
         (id, theme) for id in "12" for theme in ("harbour", "orchard")
     ]
     assert all(row["topic_words"] == listed[row["topic"]][:6] for row in rows)
-    assert (
-        parse_rows(cli(*command, "--topic", rows[1]["topic"], "--sentences", 2, "--format", "jsonl").out) == rows[1::2]
-    )
+    alone = parse_rows(cli(*command, "--topic", rows[1]["topic"], "--sentences", 2, "--format", "jsonl").out)
+    assert alone == with_close_scores(rows[1::2])
 
     headings = [f"Topic {row['topic']}: {', '.join(row['topic_words'])}" for row in rows[:2]]
     both = "\n".join(f"{heading}\n{row['summary']}\n" for heading, row in zip(headings, rows, strict=False))
