@@ -1,6 +1,7 @@
 """Fetching the parts of a transformers checkpoint, from the Hugging Face Hub or a folder."""
 
 import json
+import logging
 import os
 import threading
 from collections.abc import Callable, Mapping
@@ -19,6 +20,7 @@ _NO_CONVERSION = "DISABLE_SAFETENSORS_CONVERSION"
 
 def fetch(load: Callable[..., Any], name: str, **options: Any) -> Any:
     """Call one of transformers' loaders, such as `AutoModel.from_pretrained`."""
+    logging.getLogger("transformers.generation.configuration_utils").addFilter(_is_for_the_user)
     try:
         with environment({} if _NO_CONVERSION in os.environ else {_NO_CONVERSION: "1"}):
             return load(_reachable(name), **options)
@@ -80,6 +82,11 @@ def failure_within(seconds: float, ask: Callable[[], object]) -> Exception | Non
 
 def first_line(error: BaseException) -> str:
     return str(error).strip().partition("\n")[0] or type(error).__name__
+
+
+def _is_for_the_user(record: logging.LogRecord) -> bool:
+    """An old key in bart-large-cnn's config brings advice to its publisher, to add a setting that it already has."""
+    return "make sure the generation config includes `forced_bos_token_id" not in record.getMessage()
 
 
 @cache
