@@ -21,6 +21,7 @@ _CHUNK_CHARACTERS = 500_000
 _CHUNK_DOCUMENTS = 64
 _CHUNKS_AHEAD = 4
 """For each worker."""
+_START = b""
 
 
 def predict_on_workers(
@@ -40,10 +41,7 @@ def predict_on_workers(
         plan = resources.workers(workers, device)
         _configure(ray.data.DataContext.get_current())
         feed = _Feed(examples, Queue(actor_options={"num_cpus": 0}), plan.count * _CHUNKS_AHEAD)
-        # A retried reading task would find the chunks that it had taken gone.
-        source = ray.data.from_items([0]).map_batches(
-            _drain, fn_args=[feed.queue], batch_size=None, num_cpus=0, max_retries=0
-        )
+        source = ray.data.from_items([0]).map_batches(_drain, fn_args=[feed.queue], batch_size=None, num_cpus=0)
         results = source.map_batches(
             _Worker,
             fn_constructor_args=[Parcel(load), length, checking, plan.threads],
@@ -79,6 +77,7 @@ class _Feed(threading.Thread):
         self.room = threading.Semaphore(ahead)
         self.unanswered: deque[list[Example]] = deque()
         self.error: Exception | None = None
+        queue.put(_START)
 
     def run(self) -> None:
         try:
@@ -100,6 +99,9 @@ class _Feed(threading.Thread):
 
 
 def _drain(_: Any, queue: Any) -> Iterator[dict[str, list[bytes]]]:
+    # Ray retries a task whose process died. Its chunks are then gone, and rows would get other rows' summaries.
+    if queue.empty() or queue.get() != _START:
+        raise SummkitError("The process that hands documents to the workers died. Memory may be short.")
     while (payload := queue.get()) is not None:
         yield {"chunk": [payload]}
 
