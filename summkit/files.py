@@ -12,6 +12,7 @@ from typing import Any
 from summkit.errors import SummkitError
 
 _DEEPEST = 200
+_ESCAPES = {code: f"\\u{code:04x}" for code in [*range(0x7F, 0xA0), 0x2028, 0x2029]}
 
 
 class UnusableJson(json.JSONDecodeError):
@@ -42,8 +43,7 @@ def write_json(path: Path, value: Any) -> None:
 
 def json_line(row: dict[str, Any]) -> str:
     """Readable in any script, but with everything escaped that a terminal obeys or a reader splits at."""
-    line = json.dumps(row, ensure_ascii=False)
-    return line.translate({code: f"\\u{code:04x}" for code in [*range(0x7F, 0xA0), 0x2028, 0x2029]}) + "\n"
+    return json.dumps(row, ensure_ascii=False).translate(_ESCAPES) + "\n"
 
 
 def parse_json(text: str, strict: bool = True) -> Any:

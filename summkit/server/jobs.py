@@ -1,6 +1,7 @@
 """What the server hands to a worker, and what it gets back."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
 from summkit.summarizer import Length
@@ -30,7 +31,7 @@ class Job:
     unpacks_long: bool = False
     """Whether a worker has found that its small files hold a long text."""
 
-    @property
+    @cached_property
     def size(self) -> int:
         return sum(len(each if isinstance(each, str) else each.content) for each in self.inputs)
 
