@@ -167,6 +167,7 @@ def compare(
 
     from summkit import console
     from summkit.api.contenders import contenders
+    from summkit.config.options import several
     from summkit.data.sources import reader_options
     from summkit.evaluation import comparison
     from summkit.evaluation.pairing import References, read_predictions
@@ -194,7 +195,7 @@ def compare(
         console.warn(
             "Every system is scored already, so the references, tokenizer, protocol and metrics change nothing."
         )
-    return Comparison._of(comparison.compare(found, baseline, [measures] if isinstance(measures, str) else measures))
+    return Comparison._of(comparison.compare(found, baseline, several(measures)))
 
 
 def _path(name: str | PathLike[str] | None) -> Path | None:

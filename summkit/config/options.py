@@ -4,7 +4,7 @@ import inspect
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
-from typing import Annotated, Any, get_type_hints
+from typing import Annotated, Any, TypeVar, get_type_hints
 
 from pydantic import AfterValidator, Field
 
@@ -25,6 +25,13 @@ def _anchored(name: str) -> str:
 NameOrFolder = Annotated[str, AfterValidator(_anchored)]
 
 REQUIRED = inspect.Parameter.empty
+
+T = TypeVar("T")
+
+
+def several(given: T) -> T | list[Any]:
+    """Where a keyword takes a list of names or paths, one alone is a list of one."""
+    return [given] if isinstance(given, str | Path) else given
 
 
 @dataclass(frozen=True)

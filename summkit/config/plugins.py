@@ -9,6 +9,7 @@ from importlib.metadata import entry_points
 from pathlib import Path
 from types import ModuleType
 
+from summkit.config.options import several
 from summkit.errors import SummkitError
 
 ENTRY_POINT_GROUP = "summkit.plugins"
@@ -21,7 +22,7 @@ loaded_files: dict[str, bytes] = {}
 def load_plugins(plugins: Iterable[str | Path] = ()) -> None:
     """Import the installed plugins, then each named module or `.py` file. A repeat does nothing."""
     installed = [entry.module for entry in entry_points(group=ENTRY_POINT_GROUP)]
-    for plugin in map(str, [*installed, *as_list(plugins)]):
+    for plugin in map(str, [*installed, *several(plugins)]):
         try:
             if plugin.endswith(".py"):
                 path = Path(plugin).expanduser().resolve()
@@ -33,10 +34,6 @@ def load_plugins(plugins: Iterable[str | Path] = ()) -> None:
                 f"The plugin '{plugin}' can't be imported: {type(error).__name__}: {error}. "
                 "A plugin is a module's name or the path of a .py file."
             ) from error
-
-
-def as_list(plugins: Iterable[str | Path]) -> list[str | Path]:
-    return [plugins] if isinstance(plugins, str | Path) else list(plugins)
 
 
 def _import_module(name: str) -> None:

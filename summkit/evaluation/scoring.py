@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any, get_args
 
 from summkit import console
+from summkit.config.options import several
 from summkit.config.plugins import load_plugins
 from summkit.errors import SummkitError
 from summkit.evaluation.pairing import Entry, References, pair
@@ -27,7 +28,7 @@ def scorer(
 ) -> Scorer:
     load_plugins(plugins)
     choices = Tokenizer.named(tokenizer, language), _choice(protocol, "protocol", Protocol)
-    return partial(Scores, *choices, [metrics] if isinstance(metrics, str) else metrics, device=device)
+    return partial(Scores, *choices, several(metrics), device=device)
 
 
 def score_pairs(predictions: list[Entry], references: References, new_scores: Scorer) -> Scores:

@@ -11,6 +11,7 @@ from fastapi import FastAPI, HTTPException, Request, Response
 from fastapi.responses import JSONResponse
 from starlette.requests import ClientDisconnect
 
+from summkit.config.options import several
 from summkit.config.plugins import load_plugins
 from summkit.errors import SummkitError
 from summkit.files import json_line
@@ -73,7 +74,7 @@ def create_app(
         exception_handlers={SummkitError: _refusal, HTTPException: _refusal, ClientDisconnect: _refusal},
     )
     app.state.models, app.state.permission = served, permission
-    app.add_middleware(Doorkeeper, names=[allow_hosts] if isinstance(allow_hosts, str) else allow_hosts)
+    app.add_middleware(Doorkeeper, names=several(allow_hosts))
     _add_summaries(app, served, permission, Admission(max_megabytes, max_queue))
     _add_page(app)
     return app

@@ -13,6 +13,7 @@ import uvicorn
 from fastapi import FastAPI
 
 from summkit import console
+from summkit.config.options import several
 from summkit.errors import SummkitError
 from summkit.server.access import TOKEN_VARIABLE, is_loopback
 from summkit.server.app import create_app
@@ -26,8 +27,7 @@ def serve(
     with suppress(RuntimeError):
         asyncio.get_running_loop()
         raise SummkitError("A server can't run in a notebook's cell. Run `summkit serve` in a terminal.")
-    names = [allow_hosts] if isinstance(allow_hosts, str) else allow_hosts
-    app = create_app(models, allow_hosts=[host, *names], **options)
+    app = create_app(models, allow_hosts=[host, *several(allow_hosts)], **options)
     permission = app.state.permission
     with _bound(host, port, permission.token is not None or permission.no_token) as listener, _ending_quietly():
         asyncio.run(_run(app, listener))

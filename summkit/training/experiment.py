@@ -10,9 +10,9 @@ from pydantic import AfterValidator, Field
 
 from summkit.config import Configurable, Count, Spec
 from summkit.config.experiment_files import find_experiment, read_experiment
-from summkit.config.options import Location
+from summkit.config.options import Location, several
 from summkit.config.overrides import Overrides, apply_overrides, flatten
-from summkit.config.plugins import as_list, load_plugins
+from summkit.config.plugins import load_plugins
 from summkit.config.validation import resolve
 from summkit.data.identity import open_reader
 from summkit.data.memory import Given
@@ -178,7 +178,7 @@ def read_unchecked(
     beside = Path() if "plugins" in overrides else path.parent
     found = [
         *(_locate(plugin, beside) for plugin in listed),
-        *(_locate(str(each), Path()) for each in as_list(plugins)),
+        *(_locate(str(each), Path()) for each in several(plugins)),
     ]
     overrides["plugins"] = list(dict.fromkeys(found))
     load_plugins(overrides["plugins"])
