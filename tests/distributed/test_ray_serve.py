@@ -1,7 +1,6 @@
 """The documented app under Ray Serve. Its replicas listen on every interface, so they get a network of their own."""
 
 import json
-import re
 import shutil
 import subprocess
 from pathlib import Path
@@ -10,9 +9,9 @@ import pytest
 
 import summkit
 from tests.distributed.commands import Command, importing
+from tests.docs.pages import ROOT, blocks_of
 from tests.helpers import DOC
 
-ROOT = Path(__file__).parents[2]
 ISOLATED = ["unshare", "--map-root-user", "--net"]
 
 PROGRAM = """
@@ -46,8 +45,8 @@ with cluster.connect(None, 2, "cpu"):
 def test_both_replicas_answer_as_the_summarizer_does():
     if not shutil.which("unshare") or subprocess.run([*ISOLATED, "true"], capture_output=True).returncode:
         pytest.skip("needs a network namespace")
-    blocks = re.findall(r"```python\n(.*?)```", (ROOT / "docs/serving.md").read_text(), re.DOTALL)
-    Path("replicas.py").write_text(next(block for block in blocks if "serve.ingress" in block))
+    blocks = blocks_of("docs/serving.md", "python")
+    Path("replicas.py").write_text(next(block.code for block in blocks if "serve.ingress" in block.code))
     command = Command(DOC, program=("-c", PROGRAM), env=importing(ROOT), launcher=ISOLATED).finish()
     found = json.loads(next(line for line in command.out.splitlines() if line.startswith("{")))
     expected = [summkit.load().summarize(DOC, sentences=count).to_row("document") for count in (1, 2, 3)]
