@@ -24,6 +24,7 @@ import pypdfium2
 import summkit
 from summkit.data.sources import open_source
 from summkit.documents.formats import read_document
+from summkit.runtime import isolation
 
 LEAST_PAGES_A_SECOND = 20
 MOST_BYTES = 1e9
@@ -35,14 +36,21 @@ started = time.perf_counter()
 print(sum(1 for _ in method.summarize_many(texts, words={words})) / (time.perf_counter() - started))"""
 
 
-def read_once(path: Path) -> tuple[float, float, int]:
-    """Seconds to read it, seconds to summarize it, and the peak memory of both."""
+def read_once(path: Path) -> tuple[float, float]:
+    """Seconds to read it, and seconds to summarize it."""
     started = time.perf_counter()
     text = read_document(path, "utf-8")
     read = time.perf_counter()
     summkit.load().summarize(text, words=100)
-    peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * (1 if sys.platform == "darwin" else 1024)
-    return read - started, time.perf_counter() - read, peak
+    return read - started, time.perf_counter() - read
+
+
+def read_alone(path: Path) -> tuple[float, float, int]:
+    """Those times, and the sum of this process's peak memory and its PDF reader's."""
+    seconds = read_once(path)
+    isolation._stop()  # A child's peak is known once it has ended.
+    peaks = (resource.getrusage(who).ru_maxrss for who in (resource.RUSAGE_SELF, resource.RUSAGE_CHILDREN))
+    return *seconds, sum(peaks) * (1 if sys.platform == "darwin" else 1024)
 
 
 def pdfs(paths: list[Path], pages: int) -> bool:
@@ -59,7 +67,7 @@ def pdfs(paths: list[Path], pages: int) -> bool:
     with tempfile.TemporaryDirectory() as folder:
         book.save(path := Path(folder, "book.pdf"))
         with multiprocessing.get_context("spawn").Pool(1) as pool:  # So that the peak is this file's alone.
-            reading, summarizing, peak = pool.apply(read_once, [path])
+            reading, summarizing, peak = pool.apply(read_alone, [path])
     print(f"{'all, repeated':<30}{pages:5} pages{pages / reading:7.0f} a second")
     print(f"Summarizing those took {summarizing:.1f} s more. The peak memory was {peak / 1e6:.0f} MB.")
     return min(*rates, pages / reading) >= LEAST_PAGES_A_SECOND and peak < MOST_BYTES

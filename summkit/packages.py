@@ -14,7 +14,7 @@ from summkit.errors import SummkitError
 
 # What an install may lack, by the extra that brings it. `full` is what the small install leaves out.
 EXTRAS = {
-    "full": "datasets gensim huggingface-hub jsonnet matplotlib optuna psutil pyarrow ray safetensors sentencepiece "
+    "full": "datasets gensim huggingface-hub jsonnet matplotlib optuna pyarrow ray safetensors sentencepiece "
     "spacy tensorboard tokenizers torch transformers",
     "documents": "beautifulsoup4 lxml odfdo pylatexenc pypdfium2 python-docx python-pptx trafilatura webvtt-py",
     "chat": "openai",

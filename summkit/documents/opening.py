@@ -11,7 +11,7 @@ import tempfile
 import weakref
 import zlib
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import cached_property
 from pathlib import Path
 from typing import IO, Annotated, Any
@@ -31,7 +31,12 @@ WIDER_ENCODINGS = {
 }
 """What browsers and mail programs take these labels for. Pages and mails rely on it."""
 
-_MOST_BYTES = 1_000_000_000
+MOST_BYTES = 1_000_000_000
+
+_UNPACKED_BYTES = 250_000_000
+# Prose packs to about a quarter of its size.
+_UNPACKED_RATIO = 20
+_READ_AT_ONCE = 1 << 22
 _LONGEST_NAME = 255
 _READ_OUT_OF_ORDER = (".json", ".parquet")
 
@@ -171,16 +176,41 @@ def read_text(path: Path, encoding: str = "utf-8", limit: int | None = None) -> 
     return text
 
 
-def read_bytes(path: Path, limit: int = _MOST_BYTES) -> bytes:
+def read_bytes(path: Path, limit: int = MOST_BYTES) -> bytes:
     """A whole file that is not text."""
     too_large = TooLarge(f"{_name(path)} passes the limit of {limit:,} bytes. Split it into parts.")
     if not is_standard_input(path) and path.is_file() and path.stat().st_size > limit:
         raise too_large
-    with open_binary(path) as stream:
-        content = stream.read(limit + 1)
-    if len(content) > limit:
-        raise too_large
-    return content
+    check_unpacked_size(path)
+    with open_binary(path) as stream, io.BytesIO() as content:
+        while piece := stream.read(_READ_AT_ONCE):
+            if content.tell() + content.write(piece) > limit:
+                raise too_large
+        return content.getvalue()
+
+
+def stored_size(path: Path) -> int:
+    """In bytes, before it is unpacked. A pipe's is not known, and counts as 0."""
+    if isinstance(path, Uploaded):
+        return len(path.content)
+    return 0 if is_standard_input(path) else path.stat().st_size
+
+
+def unpacking_limit(path: Path, least: int = 0) -> int:
+    """The bytes that a file may grow to. It rises with the file's size, so that only repetition passes it."""
+    return max(least, _UNPACKED_BYTES, _UNPACKED_RATIO * stored_size(path))
+
+
+def check_unpacked_size(path: Path, least: int = 0) -> None:
+    """Unpacks a compressed file once without keeping any of it."""
+    if not (is_compressed(path) and (isinstance(path, Uploaded) or path.is_file())):
+        return
+    size, limit = 0, unpacking_limit(path, least)
+    with suppress(SummkitError), open_binary(path) as stream:  # Its reader names any damage, once it gets there.
+        while size <= limit and (piece := stream.read(_READ_AT_ONCE)):
+            size += len(piece)
+    if size > limit:
+        raise TooLarge(f"{path} passes the limit of {limit:,} bytes when it is unpacked. Split it into parts.")
 
 
 def too_long(path: Path, limit: int = MAX_CHARACTERS) -> SummkitError:

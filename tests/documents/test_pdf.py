@@ -1,5 +1,6 @@
 """Kinds of layout, drawn here word for word, so that the right reading is known."""
 
+import operator
 import textwrap
 from pathlib import Path
 
@@ -166,6 +167,7 @@ def test_a_pdf_far_past_the_limit_is_refused_by_a_sample(cli, monkeypatch):
     book.save("a.pdf")
     monkeypatch.setattr(pdf, "MAX_CHARACTERS", 20_000)
     monkeypatch.setattr(pdf, "read_words", None)
+    monkeypatch.setattr(pdf, "isolated", operator.call)
     assert "a.pdf passes the limit" in cli("summarize", "a.pdf", fails=True).err
 
 
