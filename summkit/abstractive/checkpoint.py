@@ -20,6 +20,7 @@ from summkit.config.overrides import Overrides, flatten
 from summkit.config.validation import resolve
 from summkit.data.featurizer import Features
 from summkit.errors import SummkitError
+from summkit.locks import networks
 from summkit.runtime.fetching import fetch_auto_tokenizer, serialized
 from summkit.runtime.hardware import Hardware, has_onednn
 from summkit.runtime.linear import Int8Linear, PackedLinear, replace_linear_layers
@@ -106,6 +107,7 @@ class Checkpoint(Abstractor):
         states, context = self.backbone.encode(ids, mask)
         return CachedDecoder(self.backbone, None, Memory(states, mask, context, None))
 
+    @networks
     @torch.inference_mode()
     def hypotheses(self, rows: Sequence[Features], search: BeamSearch) -> list[list[Hypothesis]]:
         return (

@@ -11,6 +11,7 @@ from types import ModuleType
 
 from summkit.config.options import several
 from summkit.errors import SummkitError
+from summkit.locks import Lock
 
 ENTRY_POINT_GROUP = "summkit.plugins"
 
@@ -19,6 +20,7 @@ loaded_modules: set[str] = set()
 loaded_files: dict[str, bytes] = {}
 
 
+@Lock()  # Or a second thread would go on while the first still runs the file.
 def load_plugins(plugins: Iterable[str | Path] = ()) -> None:
     """Import the installed plugins, then each named module or `.py` file. A repeat does nothing."""
     installed = [entry.module for entry in entry_points(group=ENTRY_POINT_GROUP)]

@@ -1,10 +1,10 @@
 """BERTScore (Zhang et al. 2020), as the `bert-score` package computes it by default."""
 
-from functools import cached_property
 from typing import Any
 
 from summkit import console
 from summkit.errors import SummkitError
+from summkit.locks import global_state, networks
 from summkit.metrics.base import Case, Metric
 from summkit.runtime.fetching import fetch, fetch_auto_tokenizer
 
@@ -34,6 +34,7 @@ class BertScore(Metric):
         self.model = model
         self.device = device
         self._warned = False
+        self._encoder: tuple[Any, Any] | None = None
 
     def __call__(self, case: Case) -> dict[str, float]:
         ours, our_words = self._embedded(case.summary)
@@ -50,7 +51,7 @@ class BertScore(Metric):
         """Unit vectors, and which are of the text. The two tokens around it can be matched, but count for nothing."""
         import torch
 
-        tokenizer, network = self._encoder
+        tokenizer, network = self._encoder = self._encoder or self._load()
         limit = min(tokenizer.model_max_length, _POSITIONS)
         ids = tokenizer.encode(text.strip(), truncation=True, max_length=limit)
         if len(ids) == limit and not self._warned:
@@ -59,12 +60,12 @@ class BertScore(Metric):
                 f"BERTScore reads only the first {limit} tokens of a summary or a reference, and some reach that."
             )
         words = torch.tensor([each not in (tokenizer.cls_token_id, tokenizer.sep_token_id) for each in ids])
-        with torch.inference_mode():
+        with networks, torch.inference_mode():
             layers = network(torch.tensor([ids], device=network.device), output_hidden_states=True).hidden_states
         return torch.nn.functional.normalize(layers[-1][0], dim=-1).cpu(), words
 
-    @cached_property
-    def _encoder(self) -> tuple[Any, Any]:
+    @global_state
+    def _load(self) -> tuple[Any, Any]:
         import transformers
 
         from summkit.runtime.hardware import find_device

@@ -6,6 +6,7 @@ from functools import lru_cache
 import torch
 
 from summkit.errors import SummkitError
+from summkit.locks import global_state, networks
 from summkit.runtime.collating import padded_batches
 from summkit.runtime.fetching import fetch, fetch_auto_tokenizer
 from summkit.runtime.hardware import find_device
@@ -32,6 +33,7 @@ class Entailment:
         load = transformers.AutoModelForSequenceClassification.from_pretrained
         self.network = fetch(load, name, dtype="float32", trust_remote_code=False).to(self.device).eval()
 
+    @networks
     @torch.inference_mode()
     def __call__(self, pairs: Sequence[tuple[str, str]]) -> list[float]:
         """For each premise and claim, the probability that the claim follows."""
@@ -44,7 +46,8 @@ class Entailment:
         return [found[index] for index in range(len(rows))]
 
 
-_loaded = lru_cache(maxsize=2)(Entailment)
+# The inner cache gives one copy to threads that ask at once. The outer one spares later calls the lock.
+_loaded = lru_cache(maxsize=2)(global_state(lru_cache(maxsize=2)(Entailment)))
 
 
 def load_entailment(name: str, device: str) -> Entailment:

@@ -6,6 +6,7 @@ import os
 import signal
 import sys
 import threading
+import traceback
 import warnings
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
@@ -37,7 +38,17 @@ def local_map(function: Callable[[Any], Any], items: Iterable[Any]) -> Iterator[
 def can_fork() -> bool:
     """Other systems' libraries don't survive it, and Ray's threads may not."""
     ray = sys.modules.get("ray")
-    return sys.platform == "linux" and not (multiprocessing.current_process().daemon or (ray and ray.is_initialized()))
+    if sys.platform != "linux" or multiprocessing.current_process().daemon or (ray and ray.is_initialized()):
+        return False
+    return threading.current_thread() is threading.main_thread() and not _other_threads_at_work()
+
+
+def _other_threads_at_work() -> bool:
+    """Whether the caller's other threads are in summkit. In a fork, any library's lock that they hold stays shut."""
+    frames, ours = sys._current_frames(), ("summkit", threading.current_thread().name)
+    others = (each for each in threading.enumerate() if not (each.daemon or each.name.startswith(ours)))
+    stacks = (traceback.walk_stack(frames[each.ident]) for each in others if each.ident in frames)
+    return any(frame.f_globals.get("__name__", "").startswith("summkit.") for frame, _ in chain.from_iterable(stacks))
 
 
 def forked_map(function: Callable[[Any], Any], items: Iterable[Any], processes: int) -> Iterator[Any]:

@@ -5,7 +5,9 @@ from typing import Any
 
 from summkit.config.overrides import Overrides
 from summkit.config.validation import resolve
+from summkit.data.identity import digest
 from summkit.errors import SummkitError
+from summkit.locks import global_state, networks
 from summkit.runtime.choices import check_precision
 from summkit.summarizer.base import Summarizer
 from summkit.summarizer.locations import CHAT_PREFIX, find_archive, is_checkpoint, names_method, require_archive
@@ -26,14 +28,19 @@ def load_summarizer(
     if str(model).startswith(CHAT_PREFIX):
         chat = resolve(Summarizer, "chat", overrides, path="model")
         return chat.build(str(model).removeprefix(CHAT_PREFIX), device, endpoint)
-    path = Path(model).expanduser()
-    folder = find_archive(path)
+    folder = find_archive(Path(model).expanduser())
     is_method = folder is None and names_method(str(model))
     if is_method and device in ("auto", "cpu"):  # Checking any other device takes torch.
         return load_method(str(model), overrides)
     if not (folder or is_method or is_checkpoint(str(model))):
         require_archive(model)  # A mistyped name is no reason to import torch, or to install it.
+    return _load_with_torch(model, folder, is_method, overrides, device, precision)
 
+
+@global_state
+def _load_with_torch(
+    model: str | Path, folder: Path | None, is_method: bool, overrides: Overrides | None, device: str, precision: str
+) -> Summarizer:
     from summkit.runtime.hardware import Hardware, keep_freed_memory
     from summkit.summarizer.archive import Archive
 
@@ -43,8 +50,10 @@ def load_summarizer(
     keep_freed_memory()
     if folder is None and is_checkpoint(str(model)):
         checkpoint: Any = Summarizer.by_name("checkpoint")
-        # A name on the Hub is no path: Windows would turn its slash round.
-        return checkpoint.load(str(path if path.exists() else model), overrides, hardware)
+        path = Path(model).expanduser()
+        with networks:
+            # A name on the Hub is no path: Windows would turn its slash round.
+            return checkpoint.load(str(path if path.exists() else model), overrides, hardware)
     summarizer = Archive(require_archive(model)).load(overrides)
     summarizer.place(hardware)
     return summarizer
@@ -53,6 +62,11 @@ def load_summarizer(
 def check_endpoint(model: str, endpoint: str | None) -> None:
     if endpoint is not None and not model.startswith(CHAT_PREFIX):
         raise SummkitError(f"--endpoint is for a model on a server, whose name starts so: {CHAT_PREFIX}{model}")
+
+
+def server_of(endpoint: str | None) -> str | None:
+    """Return a digest of the server's URL, which may hold a password and so is never stored."""
+    return endpoint and digest(endpoint.strip().rstrip("/"))
 
 
 def deciding(overrides: Overrides) -> dict[str, Any]:

@@ -12,6 +12,7 @@ from torch import Tensor, nn
 from summkit.config import Spec
 from summkit.data.corpus import Corpus
 from summkit.data.featurizer import Features, Featurizer
+from summkit.locks import networks
 from summkit.runtime.hardware import Hardware
 from summkit.summarizer.assets import Assets
 from summkit.summarizer.audit import Audit
@@ -58,15 +59,16 @@ class TrainableSummarizer(Summarizer, nn.Module):
     @contextmanager
     def inference(self) -> Iterator[None]:
         """Deterministic and without gradients, also when called in the middle of training."""
-        modes = {module: module.training for module in self.modules()}
-        steady = self.hardware.automatic and self.summarizes_in_fp32
-        self.eval()
-        try:
-            with torch.no_grad(), (replace(self.hardware, bf16=False) if steady else self.hardware).autocast():
-                yield
-        finally:
-            for module, training in modes.items():
-                module.training = training
+        with networks:
+            modes = {module: module.training for module in self.modules()}
+            steady = self.hardware.automatic and self.summarizes_in_fp32
+            self.eval()
+            try:
+                with torch.no_grad(), (replace(self.hardware, bf16=False) if steady else self.hardware).autocast():
+                    yield
+            finally:
+                for module, training in modes.items():
+                    module.training = training
 
     def initialize(self, corpus: Corpus) -> None:
         """Set the weights that start from the data, such as word vectors. The topic model sets its own."""

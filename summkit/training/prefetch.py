@@ -17,7 +17,7 @@ def prefetched(read: Callable[[T], R], items: Iterable[T]) -> Iterator[R]:
     for first in items:
         yield read(first)
         break
-    with ThreadPoolExecutor(1) as pool:
+    with ThreadPoolExecutor(1, thread_name_prefix="summkit") as pool:
         waiting: deque[Future[R]] = deque()
         for item in items:
             waiting.append(pool.submit(read, item))
