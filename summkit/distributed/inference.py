@@ -45,7 +45,7 @@ def predict_on_workers(
         results = source.map_batches(
             _Worker,
             fn_constructor_args=[Parcel(load), length, checking, plan.threads],
-            batch_size=None,
+            batch_size=1,  # A row is a whole chunk. Ray refuses a GPU to a step that names no size.
             compute=ray.data.ActorPoolStrategy(size=plan.count),
             num_cpus=plan.threads,
             num_gpus=int(plan.on_gpus),

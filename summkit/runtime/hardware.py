@@ -14,16 +14,23 @@ from summkit.errors import SummkitError
 from summkit.runtime.choices import check_precision, device_name
 
 
+def usable_gpus() -> int:
+    """The number of GPUs that torch can run on. Its own count includes those whose driver is too old for it."""
+    return torch.cuda.device_count() if torch.cuda.is_available() else 0
+
+
 def find_device(name: str) -> torch.device:
-    """`auto` (a GPU if there is one), `cpu`, `cuda` or `cuda:N`, on this machine."""
+    """`auto` (a GPU if there is a usable one), `cpu`, `cuda` or `cuda:N`, on this machine."""
     kind, _, index = device_name(name).partition(":")
-    count = torch.cuda.device_count()
-    if kind == "cpu" or (kind == "auto" and not count):
+    count = 0 if kind == "cpu" else usable_gpus()
+    if kind != "cuda" and not count:
         return torch.device("cpu")
     if int(index or 0) >= count:
-        build = "" if torch.version.cuda or torch.version.hip else ", and this build of torch is for CPUs only"
+        cause = "" if torch.version.cuda or torch.version.hip else ", and this build of torch is for CPUs only"
+        if (seen := torch.cuda.device_count()) > count:
+            cause = f": torch sees {seen}, but can't start CUDA. The driver may be too old for this build of torch"
         raise SummkitError(
-            f"The GPU '{name}' was asked for, but this machine has {count} usable GPU(s){build}. Use --device cpu."
+            f"The GPU '{name}' was asked for, but this machine has {count} usable GPU(s){cause}. Use --device cpu."
         )
     return torch.device("cuda", int(index or 0))
 

@@ -34,9 +34,10 @@ class Resources:
     @classmethod
     def local(cls) -> "Resources":
         import loky
-        import torch
 
-        return cls([(loky.cpu_count(), torch.cuda.device_count())], "this machine")
+        from summkit.runtime.hardware import usable_gpus
+
+        return cls([(loky.cpu_count(), usable_gpus())], "this machine")
 
     def on_gpus(self, device: str) -> bool:
         return device.startswith("cuda") or (device == "auto" and self.gpus > 0)

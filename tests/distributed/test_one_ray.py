@@ -137,7 +137,18 @@ def test_the_closing_table_on_workers_equals_that_of_one_process(ray, trained, m
         assert scores[name].report() == trained.results["scores"][name]
 
 
-def test_summarize_on_workers_equals_one_process(ray, cli, trained):
+@pytest.mark.filterwarnings("error::DeprecationWarning:summkit")
+def test_summarize_on_workers_equals_one_process(ray, cli, trained, monkeypatch):
+    from ray.data import Dataset
+
+    def also_with_a_gpu(dataset, function, **options):
+        """Ray checks a step when it is planned, and this one is never run."""
+        if "num_gpus" in options:
+            map_batches(dataset, function, **options | {"num_gpus": 1})
+        return map_batches(dataset, function, **options)
+
+    map_batches = Dataset.map_batches
+    monkeypatch.setattr(Dataset, "map_batches", also_with_a_gpu)
     data = write_planted_corpus(Path("data"), test=700) / "test.jsonl"
     with data.open("a") as file:
         file.write(json.dumps({"id": "empty", "document": ""}) + "\n")
