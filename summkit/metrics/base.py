@@ -4,6 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import ClassVar
+from unicodedata import normalize
 
 from summkit.config import Component
 from summkit.text import Language
@@ -12,11 +13,18 @@ from summkit.text.languages.english import ENGLISH
 
 @dataclass(frozen=True)
 class Case:
+    """The texts that a metric compares. They are put in NFC, so that no figure depends on how accents are encoded."""
+
     summary: str
     references: Sequence[str]
     document: str | None = None
     language: Language = ENGLISH
     """That of the references."""
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "summary", normalize("NFC", self.summary))
+        object.__setattr__(self, "references", [normalize("NFC", each) for each in self.references])
+        object.__setattr__(self, "document", self.document and normalize("NFC", self.document))
 
 
 class Metric(Component, ABC):

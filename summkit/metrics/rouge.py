@@ -73,7 +73,7 @@ def discarded_share(text: str) -> float:
     """The share of a text's letters that the English tokenizer throws away."""
     if text.isascii():
         return 0.0
-    letters = [character for character in text if character.isalpha()]
+    letters = [character for character in unicodedata.normalize("NFC", text) if character.isalpha()]
     return sum(not letter.isascii() for letter in letters) / max(len(letters), 1)
 
 
@@ -90,7 +90,7 @@ def _unicode_word() -> re.Pattern[str]:
 
 
 def _sentences(text: str, tokenizer: Words) -> Sentences:
-    text = text.replace("<n>", "\n")  # PEGASUS writes its line breaks so.
+    text = unicodedata.normalize("NFC", text).replace("<n>", "\n")  # PEGASUS writes its line breaks so.
     spans = (tokenizer if isinstance(tokenizer, Language) else ENGLISH)._spans(text, SUMMARY_SPLITTER)
     return [rouge_words(text[start:end], tokenizer) for start, end in spans]
 

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Sequence
 from functools import cached_property
+from unicodedata import normalize
 
 from summkit.text import Document
 from summkit.text.evidence import Evidence
@@ -85,12 +86,12 @@ class Support:
 
 
 def _key(sentence: str) -> str:
-    return " ".join(tokenize(sentence))
+    return " ".join(tokenize(normalize("NFC", sentence)))
 
 
 def _pieces(sentence: str) -> list[str]:
     """Respaced, since the model takes a tokenized "£ 800" for something other than "£800"."""
-    return _PIECE.findall(respaced(sentence))
+    return _PIECE.findall(respaced(normalize("NFC", sentence)))
 
 
 def _with_odds(probability: float, factor: float) -> float:

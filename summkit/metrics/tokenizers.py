@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from itertools import islice
 from typing import Literal, get_args
+from unicodedata import normalize
 
 from summkit.errors import SummkitError
 from summkit.metrics.rouge import Words, rouge
@@ -43,11 +44,11 @@ class Tokenizer:
 
     def seeing(self, rows: Iterable[Sequence[str]]) -> "Tokenizer":
         """Given the references of the first rows. A headline alone is too short to tell its language."""
-        return self if self.fixed else replace(self, usual=common_code(map("\n".join, islice(rows, SAMPLED_ROWS))))
+        return self if self.fixed else replace(self, usual=common_code(map(_joined, islice(rows, SAMPLED_ROWS))))
 
     def language(self, references: Sequence[str]) -> Language:
         """A stray row in Latin letters, such as XSum's in Welsh, is scored as the rest are."""
-        text, usual = "\n".join(references), self.usual.split(JOINER)
+        text, usual = _joined(references), self.usual.split(JOINER)
         if self.fixed:
             return language_of(self.usual)
         own = likeliest(text) or usual[0]
@@ -60,3 +61,7 @@ class Tokenizer:
     def rouge(self, prediction: str, references: Sequence[str]) -> dict[str, float]:
         """Each measure's F1, from 0 to 1."""
         return rouge(prediction, references, self.language(references) if self.name == "auto" else self.name)
+
+
+def _joined(references: Sequence[str]) -> str:
+    return normalize("NFC", "\n".join(references))
