@@ -76,15 +76,19 @@ def print_search(run: Run) -> None:
 
 def print_topics(result: Mapping[str, Any]) -> None:
     words, figures = [" ".join(topic) for topic in result["topics"]], result["by_topic"]
+    columns = list((figures or {}).values())
     rows = [
-        [str(number), topic, *(f"{values[number]:.2f}" for values in (figures or {}).values())]
+        [str(number), topic, *("-" if each[number] is None else f"{each[number]:.2f}" for each in columns)]
         for number, topic in enumerate(words)
     ]
     Table("Topics", ["", "top words", *(["C_V", "NPMI"] if figures else [])], rows, labels=2).print()
     print(f"\nDiversity {result['diversity']:.3f}")
     if references := result["references"]:
         against = f"against {references['documents']:,} documents of {references['name']}"
-        print(console.printable(f"C_V {result['c_v']:.3f} and NPMI {result['npmi']:.3f}, {against}"))
+        measured = sum(value is not None for value in figures["c_v"])
+        means = f"C_V {result['c_v']:.3f} and NPMI {result['npmi']:.3f}" if measured else "No coherence"
+        some = f" for {measured} of the {len(words)} topics" if 0 < measured < len(words) else ""
+        print(console.printable(f"{means}{some}, {against}"))
     else:
         console.note("For coherence, name reference texts: summkit topics MODEL DATA")
     for document in result.get("mixtures", ()):

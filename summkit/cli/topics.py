@@ -21,7 +21,7 @@ def topics(
     limit: Annotated[int, typer.Option(min=1, metavar="N", help="At most this many reference texts.")] = 20_000,
     top: Annotated[int, typer.Option(min=1, metavar="N", help="Words to show. The figures are of the top ten.")] = 10,
     documents: Annotated[
-        list[Path] | None, typer.Option("--document", metavar="FILE", help="Show this text's mixture. Repeatable.")
+        list[Path] | None, typer.Option("--document", metavar="FILE", help="Show this text's topics. Repeatable.")
     ] = None,
     as_json: options.Json = False,
     assignments: options.Set = None,
@@ -57,7 +57,7 @@ def topics(
         name, texts = f"the run's {split} split", (document.text for document in corpus.documents(split))
     result = {"topics": report.top_words(top), **report.quality(texts and islice(texts, limit), name)}
     if mixed:
-        result["mixtures"] = list(report.mixtures(mixed))
+        result["mixtures"] = list(report.shares(mixed))
     if as_json:
         print(json.dumps(result, indent=2))
     else:

@@ -8,14 +8,12 @@ from summkit.errors import SummkitError
 from summkit.text import Language
 from summkit.text.languages.english import ENGLISH
 
-_LOWEST = {"c_v": 0.0, "c_npmi": -1.0}
-
 
 @dataclass(frozen=True)
 class Coherence:
-    c_v: list[float]
-    npmi: list[float]
-    """As `c_v`, a value for each topic."""
+    c_v: list[float | None]
+    npmi: list[float | None]
+    """As `c_v`, a value for each topic, or None if it can't be measured."""
     texts: int
     absent: list[str]
     """Topic words that no text has."""
@@ -24,7 +22,8 @@ class Coherence:
 def coherence(topics: Sequence[Sequence[str]], references: Iterable[str], language: Language = ENGLISH) -> Coherence:
     """gensim's C_V and NPMI with their default windows, over the texts' lower-cased content words.
 
-    A word that no text has is left out of its topic. A topic left without a pair gets the lowest score.
+    A word that no text has is left out of its topic. A topic is measured only if the texts have most of its words,
+    since any two words that share their only text are perfectly coherent.
     """
     from gensim.corpora import Dictionary
     from gensim.models import CoherenceModel
@@ -35,12 +34,12 @@ def coherence(topics: Sequence[Sequence[str]], references: Iterable[str], langua
         raise SummkitError("The reference texts have no words but stop words, so coherence can't be measured.")
     dictionary = Dictionary(texts, prune_at=None)
     known = [[word for word in topic if word in dictionary.token2id] for topic in topics]
-    scorable = [topic for topic in known if len(topic) > 1]
+    scorable = {number: words for number, words in enumerate(known) if len(words) > max(len(topics[number]) / 2, 1)}
 
-    def scores(measure: str) -> list[float]:
+    def scores(measure: str) -> list[float | None]:
         options = {"texts": texts, "dictionary": dictionary, "coherence": measure, "processes": 1}
-        values = iter(CoherenceModel(topics=scorable, **options).get_coherence_per_topic() if scorable else ())
-        return [float(next(values)) if len(topic) > 1 else _LOWEST[measure] for topic in known]
+        values = CoherenceModel(topics=list(scorable.values()), **options).get_coherence_per_topic() if scorable else ()
+        return list(map(dict(zip(scorable, map(float, values), strict=True)).get, range(len(topics))))
 
     absent = sorted({word for topic in topics for word in topic} - dictionary.token2id.keys())
     return Coherence(scores("c_v"), scores("c_npmi"), len(texts), absent)

@@ -100,11 +100,11 @@ def _section(summarizer: Summarizer, example: Example, summaries: Sequence[Summa
 
 def _topics(report: Any, example: Example, summaries: Sequence[Summary]) -> list[Topic]:
     """The document's largest, and any other that a summary was steered to."""
-    words, (found,) = report.top_words(_TOPIC_WORDS), report.mixtures([example])
+    words, (found,) = report.top_words(_TOPIC_WORDS), report.shares([example])
     followed = {summary.topic for summary in summaries}
     topics = [Topic(number, words[number], share, number in followed) for number, share in enumerate(found["mixture"])]
     topics.sort(key=lambda topic: -topic.share)
-    return [topic for rank, topic in enumerate(topics) if rank < _TOPICS_SHOWN or topic.followed]
+    return [topic for rank, topic in enumerate(topics) if (rank < _TOPICS_SHOWN and topic.share) or topic.followed]
 
 
 def _body(summarizer: Summarizer, document: Document, scored: int) -> Document:

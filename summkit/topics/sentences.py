@@ -8,7 +8,10 @@ from torch import Tensor
 
 from summkit.data.featurizer import Features, VocabularyFeaturizer
 from summkit.data.shard import Shard
+from summkit.locks import networks
 from summkit.runtime.hardware import full_precision, send
+from summkit.text import Document, Language
+from summkit.text.body import body_of
 from summkit.topics.base import TopicModel, Topics
 
 TOPIC_FIGURES = 6
@@ -20,6 +23,8 @@ _STEPS = (0.2, 0.3, 0.5)
 _BAG_SENTENCES = 15
 """A topic model is used to whole documents, so each bag is scaled to about this many sentences."""
 _PRIOR_WORDS = 3
+_NEIGHBOUR = 0.3
+"""The weight of the sentences before and after one in its passage."""
 
 
 class ContentWords(VocabularyFeaturizer):
@@ -64,6 +69,34 @@ def sentence_shares(
     return np.hstack(own), np.hstack(kindred)
 
 
+def sentence_topics(
+    model: TopicModel, document: Document, language: Language, device: torch.device
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """`sentence_shares` of every topic, and each sentence's number of content words."""
+    (row,) = ContentWords(model.vocabulary, len(document.spans))(Shard.tokenize([document], language))
+    return *sentence_shares(model, row, list(range(model.topics)), device), row["content_lengths"]
+
+
+def topic_shares(model: TopicModel, document: Document, language: Language, device: torch.device) -> np.ndarray:
+    """The share of a document's content words that stand in passages which each topic leads. Zeros if none does.
+
+    The mixture of the whole text is no such share: a model is used to one subject, and all but drops a second.
+    """
+    body = body_of(document, readable=True, with_headings=True)
+    if not body.spans:
+        return np.zeros(model.topics)
+    _, kindred, words = sentence_topics(model, body, language, device)
+    passages = passage_mixtures(kindred)
+    shares = np.bincount(passages.argmax(0), words * passages.any(0), model.topics)
+    return shares / (shares.sum() or 1)
+
+
+def passage_mixtures(kindred: np.ndarray) -> np.ndarray:
+    """(topics, sentences): each sentence's mixture with its neighbours', as one stray word makes no change of topic."""
+    padded = np.pad(kindred, ((0, 0), (1, 1)))
+    return kindred + _NEIGHBOUR * (padded[:, :-2] + padded[:, 2:])
+
+
 def topic_figures(model: TopicModel, row: Features, topic: int, device: torch.device) -> np.ndarray:
     """(sentences, figures), for a network. They are relative to the document, so a minor topic steers as a main one."""
     (own,), (kindred,) = sentence_shares(model, row, [topic], device)
@@ -75,6 +108,7 @@ def topic_figures(model: TopicModel, row: Features, topic: int, device: torch.de
     return np.stack([*compared, *tops, np.ones(len(own))], axis=1, dtype=np.float32)
 
 
+@networks
 def steady_topics(model: TopicModel, bags: Tensor) -> Topics:
     """As when summarizing, also in the middle of training."""
     training = model.training

@@ -1,8 +1,8 @@
 """What lets a reader steer a trained summarizer by its topics."""
 
+from collections import deque
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from itertools import cycle
 from typing import Any
 
 import numpy as np
@@ -18,7 +18,7 @@ from summkit.text.body import Body
 from summkit.topics import health
 from summkit.topics.base import WANTED, Topics
 from summkit.topics.joining import Joined, steered_rows
-from summkit.topics.sentences import ContentWords, sentence_shares, steady_topics
+from summkit.topics.sentences import passage_mixtures, sentence_topics, steady_topics, topic_shares
 
 _HEADING_WORDS = 6
 _NAMED_TOPICS = 3
@@ -26,6 +26,9 @@ _FAINT_SHARE = 0.1
 _TELLING_WORDS = 5
 _AKIN_ALONE = 0.5
 """What a sentence has with no word of the topic, where the one with most has this and one more."""
+_ON_TOPIC = 0.5
+"""A passage is on each topic that has this much of the weight of its largest."""
+_NO_PASSAGE = "The document has no passage on topic"
 
 
 @dataclass(frozen=True, repr=False)
@@ -71,7 +74,9 @@ class Steerable(TrainableSummarizer):
         return steady_topics(self.topic_model, bags.collate(self._featurized([document], [bags]), self.hardware.device))
 
     def _main_topics(self, document: Document) -> list[int]:
-        return self._topics_of(document).mixture[0].argsort(descending=True, stable=True).tolist()
+        """The largest first. Those that lead in no passage follow by the mixture of the whole."""
+        shares = topic_shares(self.topic_model, document, self._language, self.hardware.device)
+        return np.lexsort((-self._topics_of(document).mixture[0].cpu().numpy(), -shares)).tolist()
 
     def _topic_requests(self, document: Document, count: int) -> list[Request]:
         main = tuple(self._main_topics(document)[:count])
@@ -82,24 +87,25 @@ class Steerable(TrainableSummarizer):
     def _weighed_by_topic(self, body: Body) -> tuple[Body, list[str]]:
         topic = body.request.topic
         assert topic is not None
-        topics = list(body.request.among) if isinstance(body.request, _OneOfSeveral) else [topic]
-        (row,) = self._featurized([body], [ContentWords(self.topic_model.vocabulary, len(body.spans))])
-        own, kindred = sentence_shares(self.topic_model, row, topics, self.hardware.device)
-        place, warnings = topics.index(topic), []
-        if not (own[place] * kindred[place]).any():
+        own, kindred, words = sentence_topics(self.topic_model, body, self._language, self.hardware.device)
+        relevance = kindred * (own / own.max(1, keepdims=True).clip(1e-30) + _AKIN_ALONE)
+        telling, warnings = _without_fillers(body, words), []
+        if isinstance(body.request, _OneOfSeveral) and kindred.any():
+            if not (share := _shared_out(telling, relevance, passage_mixtures(kindred), body.request.among)[topic]):
+                return body, [f"{_NO_PASSAGE} {topic}."]
+            telling = telling.without(set(range(len(body.spans))) - share)
+        elif not (own[topic] * kindred[topic]).any():
             return body, [f"The document has none of topic {topic}'s words, so this is a general summary."]
-        if kindred[place].max() < max(_FAINT_SHARE, 1 / self._topic_count()):
+        elif kindred[topic].max() < max(_FAINT_SHARE, 1 / self._topic_count()):
             main = self._main_topics(body)
             larger = ", ".join(map(str, main[: min(main.index(topic), _NAMED_TOPICS)]))
             advice = f" Its largest topics are {larger}." if larger else ""
             warnings.append(f"The document has little of topic {topic}, so its summary may be about another.{advice}")
-        relevance = kindred * (own / own.max(1, keepdims=True).clip(1e-30) + _AKIN_ALONE)
-        body = _without_fillers(body, row["content_lengths"])
-        if len(topics) > 1 and (shares := _shared_out(body, relevance))[place]:
-            body = body.without(set(range(len(body.spans))) - shares[place])
-        return body.weighed(relevance[place] / relevance[place].max()), warnings
+        return telling.weighed(relevance[topic] / relevance[topic].max()), warnings
 
     def _with_request(self, summary: Summary, request: Request) -> Summary:
+        if said := [warning for warning in summary.warnings if warning.startswith(_NO_PASSAGE)]:
+            summary = Summary([], said)  # A summarizer can't be given no sentences, so it made a general summary.
         if request.topic is not None:
             top = health.top_words(self._topics_of(Document("", [])), _HEADING_WORDS)[request.topic].tolist()
             summary = replace(summary, topic_words=[self.topic_model.vocabulary.words[word] for word in top])
@@ -112,16 +118,19 @@ def _without_fillers(body: Body, content_words: np.ndarray) -> Body:
     return body.without(set(np.flatnonzero(content_words < least).tolist()))
 
 
-def _shared_out(body: Body, relevance: np.ndarray) -> list[set[int]]:
-    """Each topic in turn takes its most relevant free sentence, with those that it leans on."""
-    shares: list[set[int]] = [set() for _ in relevance]
-    queues = [iter(np.argsort(-each, kind="stable").tolist()) for each in relevance]
-    free = {index for index, wanted in enumerate(body.candidates) if wanted}
-    for share, queue in cycle(zip(shares, queues, strict=True)):
-        if not free:
-            break
-        best = next(index for index in queue if index in free)
-        taken = free.intersection(body.chain(best) or [best])
-        share |= taken
-        free -= taken
-    return shares
+def _shared_out(body: Body, relevance: np.ndarray, passages: np.ndarray, topics: Sequence[int]) -> dict[int, set[int]]:
+    """Each topic in turn takes the most relevant free sentence that is on it, with those that this leans on.
+
+    A topic whose sentences are all taken has them too, and one that no passage is on has none.
+    """
+    is_on = (passages >= _ON_TOPIC * passages.max(0)) & (relevance > 0) & np.array(body.candidates)
+    free, shares = set(range(len(body.spans))), {topic: set[int]() for topic in topics}
+    turns = deque((topic, iter(np.argsort(-relevance[topic], kind="stable").tolist())) for topic in topics)
+    while turns:
+        topic, queue = turns.popleft()
+        if (best := next((index for index in queue if index in free and is_on[topic, index]), None)) is not None:
+            taken = {index for index in body.chain(best) or [best] if index in free and is_on[topic, index]}
+            shares[topic] |= taken
+            free -= taken
+            turns.append((topic, queue))
+    return {topic: share or set(np.flatnonzero(is_on[topic]).tolist()) for topic, share in shares.items()}

@@ -41,3 +41,13 @@ def test_references_need_no_summaries_and_a_model_needs_topics(cli, trained):
     assert "against 2 documents of texts.csv" in cli("topics", trained.folder, "texts.csv").out
     assert "has no topic model" in cli("topics", "lead", fails=True).err
     assert "Did you mean 'test'?" in cli("topics", trained.folder, "--split", "tset", fails=True).err
+
+
+def test_a_topic_whose_words_the_references_lack_has_no_coherence_and_is_not_in_the_mean(cli, trained):
+    first, second, third = json.loads(cli("topics", trained.folder, "--json").out)["topics"]
+    others = [word for word in second if word not in first + third]
+    Path("texts.csv").write_text(f"text\n{' '.join(first[:6])}\n{' '.join(first[4:])}\n{' '.join(others[:2])}\n")
+    result = json.loads(cli("topics", trained.folder, "texts.csv", "--json").out)
+    for name in ("c_v", "npmi"):
+        assert result["by_topic"][name] == [result[name], None, None]
+    assert "for 1 of the 3 topics" in cli("topics", trained.folder, "texts.csv").out

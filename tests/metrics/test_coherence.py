@@ -19,5 +19,5 @@ def test_npmi_and_c_v_from_their_definitions():
 def test_absent_words_and_empty_texts_change_nothing():
     clean = coherence([["ferry", "tide"]], TEXTS)
     found = coherence([["ferry", "walrus", "tide"], ["walrus", "dock"]], ["", *TEXTS, "the of"])
-    assert (found.c_v, found.npmi) == ([*clean.c_v, 0], [*clean.npmi, -1])
+    assert (found.c_v, found.npmi) == ([*clean.c_v, None], [*clean.npmi, None])
     assert (found.absent, found.texts) == (["walrus"], 4)

@@ -2,6 +2,7 @@
 
 import json
 import random
+import re
 from itertools import permutations
 from pathlib import Path
 
@@ -77,6 +78,26 @@ def test_by_topic_gives_the_largest_topics_first(steered):
         ["orchard"] * 2,
         ["railway"] * 2,
     ]
+
+
+def test_a_topics_share_is_that_of_its_passages(steered, cli):
+    Path("two.txt").write_text(f"{mixed(['railway'], each=4)} {mixed(['orchard'], each=12)}")
+    (found,) = json.loads(cli("topics", steered.folder, "--document", "two.txt", "--json").out)["mixtures"]
+    shares = {theme: found["mixture"][topic] for theme, topic in topics_by_theme(steered.load()).items()}
+    assert shares == pytest.approx({"railway": 0.25, "orchard": 0.75, "harbour": 0}, abs=0.01)
+    page = cli("summarize", "two.txt", "-m", steered.folder, "--format", "html").out
+    assert re.findall(r'class="share">(\d+)%', page) == ["75", "25"]
+
+
+def test_a_heading_stands_only_over_sentences_of_its_topic(steered):
+    text = f"{mixed(['railway'], each=2)} {mixed(['orchard'], each=9)}"
+    *present, absent = steered.load().summarize(text, by_topic=3, sentences=4)
+    assert [[theme_of(s.text.split()) for s in each.sentences] for each in present] == [
+        ["orchard"] * 4,
+        ["railway"] * 2,
+    ]
+    assert (theme_of(absent.topic_words), absent.sentences) == ("harbour", [])
+    assert absent.warnings == [f"The document has no passage on topic {absent.topic}."]
 
 
 def test_by_topic_says_nothing_twice(steered):
