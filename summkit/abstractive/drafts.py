@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from summkit.summarizer.summary import Usage
 from summkit.text import Document
+from summkit.text.body import spoken
 
 
 @dataclass(frozen=True)
@@ -17,7 +18,7 @@ class Job:
 
     @property
     def sentences(self) -> list[str]:
-        return self.document.sentences if self.part is None else [self.document.sentences[n] for n in self.part]
+        return spoken(self.document, self.part)
 
 
 @dataclass(frozen=True)

@@ -43,7 +43,7 @@ def assemble(
 ) -> Summary:
     """Each sentence points at the one that has most of its content words. Their share is its score."""
     if not sentences:
-        sentences = document.sentences[:1]
+        sentences = [document._spoken(0)]
         warnings = [*warnings, f"{WROTE_NOTHING}, so this is the document's first sentence."]
     count = len(sentences)
     ranking = Ranking(range(count), [0.0] * count, count, warnings)

@@ -12,7 +12,7 @@ from summkit.data.featurizer import Features, Featurizer
 from summkit.data.shard import Shard
 from summkit.summarizer.parts import Part
 from summkit.text import Document, Request
-from summkit.text.body import body_of, prose_of
+from summkit.text.body import body_of, prose_of, spoken
 
 
 class Passages(Featurizer):
@@ -43,6 +43,6 @@ class Passages(Featurizer):
             return row, []
         ranking = self.selector.ranking(document, read)
         chosen = window(document, ranking.order, self.subwords.room, self.subwords.count)
-        text = " ".join(document.sentences[index] for index in chosen)
+        text = " ".join(spoken(document, chosen))
         source = self.subwords.source(text, document.language)
         return row | source | {"source_words": np.array([source["source_words"][0], words], np.int32)}, ranking.warnings

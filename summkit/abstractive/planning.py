@@ -121,7 +121,7 @@ class Plan:
             sentences, cut = whole_sentences(first.text, first.limit, self.language)
         elif not sentences:
             picks = best_sentences(self.document, self._ranked(self.size, 1), self.target or 0)
-            sentences, cut = [self.document.sentences[index] for index in picks], [_UNUSABLE]
+            sentences, cut = list(map(self.document._spoken, picks)), [_UNUSABLE]
         warnings = list(dict.fromkeys([*self._reading(), *self.warnings, *cut]))
         summary = assemble(sentences, self.document, self.length, warnings, self._evidence)
         warnings = [*summary.warnings, *self._shortfall(self.language._length(summary.text))]

@@ -31,7 +31,7 @@ def window(document: Document, order: Sequence[int], room: int, count: Callable[
     """The best sentences within `room` tokens, in the document's order. The last may have to be cut."""
     chosen, missed, left = [], [], room
     for index in order:
-        size = count(document.sentences[index])
+        size = count(document._spoken(index))
         if size <= left:
             chosen.append(index)
             left -= size

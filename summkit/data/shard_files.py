@@ -24,6 +24,7 @@ from summkit.digests.arranging import condensed
 from summkit.digests.pool import Pool, pool_of
 from summkit.files import read_json
 from summkit.text import Document, Language, Request, Splitter
+from summkit.text.body import spoken
 from summkit.text.document import LIST_OF_TEXTS
 from summkit.text.languages.english import stored_language
 from summkit.text.rule_splitter import SUMMARY_SPLITTER
@@ -79,7 +80,7 @@ def _as_read(document: Document, language: Language) -> Document:
     """Of several documents, a model learns from what it will be given when it summarizes."""
     if not isinstance(document, Pool):
         return document
-    best = Document.split(condensed(document).sentences, SUMMARY_SPLITTER, document.references, language=language)
+    best = Document.split(spoken(condensed(document)), SUMMARY_SPLITTER, document.references, language=language)
     return replace(best, request=document.request, warnings=())
 
 

@@ -6,7 +6,7 @@ from collections.abc import Container, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import accumulate, chain
-from operator import attrgetter
+from operator import attrgetter, itemgetter
 from typing import NamedTuple
 
 import numpy as np
@@ -60,6 +60,9 @@ class Pool(Body):
     def member_at(self, offset: int) -> Member:
         return self.members[bisect_right(self.members, offset, key=attrgetter("offset")) - 1]
 
+    def sentence_at(self, offset: int) -> int:
+        return bisect_right(self.spans, offset, key=itemgetter(0)) - 1
+
     def member(self, place: int) -> Member:
         return self._by_place[place]
 
@@ -104,8 +107,10 @@ def pool_of(
     notes = _notes(sources, documents, near_copies, codes)
     warnings = list(dict.fromkeys(chain(notes, *(each.warnings for each in bodies))))
     text = "".join(each.text + BETWEEN for each in bodies)
+    turns = [turn.moved(each.offset) for each in members for turn in each.body._turns]
+    all_spans = [span for each in members for span in _moved(each.body.outline.document.spans, each.offset)]
     outline = Outline(
-        Document(text, [span for each in members for span in _moved(each.body.outline.document.spans, each.offset)]),
+        Document(text, all_spans, _turns=turns),
         [role for each in bodies for role in each.outline.roles],
         all(each.outline.cased for each in bodies),
         [each.first_origin + start for each in members for start in each.body.outline.starts],
@@ -125,6 +130,7 @@ def pool_of(
         members=members,
         request=request,
         language=rules,
+        _turns=turns,
     )
     vars(pool)["sentences"] = [sentence for each in bodies for sentence in each.sentences]
     return pool

@@ -72,7 +72,7 @@ class Rewriter(Abstractive):
 
     def rewrite_best(self, documents: Sequence[Document], rankings: Sequence[Ranking], length: Length) -> list[Summary]:
         picks = [_picks(document, ranking, length) for document, ranking in zip(documents, rankings, strict=True)]
-        sentences = [document.sentences[n] for document, chosen in zip(documents, picks, strict=True) for n in chosen]
+        sentences = [document._spoken(n) for document, chosen in zip(documents, picks, strict=True) for n in chosen]
         rewrites = iter(self.rewrites(sentences, self.search))
         summaries = []
         for document, ranking, chosen in zip(documents, rankings, picks, strict=True):

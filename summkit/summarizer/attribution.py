@@ -1,8 +1,6 @@
 """Between the offsets of a pool, in which summarizers work, and those of each source, which a reader gets."""
 
-from bisect import bisect_right
 from dataclasses import replace
-from operator import itemgetter
 
 from summkit.digests.arranging import reading_order
 from summkit.digests.pool import Pool
@@ -17,7 +15,7 @@ def by_source(summary: Summary, document: Document) -> Summary:
     def moved(sentence: Sentence) -> Sentence:
         member = document.member_at(sentence.start)
         start, end = sentence.start - member.offset, sentence.end - member.offset
-        return placed(replace(sentence, start=start, end=end, source=member.place), member.body.text)
+        return placed(replace(sentence, start=start, end=end, source=member.place), member.body)
 
     return replace(summary, sentences=list(map(moved, summary.sentences)))
 
@@ -34,6 +32,6 @@ def in_pool(summary: Summary, document: Document) -> Summary:
 
 
 def in_reading_order(summary: Summary, pool: Pool) -> Summary:
-    sentences = {bisect_right(pool.spans, each.start, key=itemgetter(0)) - 1: each for each in summary.sentences}
+    sentences = {pool.sentence_at(each.start): each for each in summary.sentences}
     order = reading_order(pool, {index: each.score for index, each in sentences.items()})
     return replace(summary, sentences=[sentences[index] for index in order])

@@ -205,10 +205,10 @@ class Summarizer(Following, Component, ABC):
 
 def _in_whole_document(summary: Summary, body: Document) -> Summary:
     """Give the sentences their places in the file, and a score of zero to those that could not be picked."""
+    if body._turns or isinstance(body.text, Structured):
+        summary = replace(summary, sentences=[placed(each, body) for each in summary.sentences])
     if not isinstance(body, Body):
         return summary
-    if isinstance(body.text, Structured):
-        summary = replace(summary, sentences=[placed(each, body.text) for each in summary.sentences])
     size = len(body.outline.roles)
     if len(summary.document_scores) != len(body.spans) or sum(body.candidates) == size:
         return summary

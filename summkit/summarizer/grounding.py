@@ -13,6 +13,7 @@ from summkit.text import Document
 from summkit.text.body import Body, body_of
 from summkit.text.evidence import Evidence, content_stems, gist, is_repeat, likeness
 from summkit.text.facts import MISSING_FACTS
+from summkit.text.turns import with_speaker
 
 _CANDIDATES_JUDGED = 3
 _SAME_SUBJECT = 0.25
@@ -43,7 +44,7 @@ class Grounding:
         budget = self.length._budget(self.document)
         warnings, fates = [each for each in summary.warnings if not each.startswith(MISSING_FACTS)], Counter[object]()
         room = len(self.document.text) if budget is None else budget
-        room -= sum(self.language._length(each.text) for each in sentences.values())
+        room -= sum(map(self._words, sentences.values()))
         for place, sentence in weak:
             near = range(place - _COMPARED, place + _COMPARED)
             said = [gist(sentences[each].text, self.language) for each in near if each in sentences]
@@ -52,10 +53,14 @@ class Grounding:
                 new = self._last_resort(weak[0][1].text, warnings)
             fates[new.replacement if new else ""] += 1
             if new:
-                sentences[place], room = placed(new, self.document.text), room - self.language._length(new.text)
+                new = placed(new, self.document)
+                sentences[place], room = new, room - self._words(new)
         listed = ", ".join(f"{fates[fate]} {words}" for fate, words in _FATES.items() if fates[fate])
         warnings.append(f"Sentences that the document did not seem to support: {listed}.")
         return replace(summary, sentences=[sentences[place] for place in sorted(sentences)], warnings=warnings)
+
+    def _words(self, sentence: Sentence) -> int:
+        return self.language._length(with_speaker(sentence.text, sentence.speaker))
 
     def _holds(self, sentence: Sentence) -> bool:
         if is_extract(sentence, self.document.text):
@@ -82,15 +87,16 @@ class Grounding:
         ranked = self._sources(claim)
         if not ranked or not self._fits(self._body.sentences[ranked[0]], said, len(self.document.text)):
             return None
-        return next((self._own(index) for index in ranked if self._fits(self._body.sentences[index], said, room)), None)
+        return next((self._own(index) for index in ranked if self._fits(self._body._spoken(index), said, room)), None)
 
     def _last_resort(self, claim: str, warnings: list[str]) -> Sentence:
         """A text with words never has an empty summary."""
-        whole = self._own(next(iter(self._sources(claim)), 0))
-        if not self.length.words or self.language._length(whole.text) <= self.length.words:
+        whole = placed(self._own(next(iter(self._sources(claim)), 0)), self.document)
+        if not self.length.words or self._words(whole) <= self.length.words:
             return whole
         warnings.append(f"No supported sentence fits in {self.length.words} words, so the nearest one was cut.")
-        text = self.language._first_words(whole.text, self.length.words)
+        label = self._words(whole) - self.language._length(whole.text)
+        text = self.language._first_words(whole.text, max(self.length.words - label, 1))
         return replace(whole, text=text, end=whole.start + len(text))
 
     def _sources(self, claim: str) -> list[int]:

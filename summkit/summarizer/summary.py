@@ -9,8 +9,10 @@ from typing import Any, Literal
 from summkit import notebook
 from summkit.console import printable
 from summkit.metrics.support import THRESHOLD
+from summkit.text import Document
 from summkit.text.blocks import Structured
 from summkit.text.languages.letters import direction, without_wraps
+from summkit.text.turns import with_speaker
 
 WROTE_NOTHING = "The model wrote nothing"
 REPLACEMENTS = {"candidate": "replaced by another of the model's", "extract": "replaced by the document's own"}
@@ -32,6 +34,7 @@ class Sentence:
     end_time: float | None = None
     """In subtitles, in seconds."""
     speaker: str | None = None
+    """In a chat or a transcript, who said these words. An abstract's own sentences have none."""
     support: float | None = None
     """If it was verified: from 0 to 1, and the document supports it from 0.5."""
     replacement: Literal["candidate", "extract"] | None = None
@@ -67,8 +70,8 @@ class Summary:
 
     @property
     def text(self) -> str:
-        """One sentence a line, with the line breaks inside sentences unwrapped."""
-        return "\n".join(_unwrapped(sentence.text) for sentence in self.sentences)
+        """One sentence a line, after its speaker's name if it has one, and with its own line breaks unwrapped."""
+        return "\n".join(_unwrapped(with_speaker(each.text, each.speaker)) for each in self.sentences)
 
     def __str__(self) -> str:
         return self.text
@@ -115,11 +118,14 @@ def is_stopgap(summary: Summary) -> bool:
     return any(warning.startswith(WROTE_NOTHING) for warning in summary.warnings)
 
 
-def placed(sentence: Sentence, text: str) -> Sentence:
-    """With its page, its times and its speaker, if the text is a file's that has them."""
+def placed(sentence: Sentence, document: Document) -> Sentence:
+    """Give the sentence its page, its times and, if it is quoted, its speaker, as far as the document has them."""
+    text = document.text
+    if document._turns and is_extract(sentence, text):
+        sentence = replace(sentence, speaker=document._speaker(sentence.start))
     if not isinstance(text, Structured):
         return sentence
-    return replace(sentence, **text.place(sentence.start, sentence.end)._asdict())
+    return replace(sentence, **text.place(sentence.start, sentence.end)._replace(speaker=sentence.speaker)._asdict())
 
 
 def place_in_words(sentence: Sentence) -> str:

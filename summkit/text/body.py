@@ -11,6 +11,7 @@ from typing import Self
 import numpy as np
 
 from summkit.text.blocks import HEADINGS, Structured
+from summkit.text.claims import contradict
 from summkit.text.document import Document
 from summkit.text.leaning import ANY, need_of
 from summkit.text.outline import Outline
@@ -108,9 +109,12 @@ class Body(Document):
             theirs = self._words.get(other) or self.content(other)
             if shared := len(ours & theirs) / _SHARED:
                 fewer, more = (len(ours), len(theirs)) if len(ours) < len(theirs) else (len(theirs), len(ours))
-                if shared >= fewer and 2 * shared >= more:
+                if shared >= fewer and 2 * shared >= more and not self._contradicts(index, other):
                     found.append(other)
         return found
+
+    def _contradicts(self, index: int, other: int) -> bool:
+        return contradict(self.sentences[index], self.sentences[other], self.language)
 
     def soundest(self, order: Sequence[int]) -> list[int]:
         """Without the halves of sentences, unless there is nothing else."""
@@ -120,9 +124,9 @@ class Body(Document):
         return [index for index in best if self.grade(index) != Grade.BROKEN] + rest or worded or wanted
 
     def parts(self, sentences: int) -> list["Body"]:
-        """For a model that reads only so many: a book or chosen passages in equal parts, and any other as it is."""
+        """For a model that reads only so many: the body in equal parts."""
         count = -(-len(self.spans) // sentences)
-        if not (self.is_book or self.relevance is not None) or count == 1:
+        if count == 1:
             return [self]
         ends = [number * len(self.spans) // count for number in range(count + 1)]
         return [self._of(range(start, end)) for start, end in pairwise(ends)]
@@ -167,13 +171,14 @@ class Body(Document):
             answer=kept.index(self.answer) if self.answer is not None and self.answer in kept else None,
             request=self.request,
             language=self.language,
+            _turns=self._turns,
         )
 
     def _own_grade(self, index: int) -> Grade:
         sentence, cased = self.sentences[index], self.outline.cased
         if self.language._of(sentence).is_english:
             return grade(sentence, cased)
-        return grade_by_look(sentence, cased, self.is_closed(sentence), self._size(index))
+        return grade_by_look(sentence, cased, self.is_closed(sentence), self.language._length(sentence))
 
     @property
     def is_closed(self) -> Callable[[str], bool]:
@@ -188,6 +193,8 @@ class Body(Document):
         """Without capitals, the second half of a sentence shows only in that the first has no stop."""
         if self.outline.cased or not index or not self.candidates[index - 1] or self._of_phrases:
             return False
+        if self._speaker(self.spans[index][0]) != self._speaker(self.spans[index - 1][0]):
+            return False
         before = self.sentences[index - 1]
         if _CITED_AUTHORS.search(before[-10:]):
             return True
@@ -197,7 +204,7 @@ class Body(Document):
     def _stands_as_sentence(self, index: int) -> bool:
         """A phrase among phrases, or the sentence whose stop a typist left off at the very end."""
         sentence, origin = self.sentences[index], self.origins[index]
-        if self._size(index) < _PHRASE_WORDS and (sentence.isascii() or not self.language.is_english):
+        if self.language._length(sentence) < _PHRASE_WORDS and (sentence.isascii() or not self.language.is_english):
             return False
         if origin == len(self.outline.roles) - 1 > self.outline.starts[-1] and sentence[-1].isalpha():
             return True
@@ -256,14 +263,25 @@ def body_of(document: Document, readable: bool, with_headings: bool) -> Document
         book,
         request=document.request,
         language=document.language,
+        _turns=document._turns,
     )
     vars(body)["sentences"] = list(map(outline.document.sentences.__getitem__, kept))  # They are cut out already.
     return body
+
+
+def spoken(document: Document, indexes: Sequence[int] | None = None) -> list[str]:
+    """Return those sentences, or all, for a model to read, with the speaker's name wherever the speaker changes."""
+    indexes = range(len(document.spans)) if indexes is None else indexes
+    speakers = [document._speaker(document.spans[index][0]) for index in indexes]
+    return [
+        document.sentences[index] if speaker == before else document._spoken(index)
+        for index, speaker, before in zip(indexes, speakers, [None, *speakers], strict=False)
+    ]
 
 
 def prose_of(document: Document) -> Document:
     """For a model that reads running text: a body's sentences as a text of their own."""
     if not isinstance(document, Body) or len(document.spans) == len(document.outline.roles):
         return document
-    prose = Document.split(document.sentences, SUMMARY_SPLITTER, document.references, language=document.language)
+    prose = Document.split(spoken(document), SUMMARY_SPLITTER, document.references, language=document.language)
     return replace(prose, request=document.request)

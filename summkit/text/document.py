@@ -10,6 +10,7 @@ from summkit.text.languages.choosing import Expectation
 from summkit.text.languages.english import ENGLISH
 from summkit.text.request import Request
 from summkit.text.splitter import Span, Splitter, trimmed
+from summkit.text.turns import Turn, find_turns, turn_at, with_speaker, within_turns
 
 MAX_CHARACTERS = 10_000_000
 LIST_OF_TEXTS = (
@@ -38,6 +39,12 @@ class Document:
     """About how it was read. Its summary carries them."""
     request: Request = field(default=Request(), kw_only=True)
     language: Language = field(default=ENGLISH, kw_only=True)
+    _turns: Sequence[Turn] = field(default=None, kw_only=True, repr=False, compare=False)  # type: ignore[arg-type]
+    """Of a chat or a transcript. By default they are found in the text."""
+
+    def __post_init__(self) -> None:
+        if self._turns is None:
+            object.__setattr__(self, "_turns", find_turns(self.text))
 
     @cached_property
     def sentences(self) -> list[str]:
@@ -62,18 +69,26 @@ class Document:
         if isinstance(language, Expectation):
             language, warnings = language.choose(joined, request.language)
         if isinstance(text, str):
-            spans = language._spans(text, splitter)
-            return cls(text, spans, references, warnings or (), request=request, language=language)
-        spans, start = [], 0
+            turns = find_turns(text)
+            spans = within_turns(text, language._spans(text, splitter), turns)
+            return cls(text, spans, references, warnings or (), request=request, language=language, _turns=turns)
+        items, start = [], 0
         for sentence in text:
-            spans.append((start, start + len(sentence)))
+            items.append((start, start + len(sentence)))
             start += len(sentence) + 1
         warnings += [LIST_OF_TEXTS] * _holds_texts(text, splitter, language)
-        return cls(joined, trimmed(joined, spans), references, warnings or (), request=request, language=language)
+        return cls(joined, trimmed(joined, items), references, warnings or (), request=request, language=language)
 
     def _size(self, index: int) -> int:
-        """A sentence's words."""
-        return self.language._length(self.sentences[index])
+        """The words that a sentence takes in a summary."""
+        return self.language._length(self._spoken(index) if self._turns else self.sentences[index])
+
+    def _speaker(self, offset: int) -> str | None:
+        return turn.speaker if (turn := turn_at(self._turns, offset)) else None
+
+    def _spoken(self, index: int) -> str:
+        """A sentence as it must stand apart from its text: after its speaker's name, if it has one."""
+        return with_speaker(self.sentences[index], self._speaker(self.spans[index][0]))
 
 
 def _holds_texts(items: Sequence[str], splitter: Splitter, language: Language) -> bool:
