@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from itertools import chain, groupby
 
+from summkit.digests.disagreement import Disagreements, with_both_sides
 from summkit.digests.pool import Pool
 from summkit.digests.search import SENTENCE_WORDS, best_sentences
 from summkit.text.body import Body
@@ -30,7 +31,7 @@ def reading_order(pool: Pool, scores: Mapping[int, float]) -> list[int]:
 
 
 def condensed(pool: Pool, words: int = CONDENSED_WORDS) -> Body:
-    """The sentences that the documents agree on most, with nothing said twice.
+    """The sentences that the documents agree on most, with nothing said twice, and those that contradict them.
 
     The best come first, where models expect them, each with those that it leans on.
     """
@@ -39,6 +40,7 @@ def condensed(pool: Pool, words: int = CONDENSED_WORDS) -> Body:
         choice.picks
         or pool.soundest((-choice.scores).argsort(kind="stable").tolist())[: max(words // SENTENCE_WORDS, 1)]
     )
+    picks, _ = with_both_sides(Disagreements(pool), picks, words, in_words=True)
     ranks = {index: rank for rank, index in enumerate(picks)}
     runs: list[list[int]] = []
     for index in sorted(picks):

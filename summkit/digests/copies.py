@@ -3,11 +3,16 @@
 import hashlib
 from collections import Counter, defaultdict
 from collections.abc import Mapping
+from itertools import product
 
 from summkit.text import Document
 from summkit.text.blocks import Structured
+from summkit.text.claims import contradict
+from summkit.text.wholeness import ends_on_stop
 
 _NEARLY_ALL = 0.9
+_MOST_CHANGES = 200
+"""With more sentences that only one of them has, two documents are not compared, and both stay."""
 _MOST_HOLDERS = 50
 """Of the documents that have a sentence, only so many are compared. It is then a notice."""
 
@@ -35,15 +40,25 @@ def _blemishes(document: Document) -> tuple[bool, bool, int, int, str]:
 
 
 def _near_copies(documents: Mapping[int, Document]) -> set[int]:
-    """Such as an agency's report under another headline. The longest stays."""
-    sentences = {place: set(map(_plain, each.sentences)) for place, each in documents.items()}
+    """Such as an agency's report under another headline. The longest stays, and so does a corrected version."""
+    sentences = {place: {_plain(text): text for text in each.sentences} for place, each in documents.items()}
     sizes = {place: sum(map(len, each)) for place, each in sentences.items()}
     holders, copies = defaultdict[str, list[int]](list), set[int]()
+
+    def disagree(place: int, other: int) -> bool:
+        ours, theirs = sentences[place], sentences[other]
+        if len(ours.keys() ^ theirs.keys()) > _MOST_CHANGES:
+            return True
+        openings = (documents[each].sentences[0] for each in (place, other))
+        headlines = {_plain(each) for each in openings if not ends_on_stop(each)}
+        pairs = product(ours.keys() - theirs.keys() - headlines, theirs.keys() - ours.keys() - headlines)
+        return any(contradict(ours[one], theirs[two], documents[place].language) for one, two in pairs)
+
     for place in sorted(documents, key=lambda place: -sizes[place]):
         shared = Counter[int]()
-        for sentence in sentences[place] & holders.keys():
+        for sentence in sentences[place].keys() & holders.keys():
             shared.update(dict.fromkeys(holders[sentence][:_MOST_HOLDERS], len(sentence)))
-        if any(size >= _NEARLY_ALL * sizes[other] for other, size in shared.items()):
+        if any(size >= _NEARLY_ALL * sizes[other] and not disagree(place, other) for other, size in shared.items()):
             copies.add(place)
         else:
             for sentence in sentences[place]:

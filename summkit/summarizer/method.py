@@ -14,8 +14,6 @@ class Method(RankingSummarizer):
     """It must go on choosing as each earlier `version` did, because archives and runs name one."""
 
     _reads_marks = _reads_pools = True
-    _is_baseline = False
-    """A baseline takes plain text as it is, so that its scores compare with anyone's."""
 
     def __init__(self, *, version: MethodsVersion = None, splitter: Spec[Splitter] = Spec("rules")) -> None:
         self.method_version = known_version("methods", version)

@@ -4,14 +4,16 @@ from abc import abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
+from summkit.digests.disagreement import Disagreements, with_both_sides
 from summkit.digests.pool import Pool
 from summkit.summarizer import Length, Sentence, Summarizer, Summary
 from summkit.summarizer.attribution import in_reading_order
-from summkit.summarizer.passage import FULL_SHARE, choose
+from summkit.summarizer.passage import FULL_SHARE, Passage, choose
 from summkit.text import Document
 from summkit.text.body import Body
 
 DEFAULT_SENTENCES = 3
+_REFILLED_FROM = 50
 
 
 @dataclass(frozen=True)
@@ -33,6 +35,8 @@ class RankingSummarizer(Summarizer):
     """A summarizer that ranks sentences, and leaves the length to the rules that all of them share."""
 
     _reads_headings = True
+    _is_baseline = False
+    """A baseline takes plain text as it is, and adds nothing to its picks, so that its scores compare with anyone's."""
 
     @abstractmethod
     def rank(self, documents: Sequence[Document], length: Length) -> list[Ranking]: ...
@@ -41,6 +45,8 @@ class RankingSummarizer(Summarizer):
         """Lift any limit on how much of a document is ranked."""
 
     def _arranged(self, digest: Summary, pool: Pool, length: Length) -> Summary:
+        if len(pool.members) > 1 and not self._is_baseline:
+            digest = _with_both_sides(digest, pool, length)
         if (count := len(digest.sentences)) < min(length.sentences or 0, sum(pool.candidates)):
             warning = f"The digest has {count} of the {length.sentences} sentences asked for. The rest add too little."
             digest = replace(digest, warnings=[*digest.warnings, warning])
@@ -82,6 +88,39 @@ def extract(document: Document, ranking: Ranking, length: Length, source: Docume
     return Summary(sentences, list(ranking.warnings), ranking.scores)
 
 
+def _with_both_sides(digest: Summary, pool: Pool, length: Length) -> Summary:
+    """Where the sources disagree on a chosen point, add the other version, within the length."""
+    ranked = sorted(digest.sentences, key=lambda sentence: -sentence.score)
+    sentences = {pool.sentence_at(each.start): each for each in ranked}
+    budget = length._budget(pool)
+    # Without a limit, the other version takes no sentence's place.
+    room = length.sentences or len(pool.spans) if budget is None else budget
+    disputes, is_scored = Disagreements(pool), len(digest.document_scores) == len(pool.outline.roles)
+
+    def score(index: int) -> float:
+        return float(digest.document_scores[pool.origins[index]]) if is_scored else 0.0
+
+    picks, unshown = with_both_sides(disputes, list(sentences), room, budget is not None)
+    if budget is not None and sentences.keys() - set(picks):
+        picks = _refilled(disputes, picks, budget, sorted(range(len(pool.spans)), key=score, reverse=True))
+    for index in set(picks) - sentences.keys():
+        sentences[index] = Sentence(pool.sentences[index], *pool.spans[index], score(index))
+    warnings = [
+        f"Another source disagrees, but the length leaves no room for it: {pool._spoken(each)}" for each in unshown
+    ]
+    return replace(digest, sentences=[sentences[index] for index in picks], warnings=[*digest.warnings, *warnings])
+
+
+def _refilled(disputes: Disagreements, picks: Sequence[int], budget: int, order: Sequence[int]) -> list[int]:
+    """Use the words that a long sentence has left free, for sentences that no source disputes."""
+    passage = Passage(disputes.pool, budget, in_words=True)
+    passage.add([index for index in picks if index not in passage.taken])
+    for index in order[:_REFILLED_FROM]:
+        if (bundle := passage.bundle(index)) and not any(map(disputes.of, bundle)):
+            passage.add(bundle)
+    return passage.picks
+
+
 def _fill(document: Document, order: Sequence[int], budget: int) -> list[int]:
     sizes = {index: document._size(index) for index in order}
     if sum(sizes.values()) <= budget:
@@ -104,7 +143,8 @@ def _only_headings(document: Document, chosen: Sequence[int], budget: int) -> bo
 
 def _cut(document: Document, index: int, ranking: Ranking, words: int, kind: str = "sentence") -> Summary:
     sentence, start = document.sentences[index], document.spans[index][0]
-    size = len(document.language._first_words(sentence, words))
+    label = document._size(index) - document.language._length(sentence)
+    size = len(document.language._first_words(sentence, max(words - label, 1)))
     warning = f"No {kind} fits in {words} words, so the best one was cut from {document._size(index)}."
     piece = Sentence(sentence[:size], start, start + size, float(ranking.scores[index]))
     return Summary([piece], [*ranking.warnings, warning], ranking.scores)

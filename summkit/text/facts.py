@@ -61,6 +61,11 @@ def unsupported(sentences: Iterable[str], source: str, language: Language = ENGL
     return facts_of(source, language).missing(sentences)
 
 
+def number_value(word: str) -> int | None:
+    """Return the value of an English number word in lower case, such as "twelve"."""
+    return _NUMBER_WORDS.get(word)
+
+
 def is_fact(word: str) -> bool:
     """Whether it would be taken for a name or a number in the middle of a sentence."""
     return any(_facts(f"a {word}"))
