@@ -20,7 +20,7 @@ from summkit.extractive.dropout import Dropout
 from summkit.extractive.encoded import Encoded, mean_state
 from summkit.extractive.extractor import STOP, Extractor
 from summkit.extractive.labels import Labels
-from summkit.extractive.reach import describe_cuts, joined, usual_sentences, with_unread
+from summkit.extractive.reach import MOST_AUTO_SENTENCES, describe_cuts, joined, usual_sentences, with_unread
 from summkit.extractive.requests import FocusMatches, FocusReader, TopicReader
 from summkit.extractive.reranker import Reranker, RerankerInputs
 from summkit.extractive.sentence_batch import SentenceBatch
@@ -80,6 +80,8 @@ class NeuralExtractive(RankingSummarizer, Steerable):
         self.max_sentences: int = (
             assets.measured("max_sentences", usual_sentences) if max_sentences == "auto" else max_sentences
         )
+        self._is_limited = max_sentences != "auto"
+        """A size that was measured on the training data bounds only training."""
         self.max_sentence_tokens = max_sentence_tokens
         self._readable = readable
         self.labels = labels
@@ -138,13 +140,14 @@ class NeuralExtractive(RankingSummarizer, Steerable):
 
     def input_featurizers(self, training: bool = True) -> list[Featurizer]:
         """What `encode` reads. Only training cuts long sentences, to bound its cost."""
-        words = WordIds(self.vocabulary, self.max_sentences, self.max_sentence_tokens if training else None)
+        most = self.max_sentences if training else self._sentences_at_once
+        words = WordIds(self.vocabulary, most, self.max_sentence_tokens if training else None)
         readers = [self.sentence_encoder, *self.features, self.extractor, *filter(None, [self.reranker])]
-        asked = {each.name: each for reader in readers for each in reader.featurizers(self.max_sentences)}
+        asked = {each.name: each for reader in readers for each in reader.featurizers(most)}
         if self.focus_reader:
-            asked["focus"] = FocusMatches(self.max_sentences)
+            asked["focus"] = FocusMatches(most)
         if self.topic_reader:
-            asked["content_words"] = ContentWords(self.topic_model.vocabulary, self.max_sentences)
+            asked["content_words"] = ContentWords(self.topic_model.vocabulary, most)
         return [words, *([self.topic_model.bags] if self.topic_model else []), *asked.values()]
 
     def featurizers(self) -> list[Featurizer]:
@@ -208,9 +211,21 @@ class NeuralExtractive(RankingSummarizer, Steerable):
         )
 
     def rank(self, documents: Sequence[Document], length: Length) -> list[Ranking]:
-        parts = [each.parts(self.max_sentences) if isinstance(each, Body) else [each] for each in documents]
+        parts = list(map(self._parts, documents))
         rankings = iter(self._rank_openings(list(chain.from_iterable(parts)), length))
         return [joined(list(islice(rankings, len(each)))) for each in parts]
+
+    @property
+    def _sentences_at_once(self) -> int:
+        return self.max_sentences if self._is_limited else max(self.max_sentences, MOST_AUTO_SENTENCES)
+
+    def _parts(self, document: Document) -> Sequence[Document]:
+        """A book or a request's passages are read in parts. Any other text is ranked better in one pass."""
+        if not isinstance(document, Body):
+            return [document]
+        if document.is_book or document.relevance is not None:
+            return document.parts(self.max_sentences)
+        return [document] if self._is_limited else document.parts(self._sentences_at_once)
 
     def _rank_openings(self, documents: Sequence[Document], length: Length) -> list[Ranking]:
         unlabelled = [replace(each, references=()) if any(each.references) else each for each in documents]

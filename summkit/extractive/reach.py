@@ -12,7 +12,8 @@ from summkit.data.shard_files import sentence_counts
 from summkit.summarizer.ranking import Ranking
 
 _AUTO_SHARE = 0.98
-_AUTO_SENTENCES = (60, 1000)
+MOST_AUTO_SENTENCES = 1000
+_AUTO_SENTENCES = (60, MOST_AUTO_SENTENCES)
 
 
 def training_sizes(corpus: Corpus) -> np.ndarray:

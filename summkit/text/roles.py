@@ -1,9 +1,10 @@
 """The role of each sentence: its block's or its line's, unless its section or its words say otherwise."""
 
 import re
+from bisect import bisect_left, bisect_right
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from itertools import groupby, pairwise, zip_longest
+from itertools import compress, count, groupby, pairwise, zip_longest
 
 from summkit.text.blocks import HEADINGS, PROSE, Block, Role, Structured, any_of, matched_role
 from summkit.text.document import Document
@@ -30,6 +31,26 @@ _SECTION, _LAST_SECTION, _OUTER_SECTION = (
 )
 _SMALL_PART = 0.2
 _CITED = re.compile(r"\b(?:1[5-9]|20)\d\d[a-z]?\b|https?:|\bdoi\b|ISBN")
+_WORDING: dict[Role, re.Pattern[str]] = {
+    "reference": _CITED,
+    "note": re.compile(r"^\W*(?:\d|[a-z]\W)|^[*†‡¹²³⁴-⁹]"),
+    "acknowledgement": re.compile(
+        r"""thank|grat(?:eful|itude)|indebted|acknowledg|appreciat|colleagues|reviewers|all\ authors|manuscript
+        |(?:supported|funded|sponsored)\ (?:\w+\ ){0,2}by|\b(?:funding|grants?)\b.*(?:from|\d{3})
+        |(?:financial|technical)\ (?:support|assist)|declare
+        |competing\ |\bdata\b.*available|remerci|\bdank|gefördert|agradec""",
+        re.VERBOSE | re.IGNORECASE,
+    ),
+    "furniture": re.compile(r"licen[cs]|copyright|©|rights|warrant|liab|permission|trademark|publish|print", re.I),
+}
+"""What a paragraph has that belongs under such a heading."""
+_NOTICE = re.compile(
+    r"""subscri|abonn|suscr|newsletter|sign\ up|follow\ us|click\ (?:here|to)|cookies|advertis|sponsored|copyright|©
+    |www\.|https?:|(?:is|and|strictly)\ confidential|internal\ use|(?:read|learn|find\ out)\ more
+    |\bour\ (?:app|website|site|page|channel|podcast|shop)\b|\bthis\ (?:page|article|story|document|message|e-?mail)\b
+    |continue[ds]\ (?:on|below|reading|after)""",
+    re.VERBOSE | re.IGNORECASE,
+)
 _STOCK = re.compile(
     r"""(?P<acknowledgement>
         (?:we|i|the\ authors?)\ (?:\w+\ ){0,4}(?:thanks?\ (?!you|god)|(?:grateful|indebted)\ to\b
@@ -59,8 +80,8 @@ _HEADING_WORDS = 6
 _SLOGAN, _LONGEST_NOTICE = 60, 200
 """In characters."""
 _WORDS_A_CITATION = 60
-_LONGEST_THANKS = 30
-"""In sentences. Text that has no more headings may go on with anything."""
+_SHORT_SECTION = 5
+"""In sentences."""
 
 
 def sentence_roles(document: Document, starts: Sequence[int], cased: bool) -> list[Role]:
@@ -68,7 +89,7 @@ def sentence_roles(document: Document, starts: Sequence[int], cased: bool) -> li
     text = document.text
     roles = list(_block_roles(document, text)) if isinstance(text, Structured) else line_roles(document, starts, cased)
     if not HEADINGS.isdisjoint(roles):
-        _mark_sections(document, roles)
+        _mark_sections(document, starts, roles)
     _mark_boilerplate(document.sentences, starts, roles)
     if "PROJECT GUTENBERG" in text:
         _mark_wrapper(document, roles)
@@ -120,7 +141,7 @@ def _typed_role(text: str, block: Block, following: Block | None) -> Role:
     return block.role
 
 
-def _mark_sections(document: Document, roles: list[Role]) -> None:
+def _mark_sections(document: Document, starts: Sequence[int], roles: list[Role]) -> None:
     """Give the text under "References" and the like its role."""
     sentences, plain = document.sentences, not isinstance(document.text, Structured)
     headings = [index for index, role in enumerate(roles) if role in HEADINGS]
@@ -137,10 +158,26 @@ def _mark_sections(document: Document, roles: list[Role]) -> None:
             continue
         if role == "contents":
             section = section[: next((n for n, each in enumerate(section) if _is_prose(each)), None)]
-        elif plain and role in ("acknowledgement", "furniture"):
-            section = section[:_LONGEST_THANKS]
+        # A file's own headings bound its references and its authors' lives, whatever their wording.
+        elif role in _WORDING and (plain or (role == "acknowledgement" and "author" not in name.lower())):
+            paragraphs = [n - heading - 1 for n in starts[bisect_right(starts, heading) : bisect_left(starts, after)]]
+            section = section[: _extent(section, paragraphs, role, late)]
         for index in range(heading + 1, heading + 1 + len(section)):
             roles[index] = role if roles[index] in PROSE else roles[index]
+
+
+def _extent(section: Sequence[str], starts: Sequence[int], role: Role, late: bool) -> int:
+    """Count the sentences that belong under the heading. No later heading need mark where the text itself goes on."""
+    if late and len(starts) == 1 and len(section) <= _SHORT_SECTION:
+        return len(section)
+    paragraphs = [section[first:after] for first, after in pairwise([*starts, len(section)])]
+    fitting = [bool(_WORDING[role].search(" ".join(each))) or not all(map(_is_prose, each)) for each in paragraphs]
+    if role in ("reference", "note"):  # Any entry may read like prose, so only what follows the last one is.
+        return sum(map(len, paragraphs[: max(compress(count(1), fitting), default=0)]))
+    paragraphs = paragraphs[: fitting.index(False) if False in fitting else None]
+    if paragraphs and len(last := paragraphs[-1]) > _SHORT_SECTION:
+        paragraphs[-1] = last[: max(compress(count(1), map(_WORDING[role].search, last)), default=0)]
+    return sum(map(len, paragraphs))
 
 
 def _is_prose(sentence: str) -> bool:
@@ -155,19 +192,39 @@ def _cites(section: Sequence[str]) -> bool:
 
 
 def _mark_boilerplate(sentences: Sequence[str], starts: Sequence[int], roles: list[Role]) -> None:
-    """A line that comes again and again, or a short sentence that does. Patents repeat their main points in prose."""
+    """Mark the notices and running heads that come again and again.
+
+    A whole sentence may be repeated because it matters. It stays in its paragraphs, and as a line it stays once.
+    """
     if len(set(sentences)) > len(sentences) - _BOILERPLATE_COPIES + 1:
         return
-    lines = [sentences[first:after] for first, after in pairwise([*starts, len(sentences)])]
-    copies = Counter(each for line in lines if len(line) <= _BOILERPLATE_SENTENCES for each in line)
-    copies.update(each for line in lines if len(line) > _BOILERPLATE_SENTENCES for each in line if len(each) < _SLOGAN)
+    lines = [range(first, after) for first, after in pairwise([*starts, len(sentences)])]
+    copies = Counter(
+        sentences[n]
+        for line in lines
+        for n in line
+        if len(line) <= _BOILERPLATE_SENTENCES or len(sentences[n]) < _SLOGAN
+    )
     repeated = [copies[each] >= _BOILERPLATE_COPIES for each in sentences]
+    short = (line for line in lines if len(line) <= _BOILERPLATE_SENTENCES)
+    alone = {index for line in short if all(map(repeated.__getitem__, line)) for index in line}
+    kept = set[str]()
     for is_repeated, run in groupby(range(len(sentences)), key=repeated.__getitem__):
         # A longer run is a passage that was pasted twice.
         if is_repeated and len(indexes := list(run)) <= _LONGEST_RUN:
-            for index in indexes:
-                if roles[index] in PROSE and len(sentences[index]) < _LONGEST_NOTICE:
+            for index in (n for n in indexes if roles[n] in PROSE and len(sentences[n]) < _LONGEST_NOTICE):
+                sentence = sentences[index]
+                if _NOTICE.search(sentence) or not _is_statement(sentence) or (index in alone and sentence in kept):
                     roles[index] = "furniture"
+                kept.add(sentence)
+
+
+def _is_statement(sentence: str) -> bool:
+    """Unlike a running head, a label or the number of a law."""
+    small = sum(word.isalpha() and word.islower() for word in sentence.split())
+    if not ends_on_stop(sentence):
+        return small >= _HEADING_WORDS
+    return small > 2 or (3 * sum(map(str.isalpha, sentence)) > 2 * len(sentence) and sentence[0] != "[")
 
 
 def _mark_wrapper(document: Document, roles: list[Role]) -> None:

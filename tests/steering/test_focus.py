@@ -76,7 +76,7 @@ def test_a_speaker_is_found_though_the_text_lacks_the_name(cli):
     lines = (f"00:0{n}:00.000 --> 00:0{n}:09.000\n<v {name}>{text}\n" for n, (name, text) in enumerate(cues))
     Path("talk.vtt").write_text("\n".join(["WEBVTT\n", *lines]))
     row = summary_of(cli, "talk.vtt", "--focus", "What did Bob say?", "--sentences", 1)
-    assert (row["summary"], row["warnings"]) == (SUBJECTS["funding"][0], [])
+    assert (row["summary"], row["warnings"]) == (f"Bob: {SUBJECTS['funding'][0]}", [])
 
 
 @pytest.mark.parametrize("method", METHODS)

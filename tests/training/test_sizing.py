@@ -35,8 +35,12 @@ def test_the_sentence_limit_covers_all_but_outliers(sizes, limit):
 
 def test_the_archive_keeps_the_limit_and_fine_tuning_measures_it_again(experiment):
     first = summkit.train(experiment, data=corpus("first", [(1, 70), (2, 5)]), output="run", overrides=AUTO)
-    assert "the first 70 of 80 sentences" in first.load().summarize(DOC + " Yes." * 76).warnings[0]
-    assert summkit.load(first, overrides={"model.max_sentences": 80}).max_sentences == 80
+    assert first.load().max_sentences == 70
+    long = DOC + " Yes." * 76
+    assert not first.load().summarize(long).warnings
+    limited = summkit.load(first, overrides={"model.max_sentences": 75})
+    assert limited.max_sentences == 75
+    assert "the first 75 of 80 sentences" in limited.summarize(long).warnings[0]
     longer = corpus("second", [(1, 90), (2, 5)])
     assert summkit.train(experiment, data=longer, start_from=first, overrides=AUTO).load().max_sentences == 90
 
