@@ -13,13 +13,13 @@ SHORT = {"model.system": "tide", "model.prompt": "anchor", "model.max_tokens": 8
 TEXTS = ["The ferry tide anchor dock cargo sailor. " * count for count in (2, 5, 3)]
 
 
-def write_chat_model(folder, template=TEMPLATE):
+def write_chat_model(folder, template=TEMPLATE, positions=128):
     tokenizer = transformers.AutoTokenizer.from_pretrained(write_tiny_backbone(folder, "t5"))
     tokenizer.chat_template = template
     tokenizer.save_pretrained(folder)
     sizes = {"hidden_size": 16, "intermediate_size": 32, "num_hidden_layers": 1, "num_attention_heads": 2}
     config = transformers.LlamaConfig(
-        vocab_size=len(tokenizer), max_position_embeddings=128, initializer_range=1.0, **sizes
+        vocab_size=len(tokenizer), max_position_embeddings=positions, initializer_range=1.0, **sizes
     )
     torch.manual_seed(0)
     transformers.LlamaForCausalLM(config).save_pretrained(folder)
@@ -77,6 +77,25 @@ def test_a_template_without_a_systems_turn(tmp_path, monkeypatch):
     model.summarize(TEXTS[0])
     assert seen[0].count(0) == 2
     assert len(seen[0]) > len(model.tokenizer.encode(TEXTS[0]))
+
+
+@pytest.mark.parametrize(("opened", "needs"), [(True, 90), (False, 90), (True, 9000)])
+def test_thoughts_get_tokens_of_their_own_and_are_never_the_summary(tmp_path, monkeypatch, opened, needs):
+    folder = write_chat_model(tmp_path / "m", TEMPLATE + "<think>\n" * opened, positions=512)
+    tokenizer = transformers.AutoTokenizer.from_pretrained(folder)
+    tokenizer.add_tokens(["<think>", "</think>"], special_tokens=True)
+    tokenizer.save_pretrained(folder)
+    text = f"{'' if opened else '<think>'}{'apple ' * needs}</think> cargo sailor.</s>"
+    reply = torch.tensor([tokenizer.encode(text, add_special_tokens=False)])
+
+    def generate(input_ids, generation_config, **_):
+        return torch.cat([input_ids, reply[:, : generation_config.max_new_tokens]], dim=1)
+
+    model = summkit.load(folder, overrides={"model.system": "tide", "model.prompt": "anchor"})
+    monkeypatch.setattr(model.network, "generate", generate)
+    summary = model.summarize(TEXTS[0], words=10)
+    assert "apple" not in summary.text
+    assert (summary.text == "cargo sailor.") == (needs < 256) != any("on reasoning" in w for w in summary.warnings)
 
 
 def test_a_language_model_that_was_never_taught_to_chat_is_refused(tmp_path):

@@ -4,6 +4,7 @@ import json
 import shutil
 import threading
 import time
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import pytest
@@ -15,6 +16,7 @@ from tests.helpers import DOC, parse_rows, write_rows
 from tests.servers import serving
 
 KEY = "sk-a-secret-that-must-not-show"
+THOUGHTS = "Okay, the user wants a summary. It is about a ferry. A pump is in it. I should be brief. Then"
 FILLER = " ".join(f"The crew checked hatch {number} and found it sound." for number in range(200))
 
 
@@ -118,9 +120,84 @@ def test_what_overflows_the_context_is_chosen_again(server):
         load(server).summarize(DOC)
 
 
-def test_a_server_that_cuts_in_silence_is_noticed(server):
-    server.usual = completion("Hatches were sound.", prompt_tokens=512)
-    assert "probably cut the document" in load(server).summarize(FILLER).warnings[0]
+def test_a_request_above_the_tokens_a_minute_is_made_smaller_and_never_repeated(server):
+    too_large = refusal(429, "Request too large for small on tokens per min (TPM): Limit 400, Requested 2400.")
+    server.usual = lambda request: too_large if len(document_in(request)) > 1500 else first_sentence(request)
+    assert load(server).summarize(FILLER).text.startswith("The crew checked")
+    sizes = [len(document_in(request)) for request in server.requests]
+    assert sizes == sorted(set(sizes), reverse=True) and sizes[-1] <= 1500
+
+
+@pytest.mark.parametrize(("context", "counted"), [(2048, 2048), (2048, 1026), (700, 700), (4096, None)])
+def test_a_server_that_cuts_in_silence_is_given_what_it_can_read(server, context, counted):
+    """The document has 1,800 words, which make more than 2,048 tokens."""
+
+    def tokens(request):
+        return len(str(request["messages"]).split()) * 4 // 3
+
+    server.usual = lambda r: completion("Sound.", prompt_tokens=counted if tokens(r) > context else tokens(r))
+    summary = load(server).summarize(FILLER)
+    assert context / 4 < tokens(server.requests[-1]) <= context
+    assert len(server.requests) == (2 if counted else 1)
+    assert any("probably cut the document" in each for each in summary.warnings) == bool(counted)
+
+
+def reasoning(needs, thoughts):
+    """A model that writes nothing but `thoughts` in its first `needs` tokens. Its template has opened the tag."""
+
+    def answer(request):
+        if request["max_tokens"] < needs:
+            return completion(thoughts, "length")
+        return completion(f"{thoughts and thoughts + '</think>'}A pump failed.")
+
+    return answer
+
+
+@pytest.mark.parametrize(
+    ("needs", "thoughts"),
+    [(9000, ""), (9000, THOUGHTS), (2000, "A ferry and a pump. That matters. Friday too. What else? So")],
+    ids=["unseen", "seen", "with an odd opening"],
+)
+def test_a_reasoning_model_gets_the_tokens_that_it_needs_and_keeps_them(server, thoughts, needs):
+    server.usual, model = reasoning(needs, thoughts), load(server)
+    assert model.summarize(DOC).text == "A pump failed."
+    server.requests.clear()
+    with ThreadPoolExecutor(4) as pool:
+        assert [each.text for each in pool.map(model.summarize, [DOC] * 4)] == ["A pump failed."] * 4
+    assert len(server.requests) == 4
+
+
+@pytest.mark.parametrize("limit", [None, 100])
+def test_thoughts_that_never_end_are_no_summary(server, limit):
+    server.usual, model = completion(THOUGHTS, "length"), load(server, max_tokens=limit)
+    for _ in range(2):
+        server.requests.clear()
+        summary = model.summarize(DOC)
+        assert summary.text == "The ferry stopped on Monday."
+        assert "on reasoning" in summary.warnings[0] and "wrote nothing" in summary.warnings[1]
+    assert len(server.requests) == 1
+
+
+def test_long_thoughts_in_any_wording_are_no_summary(server):
+    thoughts = "This one is about a ferry. Its pump seems to matter most. Monday is given. There is more to"
+    server.usual = lambda request: (
+        completion(thoughts, "length") if request["max_tokens"] < 6000 else completion("Hm.</think>A pump failed.")
+    )
+    assert load(server).summarize(DOC).text == "A pump failed."
+
+
+def test_a_servers_cap_on_replies_does_not_stop_the_job(server):
+    too_many = refusal(400, "max_tokens is too large: 14080. This model supports at most 4096 completion tokens.")
+    server.usual = lambda request: too_many if request["max_tokens"] > 4096 else completion(THOUGHTS, "length")
+    assert load(server).summarize(DOC).text == "The ferry stopped on Monday."
+
+
+def test_a_model_that_only_writes_too_much_is_not_taken_for_a_reasoning_one(server):
+    server.usual, model = completion("A pump failed. It was Monday. Crews fit", "length"), load(server)
+    for _ in range(2):
+        server.requests.clear()
+        assert model.summarize(DOC, sentences=2).text == "A pump failed.\nIt was Monday."
+    assert [request["max_tokens"] < 200 for request in server.requests] == [True]
 
 
 def test_parameters_that_a_reasoning_model_refuses_are_changed(server):

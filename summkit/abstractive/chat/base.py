@@ -23,7 +23,7 @@ from summkit.summarizer.method import DEFAULT_METHOD
 from summkit.summarizer.ranking import DEFAULT_SENTENCES
 from summkit.summarizer.summary import Usage
 from summkit.text import Language, Splitter
-from summkit.text.body import Body
+from summkit.text.body import Body, spoken
 
 TOKEN_LIMIT = "its limit of tokens (model.max_tokens)"
 
@@ -116,7 +116,7 @@ class Chat(Writer):
         sentences, warnings = job.sentences, list[str]()
         if self._selector and job.part is None and any(size > room for size in accumulate(map(self._count, sentences))):
             ranking = self._selector.ranking(job.document, int(WORDS_A_TOKEN * room))
-            sentences = [sentences[index] for index in window(job.document, ranking.order, room, self._count)]
+            sentences = spoken(job.document, window(job.document, ranking.order, room, self._count))
             warnings += ranking.warnings
         text = self._start(" ".join(word for sentence in sentences for word in sentence.split()), room)
         message = prompting.request(text, self._instructions(job, length))
@@ -137,6 +137,8 @@ class Chat(Writer):
         """A reply that is longer than what it summarizes is padded, so its end is left out."""
         sentences = prompting.plain_sentences(reply, question.language)
         source = len(question.message.partition("\n</document>")[0])
+        if limit == TOKEN_LIMIT and not sentences:
+            warnings += (f"The model reached {TOKEN_LIMIT} before it answered: it spent them all on reasoning.",)
         kept = max(bisect_right(list(accumulate(map(len, sentences))), source), 1)
         if kept < len(sentences):
             sentences, limit = sentences[:kept], None

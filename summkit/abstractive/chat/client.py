@@ -15,9 +15,12 @@ KEY_VARIABLE = "OPENAI_API_KEY"
 
 _TOO_LONG = re.compile(
     r"context[ _](?:length|size|window)|maximum context|(?:prompt|input|request) (?:is )?too (?:long|large)"
-    r"|too many (?:input )?tokens|max_model_len|`inputs` tokens|input token count",
+    r"|too many (?:input )?tokens|max_model_len|`inputs` tokens|input token count"
+    r"|max_(?:completion_)?tokens\W+(?:is too large|must be (?:less|at most|<=)|\d+ > \d+|exceeds)",
     re.IGNORECASE,
 )
+_ABOVE_RATE = "Request too large"
+"""OpenAI's 429 for one request that has more tokens than are allowed in a minute."""
 _HARMLESS = {"role": "user", "content": "Reply with one word: yes."}
 _SHOWN_CHARACTERS = 300
 _ADVICE = {
@@ -40,6 +43,10 @@ class Reply:
     refusal: str = ""
     """Why the server would not answer this message, though it answers others."""
 
+    @property
+    def is_cut(self) -> bool:
+        return self.finish_reason in ("length", "content_filter")
+
 
 class Client:
     """The library retries 408, 409, 429, 5xx, timeouts and lost connections, and waits as long as it is told to."""
@@ -57,7 +64,11 @@ class Client:
             api_key=self._key or "none",  # The library wants one, and a local server doesn't.
             timeout=timeout,
             max_retries=retries,
-            http_client=openai.DefaultHttpxClient(follow_redirects=False, trust_env=not _is_local(self.endpoint)),
+            http_client=openai.DefaultHttpxClient(
+                follow_redirects=False,
+                trust_env=not _is_local(self.endpoint),
+                event_hooks={"response": [_never_retry_too_large]},
+            ),
         )
         self._turns = threading.BoundedSemaphore(concurrency)
         self._refused: set[str] = set()
@@ -113,7 +124,7 @@ class Client:
 
     def _refusal(self, error: Any) -> SummkitError:
         status, shown = error.status_code, self._said(error)
-        if status == 413 or (status != 429 and _TOO_LONG.search(str(error.body))):
+        if status == 413 or (_ABOVE_RATE in str(error.body) if status == 429 else _TOO_LONG.search(str(error.body))):
             return ContextOverflowError(f"The server at {self.endpoint} can't read even a short passage: {shown}")
         advice = "summkit follows no redirect, so name the final URL." if status < 400 else _ADVICE.get(status, "")
         return self._failure(f"answered {status}: {shown}\n{advice}".strip())
@@ -131,6 +142,12 @@ class Client:
     def _without_key(self, text: str) -> str:
         """Local servers are given keys such as "x", which are no secret and stand in any text."""
         return text.replace(self._key, "[the key]") if len(self._key) >= 8 else text
+
+
+def _never_retry_too_large(response: Any) -> None:
+    """No wait helps such a request. The library obeys this header."""
+    if response.status_code == 429 and _ABOVE_RATE.encode() in response.read():
+        response.headers["x-should-retry"] = "false"
 
 
 def _is_local(endpoint: str) -> bool:

@@ -9,10 +9,12 @@ import torch
 from pydantic import Field
 
 from summkit.abstractive.chat.base import TOKEN_LIMIT, Chat, Question
+from summkit.abstractive.chat.prompting import THINK_END, THINK_START
 from summkit.abstractive.drafts import Draft, Job
 from summkit.abstractive.writer import Advance
 from summkit.config import Count
 from summkit.errors import SummkitError
+from summkit.locks import networks
 from summkit.runtime.collating import padded_batches
 from summkit.runtime.fetching import fetch, fetch_auto_tokenizer
 from summkit.runtime.hardware import Hardware, has_onednn
@@ -25,6 +27,7 @@ _USUAL_TOKENS = 4096
 _PLACE = "\ue000message\ue000"
 _SPARE_TOKENS = 32
 _FEWEST_TOKENS = 8
+_REASONING_TOKENS = 4096
 # The families whose code never looks into a linear layer, so that a faster one can stand in.
 _PLAIN_FAMILIES = ("llama", "mistral", "qwen2", "qwen3")
 
@@ -65,6 +68,10 @@ class LocalChat(Chat):
         self.positions: int = own.get("max_position_embeddings") or own.get("n_positions") or 2 * max_source_tokens
         self._room = min(max_source_tokens, self.positions)
         self._before, self._after = self._frame()
+        added = self.tokenizer.added_tokens_decoder.items()
+        self._unshown = {id for id, token in added if token.special and token.content not in (THINK_START, THINK_END)}
+        self._opens_thoughts = self.tokenizer.decode(self._after).rstrip().endswith(THINK_START)
+        self._reasons = self._opens_thoughts
         if hardware.int8 and family not in _PLAIN_FAMILIES:
             raise SummkitError(f"Of chat models, the precision int8 is only for {', '.join(_PLAIN_FAMILIES)} ones.")
         dtype = "bfloat16" if hardware.bf16 else "float32"
@@ -95,9 +102,11 @@ class LocalChat(Chat):
         return len(self._ids(f" {text}"))
 
     def _reply_tokens(self, job: Job, length: Length) -> int:
-        return self.max_tokens or min(super()._reply_tokens(job, length), self.positions // 2)
+        tokens = super()._reply_tokens(job, length) + _REASONING_TOKENS * self._reasons
+        return self.max_tokens or min(tokens, self.positions // 2)
 
     def _write(self, jobs: Sequence[Job], length: Length, advance: Advance) -> list[Draft]:
+        reasoned = self._reasons
         questions = [self._question(job, length, self._room_for(job, length)) for job in jobs]
         prompts = [[*self._before, *self._ids(each.message), *self._after] for each in questions]
         drafts: dict[int, Draft] = {}
@@ -106,6 +115,8 @@ class LocalChat(Chat):
             drafts.update(
                 zip(group, self._answers([questions[n] for n in group], [prompts[n] for n in group]), strict=True)
             )
+            if self._reasons and not (reasoned or self.max_tokens):  # Only now has it shown that it needs more tokens.
+                return self._write(jobs, length, advance)
             advance(len(group))
         return [drafts[index] for index in range(len(jobs))]
 
@@ -119,6 +130,7 @@ class LocalChat(Chat):
             )
         return min(self._room, left)
 
+    @networks
     @torch.inference_mode()
     def _answers(self, questions: Sequence[Question], prompts: Sequence[list[int]]) -> list[Draft]:
         longest, most = max(map(len, prompts)), max(each.max_tokens for each in questions)
@@ -138,6 +150,8 @@ class LocalChat(Chat):
             reply = row[: question.max_tokens]
             end = next((place for place, token in enumerate(reply) if token in ends), None)
             usage = Usage(len(prompt), len(reply) if end is None else end + 1)
-            text = self.tokenizer.decode(reply[:end], skip_special_tokens=True)
+            text = self.tokenizer.decode([token for token in reply[:end] if token not in self._unshown])
+            if end is None and (self._opens_thoughts or THINK_START in text):
+                text, self._reasons = THINK_START * self._opens_thoughts + text, True
             drafts.append(self._draft(question, text, TOKEN_LIMIT if end is None else None, usage))
         return drafts

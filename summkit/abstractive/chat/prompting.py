@@ -16,10 +16,11 @@ SYSTEM = (
 )
 PROMPT = "Summarize this document in {length}."
 FOCUS_PROMPT = "Say only what it says about this: {focus}"
+THINK_START, THINK_END = "<think>", "</think>"
 
 # Our own tags, and the marks with which the usual chat templates end a turn. A server may obey those in a message.
 _MARKUP = re.compile(r"<(?=\s*/?\s*document\s*>|[|｜]|/?s>|(?:start|end)_of_turn>)|\[(?=/?INST\])", re.IGNORECASE)
-_THOUGHTS = re.compile(r"\A.*</think>|<think>.*\Z", re.DOTALL)
+_THOUGHTS = re.compile(rf"\A.*{THINK_END}|{THINK_START}.*\Z", re.DOTALL)
 _OWN_TAGS = re.compile(r"</?(?:document|summary|p)>", re.IGNORECASE)
 _PREAMBLE = re.compile(
     r"\A\s*(?:(?:sure|certainly|of course|okay)[!.](?!\S)\s*|(?:sure|okay), (?=here))?"

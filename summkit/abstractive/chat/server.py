@@ -11,13 +11,16 @@ from pydantic import Field
 from summkit.abstractive.chat.base import TOKEN_LIMIT, Chat, Question
 from summkit.abstractive.chat.client import Client, ContextOverflowError, Reply
 from summkit.abstractive.chat.prompting import plain_sentences
+from summkit.abstractive.chat.reasoning import Reasoning
 from summkit.abstractive.drafts import Draft, Job
 from summkit.abstractive.writer import Advance
 from summkit.config import Count, NonNegative, Positive
 from summkit.errors import SummkitError
 from summkit.summarizer import Length, Summarizer, Summary
-from summkit.summarizer.summary import total_usage
-from summkit.text import Document
+from summkit.summarizer.summary import Usage, total_usage
+from summkit.text import Document, Language
+from summkit.text.languages.english import ENGLISH
+from summkit.text.languages.letters import is_spaceless
 
 T = TypeVar("T")
 R = TypeVar("R")
@@ -27,9 +30,14 @@ _FEWEST_TOKENS = 32
 _ATTEMPTS = 3
 _MORE_TOKENS = 4
 """A reasoning model spends tokens before it writes any, so a reply that was cut gets this many times as many."""
+_MOST_TOKENS = 25_000
+"""What OpenAI advises to reserve for reasoning."""
 _AHEAD = 2
 _STOPPED_BY = {"length": TOKEN_LIMIT, "content_filter": "the server's content filter"}
 _SMALLEST_CONTEXT = 256
+_CONTEXT_POWERS = range(11, 18)
+_BESIDE_CONTEXT = range(-1, 4)
+_SHARE_AFTER_A_CUT = 0.75
 
 
 @Summarizer.register("chat")
@@ -61,6 +69,7 @@ class ServerChat(Chat):
         self.temperature = temperature
         self.concurrency = concurrency
         self._client = Client(name, endpoint, concurrency, timeout, retries)
+        self._reasoning = Reasoning()
 
     def summarize_documents(self, documents: Iterable[Document], length: Length) -> Iterator[Summary]:
         """Each on its own, so that a slow reply holds up no request, and a failure loses no earlier summary."""
@@ -79,53 +88,85 @@ class ServerChat(Chat):
         return drafts
 
     def _fitted(self, job: Job, length: Length) -> Draft:
-        """What the server finds too long is chosen again, at half the size."""
-        room = self._room
+        """What the server finds too long, or cuts without a word, is chosen again at a smaller size."""
+        room, usages, warnings = self._room, list[Usage | None](), list[str]()
         while True:
-            question = self._question(job, length, room)
+            question, replies = self._question(job, length, room), list[Reply]()
             try:
-                return self._answer(question, job, length)
+                for reply in self._replies(question, job, length):
+                    replies.append(reply)
+                    usages.append(reply.usage)
             except ContextOverflowError:
                 if (room := question.tokens // 2) < _FEWEST_TOKENS:
                     raise
+                continue
+            if not (counted := _cut_at(question, replies[-1])):
+                break
+            room = int(_SHARE_AFTER_A_CUT * min(counted, question.tokens))
+            warnings = [f"The server had probably cut the document at {counted:,} tokens, so it was given less."]
+        reply = next(filter(self._sentences, reversed(replies)), replies[-1])
+        warnings += [f"The server refused this document: {reply.refusal}"] if reply.refusal else []
+        limit = _STOPPED_BY.get(reply.finish_reason or "")
+        return self._draft(question, self._reasoning.tagged(reply), limit, total_usage(usages), *warnings)
 
-    def _answer(self, question: Question, job: Job, length: Length) -> Draft:
+    def _replies(self, question: Question, job: Job, length: Length) -> Iterator[Reply]:
+        """Ask until a reply will do, with more tokens after each that ran out of them."""
         messages = [{"role": "system", "content": self.system}] if self.system else []
         messages.append({"role": "user", "content": question.message})
         replies, tokens = list[Reply](), question.max_tokens
-        while len(replies) < _ATTEMPTS and not (replies and self._will_do(replies[-1], job, length)):
+        while True:
+            tokens = max(tokens, self._reasoning.budget)
             try:
-                replies.append(self._client.ask(messages, tokens, self.temperature))
+                reply = self._client.ask(messages, tokens, self.temperature)
             except ContextOverflowError:
-                if not replies:
-                    raise
-                break
-            if replies[-1].finish_reason == "length":
-                tokens = self.max_tokens or _MORE_TOKENS * tokens
-        reply = next((each for each in reversed(replies) if plain_sentences(each.text)), replies[-1])
-        usage, limit = total_usage(each.usage for each in replies), _STOPPED_BY.get(reply.finish_reason or "")
-        return self._draft(question, reply.text, limit, usage, *_doubts(question, reply))
+                if not replies or (self._only_reasoned(replies[-1]) and question.tokens > tokens):
+                    raise  # A shorter document leaves room for the reply.
+                return
+            self._reasoning.observe(reply)
+            if any(map(self._only_reasoned, replies)):
+                self._reasoning.raise_budget(tokens)
+            replies.append(reply)
+            yield reply
+            if _cut_at(question, reply) or self._will_do(reply, job, length):
+                return
+            if self._only_reasoned(reply):
+                if tokens >= _MOST_TOKENS:
+                    return
+            elif reply.finish_reason == "length" and self._reasoning.untagged is None and tokens < _MOST_TOKENS:
+                pass  # Only the end of a reply shows whether it began with thoughts.
+            elif len(replies) >= _ATTEMPTS:
+                self._reasoning.settle(untagged=False)
+                return
+            if reply.finish_reason == "length":
+                tokens = max(tokens, min(_MORE_TOKENS * tokens, _MOST_TOKENS))
+
+    def _sentences(self, reply: Reply, language: Language = ENGLISH) -> list[str]:
+        return plain_sentences(self._reasoning.tagged(reply), language)
+
+    def _only_reasoned(self, reply: Reply) -> bool:
+        return reply.finish_reason == "length" and not self._sentences(reply)
 
     def _will_do(self, reply: Reply, job: Job, length: Length) -> bool:
-        """One that was cut will, if what is left of it is as long as was asked."""
+        """One that was cut will, if what is left of it is as long as was asked, and is known to be no thoughts."""
         language = job.document.language
-        sentences = plain_sentences(reply.text, language)
+        sentences = self._sentences(reply, language)
         if reply.finish_reason != "length":
             return bool(sentences) or bool(reply.refusal)
         whole = sentences[:-1]
         enough = language._length(" ".join(whole)) >= job.words if job.words else len(whole) >= (length.sentences or 1)
-        return enough or bool(self.max_tokens)
+        return (enough and self._reasoning.untagged is not None) or bool(self.max_tokens)
 
 
-def _doubts(question: Question, reply: Reply) -> Iterator[str]:
-    if reply.refusal:
-        yield f"The server refused this document: {reply.refusal}"
-    # No tokenizer has fewer tokens than words. Ollama, for one, cuts a long prompt without an error.
-    if reply.usage and _SMALLEST_CONTEXT <= reply.usage.prompt_tokens < question.read:
-        yield (
-            f"The server counted {reply.usage.prompt_tokens:,} tokens in {question.read:,} words, so it has probably "
-            "cut the document. Set model.max_source_tokens to what it can read."
-        )
+def _cut_at(question: Question, reply: Reply) -> int | None:
+    """The server's count of the prompt's tokens, if it shows that the prompt was cut, as Ollama does with no error.
+
+    A cut prompt has fewer tokens than words, or just fills a context: those are powers of two, give or take a few.
+    """
+    counted = reply.usage.prompt_tokens if reply.usage else 0
+    fewest = question.read // 2 if is_spaceless(question.message) else question.read
+    fills = any(counted - 2**power in _BESIDE_CONTEXT for power in _CONTEXT_POWERS)
+    is_cut = _SMALLEST_CONTEXT <= counted < fewest or (fills and counted < len(question.message))
+    return counted if is_cut else None
 
 
 def _in_order(work: Callable[[T], R], items: Iterable[T], threads: int) -> Iterator[R]:
