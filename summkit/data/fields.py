@@ -17,9 +17,6 @@ Role = Literal["document", "summary", "prediction", "id", "focus"]
 Records = Iterator[tuple[str, Any]]
 """Each record with its place in the file, for messages. One that can't be read is a `SummkitError`."""
 
-HEADER_WITHIN = 30
-"""How many of a table's first rows may be its header."""
-
 _DOCUMENT_NAMES = (
     "article articletext body content description dialogue doc documents fulltext input report source src story text"
 )
@@ -40,6 +37,11 @@ _NAMES: dict[Role, list[str]] = {
     "id": ["id", "articleid docid documentid paperid publicationnumber"],
     "focus": ["query"],
 }
+
+
+def row_label(number: int) -> str:
+    """Name a row whose id is blank."""
+    return f"row {number}"
 
 
 def _plain(name: str) -> str:
@@ -106,12 +108,6 @@ class Fields:
                 return found
         return []
 
-    def header_rank(self, cells: Iterable[str]) -> tuple[int, bool, int]:
-        """How much a row looks like the header: the required roles that it names, whether also an id, and its cells."""
-        names = [cell.strip() for cell in cells if cell.strip()]
-        found = sum(bool(self.candidates(role, names)) for role in self.required)
-        return found, bool(found and self.candidates("id", names)), len(names)
-
     def match(self, columns: Sequence[str], where: str) -> dict[Role, str]:
         """The column for each required role, and for each optional one that is there."""
         found: dict[Role, str] = {}
@@ -141,7 +137,17 @@ class Row:
     where: str
     number: int
     values: Mapping[Role, Any]
+    columns: Mapping[Role, str]
     holds_sources: bool = False
+    among_ids: bool = False
+    """Whether the table has ids, so that this row's number could be another's id."""
+
+    @property
+    def name(self) -> str | int:
+        """Its id, or else what stands for one."""
+        if self.id is not None:
+            return self.id
+        return row_label(self.number) if self.among_ids else str(self.number)
 
     @property
     def id(self) -> str | int | None:
@@ -194,7 +200,7 @@ class Row:
             check_size(document, f"{self.where}: the document")
         elif document.texts == [self.values["document"]]:
             warnings = (_NO_LIST,)
-        example = Example(str(self.number) if self.id is None else self.id, document, references, warnings=warnings)
+        example = Example(self.name, document, references, warnings=warnings)
         if "focus" not in self.values:
             return example
         try:

@@ -1,10 +1,11 @@
 """The documents that `summarize` is given."""
 
 import os
+import re
 import sys
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
-from itertools import filterfalse
+from itertools import chain, filterfalse
 from os import PathLike
 from pathlib import Path
 from typing import Any
@@ -12,8 +13,8 @@ from typing import Any
 from summkit import console
 from summkit.data.example import Example
 from summkit.data.fields import Fields
-from summkit.data.folders import files_in, name_of, warn_of_others
-from summkit.data.memory import examples, has_columns, is_columns, is_named
+from summkit.data.folders import list_folder, name_of
+from summkit.data.memory import examples, has_columns, is_columns, is_missing, is_named, refuse_file_name
 from summkit.data.sources import open_split, source_config
 from summkit.data.tables import TABLE_SUFFIXES, is_table, read_rows
 from summkit.documents.formats import DOCUMENT_SUFFIXES, read_document
@@ -28,7 +29,8 @@ _MOST_BROKEN_AT_START = 1000
 class Inputs:
     """A table gives a document for each row, and a folder those of all its files. Any other file is one.
 
-    With `go_on`, a file or a row that can't be read is reported, and the rest are read. `check` then says how many.
+    With `go_on`, a file or a row that can't be read is reported, and the rest are read. `problem` says how many.
+    `output` is the file that the job will write.
     """
 
     def __init__(
@@ -41,17 +43,21 @@ class Inputs:
         input_format: str | None = None,
         focus_field: str | None = None,
         sources_field: str | None = None,
+        with_notes: bool = False,
+        output: Path | None = None,
     ) -> None:
         if not paths and sys.stdin.isatty():
             raise SummkitError("There is nothing to summarize. Name a file, or pipe text in.")
         for path in paths:
             if path != STANDARD_INPUT and not path.exists():
                 raise SummkitError(f"{path} does not exist.")
-        files = [file for path in paths for file in (_files(path) if path.is_dir() else [path])] or [STANDARD_INPUT]
+        self.fields = Fields(document=document_field, id=id_field, required=("document",)).with_sources(sources_field)
+        listed = (_files(path, self.fields, output) if path.is_dir() else [path] for path in paths)
+        files = list(chain.from_iterable(listed)) or [STANDARD_INPUT]
         self.several = len(files) > 1 or files[0] not in [*paths, STANDARD_INPUT]
         self.paths = _with_format(files, input_format) if input_format else files
         self.encoding = encoding
-        self.fields = Fields(document=document_field, id=id_field, required=("document",)).with_sources(sources_field)
+        self.with_notes = with_notes
         if focus_field is not None:
             self.fields = replace(self.fields, focus=focus_field, optional=("id", "focus"))
             for path in filterfalse(is_table, self.paths):
@@ -87,24 +93,25 @@ class Inputs:
 
         return Example("digest", Sources.of(texts(), names))
 
-    def check(self) -> None:
-        """Raise if anything was passed over."""
+    def problem(self) -> str:
+        """Say what was passed over. It is empty if everything was read."""
         files = f"{self.failed_files:,} of {len(self.paths):,} files could not be read, or not to the end."
         rows = f"{self.failed_rows:,} row(s) could not be read."
-        if problems := [text for text, count in ((files, self.failed_files), (rows, self.failed_rows)) if count]:
-            raise SummkitError(" ".join([*problems, f"The other {self.count:,} document(s) are summarized."]))
+        problems = [text for text, count in ((files, self.failed_files), (rows, self.failed_rows)) if count]
+        return " ".join([*problems, f"The other {self.count:,} document(s) are summarized."]) if problems else ""
 
     def _read(self, path: Path) -> Iterator[Example]:
         name = name_of(path)
         if is_table(path):
             yield from self._rows(path, name)
         else:
-            yield Example("stdin" if is_standard_input(path) else name, read_document(path, self.encoding))
+            text = read_document(path, self.encoding, self.with_notes)
+            yield Example("stdin" if is_standard_input(path) else name, text)
 
     def _rows(self, path: Path, name: str) -> Iterator[Example]:
         """Errors wait for a good row. Where none comes, the fault is the whole file's, and is said once."""
         waiting: list[SummkitError] = []
-        good = False
+        good, last_number = False, 0
 
         def on_error(error: SummkitError) -> None:
             if good and self.go_on:
@@ -117,12 +124,15 @@ class Inputs:
         for row in read_rows([path], self.fields, self.encoding, on_error):
             try:
                 example = row.example(named_focus=True)
+                if last_number and _is_up_to(str(row.id), last_number):
+                    raise SummkitError(f"{row.where}: its id is the number of row {row.id}, which has none. Add one.")
             except SummkitError as error:
                 on_error(error)
                 continue
             while waiting:
                 self._report(waiting.pop(0))
             good, numbered = True, row.id is None and len(self.paths) > 1
+            last_number = last_number if row.among_ids or numbered else row.number
             yield replace(example, id=f"{name}:{row.number}") if numbered else example
         if not good:
             raise waiting[0] if waiting else SummkitError(f"{path} has no rows.")
@@ -132,7 +142,11 @@ class Inputs:
         self.failed_rows += 1
 
 
-def read_file(name: str | PathLike[str], encoding: str = "utf-8") -> str:
+def _is_up_to(id: str, number: int) -> bool:
+    return re.fullmatch(r"[1-9][0-9]{0,17}", id) is not None and int(id) <= number
+
+
+def read_file(name: str | PathLike[str], encoding: str = "utf-8", with_notes: bool = False) -> str:
     """One document."""
     if not is_named(name):
         raise SummkitError(f"A file is named by its path, not by {name!r:.60}.")
@@ -144,14 +158,16 @@ def read_file(name: str | PathLike[str], encoding: str = "utf-8") -> str:
             f"{path} is a {'folder' if path.is_dir() else 'table'} of documents. Pass its Path to summarize_many for "
             "a summary of each, or to summarize_together for one digest."
         )
-    return read_document(path, encoding)
+    return read_document(path, encoding, with_notes)
 
 
 def text_of(given: Text | PathLike[str]) -> Text:
-    """A path is a file, and a string is always text."""
+    """A path is a file, and a string is text."""
     if isinstance(given, PathLike):
         return read_file(given)
     check_type(given)
+    for text in [given] if isinstance(given, str) else given:
+        refuse_file_name(text)
     return given
 
 
@@ -162,8 +178,8 @@ def texts_of(given: Any) -> Iterator[Text]:
     if isinstance(given, Mapping) and not is_columns(given):
         raise SummkitError("A dict of documents has no column of them. Pass its values().")
     if has_columns(given) or isinstance(given, Mapping):  # Going through one would give its columns' names.
-        return (each.document for each in examples(given, Fields(required=("document",))))
-    return map(text_of, given)
+        return (text_of(each.document) for each in examples(given, Fields(required=("document",))))
+    return ("" if is_missing(each) else text_of(each) for each in given)
 
 
 def _with_format(paths: Sequence[Path], name: str) -> list[Path]:
@@ -175,12 +191,12 @@ def _with_format(paths: Sequence[Path], name: str) -> list[Path]:
     return [Piped(f"stdin{suffix}") if path == STANDARD_INPUT else path for path in paths]
 
 
-def _files(folder: Path) -> list[Path]:
-    wanted, others = files_in(folder)
-    warn_of_others(folder, others)
-    if not wanted:
+def _files(folder: Path, fields: Fields, output: Path | None) -> list[Path]:
+    listing = list_folder(folder, fields, output)
+    listing.warn()
+    if not listing.documents:
         raise SummkitError(f"{folder} holds no documents or tables, by the names of its files.")
-    return wanted
+    return listing.documents
 
 
 def document_texts(

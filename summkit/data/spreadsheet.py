@@ -8,10 +8,15 @@ from pathlib import Path
 from typing import Any
 
 from summkit import console
-from summkit.data.fields import HEADER_WITHIN, Fields, Records
+from summkit.data.fields import Fields, Records
+from summkit.data.headers import HEADER_WITHIN, header_above, header_rank, is_title
 from summkit.documents.opening import damaged
 from summkit.documents.package import open_package
 from summkit.errors import SummkitError
+from summkit.locks import Lock
+
+_filtering = Lock()
+"""All threads share the filters of warnings."""
 
 
 def spreadsheet_records(path: Path, fields: Fields, encoding: str) -> Records:
@@ -19,7 +24,7 @@ def spreadsheet_records(path: Path, fields: Fields, encoding: str) -> Records:
     import openpyxl
 
     try:
-        with warnings.catch_warnings():
+        with _filtering, warnings.catch_warnings():
             warnings.simplefilter("ignore", UserWarning)  # They concern styles and drawings.
             workbook = openpyxl.load_workbook(open_package(path, is_document=False), read_only=True, data_only=True)
         with closing(workbook):
@@ -35,10 +40,13 @@ def _records(path: Path, sheets: Sequence[Any], fields: Fields) -> Records:
     for sheet in sheets:
         rows = _rows(sheet)
         if head := list(islice(rows, HEADER_WITHIN)):
-            ranks = [fields.header_rank(cells) for _, cells in head]
-            top = max(ranks)
+            head = head[1:] if is_title([cells for _, cells in head], fields) else head
+            first = [cells for _, cells in head]
+            top = first.index(max(first, key=lambda cells: header_rank(cells, fields)))
+            top = top if (above := header_above(first, top, fields)) is None else above
+            wanted, _, several, _ = header_rank(first[top], fields)
             # A sheet of notes may have a cell that says "Summary", but it has no other columns.
-            found.append(((top[0], top[2] > 1), sheet.title, chain(head[ranks.index(top) :], rows)))
+            found.append(((wanted, several), sheet.title, chain(head[top:], rows)))
     if not found:
         return
     best, title, rows = max(found, key=lambda each: each[0])

@@ -44,6 +44,7 @@ def rows_of(records: Records, fields: Fields, on_error: OnError = None) -> Itera
     """A broken row has a number too, so that mending it changes no other's."""
     columns: tuple[str, ...] | None = None
     matched: dict[Role, str] = {}
+    has_ids = False
     for number, (where, record) in enumerate(records, start=1):
         try:
             if isinstance(record, SummkitError):
@@ -57,7 +58,9 @@ def rows_of(records: Records, fields: Fields, on_error: OnError = None) -> Itera
                 raise
             on_error(error)
         else:
-            yield Row(where, number, {role: record[name] for role, name in matched.items()}, fields.holds_sources)
+            has_ids |= "id" in matched
+            values = {role: record[name] for role, name in matched.items()}
+            yield Row(where, number, values, matched, fields.holds_sources, has_ids)
 
 
 _FORMATS: dict[str, Callable[[Path, Fields, str], Records]] = {

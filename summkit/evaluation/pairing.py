@@ -9,12 +9,12 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from summkit.data.example import Example
-from summkit.data.fields import Fields, Role, Row
-from summkit.data.inputs import text_of
+from summkit.data.fields import Fields, Role, Row, row_label
+from summkit.data.inputs import texts_of
 from summkit.data.lines import read_lines
 from summkit.data.memory import Given, has_columns, is_named, records
 from summkit.data.readers.files import FilesReader
-from summkit.data.sources import choose_split, open_source, open_split, source_config
+from summkit.data.sources import choose_split, files_of, open_source, open_split, source_config
 from summkit.data.tables import is_table, read_rows, rows_of
 from summkit.errors import SummkitError
 from summkit.text.document import as_string
@@ -41,10 +41,11 @@ class References:
             self.has_documents |= bool(document)
         self._documents = None if documents is None else _listed_documents(documents, len(self.entries))
         self.has_documents |= documents is not None
+        self.files = [*files_of(data), *(Path(each) for each in self._documents or () if isinstance(each, PathLike))]
 
     def documents(self) -> Iterator[str | None]:
         if self._documents is not None:
-            return (as_string(text_of(each)) for each in self._documents)
+            return map(as_string, texts_of(self._documents))
         return (document for _, document in self._rows()) if self.has_documents else repeat(None)
 
 
@@ -123,6 +124,12 @@ def _listed_documents(documents: Any, count: int) -> list[Any]:
     return listed
 
 
+def _ids(entries: Sequence[Entry]) -> list[str | None]:
+    """Name the rows without an id as `summarize` does, unless none has one."""
+    named = any(entry.id for entry in entries)
+    return [entry.id or (row_label(number) if named else None) for number, entry in enumerate(entries, start=1)]
+
+
 def pair(predictions: list[Entry], references: list[Entry]) -> Iterator[tuple[str, list[str]]]:
     """In the references' order: by id where both sides have ids, or else by position. Any mismatch is an error."""
     shorter = min(len(predictions), len(references))
@@ -133,7 +140,7 @@ def pair(predictions: list[Entry], references: list[Entry]) -> Iterator[tuple[st
             "Each needs exactly one row for each document."
         )
     predictions, references = predictions[:shorter], references[:shorter]
-    ours, theirs = [entry.id for entry in predictions], [entry.id for entry in references]
+    ours, theirs = _ids(predictions), _ids(references)
     if any(ours) and any(theirs) and ours != theirs:
         by_id = dict(zip(ours, predictions, strict=True))
         if strangers := [id for id in theirs if id not in by_id]:

@@ -27,10 +27,28 @@ def test_a_path_is_read_and_summarized_as_the_command_does(cli, name):
         assert summkit.load().summarize(given, sentences=2).to_row(row["id"]) == row
 
 
-def test_a_string_is_always_text():
-    Path("a.txt").write_text(DOC)
+@pytest.mark.parametrize(
+    "call",
+    [
+        lambda lead: lead.summarize("a.txt"),
+        lambda lead: lead.summarize(["a.txt", DOC]),
+        lambda lead: list(lead.summarize_many([DOC, "a.txt"])),
+        lambda lead: lead.summarize_together([DOC, str(Path("a.txt").absolute())]),
+        lambda lead: summkit.score(["a.txt"], [DOC]),
+        lambda lead: summkit.score([DOC], [DOC], ["a.txt"]),
+    ],
+)
+def test_a_string_that_only_names_a_file_is_refused(call):
     lead = summkit.load("lead")
-    assert [each.text for each in lead.summarize_many(["a.txt", Path("a.txt")], sentences=1)] == ["a.txt", SENTENCES[0]]
+    call(lead)
+    Path("a.txt").write_text(DOC)
+    with pytest.raises(summkit.SummkitError, match=r"a\.txt' names a file.* Path"):
+        call(lead)
+
+
+def test_a_word_that_is_also_a_folders_name_is_text():
+    Path("data").mkdir()
+    assert summkit.load().summarize("data").text == "data"
 
 
 def test_a_folder_or_a_list_of_paths_makes_a_digest(cli):

@@ -11,17 +11,16 @@ from pydantic import Field
 from summkit.config.options import Location
 from summkit.data.example import Example
 from summkit.data.fields import Fields
-from summkit.data.folders import files_in, name_of, warn_of_others
+from summkit.data.folders import Listing, list_folder, name_of
 from summkit.data.parts import SourceFile, local_file
 from summkit.data.readers.base import SPLITS, WHOLE_FILE, Reader, digest_files
-from summkit.data.readers.holdout import Holdout
+from summkit.data.readers.holdout import MOST_HELD_OUT, VALIDATION_SHARE, Holdout
 from summkit.data.tables import check_table, is_table, read_rows
 from summkit.documents.formats import read_document
 from summkit.documents.opening import Encoding
 from summkit.errors import SummkitError
 from summkit.text.blocks import HEADINGS, PROSE, Structured
 
-_MOST_HELD_OUT = 5000
 _SPLIT_WORDS = {
     **dict.fromkeys(["train", "training"], "train"),
     **dict.fromkeys(["validation", "valid", "val", "dev"], "validation"),
@@ -46,7 +45,7 @@ class FilesReader(Reader):
         focus_field: str | None = None,
         sources_field: str | None = None,
         encoding: Encoding = "utf-8",
-        validation_share: Annotated[float, Field(gt=0, lt=1)] = 0.1,
+        validation_share: Annotated[float, Field(gt=0, lt=1)] = VALIDATION_SHARE,
         split_seed: int = 0,
         **common: Any,
     ) -> None:
@@ -59,9 +58,9 @@ class FilesReader(Reader):
             train = train or path
         self.tables |= {split: [file] for split, file in zip(SPLITS, (train, validation, test), strict=True) if file}
         shares = {"validation": validation_share}
-        self._holdout = Holdout(lambda: self._examples("train"), shares, split_seed, _MOST_HELD_OUT, self._sample_limit)
+        self._holdout = Holdout(lambda: self._examples("train"), shares, split_seed, MOST_HELD_OUT, self._sample_limit)
         self.holdout = self._holdout if train and "validation" not in self.tables else None
-        self._skipped: list[Path] = []
+        self._listing: Listing | None = None
 
     @classmethod
     def check(cls, options: Mapping[str, Any]) -> Iterator[str]:
@@ -92,9 +91,9 @@ class FilesReader(Reader):
         """A folder without splits is then one of documents."""
         self.fields, self._holdout.needs_summary = self.fields.sparing_summaries(), False
         if self.path and self.path.is_dir() and not _find_splits(self.path) and "train" not in self.tables:
-            files, self._skipped = files_in(self.path)
+            self._listing = list_folder(self.path, self.fields)
             named = {file.resolve() for file in self.files()}
-            if files := [file for file in files if file.resolve() not in named]:
+            if files := [file for file in self._listing.documents if file.resolve() not in named]:
                 self.tables["train"] = files
                 self.holdout = None if "validation" in self.tables else self._holdout
 
@@ -126,8 +125,9 @@ class FilesReader(Reader):
         return message
 
     def _examples(self, split: str) -> Iterator[Example]:
-        warn_of_others(self.path, self._skipped)
-        self._skipped = []  # Holding rows out reads them several times.
+        if self._listing:
+            self._listing.warn()
+        self._listing = None  # Holding rows out reads them several times.
         files = self.split_files(split)
         for row in read_rows(filter(is_table, files), self.fields, self.encoding):
             yield row.example(bool(self.fields.focus))

@@ -11,6 +11,9 @@ from summkit.data.example import Example
 from summkit.errors import SummkitError
 from summkit.text.document import as_string
 
+VALIDATION_SHARE = 0.1
+MOST_HELD_OUT = 5000
+
 
 class Holdout:
     """A seeded split by each document's hash, so that copies of a document stay on one side.
