@@ -36,12 +36,13 @@ def load(
     return load_summarizer(DEFAULT_METHOD if model is None else fspath(model), overrides, device, precision, endpoint)
 
 
-def read(path: str | PathLike[str], *, encoding: str = "utf-8") -> str:
+def read(path: str | PathLike[str], *, encoding: str = "utf-8", with_notes: bool = False) -> str:
     """A file's text, as `summkit summarize` reads it. A summary's `start` and `end` count in this text.
 
     It remembers its headings, tables and pages for a summarizer. A slice or a changed copy is plain text.
+    `with_notes` adds a presentation's speaker notes and hidden slides.
     """
     from summkit.data.inputs import read_file
     from summkit.data.sources import reader_options
 
-    return read_file(path, **reader_options(encoding))
+    return read_file(path, with_notes=with_notes, **reader_options(encoding))

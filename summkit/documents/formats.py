@@ -37,7 +37,7 @@ def is_document(path: Path) -> bool:
     return format_suffix(path) in (*_MODULES, *_PLAIN, *_UNSUPPORTED)
 
 
-def read_document(path: Path, encoding: str) -> str:
+def read_document(path: Path, encoding: str, with_notes: bool = False) -> str:
     """A file of no known format is plain text. Any other gives a `Structured` one."""
     suffix = format_suffix(path)
     if suffix in _UNSUPPORTED:
@@ -47,7 +47,7 @@ def read_document(path: Path, encoding: str) -> str:
     with naming_missing_packages(str(path)):
         module = import_module(f"{__package__}.{_MODULES[suffix]}")
         try:
-            return module.read(path, encoding)
+            return module.read(path, with_notes) if suffix == ".pptx" else module.read(path, encoding)
         except SummkitError:
             raise
         except Exception as error:  # The parsers, and the libraries below them, share no base class.

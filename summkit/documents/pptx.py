@@ -24,20 +24,24 @@ _ROW = 12700 * 24
 _SUBTITLE_WORDS = 14
 
 
-def read(path: Path, encoding: str) -> Structured:
+def read(path: Path, with_notes: bool) -> Structured:
+    """Read what the audience sees. Speaker notes and hidden slides are often private, so they must be asked for."""
     builder = Builder(path)
     for number, slide in enumerate(pptx.Presentation(open_package(path)).slides, start=1):
-        hidden = slide.element.get("show") in ("0", "false")
+        if slide.element.get("show") in ("0", "false") and not with_notes:
+            continue
         for role, text in sorted(_blocks(slide.shapes), key=lambda block: block[0] not in HEADINGS):
-            builder.add("note" if hidden else role, text, Place(number))
-        if slide.has_notes_slide and slide.notes_slide.notes_text_frame is not None:
+            builder.add(role, text, Place(number))
+        if with_notes and slide.has_notes_slide and slide.notes_slide.notes_text_frame is not None:
             for text in _paragraphs(slide.notes_slide.notes_placeholder.element):
-                builder.add("note", text, Place(number))
+                builder.add("body", text, Place(number))
     return builder.finish()
 
 
 def _blocks(shapes: Iterable[Any]) -> Iterator[tuple[Role, str]]:
     for shape in sorted(shapes, key=lambda shape: ((shape.top or 0) // _ROW, shape.left or 0)):
+        if (about := shape.element.find(f"*/{qn('p:cNvPr')}")) is not None and about.get("hidden") in ("1", "true"):
+            continue
         if isinstance(shape, GroupShape):
             yield from _blocks(shape.shapes)
             continue

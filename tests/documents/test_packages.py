@@ -8,6 +8,7 @@ import odfdo
 import pptx
 import pytest
 
+import summkit
 from summkit.documents import package
 from tests.helpers import DOC, SENTENCES, blocks, summary_of
 
@@ -75,6 +76,27 @@ def test_slides_of_bullets_get_a_summary_with_slide_numbers(cli):
     deck.save("a.pptx")
     sentences = summary_of(cli, "a.pptx", "--words", 100)["sentences"]
     assert [(each["text"], each["page"]) for each in sentences] == list(zip(bullets, (1, 2, 3), strict=True))
+
+
+def test_speaker_notes_and_hidden_slides_are_read_only_when_asked_for(cli):
+    deck, secrets = (
+        pptx.Presentation(),
+        ["Our lowest acceptable price is nine pounds.", "We will leave the route in May."],
+    )
+    for text in ("Fares", secrets[1]):
+        slide = deck.slides.add_slide(deck.slide_layouts[1])
+        slide.placeholders[1].text = text
+    slide.element.set("show", "0")
+    deck.slides[0].notes_slide.notes_text_frame.text = secrets[0]
+    box = deck.slides[0].shapes.add_textbox(0, 0, 9, 9)
+    box.text_frame.text = "A shape that is switched off."
+    box.element.nvSpPr.cNvPr.set("hidden", "1")
+    deck.save("a.pptx")
+    assert summkit.read("a.pptx") == "Fares"
+    page = cli("summarize", "a.pptx", "--format", "html").out
+    assert "Fares" in page and not any(secret in page for secret in secrets)
+    assert cli("summarize", "a.pptx", "--with-notes", "--sentences", 2).out.splitlines() == secrets
+    assert all(secret in summkit.read("a.pptx", with_notes=True) for secret in secrets)
 
 
 BOOK = {
