@@ -2,7 +2,7 @@
 
 from summkit.api.results import Comparison, Estimate, Evaluation
 from summkit.api.scoring import compare, evaluate, score
-from summkit.api.training import study, train, tune
+from summkit.api.training import cache, study, train, tune
 from summkit.api.using import load, read
 from summkit.errors import ConfigError, SummkitError
 from summkit.version import __version__
@@ -14,6 +14,7 @@ __all__ = [
     "Evaluation",
     "SummkitError",
     "__version__",
+    "cache",
     "compare",
     "evaluate",
     "load",

@@ -1,4 +1,4 @@
-"""Training: a run, a search, or a study over seeds."""
+"""Training: a run, a search or a study over seeds, and the cache that they fill."""
 
 from __future__ import annotations
 
@@ -9,14 +9,17 @@ from typing import TYPE_CHECKING, Any
 
 from summkit.api.results import Comparison
 from summkit.errors import SummkitError
+from summkit.locks import global_state
 from summkit.packages import naming_missing_packages
 
 if TYPE_CHECKING:
+    from summkit.data.cache import CacheEntry
     from summkit.data.sources import Data
     from summkit.training.run_folder import Run
 
 
 @naming_missing_packages("Training")
+@global_state
 def train(
     experiment: str | Path,
     *,
@@ -57,6 +60,7 @@ def train(
 
 
 @naming_missing_packages("Tuning")
+@global_state
 def tune(
     experiment: str | Path,
     *,
@@ -92,6 +96,7 @@ def tune(
 
 
 @naming_missing_packages("A study")
+@global_state
 def study(
     *experiments: str | Path,
     seeds: int = 3,
@@ -123,6 +128,20 @@ def study(
     planned = Study(experiments, seeds, Path(output).expanduser(), source_of(data), overrides, plugins, baseline)
     planned.run(workers, address)
     return Comparison._of(planned.comparison())
+
+
+def cache(*, clear: bool = False) -> list[CacheEntry]:
+    """List what training has left in the cache, as `summkit cache` does. With `clear`, also delete it.
+
+    Each entry has its `path`, its `kind` and its `size` in bytes.
+    """
+    from summkit.data.cache import cache_entries, delete_entries
+    from summkit.files import default_cache
+
+    entries = list(cache_entries(default_cache()))
+    if clear:
+        delete_entries(entries)
+    return entries
 
 
 def _with(overrides: Mapping[str, Any] | None, source: Mapping[str, Any], **settings: Any) -> dict[str, Any]:

@@ -10,6 +10,7 @@ from typing import Annotated
 import typer
 
 from summkit.cli import (
+    cache,
     compare,
     evaluate,
     init,
@@ -50,6 +51,7 @@ app.command()(topics.topics)
 app.command()(report.report)
 app.command("list")(listing.list_components)
 app.command()(init.init)
+app.command()(cache.cache)
 
 
 def _print_version(wanted: bool) -> None:

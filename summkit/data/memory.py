@@ -2,22 +2,27 @@
 
 import hashlib
 import json
+import os
+import shutil
 import sys
+import tempfile
 from collections.abc import Iterable, Iterator, Mapping, Sized
 from datetime import date
 from decimal import Decimal
 from os import PathLike
 from pathlib import Path
 from typing import Any
-from uuid import UUID, uuid4
+from uuid import UUID
 
 from summkit.data.example import Example
 from summkit.data.fields import Fields, Records
 from summkit.data.readers.base import SPLITS, WHOLE_FILE, split_name
 from summkit.data.tables import rows_of
 from summkit.errors import SummkitError
+from summkit.files import owner_only, replacing
 
-_FOLDER = "given"
+GIVEN_FOLDER = "given"
+_LONGEST_PATH = 1024
 _DIGITS = 16
 
 
@@ -49,7 +54,7 @@ class Given:
     def __init__(self, data: Any, what: str = "data") -> None:
         self.what = what
         self.splits = _splits(data, what)
-        self._spilled: dict[str, Any] | None = None
+        self._spilled: dict[str, dict[str, str]] = {}
 
     def table(self, split: str | None) -> tuple[str, Any]:
         """The split to score, and its table. That is None where it is held out from another, as in training."""
@@ -63,31 +68,51 @@ class Given:
             )
         return name, self.splits[name]
 
-    def spilled(self, cache: Path) -> dict[str, Any]:
-        """A reader block for its copy in the cache. Names come from the content, so the same rows resume a run."""
-        if self._spilled is None:  # A generator can be read only once.
-            files = {
-                "train" if split == WHOLE_FILE else split: table if is_named(table) else self._spill(split, cache)
-                for split, table in self.splits.items()
-            }
-            self._spilled = {"type": "files"} | {split: str(Path(file)) for split, file in files.items()}
-        return dict(self._spilled)
+    def spilled(self, cache: Path, fields: Fields) -> dict[str, Any]:
+        """Copy the columns that are used into the cache, and return a reader block for the copy.
 
-    def _spill(self, split: str, cache: Path) -> Path:
+        Names come from the content, so the same rows resume a run.
+        """
+        if (key := repr(fields)) not in self._spilled:  # A generator can be read only once.
+            files = {
+                split: Path(each) if is_named(each) else self._spill(split, cache, fields)
+                for split, each in self.splits.items()
+            }
+            self._spilled[key] = {"train" if split == WHOLE_FILE else split: str(file) for split, file in files.items()}
+        return {"type": "files"} | self._spilled[key]
+
+    def _spill(self, split: str, cache: Path, fields: Fields) -> Path:
         name, digest = self.what if split == WHOLE_FILE else split, hashlib.sha256()
-        (cache / _FOLDER).mkdir(parents=True, exist_ok=True)
-        scratch = cache / _FOLDER / f"{uuid4().hex}.partial"
-        try:
-            with scratch.open("wb") as file:
-                for _, record in records(self.splits[split], name):
-                    line = f"{json.dumps(record, ensure_ascii=False)}\n".encode(errors="backslashreplace")
-                    digest.update(line)
-                    file.write(line)
-            path = cache / _FOLDER / digest.hexdigest()[:_DIGITS] / f"{name}.jsonl"
-            path.parent.mkdir(exist_ok=True)
-            return path if path.exists() else scratch.replace(path)
-        finally:
-            scratch.unlink(missing_ok=True)
+        folder = cache / GIVEN_FOLDER
+        folder.mkdir(parents=True, exist_ok=True)
+        with tempfile.TemporaryFile(dir=folder) as waiting:
+            for row in rows_of(records(self.splits[split], name), fields):
+                record = {row.columns[role]: value for role, value in row.values.items()}
+                line = f"{json.dumps(record, ensure_ascii=False)}\n".encode(errors="backslashreplace")
+                digest.update(line)
+                waiting.write(line)
+            path = folder / digest.hexdigest()[:_DIGITS] / f"{name}.jsonl"
+            if not path.exists():
+                path.parent.mkdir(0o700, exist_ok=True)
+                waiting.seek(0)
+                with replacing(path) as scratch, open(scratch, "wb", opener=owner_only) as file:
+                    shutil.copyfileobj(waiting, file)
+        return path
+
+
+def is_missing(value: Any) -> bool:
+    """Tell whether it is what a table has in an empty cell: None, NaN, or pandas' NA."""
+    return not isinstance(value, str | list) and _plain(value) is None
+
+
+def refuse_file_name(text: str) -> None:
+    """Refuse a string that only names a file. Summarizing or scoring that name is never what was meant."""
+    if len(text) > _LONGEST_PATH:
+        return
+    name = os.path.expanduser(text) if text.isprintable() else ""  # noqa: PTH111
+    # A folder's name may well be a word, such as "data".
+    if os.path.isfile(name) or (os.path.isdir(name) and os.sep in name.lstrip(f".{os.sep}")):  # noqa: PTH112, PTH113
+        raise SummkitError(f"'{text}' names a file, but a string is taken as text. To read it, pass Path('{text}').")
 
 
 def examples(table: Any, fields: Fields) -> Iterator[Example]:
@@ -105,6 +130,8 @@ def records(table: Any, what: str, column: str | None = None) -> Records:
             raise SummkitError(
                 f"{where}: expected a dict such as {{'document': ..., 'summary': ...}}, not {row!r:.60}."
             )
+        if isinstance(row, str) and os.path.isfile(row[:_LONGEST_PATH]):  # noqa: PTH113
+            raise SummkitError(f"{where}: {row!r} names a file. Pass its Path in the place of the list, or its text.")
         pairs = row.items() if isinstance(row, Mapping) else [(column, row)]
         yield where, {str(name): _plain(value) for name, value in pairs}
     if not number:

@@ -1,5 +1,6 @@
 """From a path, a benchmark's name or data in memory to its rows."""
 
+import os
 from collections.abc import Iterable, Iterator, Mapping
 from os import PathLike, fspath
 from pathlib import Path
@@ -10,9 +11,9 @@ from summkit.data.example import Example
 from summkit.data.fields import Fields
 from summkit.data.memory import Given, examples, is_named
 from summkit.data.readers.base import WHOLE_FILE, LayoutReader, Reader, split_name
+from summkit.data.readers.holdout import MOST_HELD_OUT, VALIDATION_SHARE, Holdout
 from summkit.documents.opening import checked_encoding
 from summkit.errors import SummkitError
-from summkit.files import default_cache
 
 Data = str | PathLike[str] | Iterable[Any]
 """A path, a benchmark's name, a DataFrame, a `datasets.Dataset`, a list of dicts, or a dict of such splits."""
@@ -72,20 +73,28 @@ def open_source(data: str | Path, options: Mapping[str, Any] | None = None) -> R
 
 
 def open_split(data: Any, split: str | None, options: Mapping[str, Any]) -> tuple[str, Iterator[Example], list[Path]]:
-    """The split to score, its rows, and the files that they come from."""
+    """The split to score, its rows, and the files of all the splits."""
     if is_named(data):
         reader = open_source(fspath(data), options)
         split = choose_split(reader, split)
         return split, reader.read(split), [Path(data), *reader.files()]
     given = Given(data)
     split, table = given.table(split)
+    held_out = table is None
+    table = given.splits.get("train", given.splits.get(WHOLE_FILE)) if held_out else table
     if is_named(table):
-        return split, *open_split(table, None, options)[1:]
-    if table is not None:
-        columns = {name: column for name, column in options.items() if name != "encoding"}
-        return split, examples(table, Fields.of_examples(**columns)), []
-    reader = resolve(Reader, given.spilled(default_cache()) | dict(options), path="data").build()
-    return split, reader.read(split), list(reader.files())
+        return split, open_split(table, split if held_out else None, options)[1], files_of(data)
+    rows = examples(table, Fields.of_examples(**{name: each for name, each in options.items() if name != "encoding"}))
+    if held_out:
+        rows = Holdout(list(rows).__iter__, {"validation": VALIDATION_SHARE}, 0, MOST_HELD_OUT).read(split)
+    return split, rows, files_of(data)
+
+
+def files_of(data: Any) -> list[Path]:
+    """Return the paths in `data`, or in its dict of splits, and the files that a folder among them gives."""
+    named = [Path(each) for each in (data.values() if isinstance(data, Mapping) else [data]) if is_named(each)]
+    folders = filter(os.path.isdir, map(os.path.expanduser, named))
+    return [*named, *(file for folder in folders for file in open_source(folder).files())]
 
 
 def choose_split(reader: Reader, split: str | None) -> str:

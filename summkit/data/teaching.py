@@ -67,6 +67,7 @@ class Teaching(ABC):
         path = cache / f"teacher-{FORMAT_VERSION}-{digest(self.identity())}.sqlite"
         try:
             cache.mkdir(parents=True, exist_ok=True)
+            path.touch(0o600)
             with closing(sqlite3.connect(path, timeout=_PATIENCE_SECONDS, isolation_level=None)) as store:
                 store.execute("CREATE TABLE IF NOT EXISTS summaries (key TEXT PRIMARY KEY, summary TEXT NOT NULL)")
                 yield store

@@ -14,6 +14,7 @@ from summkit.config.options import Location, several
 from summkit.config.overrides import Overrides, apply_overrides, flatten
 from summkit.config.plugins import load_plugins
 from summkit.config.validation import resolve
+from summkit.data.fields import Fields
 from summkit.data.identity import open_reader
 from summkit.data.memory import Given
 from summkit.data.readers import Reader
@@ -33,6 +34,7 @@ from summkit.training.stages.base import Metric, Stage
 from summkit.training.teacher import Teacher
 
 FORMAT_VERSION = 1
+_COLUMN_OPTIONS = ("document_field", "summary_field", "id_field", "focus_field", "sources_field")
 
 
 def _known_language(code: str) -> str:
@@ -185,10 +187,18 @@ def read_unchecked(
 
     if isinstance(data, Given):
         cache = edited.get("cache")
-        config["data"] = data.spilled(Path(cache).expanduser() if isinstance(cache, str | Path) else default_cache())
+        folder = Path(cache).expanduser() if isinstance(cache, str | Path) else default_cache()
+        config["data"] = data.spilled(folder, _columns(overrides, bool(edited.get("teacher"))))
     elif data is not None:
         config["data"] = source_config(data)
     return config, overrides
+
+
+def _columns(overrides: Overrides, taught: bool) -> Fields:
+    """Return the columns that a run will read of data in memory, which takes the place of the experiment's source."""
+    given = {key: value for key, value in flatten(overrides) if isinstance(value, str)}
+    named = {option: given.get(f"data.{option}") for option in _COLUMN_OPTIONS}
+    return Fields.of_examples(**named).sparing_summaries() if taught else Fields.of_examples(**named)
 
 
 def _locate(plugin: str, folder: Path) -> str:

@@ -10,6 +10,7 @@ import pytest
 
 import summkit
 from summkit import SummkitError
+from summkit.data.fields import Fields
 from summkit.data.memory import Given
 from tests.helpers import DOC, SENTENCES, parse_rows, write_rows
 
@@ -93,7 +94,7 @@ def test_a_frames_own_values_are_read_as_a_file_would_have_them():
     rows = parse_rows(Path("out.jsonl").read_text())
     assert [(row["id"], row["summary"]) for row in rows] == [("007", SENTENCES[0]), ("008", SENTENCES[0]), ("009", "")]
     assert found.by_document["rouge1"] == [100, 0]
-    spilled = Given(frame).spilled(Path("cache"))["train"]
+    spilled = Given(frame).spilled(Path("cache"), Fields())["train"]
     assert summkit.evaluate("lead", spilled, sentences=1) == found
 
 
@@ -132,7 +133,7 @@ def test_bad_data_gets_its_cause(data, said):
 
 def test_a_failed_copy_leaves_nothing_in_the_cache():
     with pytest.raises(SummkitError, match="train, row 2"):
-        Given({"train": [ROW, DOC]}).spilled(Path("cache"))
+        Given({"train": [ROW, DOC]}).spilled(Path("cache"), Fields())
     assert not list(Path("cache").rglob("*.*"))
 
 
