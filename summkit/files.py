@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from itertools import chain
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
 
 from summkit.errors import SummkitError
 
@@ -34,6 +34,19 @@ def replacing(path: Path) -> Iterator[Path]:
         scratch.replace(path)
     finally:
         scratch.unlink(missing_ok=True)
+
+
+def owner_only(path: str, flags: int) -> int:
+    """An `opener` for `open`, with which a new file can be read by its owner alone."""
+    return os.open(path, flags, 0o600)
+
+
+def is_open_as(path: Path, stream: IO[Any]) -> bool:
+    """Tell whether the stream is that very file, as a shell's `<` and `>` make it."""
+    try:
+        return os.path.samestat(path.stat(), os.fstat(stream.fileno()))
+    except (OSError, ValueError, AttributeError):
+        return False
 
 
 def write_json(path: Path, value: Any) -> None:

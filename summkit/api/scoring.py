@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING, Any
 
 from summkit.api.results import Comparison, Evaluation
 from summkit.errors import SummkitError
+from summkit.locks import global_state
 from summkit.packages import naming_missing_packages
 
 if TYPE_CHECKING:
@@ -87,8 +88,10 @@ def evaluate(
     source = data_options(encoding, document_field, summary_field, id_field, focus_field, sources_field)
     split, examples, inputs = open_split(data, split, source)
 
+    inputs += predict.files
     saving = open_output(rows_file, inputs) if rows_file else nullcontext()
-    with saving as file, saving_scores(scores_file, inputs) as save:
+    one_ray = global_state if predict.remote else nullcontext()
+    with one_ray, saving as file, saving_scores(scores_file, inputs) as save:
         for example, summary in evaluated(predict, examples, length, collected, limit, asking):
             if file:
                 file.write(json_line(summary.to_row(example.id)))
@@ -124,17 +127,16 @@ def score(
     lists of them, or anything that `evaluate` takes as data. Some metrics need `documents`, unless the references'
     table has them.
     """
-    from summkit.data.sources import reader_options
+    from summkit.data.sources import files_of, reader_options
     from summkit.evaluation.pairing import References, read_predictions
     from summkit.evaluation.scoring import score_pairs, scorer
     from summkit.workflows.output import saving_scores
 
     new_scores = scorer(tokenizer, protocol, metrics, plugins)
     source = reader_options(encoding, document_field=document_field, summary_field=summary_field, id_field=id_field)
-    named = [Path(each) for each in (predictions, references) if isinstance(each, str | PathLike)]
     predicted = read_predictions(predictions, prediction_field, source)
     expected = References(references, split, source, documents)
-    with saving_scores(_path(scores), [*named, *(file for each in named for file in each.glob("*"))]) as save:
+    with saving_scores(_path(scores), [*files_of(predictions), *expected.files]) as save:
         collected = score_pairs(predicted, expected, new_scores)
         save(collected)
     return Evaluation._of(collected.report(), collected.file())

@@ -21,6 +21,7 @@ def init(
     from summkit.data.sources import source_config
     from summkit.errors import SummkitError
     from summkit.training.experiment import Draft, read_unchecked
+    from summkit.workflows.output import open_output
 
     source = find_experiment(experiment)
     target = output or Path(f"{source.stem}.jsonnet")
@@ -30,7 +31,7 @@ def init(
     # The source is copied as it stands, and another is checked in its place: its files may not be here yet.
     resolved = resolve(Draft, written | {"data": source_config("cnndm")}, overrides).config()
     config = to_jsonnet(resolved | {"data": written.get("data")})
-    target.parent.mkdir(parents=True, exist_ok=True)
     hint = "// `summkit list` describes the components and their options."
-    target.write_text(f"// {describe_experiment(source)}\n{hint}\n{config}\n", encoding="utf-8")
+    with open_output(target, ()) as file:
+        file.write(f"// {describe_experiment(source)}\n{hint}\n{config}\n")
     console.note(f"Wrote {target}. Edit it, then pass it to summkit train.")

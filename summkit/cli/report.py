@@ -18,7 +18,7 @@ def report(
     from summkit.workflows.output import open_output
 
     folders = [run.expanduser() for run in runs]
-    with open_output(output, [path for folder in folders for path in folder.glob("*.json*")]) as file:
+    with open_output(output, folders) as file:
         file.writelines(render(folders))
     if output != Path("-"):
         console.note(f"The report is in {output}.")

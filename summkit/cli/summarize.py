@@ -1,5 +1,7 @@
 """summkit summarize"""
 
+from collections.abc import Iterable
+from contextlib import nullcontext
 from enum import StrEnum
 from pathlib import Path
 from typing import Annotated
@@ -57,6 +59,9 @@ def summarize(
     ] = None,
     output: Annotated[Path | None, typer.Option("-o", "--output", metavar="FILE", help="Write here.")] = None,
     with_document: Annotated[bool, typer.Option("--with-document", help="Add the text to each jsonl row.")] = False,
+    with_notes: Annotated[
+        bool, typer.Option("--with-notes", help="Also read a presentation's speaker notes and hidden slides.")
+    ] = False,
     resume: Annotated[
         bool, typer.Option("--resume", help="With -o FILE.jsonl, keep the rows that an interrupted run finished.")
     ] = False,
@@ -103,31 +108,29 @@ def summarize(
     source = reader_options(
         encoding, document_field=document_field, id_field=id_field, focus_field=focus_field, sources_field=sources_field
     )
-    documents = Inputs(inputs or [], go_on=True, input_format=input_format, **source)
+    documents = Inputs(
+        inputs or [], go_on=True, input_format=input_format, with_notes=with_notes, output=output, **source
+    )
     checking, overrides = Checking(verify, grounded, verifier), options.overrides(assignments)
     predict = Predictor(model, overrides, device, precision, workers, address, endpoint, checking)
     predict.summarizer.require_no_references()
     asking.check(predict.summarizer)
-    asked = asking.asked(predict.summarizer, [documents.together()] if together else documents)
-
-    if kept:
-        writing.check_output(kept, documents.paths)
-        with journal_of(kept) as journal:
+    reserved = writing.reserve_output(output, [*documents.paths, *predict.files])
+    with reserved as target, journal_of(kept) if kept else nullcontext() as journal:
+        asked = asking.asked(predict.summarizer, [documents.together()] if together else documents)
+        if journal:
             journal.finish(predict, asked, length, with_document, resume)
-            with writing.open_output(kept, ()) as file:
-                file.writelines(map(json_line, journal.rows()))
-        documents.check()
-        return
-    with writing.open_output(output, documents.paths) as file:
-        if format == Format.JSONL:
-            rows = (summary_row(example, summary, with_document) for example, summary in predict(asked, length))
-            file.writelines(map(json_line, rows))
+            pieces: Iterable[str] = map(json_line, journal.rows())
+        elif format == Format.JSONL:
+            pieces = (json_line(summary_row(*pair, with_document)) for pair in predict(asked, length))
         elif format == Format.HTML:
             from summkit.report.summary_page import render
 
-            file.writelines(render(predict.summarizer, predict.name, asking.gathered(predict(asked, length))))
+            pieces = render(predict.summarizer, predict.name, asking.gathered(predict(asked, length)))
         else:
-            file.writelines(
-                as_text(asking.gathered(predict(asked, length)), documents.several and not together, bool(by_topic))
-            )
-    documents.check()
+            answers = asking.gathered(predict(asked, length))
+            pieces = as_text(answers, documents.several and not together, bool(by_topic))
+        target.file.writelines(pieces)
+        target.save(documents.problem(), is_digest=together, resumed=resume)
+    if problem := documents.problem():
+        raise SummkitError(problem)

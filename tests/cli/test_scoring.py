@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.helpers import DOC, SENTENCES, write_rows
+from tests.helpers import DOC, SENTENCES, parse_rows, write_rows
 
 REFERENCE = "The pump failed. Crews fixed it overnight."
 
@@ -76,7 +76,8 @@ def test_score_confirms_evaluate_and_summarize(cli, trained, planted):
         cli("evaluate", trained.folder, planted, "--words", 6, "--predictions", "a.jsonl", "--json").out
     )
     cli("summarize", planted / "test.jsonl", "-m", trained.archive, "--words", 6, "-o", "b.jsonl")
-    assert Path("a.jsonl").read_text() == Path("b.jsonl").read_text()
+    ours, theirs = (parse_rows(Path(name).read_text()) for name in ("a.jsonl", "b.jsonl"))
+    assert [row | {"key": None} for row in ours] == [row | {"key": None} for row in theirs]
     scored = json.loads(cli("score", "a.jsonl", planted, "--json").out)
     assert 0 < scored["rouge1"] < 100
     assert scored | {"settings": None} == evaluated | {"settings": None}
