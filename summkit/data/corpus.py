@@ -13,6 +13,7 @@ from filelock import FileLock, Timeout
 
 from summkit import console
 from summkit.config import Spec
+from summkit.config.plugin_code import class_code, plugin_code
 from summkit.data import shard_files
 from summkit.data.arrow import list_column, map_columns, write_columns
 from summkit.data.dataset import Dataset
@@ -34,9 +35,10 @@ from summkit.text.languages.codes import AUTO
 from summkit.text.languages.english import stored_language
 
 # Raise this with any change to rows, tokens, features or the files. Old entries are then ignored; runs still resume.
-CACHE_VERSION = 4
+CACHE_VERSION = 5
 
 SHARD_CHARACTERS = 8_000_000
+_READ_BY_OTHERS = 0o044
 _COMMIT = "commit.json"
 _LANGUAGE = "language.json"
 _TEACH = "To have a model write the summaries, add --teacher MODEL."
@@ -81,11 +83,13 @@ class Corpus:
     ) -> "Corpus":
         """Find the corpus in `cache`, or put it there. An interrupted call keeps its finished shards."""
         origin = source_digest(source, bool(teacher))
-        folder = _folder(cache, origin, splitter, teacher, language)
+        folder = _folder(cache, source, origin, splitter, teacher, language)
         if not (folder / shard_files.MANIFEST).exists():
             reader = open_reader(source, bool(teacher))
             reader._hub_commit()
             with _locked(folder):
+                if any(not file.stat().st_mode & _READ_BY_OTHERS for file in reader.files()):
+                    folder.chmod(0o700)  # It has the files' text, so it is as private as they are.
                 if not (folder / shard_files.MANIFEST).exists():
                     about = {"format_version": CACHE_VERSION, "source": source.config(), "splitter": splitter.config()}
                     written = _write_text(reader, splitter, folder / "text", map_function, teacher, language)
@@ -95,7 +99,7 @@ class Corpus:
     @staticmethod
     def location(source: Spec[Reader], splitter: Spec[Splitter], cache: Path, language: str | None) -> Path:
         """Where `prepare` puts it, without a teacher."""
-        return _folder(cache, source_digest(source), splitter, None, language)
+        return _folder(cache, source, source_digest(source), splitter, None, language)
 
     @classmethod
     def find(cls, folder: Path) -> "Corpus | None":
@@ -141,7 +145,8 @@ class Corpus:
 
     def dataset(self, split: str, featurizers: Sequence[Featurizer]) -> Dataset:
         """The split's features, computing those that the cache lacks."""
-        targets = {self.folder / f"{each.name}-{cache_key(each.settings())}": each for each in featurizers}
+        keys = (cache_key(each.settings(), *class_code(type(each))) for each in featurizers)
+        targets = {self.folder / f"{each.name}-{key}": each for each, key in zip(featurizers, keys, strict=True)}
         paths = self.shard_paths(split)
 
         def unfinished() -> list[Path]:
@@ -174,8 +179,16 @@ def _locked(folder: Path) -> Iterator[None]:
         lock.release()
 
 
-def _folder(cache: Path, origin: str, splitter: Spec[Splitter], teacher: Teaching | None, language: str | None) -> Path:
-    return cache / cache_key(origin, splitter.config(), language, *([teacher.identity()] if teacher else []))
+def _folder(
+    cache: Path,
+    source: Spec[Reader],
+    origin: str,
+    splitter: Spec[Splitter],
+    teacher: Teaching | None,
+    language: str | None,
+) -> Path:
+    code = plugin_code([source.config(), splitter.config()])
+    return cache / cache_key(origin, splitter.config(), language, code, teacher and teacher.identity())
 
 
 def _write_text(

@@ -60,10 +60,10 @@ def shared_out(
 
 
 def summary_row(example: Example, summary: Summary, with_document: bool) -> dict[str, Any]:
-    return summary.to_row(example.id) | document_fields(example, with_document)
+    return summary.to_row(example.id) | _document_fields(example, with_document)
 
 
-def document_fields(example: Example, with_document: bool) -> dict[str, Any]:
+def _document_fields(example: Example, with_document: bool) -> dict[str, Any]:
     """The names of its sources, and the text that the offsets count in."""
     text = example.document
     if not isinstance(text, Sources):

@@ -11,6 +11,7 @@ import numpy as np
 
 from summkit.config.changes import differences
 from summkit.config.migration import FORMAT_VERSION, migrated
+from summkit.config.plugin_code import CODE_KEY
 from summkit.errors import SummkitError
 from summkit.files import check_format_version, read_json, replacing
 from summkit.metrics.protocols import STATISTICS
@@ -48,7 +49,7 @@ class ScoreFile:
         ours, theirs = self.config, other.config
         if not (ours and theirs and any(key in ours and ours[key] == theirs.get(key) for key in DATA_KEYS)):
             return False
-        return not any(differences(ours, theirs, {*self.defaults, *other.defaults}, DATA_KEYS))
+        return not any(differences(ours, theirs, {*self.defaults, *other.defaults, CODE_KEY}, DATA_KEYS))
 
     @property
     def settings(self) -> str:

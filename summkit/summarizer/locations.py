@@ -1,7 +1,9 @@
 """What a name or a path given as MODEL refers to. Finding out loads no torch."""
 
+import os
 import re
 from pathlib import Path
+from typing import Any
 
 from summkit.config.options import has_run_time_arguments
 from summkit.errors import SummkitError
@@ -46,6 +48,18 @@ def stamps(place: str | Path) -> list[tuple[str, int, int]]:
     """They change when a model's files do, as those of a run that is still training will."""
     files = sorted(place.glob("*.*")) if isinstance(place, Path) else []
     return [(file.name, file.stat().st_size, file.stat().st_mtime_ns) for file in files]
+
+
+def fingerprint(model: str) -> list[Any]:
+    """Return a JSON value that changes with the model that the text names. Any other text stands for itself."""
+    place = whereabouts(model) if os.path.isdir(os.path.expanduser(model)) else model  # noqa: PTH111, PTH112
+    return [str(place), stamps(place)]
+
+
+def stored_model(model: str | Path) -> Any:
+    """Return the configuration in the model's archive, or else its name."""
+    folder = find_archive(Path(model).expanduser())
+    return read_json(folder / ARCHIVE_FILE) if folder else str(model)
 
 
 def require_archive(model: str | Path) -> Path:

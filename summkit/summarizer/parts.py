@@ -5,10 +5,12 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
+from summkit.config.plugin_code import plugin_code
 from summkit.runtime.hardware import Hardware
 from summkit.summarizer.assets import Assets
 from summkit.summarizer.base import Summarizer
 from summkit.summarizer.loading import load_summarizer
+from summkit.summarizer.locations import stored_model
 from summkit.summarizer.method import Method, versions_of
 from summkit.summarizer.trainable import TrainableSummarizer
 
@@ -27,9 +29,10 @@ class Part:
     @cached_property
     def digest(self) -> str:
         """Changes whenever the model's output could."""
+        code = "".join(plugin_code(stored_model(self.location)))
         if not isinstance(self.location, Path):
-            return f"{self.location} {versions_of(self.summarizer)}"
-        digest = hashlib.sha256()
+            return f"{self.location} {versions_of(self.summarizer)} {code}"
+        digest = hashlib.sha256(code.encode())
         for path in sorted(self.location.glob("*.*")):
             with path.open("rb") as file:
                 digest.update(hashlib.file_digest(file, "sha256").digest())

@@ -18,7 +18,7 @@ from summkit.runtime.processes import Map
 from summkit.summarizer.loading import load_summarizer
 from summkit.training.checkpoints import Checkpoints, Position
 from summkit.training.closing import Closing, StoredModel
-from summkit.training.run_folder import DETAILS_FILE, RESULTS_FILE, portable_config
+from summkit.training.run_folder import DETAILS_FILE, RESULTS_FILE, code_of, portable_config
 from summkit.training.setup import Setup
 
 
@@ -69,7 +69,7 @@ def write_results(
             *cautions.of_gain(scores, budget),
             *cautions.of_queries(model, setup.documents("validation"), setup.tokenizer("validation")),
         ]
-        config = portable_config(spec) | {"corpus": setup.corpus.digest, "rows": setup.corpus.rows}
+        config = portable_config(spec) | {"corpus": setup.corpus.digest, "rows": setup.corpus.rows} | code_of(spec)
         trained: dict[str, Any] = {"seed": experiment.seed, "config": config, "defaults": sorted(default_keys(spec))}
         for name, each in scores.items():
             replace(each.file(), **trained if name == "model" else {}).save(run / RUN_SCORES / f"{name}.json")

@@ -14,6 +14,7 @@ from summkit.config import Spec
 from summkit.config.changes import default_keys, differences
 from summkit.config.migration import FORMAT_VERSION, kept_settings, migrated
 from summkit.config.overrides import format_overrides
+from summkit.config.plugin_code import CODE_KEY, plugin_code
 from summkit.config.validation import resolve
 from summkit.data.corpus import Corpus
 from summkit.data.identity import digest
@@ -115,6 +116,23 @@ def check_folder(folder: Path, spec: Spec[Any], resume: bool, command: str = "tr
             f"Can't resume {folder}, because the configuration has changed:{listed}\n"
             f"To resume it as it was: {shlex.join(again)}"
         )
+    # Until it has saved something, a fault in a plugin can be mended and the command repeated.
+    if has_other_code(read_json(folder / RUN_FILE), spec) and any(folder.rglob("*.safetensors")):
+        raise SummkitError(
+            f"Can't resume {folder}, because the code of a plugin that it uses has changed. Choose another folder "
+            f"with -o. To go on from its weights, also add --from {folder}."
+        )
+
+
+def code_of(spec: Spec[Any]) -> dict[str, list[str]]:
+    """Return the entry by which a run and its scores know the code of their plugins. It is empty without any."""
+    code = plugin_code(spec.config())
+    return {CODE_KEY: code} if code else {}
+
+
+def has_other_code(stored: Mapping[str, Any], spec: Spec[Any]) -> bool:
+    """Tell whether a plugin has been edited since `stored` got that entry. Older files have none, and pass."""
+    return CODE_KEY in stored and stored[CODE_KEY] != code_of(spec).get(CODE_KEY)
 
 
 def portable_config(spec: Spec[Any]) -> dict[str, Any]:
@@ -144,7 +162,7 @@ def occupy(folder: Path, spec: Spec[Any], corpus: Corpus, resume: bool, command:
             for change in differences(then, now):
                 console.note(f"Changed since the run began: {change}.")
         about = {"format_version": FORMAT_VERSION, "summkit_version": __version__, "command": command}
-        write_json(folder / RUN_FILE, about | {"corpus": corpus.folder.name, "rows": corpus.rows})
+        write_json(folder / RUN_FILE, about | {"corpus": corpus.folder.name, "rows": corpus.rows} | code_of(spec))
         write_json(folder / CONFIG_FILE, config)
         yield
 

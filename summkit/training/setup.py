@@ -27,10 +27,13 @@ def prepare_corpus(experiment: Experiment, map_function: Map = map, endpoint: st
     """`endpoint` is that of a teacher on a server."""
     if endpoint is not None and not experiment.teacher:
         raise SummkitError("In training, --endpoint is for a teacher on a server. Add --teacher chat:NAME.")
-    teacher = experiment.teacher.build(experiment.device, endpoint) if experiment.teacher else None
+    teacher = experiment.teacher.build(experiment.device, endpoint, experiment.cache) if experiment.teacher else None
     try:
         splitter = experiment.model.options["splitter"]
-        return Corpus.prepare(experiment.data, splitter, experiment.cache, map_function, teacher, experiment.language)
+        corpus = Corpus.prepare(experiment.data, splitter, experiment.cache, map_function, teacher, experiment.language)
+        if teacher:
+            teacher.remember_server()
+        return corpus
     finally:
         if teacher:
             teacher.report()

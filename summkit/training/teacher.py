@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
+from pathlib import Path
 from typing import Annotated, Any
 
 from pydantic import Field
@@ -11,17 +12,20 @@ from summkit import console
 from summkit.config import Configurable, Count
 from summkit.config.options import NameOrFolder
 from summkit.config.overrides import flatten
+from summkit.config.plugin_code import plugin_code
 from summkit.config.versions import NEWEST
 from summkit.data.example import Example
-from summkit.data.teaching import Teaching
+from summkit.data.identity import digest
+from summkit.data.teaching import FORMAT_VERSION, Teaching
 from summkit.errors import SummkitError
 from summkit.evaluation.predict import Tab, predict
+from summkit.files import replacing
 from summkit.runtime.choices import AnyPrecision
 from summkit.runtime.hardware import keep_freed_memory
 from summkit.summarizer import Length, Summarizer
 from summkit.summarizer.checking import Checking
-from summkit.summarizer.loading import check_endpoint, deciding, load_summarizer
-from summkit.summarizer.locations import CHAT_PREFIX, is_checkpoint, locate_part, stamps, whereabouts
+from summkit.summarizer.loading import check_endpoint, deciding, load_summarizer, server_of
+from summkit.summarizer.locations import CHAT_PREFIX, fingerprint, is_checkpoint, locate_part, stored_model
 from summkit.summarizer.summary import is_stopgap
 from summkit.text import Request
 
@@ -33,6 +37,7 @@ class Teacher(Teaching, Configurable):
         self,
         device: str,
         endpoint: str | None,
+        cache: Path,
         *,
         model: NameOrFolder,
         sentences: Count | None = None,
@@ -45,6 +50,7 @@ class Teacher(Teaching, Configurable):
         check_endpoint(model, endpoint)
         self.device = device
         self.endpoint = endpoint
+        self.cache = cache
         self.model = model
         self.length = Length(sentences, words, ratio)
         self.checking = Checking(grounded=grounded)
@@ -63,10 +69,25 @@ class Teacher(Teaching, Configurable):
             yield str(error)
 
     def identity(self) -> Any:
-        """Without the endpoint, so that what a server wrote can be trained on when the server is gone."""
-        place = whereabouts(self.model)
+        """Without an endpoint it is the server that last taught, whose summaries can be used when it is gone."""
+        last = self._server_file.read_text(encoding="utf-8") if self._server_file.exists() else None
+        server = server_of(self.endpoint) or last
+        return [*self._settings, *([server] if server else [])]
+
+    def remember_server(self) -> None:
+        if server := server_of(self.endpoint):
+            with replacing(self._server_file) as scratch:
+                scratch.write_text(server, encoding="utf-8")
+
+    @cached_property
+    def _settings(self) -> list[Any]:
+        rules = NEWEST if self.model in Summarizer.list_available() else None
         asked = [vars(self.length), self.checking.settings, self.precision, deciding(self.overrides)]
-        return [str(place), stamps(place), NEWEST if self.model in Summarizer.list_available() else None, *asked]
+        return [*fingerprint(self.model), rules, *asked, *plugin_code([stored_model(self.model), self.overrides])]
+
+    @property
+    def _server_file(self) -> Path:
+        return self.cache / f"teacher-{FORMAT_VERSION}-{digest(self._settings)}.server"
 
     def write(self, examples: Sequence[Example]) -> Iterator[str]:
         if "focus" not in self._summarizer.honours:

@@ -2,18 +2,23 @@
 
 from collections.abc import Iterable, Iterator
 from functools import partial
+from itertools import filterfalse
 from os import PathLike, fspath
 from pathlib import Path
+from typing import Any
 
 from summkit.config.overrides import Overrides
+from summkit.config.plugin_code import plugin_code
 from summkit.data.example import Example
+from summkit.data.own_output import is_own_output
 from summkit.errors import SummkitError
 from summkit.evaluation.predict import Tab, predict
 from summkit.summarizer import Length, Summarizer, Summary
 from summkit.summarizer.checking import Checking
-from summkit.summarizer.loading import deciding, load_summarizer
-from summkit.summarizer.locations import is_checkpoint, stamps, whereabouts
+from summkit.summarizer.loading import deciding, load_summarizer, server_of
+from summkit.summarizer.locations import fingerprint, is_checkpoint, whereabouts
 from summkit.summarizer.method import DEFAULT_METHOD, versions_of
+from summkit.version import __version__
 
 
 class Predictor:
@@ -37,6 +42,8 @@ class Predictor:
         self.tab = Tab()
         self.workers = workers
         self.address = address
+        self.files: list[Path] = []
+        """The model's own, which no output may replace."""
         if isinstance(model, Summarizer):
             if self.remote or overrides or endpoint or device or precision:
                 raise SummkitError(
@@ -51,19 +58,22 @@ class Predictor:
         where = whereabouts(self.name)
         self.device = device if isinstance(where, Path) or is_checkpoint(self.name) else "cpu"
         self.load = partial(load_summarizer, where, overrides, device, precision)
-        self.settings = [str(where), stamps(where), repr(deciding(overrides)), precision, versions_of(self.summarizer)]
+        self.files = _files_of(self.name)
+        named = (each for each in (*overrides.values(), checking.verifier) if isinstance(each, str | PathLike))
+        models = [fingerprint(fspath(each)) for each in (self.name, *named)]
+        self.settings: list[Any] = [__version__, models, repr(deciding(overrides)), precision, server_of(endpoint)]
         """What decides the summaries."""
-        self.settings += [checking.settings] if checking else []
+        self.settings += [checking.settings, versions_of(self.summarizer), plugin_code()]
 
     def __call__(self, examples: Iterable[Example], length: Length) -> Iterator[tuple[Example, Summary]]:
         try:
-            for example, summary in (self._on_workers if self.remote else self.here)(examples, length):
+            for example, summary in (self._on_workers if self.remote else self._here)(examples, length):
                 self.tab.add(summary)
                 yield example, summary
         finally:
             self.tab.report()
 
-    def here(self, examples: Iterable[Example], length: Length) -> Iterator[tuple[Example, Summary]]:
+    def _here(self, examples: Iterable[Example], length: Length) -> Iterator[tuple[Example, Summary]]:
         return predict(self.summarizer, examples, length, self.checking)
 
     def _on_workers(self, examples: Iterable[Example], length: Length) -> Iterator[tuple[Example, Summary]]:
@@ -72,3 +82,11 @@ class Predictor:
 
         where = self.workers, self.address, device_name(self.device)
         return predict_on_workers(self.load, examples, length, *where, self.checking)
+
+
+def _files_of(model: str) -> list[Path]:
+    """Return the folder of the model's weights, and the records of the run around it."""
+    where = whereabouts(model)
+    if not isinstance(where, Path):
+        return []
+    return [where, *filterfalse(is_own_output, Path(model).expanduser().glob("*.json*"))]

@@ -24,7 +24,8 @@ def rehearse(spec: Spec[Experiment], endpoint: str | None = None) -> Setup | Non
     if found is not None:
         experiment = resolve(Experiment, spec.config(), {"data.limit": _ROWS}).build()
     if experiment.teacher:
-        teacher, reader = experiment.teacher.build(experiment.device, endpoint), open_reader(experiment.data, True)
+        teacher = experiment.teacher.build(experiment.device, endpoint, experiment.cache)
+        reader = open_reader(experiment.data, True)
         if left := sum(teacher.unwritten(reader.read(split), experiment.cache) for split in reader.splits()):
             among = "" if found is None else f" among a sample of {_ROWS} rows of each split"
             console.note(f"The configuration is sound, and the teacher has {left:,} summaries to write{among}.")

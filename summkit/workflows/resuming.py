@@ -1,10 +1,8 @@
 """Keeping a job's finished rows on disk, so that an interruption loses none of them."""
 
 import json
-from collections import Counter
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
-from itertools import chain, islice
 from pathlib import Path
 from typing import Any, BinaryIO
 
@@ -12,25 +10,17 @@ from summkit import console
 from summkit.data.example import Example
 from summkit.data.identity import digest
 from summkit.errors import SummkitError
-from summkit.evaluation.predict import document_fields, summary_row
-from summkit.files import check_format_version, parse_json
-from summkit.metrics.support import THRESHOLD
-from summkit.summarizer import Length, Sentence
-from summkit.summarizer.ranking import RankingSummarizer
+from summkit.evaluation.predict import summary_row
+from summkit.files import check_format_version, owner_only, parse_json
+from summkit.summarizer import Length
 from summkit.summarizer.summary import is_stopgap
-from summkit.text import Request
-from summkit.text.document import as_string
-from summkit.text.languages.base import language_of
-from summkit.text.languages.english import ENGLISH
+from summkit.text.blocks import Structured
+from summkit.text.document import Text
 from summkit.text.sources import Sources
 from summkit.workflows.predicting import Predictor
 
 FORMAT_VERSION = 1
-
 _OPENING = b'{"format_version": '
-_COMPARED = 8
-_ROUNDING = 1e-3
-_COMPARED_AMONG = 50
 
 Row = dict[str, Any]
 
@@ -39,9 +29,8 @@ Row = dict[str, Any]
 def journal_of(output: Path) -> Iterator["Journal"]:
     """FILE.partial, which is removed if the block succeeds."""
     path = Path(f"{output.resolve() if output.is_symlink() else output}.partial")
-    path.parent.mkdir(parents=True, exist_ok=True)
     try:
-        with path.open("a+b") as file:
+        with open(path, "a+b", opener=owner_only) as file:
             yield Journal(file, output)
     except BaseException:
         if path.is_file() and not path.stat().st_size:
@@ -74,30 +63,24 @@ class Journal:
         """Summarize each example that has no row yet."""
         job = digest(predictor.settings, repr(length), with_document)
         finished = dict(self._entries()) if resume else {}
-        examples = iter(examples)
-        head = list(islice(examples, _COMPARED_AMONG if resume else 0))
+        earlier = self._earlier_rows() if resume else {}
         new: dict[str, int] = {}
 
         def key(example: Example) -> str:
-            asked = [repr(example.request)] if example.request != Request() else []
-            text = example.document
-            return digest(job, example.id, [text.texts, text.names] if isinstance(text, Sources) else text, *asked)
-
-        earlier = _Earlier(self.output, predictor, length, with_document, head, key)
+            return digest(job, example.id, _as_read(example.document), repr(example.request), example.warnings)
 
         def unfinished() -> Iterator[Example]:
-            for example in chain(head, examples):
+            for example in examples:
                 name = key(example)
-                place = None if name in finished else earlier.find(example)
-                self.order.append(name if place is None else place)
-                if place is None and name not in finished:
+                self.order.append(earlier.get(name, name))
+                if name not in earlier and name not in finished:
                     yield example
 
         count = 0
         try:
             for example, summary in predictor(unfinished(), length):
                 name, count = key(example), count + 1
-                stamp = {"key": name} if predictor.summarizer._is_remote and not is_stopgap(summary) else {}
+                stamp = {} if is_stopgap(summary) else {"key": name}  # A reply that never came is asked for again.
                 new[name] = self._add(name, summary_row(example, summary, with_document) | stamp)
         except BaseException:
             if new or finished:
@@ -105,7 +88,9 @@ class Journal:
             raise
         self.places = finished | new
         if resume:
-            console.note(f"Kept {len(self.order) - count:,} finished row(s), and summarized {count:,}.")
+            stale = len(set(earlier.values()) - set(self.order))
+            other = f" {stale:,} earlier row(s) were for other documents or settings." * bool(stale)
+            console.note(f"Kept {len(self.order) - count:,} finished row(s), and summarized {count:,}.{other}")
 
     def rows(self) -> Iterator[Row]:
         """Those of the finished job, in the examples' order."""
@@ -119,7 +104,15 @@ class Journal:
     def _entries(self) -> Iterator[tuple[str, int]]:
         for place, entry in _objects(self.file):
             check_format_version(entry.get("format_version"), FORMAT_VERSION, self.file.name)
-            yield entry["key"], place
+            if "key" in entry["row"]:
+                yield entry["key"], place
+
+    def _earlier_rows(self) -> dict[str, int]:
+        """Return the place of each row of the existing output, by its key."""
+        if not self.output.exists():
+            return {}
+        with self.output.open("rb") as file:
+            return {row["key"]: place for place, row in _objects(file) if isinstance(row.get("key"), str)}
 
     def _add(self, key: str, row: Row) -> int:
         line = json.dumps({"format_version": FORMAT_VERSION, "key": key, "row": row}).encode() + b"\n"
@@ -128,87 +121,11 @@ class Journal:
         return self.file.tell() - len(line)
 
 
-class _Earlier:
-    """The rows of an existing output. It records no settings, so some of `head` are summarized again to compare.
-
-    A server would charge for that, and may not repeat itself, so its rows have their `key` instead.
-    """
-
-    def __init__(
-        self,
-        path: Path,
-        predictor: Predictor,
-        length: Length,
-        with_document: bool,
-        head: Sequence[Example],
-        key: Callable[[Example], str],
-    ) -> None:
-        self.path = path
-        self.extracts = isinstance(predictor.summarizer, RankingSummarizer)
-        self.key = key if predictor.summarizer._is_remote else None
-        self.checking = predictor.checking
-        self.length = length
-        self.with_document = with_document
-        self.places: dict[str, int] = {}
-        if not (head and path.exists()):
-            return
-        with path.open("rb") as file:
-            ids = [(_name(row.get("id"), row.get("focus"), row.get("topic")), place) for place, row in _objects(file)]
-        times = Counter(id for id, _ in ids)
-        self.places = {id: place for id, place in ids if times[id] == 1}
-        if self.key:
-            return
-        rows = [(each, _row_at(path, place)) for each in head if (place := self.find(each)) is not None]
-        # A document that was kept whole would tell nothing.
-        rows = [(each, row) for each, row in rows if row["summary"].split() != as_string(each.document).split()]
-        again = predictor.here([each for each, _ in rows[:_COMPARED]], length)
-        same = [
-            [each.text for each in summary.sentences] == [each["text"] for each in row["sentences"]]
-            and all(map(_same_support, summary.sentences, row["sentences"]))
-            for (_, summary), (_, row) in zip(again, rows, strict=False)
-        ]
-        if not (same and all(same)):
-            console.warn(f"{path} does not seem to be from this model and these options, so none of its rows is kept.")
-            self.places.clear()
-
-    def find(self, example: Example) -> int | None:
-        """The place of the example's row, if that still fits its document and the length."""
-        place = self.places.get(_name(example.id, example.request.focus, example.request.topic))
-        if place is None:
-            return None
-        row, text = _row_at(self.path, place), as_string(example.document)
-        if self.key:
-            return place if row.get("key") == self.key(example) else None
-        try:
-            spans = [(each["text"], _source(example, each)[each["start"] : each["end"]]) for each in row["sentences"]]
-            language = language_of(row.get("language", ENGLISH.code))
-            words, budget = language._length(row["summary"]), self.length.word_budget(text, language)
-            alike = all(self._checked_alike(each) for each in row["sentences"])
-        except (AttributeError, LookupError, TypeError):
-            return None
-        changed = self.extracts and any(ours != theirs for ours, theirs in spans)
-        too_long = len(spans) > (self.length.sentences or len(spans)) or (budget is not None and words > budget)
-        stored = {key: row[key] for key in ("document", "documents", "sources") if key in row}
-        whole = spans and stored == document_fields(example, self.with_document)
-        return place if whole and alike and not (changed or too_long) else None
-
-    def _checked_alike(self, sentence: Row) -> bool:
-        if ("support" in sentence) != bool(self.checking):
-            return False
-        return sentence["support"] >= THRESHOLD if self.checking.grounded else "replacement" not in sentence
-
-
-def _source(example: Example, sentence: Row) -> str:
-    text = example.document
-    return as_string(text.texts[sentence["source"]] if isinstance(text, Sources) else text)
-
-
-def _same_support(sentence: Sentence, stored: Row) -> bool:
-    return abs((sentence.support or 0) - stored.get("support", 0)) < _ROUNDING
-
-
-def _name(id: Any, focus: Any, topic: Any) -> str:
-    return repr((id, focus, topic))
+def _as_read(text: Text) -> Any:
+    """Return all that a summary can depend on: a file's roles, pages and speakers too."""
+    if isinstance(text, Sources):
+        return [list(map(_as_read, text.texts)), text.names]
+    return [text, text.blocks, text.marks, text.is_book] if isinstance(text, Structured) else text
 
 
 def _objects(file: BinaryIO) -> Iterator[tuple[int, Row]]:

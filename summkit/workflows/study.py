@@ -9,6 +9,7 @@ from typing import Any
 from summkit import console
 from summkit.config import Spec
 from summkit.config.changes import default_keys, differences
+from summkit.config.plugin_code import CODE_KEY
 from summkit.config.validation import resolve
 from summkit.data.identity import open_reader, read_rows_digest, source_digest
 from summkit.data.memory import Given
@@ -18,7 +19,7 @@ from summkit.evaluation.comparison import check_baseline, compare
 from summkit.evaluation.score_file import DATA_KEYS, ScoreFile
 from summkit.evaluation.systems import MODEL_SCORES, RUN_SCORES, System, gather_systems, stored_at
 from summkit.training.experiment import Experiment, load_experiment
-from summkit.training.run_folder import as_begun, portable_config, stored_config
+from summkit.training.run_folder import as_begun, has_other_code, portable_config, stored_config
 from summkit.workflows.run import check_hardware, launch_training
 
 _RUNS = "runs"
@@ -131,7 +132,10 @@ def _check_stored(planned: Sequence[Planned], stored: Mapping[Path, ScoreFile]) 
         if file.config["corpus"] not in sources and file.config.get("rows") != planned[0].rows:
             raise SummkitError(f"{path} is from other data. Choose another folder for this study with -o.")
         spec = specs.get(file.system or "")
-        if spec and (changes := list(differences(file.config, portable_config(spec), default_keys(spec), DATA_KEYS))):
+        if spec is None:
+            continue
+        changes = list(differences(file.config, portable_config(spec), default_keys(spec), (*DATA_KEYS, CODE_KEY)))
+        if changes := changes + ["the code of a plugin that it uses"] * has_other_code(file.config, spec):
             listed = "".join(f"\n  - {change}" for change in changes)
             raise SummkitError(
                 f"{file.system} has changed since {path} was run:{listed}\n"

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 from summkit.methods.lead import Lead
-from tests.helpers import DOC, parse_rows, write_rows
+from tests.helpers import DOC, SENTENCES, parse_rows, python, write_rows
 
 GOOD = b'{"document": "Yes."}\n'
 TABLES = {
@@ -108,20 +108,65 @@ def test_rows_of_other_settings_are_not_kept(job, stop_at):
     assert_as_unbroken(job)
 
 
-def test_an_earlier_row_past_todays_limit_is_not_kept(job):
-    edit(200, json.dumps({"id": 200, "document": f"200 went by {'and by ' * 20}again. {DOC}"}))
-    job()
-    assert job("--words", 14, "--resume") == [*range(8), 200]
-    assert_as_unbroken(job, "--words", 14)
-
-
 def test_a_mended_row_is_added_to_the_output(job):
     edit(40, "{")
+    edit(41, "{")
     job(fails=True)
     edit(40, json.dumps({"id": 40, "document": f"40 is mended. {DOC}"}))
-    edit(50, json.dumps({"id": 50, "document": f"50 has changed. {DOC}"}))
-    assert job("--resume") == [*range(8), 40, 50]  # The first few show that the settings are the same.
+    assert job("--resume", fails=True) == [40] and len(parse_rows(Path("out.jsonl").read_text())) == 299
+    edit(41, json.dumps({"id": 41, "document": f"41 is mended. {DOC}"}))
+    edit(250, json.dumps({"id": 250, "document": f"250 went by. {DOC} This is past its summary."}))
+    assert job("--resume") == [41, 250]
     assert_as_unbroken(job)
+
+
+def test_another_setting_of_the_model_keeps_no_row_even_if_it_gives_the_same(job):
+    job()
+    assert job("--resume") == []
+    assert len(job("--resume", "--set", "model.splitter.line_breaks=never")) == 300
+
+
+@pytest.mark.parametrize("options", [["out.jsonl", "--resume"], ["out.jsonl"], ["out.txt"], ["out.html"]])
+def test_an_input_that_breaks_off_costs_the_output_no_row(job, options):
+    name, *flags = options
+    job(output=name)
+    whole = Path(name).read_bytes()
+    Path("in.jsonl").write_bytes(Path("in.jsonl").read_bytes()[:800])
+    job(*flags, output=name, fails=True)
+    beside = Path(name).with_stem("out.incomplete")
+    assert Path(name).read_bytes() == whole and str(beside) in job.err
+    assert "4 went by" in beside.read_text() and "9 went by" not in beside.read_text()
+
+
+def test_resuming_on_an_input_that_ends_early_costs_the_output_no_row(job):
+    job()
+    Path("in.jsonl").write_text("".join(Path("in.jsonl").read_text().splitlines(keepends=True)[:5]))
+    job("--resume", fails=True)
+    assert "ends after 5 of 300" in job.err and len(parse_rows(Path("out.jsonl").read_text())) == 300
+
+
+def test_a_digest_of_a_damaged_input_replaces_no_other(cli):
+    Path("in.jsonl").write_bytes(TABLES["cut.jsonl"])
+    Path("out.txt").write_text("Yes. [1]\nNo. [2]\n")
+    cli("summarize", "in.jsonl", "--together", "-o", "out.txt", fails=True)
+    assert "No." in Path("out.txt").read_text() and "Yes." in Path("out.incomplete.txt").read_text()
+
+
+def test_rows_of_a_plugin_that_has_been_edited_are_not_kept():
+    write_rows(Path("in.jsonl"), [{"document": DOC}])
+    Path("mine.py").write_text(
+        "from summkit.methods.lead import Lead, Ranking, Summarizer\n"
+        "@Summarizer.register('mine')\n"
+        "class Mine(Lead):\n"
+        "    def rank(self, documents, length):\n"
+        "        from order import ORDER\n"
+        "        return [Ranking(ORDER, [0] * 4, 1) for _ in documents]\n"
+    )
+    command = "summarize in.jsonl -m mine --plugin mine.py -o out.jsonl --resume".split()
+    for order in ([0, 1, 2, 3], [3, 2, 1, 0]):
+        Path("order.py").write_text(f"ORDER = {order}{' ' * order[0]}\n")
+        python("from summkit.cli.main import main; main()", *command)
+        assert parse_rows(Path("out.jsonl").read_text())[0]["summary"] == SENTENCES[order[0]]
 
 
 def test_another_file_of_the_journals_name_is_left_alone(job):

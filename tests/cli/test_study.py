@@ -64,3 +64,26 @@ def test_a_run_from_before_an_option_existed_is_a_seed_of_the_same_system(study)
     Path("study/plain.seed1.json").write_text(json.dumps(stored))
     systems = json.loads(study("--seeds", 2, "--json").out)["systems"]
     assert [each["seeds"] for each in systems if each["name"] == "plain"] == [[1, 2]]
+
+
+PLUGIN = """
+from summkit.fusion import Fusion
+
+@Fusion.register("scaled", override=True)
+class Scaled(Fusion):
+    def forward(self, states, topics, contexts):
+        return states * {}
+"""
+
+
+def test_results_of_a_plugin_that_has_been_edited_are_not_passed_off(cli, study):
+    config = json.loads(Path("topical.json").read_text())
+    config["model"]["fusion"] = "scaled"
+    Path("topical.json").write_text(json.dumps(config | {"plugins": ["scaled.py"]}))
+    Path("scaled.py").write_text(PLUGIN.format(1))
+    cli("study", "topical.json", "--seeds", 1)
+    assert "1 have finished" in cli("study", "topical.json", "--seeds", 1).err
+    Path("scaled.py").write_text(PLUGIN.format(2))
+    assert "code of a plugin" in cli("study", "topical.json", "--seeds", 1, fails=True).err
+    again = cli("train", "topical.json", "-o", "study/runs/topical.seed1", "--resume", fails=True)
+    assert "code of a plugin" in again.err
