@@ -1,24 +1,24 @@
 """Inside a worker: from a batch of jobs to their replies."""
 
 import logging
+import math
 import sys
 import traceback
 from collections.abc import Callable, Sequence
 from dataclasses import replace
-from itertools import islice
 from typing import Any, NamedTuple
 
 from summkit import console
 from summkit.data.example import Example, characters
-from summkit.data.inputs import Inputs
-from summkit.documents.opening import Uploaded
+from summkit.data.uploads import SlowToRead, read_uploads
 from summkit.errors import SummkitError
 from summkit.evaluation.predict import summary_row
 from summkit.files import json_line
 from summkit.packages import naming_missing_packages
 from summkit.report.summary_page import render
 from summkit.report.summary_text import summary_text
-from summkit.server.jobs import LONG_SIZE, TOO_LONG_FOR_ITS_TURN, Job, Reply, Upload
+from summkit.runtime.isolation import Crashed, isolated
+from summkit.server.jobs import LONG_SIZE, Job, Longer, Reply, Upload
 from summkit.summarizer import Summarizer, Summary
 from summkit.summarizer.checking import Checking
 from summkit.text import Document
@@ -48,26 +48,37 @@ class Answerer:
         honours = sorted(self.summarizer.honours - (set() if topics else {"topic"}))
         return {"name": self.name, "honours": honours, "topics": topics}
 
-    def __call__(self, jobs: Sequence[Job], busy: int) -> list[Reply]:
-        """`busy` workers share the cores. One job's fault is no other's."""
+    def is_light(self) -> bool:
+        """Whether it costs little to stop this worker in mid-job, and to start another."""
+        return not (self._threads or self.summarizer._is_remote)
+
+    def __call__(self, jobs: Sequence[Job], busy: int, turn: float = math.inf) -> list[Reply | Longer]:
+        """`busy` workers share the cores. One job's fault is no other's.
+
+        With a `turn`, in seconds, files that take longer to read or that hold a long text are handed back.
+        """
         if self._threads:
             sys.modules["torch"].set_num_threads(max(self._threads // busy, 1))
-        read = list(map(self._read, jobs))
+        read = [self._read(job, turn) for job in jobs]
         sound = [each for each in read if isinstance(each, _Read)]
         replies = iter(self._replies(sound) if sound else ())
         return [next(replies) if isinstance(each, _Read) else each for each in read]
 
-    def _read(self, job: Job) -> _Read | Reply:
+    def _read(self, job: Job, turn: float) -> _Read | Reply | Longer:
         try:
             with naming_missing_packages(), console.collected_warnings() as warnings:
                 self.summarizer._check_request(job.request)
                 if job.together:
                     self.summarizer._check_sources()
-                example = _example(job)
-            if not job.is_long and isinstance(job.inputs[0], Upload) and characters(example) > LONG_SIZE:
-                return TOO_LONG_FOR_ITS_TURN
+                example = _example(job, turn)
+            if turn < math.inf and job.characters is None and characters(example) > LONG_SIZE:
+                return Longer(characters(example))
             example = replace(example, request=job.request, warnings=(*warnings, *example.warnings))
             return _Read(job, example, self.summarizer._document(example))
+        except SlowToRead:
+            return Longer()
+        except Crashed as error:
+            return Reply(422, f"The file can't be read: {error}.")
         except Exception as error:
             return _failure(error, 422)
 
@@ -93,19 +104,11 @@ class Answerer:
         return json_line({"row": row, "text": summary_text(summary, read.example.document), "page": page})
 
 
-def _example(job: Job) -> Example:
+def _example(job: Job, seconds: float) -> Example:
     if texts := [each for each in job.inputs if isinstance(each, str)]:
         return Example("digest", Sources.of(texts)) if job.together else Example("document", texts[0])
-    files = Inputs([Uploaded.of(*each) for each in job.inputs if not isinstance(each, str)], job.encoding)
-    if job.together:
-        return files.together()
-    example, *others = islice(files, 2)
-    if others:
-        raise SummkitError(
-            f"{files.paths[0]} is a table of several documents, and a request has one summary. "
-            "Send a request for each row, or send the file as `documents` for one digest of them all."
-        )
-    return example
+    uploads = [(each.name, each.content) for each in job.inputs if isinstance(each, Upload)]
+    return isolated(read_uploads, uploads, job.encoding, job.together, seconds)
 
 
 def _failure(error: Exception, status: int) -> Reply:

@@ -33,6 +33,7 @@ _REFUSALS = {
     415: "The body is neither JSON nor a multipart form.",
     422: "A field or a file is wrong, or the model can't do what is asked.",
     429: "The queue is full.",
+    504: "The request ran past the server's time limit.",
 }
 _CLIENT_LEFT = 499
 
@@ -46,6 +47,7 @@ def create_app(
     workers: int = 2,
     max_megabytes: float = 50,
     max_queue: int = 256,
+    max_seconds: float = 600,
     overrides: Mapping[str, Any] | None = None,
     plugins: Sequence[str | Path] = (),
     device: str = "auto",
@@ -58,12 +60,15 @@ def create_app(
     `models` are names that `summkit.load` takes, the default first, or a dict from names of your own to such names or
     to loaded summarizers. `token` is $SUMMKIT_TOKEN unless it is given.
     """
-    for name, value in {"workers": workers, "max_megabytes": max_megabytes, "max_queue": max_queue}.items():
+    limits = {"workers": workers, "max_megabytes": max_megabytes, "max_queue": max_queue, "max_seconds": max_seconds}
+    for name, value in limits.items():
         if not 0 < value < float("inf"):
             raise SummkitError(f"{name} must be above 0, not {value!r}.")
     permission = Permission((os.environ.get(TOKEN_VARIABLE) or None) if token is None else token, no_token)
     load_plugins(plugins)
-    served = Models(models, workers, verifier, endpoint, overrides=overrides, device=device, precision=precision)
+    served = Models(
+        models, workers, verifier, endpoint, max_seconds, overrides=overrides, device=device, precision=precision
+    )
     app = FastAPI(
         title="summkit",
         version=__version__,

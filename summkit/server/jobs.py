@@ -1,5 +1,6 @@
 """What the server hands to a worker, and what it gets back."""
 
+import sys
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
@@ -9,7 +10,7 @@ from summkit.text import Request
 
 MOST_DOCUMENTS = 10_000
 LONG_SIZE = 100_000
-"""In characters of text, or in bytes of a file."""
+"""In characters of text, or in bytes of a body."""
 _LONG_WORDS = 500
 _LONG_SENTENCES = 20
 
@@ -28,22 +29,28 @@ class Job:
     verify: bool = False
     encoding: str = "utf-8"
     for_page: bool = False
-    unpacks_long: bool = False
-    """Whether a worker has found that its small files hold a long text."""
+    found_length: int | None = None
+    """What a worker's `Longer` said of it."""
 
     @cached_property
     def size(self) -> int:
         return sum(len(each if isinstance(each, str) else each.content) for each in self.inputs)
 
     @property
+    def characters(self) -> int | None:
+        """None for files that are still unread. Their bytes say little of their text, or of the time to read it."""
+        return self.found_length or (self.size if isinstance(self.inputs[0], str) else None)
+
+    @property
     def is_long(self) -> bool:
         """A writer's time grows with the summary too."""
         wordy = (self.length.words or 0) > _LONG_WORDS or (self.length.sentences or 0) > _LONG_SENTENCES
-        return wordy or self.unpacks_long or self.size > LONG_SIZE
+        return wordy or (self.characters or 0) > LONG_SIZE
 
     def goes_with(self, other: "Job") -> bool:
         """Whether they can share a batch. Their requests may differ, since those travel with the documents."""
-        return (self.length, self.verify, self.is_long) == (other.length, other.verify, other.is_long)
+        one, two = ((job.length, job.verify, job.is_long, job.characters is None) for job in (self, other))
+        return one == two
 
 
 class Reply(NamedTuple):
@@ -52,5 +59,8 @@ class Reply(NamedTuple):
     """JSON if the status is 200, and otherwise the cause."""
 
 
-TOO_LONG_FOR_ITS_TURN = Reply(0, "")
-"""The job was taken for a short one. It is to wait again, among the long."""
+class Longer(NamedTuple):
+    """The job was taken for a short one. It is to wait again, among the long."""
+
+    characters: int = sys.maxsize
+    """The default is for one that ran out of time."""

@@ -1,6 +1,7 @@
 """The models that a server was started with, each with its workers."""
 
 import asyncio
+import math
 from collections.abc import AsyncIterator, Callable, Mapping, Sequence
 from contextlib import asynccontextmanager
 from functools import partial
@@ -24,7 +25,15 @@ Served = Name | Sequence[Name] | Mapping[str, Name | Summarizer]
 
 
 class Models:
-    def __init__(self, models: Served, workers: int, verifier: str | None, endpoint: str | None, **how: Any) -> None:
+    def __init__(
+        self,
+        models: Served,
+        workers: int,
+        verifier: str | None,
+        endpoint: str | None,
+        max_seconds: float = math.inf,
+        **how: Any,
+    ) -> None:
         named = _named(models)
         given = endpoint or any(value not in (None, {}, "auto") for value in how.values())
         if given and all(isinstance(model, Summarizer) for model in named.values()):
@@ -35,7 +44,7 @@ class Models:
         for name, model in named.items():
             load = partial(_loaded, model, _stamps(model), endpoint=endpoint if name in chats else None, **how)
             parcel = _parcel(name, load, verifier)
-            self.queues[name] = Queue([Worker(parcel) for _ in range(workers)], self._busy)
+            self.queues[name] = Queue([Worker(parcel) for _ in range(workers)], self._busy, max_seconds)
         self.descriptions: list[dict[str, Any]] = []
 
     @property

@@ -4,18 +4,21 @@ import asyncio
 import math
 from collections.abc import Callable, Coroutine, Sequence
 from dataclasses import dataclass, replace
-from itertools import chain
+from itertools import chain, zip_longest
 from typing import Any
 
 from summkit import console
 from summkit.data.batching import chunks
 from summkit.errors import SummkitError
-from summkit.server.jobs import TOO_LONG_FOR_ITS_TURN, Job, Reply
+from summkit.server.jobs import Job, Longer, Reply
 from summkit.server.worker import Died, Worker
 
 _BATCH_JOBS = 64
 _BATCH_SIZE = 500_000
 _SECONDS_TO_RETRY = 10
+_TURN_SECONDS = 2.0
+"""How long a job that may be long can have the last worker."""
+_TURN_CHARACTERS = 500_000
 _UNLOADED = "The model could not be loaded again. The server's log says why."
 _CRASHED = "The worker ended while it summarized this. It may have run out of memory, or a file may have crashed it."
 
@@ -25,7 +28,9 @@ class _Ticket:
     job: Job
     reply: "asyncio.Future[Reply]"
     alone: bool = False
-    """Whether it was in a batch on which a worker died."""
+    """Whether it was in a batch on which a worker died or ran out of time."""
+    counts_as_long: bool = False
+    """While it runs."""
 
     def settle(self, reply: Reply) -> None:
         if not self.reply.done():  # Or its client has left.
@@ -33,18 +38,21 @@ class _Ticket:
 
 
 class Queue:
-    """One model's requests, the oldest first. Long ones never take the last of several workers.
+    """One model's requests, the oldest first. Of several workers, one is kept for the short ones.
 
+    What may prove short gets a brief turn on that one: unread files, and fairly long texts if the worker is light.
     Nothing waits for company: a batch is what arrived while the workers were busy.
     """
 
-    def __init__(self, workers: Sequence[Worker], busy_in_all: Callable[[], int]) -> None:
+    def __init__(self, workers: Sequence[Worker], busy_in_all: Callable[[], int], max_seconds: float) -> None:
         self.workers = workers
+        self.max_seconds = max_seconds
         self.running: dict[Worker, list[_Ticket]] = {}
         self._busy_in_all = busy_in_all
         self._waiting: list[_Ticket] = []
         self._tasks: set[asyncio.Task[None]] = set()
         self._broken: set[Worker] = set()
+        self._stopped: set[Worker] = set()
 
     @property
     def ready(self) -> bool:
@@ -87,8 +95,9 @@ class Queue:
     async def _keep_alive(self, worker: Worker) -> None:
         while True:
             await worker.ended()
-            if worker not in self._broken:
+            if worker not in self._broken | self._stopped:
                 console.warn("A worker ended unexpectedly. Another takes its place.")
+            self._stopped.discard(worker)
             try:
                 await worker.start()
                 self._broken.discard(worker)
@@ -104,38 +113,57 @@ class Queue:
             for ticket in self._waiting:
                 ticket.settle(Reply(503, _UNLOADED))
         for worker in self.workers:
-            if worker.ready and worker not in self.running and (batch := self._next_batch()):
+            on_long = sum(batch[0].counts_as_long for batch in self.running.values())
+            is_last = on_long >= max(len(self.workers) - 1, 1)
+            if worker.ready and worker not in self.running and (batch := self._next_batch(worker, is_last)):
                 self._waiting = [ticket for ticket in self._waiting if ticket not in batch]
                 self.running[worker] = batch
-                self._begin(self._run(worker, batch))
+                job = batch[0].job
+                # Files that keep no other request from its answer need no turn, and so are read only once.
+                batch[0].counts_as_long = job.is_long or (job.characters is None and len(batch) == 1 and not is_last)
+                self._begin(self._run(worker, batch, is_last))
 
-    def _next_batch(self) -> list[_Ticket]:
-        on_long = sum(batch[0].job.is_long for batch in self.running.values())
-        takes_long = on_long < max(len(self.workers) - 1, 1)
-        first = next((ticket for ticket in self._waiting if takes_long or not ticket.job.is_long), None)
-        if first is None or first.alone:
-            return [first] if first else []
+    def _next_batch(self, worker: Worker, is_last: bool) -> list[_Ticket]:
+        tickets = self._waiting
+        if is_last:
+            short = [each for each in tickets if not each.job.is_long]
+            brief = [each for each in tickets if worker.is_light and (each.job.characters or 0) <= _TURN_CHARACTERS]
+            if not short:
+                return brief[:1]
+            tickets = [each for each in short if each.job.characters is not None] or short
+        if not tickets or (first := tickets[0]).alone:
+            return tickets[:1]
         # No more than its share, or one worker would have them all while the others idle.
         share = math.ceil((len(self._waiting) + sum(map(len, self.running.values()))) / len(self.workers))
-        alike = (ticket for ticket in self._waiting if not ticket.alone and ticket.job.goes_with(first.job))
+        alike = (ticket for ticket in tickets if not ticket.alone and ticket.job.goes_with(first.job))
         batch = next(chunks(alike, lambda ticket: ticket.job.size, _BATCH_SIZE, min(share, _BATCH_JOBS)))
         # A giant must not keep the replies of those before it.
         return batch[:-1] if len(batch) > 1 and batch[-1].job.size > _BATCH_SIZE else batch
 
-    async def _run(self, worker: Worker, batch: list[_Ticket]) -> None:
+    async def _run(self, worker: Worker, batch: list[_Ticket], is_last: bool) -> None:
+        first = batch[0]
+        on_trial = is_last and first.job.is_long and self.max_seconds > _TURN_SECONDS
         try:
-            replies = await worker.answer([ticket.job for ticket in batch], self._busy_in_all())
+            async with asyncio.timeout(_TURN_SECONDS if on_trial else self.max_seconds):
+                turn = math.inf if first.counts_as_long else _TURN_SECONDS
+                replies = await worker.answer([ticket.job for ticket in batch], self._busy_in_all(), turn)
         except Died:
-            if len(batch) == 1:
-                batch[0].settle(Reply(500, _CRASHED))
-            for ticket in batch:  # Each is tried by itself, so that only the one at fault fails.
+            replies = [Reply(500, _CRASHED)] if len(batch) == 1 else []
+        except TimeoutError:
+            self._stopped.add(worker)
+            replies = [Longer() if on_trial else self._timed_out()] if len(batch) == 1 else []
+        for ticket, reply in zip_longest(batch, replies):
+            if reply is None:  # Each is tried by itself, so that only the one at fault fails.
                 ticket.alone = True
-        else:
-            for ticket, reply in zip(batch, replies, strict=True):
-                if reply == TOO_LONG_FOR_ITS_TURN:
-                    ticket.job = replace(ticket.job, unpacks_long=True)
-                else:
-                    ticket.settle(reply)
+            elif isinstance(reply, Longer):
+                ticket.job = replace(ticket.job, found_length=reply.characters)
+            else:
+                ticket.settle(reply)
         self._waiting[:0] = [ticket for ticket in batch if not ticket.reply.done()]
         del self.running[worker]
         self._hand_out()
+
+    def _timed_out(self) -> Reply:
+        limit = f"A request passed this server's time limit of {self.max_seconds:g} seconds, and was stopped."
+        console.warn(f"{limit} --max-seconds sets the limit.")
+        return Reply(504, f"{limit} Split the document, or start the server with a higher --max-seconds.")

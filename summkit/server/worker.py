@@ -19,7 +19,7 @@ from typing import IO, Any
 from summkit import console
 from summkit.errors import SummkitError
 from summkit.runtime.parcel import Parcel
-from summkit.server.jobs import Job, Reply
+from summkit.server.jobs import Job, Longer, Reply
 
 _SIZE = struct.Struct("!Q")
 # Unlike multiprocessing, this doesn't run the user's script again.
@@ -44,6 +44,8 @@ class Worker:
         self.parcel = parcel
         self._process: asyncio.subprocess.Process | None = None
         self._loaded = False
+        self.is_light = False
+        """Whether it costs little to stop and replace."""
 
     @property
     def ready(self) -> bool:
@@ -71,10 +73,12 @@ class Worker:
             await self.stop()
             raise SummkitError(described)
         self._loaded = True
-        return described
+        description, self.is_light = described
+        return description
 
-    async def answer(self, jobs: Sequence[Job], busy: int) -> list[Reply]:
-        return await self._exchange((jobs, busy))
+    async def answer(self, jobs: Sequence[Job], busy: int, turn: float) -> list[Reply | Longer]:
+        """Cancelling this ends the process."""
+        return await self._exchange((jobs, busy, turn))
 
     async def ended(self) -> None:
         if self._process:
@@ -123,7 +127,7 @@ def work() -> None:
         except (SummkitError, OSError) as error:
             _send(replies, str(error))
             return
-        _send(replies, answerer.describe())
+        _send(replies, (answerer.describe(), answerer.is_light()))
         while True:
             _send(replies, answerer(*_receive(sys.stdin.buffer)))
 

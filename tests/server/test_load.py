@@ -8,6 +8,7 @@ import pytest
 
 import summkit
 from summkit import SummkitError
+from summkit.config.plugins import load_plugins
 from summkit.server import create_app
 from summkit.server.models import Models
 from tests.helpers import DOC
@@ -17,12 +18,20 @@ from tests.server.serving import call, connect, post, reply_on, serving, upload,
 
 @pytest.fixture(scope="module")
 def app():
-    return create_app(["puppet"], plugins=[PUPPET], max_megabytes=1, max_queue=16)
+    """Its workers get none of the plugins that other tests have loaded, which would bring torch and make them heavy."""
+    with pytest.MonkeyPatch.context() as patch:
+        load_plugins([PUPPET])
+        patch.setattr("summkit.config.plugins.loaded_modules", set())
+        patch.setattr("summkit.config.plugins.loaded_files", {str(PUPPET.resolve()): PUPPET.read_bytes()})
+        return create_app(["puppet"], plugins=[PUPPET], max_megabytes=1, max_queue=16)
 
 
 @pytest.fixture(scope="module")
 def url(app):
-    with serving(app) as url:
+    """Unless a test says otherwise, no turn runs out, and no long text gets one."""
+    with serving(app) as url, pytest.MonkeyPatch.context() as patch:
+        patch.setattr("summkit.server.scheduling._TURN_CHARACTERS", 0)
+        patch.setattr("summkit.server.scheduling._TURN_SECONDS", 100)
         yield url
 
 
@@ -93,6 +102,53 @@ def test_small_files_that_unpack_to_long_texts_leave_a_worker_free(url, hold, cl
     for gate in gates:
         gate.release()
     assert [reply.result().status for reply in replies] == [200, 200]
+
+
+@pytest.fixture
+def on_long(url, hold, clients):
+    """One worker is at a long request until this is released."""
+    gate = hold()
+    reply = clients.submit(post, url, document=gate.long)
+    gate.wait()
+    yield gate
+    gate.release()
+    assert reply.result().status == 200
+
+
+def test_what_is_large_but_quick_does_not_wait_behind_a_long_request(url, on_long, monkeypatch):
+    padded = json.dumps({"document": DOC, "picture": "0" * 150_000}).encode()
+    assert upload(url, [("document", "a.json", padded)]).json["summary"] == "The ferry stopped on Monday."
+    monkeypatch.setattr("summkit.server.scheduling._TURN_CHARACTERS", 500_000)
+    assert post(url, document=DOC + " The tide rose." * 7000).status == 200
+
+
+def test_what_proves_slow_gives_the_last_worker_back(app, url, on_long, hold, clients, monkeypatch):
+    queue, gate = app.state.models.queue(None), hold()
+    monkeypatch.setattr("summkit.server.scheduling._TURN_CHARACTERS", 500_000)
+    monkeypatch.setattr("summkit.server.scheduling._TURN_SECONDS", 0.01)
+    replies = [
+        clients.submit(upload, url, [("document", "a.md", b"The pump failed.\n\n" * 2000)]),
+        clients.submit(post, url, document=gate.long),
+    ]
+    wait_until(lambda: [bool(each.job.found_length) for each in queue._waiting] == [True, True])
+    assert post(url, document=DOC).status == 200
+    gate.release()
+    on_long.release()
+    assert [reply.result().status for reply in replies] == [200, 200]
+
+
+def test_a_request_past_the_time_limit_is_stopped_and_its_batch_is_not_lost(
+    app, url, busy, hold, clients, waiting, monkeypatch
+):
+    monkeypatch.setattr(app.state.models.queue(None), "max_seconds", 0.5)
+    replies = []
+    for text in (DOC, hold().short, DOC):
+        replies.append(clients.submit(post, url, document=text))
+        waiting(len(replies))
+    busy.release()
+    assert [reply.result().status for reply in replies] == [200, 504, 200]
+    assert "time limit of 0.5 seconds" in replies[1].result().json["detail"]
+    wait_until(lambda: all(worker.ready for worker in app.state.models.queue(None).workers))
 
 
 def test_a_full_queue_refuses_before_the_body_and_recovers(url, busy, clients, waiting):
