@@ -31,6 +31,10 @@ _AFTER_NEGATING_PREFIX = re.compile(r"\b(?:un|in|im|il|ir|non|dis|не)(\w{4,})"
 _SAME_POINT, _SAME_WORDS = 0.6, 0.8
 """Shares of the shorter sentence's words that the other must have: to be compared at all, and to be denied."""
 _FEW_CHANGES = 2
+_MANY_SHARED = 5
+"""Fewer words in common are chance, unless they are half of the longer sentence or all of the shorter one."""
+_DOTTED = re.compile(r"\b(?:[A-Z]\.){2,}")
+_BRITISH = re.compile(r"(?<=\w{3})(?:is(?=e|ing|at)|our)")
 _MEANS_NOT = re.compile(r"(?i)\b(?:ca|wo)n['’]t\b| ?n['’]t\b|\b(?:fail(?:s|ed)?|refus(?:es?|ed)|unable) to\b")
 _NUMBER = re.compile(r"(?:(?<!\S)[-−])?\d+(?:[.,]\d+)*")
 _GROUPED = re.compile(r"[.,](?=\d{3}(?!\d))")
@@ -57,10 +61,12 @@ class Claim:
             return True
         ours, theirs = set(self.words), set(other.words)
         facts = (self.numbers | self.names | other.numbers | other.names) - (ours & theirs)
-        common = (ours | self.opposites) & (theirs | other.opposites)
+        common = (ours & theirs) | (ours & other.opposites) | (theirs & self.opposites)
         shared, fewer = len(common), min(len(ours - facts), len(theirs - facts))
         plain = [each - facts - self.names - other.names for each in (common, ours, theirs)]
         if not shared or shared < _SAME_POINT * fewer or 2 * len(plain[0]) < min(map(len, plain[1:])):
+            return False
+        if shared < min(_MANY_SHARED, max(len(ours), len(theirs)) / 2, fewer):
             return False
         if len((ours ^ theirs) - facts) <= _FEW_CHANGES <= shared and self._differs_anywhere(other):
             return True
@@ -119,6 +125,7 @@ class Claim:
 @lru_cache(maxsize=4096)
 def claim_of(sentence: str, language: Language) -> Claim:
     language, text = language._of(sentence), unicodedata.normalize("NFC", sentence)
+    text = _spelled_one_way(text, language)
     names = {word for each in _CAPITALIZED.findall(text) if each[0].isupper() for word in language._words(each)}
     # "May", "US" and the "A" of "room A" are no stop words.
     inner = {each.lower() for each in _INNER_CAPITALS.findall(text)} - {"i", "the"}
@@ -143,6 +150,12 @@ def claim_of(sentence: str, language: Language) -> Claim:
 
 def contradict(one: str, other: str, language: Language) -> bool:
     return one != other and claim_of(one, language).contradicts(claim_of(other, language))
+
+
+def _spelled_one_way(text: str, language: Language) -> str:
+    """Turn "U.S." into "US", "legalise" into "legalize" and "harbour" into "harbor"."""
+    text = _DOTTED.sub(lambda letters: letters[0].replace(".", ""), text)
+    return _BRITISH.sub(lambda part: "iz" if part[0] == "is" else "or", text) if language.is_english else text
 
 
 def _digits(number: str) -> str:

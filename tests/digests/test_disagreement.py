@@ -28,6 +28,7 @@ SAFE, NOT_SAFE = "The old harbour bridge is safe for traffic.", "The old harbour
         ("The bridge will reopen on Monday, the council said.", "The council said the bridge will reopen on Friday."),
         ("Police arrested John Smith over the fire.", "Peter Jones was arrested by police over the fire."),
         ("Inspectors found cracks in the bridge.", "Inspectors failed to find cracks in the bridge."),
+        ("The blast killed 12.", "Police said on Monday that the blast at the paint works in Leeds killed 3 workers."),
         ("The plant will close in March.", "The plant will close in May."),
         (
             "Die Brücke über den Fluss ist nach der Prüfung sicher.",
@@ -48,6 +49,8 @@ def test_both_versions_are_shown(method, pair):
         ("The bridge is not safe.", "The bridge isn't safe."),
         ("The firm did not respond to our letter.", "The firm did not immediately respond to our letter."),
         ("On Monday the ferry stopped in Leith.", "The ferry stopped in Leith on Monday."),
+        ("Alaska is the third US state to legalise the drug.", "Alaska is the third U.S. state to legalize the drug."),
+        ("The harbour will close for the winter.", "The harbor will close for the winter."),
     ],
 )
 def test_the_same_in_other_words_is_said_once(pair):
@@ -65,6 +68,12 @@ def test_one_dissenting_source_takes_the_place_of_a_weaker_sentence(length):
 def test_where_only_one_version_fits_the_warning_quotes_the_other():
     digest = METHOD.summarize_together(SOURCES, sentences=1)
     assert sorted([digest.text, digest.warnings[0].rpartition(": ")[2]]) == [NOT_SAFE, SAFE]
+
+
+def test_a_few_words_in_common_make_no_dispute():
+    vote = "At the yearly meeting in Leith, early counts showed that 59 investors rejected the ferry line's pay plan."
+    praise = "The line's pay was once praised by 12 investors."
+    assert not METHOD.summarize_together([vote, praise], sentences=1).warnings
 
 
 def test_a_corrected_report_is_no_copy():
