@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 import numpy as np
 
 from summkit.digests.pool import Pool
+from summkit.digests.word_index import WordIndex
 from summkit.text.claims import claim_of
 from summkit.text.wholeness import Grade
 
@@ -23,10 +24,7 @@ class Disagreements:
         table = pool.table
         entries = np.flatnonzero(table.is_content[table.terms])
         self.sentences, self.terms = table.sentences[entries], table.terms[entries]
-        self.sizes = np.bincount(self.sentences, minlength=len(table.lengths))
-        order = self.terms.argsort(kind="stable")
-        self.holders = self.sentences[order]
-        self.firsts = self.terms[order].searchsorted(np.arange(len(table.is_content) + 1))
+        self.words = WordIndex(self.sentences, self.terms, len(table.lengths), len(table.is_content))
 
     def of(self, index: int) -> list[int]:
         """Return a sentence for each other version of the point, the nearest in wording first."""
@@ -41,9 +39,9 @@ class Disagreements:
 
     def _on_the_point_of(self, index: int) -> Iterator[int]:
         terms = self.terms[self.sentences.searchsorted(index) : self.sentences.searchsorted(index + 1)]
-        having = [self.holders[self.firsts[term] : self.firsts[term + 1]] for term in terms.tolist()]
-        found, shared = np.unique(np.concatenate([self.holders[:0], *having]), return_counts=True)
-        fewer, more = np.minimum(self.sizes[found], len(terms)), np.maximum(self.sizes[found], len(terms))
+        found, shared = self.words.tally(self.words.sentences_with(terms))
+        sizes = self.words.sizes[found]
+        fewer, more = np.minimum(sizes, len(terms)), np.maximum(sizes, len(terms))
         alike = (shared >= _SHARED * fewer) & (more <= _LENGTH_RATIO * fewer)
         alike &= self.pool.owners[found] != self.pool.owners[index]
         ranked = found[alike][(-shared / more)[alike].argsort(kind="stable")].tolist()

@@ -9,6 +9,7 @@ import numpy as np
 
 from summkit.digests.agreement import Concepts
 from summkit.digests.pool import Pool
+from summkit.digests.word_index import WordIndex
 from summkit.text.leaning import ANY
 
 # These were chosen on the validation clusters of Multi-News.
@@ -147,7 +148,7 @@ class _Search:
 
     def _worth_adding(self, draft: _Draft) -> np.ndarray:
         """A digest of many sentences has most words somewhere, and yet has not said all."""
-        concepts, sizes = self.concepts, self._holders[2]
+        concepts, sizes = self.concepts, self._content_words.sizes
         if not 0 < len(draft.picks) <= _LONGEST_IMPROVED:
             return np.ones(len(sizes), dtype=bool)
         new = np.bincount(
@@ -185,10 +186,8 @@ class _Search:
 
     def _repeats(self, words: np.ndarray) -> np.ndarray:
         """The sentences that say little but those content words, or say them all with little more."""
-        holders, firsts, sizes = self._holders
-        having = [holders[firsts[word] : firsts[word + 1]] for word in words.tolist()]
-        rare = [each for each in having if len(each) <= _COMMON]
-        found, shared = np.unique(np.concatenate([holders[:0], *rare]), return_counts=True)
+        having, sizes = self._content_words.sentences_with(words), self._content_words.sizes
+        found, shared = self._content_words.tally([each for each in having if len(each) <= _COMMON])
         for common in (each for each in having if len(each) > _COMMON):
             shared += common.take(common.searchsorted(found), mode="clip") == found
         fewer, more = np.minimum(sizes[found], len(words)), np.maximum(sizes[found], len(words))
@@ -197,10 +196,7 @@ class _Search:
         ]
 
     @cached_property
-    def _holders(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        """The sentences of each content word in turn, where each word's begin, and how many each sentence has."""
+    def _content_words(self) -> WordIndex:
         concepts = self.concepts
         entries = np.flatnonzero(concepts.is_content_word[concepts.numbers])
-        entries = entries[np.argsort(concepts.numbers[entries], kind="stable")]
-        firsts = concepts.numbers[entries].searchsorted(np.arange(len(concepts.worth) + 1))
-        return concepts.sentences[entries], firsts, np.bincount(concepts.sentences[entries], minlength=concepts.size)
+        return WordIndex(concepts.sentences[entries], concepts.numbers[entries], concepts.size, len(concepts.worth))
