@@ -19,11 +19,11 @@ from itertools import islice
 from pathlib import Path
 
 import summkit
-from summkit.data.example import Example
 from summkit.data.sources import open_source
-from summkit.evaluation.predict import predict
-from summkit.evaluation.scores import Scores
+from summkit.documents.example import Example
+from summkit.metrics.scoring.scores import Scores
 from summkit.summarizer import Length
+from summkit.summarizer.batches import predict
 
 
 def quality(options: argparse.Namespace) -> None:

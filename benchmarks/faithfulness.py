@@ -19,7 +19,7 @@ from summkit.metrics import Case
 from summkit.metrics.faithfulness import Faithfulness
 from summkit.metrics.style import Unsupported
 from summkit.metrics.support import DEFAULT_VERIFIER
-from summkit.runtime.hardware import keep_freed_memory
+from summkit.runtime.devices.hardware import keep_freed_memory
 
 _THRESHOLD = 50
 _RESAMPLES = 1000

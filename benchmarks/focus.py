@@ -14,8 +14,8 @@ from collections.abc import Callable, Sequence
 import numpy as np
 
 import summkit
-from summkit.data.example import Example
 from summkit.data.sources import open_source
+from summkit.documents.example import Example
 from summkit.metrics.bootstrap import mean_intervals
 from summkit.metrics.rouge import rouge, rouge_words
 from summkit.summarizer import Length

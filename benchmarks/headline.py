@@ -19,9 +19,9 @@ from pathlib import Path
 from benchmarks.hub_stand_in import Hub, write_repository
 from benchmarks.memory import watch
 from summkit.data.corpus import Corpus
-from summkit.data.example import Example
 from summkit.data.sources import BENCHMARKS, open_source
-from summkit.files import read_json
+from summkit.documents.example import Example
+from summkit.runtime.files import read_json
 
 # BigPatent's descriptions have 3,500 to 4,000 words, depending on the release. The Hub's files hold 500 MB of text.
 _CHARACTERS = 27_000

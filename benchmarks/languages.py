@@ -48,7 +48,7 @@ def by_sumy(rows: Sequence[Row]) -> list[str]:
 
     from summkit.text import Document, Request
     from summkit.text.languages.codes import name_of
-    from summkit.text.rule_splitter import RuleSplitter
+    from summkit.text.splitting.rules import RuleSplitter
 
     def summary(text: str, characters: int) -> str:
         document = Document.split(text, RuleSplitter(), request=Request(language="auto"))

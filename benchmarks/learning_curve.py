@@ -16,11 +16,11 @@ from statistics import fmean
 from typing import Any
 
 import summkit
-from summkit.data.example import Example
 from summkit.data.sources import open_source
-from summkit.evaluation.baselines import DEFAULT_BASELINES
-from summkit.files import read_json, write_json
-from summkit.tables import Table
+from summkit.documents.example import Example
+from summkit.runtime.files import read_json, write_json
+from summkit.runtime.result_table import Table
+from summkit.training.results.baselines import DEFAULT_BASELINES
 
 
 def write(path: Path, examples: Iterable[Example]) -> str:

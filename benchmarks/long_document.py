@@ -13,7 +13,7 @@ import time
 from itertools import cycle
 from pathlib import Path
 
-from summkit.data.inputs import Inputs
+from summkit.documents.inputs import Inputs
 from summkit.text.document import MAX_CHARACTERS, as_string
 
 

@@ -15,12 +15,12 @@ from sumy_lexrank import ranked_by_sumy
 
 import summkit
 from summkit.data.sources import open_source
-from summkit.evaluation.predict import predict
-from summkit.evaluation.scores import Scores
+from summkit.metrics.scoring.scores import Scores
 from summkit.summarizer import Length
+from summkit.summarizer.batches import predict
 from summkit.summarizer.ranking import Ranking, RankingSummarizer
 from summkit.text import Document
-from summkit.text.rule_splitter import RuleSplitter
+from summkit.text.splitting.rules import RuleSplitter
 
 
 class Sumy(RankingSummarizer):

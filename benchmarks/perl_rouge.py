@@ -14,10 +14,10 @@ import tempfile
 from pathlib import Path
 from statistics import fmean
 
-from summkit.data.lines import read_lines
+from summkit.documents.tables.lines import read_lines
 from summkit.metrics.base import Case
 from summkit.metrics.protocols import Rouge
-from summkit.text.rule_splitter import RuleSplitter
+from summkit.text.splitting.rules import RuleSplitter
 
 MEASURES = {"1": "rouge1", "2": "rouge2", "L": "rougeLsum"}
 

@@ -23,7 +23,7 @@ import pypdfium2
 
 import summkit
 from summkit.data.sources import open_source
-from summkit.documents.formats import read_document
+from summkit.documents.formats.base import read_document
 from summkit.runtime import isolation
 
 LEAST_PAGES_A_SECOND = 20

@@ -17,8 +17,8 @@ from itertools import product
 from pathlib import Path
 from statistics import median
 
-from summkit.evaluation.score_file import ScoreFile
-from summkit.files import read_json
+from summkit.metrics.scoring.score_file import ScoreFile
+from summkit.runtime.files import read_json
 
 _SUMMARIZING_TURNS = {"test": 5, "train": 1}
 

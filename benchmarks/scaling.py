@@ -16,8 +16,8 @@ from itertools import cycle, islice
 from pathlib import Path
 
 from benchmarks.memory import watch
-from summkit.data.example import Example
 from summkit.data.sources import open_source
+from summkit.documents.example import Example
 
 VALIDATION_DOCUMENTS = 20
 

@@ -25,7 +25,7 @@ from typing import Any
 
 import psutil
 
-from summkit.data.inputs import Inputs
+from summkit.documents.inputs import Inputs
 from summkit.text.document import as_string
 
 _SUMMKIT = [sys.executable, "-m", "summkit"]

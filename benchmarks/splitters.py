@@ -12,8 +12,8 @@ from itertools import accumulate
 from pathlib import Path
 
 from summkit.config.validation import resolve
-from summkit.data.inputs import Inputs
-from summkit.data.lines import read_lines
+from summkit.documents.inputs import Inputs
+from summkit.documents.tables.lines import read_lines
 from summkit.text import Splitter
 from summkit.text.document import as_string
 

@@ -17,12 +17,12 @@ import numpy as np
 
 import summkit
 from summkit.data.sources import open_source
-from summkit.evaluation.topics import TopicReport
 from summkit.metrics.bootstrap import mean_intervals
 from summkit.metrics.rouge import rouge
 from summkit.summarizer import Length, Summary
 from summkit.summarizer.ranking import RankingSummarizer
 from summkit.text import Document, Request
+from summkit.topics.description import TopicReport
 
 TARGETS = {True: 0.9, False: 0.8}
 

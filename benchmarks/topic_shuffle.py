@@ -17,8 +17,8 @@ import numpy as np
 
 import summkit
 from summkit.data.featurizer import Features
-from summkit.files import read_json
 from summkit.metrics.bootstrap import mean_intervals
+from summkit.runtime.files import read_json
 from summkit.topics import TopicOutput
 from summkit.training.run_folder import CONFIG_FILE, Run
 

@@ -19,7 +19,7 @@ from torch.utils._python_dispatch import TorchDispatchMode
 from torch.utils._pytree import tree_leaves
 
 from summkit.config.validation import resolve
-from summkit.runtime.hardware import Hardware
+from summkit.runtime.devices.hardware import Hardware
 from summkit.testing import tiny_experiment, write_planted_corpus, write_tiny_backbone
 from summkit.training.experiment import Experiment, load_experiment
 from summkit.training.group import Group

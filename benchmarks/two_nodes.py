@@ -22,7 +22,7 @@ from typing import Any
 import psutil
 import torch
 
-from summkit.runtime.tensors import load_tensors
+from summkit.runtime.devices.tensors import load_tensors
 from summkit.testing import tiny_experiment, write_planted_corpus
 
 _HEAD, _OTHER, _PORT = "10.199.0.1", "10.199.0.2", 6379

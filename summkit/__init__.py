@@ -4,8 +4,8 @@ from summkit.api.results import Comparison, Estimate, Evaluation
 from summkit.api.scoring import compare, evaluate, score
 from summkit.api.training import cache, study, train, tune
 from summkit.api.using import load, read
-from summkit.errors import ConfigError, SummkitError
-from summkit.version import __version__
+from summkit.runtime.errors import ConfigError, SummkitError
+from summkit.runtime.version import __version__
 
 __all__ = [
     "Comparison",

@@ -47,7 +47,7 @@ def write_pdf(name, deflated):
 @pytest.mark.parametrize("suffix", ["json", "parquet", "pdf"])
 def test_a_compressed_file_is_refused_before_it_is_parsed(suffix, packer, monkeypatch):
     monkeypatch.setattr("summkit.documents.opening._UNPACKED_BYTES", 100_000)
-    monkeypatch.setattr("summkit.data.json_tables.MOST_BYTES", 100_000)
+    monkeypatch.setattr("summkit.documents.tables.json_tables.MOST_BYTES", 100_000)
     Path(f"a.{suffix}.{packer}").write_bytes(PACKERS[packer](b"x" * 200_000))
     with pytest.raises(SummkitError, match="passes the limit of 100,000 bytes when it is unpacked"):
         summaries(f"a.{suffix}.{packer}")
@@ -63,8 +63,8 @@ ROWS = [{"n": -1.5e10, "ok": True, "document": f'Pump "{n}" failed.\nIt was fixe
     ids=["list", "wrapped", "columns"],
 )
 def test_json_is_read_a_row_at_a_time(table, piece, monkeypatch):
-    monkeypatch.setattr("summkit.data.json_tables._READ_AT_ONCE", piece)
-    monkeypatch.setattr("summkit.data.json_tables.MAX_ROW_CHARACTERS", 300)
+    monkeypatch.setattr("summkit.documents.tables.json_tables._READ_AT_ONCE", piece)
+    monkeypatch.setattr("summkit.documents.tables.json_tables.MAX_ROW_CHARACTERS", 300)
     text = json.dumps(table, indent=1)
     Path("a.json").write_text(text)
     assert summaries("a.json") == [f'Pump "{n}" failed.' for n in range(30)]
@@ -77,8 +77,8 @@ def test_json_is_read_a_row_at_a_time(table, piece, monkeypatch):
 
 @pytest.mark.parametrize("name", ["a.json", "a.jsonl"])
 def test_a_row_of_too_many_json_values_is_refused_but_not_one_of_commas(name, monkeypatch):
-    monkeypatch.setattr("summkit.data.json_tables._MOST_ROW_VALUES", 2000)
-    monkeypatch.setattr("summkit.data.json_tables._READ_AT_ONCE", 1000)
+    monkeypatch.setattr("summkit.documents.tables.json_tables._MOST_ROW_VALUES", 2000)
+    monkeypatch.setattr("summkit.documents.tables.json_tables._READ_AT_ONCE", 1000)
     Path(name).write_text('{"document": "A pump failed.", "x": [' + "{}," * 3000 + "{}]}")
     with pytest.raises(SummkitError, match="2,000 JSON values"):
         summaries(name)
@@ -91,7 +91,7 @@ def short_rows(monkeypatch):
     """Rows may have 100 kB. Returns the sizes of what pyarrow has unpacked."""
     for module in ("parquet", "parquet_pages"):
         monkeypatch.setattr(f"summkit.data.{module}.MAX_ROW_CHARACTERS", 100_000)
-    monkeypatch.setattr("summkit.data.parquet_pages._UNCHECKED_BYTES", 200_000)
+    monkeypatch.setattr("summkit.documents.tables.parquet_pages._UNCHECKED_BYTES", 200_000)
     sizes, batches = [], pq.ParquetFile.iter_batches
 
     def measured(*arguments, **options):

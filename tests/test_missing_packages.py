@@ -8,9 +8,9 @@ from importlib import metadata
 import pytest
 from packaging.utils import canonicalize_name
 
-from summkit import packages
-from summkit.errors import SummkitError
-from summkit.packages import EXTRAS, MissingPackageError, naming_missing_packages, require_packages
+from summkit.runtime import packages
+from summkit.runtime.errors import SummkitError
+from summkit.runtime.packages import EXTRAS, MissingPackageError, naming_missing_packages, require_packages
 
 
 def advice(monkeypatch, module):

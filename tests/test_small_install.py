@@ -15,8 +15,8 @@ import pytest
 from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
 
-from summkit.documents import formats
-from summkit.packages import EXTRAS
+from summkit.documents.formats import base as formats
+from summkit.runtime.packages import EXTRAS
 from tests.documents.test_formats import write
 from tests.helpers import DOC, SENTENCES, write_rows
 from tests.languages.samples import SAMPLES, article

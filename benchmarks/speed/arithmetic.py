@@ -8,7 +8,7 @@ from typing import Any
 import torch
 from torch.utils._python_dispatch import TorchDispatchMode
 
-from summkit.runtime.hardware import Hardware
+from summkit.runtime.devices.hardware import Hardware
 
 Shape = torch.Size
 

@@ -14,9 +14,9 @@ from benchmarks.speed.measuring import Job, apart
 from summkit.config.validation import resolve
 from summkit.data.sources import open_source
 from summkit.metrics.rouge import rouge
-from summkit.runtime.hardware import Hardware, keep_freed_memory
+from summkit.runtime.devices.hardware import Hardware, keep_freed_memory
 from summkit.summarizer import Summarizer
-from summkit.summarizer.assets import Assets
+from summkit.summarizer.models.assets import Assets
 from summkit.text.tokens import tokenize
 
 _TOPIC_WORDS = 10_000

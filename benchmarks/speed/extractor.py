@@ -14,13 +14,13 @@ from benchmarks.speed.measuring import Job, apart
 from benchmarks.speed.plain_actor_critic import actor_critic_loss
 from benchmarks.speed.plain_extractor import PlainExtractor
 from summkit.config.validation import resolve
-from summkit.data.batching import training_batches
 from summkit.data.corpus import Corpus
 from summkit.data.featurizer import Features, featurize
 from summkit.data.shard import Shard
-from summkit.files import read_json, write_json
-from summkit.runtime.hardware import Hardware, keep_freed_memory
-from summkit.runtime.tensors import load_tensors, save_tensors
+from summkit.runtime.batching import training_batches
+from summkit.runtime.devices.hardware import Hardware, keep_freed_memory
+from summkit.runtime.devices.tensors import load_tensors, save_tensors
+from summkit.runtime.files import read_json, write_json
 from summkit.text import Document
 from summkit.training.experiment import Experiment, load_experiment
 from summkit.training.group import Group

@@ -10,13 +10,13 @@ from pathlib import Path
 from statistics import fmean
 
 from benchmarks.speed.measuring import Job
-from summkit.data.example import Example
-from summkit.data.lines import read_lines
 from summkit.data.sources import open_source
+from summkit.documents.example import Example
+from summkit.documents.tables.lines import read_lines
 from summkit.metrics.rouge import MEASURES
 from summkit.runtime.processes import Map, local_map
 from summkit.text import Document
-from summkit.text.rule_splitter import RuleSplitter
+from summkit.text.splitting.rules import RuleSplitter
 
 _PATENTS = 600
 _STARTS = 10

@@ -17,10 +17,10 @@ import summkit
 from benchmarks.typeset.paper import Paper, paper_of
 from benchmarks.typeset.templates import TEMPLATES
 from summkit.data.sources import open_source
-from summkit.documents.formats import read_document
+from summkit.documents.formats.base import read_document
 from summkit.metrics.rouge import rouge
 from summkit.text import Document
-from summkit.text.outline import Outline
+from summkit.text.structure.outline import Outline
 
 
 def letters(text: str) -> str:

@@ -5,9 +5,9 @@ import re
 import unicodedata
 from dataclasses import dataclass
 
-from summkit.data.example import Example
+from summkit.documents.example import Example
 from summkit.text import Document
-from summkit.text.rule_splitter import RuleSplitter
+from summkit.text.splitting.rules import RuleSplitter
 
 _HEADINGS = "Introduction Background Approach Experiments Results Analysis Discussion Conclusion".split()
 _NAMES = "Okafor Lindqvist Marsh Tanaka Duarte Novak Haddad Byrne".split()

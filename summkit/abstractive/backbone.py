@@ -11,7 +11,7 @@ from torch.nn import functional
 from summkit.abstractive.attention import shared_keys_attention
 from summkit.abstractive.pretrained import check_family
 from summkit.data.featurizer import Features
-from summkit.runtime.collating import collated, padded
+from summkit.runtime.devices.collating import collated, padded
 from summkit.runtime.fetching import restore_config
 
 # Enough for a CPU's matrix products to reach their speed. More only overflow its cache.

@@ -7,17 +7,17 @@ from itertools import chain, zip_longest
 
 from summkit.abstractive.beam_search import BANNED, BeamSearch, Hypothesis
 from summkit.abstractive.decoding import CachedDecoder
-from summkit.abstractive.drafts import Draft, Job
-from summkit.abstractive.finishing import whole_sentences
-from summkit.abstractive.passages import Passages
-from summkit.abstractive.planning import Habits
+from summkit.abstractive.extracted_source import Passages
 from summkit.abstractive.subwords import Subwords
-from summkit.abstractive.writer import WORDS_A_TOKEN, Advance, Writer
 from summkit.data.featurizer import Features
-from summkit.errors import SummkitError
+from summkit.runtime.errors import SummkitError
 from summkit.summarizer import Length, Summary
-from summkit.summarizer.parts import Part
+from summkit.summarizer.models.parts import Part
 from summkit.summarizer.ranking import Ranking, extract
+from summkit.summarizer.writing.drafts import Draft, Job
+from summkit.summarizer.writing.finishing import whole_sentences
+from summkit.summarizer.writing.planning import Habits
+from summkit.summarizer.writing.writer import WORDS_A_TOKEN, Advance, Writer
 from summkit.text import Document
 from summkit.text.body import Body, prose_of
 

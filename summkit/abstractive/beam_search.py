@@ -12,7 +12,7 @@ from torch import Tensor
 from summkit.abstractive.backbone import SpecialTokens
 from summkit.abstractive.decoding import CachedDecoder
 from summkit.config import Configurable, Count
-from summkit.runtime.collating import padded_batches
+from summkit.runtime.devices.collating import padded_batches
 
 Hypothesis = tuple[float, list[int]]
 BANNED = "banned_ids"

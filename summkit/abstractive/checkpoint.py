@@ -7,7 +7,6 @@ from typing import Annotated, Any
 import torch
 from pydantic import Field
 
-from summkit import console
 from summkit.abstractive import families, pretrained
 from summkit.abstractive.backbone import Backbone
 from summkit.abstractive.base import Abstractor, check_positions
@@ -19,15 +18,16 @@ from summkit.config.options import NameOrFolder
 from summkit.config.overrides import Overrides, flatten
 from summkit.config.validation import resolve
 from summkit.data.featurizer import Features
-from summkit.errors import SummkitError
-from summkit.locks import networks
+from summkit.runtime import console
+from summkit.runtime.devices.hardware import Hardware, has_onednn
+from summkit.runtime.devices.linear import Int8Linear, PackedLinear, replace_linear_layers
+from summkit.runtime.errors import SummkitError
 from summkit.runtime.fetching import fetch_auto_tokenizer, serialized
-from summkit.runtime.hardware import Hardware, has_onednn
-from summkit.runtime.linear import Int8Linear, PackedLinear, replace_linear_layers
+from summkit.runtime.locks import networks
 from summkit.summarizer import Summarizer
-from summkit.summarizer.assets import Assets
 from summkit.summarizer.method import DEFAULT_METHOD
-from summkit.summarizer.parts import Part
+from summkit.summarizer.models.assets import Assets
+from summkit.summarizer.models.parts import Part
 from summkit.text import Splitter
 
 _SAME_SETTINGS = {

@@ -6,7 +6,7 @@ from typing import Any
 from torch import Tensor, nn
 
 from summkit.config import Configurable, Count, Fraction, Positive
-from summkit.packages import require_packages
+from summkit.runtime.packages import require_packages
 
 _BASE = ".base_layer."
 

@@ -9,7 +9,6 @@ from pydantic import Field
 from torch import Tensor, nn
 from torch.nn import functional
 
-from summkit import console
 from summkit.abstractive import pretrained
 from summkit.abstractive.backbone import Backbone
 from summkit.abstractive.base import Abstractor, check_positions
@@ -25,14 +24,15 @@ from summkit.data.corpus import Corpus
 from summkit.data.featurizer import Features, Featurizer
 from summkit.fusion import Fusion, FusionSizes
 from summkit.fusion.base import figure_terms
-from summkit.runtime.collating import collated, real_places
+from summkit.runtime import console
+from summkit.runtime.devices.collating import collated, real_places
+from summkit.runtime.devices.hardware import Hardware
+from summkit.runtime.devices.linear import Int8Linear, replace_linear_layers
 from summkit.runtime.fetching import fetch_tokenizer
-from summkit.runtime.hardware import Hardware
-from summkit.runtime.linear import Int8Linear, replace_linear_layers
 from summkit.summarizer import Summarizer
-from summkit.summarizer.assets import Assets
 from summkit.summarizer.method import DEFAULT_METHOD
-from summkit.summarizer.parts import Part
+from summkit.summarizer.models.assets import Assets
+from summkit.summarizer.models.parts import Part
 from summkit.summarizer.terms import Term, Terms
 from summkit.text import Document
 from summkit.topics import TopicModel, TopicOutput

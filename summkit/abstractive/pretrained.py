@@ -3,7 +3,7 @@
 from contextlib import suppress
 from typing import Any
 
-from summkit.errors import SummkitError
+from summkit.runtime.errors import SummkitError
 from summkit.runtime.fetching import fetch, fetch_config
 
 FAMILIES = ("bart", "pegasus", "t5")

@@ -10,12 +10,12 @@ from typing import Any
 import numpy as np
 from tokenizers import Tokenizer
 
-from summkit.abstractive.writer import LONGEST_TOKEN
 from summkit.data.featurizer import Features, Featurizer
 from summkit.data.shard import Shard
+from summkit.summarizer.writing.writer import LONGEST_TOKEN
 from summkit.text import Language
-from summkit.text.facts import is_fact
 from summkit.text.languages.english import ENGLISH
+from summkit.text.rules.facts import is_fact
 from summkit.text.tokens import is_closed
 
 _SENTINEL = re.compile(r" ?<extra_id_\d+>")

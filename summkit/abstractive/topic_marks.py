@@ -8,9 +8,9 @@ from torch import Tensor, nn
 from summkit.abstractive.subwords import Subwords
 from summkit.data.featurizer import Features
 from summkit.data.shard import Shard
-from summkit.runtime.hardware import send
+from summkit.runtime.devices.hardware import send
 from summkit.text import Document, Language
-from summkit.text.rule_splitter import SUMMARY_SPLITTER
+from summkit.text.splitting.rules import SUMMARY_SPLITTER
 from summkit.topics.base import WANTED, TopicModel
 from summkit.topics.sentences import TOPIC_FIGURES, ContentWords, topic_figures
 

@@ -7,14 +7,14 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
-from summkit import notebook
-from summkit.packages import naming_missing_packages
+from summkit.runtime import notebook
+from summkit.runtime.packages import naming_missing_packages
 
 if TYPE_CHECKING:
     import pandas
 
-    from summkit.evaluation.score_file import ScoreFile
-    from summkit.tables import Table
+    from summkit.metrics.scoring.score_file import ScoreFile
+    from summkit.runtime.result_table import Table
 
 
 class _Result:
@@ -35,7 +35,7 @@ class _Result:
         return pandas.DataFrame(self._rows())
 
     def __str__(self) -> str:
-        from summkit.console import printable
+        from summkit.runtime.console import printable
 
         return "\n".join([*(table.text() for table in self._tables()), printable(self.signature)])
 
@@ -80,7 +80,7 @@ class Evaluation(_Result):
         return cls(**{name: report[name] for name in same}, intervals=intervals, _json=report, _file=file)
 
     def _tables(self) -> list[Table]:
-        from summkit.evaluation.tables import report_tables
+        from summkit.metrics.scoring.score_tables import report_tables
 
         return report_tables(self._json)
 
@@ -113,7 +113,7 @@ class Comparison(_Result):
 
     def to_table(self, format: str = "text") -> str:
         """As text, markdown, csv or latex."""
-        from summkit.report.tables import FORMATS, checked_format
+        from summkit.api.report.table_formats import FORMATS, checked_format
 
         return f"{self}\n" if (name := checked_format(format)) == "text" else FORMATS[name](self._json)
 
@@ -132,11 +132,11 @@ class Comparison(_Result):
         return cls(result["count"], result["baseline"], scores, differences, result["signature"], result)
 
     def _tables(self) -> list[Table]:
-        from summkit.evaluation.tables import comparison_tables
+        from summkit.metrics.scoring.score_tables import comparison_tables
 
         return comparison_tables(self._json)
 
     def _rows(self) -> list[dict[str, Any]]:
-        from summkit.evaluation.tables import comparison_rows
+        from summkit.metrics.scoring.score_tables import comparison_rows
 
         return list(comparison_rows(self._json))

@@ -11,9 +11,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from summkit.api.results import Comparison, Evaluation
-from summkit.errors import SummkitError
-from summkit.locks import global_state
-from summkit.packages import naming_missing_packages
+from summkit.runtime.errors import SummkitError
+from summkit.runtime.locks import global_state
+from summkit.runtime.packages import naming_missing_packages
 
 if TYPE_CHECKING:
     from summkit.data.sources import Data
@@ -61,16 +61,16 @@ def evaluate(
     `model` is a summarizer, or anything that `load` takes, and `data` is as for `train`. Of data with splits, the test
     split is scored. `predictions` and `scores` name files for the summaries and for each document's scores.
     """
-    from summkit.config.plugins import load_plugins
+    from summkit.api.jobs.asking import Asking
+    from summkit.api.jobs.evaluating import evaluated
+    from summkit.api.jobs.output import open_output, saving_scores
+    from summkit.api.jobs.predicting import Predictor
     from summkit.data.sources import data_options, open_split
-    from summkit.evaluation.scoring import scorer
-    from summkit.files import json_line
+    from summkit.metrics.scoring.scorer import scorer
+    from summkit.runtime.files import json_line
+    from summkit.runtime.plugins import load_plugins
     from summkit.summarizer import Length, Summarizer
     from summkit.summarizer.checking import Checking
-    from summkit.workflows.asking import Asking
-    from summkit.workflows.evaluating import evaluated
-    from summkit.workflows.output import open_output, saving_scores
-    from summkit.workflows.predicting import Predictor
 
     if not isinstance(model, str | PathLike | Summarizer):
         raise SummkitError(f"evaluate takes the model first, and then the data. A {type(model).__name__} is no model.")
@@ -127,10 +127,10 @@ def score(
     lists of them, or anything that `evaluate` takes as data. Some metrics need `documents`, unless the references'
     table has them.
     """
+    from summkit.api.jobs.output import saving_scores
     from summkit.data.sources import files_of, reader_options
-    from summkit.evaluation.pairing import References, read_predictions
-    from summkit.evaluation.scoring import score_pairs, scorer
-    from summkit.workflows.output import saving_scores
+    from summkit.metrics.scoring.pairing import References, read_predictions
+    from summkit.metrics.scoring.scorer import score_pairs, scorer
 
     new_scores = scorer(tokenizer, protocol, metrics, plugins)
     source = reader_options(encoding, document_field=document_field, summary_field=summary_field, id_field=id_field)
@@ -167,15 +167,15 @@ def compare(
     """
     from functools import cache
 
-    from summkit import console
-    from summkit.api.contenders import contenders
+    from summkit.api.systems import contenders
     from summkit.config.options import several
     from summkit.data.sources import reader_options
-    from summkit.evaluation import comparison
-    from summkit.evaluation.pairing import References, read_predictions
-    from summkit.evaluation.score_file import ScoreFile
-    from summkit.evaluation.scoring import score_pairs, scorer
-    from summkit.evaluation.systems import gather_systems
+    from summkit.metrics.scoring import comparison
+    from summkit.metrics.scoring.pairing import References, read_predictions
+    from summkit.metrics.scoring.score_file import ScoreFile
+    from summkit.metrics.scoring.scorer import score_pairs, scorer
+    from summkit.metrics.scoring.systems import gather_systems
+    from summkit.runtime import console
 
     new_scores = scorer(tokenizer, protocol, metrics, plugins)
     source = reader_options(encoding, document_field=document_field, summary_field=summary_field, id_field=id_field)

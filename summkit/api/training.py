@@ -8,9 +8,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from summkit.api.results import Comparison
-from summkit.errors import SummkitError
-from summkit.locks import global_state
-from summkit.packages import naming_missing_packages
+from summkit.runtime.errors import SummkitError
+from summkit.runtime.locks import global_state
+from summkit.runtime.packages import naming_missing_packages
 
 if TYPE_CHECKING:
     from summkit.data.cache import CacheEntry
@@ -48,9 +48,9 @@ def train(
     `data` is a path, a benchmark's name, a DataFrame, a `datasets.Dataset`, a list of dicts, or a dict of such splits.
     `teacher` is any model that `load` takes. It writes the summaries that the data lacks.
     """
+    from summkit.api.jobs.run import launch_training
     from summkit.data.sources import data_options, source_of
     from summkit.training.experiment import load_experiment
-    from summkit.workflows.run import launch_training
 
     source = data_options(encoding, document_field, summary_field, id_field, focus_field, sources_field)
     settings = {"start_from": start_from, "teacher.model": teacher}
@@ -84,9 +84,9 @@ def tune(
     sources_field: str | None = None,
 ) -> Run:
     """Run the experiment's search, as `summkit tune` does. `data` is as for `train`; `workers` is for each trial."""
+    from summkit.api.jobs.search import Tuning
     from summkit.data.sources import data_options, source_of
     from summkit.training.experiment import read_unchecked
-    from summkit.workflows.search import Tuning
 
     source = data_options(encoding, document_field, summary_field, id_field, focus_field, sources_field)
     settings = {"start_from": start_from, "search.trials": trials}
@@ -118,8 +118,8 @@ def study(
     sources_field: str | None = None,
 ) -> Comparison:
     """Train each experiment with the seeds 1 to `seeds`, skipping what has finished, and compare them."""
+    from summkit.api.jobs.study import Study
     from summkit.data.sources import data_options, source_of
-    from summkit.workflows.study import Study
 
     if not (experiments and all(isinstance(each, str | PathLike) for each in experiments) and seeds >= 1):
         raise SummkitError('A study needs a seed or more, and experiments: study("tae_tr_cnndm", "mine.jsonnet").')
@@ -136,7 +136,7 @@ def cache(*, clear: bool = False) -> list[CacheEntry]:
     Each entry has its `path`, its `kind` and its `size` in bytes.
     """
     from summkit.data.cache import cache_entries, delete_entries
-    from summkit.files import default_cache
+    from summkit.runtime.files import default_cache
 
     entries = list(cache_entries(default_cache()))
     if clear:

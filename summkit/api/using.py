@@ -7,7 +7,7 @@ from os import PathLike, fspath
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from summkit.packages import naming_missing_packages
+from summkit.runtime.packages import naming_missing_packages
 
 if TYPE_CHECKING:
     from summkit.summarizer import Summarizer
@@ -28,9 +28,9 @@ def load(
     `overrides` are `--set`'s dotted keys, such as `{"model.max_sentences": 500}`. The model "chat:NAME" is one
     on the OpenAI-style server at `endpoint`.
     """
-    from summkit.config.plugins import load_plugins
-    from summkit.summarizer.loading import load_summarizer
+    from summkit.runtime.plugins import load_plugins
     from summkit.summarizer.method import DEFAULT_METHOD
+    from summkit.summarizer.models.loading import load_summarizer
 
     load_plugins(plugins)
     return load_summarizer(DEFAULT_METHOD if model is None else fspath(model), overrides, device, precision, endpoint)
@@ -42,7 +42,7 @@ def read(path: str | PathLike[str], *, encoding: str = "utf-8", with_notes: bool
     It remembers its headings, tables and pages for a summarizer. A slice or a changed copy is plain text.
     `with_notes` adds a presentation's speaker notes and hidden slides.
     """
-    from summkit.data.inputs import read_file
     from summkit.data.sources import reader_options
+    from summkit.documents.inputs import read_file
 
     return read_file(path, with_notes=with_notes, **reader_options(encoding))

@@ -9,9 +9,9 @@ import summkit
 
 def cache(clear: Annotated[bool, typer.Option("--clear", help="Delete all of it.")] = False) -> None:
     """Show the corpora, copies of data and teachers' summaries that the cache holds."""
-    from summkit import console
-    from summkit.files import default_cache
-    from summkit.tables import Table
+    from summkit.runtime import console
+    from summkit.runtime.files import default_cache
+    from summkit.runtime.result_table import Table
 
     entries, folder = summkit.cache(clear=clear), default_cache()
     if not entries:

@@ -33,7 +33,7 @@ def compare(
     id_field: options.IdField = None,
 ) -> None:
     """Test whether systems differ, with a paired bootstrap."""
-    from summkit.cli import tables
+    from summkit.cli import printing as tables
 
     show = tables.comparison_printer(table_format, as_json)
     comparison = summkit.compare(

@@ -7,7 +7,7 @@ import typer
 
 import summkit
 from summkit.cli import options
-from summkit.errors import SummkitError
+from summkit.runtime.errors import SummkitError
 
 
 def evaluate(
@@ -49,7 +49,7 @@ def evaluate(
     id_field: options.IdField = None,
 ) -> None:
     """Summarize a data set, and score the summaries with ROUGE."""
-    from summkit.cli import tables
+    from summkit.cli import printing as tables
 
     if together:
         raise SummkitError("Each row has its own references. For rows with a list of documents, use --sources-field.")

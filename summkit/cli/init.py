@@ -15,13 +15,13 @@ def init(
     ] = None,
 ) -> None:
     """Copy an experiment with every setting written out, ready to edit."""
-    from summkit import console
+    from summkit.api.jobs.output import open_output
     from summkit.config.experiment_files import describe_experiment, find_experiment, to_jsonnet
     from summkit.config.validation import resolve
     from summkit.data.sources import source_config
-    from summkit.errors import SummkitError
+    from summkit.runtime import console
+    from summkit.runtime.errors import SummkitError
     from summkit.training.experiment import Draft, read_unchecked
-    from summkit.workflows.output import open_output
 
     source = find_experiment(experiment)
     target = output or Path(f"{source.stem}.jsonnet")

@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from summkit.cli import options
-from summkit.packages import MissingPackageError, naming_missing_packages
+from summkit.runtime.packages import MissingPackageError, naming_missing_packages
 
 
 def list_components(
@@ -14,11 +14,11 @@ def list_components(
     plugins: options.Plugin = None,
 ) -> None:
     """List components with their options, and bundled experiments."""
-    from summkit import console
     from summkit.config.builtins import KINDS
     from summkit.config.experiment_files import bundled_experiments, describe_experiment
-    from summkit.config.plugins import load_plugins
-    from summkit.errors import SummkitError, suggest
+    from summkit.runtime import console
+    from summkit.runtime.errors import SummkitError, suggest
+    from summkit.runtime.plugins import load_plugins
 
     kinds = [*KINDS, "experiment"]
     wanted = kind and kind.lower().replace("-", "_").replace(" ", "_")

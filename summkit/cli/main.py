@@ -25,9 +25,9 @@ from summkit.cli import (
     train,
     tune,
 )
-from summkit.errors import SummkitError
-from summkit.packages import naming_missing_packages
-from summkit.version import __version__
+from summkit.runtime.errors import SummkitError
+from summkit.runtime.packages import naming_missing_packages
+from summkit.runtime.version import __version__
 
 _OBJECTS_A_COLLECTION = 100_000
 
@@ -89,7 +89,7 @@ def main(arguments: list[str] | None = None) -> None:
     except (SummkitError, OSError) as error:
         if "--debug" in arguments:
             raise
-        from summkit import console
+        from summkit.runtime import console
 
         console.error(str(error))
         sys.exit(1)

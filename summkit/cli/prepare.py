@@ -24,10 +24,10 @@ def prepare(
     language: options.Language = None,
 ) -> None:
     """Fill the cache ahead of training."""
-    from summkit.cli import tables
+    from summkit.api.jobs.run import launch_preparation
+    from summkit.cli import printing as tables
     from summkit.data.sources import data_options
     from summkit.training.experiment import load_experiment
-    from summkit.workflows.run import launch_preparation
 
     source = data_options(encoding, document_field, summary_field, id_field, focus_field, sources_field)
     overrides = options.overrides(

@@ -13,9 +13,9 @@ def report(
     ),
 ) -> None:
     """Write one HTML page of runs' curves, scores, differences, topics and examples."""
-    from summkit import console
-    from summkit.report.run_page import render
-    from summkit.workflows.output import open_output
+    from summkit.api.jobs.output import open_output
+    from summkit.api.report.run_page import render
+    from summkit.runtime import console
 
     folders = [run.expanduser() for run in runs]
     with open_output(output, folders) as file:

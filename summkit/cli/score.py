@@ -30,7 +30,7 @@ def score(
     id_field: options.IdField = None,
 ) -> None:
     """Score summaries against references with ROUGE."""
-    from summkit.cli import tables
+    from summkit.cli import printing as tables
 
     scores = summkit.score(
         predictions,

@@ -35,10 +35,10 @@ def study(
     language: options.Language = None,
 ) -> None:
     """Train experiments over several seeds, skipping what has finished, and compare them."""
-    from summkit import console
-    from summkit.cli import tables
+    from summkit.api.jobs.study import Study
+    from summkit.cli import printing as tables
     from summkit.data.sources import data_options
-    from summkit.workflows.study import Study
+    from summkit.runtime import console
 
     show = tables.comparison_printer(table_format, as_json)
     source = data_options(encoding, document_field, summary_field, id_field, focus_field, sources_field)

@@ -9,8 +9,8 @@ from typing import Annotated
 import typer
 
 from summkit.cli import options
-from summkit.errors import SummkitError
-from summkit.files import json_line
+from summkit.runtime.errors import SummkitError
+from summkit.runtime.files import json_line
 
 
 class Format(StrEnum):
@@ -80,17 +80,17 @@ def summarize(
     id_field: options.IdField = None,
 ) -> None:
     """Summarize documents."""
-    from summkit.config.plugins import load_plugins
-    from summkit.data.inputs import Inputs
+    from summkit.api.jobs import output as writing
+    from summkit.api.jobs.asking import Asking
+    from summkit.api.jobs.predicting import Predictor
+    from summkit.api.jobs.resuming import journal_of
+    from summkit.api.report.summary_text import as_text
     from summkit.data.sources import reader_options
-    from summkit.evaluation.predict import summary_row
-    from summkit.report.summary_text import as_text
+    from summkit.documents.inputs import Inputs
+    from summkit.runtime.plugins import load_plugins
     from summkit.summarizer import Length
+    from summkit.summarizer.batches import summary_row
     from summkit.summarizer.checking import Checking
-    from summkit.workflows import output as writing
-    from summkit.workflows.asking import Asking
-    from summkit.workflows.predicting import Predictor
-    from summkit.workflows.resuming import journal_of
 
     load_plugins(plugins or ())  # One may bring the language.
     asking = Asking(focus, focus_field, topic, by_topic, language, together, sources_field)
@@ -124,7 +124,7 @@ def summarize(
         elif format == Format.JSONL:
             pieces = (json_line(summary_row(*pair, with_document)) for pair in predict(asked, length))
         elif format == Format.HTML:
-            from summkit.report.summary_page import render
+            from summkit.api.report.summary_page import render
 
             pieces = render(predict.summarizer, predict.name, asking.gathered(predict(asked, length)))
         else:

@@ -9,7 +9,7 @@ import typer
 
 import summkit
 from summkit.cli import options
-from summkit.errors import SummkitError, suggest
+from summkit.runtime.errors import SummkitError, suggest
 
 
 def topics(
@@ -34,11 +34,11 @@ def topics(
     id_field: options.IdField = None,
 ) -> None:
     """Show a model's topics, their coherence and diversity, and documents' mixtures."""
-    from summkit.cli import tables
-    from summkit.data.inputs import Inputs, document_texts
+    from summkit.cli import printing as tables
     from summkit.data.readers.base import SPLITS, split_name
     from summkit.data.sources import reader_options
-    from summkit.evaluation.topics import TopicReport
+    from summkit.documents.inputs import Inputs, document_texts
+    from summkit.topics.description import TopicReport
     from summkit.training.run_folder import Run
 
     source = reader_options(encoding, document_field=document_field, id_field=id_field)

@@ -30,11 +30,11 @@ def train(
     language: options.Language = None,
 ) -> None:
     """Train a summarizer, and score it beside Lead, the default method and the oracle."""
-    from summkit.cli import tables
+    from summkit.api.jobs.dry_run import rehearse
+    from summkit.api.jobs.run import announce_here, check_hardware
+    from summkit.cli import printing as tables
     from summkit.data.sources import data_options
     from summkit.training.experiment import load_experiment
-    from summkit.workflows.rehearsal import rehearse
-    from summkit.workflows.run import announce_here, check_hardware
 
     source = data_options(encoding, document_field, summary_field, id_field, focus_field, sources_field)
     overrides = options.overrides(

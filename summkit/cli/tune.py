@@ -31,12 +31,12 @@ def tune(
     language: options.Language = None,
 ) -> None:
     """Search an experiment's hyperparameters, and keep the best model."""
-    from summkit import console
-    from summkit.cli import tables
+    from summkit.api.jobs.dry_run import rehearse
+    from summkit.api.jobs.search import Tuning
+    from summkit.cli import printing as tables
     from summkit.data.sources import data_options
+    from summkit.runtime import console
     from summkit.training.experiment import read_unchecked
-    from summkit.workflows.rehearsal import rehearse
-    from summkit.workflows.search import Tuning
 
     source = data_options(encoding, document_field, summary_field, id_field, focus_field, sources_field)
     flags = {"device": device, "precision": precision, "start_from": start_from, "search.trials": trials}

@@ -25,7 +25,9 @@ KINDS = {
             "xsum": "data.readers.xsum",
         },
     ),
-    "splitter": Kind("text.splitter:Splitter", {"rules": "text.rule_splitter", "spacy": "text.spacy_splitter"}),
+    "splitter": Kind(
+        "text.splitting.base:Splitter", {"rules": "text.splitting.rules", "spacy": "text.splitting.spacy_splitter"}
+    ),
     "language": Kind(
         "text.languages.base:Language",
         {"en": "text.languages.english", "th": "text.languages.thai"}
@@ -37,16 +39,16 @@ KINDS = {
             "extractive": "extractive.model",
             "abstractive": "abstractive.model",
             "topics": "topics.alone",
-            "hybrid": "hybrid.model",
-            "rewriter": "hybrid.rewriter",
-            "extract_rewrite": "hybrid.extract_rewrite",
+            "hybrid": "abstractive.hybrid.model",
+            "rewriter": "abstractive.hybrid.rewriter",
+            "extract_rewrite": "abstractive.hybrid.extract_rewrite",
             "checkpoint": "abstractive.checkpoint",
             "chat": "abstractive.chat.server",
             "chat_checkpoint": "abstractive.chat.local",
-            "coverage": "methods.coverage",
-            "lexrank": "methods.lexrank",
-            "lead": "methods.lead",
-            "oracle": "methods.oracle",
+            "coverage": "extractive.methods.coverage",
+            "lexrank": "extractive.methods.lexrank",
+            "lead": "extractive.methods.lead",
+            "oracle": "extractive.methods.oracle",
         },
     ),
     "sentence_encoder": Kind(
@@ -98,7 +100,11 @@ KINDS = {
     "labels": Kind("extractive.labels:Labels", dict.fromkeys(["recall", "f1", "greedy"], "extractive.labels")),
     "reward": Kind(
         "extractive.rewards:Reward",
-        {"stepwise": "extractive.rewards", "summary": "extractive.rewards", "rewritten": "hybrid.extract_rewrite"},
+        {
+            "stepwise": "extractive.rewards",
+            "summary": "extractive.rewards",
+            "rewritten": "abstractive.hybrid.extract_rewrite",
+        },
     ),
     "metric": Kind(
         "metrics.base:Metric",

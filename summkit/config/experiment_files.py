@@ -5,8 +5,8 @@ import re
 from pathlib import Path
 from typing import Any
 
-from summkit.errors import SummkitError, suggest
-from summkit.files import parse_json
+from summkit.runtime.errors import SummkitError, suggest
+from summkit.runtime.files import parse_json
 
 _PACKAGE = Path(__file__).parent.parent
 # A wheel carries the experiments inside the package; a checkout keeps them beside it.

@@ -6,8 +6,8 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-from summkit.errors import SummkitError
-from summkit.files import UnusableJson, parse_json
+from summkit.runtime.errors import SummkitError
+from summkit.runtime.files import UnusableJson, parse_json
 
 Overrides = Mapping[str, Any]
 

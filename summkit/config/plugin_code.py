@@ -13,8 +13,8 @@ from importlib.util import find_spec, resolve_name
 from pathlib import Path
 from typing import Any
 
-from summkit.config.plugins import loaded_files
 from summkit.config.registry import Component
+from summkit.runtime.plugins import loaded_files
 
 CODE_KEY = "plugin_code"
 _LIBRARIES = ("summkit", "torch", "transformers", "registrable")

@@ -7,7 +7,7 @@ from typing import Any, ClassVar
 from registrable import Registrable
 
 from summkit.config.builtins import KINDS
-from summkit.errors import SummkitError, suggest
+from summkit.runtime.errors import SummkitError, suggest
 
 
 class Configurable:

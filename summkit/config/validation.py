@@ -6,12 +6,12 @@ from typing import Any, TypeVar, Union, get_args, get_origin
 
 from pydantic import ConfigDict, TypeAdapter, ValidationError
 
-from summkit import console
 from summkit.config.options import REQUIRED, Option, options_of
 from summkit.config.overrides import Overrides, apply_overrides, dotted
 from summkit.config.registry import Component, Configurable
 from summkit.config.spec import Spec, to_json
-from summkit.errors import ConfigError, SummkitError, suggest
+from summkit.runtime import console
+from summkit.runtime.errors import ConfigError, SummkitError, suggest
 
 T = TypeVar("T", bound=Configurable)
 

@@ -7,8 +7,8 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from summkit.errors import SummkitError
-from summkit.files import replacing
+from summkit.runtime.errors import SummkitError
+from summkit.runtime.files import replacing
 
 
 def write_columns(path: Path, columns: Mapping[str, Any]) -> None:

@@ -11,7 +11,6 @@ from typing import Any
 import numpy as np
 from filelock import FileLock, Timeout
 
-from summkit import console
 from summkit.config import Spec
 from summkit.config.plugin_code import class_code, plugin_code
 from summkit.data import shard_files
@@ -27,8 +26,9 @@ from summkit.data.shard import Shard
 from summkit.data.split_writer import SplitWriter, suit
 from summkit.data.teaching import Teaching
 from summkit.data.word_counts import WordCounts, merge_word_counts
-from summkit.errors import SummkitError
-from summkit.files import read_json, write_json
+from summkit.runtime import console
+from summkit.runtime.errors import SummkitError
+from summkit.runtime.files import read_json, write_json
 from summkit.runtime.processes import Map
 from summkit.text import Document, Splitter
 from summkit.text.languages.codes import AUTO

@@ -7,10 +7,10 @@ from collections.abc import Iterable, Mapping
 from typing import Any
 
 from summkit.config import Spec
-from summkit.data.example import Example
 from summkit.data.readers import Reader
 from summkit.data.sampling import Sampled
 from summkit.data.spacing import Spaced
+from summkit.documents.example import Example
 from summkit.text.document import as_string
 
 _DIGITS = 16

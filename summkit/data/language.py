@@ -4,8 +4,8 @@ from collections.abc import Iterable, Iterator
 from itertools import chain, islice
 from pathlib import Path
 
-from summkit.data.example import Example, characters
-from summkit.files import read_json, write_json
+from summkit.documents.example import Example, characters
+from summkit.runtime.files import read_json, write_json
 from summkit.text.document import as_string
 from summkit.text.languages.choosing import common_code
 

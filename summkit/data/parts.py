@@ -9,12 +9,12 @@ from itertools import chain
 from pathlib import Path
 from typing import IO, NamedTuple, TypeVar
 
-from summkit.data.example import Example
-from summkit.data.fields import Fields, Records
-from summkit.data.parquet import parquet_groups, read_footer
-from summkit.data.tables import rows_of, table_records
+from summkit.documents.example import Example
 from summkit.documents.opening import is_compressed, open_binary
-from summkit.errors import SummkitError
+from summkit.documents.tables.fields import Fields, Records
+from summkit.documents.tables.parquet import parquet_groups, read_footer
+from summkit.documents.tables.reading import rows_of, table_records
+from summkit.runtime.errors import SummkitError
 
 # About how many bytes of prose a compressed byte holds.
 _UNPACKED = 4

@@ -8,9 +8,9 @@ from typing import Any
 
 import numpy as np
 
-from summkit.data.example import Example
 from summkit.data.parts import SourceFile, examples_of, have_parts
 from summkit.data.readers.base import Reader
+from summkit.documents.example import Example
 
 _MOST_FILES = 12
 _SEED = 0

@@ -11,7 +11,7 @@ import numpy as np
 from summkit.data.interning import number_tokens
 from summkit.text import Document, Language
 from summkit.text.languages.english import ENGLISH
-from summkit.text.rule_splitter import SUMMARY_SPLITTER
+from summkit.text.splitting.rules import SUMMARY_SPLITTER
 
 
 @dataclass(frozen=True)

@@ -15,20 +15,20 @@ import pyarrow as pa
 
 from summkit.config.validation import resolve
 from summkit.data.arrow import ListColumn, list_column, map_columns, write_columns
-from summkit.data.batching import chunks
-from summkit.data.example import Example, as_document
 from summkit.data.identity import document_key, row_digest
 from summkit.data.shard import Sentences, Shard
 from summkit.data.spacing import Spaced
-from summkit.digests.arranging import condensed
-from summkit.digests.pool import Pool, pool_of
-from summkit.files import read_json
+from summkit.documents.example import Example, as_document
+from summkit.runtime.batching import chunks
+from summkit.runtime.files import read_json
 from summkit.text import Document, Language, Request, Splitter
 from summkit.text.body import spoken
+from summkit.text.digests.arranging import condensed
+from summkit.text.digests.pool import Pool, pool_of
 from summkit.text.document import LIST_OF_TEXTS
 from summkit.text.languages.english import stored_language
-from summkit.text.rule_splitter import SUMMARY_SPLITTER
 from summkit.text.sources import Sources
+from summkit.text.splitting.rules import SUMMARY_SPLITTER
 
 MANIFEST = "corpus.json"
 """Beside the folder of the shards."""

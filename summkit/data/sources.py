@@ -7,13 +7,13 @@ from pathlib import Path
 from typing import Any
 
 from summkit.config.validation import resolve
-from summkit.data.example import Example
-from summkit.data.fields import Fields
-from summkit.data.memory import Given, examples, is_named
 from summkit.data.readers.base import WHOLE_FILE, LayoutReader, Reader, split_name
 from summkit.data.readers.holdout import MOST_HELD_OUT, VALIDATION_SHARE, Holdout
+from summkit.documents.example import Example
 from summkit.documents.opening import checked_encoding
-from summkit.errors import SummkitError
+from summkit.documents.tables.fields import Fields
+from summkit.documents.tables.memory import Given, examples, is_named
+from summkit.runtime.errors import SummkitError
 
 Data = str | PathLike[str] | Iterable[Any]
 """A path, a benchmark's name, a DataFrame, a `datasets.Dataset`, a list of dicts, or a dict of such splits."""

@@ -6,15 +6,15 @@ from dataclasses import dataclass
 from itertools import chain, takewhile
 from pathlib import Path
 
-from summkit import console
 from summkit.config import Spec
 from summkit.data import shard_files
-from summkit.data.batching import chunks
-from summkit.data.example import Example, characters
 from summkit.data.identity import missing_part
 from summkit.data.parts import Part, UnreachableError, examples_of
-from summkit.errors import SummkitError
-from summkit.files import read_json, write_json
+from summkit.documents.example import Example, characters
+from summkit.runtime import console
+from summkit.runtime.batching import chunks
+from summkit.runtime.errors import SummkitError
+from summkit.runtime.files import read_json, write_json
 from summkit.runtime.processes import Map
 from summkit.text import Language, Splitter
 

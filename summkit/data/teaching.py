@@ -9,11 +9,11 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from summkit import console
-from summkit.data.batching import chunks
-from summkit.data.example import Example, characters
 from summkit.data.identity import digest
-from summkit.errors import SummkitError
+from summkit.documents.example import Example, characters
+from summkit.runtime import console
+from summkit.runtime.batching import chunks
+from summkit.runtime.errors import SummkitError
 from summkit.text.document import as_string
 from summkit.text.tokens import has_words
 

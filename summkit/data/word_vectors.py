@@ -7,11 +7,11 @@ from typing import Literal
 
 import numpy as np
 
-from summkit import console
 from summkit.config import Configurable, Count
 from summkit.data.corpus import Corpus
 from summkit.data.shard_files import read_shard
-from summkit.files import replacing
+from summkit.runtime import console
+from summkit.runtime.files import replacing
 from summkit.text.vocabulary import Vocabulary
 
 _LONGEST_TEXT = 10_000  # gensim ignores the words past this.

@@ -18,8 +18,8 @@ from typing import IO, Annotated, Any
 
 from pydantic import AfterValidator
 
-from summkit.errors import SummkitError
-from summkit.packages import require_packages
+from summkit.runtime.errors import SummkitError
+from summkit.runtime.packages import require_packages
 from summkit.text.document import MAX_CHARACTERS, TooLarge
 
 STANDARD_INPUT = Path("-")

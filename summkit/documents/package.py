@@ -6,7 +6,7 @@ import zipfile
 from pathlib import Path
 
 from summkit.documents.opening import locked, read_bytes, too_long
-from summkit.errors import SummkitError
+from summkit.runtime.errors import SummkitError
 from summkit.text.document import MAX_CHARACTERS, TooLarge
 
 _MOST_UNPACKED_BYTES = 1_000_000_000

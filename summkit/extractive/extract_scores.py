@@ -8,9 +8,9 @@ from torch import Tensor
 
 from summkit.data.featurizer import Features
 from summkit.data.shard import Sentences
+from summkit.extractive.methods.grams import gram_keys
 from summkit.extractive.stems import Stems, count_actions, rouge_l_table
-from summkit.methods.grams import gram_keys
-from summkit.runtime.collating import collated, padded
+from summkit.runtime.devices.collating import collated, padded
 
 
 def running_rouge(rows: Sequence[Features], extracts: Tensor, order: int) -> Tensor:

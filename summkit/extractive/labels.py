@@ -10,8 +10,8 @@ from summkit.config import Component
 from summkit.config.spec import to_json
 from summkit.data.featurizer import Features, Featurizer
 from summkit.data.shard import Sentences, Shard
+from summkit.extractive.methods.extract_search import ExtractSearch, Room
 from summkit.extractive.stems import LcsMeasure, rouge_l_table, stemmed
-from summkit.methods.extract_search import ExtractSearch, Room
 
 
 class Labels(Component, Featurizer):

@@ -20,7 +20,7 @@ from summkit.extractive.dropout import Dropout
 from summkit.extractive.encoded import Encoded, mean_state
 from summkit.extractive.extractor import STOP, Extractor
 from summkit.extractive.labels import Labels
-from summkit.extractive.reach import MOST_AUTO_SENTENCES, describe_cuts, joined, usual_sentences, with_unread
+from summkit.extractive.long_documents import MOST_AUTO_SENTENCES, describe_cuts, joined, usual_sentences, with_unread
 from summkit.extractive.requests import FocusMatches, FocusReader, TopicReader
 from summkit.extractive.reranker import Reranker, RerankerInputs
 from summkit.extractive.sentence_batch import SentenceBatch
@@ -29,9 +29,9 @@ from summkit.extractive.sentence_features import FeatureInputs, SentenceFeature
 from summkit.extractive.word_ids import PADDING, WordIds, commonest_words
 from summkit.fusion import Fusion, FusionSizes
 from summkit.fusion.base import figure_terms
-from summkit.runtime.collating import collated, padded, padded_batches, real_places
+from summkit.runtime.devices.collating import collated, padded, padded_batches, real_places
 from summkit.summarizer import Length, Summarizer
-from summkit.summarizer.assets import Assets
+from summkit.summarizer.models.assets import Assets
 from summkit.summarizer.narrowing import most_relevant
 from summkit.summarizer.ranking import Ranking, RankingSummarizer
 from summkit.summarizer.terms import Terms

@@ -9,8 +9,8 @@ from torch import Tensor, nn
 
 from summkit.data.featurizer import Features, OpeningFeaturizer
 from summkit.data.shard import Shard
-from summkit.runtime.collating import collated, column
-from summkit.runtime.hardware import send
+from summkit.runtime.devices.collating import collated, column
+from summkit.runtime.devices.hardware import send
 from summkit.summarizer.focus import find_focus
 from summkit.topics.base import WANTED, TopicModel
 from summkit.topics.sentences import TOPIC_FIGURES, topic_figures

@@ -13,8 +13,8 @@ from summkit.data.featurizer import Features, Featurizer
 from summkit.extractive.extract_scores import running_rouge, stepwise_rouge_l
 from summkit.extractive.extractor import STOP, live_steps
 from summkit.extractive.stems import Stems
-from summkit.runtime.collating import padded
-from summkit.runtime.hardware import send
+from summkit.runtime.devices.collating import padded
+from summkit.runtime.devices.hardware import send
 
 
 class Reward(Component, ABC):

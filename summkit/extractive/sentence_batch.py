@@ -11,8 +11,8 @@ from torch.nn import functional
 
 from summkit.data.featurizer import Features
 from summkit.extractive.word_ids import PADDING
-from summkit.runtime.collating import collated
-from summkit.runtime.row_sums import RowSums
+from summkit.runtime.devices.collating import collated
+from summkit.runtime.devices.row_sums import RowSums
 
 T = TypeVar("T")
 

@@ -7,7 +7,7 @@ from torch import Tensor, nn
 from summkit.config import Component
 from summkit.data.featurizer import Featurizer
 from summkit.extractive.sentence_batch import SentenceBatch
-from summkit.summarizer.assets import Assets
+from summkit.summarizer.models.assets import Assets
 
 
 class SentenceEncoder(Component, nn.Module, ABC):

@@ -11,7 +11,7 @@ from torch import Tensor, nn
 from summkit.config import Component
 from summkit.data.featurizer import Features, Featurizer
 from summkit.data.shard import Shard
-from summkit.runtime.collating import collated, column
+from summkit.runtime.devices.collating import collated, column
 from summkit.text.vocabulary import Vocabulary
 from summkit.topics import Topics
 

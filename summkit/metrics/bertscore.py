@@ -2,11 +2,11 @@
 
 from typing import Any
 
-from summkit import console
-from summkit.errors import SummkitError
-from summkit.locks import global_state, networks
 from summkit.metrics.base import Case, Metric
+from summkit.runtime import console
+from summkit.runtime.errors import SummkitError
 from summkit.runtime.fetching import fetch, fetch_auto_tokenizer
+from summkit.runtime.locks import global_state, networks
 
 # The layers that its authors found best. Any other encoder is read at its last.
 _LAYERS = {
@@ -68,7 +68,7 @@ class BertScore(Metric):
     def _load(self) -> tuple[Any, Any]:
         import transformers
 
-        from summkit.runtime.hardware import find_device
+        from summkit.runtime.devices.hardware import find_device
 
         config = fetch(transformers.AutoConfig.from_pretrained, self.model, trust_remote_code=False)
         if type(config) not in transformers.MODEL_FOR_MASKED_LM_MAPPING or getattr(config, "is_encoder_decoder", False):

@@ -4,7 +4,7 @@ import sys
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
-from summkit.errors import SummkitError
+from summkit.runtime.errors import SummkitError
 from summkit.text import Language
 from summkit.text.languages.english import ENGLISH
 

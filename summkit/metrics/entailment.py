@@ -5,11 +5,11 @@ from functools import lru_cache
 
 import torch
 
-from summkit.errors import SummkitError
-from summkit.locks import global_state, networks
-from summkit.runtime.collating import padded_batches
+from summkit.runtime.devices.collating import padded_batches
+from summkit.runtime.devices.hardware import find_device
+from summkit.runtime.errors import SummkitError
 from summkit.runtime.fetching import fetch, fetch_auto_tokenizer
-from summkit.runtime.hardware import find_device
+from summkit.runtime.locks import global_state, networks
 
 _POSITIONS = 512
 _BATCH_TOKENS = {"cpu": 1024, "cuda": 16_384}

@@ -3,7 +3,7 @@
 from summkit.metrics.base import Case, Metric
 from summkit.metrics.support import DEFAULT_VERIFIER, THRESHOLD, Support
 from summkit.text import Document
-from summkit.text.rule_splitter import SUMMARY_SPLITTER, RuleSplitter
+from summkit.text.splitting.rules import SUMMARY_SPLITTER, RuleSplitter
 from summkit.text.tokens import has_words
 
 

@@ -13,7 +13,7 @@ from rapidfuzz.distance import LCSseq
 from summkit.metrics.lcs import ReferenceSentence
 from summkit.text import Language
 from summkit.text.languages.english import ENGLISH
-from summkit.text.rule_splitter import SUMMARY_SPLITTER
+from summkit.text.splitting.rules import SUMMARY_SPLITTER
 from summkit.text.tokens import stem
 
 MEASURES = ("rouge1", "rouge2", "rougeL", "rougeLsum")

@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 from summkit.metrics.base import Case, Metric
 from summkit.text import Document
-from summkit.text.facts import unsupported
-from summkit.text.rule_splitter import SUMMARY_SPLITTER
+from summkit.text.rules.facts import unsupported
+from summkit.text.splitting.rules import SUMMARY_SPLITTER
 
 
 @Metric.register("length")

@@ -7,8 +7,8 @@ from unicodedata import normalize
 
 from summkit.text import Document
 from summkit.text.evidence import Evidence
-from summkit.text.facts import Facts, facts_of
-from summkit.text.foreign_facts import ForeignFacts
+from summkit.text.rules.facts import Facts, facts_of
+from summkit.text.rules.foreign_facts import ForeignFacts
 from summkit.text.tokens import respaced, tokenize
 
 DEFAULT_VERIFIER = "MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli"

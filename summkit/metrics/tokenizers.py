@@ -6,8 +6,8 @@ from itertools import islice
 from typing import Literal, get_args
 from unicodedata import normalize
 
-from summkit.errors import SummkitError
 from summkit.metrics.rouge import Words, rouge
+from summkit.runtime.errors import SummkitError
 from summkit.text import Language
 from summkit.text.languages.base import checked_language, is_covered, language_of
 from summkit.text.languages.choosing import common_code

@@ -9,9 +9,9 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from summkit import console
-from summkit.errors import SummkitError
+from summkit.runtime import console
 from summkit.runtime.environment import environment
+from summkit.runtime.errors import SummkitError
 
 _PATIENCE_SECONDS = 3
 # Otherwise a checkpoint with only a .bin file is handed to an outside service to convert, and downloaded again.

@@ -15,8 +15,8 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from typing import IO, Any, TypeVar
 
-from summkit import console
-from summkit.locks import Lock
+from summkit.runtime import console
+from summkit.runtime.locks import Lock
 
 T = TypeVar("T")
 

@@ -15,9 +15,9 @@ from functools import partial
 from itertools import chain, islice
 from typing import Any
 
-from summkit import console
-from summkit.errors import SummkitError
-from summkit.runtime.parcel import Parcel
+from summkit.runtime import console
+from summkit.runtime.errors import SummkitError
+from summkit.runtime.remote_call import Parcel
 
 Map = Callable[[Callable[[Any], Any], Iterable[Any]], Iterable[Any]]
 """Calls a function on each item, as `map` does here, in the same order but on any machine that sees the cache."""

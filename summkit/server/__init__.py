@@ -1,6 +1,6 @@
 """Summaries over HTTP, and a page to try them on. It needs the extra `serve`."""
 
-from summkit.packages import naming_missing_packages
+from summkit.runtime.packages import naming_missing_packages
 
 with naming_missing_packages("The server"):
     from summkit.server.app import create_app

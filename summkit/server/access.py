@@ -10,7 +10,7 @@ from fastapi.responses import JSONResponse
 from starlette.datastructures import Headers
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
-from summkit.errors import SummkitError
+from summkit.runtime.errors import SummkitError
 
 TOKEN_VARIABLE = "SUMMKIT_TOKEN"
 

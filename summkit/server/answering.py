@@ -8,18 +8,18 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import Any, NamedTuple
 
-from summkit import console
-from summkit.data.example import Example, characters
-from summkit.data.uploads import SlowToRead, read_uploads
-from summkit.errors import SummkitError
-from summkit.evaluation.predict import summary_row
-from summkit.files import json_line
-from summkit.packages import naming_missing_packages
-from summkit.report.summary_page import render
-from summkit.report.summary_text import summary_text
+from summkit.api.report.summary_page import render
+from summkit.api.report.summary_text import summary_text
+from summkit.documents.example import Example, characters
+from summkit.documents.uploads import SlowToRead, read_uploads
+from summkit.runtime import console
+from summkit.runtime.errors import SummkitError
+from summkit.runtime.files import json_line
 from summkit.runtime.isolation import Crashed, isolated
+from summkit.runtime.packages import naming_missing_packages
 from summkit.server.jobs import LONG_SIZE, Job, Longer, Reply, Upload
 from summkit.summarizer import Summarizer, Summary
+from summkit.summarizer.batches import summary_row
 from summkit.summarizer.checking import Checking
 from summkit.text import Document
 from summkit.text.document import TooLarge

@@ -12,9 +12,10 @@ from fastapi.responses import JSONResponse
 from starlette.requests import ClientDisconnect
 
 from summkit.config.options import several
-from summkit.config.plugins import load_plugins
-from summkit.errors import SummkitError
-from summkit.files import json_line
+from summkit.runtime.errors import SummkitError
+from summkit.runtime.files import json_line
+from summkit.runtime.plugins import load_plugins
+from summkit.runtime.version import __version__
 from summkit.server import schemas
 from summkit.server.access import TOKEN_VARIABLE, Doorkeeper, Permission
 from summkit.server.admission import Admission
@@ -22,7 +23,6 @@ from summkit.server.bodies import read_job
 from summkit.server.jobs import Reply
 from summkit.server.models import Models, Served
 from summkit.text.document import TooLarge
-from summkit.version import __version__
 
 _MEDIA_TYPES = {".html": "text/html", ".css": "text/css", ".js": "text/javascript", ".svg": "image/svg+xml"}
 _REFUSALS = {
@@ -131,7 +131,7 @@ def _add_summaries(app: FastAPI, served: Models, permission: Permission, admissi
 
 def _add_page(app: FastAPI) -> None:
     """Its files are read once, here, so that no request names a path."""
-    found = [*(files(__package__) / "static").iterdir(), files("summkit.report") / "look.css"]
+    found = [*(files(__package__) / "static").iterdir(), files("summkit.api.report") / "look.css"]
     contents = {each.name: each.read_bytes() for each in found if Path(each.name).suffix in _MEDIA_TYPES}
 
     @app.get("/static/{name}", include_in_schema=False)

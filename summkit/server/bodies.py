@@ -7,7 +7,7 @@ from fastapi import HTTPException
 from pydantic import ValidationError
 from starlette.datastructures import Headers
 
-from summkit.errors import SummkitError, suggest
+from summkit.runtime.errors import SummkitError, suggest
 from summkit.server.forms import read_form
 from summkit.server.jobs import MOST_DOCUMENTS, Job, Upload
 from summkit.server.schemas import Fields, FormFields

@@ -13,10 +13,10 @@ from python_multipart import FormParser
 from python_multipart.exceptions import FormParserError
 from python_multipart.multipart import Field, File, parse_options_header
 
-from summkit.data.tables import TABLE_SUFFIXES
-from summkit.documents.formats import DOCUMENT_SUFFIXES
+from summkit.documents.formats.base import DOCUMENT_SUFFIXES
 from summkit.documents.opening import checked_encoding
-from summkit.errors import SummkitError
+from summkit.documents.tables.reading import TABLE_SUFFIXES
+from summkit.runtime.errors import SummkitError
 from summkit.server.jobs import MOST_DOCUMENTS, Upload
 
 _INPUTS = ("document", "documents")

@@ -10,14 +10,14 @@ from pickle import PicklingError
 from typing import Any
 
 from summkit.api import using
-from summkit.errors import SummkitError, suggest
-from summkit.runtime.parcel import Parcel
+from summkit.runtime.errors import SummkitError, suggest
+from summkit.runtime.remote_call import Parcel
 from summkit.server.answering import Answerer
 from summkit.server.scheduling import Queue
 from summkit.server.worker import Worker
 from summkit.summarizer import Summarizer
-from summkit.summarizer.locations import CHAT_PREFIX, stamps, whereabouts
 from summkit.summarizer.method import DEFAULT_METHOD
+from summkit.summarizer.models.locations import CHAT_PREFIX, stamps, whereabouts
 
 Name = str | PathLike[str]
 Served = Name | Sequence[Name] | Mapping[str, Name | Summarizer]

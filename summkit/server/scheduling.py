@@ -7,9 +7,9 @@ from dataclasses import dataclass, replace
 from itertools import chain, zip_longest
 from typing import Any
 
-from summkit import console
-from summkit.data.batching import chunks
-from summkit.errors import SummkitError
+from summkit.runtime import console
+from summkit.runtime.batching import chunks
+from summkit.runtime.errors import SummkitError
 from summkit.server.jobs import Job, Longer, Reply
 from summkit.server.worker import Died, Worker
 

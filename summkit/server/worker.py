@@ -16,9 +16,9 @@ from collections.abc import Sequence
 from contextlib import nullcontext, suppress
 from typing import IO, Any
 
-from summkit import console
-from summkit.errors import SummkitError
-from summkit.runtime.parcel import Parcel
+from summkit.runtime import console
+from summkit.runtime.errors import SummkitError
+from summkit.runtime.remote_call import Parcel
 from summkit.server.jobs import Job, Longer, Reply
 
 _SIZE = struct.Struct("!Q")

@@ -2,10 +2,10 @@
 
 from dataclasses import replace
 
-from summkit.digests.arranging import reading_order
-from summkit.digests.pool import Pool
 from summkit.summarizer.summary import Sentence, Summary, placed
 from summkit.text import Document
+from summkit.text.digests.arranging import reading_order
+from summkit.text.digests.pool import Pool
 
 
 def by_source(summary: Summary, document: Document) -> Summary:

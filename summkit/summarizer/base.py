@@ -8,11 +8,10 @@ from os import PathLike
 from typing import Any, overload
 
 from summkit.config import Component
-from summkit.data.batching import chunks
-from summkit.data.example import Example, as_document, document_of
-from summkit.data.inputs import text_of, texts_of
-from summkit.digests.pool import Pool
-from summkit.errors import SummkitError
+from summkit.documents.example import Example, as_document, document_of
+from summkit.documents.inputs import text_of, texts_of
+from summkit.runtime.batching import chunks
+from summkit.runtime.errors import SummkitError
 from summkit.summarizer.attribution import by_source
 from summkit.summarizer.checking import Checking
 from summkit.summarizer.following import Following
@@ -22,10 +21,11 @@ from summkit.summarizer.summary import Summary, placed
 from summkit.text import Document, Request, Splitter
 from summkit.text.blocks import Structured
 from summkit.text.body import Body
+from summkit.text.digests.pool import Pool
 from summkit.text.document import Text
 from summkit.text.languages.choosing import Expectation
-from summkit.text.pieces import in_pieces
 from summkit.text.sources import Sources
+from summkit.text.splitting.run_on import in_pieces
 from summkit.text.tokens import has_words
 
 WINDOW_CHARACTERS = 2_000_000

@@ -5,8 +5,8 @@ from dataclasses import dataclass, replace
 from itertools import tee
 from typing import Any
 
-from summkit.errors import SummkitError
 from summkit.metrics.support import THRESHOLD, Support
+from summkit.runtime.errors import SummkitError
 from summkit.summarizer.attribution import by_source, in_pool
 from summkit.summarizer.grounding import Grounding
 from summkit.summarizer.length import Length

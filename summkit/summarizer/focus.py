@@ -7,14 +7,14 @@ from itertools import pairwise
 
 import numpy as np
 
-from summkit.digests.pool import Pool
 from summkit.text import Document, Language
 from summkit.text.blocks import Structured
 from summkit.text.body import Body
+from summkit.text.digests.pool import Pool
 from summkit.text.languages.letters import is_spaceless
-from summkit.text.questions import asks_for_all, subject_words
+from summkit.text.rules.questions import asks_for_all, subject_words
+from summkit.text.rules.word_forms import forms_of
 from summkit.text.term_counts import TermCounts
-from summkit.text.word_forms import forms_of
 
 # These were chosen on the validation splits of QMSum, SQuALITY and NEWTS together.
 _REACH = 1.5

@@ -4,16 +4,16 @@ from dataclasses import replace
 from numbers import Integral
 from typing import Any, ClassVar
 
-from summkit.digests.arranging import CONDENSED_WORDS, condensed
-from summkit.digests.pool import Pool
-from summkit.digests.search import SENTENCE_WORDS
-from summkit.errors import SummkitError
+from summkit.runtime.errors import SummkitError
 from summkit.summarizer.focus import doubts, find_focus
 from summkit.summarizer.length import Length
 from summkit.summarizer.narrowing import CHOICE, passages_to_rank, with_answer
 from summkit.summarizer.summary import Summary
 from summkit.text import Document, Request
 from summkit.text.body import Body, body_of
+from summkit.text.digests.arranging import CONDENSED_WORDS, condensed
+from summkit.text.digests.pool import Pool
+from summkit.text.digests.search import SENTENCE_WORDS
 
 _NO_TOPICS = (
     "This summarizer has no topics. For a subject in your own words, use --focus TEXT. "

@@ -12,8 +12,8 @@ from summkit.summarizer.summary import REPLACEMENTS, Sentence, Summary, is_extra
 from summkit.text import Document
 from summkit.text.body import Body, body_of
 from summkit.text.evidence import Evidence, content_stems, gist, is_repeat, likeness
-from summkit.text.facts import MISSING_FACTS
-from summkit.text.turns import with_speaker
+from summkit.text.rules.facts import MISSING_FACTS
+from summkit.text.structure.turns import with_speaker
 
 _CANDIDATES_JUDGED = 3
 _SAME_SUBJECT = 0.25

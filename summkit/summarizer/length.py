@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from numbers import Integral, Real
 
-from summkit.errors import SummkitError
+from summkit.runtime.errors import SummkitError
 from summkit.text import Document, Language
 from summkit.text.languages.english import ENGLISH
 

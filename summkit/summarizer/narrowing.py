@@ -6,9 +6,9 @@ from typing import TypeVar
 import numpy as np
 
 from summkit.summarizer.length import Length
-from summkit.summarizer.passage import PATIENCE
+from summkit.summarizer.selection import PATIENCE
 from summkit.text.body import LONGEST_CHAIN, Body
-from summkit.text.wholeness import Grade
+from summkit.text.rules.completeness import Grade
 
 B = TypeVar("B", bound=Body)
 

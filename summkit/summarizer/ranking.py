@@ -4,13 +4,13 @@ from abc import abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
-from summkit.digests.disagreement import Disagreements, with_both_sides
-from summkit.digests.pool import Pool
 from summkit.summarizer import Length, Sentence, Summarizer, Summary
 from summkit.summarizer.attribution import in_reading_order
-from summkit.summarizer.passage import FULL_SHARE, Passage, choose
+from summkit.summarizer.selection import FULL_SHARE, Passage, choose
 from summkit.text import Document
 from summkit.text.body import Body
+from summkit.text.digests.disagreement import Disagreements, with_both_sides
+from summkit.text.digests.pool import Pool
 
 DEFAULT_SENTENCES = 3
 _REFILLED_FROM = 50

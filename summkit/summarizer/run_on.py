@@ -3,7 +3,7 @@
 from summkit.summarizer.length import Length
 from summkit.summarizer.summary import Summary
 from summkit.text import Document
-from summkit.text.pieces import runs_on
+from summkit.text.splitting.run_on import runs_on
 
 
 def run_on(summary: Summary, document: Document, length: Length) -> int:

@@ -6,13 +6,13 @@ from dataclasses import asdict, dataclass, field, replace
 from datetime import timedelta
 from typing import Any, Literal
 
-from summkit import notebook
-from summkit.console import printable
 from summkit.metrics.support import THRESHOLD
+from summkit.runtime import notebook
+from summkit.runtime.console import printable
 from summkit.text import Document
 from summkit.text.blocks import Structured
 from summkit.text.languages.letters import direction, without_wraps
-from summkit.text.turns import with_speaker
+from summkit.text.structure.turns import with_speaker
 
 WROTE_NOTHING = "The model wrote nothing"
 REPLACEMENTS = {"candidate": "replaced by another of the model's", "extract": "replaced by the document's own"}

@@ -1,6 +1,6 @@
 """The checks that summkit's own components pass, for the authors of plugins."""
 
-from summkit.config.plugins import load_plugins
+from summkit.runtime.plugins import load_plugins
 from summkit.testing.backbones import write_tiny_backbone
 from summkit.testing.harness import check_component, check_model, tiny_experiment
 from summkit.testing.planted import write_planted_corpus

@@ -13,8 +13,8 @@ from summkit.config.overrides import Overrides
 from summkit.config.validation import resolve
 from summkit.extractive.extractor import Extractor, Policy
 from summkit.summarizer import Summarizer, Summary
-from summkit.summarizer.archive import Archive
-from summkit.summarizer.loading import load_summarizer
+from summkit.summarizer.models.archive import Archive
+from summkit.summarizer.models.loading import load_summarizer
 from summkit.testing.backbones import write_tiny_backbone
 from summkit.testing.planted import write_planted_corpus
 from summkit.training.experiment import Experiment

@@ -3,6 +3,6 @@
 from summkit.text.document import Document
 from summkit.text.languages.base import Language
 from summkit.text.request import Request
-from summkit.text.splitter import Span, Splitter
+from summkit.text.splitting.base import Span, Splitter
 
 __all__ = ["Document", "Language", "Request", "Span", "Splitter"]

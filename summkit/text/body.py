@@ -11,16 +11,16 @@ from typing import Self
 import numpy as np
 
 from summkit.text.blocks import HEADINGS, Structured
-from summkit.text.claims import contradict
+from summkit.text.contradiction import contradict
 from summkit.text.document import Document
-from summkit.text.leaning import ANY, need_of
-from summkit.text.outline import Outline
-from summkit.text.roles import stock_role
-from summkit.text.rule_splitter import SUMMARY_SPLITTER
-from summkit.text.signposts import points_elsewhere
+from summkit.text.rules.completeness import Grade, ends_on_stop, grade, grade_by_look
+from summkit.text.rules.cross_references import points_elsewhere
+from summkit.text.rules.dangling_references import ANY, need_of
+from summkit.text.splitting.rules import SUMMARY_SPLITTER
+from summkit.text.structure.outline import Outline
+from summkit.text.structure.roles import stock_role
 from summkit.text.term_counts import TermCounts
 from summkit.text.tokens import has_words
-from summkit.text.wholeness import Grade, ends_on_stop, grade, grade_by_look
 
 _CLOSED_SHARE = 0.4
 """With less of its prose in sentences that end on a stop, a document is made of phrases."""

@@ -4,13 +4,13 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
-from summkit.errors import SummkitError
+from summkit.runtime.errors import SummkitError
 from summkit.text.languages.base import Language
 from summkit.text.languages.choosing import Expectation
 from summkit.text.languages.english import ENGLISH
 from summkit.text.request import Request
-from summkit.text.splitter import Span, Splitter, trimmed
-from summkit.text.turns import Turn, find_turns, turn_at, with_speaker, within_turns
+from summkit.text.splitting.base import Span, Splitter, trimmed
+from summkit.text.structure.turns import Turn, find_turns, turn_at, with_speaker, within_turns
 
 MAX_CHARACTERS = 10_000_000
 LIST_OF_TEXTS = (

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from numbers import Integral
 
-from summkit.errors import SummkitError
+from summkit.runtime.errors import SummkitError
 from summkit.text.languages.base import checked_language
 from summkit.text.tokens import has_words
 

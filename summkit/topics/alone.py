@@ -5,11 +5,11 @@ from typing import Any
 
 from summkit.config import Spec
 from summkit.data.featurizer import Features, Featurizer
-from summkit.errors import SummkitError
+from summkit.runtime.errors import SummkitError
 from summkit.summarizer import Length, Summarizer, Summary
-from summkit.summarizer.assets import Assets
+from summkit.summarizer.models.assets import Assets
+from summkit.summarizer.models.trainable import TrainableSummarizer
 from summkit.summarizer.terms import Terms
-from summkit.summarizer.trainable import TrainableSummarizer
 from summkit.text import Document
 from summkit.topics.base import TopicModel
 

@@ -11,8 +11,8 @@ from torch import Tensor
 from summkit.data.corpus import Corpus
 from summkit.data.featurizer import Features, Featurizer
 from summkit.data.shard import Shard
-from summkit.errors import SummkitError
-from summkit.runtime.collating import collated
+from summkit.runtime.devices.collating import collated
+from summkit.runtime.errors import SummkitError
 from summkit.text.vocabulary import Vocabulary
 
 # A word in this few documents is never called too common, however small the corpus.

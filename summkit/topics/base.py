@@ -13,8 +13,8 @@ from torch import Tensor, nn
 from summkit.config import Component, Count
 from summkit.data.corpus import Corpus
 from summkit.data.featurizer import Features
-from summkit.runtime.hardware import full_precision, send
-from summkit.summarizer.assets import Assets
+from summkit.runtime.devices.hardware import full_precision, send
+from summkit.summarizer.models.assets import Assets
 from summkit.summarizer.terms import Term, Terms
 from summkit.topics.bags import Bags, topic_words
 

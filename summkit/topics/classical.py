@@ -9,13 +9,13 @@ import numpy as np
 import torch
 from torch import Tensor
 
-from summkit import console
 from summkit.config import Count
 from summkit.data.corpus import Corpus
 from summkit.data.dataset import Dataset
 from summkit.data.featurizer import Features
-from summkit.runtime.tensors import load_tensors, save_tensors
-from summkit.summarizer.assets import Assets
+from summkit.runtime import console
+from summkit.runtime.devices.tensors import load_tensors, save_tensors
+from summkit.summarizer.models.assets import Assets
 from summkit.topics.base import TopicModel, TopicOutput, Topics
 
 _INFERENCE_ROUNDS = 50

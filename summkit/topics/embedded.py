@@ -7,7 +7,7 @@ from torch import Tensor, nn
 
 from summkit.config import Count
 from summkit.data.corpus import Corpus
-from summkit.summarizer.assets import Assets
+from summkit.summarizer.models.assets import Assets
 from summkit.topics.seeding import seed_topics
 from summkit.topics.variational import Variational
 

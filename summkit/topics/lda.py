@@ -9,7 +9,7 @@ from torch.distributions import Dirichlet, kl_divergence
 from torch.nn import functional
 
 from summkit.config import Count, Positive
-from summkit.summarizer.assets import Assets
+from summkit.summarizer.models.assets import Assets
 from summkit.topics.base import TopicModel, TopicOutput
 from summkit.topics.classical import Classical, Sample, infer_shapes
 

@@ -9,9 +9,9 @@ from torch.distributions import Gamma, kl_divergence
 from torch.nn import functional
 
 from summkit.config import Count, Positive
-from summkit.data.batching import chunks
 from summkit.data.corpus import Corpus
-from summkit.summarizer.assets import Assets
+from summkit.runtime.batching import chunks
+from summkit.summarizer.models.assets import Assets
 from summkit.topics.base import TopicModel, TopicOutput
 from summkit.topics.classical import Classical, Sample, infer_shapes
 from summkit.topics.seeding import seed_topics

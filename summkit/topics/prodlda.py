@@ -7,7 +7,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from summkit.config import Fraction, NonNegative, Positive
-from summkit.summarizer.assets import Assets
+from summkit.summarizer.models.assets import Assets
 from summkit.topics.base import TopicModel, Topics
 from summkit.topics.variational import Variational
 

@@ -8,8 +8,8 @@ from torch import Tensor
 
 from summkit.data.featurizer import Features, VocabularyFeaturizer
 from summkit.data.shard import Shard
-from summkit.locks import networks
-from summkit.runtime.hardware import full_precision, send
+from summkit.runtime.devices.hardware import full_precision, send
+from summkit.runtime.locks import networks
 from summkit.text import Document, Language
 from summkit.text.body import body_of
 from summkit.topics.base import TopicModel, Topics

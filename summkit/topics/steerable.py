@@ -11,8 +11,8 @@ from summkit.config import Fraction
 from summkit.data.featurizer import Features, Featurizer, featurize
 from summkit.data.shard import Shard
 from summkit.summarizer import Summary
-from summkit.summarizer.assets import Assets
-from summkit.summarizer.trainable import TrainableSummarizer
+from summkit.summarizer.models.assets import Assets
+from summkit.summarizer.models.trainable import TrainableSummarizer
 from summkit.text import Document, Request
 from summkit.text.body import Body
 from summkit.topics import health

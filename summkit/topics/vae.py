@@ -5,7 +5,7 @@ from typing import Any
 from torch import Tensor, nn
 
 from summkit.config import Count, NonNegative, Spec
-from summkit.summarizer.assets import Assets
+from summkit.summarizer.models.assets import Assets
 from summkit.topics.base import TopicModel, Topics
 from summkit.topics.embedded import Embedded
 from summkit.topics.flows import Flow

@@ -9,7 +9,7 @@ from torch.nn import functional
 
 from summkit.config import Count, Fraction, NonNegative
 from summkit.data.corpus import Corpus
-from summkit.summarizer.assets import Assets
+from summkit.summarizer.models.assets import Assets
 from summkit.topics.base import TopicModel, TopicOutput, Topics
 from summkit.topics.cooccurrence import Cooccurrence
 

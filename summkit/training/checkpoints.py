@@ -9,11 +9,11 @@ import safetensors
 import torch
 from torch import Tensor
 
-from summkit.errors import SummkitError
-from summkit.files import check_format_version
-from summkit.runtime.tensors import load_tensors, save_tensors
-from summkit.summarizer.archive import save_archive
-from summkit.summarizer.locations import ARCHIVE_FOLDER
+from summkit.runtime.devices.tensors import load_tensors, save_tensors
+from summkit.runtime.errors import SummkitError
+from summkit.runtime.files import check_format_version
+from summkit.summarizer.models.archive import save_archive
+from summkit.summarizer.models.locations import ARCHIVE_FOLDER
 from summkit.training.setup import Setup
 from summkit.training.stages import Stage
 

@@ -12,24 +12,24 @@ from summkit.config import Configurable, Count, Spec
 from summkit.config.experiment_files import find_experiment, read_experiment
 from summkit.config.options import Location, several
 from summkit.config.overrides import Overrides, apply_overrides, flatten
-from summkit.config.plugins import load_plugins
 from summkit.config.validation import resolve
-from summkit.data.fields import Fields
 from summkit.data.identity import open_reader
-from summkit.data.memory import Given
 from summkit.data.readers import Reader
 from summkit.data.sources import source_config
-from summkit.errors import SummkitError
-from summkit.files import check_format_version, default_cache, read_json
+from summkit.documents.tables.fields import Fields
+from summkit.documents.tables.memory import Given
 from summkit.metrics.tokenizers import TokenizerName
-from summkit.runtime.choices import Device, Precision
+from summkit.runtime.devices.choices import Device, Precision
+from summkit.runtime.errors import SummkitError
+from summkit.runtime.files import check_format_version, default_cache, read_json
+from summkit.runtime.plugins import load_plugins
 from summkit.summarizer import Summarizer
-from summkit.summarizer.archive import Archive
-from summkit.summarizer.locations import locate_part, require_archive
-from summkit.summarizer.trainable import TrainableSummarizer
+from summkit.summarizer.models.archive import Archive
+from summkit.summarizer.models.locations import locate_part, require_archive
+from summkit.summarizer.models.trainable import TrainableSummarizer
 from summkit.text.languages.base import checked_language
 from summkit.topics.base import COUNT_FILE
-from summkit.training.search import Search
+from summkit.training.search.settings import Search
 from summkit.training.stages.base import Metric, Stage
 from summkit.training.teacher import Teacher
 

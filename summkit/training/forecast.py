@@ -5,14 +5,14 @@ from collections.abc import Iterator, Mapping
 from itertools import islice
 from pathlib import Path
 
-from summkit import console
 from summkit.data.corpus import Corpus
-from summkit.data.example import characters
 from summkit.data.identity import open_reader
 from summkit.data.parts import Extent, extent_of, local_extent
 from summkit.data.readers import Reader
 from summkit.data.sampling import Sampled
-from summkit.errors import SummkitError
+from summkit.documents.example import characters
+from summkit.runtime import console
+from summkit.runtime.errors import SummkitError
 from summkit.training.experiment import Experiment
 from summkit.training.stages.base import count_steps, suited_batch_size
 

@@ -10,10 +10,10 @@ from pathlib import Path
 import numpy as np
 import torch
 
-from summkit import console
-from summkit.data.batching import training_batches
 from summkit.data.dataset import Dataset
-from summkit.errors import SummkitError
+from summkit.runtime import console
+from summkit.runtime.batching import training_batches
+from summkit.runtime.errors import SummkitError
 from summkit.topics import health
 from summkit.training.checkpoints import Checkpoints, Position, best_file, last_position
 from summkit.training.group import Group

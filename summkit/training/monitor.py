@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping
 from contextlib import AbstractContextManager, nullcontext
 
-from summkit import console
+from summkit.runtime import console
 
 _SHOWN = ("loss", "rouge1", "rouge2", "rougeLsum", "sentences", "words", "gate", "encoder_gate", "decoder_gate")
 _SHOWN_FOR_TOPICS = ("loss", "topic_kl", "topic_diversity", "topic_spread")

@@ -9,7 +9,6 @@ from typing import Any
 
 from filelock import FileLock, Timeout
 
-from summkit import console, notebook
 from summkit.config import Spec
 from summkit.config.changes import default_keys, differences
 from summkit.config.migration import FORMAT_VERSION, kept_settings, migrated
@@ -18,13 +17,14 @@ from summkit.config.plugin_code import CODE_KEY, plugin_code
 from summkit.config.validation import resolve
 from summkit.data.corpus import Corpus
 from summkit.data.identity import digest
-from summkit.errors import SummkitError
-from summkit.files import check_format_version, default_cache, read_json, write_json
+from summkit.runtime import console, notebook
+from summkit.runtime.errors import SummkitError
+from summkit.runtime.files import check_format_version, default_cache, read_json, write_json
+from summkit.runtime.version import __version__
 from summkit.summarizer import Summarizer
-from summkit.summarizer.loading import load_summarizer
-from summkit.summarizer.locations import ARCHIVE_FOLDER
-from summkit.training.tables import closing_table, trials_table
-from summkit.version import __version__
+from summkit.summarizer.models.loading import load_summarizer
+from summkit.summarizer.models.locations import ARCHIVE_FOLDER
+from summkit.training.results.run_tables import closing_table, trials_table
 
 CONFIG_FILE = "config.json"
 RESULTS_FILE = "results.json"

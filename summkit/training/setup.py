@@ -7,15 +7,15 @@ from pathlib import Path
 import torch
 from torch import Tensor
 
-from summkit import console
 from summkit.data.corpus import Corpus
-from summkit.errors import SummkitError
 from summkit.metrics.tokenizers import Tokenizer
+from summkit.runtime import console
+from summkit.runtime.errors import SummkitError
 from summkit.runtime.processes import Map
-from summkit.summarizer.archive import Archive
-from summkit.summarizer.assets import Assets
-from summkit.summarizer.locations import require_archive
-from summkit.summarizer.trainable import TrainableSummarizer
+from summkit.summarizer.models.archive import Archive
+from summkit.summarizer.models.assets import Assets
+from summkit.summarizer.models.locations import require_archive
+from summkit.summarizer.models.trainable import TrainableSummarizer
 from summkit.text import Document, Request
 from summkit.training.experiment import Experiment
 from summkit.training.stages import Stage

@@ -3,14 +3,14 @@
 from collections.abc import Iterator
 from itertools import filterfalse
 
-from summkit.digests.arranging import CONDENSED_WORDS
-from summkit.evaluation import cautions
-from summkit.summarizer.archive import Archive
-from summkit.summarizer.locations import require_archive
+from summkit.summarizer.models.archive import Archive
+from summkit.summarizer.models.locations import require_archive
+from summkit.text.digests.arranging import CONDENSED_WORDS
 from summkit.text.document import LIST_OF_TEXTS
 from summkit.text.languages.base import is_covered
 from summkit.text.languages.choosing import common_code, general_rules
 from summkit.text.languages.codes import JOINER, name_of
+from summkit.training.results import cautions
 from summkit.training.setup import Setup
 
 HEADER = ["split", "documents", "words", "sentences", "summary words", "summary sentences", "skipped"]

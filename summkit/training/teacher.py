@@ -8,24 +8,24 @@ from typing import Annotated, Any
 
 from pydantic import Field
 
-from summkit import console
 from summkit.config import Configurable, Count
 from summkit.config.options import NameOrFolder
 from summkit.config.overrides import flatten
 from summkit.config.plugin_code import plugin_code
 from summkit.config.versions import NEWEST
-from summkit.data.example import Example
 from summkit.data.identity import digest
 from summkit.data.teaching import FORMAT_VERSION, Teaching
-from summkit.errors import SummkitError
-from summkit.evaluation.predict import Tab, predict
-from summkit.files import replacing
-from summkit.runtime.choices import AnyPrecision
-from summkit.runtime.hardware import keep_freed_memory
+from summkit.documents.example import Example
+from summkit.runtime import console
+from summkit.runtime.devices.choices import AnyPrecision
+from summkit.runtime.devices.hardware import keep_freed_memory
+from summkit.runtime.errors import SummkitError
+from summkit.runtime.files import replacing
 from summkit.summarizer import Length, Summarizer
+from summkit.summarizer.batches import Tab, predict
 from summkit.summarizer.checking import Checking
-from summkit.summarizer.loading import check_endpoint, deciding, load_summarizer, server_of
-from summkit.summarizer.locations import CHAT_PREFIX, fingerprint, is_checkpoint, locate_part, stored_model
+from summkit.summarizer.models.loading import check_endpoint, deciding, load_summarizer, server_of
+from summkit.summarizer.models.locations import CHAT_PREFIX, fingerprint, is_checkpoint, locate_part, stored_model
 from summkit.summarizer.summary import is_stopgap
 from summkit.text import Request
 

@@ -3,10 +3,10 @@
 from collections.abc import Callable
 from pathlib import Path
 
-from summkit import console
 from summkit.config import Spec
-from summkit.errors import SummkitError
-from summkit.runtime.hardware import Hardware, keep_freed_memory
+from summkit.runtime import console
+from summkit.runtime.devices.hardware import Hardware, keep_freed_memory
+from summkit.runtime.errors import SummkitError
 from summkit.runtime.processes import Map
 from summkit.training import statistics
 from summkit.training.checkpoints import Checkpoints, last_position
@@ -14,7 +14,7 @@ from summkit.training.experiment import Experiment
 from summkit.training.group import Group
 from summkit.training.loop import Loop
 from summkit.training.monitor import Monitor
-from summkit.training.results import write_results
+from summkit.training.results.summary import write_results
 from summkit.training.run_folder import Run, occupy
 from summkit.training.setup import Setup, prepare_corpus
 

@@ -11,8 +11,8 @@ from torch import Tensor, nn
 
 from summkit.config.registry import is_built_in
 from summkit.data.featurizer import Features
-from summkit.errors import SummkitError
-from summkit.runtime.collating import Batch, Recipe, padded_batches
+from summkit.runtime.devices.collating import Batch, Recipe, padded_batches
+from summkit.runtime.errors import SummkitError
 from summkit.summarizer.terms import Terms
 from summkit.training.group import Group
 from summkit.training.stages import Stage, Step

@@ -5,12 +5,12 @@ from functools import partial
 
 import numpy as np
 
-from summkit.data.batching import sorted_batches
 from summkit.data.dataset import Dataset
 from summkit.data.featurizer import Features
-from summkit.evaluation.predict import shared_out
+from summkit.runtime.batching import sorted_batches
 from summkit.summarizer import Length
-from summkit.summarizer.audit import Audit
+from summkit.summarizer.batches import shared_out
+from summkit.summarizer.models.audit import Audit
 from summkit.summarizer.terms import Terms
 from summkit.text import Document
 from summkit.topics import health

@@ -5,7 +5,7 @@ import torch
 
 from summkit.config.validation import resolve
 from summkit.summarizer import Summarizer
-from summkit.summarizer.assets import Assets
+from summkit.summarizer.models.assets import Assets
 from summkit.testing import write_tiny_backbone
 
 WORDS = ["ferry", "apple", "engine", "tide"]

@@ -10,7 +10,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import summkit
-from summkit.summarizer.locations import is_checkpoint
+from summkit.summarizer.models.locations import is_checkpoint
 from summkit.testing.planted import THEMES
 from summkit.text import Document
 from tests.abstractive.models import random_rows, write_lively_backbone

@@ -5,7 +5,7 @@ from torch.nn import functional
 from summkit.abstractive import backbone as backbones
 from summkit.abstractive.attention import by_products
 from summkit.abstractive.decoding import CachedDecoder
-from summkit.runtime.hardware import Hardware
+from summkit.runtime.devices.hardware import Hardware
 from summkit.testing import write_tiny_backbone
 from tests.abstractive.models import abstractor, random_rows
 

@@ -5,9 +5,9 @@ import torch
 from torch import nn
 
 import summkit
-from summkit.errors import SummkitError
-from summkit.runtime.hardware import Hardware, has_onednn
-from summkit.runtime.linear import Int8Linear, PackedLinear
+from summkit.runtime.devices.hardware import Hardware, has_onednn
+from summkit.runtime.devices.linear import Int8Linear, PackedLinear
+from summkit.runtime.errors import SummkitError
 from summkit.testing import write_tiny_backbone
 from tests.abstractive.models import abstractor, random_rows
 from tests.abstractive.test_checkpoints import another_family

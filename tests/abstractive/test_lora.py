@@ -8,7 +8,7 @@ import pytest
 import torch
 
 import summkit
-from summkit.summarizer.archive import Archive
+from summkit.summarizer.models.archive import Archive
 from summkit.testing import tiny_experiment, write_tiny_backbone
 from summkit.training.update import Updater
 from tests.abstractive.models import abstractor, random_rows

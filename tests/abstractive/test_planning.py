@@ -7,16 +7,16 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import summkit
-from summkit.abstractive.dividing import divided
-from summkit.abstractive.drafts import Draft
-from summkit.abstractive.finishing import polished, whole_sentences
-from summkit.abstractive.planning import Habits
-from summkit.abstractive.selecting import Selector
-from summkit.abstractive.writer import Writer
+from summkit.summarizer.writing.dividing import divided
+from summkit.summarizer.writing.drafts import Draft
+from summkit.summarizer.writing.finishing import polished, whole_sentences
+from summkit.summarizer.writing.planning import Habits
+from summkit.summarizer.writing.selecting import Selector
+from summkit.summarizer.writing.writer import Writer
 from summkit.text import Document
 from summkit.text.body import body_of
 from summkit.text.evidence import gist, is_repeat
-from summkit.text.rule_splitter import RuleSplitter
+from summkit.text.splitting.rules import RuleSplitter
 from tests.abstractive.models import abstractor
 
 

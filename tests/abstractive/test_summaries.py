@@ -4,13 +4,13 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from summkit.abstractive.finishing import assemble, whole_sentences
 from summkit.data.featurizer import featurize
 from summkit.data.shard import Shard
 from summkit.summarizer import Length
+from summkit.summarizer.writing.finishing import assemble, whole_sentences
 from summkit.text import Document
 from summkit.text.evidence import Evidence
-from summkit.text.rule_splitter import RuleSplitter
+from summkit.text.splitting.rules import RuleSplitter
 from tests.abstractive.models import abstractor
 from tests.helpers import DOC
 

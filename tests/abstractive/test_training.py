@@ -8,8 +8,8 @@ import pytest
 import torch
 
 import summkit
-from summkit.runtime.tensors import load_tensors
-from summkit.summarizer.archive import Archive
+from summkit.runtime.devices.tensors import load_tensors
+from summkit.summarizer.models.archive import Archive
 from summkit.testing import check_model, tiny_experiment, write_tiny_backbone
 from summkit.testing.planted import THEMES
 from tests.helpers import metrics, python, write_rows

@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 
 import summkit
-from summkit.config.plugins import load_plugins
+from summkit.runtime.plugins import load_plugins
 from summkit.training.experiment import load_experiment
 from summkit.training.setup import prepare_corpus
 from tests.helpers import DOC, SENTENCES

@@ -15,7 +15,7 @@ def outputs(experiment, tmp_path_factory):
     """Each cell's, by its name. `frames` has every picture of a progress bar."""
     folder, frames = tmp_path_factory.mktemp("notebook"), []
     cells = {
-        "start": "import summkit, summkit.notebook; summkit.notebook._SECONDS_A_FRAME = 0",
+        "start": "import summkit, summkit.runtime.notebook; summkit.runtime.notebook._SECONDS_A_FRAME = 0",
         "summary": f"summkit.load().summarize({MARKUP!r}, focus='<b>costs</b> of otters', verify=True)",
         "scores": "scores = summkit.score(['a b', 'c'], ['a', 'c']); scores",
         "comparison": f"summkit.compare({{{MARKUP!r}: scores, 'other': summkit.score(['a', 'c'], ['a', 'c'])}})",

@@ -11,7 +11,7 @@ import pytest
 import torch
 
 import summkit
-from summkit.locks import global_state
+from summkit.runtime.locks import global_state
 from summkit.runtime.processes import can_fork
 from summkit.testing import write_tiny_backbone
 from tests.helpers import DOC, SENTENCES

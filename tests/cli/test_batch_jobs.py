@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pytest
 
-from summkit.methods.lead import Lead
+from summkit.extractive.methods.lead import Lead
 from tests.helpers import DOC, SENTENCES, parse_rows, python, write_rows
 
 GOOD = b'{"document": "Yes."}\n'
@@ -28,7 +28,7 @@ TABLES = {
 
 @pytest.mark.parametrize("name", TABLES)
 def test_a_broken_row_costs_no_other(cli, name, monkeypatch):
-    monkeypatch.setattr("summkit.data.lines.MAX_ROW_CHARACTERS", 1000)
+    monkeypatch.setattr("summkit.documents.tables.lines.MAX_ROW_CHARACTERS", 1000)
     Path(name).write_bytes(TABLES[name])
     first, last = cli("summarize", name, "-o", "out.jsonl", fails=True).err.splitlines()
     rows = parse_rows(Path("out.jsonl").read_text())
@@ -44,7 +44,7 @@ def test_a_broken_first_row_and_a_file_that_breaks_off(cli):
 
 
 def test_rows_before_an_endless_one_are_kept(cli, monkeypatch):
-    monkeypatch.setattr("summkit.data.lines.MAX_ROW_CHARACTERS", 1000)
+    monkeypatch.setattr("summkit.documents.tables.lines.MAX_ROW_CHARACTERS", 1000)
     Path("in.csv").write_text(f"document\nYes.\n{'No ' * 500}\n")
     done = cli("summarize", "in.csv", fails=True)
     assert "Yes." in done.out and "line 3: a row passes the limit" in done.err
@@ -155,7 +155,7 @@ def test_a_digest_of_a_damaged_input_replaces_no_other(cli):
 def test_rows_of_a_plugin_that_has_been_edited_are_not_kept():
     write_rows(Path("in.jsonl"), [{"document": DOC}])
     Path("mine.py").write_text(
-        "from summkit.methods.lead import Lead, Ranking, Summarizer\n"
+        "from summkit.extractive.methods.lead import Lead, Ranking, Summarizer\n"
         "@Summarizer.register('mine')\n"
         "class Mine(Lead):\n"
         "    def rank(self, documents, length):\n"

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pytest
 
-from summkit.methods.lead import Lead
+from summkit.extractive.methods.lead import Lead
 from tests.helpers import DOC, SENTENCES, parse_rows, write_rows
 
 ROWS = [{"id": "a", "document": DOC, "summary": SENTENCES[0]}]
@@ -90,7 +90,7 @@ def test_a_killed_job_leaves_no_hidden_text():
     code = """if True:
         import os
         from summkit.cli.main import main
-        from summkit.methods.lead import Lead
+        from summkit.extractive.methods.lead import Lead
         calls, rank = [], Lead.rank
         Lead.rank = lambda *arguments: os._exit(9) if calls.append(1) or len(calls) > 2 else rank(*arguments)
         main("summarize in.jsonl -m lead -o out.html".split())

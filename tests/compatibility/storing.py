@@ -20,8 +20,8 @@ import transformers
 import summkit
 from summkit.cli.main import main
 from summkit.data.readers import Example
-from summkit.evaluation.topics import TopicReport
 from summkit.testing import tiny_experiment, write_tiny_backbone
+from summkit.topics.description import TopicReport
 from summkit.training.monitor import Monitor
 from tests.helpers import write_rows
 

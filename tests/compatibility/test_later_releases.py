@@ -10,8 +10,9 @@ import pytest
 import summkit
 from summkit.config import versions
 from summkit.config.options import options_of
-from summkit.data import corpus, fields
-from summkit.text.rule_splitter import RuleSplitter
+from summkit.data import corpus
+from summkit.documents.tables import fields
+from summkit.text.splitting.rules import RuleSplitter
 from tests.compatibility.interrupting import STUDY, UNFINISHED
 from tests.compatibility.storing import STORED
 from tests.helpers import DOC, SENTENCES, metrics, parse_rows

@@ -9,7 +9,7 @@ import pytest
 import summkit
 from summkit.config.experiment_files import read_experiment
 from summkit.training.experiment import load_experiment
-from summkit.training.trials import read_trials
+from summkit.training.search.trials import read_trials
 from tests.compatibility.storing import STORED, outputs
 from tests.helpers import metrics, parse_rows
 

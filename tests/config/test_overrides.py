@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from summkit.config.experiment_files import read_experiment, to_jsonnet
 from summkit.config.overrides import apply_overrides, parse_overrides
-from summkit.errors import SummkitError
+from summkit.runtime.errors import SummkitError
 
 KEYS = st.sampled_from(["a", "b", "c", "type", "local", "two words"])
 LEAVES = (

@@ -6,7 +6,7 @@ from summkit.config import Component, Configurable, Count, Spec
 from summkit.config.builtins import KINDS
 from summkit.config.registry import base_class
 from summkit.config.validation import resolve
-from summkit.errors import ConfigError
+from summkit.runtime.errors import ConfigError
 
 
 class Wheel(Component):

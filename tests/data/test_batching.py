@@ -2,8 +2,8 @@ import numpy as np
 from hypothesis import given
 from hypothesis import strategies as st
 
-from summkit.data.batching import chunks, training_batches
-from summkit.runtime.collating import padded_batches
+from summkit.runtime.batching import chunks, training_batches
+from summkit.runtime.devices.collating import padded_batches
 
 SIZES = st.lists(st.integers(1, 50), min_size=1, max_size=200)
 

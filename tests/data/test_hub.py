@@ -15,17 +15,17 @@ import huggingface_hub
 import pytest
 
 from benchmarks.hub_stand_in import Hub, write_repository
+from summkit.api.jobs import dry_run as rehearsal
 from summkit.config.validation import resolve
 from summkit.data import corpus as corpus_module
 from summkit.data.corpus import Corpus
 from summkit.data.readers import Reader, hub
 from summkit.data.sources import BENCHMARKS
-from summkit.errors import SummkitError
+from summkit.runtime.errors import SummkitError
 from summkit.runtime.processes import local_map
 from summkit.testing.planted import planted_row
 from summkit.text import Splitter
 from summkit.training import forecast
-from summkit.workflows import rehearsal
 
 SIZES = {"train": 480, "validation": 30, "test": 30}
 BIGPATENT = BENCHMARKS["bigpatent"]

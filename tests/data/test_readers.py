@@ -5,9 +5,9 @@ from pathlib import Path
 
 import pytest
 
-from summkit.data.example import Example
 from summkit.data.sources import choose_split, open_source, source_config
-from summkit.errors import SummkitError
+from summkit.documents.example import Example
+from summkit.runtime.errors import SummkitError
 from tests.helpers import write_rows
 
 

@@ -11,6 +11,7 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 
+from summkit.api.jobs import dry_run as rehearsal
 from summkit.config.validation import resolve
 from summkit.data import corpus as corpus_module
 from summkit.data import split_writer
@@ -20,11 +21,10 @@ from summkit.data.readers import Reader
 from summkit.data.readers.bigpatent import BigPatentReader
 from summkit.data.readers.files import FilesReader
 from summkit.data.sources import source_config
-from summkit.errors import SummkitError
+from summkit.runtime.errors import SummkitError
 from summkit.runtime.processes import forked_map
 from summkit.text import Splitter
 from summkit.training import forecast
-from summkit.workflows import rehearsal
 from tests.helpers import DOC, write_rows
 
 

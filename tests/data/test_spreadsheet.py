@@ -7,8 +7,8 @@ import pyarrow.parquet
 import pytest
 
 import summkit
-from summkit.data.fields import Fields
-from summkit.data.tables import read_rows
+from summkit.documents.tables.fields import Fields
+from summkit.documents.tables.reading import read_rows
 from tests.helpers import DOC, parse_rows
 
 

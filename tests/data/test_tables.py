@@ -12,9 +12,9 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from summkit.data.fields import Fields
-from summkit.data.tables import read_rows
-from summkit.errors import SummkitError
+from summkit.documents.tables.fields import Fields
+from summkit.documents.tables.reading import read_rows
+from summkit.runtime.errors import SummkitError
 
 ROWS = [
     ("007", 'A pump, "the big one", failed;\ncrews came.', "Café shut."),
@@ -182,12 +182,12 @@ def test_a_huge_row_is_refused_before_its_end_is_read(name):
 
 
 def test_a_huge_parquet_row_is_refused_unread_or_passed_over(monkeypatch):
-    monkeypatch.setattr("summkit.data.parquet.MAX_ROW_CHARACTERS", 300_000)
+    monkeypatch.setattr("summkit.documents.tables.parquet.MAX_ROW_CHARACTERS", 300_000)
     errors = []
     Path("a.parquet").write_bytes(parquet())
     assert [row.id for row in read_rows([Path("a.parquet")], Fields(), on_error=errors.append)] == ["007", "9"]
     assert "row 2: a row passes the limit" in str(errors)
-    monkeypatch.setattr("summkit.data.parquet.MAX_ROW_CHARACTERS", 100_000)
+    monkeypatch.setattr("summkit.documents.tables.parquet.MAX_ROW_CHARACTERS", 100_000)
     monkeypatch.delattr(pq.ParquetFile, "iter_batches")
     with pytest.raises(SummkitError, match="passes the limit"):
         read("a.parquet", parquet())

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 import summkit
 from summkit.summarizer.ranking import Ranking, RankingSummarizer
 from summkit.text import sources
-from summkit.text.rule_splitter import RuleSplitter
+from summkit.text.splitting.rules import RuleSplitter
 from tests.digests.reports import BRIDGE, OWN, REPORTS
 from tests.helpers import DOC
 from tests.languages.samples import SAMPLES, article

@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 import summkit
-from summkit.digests.arranging import CONDENSED_WORDS
+from summkit.text.digests.arranging import CONDENSED_WORDS
 from tests.chat.conftest import completion
 from tests.digests.reports import BRIDGE, OWN, REPORTS
 from tests.faithfulness.test_checking import Scripted

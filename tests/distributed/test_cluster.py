@@ -9,7 +9,7 @@ from pathlib import Path
 import pytest
 
 import summkit
-from summkit.distributed import cluster
+from summkit.training.distributed import cluster
 from tests.distributed.commands import Command, importing
 from tests.helpers import metrics
 

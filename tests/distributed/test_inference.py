@@ -5,9 +5,9 @@ from queue import Queue
 import cloudpickle
 import pytest
 
-from summkit.data.example import Example
-from summkit.distributed.inference import _drain, _Feed
-from summkit.errors import SummkitError
+from summkit.documents.example import Example
+from summkit.runtime.errors import SummkitError
+from summkit.training.distributed.inference import _drain, _Feed
 
 
 @pytest.mark.parametrize("taken", [1, 3])

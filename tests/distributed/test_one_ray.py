@@ -12,14 +12,14 @@ import pytest
 
 import summkit
 from summkit.data import corpus
-from summkit.distributed import cluster
-from summkit.distributed.maps import ray_map
 from summkit.runtime.environment import environment
 from summkit.testing import write_planted_corpus
-from summkit.training.closing import Closing, StoredModel
+from summkit.training.distributed import cluster
+from summkit.training.distributed.maps import ray_map
 from summkit.training.experiment import load_experiment
+from summkit.training.results.final_scores import Closing, StoredModel
+from summkit.training.search.trials import read_trials
 from summkit.training.train import set_up
-from summkit.training.trials import read_trials
 from tests.compatibility.interrupting import UNFINISHED
 from tests.distributed.commands import Command, marked_processes, marking
 from tests.distributed.test_preparing import cached_files
@@ -128,7 +128,7 @@ def test_preparing_on_workers_gives_the_same_cache(ray, cli, experiment, monkeyp
 
 
 def test_the_closing_table_on_workers_equals_that_of_one_process(ray, trained, monkeypatch):
-    monkeypatch.setattr("summkit.training.closing.SLICE_WORDS", 100)
+    monkeypatch.setattr("summkit.training.results.final_scores.SLICE_WORDS", 100)
     setup = set_up(load_experiment(trained.folder / "config.json"), ray_map(2))
     with Closing(setup, "test", ray_map(2)) as closing:
         assert len(closing.parts) > 2

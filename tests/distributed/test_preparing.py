@@ -7,11 +7,11 @@ from unittest import mock
 
 import pytest
 
-from summkit import console
 from summkit.data import corpus
-from summkit.distributed.maps import ray_map
+from summkit.runtime import console
 from summkit.runtime.processes import forked_map, local_map
 from summkit.testing import write_planted_corpus
+from summkit.training.distributed.maps import ray_map
 from tests.distributed.commands import Command
 
 SMALL_SHARDS = (

@@ -19,7 +19,7 @@ import fcntl, json, runpy, socket, struct, sys
 from concurrent.futures import ThreadPoolExecutor
 
 import psutil
-from summkit.distributed import cluster
+from summkit.training.distributed import cluster
 from tests.server.serving import call, post, upload
 
 assert [name for _, name in socket.if_nameindex() if psutil.net_if_stats()[name].isup] == []

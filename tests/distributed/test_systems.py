@@ -11,9 +11,9 @@ import pytest
 
 import summkit
 from summkit.abstractive.checkpoint import Checkpoint
-from summkit.distributed import cluster
-from summkit.errors import SummkitError
-from summkit.summarizer import loading
+from summkit.runtime.errors import SummkitError
+from summkit.summarizer.models import loading
+from summkit.training.distributed import cluster
 
 
 def test_a_ray_that_does_not_tell_where_it_listens_is_not_started(monkeypatch):

@@ -14,9 +14,9 @@ import pytest
 import torch
 
 import summkit
+from summkit.runtime.devices.resources import Resources, Workers
+from summkit.runtime.devices.tensors import load_tensors
 from summkit.runtime.interfaces import interface_of
-from summkit.runtime.resources import Resources, Workers
-from summkit.runtime.tensors import load_tensors
 from summkit.testing import tiny_experiment, write_planted_corpus, write_tiny_backbone
 from tests.distributed.commands import Command, sets
 from tests.helpers import metrics

@@ -12,7 +12,7 @@ from docx.oxml import parse_xml
 from docx.oxml.ns import nsdecls
 from fpdf import FPDF
 
-from summkit.documents.formats import read_document
+from summkit.documents.formats.base import read_document
 from tests.helpers import DOC, SENTENCES, blocks, parse_rows, write_rows
 
 TITLE = "Harbour news"
@@ -135,7 +135,7 @@ def test_a_damaged_file_is_named(cli, name, content):
 def test_a_missing_extra_is_named(cli, monkeypatch):
     path = write(Path("a.pdf"))
     monkeypatch.setitem(sys.modules, "pypdfium2", None)
-    monkeypatch.delitem(sys.modules, "summkit.documents.pdf", raising=False)
+    monkeypatch.delitem(sys.modules, "summkit.documents.formats.pdf", raising=False)
     assert "summkit[documents]" in cli("summarize", path, fails=True).err
 
 

@@ -8,8 +8,8 @@ import pypdfium2
 import pytest
 from fpdf import FPDF
 
-from summkit.documents import pdf
-from summkit.documents.formats import read_document
+from summkit.documents.formats import pdf
+from summkit.documents.formats.base import read_document
 from tests.helpers import blocks
 
 FIRST = (

@@ -7,8 +7,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from summkit.data.shard import Sentences
-from summkit.methods.extract_search import ExtractSearch, Overlap, Room
-from summkit.methods.grams import Grams
+from summkit.extractive.methods.extract_search import ExtractSearch, Overlap, Room
+from summkit.extractive.methods.grams import Grams
 
 SENTENCE = st.lists(st.integers(0, 4), max_size=7)
 DOCUMENT = st.lists(SENTENCE, min_size=1, max_size=6)

@@ -9,7 +9,7 @@ from summkit.data.featurizer import featurize
 from summkit.data.shard import Shard
 from summkit.extractive.dropout import Dropout
 from summkit.summarizer import Length
-from summkit.summarizer.archive import Archive
+from summkit.summarizer.models.archive import Archive
 from summkit.training.group import Group
 from summkit.training.stages import Step
 from tests.helpers import tiny_setup

@@ -11,7 +11,7 @@ from summkit.extractive.heads.classifier import Classifier
 from summkit.extractive.heads.overlap_pointer import OverlapPointer
 from summkit.extractive.sentence_features import FeatureInputs
 from summkit.text import Document
-from summkit.text.rule_splitter import RuleSplitter
+from summkit.text.splitting.rules import RuleSplitter
 from summkit.text.vocabulary import Vocabulary
 from summkit.topics import Topics
 

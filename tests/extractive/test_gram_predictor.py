@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 from summkit.data.featurizer import featurize
 from summkit.data.shard import Shard
 from summkit.extractive.reranking import gram_tables
-from summkit.runtime.row_sums import RowSums
+from summkit.runtime.devices.row_sums import RowSums
 from summkit.testing.planted import THEMES
 from summkit.text import Document
 from tests.helpers import tiny_setup

@@ -9,11 +9,11 @@ from summkit.data.featurizer import featurize
 from summkit.data.shard import Shard
 from summkit.extractive.extractor import STOP
 from summkit.extractive.labels import F1Labels, GreedyLabels, RecallLabels
+from summkit.extractive.methods.extract_search import ExtractSearch
 from summkit.extractive.rewards import StepwiseRouge, SummaryRouge, rewards_of
 from summkit.extractive.stems import Stems
-from summkit.methods.extract_search import ExtractSearch
 from summkit.text import Document
-from summkit.text.rule_splitter import RuleSplitter
+from summkit.text.splitting.rules import RuleSplitter
 
 SCORER = RougeScorer(["rouge1", "rougeL"], use_stemmer=True)
 WORDS = st.sampled_from(["the", "Pump", "pumps", "failed", "failing", "crew's", "42", "re-fit", ","])

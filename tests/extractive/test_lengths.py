@@ -12,7 +12,7 @@ import summkit
 from summkit.summarizer import Length
 from summkit.summarizer.method import Method
 from summkit.text import Document
-from summkit.text.pieces import in_pieces
+from summkit.text.splitting.run_on import in_pieces
 from tests.helpers import DOC, SENTENCES
 
 

@@ -10,12 +10,12 @@ import summkit
 from summkit.config.validation import resolve
 from summkit.data.featurizer import featurize
 from summkit.data.shard import Shard
-from summkit.errors import SummkitError
 from summkit.extractive.sentence_encoders import SentenceEncoder
-from summkit.summarizer.assets import Assets
+from summkit.runtime.errors import SummkitError
+from summkit.summarizer.models.assets import Assets
 from summkit.testing import check_component, write_tiny_backbone
 from summkit.text import Document
-from summkit.text.rule_splitter import RuleSplitter
+from summkit.text.splitting.rules import RuleSplitter
 from summkit.training.experiment import load_experiment
 from summkit.training.group import Group
 from summkit.training.stages import Step

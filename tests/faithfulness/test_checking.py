@@ -7,7 +7,7 @@ import pytest
 
 import summkit
 from summkit.abstractive.beam_search import BANNED
-from summkit.abstractive.drafts import Draft
+from summkit.summarizer.writing.drafts import Draft
 from tests.abstractive.models import abstractor, random_rows, write_lively_backbone
 from tests.abstractive.test_checkpoints import another_family
 from tests.abstractive.test_planning import Echo
@@ -29,7 +29,7 @@ class Scripted(Echo):
 
 @pytest.fixture
 def scripted(monkeypatch):
-    monkeypatch.setattr("summkit.workflows.predicting.load_summarizer", lambda *_: Scripted())
+    monkeypatch.setattr("summkit.api.jobs.predicting.load_summarizer", lambda *_: Scripted())
 
 
 def test_support_shows_in_every_format(cli, judged, scripted):

@@ -8,10 +8,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import summkit
+from summkit.abstractive.hybrid.extract_rewrite import RewrittenRouge
+from summkit.abstractive.hybrid.rerank import least_repetitive
 from summkit.data.featurizer import featurize
 from summkit.data.shard import Shard
-from summkit.hybrid.extract_rewrite import RewrittenRouge
-from summkit.hybrid.rerank import least_repetitive
 from summkit.testing import check_model, tiny_experiment, write_tiny_backbone
 from summkit.text import Document
 from tests.helpers import write_rows

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 import summkit
 from summkit.text import Document, Request
-from summkit.text.rule_splitter import RuleSplitter
+from summkit.text.splitting.rules import RuleSplitter
 from tests.helpers import DOC, summary_of
 from tests.languages.samples import CASES, COVERED, SAMPLES, article
 

@@ -7,8 +7,8 @@ import pytest
 
 import summkit
 from summkit.text import Language
-from summkit.text.facts import unsupported
 from summkit.text.languages.base import language_of
+from summkit.text.rules.facts import unsupported
 from tests.helpers import DOC, parse_rows, summary_of
 from tests.languages.samples import CASES, COVERED, OTHERS, SAMPLES, article
 

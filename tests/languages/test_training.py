@@ -12,7 +12,7 @@ from summkit.extractive.features.centrality import Centrality
 from summkit.extractive.labels import RecallLabels
 from summkit.testing import tiny_experiment
 from summkit.text import Document, Request
-from summkit.text.rule_splitter import RuleSplitter
+from summkit.text.splitting.rules import RuleSplitter
 from tests.helpers import DOC, summary_of, tiny_setup, write_rows
 from tests.languages.samples import CASES, SAMPLES, article
 

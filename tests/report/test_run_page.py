@@ -8,9 +8,9 @@ import lxml.html
 import pytest
 
 import summkit
-from summkit.evaluation.samples import Positions
 from summkit.summarizer import Sentence, Summary
 from summkit.text import Document
+from summkit.training.results.samples import Positions
 from tests.helpers import parse_rows, write_rows
 
 STORED = Path(__file__).parents[1] / "compatibility" / "stored"

@@ -8,7 +8,7 @@ import pytest
 
 import summkit
 from summkit import SummkitError
-from summkit.config.plugins import load_plugins
+from summkit.runtime.plugins import load_plugins
 from summkit.server import create_app
 from summkit.server.models import Models
 from tests.helpers import DOC
@@ -21,8 +21,8 @@ def app():
     """Its workers get none of the plugins that other tests have loaded, which would bring torch and make them heavy."""
     with pytest.MonkeyPatch.context() as patch:
         load_plugins([PUPPET])
-        patch.setattr("summkit.config.plugins.loaded_modules", set())
-        patch.setattr("summkit.config.plugins.loaded_files", {str(PUPPET.resolve()): PUPPET.read_bytes()})
+        patch.setattr("summkit.runtime.plugins.loaded_modules", set())
+        patch.setattr("summkit.runtime.plugins.loaded_files", {str(PUPPET.resolve()): PUPPET.read_bytes()})
         return create_app(["puppet"], plugins=[PUPPET], max_megabytes=1, max_queue=16)
 
 

@@ -7,7 +7,7 @@ from pathlib import Path
 import pytest
 
 import summkit
-from summkit.documents.formats import read_document
+from summkit.documents.formats.base import read_document
 from summkit.server import create_app, schemas
 from tests import servers
 from tests.helpers import DOC, SENTENCES, parse_rows, write_rows

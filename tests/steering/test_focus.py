@@ -8,11 +8,11 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import summkit
-from summkit.methods.lead import Lead
+from summkit.extractive.methods.lead import Lead
 from summkit.summarizer import Length, Sentence, Summarizer, Summary
 from summkit.summarizer.focus import _ONWARD, _around
 from summkit.text import Document, Request
-from summkit.text.questions import subject_words
+from summkit.text.rules.questions import subject_words
 from tests.helpers import DOC, SENTENCES, summary_of
 
 SUBJECTS = {

@@ -11,11 +11,11 @@ import pytest
 
 import summkit
 from summkit.data.shard import Shard
-from summkit.evaluation.topics import TopicReport
 from summkit.testing import check_model, tiny_experiment, write_tiny_backbone
 from summkit.testing.planted import CUE, THEMES
 from summkit.text import Document
 from summkit.topics.bags import Bags
+from summkit.topics.description import TopicReport
 from summkit.topics.joining import Joined
 from tests.helpers import SMALL
 

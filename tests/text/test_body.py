@@ -8,11 +8,11 @@ from hypothesis import strategies as st
 
 from summkit.text import Document
 from summkit.text.body import body_of
-from summkit.text.leaning import ANY, need_of
-from summkit.text.outline import Outline
-from summkit.text.rule_splitter import RuleSplitter
-from summkit.text.signposts import points_elsewhere
-from summkit.text.wholeness import Grade, grade
+from summkit.text.rules.completeness import Grade, grade
+from summkit.text.rules.cross_references import points_elsewhere
+from summkit.text.rules.dangling_references import ANY, need_of
+from summkit.text.splitting.rules import RuleSplitter
+from summkit.text.structure.outline import Outline
 from tests.helpers import DOC, SENTENCES
 
 

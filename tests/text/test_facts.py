@@ -1,6 +1,6 @@
 import pytest
 
-from summkit.text.facts import unsupported
+from summkit.text.rules.facts import unsupported
 
 SOURCE = "Dr. Zoë Rowan of NASA said that three pumps cost $1,200.50 in 2011. The Fijians paid 15% on Monday."
 

@@ -6,9 +6,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from summkit.config.validation import resolve
-from summkit.errors import SummkitError
+from summkit.runtime.errors import SummkitError
 from summkit.text import Document, Splitter
-from summkit.text.rule_splitter import RuleSplitter
+from summkit.text.splitting.rules import RuleSplitter
 from tests.helpers import DOC, SENTENCES
 
 
@@ -123,7 +123,7 @@ PHRASES = [
     st.lists(st.sampled_from([*PHRASES, *[". The", ". Smith", ". 3", ". it"] * 2, *PIECES]), min_size=12).map("".join)
 )
 def test_the_short_cut_for_plain_stops_changes_nothing(text):
-    with mock.patch("summkit.text.rule_splitter._PLAIN_AFTER", len(text)):
+    with mock.patch("summkit.text.splitting.rules._PLAIN_AFTER", len(text)):
         expected = split(text)
     assert split(text) == expected
 

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 import torch
 
-from summkit.summarizer.assets import Assets
+from summkit.summarizer.models.assets import Assets
 from summkit.topics.cooccurrence import Cooccurrence, _shared_bits, _shared_bits_by_product
 from summkit.topics.gaussian_softmax import GaussianSoftmax
 

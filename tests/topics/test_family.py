@@ -14,8 +14,8 @@ from torch.distributions import Gamma, Poisson
 import summkit
 from summkit.config.validation import resolve
 from summkit.fusion import Fusion
-from summkit.summarizer.archive import Archive
-from summkit.summarizer.assets import Assets
+from summkit.summarizer.models.archive import Archive
+from summkit.summarizer.models.assets import Assets
 from summkit.testing import load_plugins, tiny_experiment, write_planted_corpus, write_tiny_backbone
 from summkit.testing.planted import THEMES
 from summkit.topics import TopicModel

@@ -5,7 +5,7 @@ import torch
 from torch.distributions import Normal
 
 from summkit.config.validation import resolve
-from summkit.summarizer.assets import Assets
+from summkit.summarizer.models.assets import Assets
 from summkit.topics import TopicModel
 from summkit.topics.flows import Flow
 

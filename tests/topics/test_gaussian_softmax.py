@@ -7,7 +7,7 @@ import torch
 from torch.distributions import Normal, kl_divergence
 
 import summkit
-from summkit.summarizer.assets import Assets
+from summkit.summarizer.models.assets import Assets
 from summkit.topics import Topics, health
 from summkit.topics.gaussian_softmax import GaussianSoftmax
 from tests.helpers import write_rows

@@ -5,8 +5,8 @@ import pytest
 import torch
 
 import summkit
-from summkit.errors import SummkitError
 from summkit.extractive.extractor import STOP
+from summkit.runtime.errors import SummkitError
 from summkit.testing import check_model, write_planted_corpus
 from summkit.training.group import Group
 from summkit.training.stages import Step

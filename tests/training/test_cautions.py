@@ -5,8 +5,8 @@ from pathlib import Path
 
 import pytest
 
-from summkit.evaluation import cautions
-from summkit.evaluation.scores import Scores
+from summkit.metrics.scoring.scores import Scores
+from summkit.training.results import cautions
 from tests.helpers import DOC, parse_rows, write_rows
 
 

@@ -8,8 +8,8 @@ import pytest
 import summkit
 from summkit.data.shard import Shard
 from summkit.extractive.model import NeuralExtractive
-from summkit.files import read_json
 from summkit.fusion.none import NoFusion
+from summkit.runtime.files import read_json
 from summkit.training.group import Group
 from summkit.training.validation import Validator
 from tests.helpers import parse_rows, tiny_setup
@@ -27,8 +27,8 @@ def share_out(monkeypatch):
             NeuralExtractive, "encode", lambda *both: Path(f"{os.getpid()}.pid").touch() or encode(*both)
         )
         monkeypatch.setattr("torch.get_num_threads", lambda: 3)
-        monkeypatch.setattr("summkit.evaluation.predict._SHARE_CHARACTERS", 400)
-        monkeypatch.setattr("summkit.training.closing.SLICE_WORDS", 60)
+        monkeypatch.setattr("summkit.summarizer.batches._SHARE_CHARACTERS", 400)
+        monkeypatch.setattr("summkit.training.results.final_scores.SLICE_WORDS", 60)
         return lambda: {int(path.stem) for path in Path().glob("*.pid")}
 
     return start

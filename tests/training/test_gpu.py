@@ -9,7 +9,7 @@ import torch
 
 import summkit
 from summkit.config.validation import resolve
-from summkit.runtime.hardware import Hardware
+from summkit.runtime.devices.hardware import Hardware
 from summkit.testing import check_model, tiny_experiment, write_tiny_backbone
 from summkit.training.experiment import Experiment
 from summkit.training.group import Group

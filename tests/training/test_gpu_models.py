@@ -14,7 +14,7 @@ import summkit
 from summkit.metrics import Case
 from summkit.metrics.bertscore import BertScore
 from summkit.metrics.entailment import Entailment, load_entailment
-from summkit.runtime.hardware import Hardware
+from summkit.runtime.devices.hardware import Hardware
 from summkit.testing import check_model, tiny_experiment, write_planted_corpus, write_tiny_backbone
 from summkit.testing.planted import THEMES
 from tests.abstractive.models import abstractor, random_rows, write_lively_backbone

@@ -8,7 +8,7 @@ from tensorboard.backend.event_processing.event_accumulator import EventAccumula
 
 import summkit
 from summkit.config.validation import resolve
-from summkit.summarizer.archive import Archive
+from summkit.summarizer.models.archive import Archive
 from summkit.summarizer.terms import Term
 from summkit.training.group import Group
 from summkit.training.schedules import Linear, Plateau

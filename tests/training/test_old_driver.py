@@ -4,7 +4,7 @@ import pytest
 import torch
 
 import summkit
-from summkit.runtime.resources import Resources
+from summkit.runtime.devices.resources import Resources
 from tests.helpers import DOC
 
 

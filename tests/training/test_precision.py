@@ -5,7 +5,7 @@ import pytest
 import torch
 
 import summkit
-from summkit.runtime.hardware import Hardware
+from summkit.runtime.devices.hardware import Hardware
 from summkit.training.group import Group
 from summkit.training.prefetch import prefetched
 from summkit.training.stages import Step
@@ -21,7 +21,7 @@ def test_auto_follows_the_processor_and_a_choice_overrides_it(native, monkeypatc
 
 
 def test_an_extractor_summarizes_in_fp32_unless_told_otherwise(trained, planted, monkeypatch):
-    monkeypatch.setattr("summkit.runtime.hardware._has_bf16", lambda device: True)
+    monkeypatch.setattr("summkit.runtime.devices.hardware._has_bf16", lambda device: True)
     text = parse_rows((planted / "test.jsonl").read_text())[0]["document"]
     auto, fp32, bf16 = (
         summkit.load(trained, device="cpu", precision=p).summarize(text) for p in ("auto", "fp32", "bf16")
@@ -56,7 +56,7 @@ def test_actor_critic_reaches_the_same_weights_in_bf16(planted):
 def test_an_lstm_runs_in_bf16_on_a_processor_without_avx512():
     script = """
 import torch
-from summkit.runtime.hardware import Hardware
+from summkit.runtime.devices.hardware import Hardware
 
 torch.manual_seed(0)
 lstm, inputs = torch.nn.LSTM(8, 8), torch.randn(5, 3, 8)

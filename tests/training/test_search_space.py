@@ -3,14 +3,14 @@ import statistics
 
 import pytest
 
+from summkit.api.jobs.search import Tuning
 from summkit.config.validation import resolve
 from summkit.data.corpus import Corpus
-from summkit.errors import ConfigError
+from summkit.runtime.errors import ConfigError
 from summkit.testing import tiny_experiment
-from summkit.training.proposals import proposals_for
-from summkit.training.search import Search
-from summkit.training.trials import Trial
-from summkit.workflows.search import Tuning
+from summkit.training.search.proposals import proposals_for
+from summkit.training.search.settings import Search
+from summkit.training.search.trials import Trial
 
 FUSIONS = ["tr", {"type": "twd", "embedding_size": {"grid": [8, 16]}}]
 

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 import summkit
-from summkit.methods.lead import Lead
+from summkit.extractive.methods.lead import Lead
 from summkit.training.experiment import load_experiment
 from summkit.training.setup import prepare_corpus
 from tests.helpers import DOC, parse_rows, write_rows

@@ -9,7 +9,7 @@ from benchmarks.traffic import Traffic, step_traffic
 from summkit.config.validation import resolve
 from summkit.extractive.rewards import StepwiseRouge
 from summkit.extractive.sentence_batch import SentenceBatch
-from summkit.runtime import collating
+from summkit.runtime.devices import collating
 from summkit.testing import tiny_experiment, write_tiny_backbone
 from summkit.training.experiment import Experiment
 from summkit.training.group import Group

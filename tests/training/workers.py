@@ -7,8 +7,8 @@ import torch
 from torch.distributed.algorithms.ddp_comm_hooks.default_hooks import allreduce_hook
 
 from benchmarks.gpu.cards import on_workers
-from summkit.runtime.hardware import Hardware
-from summkit.runtime.tensors import load_tensors
+from summkit.runtime.devices.hardware import Hardware
+from summkit.runtime.devices.tensors import load_tensors
 from summkit.training.experiment import load_experiment
 from summkit.training.group import Group
 from summkit.training.monitor import Silent

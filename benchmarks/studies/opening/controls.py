@@ -8,7 +8,7 @@ from summkit.abstractive.model import Abstractive
 from summkit.data.featurizer import Features
 from summkit.data.shard import Shard
 from summkit.summarizer import Summarizer
-from summkit.summarizer.assets import Assets
+from summkit.summarizer.models.assets import Assets
 from summkit.topics.bags import Bags
 
 _SCALE = 20

@@ -10,18 +10,18 @@ from typing import Annotated, Any
 from pydantic import Field
 
 from summkit.abstractive.chat import prompting
-from summkit.abstractive.drafts import Draft, Job
-from summkit.abstractive.planning import Habits
-from summkit.abstractive.selecting import Selector, window
-from summkit.abstractive.writer import LONGEST_TOKEN, WORDS_A_TOKEN, Writer
 from summkit.config import Spec
 from summkit.config.options import NameOrFolder
 from summkit.summarizer import Length
-from summkit.summarizer.loading import load_summarizer
-from summkit.summarizer.locations import locate_part
 from summkit.summarizer.method import DEFAULT_METHOD
+from summkit.summarizer.models.loading import load_summarizer
+from summkit.summarizer.models.locations import locate_part
 from summkit.summarizer.ranking import DEFAULT_SENTENCES
 from summkit.summarizer.summary import Usage
+from summkit.summarizer.writing.drafts import Draft, Job
+from summkit.summarizer.writing.planning import Habits
+from summkit.summarizer.writing.selecting import Selector, window
+from summkit.summarizer.writing.writer import LONGEST_TOKEN, WORDS_A_TOKEN, Writer
 from summkit.text import Language, Splitter
 from summkit.text.body import Body, spoken
 

@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from typing import Any
 from urllib.parse import urlsplit
 
-from summkit.errors import SummkitError
-from summkit.packages import naming_missing_packages
+from summkit.runtime.errors import SummkitError
+from summkit.runtime.packages import naming_missing_packages
 from summkit.summarizer.summary import Usage
 
 KEY_VARIABLE = "OPENAI_API_KEY"

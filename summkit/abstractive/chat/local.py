@@ -10,17 +10,17 @@ from pydantic import Field
 
 from summkit.abstractive.chat.base import TOKEN_LIMIT, Chat, Question
 from summkit.abstractive.chat.prompting import THINK_END, THINK_START
-from summkit.abstractive.drafts import Draft, Job
-from summkit.abstractive.writer import Advance
 from summkit.config import Count
-from summkit.errors import SummkitError
-from summkit.locks import networks
-from summkit.runtime.collating import padded_batches
+from summkit.runtime.devices.collating import padded_batches
+from summkit.runtime.devices.hardware import Hardware, has_onednn
+from summkit.runtime.devices.linear import Int8Linear, PackedLinear, replace_linear_layers
+from summkit.runtime.errors import SummkitError
 from summkit.runtime.fetching import fetch, fetch_auto_tokenizer
-from summkit.runtime.hardware import Hardware, has_onednn
-from summkit.runtime.linear import Int8Linear, PackedLinear, replace_linear_layers
+from summkit.runtime.locks import networks
 from summkit.summarizer import Length, Summarizer
 from summkit.summarizer.summary import Usage
+from summkit.summarizer.writing.drafts import Draft, Job
+from summkit.summarizer.writing.writer import Advance
 
 _USUAL_TOKENS = 4096
 """Many can read far more, but slowly and in much memory."""

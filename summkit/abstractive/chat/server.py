@@ -12,12 +12,12 @@ from summkit.abstractive.chat.base import TOKEN_LIMIT, Chat, Question
 from summkit.abstractive.chat.client import Client, ContextOverflowError, Reply
 from summkit.abstractive.chat.prompting import plain_sentences
 from summkit.abstractive.chat.reasoning import Reasoning
-from summkit.abstractive.drafts import Draft, Job
-from summkit.abstractive.writer import Advance
 from summkit.config import Count, NonNegative, Positive
-from summkit.errors import SummkitError
+from summkit.runtime.errors import SummkitError
 from summkit.summarizer import Length, Summarizer, Summary
 from summkit.summarizer.summary import Usage, total_usage
+from summkit.summarizer.writing.drafts import Draft, Job
+from summkit.summarizer.writing.writer import Advance
 from summkit.text import Document, Language
 from summkit.text.languages.english import ENGLISH
 from summkit.text.languages.letters import is_spaceless

@@ -1,6 +1,6 @@
 """Readers: where a corpus's rows come from."""
 
-from summkit.data.example import Example
 from summkit.data.readers.base import Reader
+from summkit.documents.example import Example
 
 __all__ = ["Example", "Reader"]

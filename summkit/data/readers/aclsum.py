@@ -4,9 +4,9 @@ from collections.abc import Iterator, Mapping
 from importlib.metadata import version
 from typing import Any
 
-from summkit.data.example import Example
 from summkit.data.readers.base import SPLITS, Reader
-from summkit.packages import MissingPackageError, require_packages
+from summkit.documents.example import Example
+from summkit.runtime.packages import MissingPackageError, require_packages
 
 
 @Reader.register("aclsum")

@@ -10,11 +10,11 @@ from typing import Any
 
 from summkit.config import Component, Count
 from summkit.config.options import Location
-from summkit.data.batching import chunks
-from summkit.data.example import Example
 from summkit.data.parts import SourceFile
+from summkit.documents.example import Example
 from summkit.documents.opening import Encoding
-from summkit.errors import SummkitError
+from summkit.runtime.batching import chunks
+from summkit.runtime.errors import SummkitError
 
 SPLITS = ("train", "validation", "test")
 WHOLE_FILE = "all"

@@ -4,11 +4,11 @@ from collections.abc import Iterable, Iterator
 from functools import partial
 from pathlib import Path
 
-from summkit.data.example import Example
-from summkit.data.fields import Fields
-from summkit.data.json_tables import json_lines
 from summkit.data.parts import SourceFile, local_file, read_files
 from summkit.data.readers.base import LayoutReader, Reader
+from summkit.documents.example import Example
+from summkit.documents.tables.fields import Fields
+from summkit.documents.tables.json_tables import json_lines
 
 _FOLDERS = {"train": "train", "validation": "val", "test": "test"}
 _FIELDS = Fields("description", "abstract", "publication_number")

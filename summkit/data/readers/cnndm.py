@@ -5,10 +5,10 @@ import re
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from summkit import console
-from summkit.data.example import Example
 from summkit.data.readers.base import LayoutReader, Reader
+from summkit.documents.example import Example
 from summkit.documents.opening import read_text
+from summkit.runtime import console
 
 _LISTS = {"train": "all_train.txt", "validation": "all_val.txt", "test": "all_test.txt"}
 

@@ -3,10 +3,10 @@
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from summkit.data.example import Example
-from summkit.data.lines import read_lines
 from summkit.data.readers.base import LayoutReader, Reader
-from summkit.errors import SummkitError
+from summkit.documents.example import Example
+from summkit.documents.tables.lines import read_lines
+from summkit.runtime.errors import SummkitError
 
 
 @Reader.register("duc2004")

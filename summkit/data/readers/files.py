@@ -9,16 +9,16 @@ from typing import Annotated, Any
 from pydantic import Field
 
 from summkit.config.options import Location
-from summkit.data.example import Example
-from summkit.data.fields import Fields
-from summkit.data.folders import Listing, list_folder, name_of
 from summkit.data.parts import SourceFile, local_file
 from summkit.data.readers.base import SPLITS, WHOLE_FILE, Reader, digest_files
 from summkit.data.readers.holdout import MOST_HELD_OUT, VALIDATION_SHARE, Holdout
-from summkit.data.tables import check_table, is_table, read_rows
-from summkit.documents.formats import read_document
+from summkit.documents.example import Example
+from summkit.documents.folders import Listing, list_folder, name_of
+from summkit.documents.formats.base import read_document
 from summkit.documents.opening import Encoding
-from summkit.errors import SummkitError
+from summkit.documents.tables.fields import Fields
+from summkit.documents.tables.reading import check_table, is_table, read_rows
+from summkit.runtime.errors import SummkitError
 from summkit.text.blocks import HEADINGS, PROSE, Structured
 
 _SPLIT_WORDS = {

@@ -7,8 +7,8 @@ from itertools import islice
 
 import numpy as np
 
-from summkit.data.example import Example
-from summkit.errors import SummkitError
+from summkit.documents.example import Example
+from summkit.runtime.errors import SummkitError
 from summkit.text.document import as_string
 
 VALIDATION_SHARE = 0.1

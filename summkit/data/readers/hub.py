@@ -7,14 +7,14 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from summkit import console
-from summkit.data.example import Example
-from summkit.data.fields import Fields, Records
 from summkit.data.parts import SourceFile, examples_of, have_parts, read_files
 from summkit.data.readers.base import SPLITS, Reader, digest_files
 from summkit.data.readers.hub_files import check_revision, is_downloaded_copy, sliced_parts, source_files
-from summkit.data.tables import rows_of
-from summkit.errors import SummkitError
+from summkit.documents.example import Example
+from summkit.documents.tables.fields import Fields, Records
+from summkit.documents.tables.reading import rows_of
+from summkit.runtime import console
+from summkit.runtime.errors import SummkitError
 from summkit.runtime.fetching import failure_within, first_line
 
 _PATIENCE_SECONDS = 6

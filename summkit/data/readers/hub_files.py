@@ -9,9 +9,9 @@ from itertools import islice
 from pathlib import Path
 from typing import IO, Any
 
-from summkit.data.fields import Fields, Records
 from summkit.data.parts import Part, SourceFile, UnreachableError, local_file, parquet_parts, parts_of
-from summkit.errors import SummkitError
+from summkit.documents.tables.fields import Fields, Records
+from summkit.runtime.errors import SummkitError
 from summkit.runtime.fetching import first_line
 
 # What a read fetches beyond the bytes that it was asked for.

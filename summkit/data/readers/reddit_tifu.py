@@ -4,13 +4,13 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any, Literal
 
-from summkit import console
-from summkit.data.example import Example
-from summkit.data.fields import Fields
-from summkit.data.json_tables import json_lines
 from summkit.data.readers.base import SPLITS, WHOLE_FILE, LayoutReader, Reader
 from summkit.data.readers.holdout import Holdout
-from summkit.data.tables import rows_of
+from summkit.documents.example import Example
+from summkit.documents.tables.fields import Fields
+from summkit.documents.tables.json_tables import json_lines
+from summkit.documents.tables.reading import rows_of
+from summkit.runtime import console
 
 _DOCUMENT = "selftext_without_tldr"
 

@@ -4,11 +4,11 @@ import re
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from summkit.data.example import Example
-from summkit.data.fields import Fields
-from summkit.data.json_tables import json_lines
 from summkit.data.readers.base import LayoutReader, Reader
-from summkit.data.tables import rows_of
+from summkit.documents.example import Example
+from summkit.documents.tables.fields import Fields
+from summkit.documents.tables.json_tables import json_lines
+from summkit.documents.tables.reading import rows_of
 
 _FILES = {"train": "train.txt", "validation": "val.txt", "test": "test.txt"}
 _FIELDS = Fields("article_text", "abstract_text", "article_id")

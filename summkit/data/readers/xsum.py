@@ -4,13 +4,13 @@ import re
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from summkit import console
-from summkit.data.example import Example
 from summkit.data.readers.base import SPLITS, LayoutReader, Reader
 from summkit.data.readers.holdout import Holdout
+from summkit.documents.example import Example
 from summkit.documents.opening import read_text
-from summkit.errors import SummkitError
-from summkit.files import parse_json
+from summkit.runtime import console
+from summkit.runtime.errors import SummkitError
+from summkit.runtime.files import parse_json
 
 _SPLIT_FILE = "XSum-TRAINING-DEV-TEST-SPLIT-90-5-5.json"
 

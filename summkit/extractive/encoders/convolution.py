@@ -10,7 +10,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from summkit.extractive.sentence_batch import SentenceBatch
-from summkit.runtime.collating import padded_batches
+from summkit.runtime.devices.collating import padded_batches
 
 # Windows scored at once: few enough for a processor's cache, or enough to keep a GPU busy.
 _WINDOWS = {"cpu": 4096, "cuda": 1 << 20}

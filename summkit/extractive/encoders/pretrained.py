@@ -16,12 +16,12 @@ from summkit.config import Count, Positive, Spec
 from summkit.config.options import NameOrFolder
 from summkit.data.featurizer import Features, Featurizer
 from summkit.data.shard import Sentences, Shard
-from summkit.errors import SummkitError
 from summkit.extractive.sentence_batch import SentenceBatch
 from summkit.extractive.sentence_encoders import SentenceEncoder
-from summkit.runtime.collating import collated, column, padded, padded_batches
+from summkit.runtime.devices.collating import collated, column, padded, padded_batches
+from summkit.runtime.errors import SummkitError
 from summkit.runtime.fetching import fetch, fetch_config, fetch_tokenizer, restore_config
-from summkit.summarizer.assets import Assets
+from summkit.summarizer.models.assets import Assets
 
 FAMILIES = ("bert", "distilbert", "mpnet", "roberta", "xlm-roberta")
 

@@ -9,9 +9,9 @@ from torch.nn import functional
 
 from summkit.data.featurizer import Features, Featurizer, VocabularyFeaturizer
 from summkit.data.shard import Sentences, Shard
+from summkit.extractive.methods.grams import Grams
 from summkit.extractive.sentence_features import FeatureInputs, Measured, SentenceFeature
-from summkit.methods.grams import Grams
-from summkit.runtime.collating import collated, column
+from summkit.runtime.devices.collating import collated, column
 from summkit.text.numbering import numbered
 from summkit.topics import Topics
 

@@ -11,8 +11,8 @@ from summkit.config import Count
 from summkit.data.featurizer import Features, Featurizer
 from summkit.extractive.encoded import Encoded
 from summkit.extractive.extractor import STOP, Extractor
+from summkit.extractive.methods.grams import Grams
 from summkit.extractive.stems import Stems
-from summkit.methods.grams import Grams
 from summkit.summarizer.ranking import Ranking
 from summkit.summarizer.terms import Term
 

@@ -11,10 +11,10 @@ from summkit.data.featurizer import Features, Featurizer
 from summkit.extractive.encoded import Encoded
 from summkit.extractive.extractor import STOP, Extractor
 from summkit.extractive.heads.pointer import Bonus, Pointer
+from summkit.extractive.methods.extract_search import ORDERS
+from summkit.extractive.methods.grams import Grams
 from summkit.extractive.stems import Stems, count_actions
-from summkit.methods.extract_search import ORDERS
-from summkit.methods.grams import Grams
-from summkit.runtime.collating import collated
+from summkit.runtime.devices.collating import collated
 
 _HIDDEN = 16
 _WORDS_A_UNIT = 50

@@ -12,13 +12,13 @@ from summkit.config import Count, Fraction
 from summkit.data.corpus import Corpus
 from summkit.data.featurizer import Features, Featurizer
 from summkit.extractive.encoded import Encoded, mean_state
+from summkit.extractive.methods.extract_search import ORDERS, ExtractSearch, Overlap, PassageRoom, Room
 from summkit.extractive.reranker import Reranker, RerankerInputs
 from summkit.extractive.reranking.gram_predictor import GramPredictor
 from summkit.extractive.reranking.gram_tables import CANDIDATES, GramTables, Neighbours, gram_tables
 from summkit.extractive.stems import Stems
-from summkit.methods.extract_search import ORDERS, ExtractSearch, Overlap, PassageRoom, Room
-from summkit.runtime.collating import collated
-from summkit.runtime.hardware import full_precision
+from summkit.runtime.devices.collating import collated
+from summkit.runtime.devices.hardware import full_precision
 from summkit.summarizer import Length
 from summkit.summarizer.ranking import Ranking
 from summkit.summarizer.terms import Term, Terms

@@ -9,13 +9,13 @@ from torch import Tensor
 
 from summkit.data.featurizer import Features, VocabularyFeaturizer
 from summkit.data.shard import Shard
+from summkit.extractive.methods.extract_search import ORDERS
+from summkit.extractive.methods.grams import Grams
 from summkit.extractive.sentence_batch import distinct_ids
 from summkit.extractive.stems import Stems
 from summkit.extractive.word_ids import PADDING, UNKNOWN
-from summkit.methods.extract_search import ORDERS
-from summkit.methods.grams import Grams
-from summkit.runtime.collating import padded
-from summkit.runtime.row_sums import RowSums
+from summkit.runtime.devices.collating import padded
+from summkit.runtime.devices.row_sums import RowSums
 
 PLACE_FIGURES = 2
 GRAM_FIGURES = 6

@@ -13,11 +13,11 @@ from summkit.text.languages.cuts import Cuts
 from summkit.text.languages.detection import likeliest
 from summkit.text.languages.masks import after_spaces, as_plain, without_invisible
 from summkit.text.languages.proposals import unicode_ends
-from summkit.text.line_breaks import Lines, passages
-from summkit.text.rule_splitter import RuleSplitter
-from summkit.text.splitter import Span, Splitter, trimmed
+from summkit.text.rules.completeness import ends_on_stop
+from summkit.text.splitting.base import Span, Splitter, trimmed
+from summkit.text.splitting.line_breaks import Lines, passages
+from summkit.text.splitting.rules import RuleSplitter
 from summkit.text.stop_words import STOP_WORDS
-from summkit.text.wholeness import ends_on_stop
 
 # Cutting stems short also joins what a stemmer leaves apart, such as a noun and its verb.
 TERM_LETTERS = 6

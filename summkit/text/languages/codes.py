@@ -4,7 +4,7 @@ import re
 from collections.abc import Collection
 from functools import cache
 
-from summkit.errors import SummkitError
+from summkit.runtime.errors import SummkitError
 
 AUTO = "auto"
 UNKNOWN = "und"

@@ -6,7 +6,7 @@ from collections.abc import Container, Iterable, Iterator
 
 from summkit.text.languages.letters import folded, is_spaceless
 from summkit.text.languages.quotes import LONGEST_QUOTATION
-from summkit.text.line_breaks import CLOSERS
+from summkit.text.splitting.line_breaks import CLOSERS
 
 _OPENERS = "\"'“‘’„‚«»‹([¿¡—–- \xa0\u202f"
 _LATE_CLOSERS = re.compile(f"[{CLOSERS}]+(?:\\s+|\\Z)")

@@ -7,8 +7,8 @@ from itertools import filterfalse, repeat
 from summkit.text import tokens
 from summkit.text.languages.base import TERM_LETTERS, Language, language_of
 from summkit.text.languages.letters import CHUNK
-from summkit.text.rule_splitter import SUMMARY_SPLITTER
-from summkit.text.splitter import Span, Splitter
+from summkit.text.splitting.base import Span, Splitter
+from summkit.text.splitting.rules import SUMMARY_SPLITTER
 from summkit.text.stop_words import STOP_WORDS, is_content_word
 
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 
 from summkit.text.languages.letters import encodable
-from summkit.text.line_breaks import CLOSERS, STOPS, TYPED_STOPS
+from summkit.text.splitting.line_breaks import CLOSERS, STOPS, TYPED_STOPS
 
 # Spaces without width and marks of direction, where they are not inside a word.
 _INVISIBLE = re.compile(r"(?<![^\W\d])[\u061c\u200b\u200e\u200f\u2060]+|[\u200e\u200f]+(?=\s|\Z)")

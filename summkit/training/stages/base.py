@@ -11,8 +11,8 @@ from torch import nn
 
 from summkit.config import Component, Count, Positive, Spec
 from summkit.data.featurizer import Features, Featurizer
+from summkit.summarizer.models.trainable import TrainableSummarizer
 from summkit.summarizer.terms import Terms
-from summkit.summarizer.trainable import TrainableSummarizer
 from summkit.training.group import Group
 from summkit.training.optimizers import Optimizer
 from summkit.training.schedules import Schedule

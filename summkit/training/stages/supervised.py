@@ -5,8 +5,8 @@ from typing import Any
 
 from summkit.config import Count, NonNegative, Spec
 from summkit.data.featurizer import Features
+from summkit.summarizer.models.trainable import TrainableSummarizer
 from summkit.summarizer.terms import Terms
-from summkit.summarizer.trainable import TrainableSummarizer
 from summkit.training.schedules import Schedule
 from summkit.training.stages.base import Stage, Step
 

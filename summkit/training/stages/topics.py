@@ -7,8 +7,8 @@ from torch import nn
 
 from summkit.config import Count, Fraction, Positive, Spec
 from summkit.data.featurizer import Features, Featurizer
+from summkit.summarizer.models.trainable import TrainableSummarizer
 from summkit.summarizer.terms import Terms
-from summkit.summarizer.trainable import TrainableSummarizer
 from summkit.training.optimizers import Optimizer
 from summkit.training.stages.base import Stage, Step
 

@@ -1,0 +1,1 @@
+"""The work behind the commands: runs, searches, studies, evaluations and batch jobs."""

@@ -1,0 +1,28 @@
+"""Filling the HTML templates, in which users' text stays text."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+import jinja2
+
+from summkit.runtime import console
+from summkit.text.languages.letters import direction
+
+
+def fill(template: str, **values: Any) -> Iterator[str]:
+    environment = jinja2.Environment(
+        loader=jinja2.FileSystemLoader(Path(__file__).parent),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        keep_trailing_newline=True,
+        finalize=lambda value: _plain(value) if type(value) is str else value,
+    )
+    environment.filters["direction"] = direction
+    return environment.get_template(template).generate(**values)
+
+
+def _plain(text: str) -> str:
+    return console.printable(text.replace("\r\n", "\n").replace("\r", "\n").replace("\f", "\n"))

@@ -1,0 +1,30 @@
+"""Summaries as plain text."""
+
+from collections.abc import Iterable, Iterator, Sequence
+
+from summkit.documents.example import Example
+from summkit.runtime import console
+from summkit.summarizer.summary import Summary, topic_heading, verdict
+from summkit.text.document import Text
+from summkit.text.sources import Sources
+
+
+def as_text(answers: Iterable[tuple[Example, Sequence[Summary]]], with_ids: bool, by_topic: bool) -> Iterator[str]:
+    """Warnings go to standard error, each once for its document."""
+    for number, (example, summaries) in enumerate(answers):
+        if with_ids:
+            yield console.printable(f"{chr(10) if number else ''}== {example.id} ==\n")
+        texts = (f"{topic_heading(each)}\n" * by_topic + summary_text(each, example.document) for each in summaries)
+        yield console.printable("\n".join(texts))
+        for warning in dict.fromkeys(warning for summary in summaries for warning in summary.warnings):
+            console.warn(f"{example.id}: {warning}" if with_ids else warning)
+
+
+def summary_text(summary: Summary, text: Text) -> str:
+    """A line for each sentence, with its support before it if it was verified, and its source after it in a digest."""
+    lines = summary.text.split("\n")
+    if isinstance(text, Sources) and summary.sentences:
+        names = (" ".join(text.name(each.source or 0).split()) for each in summary.sentences)
+        lines = [f"{line} [{name}]" for line, name in zip(lines, names, strict=True)]
+    marks = [f"[{words}] " if (words := verdict(each)) else "" for each in summary.sentences] or [""]
+    return "".join(f"{mark}{line}\n" for mark, line in zip(marks, lines, strict=True))

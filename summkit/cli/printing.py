@@ -1,0 +1,105 @@
+"""What the commands print."""
+
+from __future__ import annotations
+
+import json
+import shlex
+from collections.abc import Callable, Mapping
+from typing import TYPE_CHECKING, Any
+
+from summkit.api.report.table_formats import checked_format
+from summkit.api.results import Comparison, Evaluation
+from summkit.runtime import console
+from summkit.runtime.errors import SummkitError
+from summkit.runtime.result_table import Table
+
+if TYPE_CHECKING:
+    from summkit.training.run_folder import Run
+    from summkit.training.setup import Setup
+
+_SHOWN_TOPICS = 5
+
+
+def print_scores(scores: Evaluation, as_json: bool) -> None:
+    if as_json:
+        print(json.dumps(scores.to_dict(), indent=2))
+    else:
+        _print_tables(scores)
+
+
+def comparison_printer(table_format: str, as_json: bool) -> Callable[[Comparison], None]:
+    """Checks the choice now, before any slow work."""
+    name = checked_format(table_format)
+    if as_json and name != "text":
+        raise SummkitError("Give --json or --format, and not both.")
+
+    def show(comparison: Comparison) -> None:
+        result = comparison.to_dict()
+        if as_json:
+            print(json.dumps(result, indent=2))
+        elif name == "text":
+            _print_tables(comparison)
+        else:
+            print(console.printable(comparison.to_table(name)), end="")
+        if single := [each["name"] for each in result["systems"] if each["runs"] == 1 and each["seeds"] != [None]]:
+            console.note(f"With one seed, these intervals cover only the choice of documents: {', '.join(single)}.")
+
+    return show
+
+
+def _print_tables(result: Evaluation | Comparison) -> None:
+    for table in result._tables():
+        table.print()
+        print()
+    print(console.printable(result.signature))
+
+
+def print_run(run: Run) -> None:
+    from summkit.training.results.run_tables import closing_table
+
+    if table := closing_table(run.results):
+        table.print()
+    console.note(run._closing_note())
+
+
+def print_search(run: Run) -> None:
+    from summkit.training.results.run_tables import trials_table
+
+    trials_table(run.results).print()
+    for trial in run.results["trials"]:
+        if trial["error"]:
+            print(console.printable(f"Trial {trial['trial']} failed: {trial['error']}"))
+    print()
+    print_run(run)
+    console.note(f"To train it again: {shlex.join(['summkit', 'train', str(run.folder / 'best.json')])}")
+
+
+def print_topics(result: Mapping[str, Any]) -> None:
+    words, figures = [" ".join(topic) for topic in result["topics"]], result["by_topic"]
+    columns = list((figures or {}).values())
+    rows = [
+        [str(number), topic, *("-" if each[number] is None else f"{each[number]:.2f}" for each in columns)]
+        for number, topic in enumerate(words)
+    ]
+    Table("Topics", ["", "top words", *(["C_V", "NPMI"] if figures else [])], rows, labels=2).print()
+    print(f"\nDiversity {result['diversity']:.3f}")
+    if references := result["references"]:
+        against = f"against {references['documents']:,} documents of {references['name']}"
+        measured = sum(value is not None for value in figures["c_v"])
+        means = f"C_V {result['c_v']:.3f} and NPMI {result['npmi']:.3f}" if measured else "No coherence"
+        some = f" for {measured} of the {len(words)} topics" if 0 < measured < len(words) else ""
+        print(console.printable(f"{means}{some}, {against}"))
+    else:
+        console.note("For coherence, name reference texts: summkit topics MODEL DATA")
+    for document in result.get("mixtures", ()):
+        shares = sorted(enumerate(document["mixture"]), key=lambda pair: -pair[1])[:_SHOWN_TOPICS]
+        rows = [[str(number), words[number], f"{share:.1%}"] for number, share in shares]
+        print()
+        Table(f"The largest topics of {document['id']}", ["", "top words", "share"], rows, labels=2).print()
+
+
+def print_setup(setup: Setup) -> None:
+    from summkit.training import statistics
+
+    Table("The data; lengths are means", statistics.HEADER, list(statistics.split_rows(setup))).print()
+    print(console.printable("\n".join([*statistics.plan(setup), f"Cache: {setup.corpus.folder}"])))

@@ -1,0 +1,89 @@
+"""The files of a folder of documents."""
+
+import os
+import re
+import sys
+from collections.abc import Iterator
+from contextlib import suppress
+from functools import cache
+from pathlib import Path
+from typing import NamedTuple
+
+from summkit.documents.formats.base import is_document
+from summkit.documents.own_output import is_own_output
+from summkit.documents.tables.fields import Fields
+from summkit.documents.tables.reading import is_table, read_rows
+from summkit.runtime import console
+from summkit.runtime.errors import SummkitError
+from summkit.runtime.files import is_open_as
+
+# Hidden files, and the locks that Word keeps beside open documents.
+_NOT_DOCUMENTS = (".", "~$")
+
+
+class Listing(NamedTuple):
+    """The files below a folder, without the hidden ones."""
+
+    folder: Path
+    documents: list[Path]
+    """Documents and tables, by their names. A subfolder that can't be listed is here too, and fails when it is read."""
+    outputs: list[Path]
+    """What summkit wrote there."""
+    others: list[Path]
+
+    def warn(self) -> None:
+        for files, reason in ((self.others, "are not documents by their names"), (self.outputs, _WRITTEN)):
+            if files:
+                console.warn(f"{len(files):,} file(s) in {self.folder} {reason}, such as {files[0]}.")
+
+
+_WRITTEN = "were written by summkit and are left out"
+
+
+def list_folder(folder: Path, fields: Fields, output: Path | None = None) -> Listing:
+    """Sort the folder's files by kind. `fields` are its tables' columns, and `output` is where this job will write."""
+    wanted, others = list[Path](), list[Path]()
+    for path, is_listed in sorted(_walk(folder)):
+        if not is_open_as(path, sys.stdout):
+            (wanted if is_table(path) or is_document(path) or not is_listed else others).append(path)
+
+    @cache
+    def row_ids() -> set[str]:
+        ids = set[str]()
+        for table in filter(is_table, wanted):
+            with suppress(SummkitError):
+                ids.update(str(row.name) for row in read_rows([table], fields, on_error=lambda error: None))
+        return ids
+
+    names = {path.name for path in wanted}
+
+    def is_source(name: str) -> bool:
+        return Path(re.sub(r":\d+$", "", name)).name in names or name in row_ids()
+
+    outputs = dict.fromkeys(path for path in wanted if is_own_output(path, is_source))
+    if len(outputs) == len(wanted):  # Then it is the summaries that are to be read.
+        outputs.clear()
+    mentioned = [path for path in outputs if not (output and path.resolve() == output.resolve())]
+    return Listing(folder, [path for path in wanted if path not in outputs], mentioned, others)
+
+
+def _walk(folder: Path) -> Iterator[tuple[Path, bool]]:
+    """Yield each file with True, and each folder that can't be listed with False. Links are followed, each once."""
+    seen, errors = {folder.resolve()}, list[OSError]()
+    for parent, folders, files in os.walk(folder, onerror=errors.append, followlinks=True):
+        inside = [Path(parent, name) for name in sorted(folders) if not name.startswith(_NOT_DOCUMENTS)]
+        folders.clear()
+        for path in sorted(inside, key=os.path.islink):
+            if path.resolve() not in seen:
+                seen.add(path.resolve())
+                folders.append(path.name)
+        for path in (Path(parent, name) for name in files if not name.startswith(_NOT_DOCUMENTS)):
+            # A broken link is a file that can't be read. Unlike pathlib, os.path raises nothing where access is denied.
+            if os.path.isfile(path) or not os.path.exists(path):  # noqa: PTH110, PTH113
+                yield path, True
+    yield from ((Path(error.filename), False) for error in errors)
+
+
+def name_of(path: Path) -> str:
+    """As a document's id. A file's name need not be valid text."""
+    return str(path).encode(errors="backslashreplace").decode()

@@ -1,0 +1,189 @@
+"""The blocks of a web page, a book's chapter or a mail, with the roles that their markup gives them.
+
+libxml2 stops building a tree, in silence, at a depth of 256. This parser builds none, so unclosed tags lose nothing.
+"""
+
+import re
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from lxml import etree
+
+from summkit.documents.formats.styles import is_layout_cell
+from summkit.documents.formats.superscripts import raised
+from summkit.text.blocks import EQUATION, Role, any_of, matched_role
+from summkit.text.languages.letters import without_wraps
+
+# Past either, trafilatura takes only some of the steps of such a staircase for the article.
+_DEEPEST, _MOST_STEPS = 200, 25
+_UNREAD = frozenset("title script style template svg select rt del s strike".split())
+_BLOCKS = frozenset(
+    """address article aside blockquote body caption center dd details dialog div dl dt fieldset figcaption figure
+    footer form h1 h2 h3 h4 h5 h6 header hgroup hr legend li main menu nav noscript ol p pre section summary table
+    tbody td textarea tfoot th thead tr ul""".split()
+)
+_LINE_END = "\u2028"
+_BLANK_LINE = re.compile(f"{_LINE_END}\\s*{_LINE_END}")
+_TAGS: dict[str, Role] = {
+    **dict.fromkeys(("h1", "h2", "h3", "h4", "h5", "h6", "dt", "summary"), "heading"),
+    **dict.fromkeys(("figcaption", "caption"), "caption"),
+    **dict.fromkeys(("td", "th"), "table"),
+    **dict.fromkeys(("nav", "footer", "noscript", "address"), "furniture"),
+    "li": "item",
+    "pre": "code",
+    "aside": "note",
+}
+# Whole classes, ids, ARIA roles and EPUB types. A wrapper's "has-toc" or "no-comments" is none of them.
+_NAMES: dict[Role, str] = {
+    "caption": r"(?:[\w-]*[-_])?(?:thumb|image|fig)?caption(?:[-_]text)?|(?:photo|image)[-_]?credit",
+    "reference": r"references|reflist|ref-list|refbegin|bibliography",
+    "acknowledgement": r"acknowledge?ments|author[-_]?(?:bio|box|info)",
+    "note": r"(?:foot|end|rear|side|margin|hat)notes?|pull[-_]?quote|epigraph|dedication",
+    "contents": r"toc|table-of-contents|loi|lot|landmarks|page-list",
+    "quoted": r"gmail_attr|yahoo_quoted|moz-cite-prefix",
+    "table": r"infobox",
+    "furniture": r"""navigation|navbox|byline|dateline|breadcrumbs?|newsletter|advert(?:isement)?|(?:social-)?share
+        |pg-boilerplate|titlepage|halftitlepage|copyright(?:-page)?|colophon|imprint|(?:gmail_|moz-)signature""",
+}
+_NAME = re.compile(rf"(?<!\S)(?:doc-)?(?:{any_of(_NAMES)})(?!\S)", re.VERBOSE | re.IGNORECASE)
+_UNSEEN = re.compile(
+    r"(?<!\S)(?:mw-editsection|page-?(?:num|no|break)|sr-only|visually-?hidden|(?:doc-)?noteref)(?!\S)"
+)
+_NO_DISPLAY = re.compile(r"display\s*:\s*none")
+_NOTE_MARK = re.compile(r"[\s\[(]*(?:\d{1,3}|[a-z*†‡]|note \d+)[\s\])]*|\[[a-z ]+ needed\]")
+
+
+class PageBlock(NamedTuple):
+    role: Role
+    text: str
+    kind: str
+    """Its own tag and class, and its parent's. An article's paragraphs share theirs."""
+    linked: bool
+    """Whether it is nearly all link."""
+
+
+@dataclass
+class _Open:
+    tag: str
+    kind: str = ""
+    role: Role | None = None
+    named: bool = False
+    """Whether that role is only a guess from a class."""
+    parent: "_Open | None" = None
+    """The nearest around it that has a role."""
+    start: int = 0
+    end: int = 0
+    """In characters of the page's text."""
+    steps: int = 0
+    """How many of the elements around it had text before the next one opened."""
+    unread: bool = False
+    in_link: bool = False
+    preformatted: bool = False
+    may_be_mark: bool = False
+    first_piece: int = 0
+
+
+@dataclass
+class _Text:
+    element: _Open
+    pieces: list[str] = field(default_factory=list)
+    linked: int = 0
+
+
+def page_blocks(page: str) -> tuple[list[PageBlock], bool]:
+    """Also whether its tags nest too deep for a tree."""
+    reader = _Reader()
+    etree.fromstring(
+        page.encode(errors="replace") or b" ", etree.HTMLParser(target=reader, encoding="utf-8", huge_tree=True)
+    )
+    return list(reader.blocks()), reader.too_deep
+
+
+class _Reader:
+    def __init__(self) -> None:
+        self.open = [_Open("")]
+        self.texts = [_Text(self.open[0])]
+        self.size = 0
+        self.too_deep = False
+
+    def start(self, tag: str, attributes: Mapping[str, str]) -> None:
+        outer = self.open[-1]
+        names = " ".join(attributes.get(key, "") for key in ("class", "id", "role", "epub:type"))
+        role = None if tag in ("html", "body", "main", "article") else matched_role(_NAME.search(names))
+        if tag == "blockquote" and (attributes.get("type") == "cite" or "gmail_quote" in names):
+            role = "quoted"
+        hidden = "hidden" in attributes or _NO_DISPLAY.search(attributes.get("style", ""))
+        role = "furniture" if hidden and tag in _BLOCKS else role
+        element = _Open(tag, f"{outer.kind.rpartition('>')[2]}>{tag}.{attributes.get('class', '')}")
+        element.role, element.named = role or _TAGS.get(tag), role not in (None, "quoted")
+        element.parent, element.start = outer if outer.role else outer.parent, self.size
+        element.steps = outer.steps + (self.size > outer.start)
+        element.in_link, element.preformatted = (
+            outer.in_link or "href" in attributes,
+            outer.preformatted or tag == "pre",
+        )
+        unseen = _UNSEEN.search(names) or (hidden and tag not in _BLOCKS)
+        element.unread = outer.unread or tag in _UNREAD or bool(unseen)
+        if tag == "math" and not element.unread:
+            self.data(EQUATION)
+            element.unread = True
+        if tag == "a" and ("#" in attributes.get("href", "") or outer.tag == "sup"):
+            (outer if outer.tag == "sup" else element).may_be_mark = True
+        self.open.append(element)
+        self.too_deep |= len(self.open) > _DEEPEST or element.steps > _MOST_STEPS
+        if tag == "br":
+            self.data("\n" if element.preformatted else _LINE_END)
+        self._break_at(tag)
+        element.first_piece = len(self.texts[-1].pieces)
+
+    def end(self, tag: str) -> None:
+        element = self.open.pop()
+        element.end, pieces = self.size, self.texts[-1].pieces
+        if element.may_be_mark and element.first_piece:
+            mark = "".join(pieces[element.first_piece :])
+            # A link to a footnote. A bare number in running text may be one to a section.
+            if (element.tag == "sup" or not mark.strip().isalnum()) and _NOTE_MARK.fullmatch(mark):
+                del pieces[element.first_piece :]
+        self._break_at(element.tag)
+
+    def data(self, text: str) -> None:
+        element = self.open[-1]
+        if not element.unread:
+            size = len(text.strip())
+            self.size += size
+            self.texts[-1].linked += size * element.in_link
+            self.texts[-1].pieces.append(raised(text) if element.tag == "sup" else text)
+
+    def close(self) -> None:
+        for element in self.open:
+            element.end = self.size
+
+    def blocks(self) -> Iterator[PageBlock]:
+        """One <br> may only wrap a line, which the splitter can tell. Two end a paragraph."""
+        for each in self.texts:
+            size = sum(len(piece.strip()) for piece in each.pieces)
+            for text in _BLANK_LINE.split("".join(each.pieces)):
+                if not each.element.preformatted:
+                    text = "\n".join(" ".join(without_wraps(line).split()) for line in text.split(_LINE_END))
+                if text := text.strip():
+                    linked = each.linked > 0.8 * size
+                    yield PageBlock(self._role(each.element), text, each.element.kind, linked)
+
+    def _break_at(self, tag: str) -> None:
+        if tag in _BLOCKS and not self.open[-1].unread:
+            self.texts.append(_Text(self.open[-1]))
+
+    def _role(self, element: _Open | None) -> Role:
+        """The outermost counts, so a reference's list item is a reference. A frame around the page has none."""
+        role: Role = "body"
+        for _ in range(_DEEPEST):
+            if element is None:
+                break
+            size = element.end - element.start
+            most = 2 * size > self.size > 0 and (element.named or element.role in ("table", "note", "code"))
+            frame = element.role == "table" and not element.named and is_layout_cell(size, 2)
+            if element.role and not (most or frame) and (element.role != "item" or role == "body"):
+                role = element.role
+            element = element.parent
+        return role

@@ -1,0 +1,88 @@
+"""Markdown's text, without its marks, images, comments and front matter."""
+
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+from markdown_it import MarkdownIt
+from markdown_it.token import Token
+
+from summkit.documents.formats.building import Builder
+from summkit.documents.formats.superscripts import raised
+from summkit.documents.opening import read_text
+from summkit.runtime import console
+from summkit.text.blocks import Role, Structured
+from summkit.text.document import MAX_CHARACTERS
+
+_FRONT_MATTER = re.compile(
+    r"\A(---|\+\+\+)[ \t]*\r?\n(?:#[^\n]*\n)*[\w-]+ ?[:=].*?\n\1[ \t]*\r?\n",
+    re.DOTALL,
+)
+_TAG = re.compile(r"<(/?)([a-z]+)", re.IGNORECASE)
+_BLOCKS = ("br", "p", "div", "li", "h", "td", "th", "summary")
+_ROLES: dict[str, Role] = {
+    "table": "table",
+    "pre": "code",
+    "figcaption": "caption",
+    **dict.fromkeys(("h", "h1", "h2", "h3", "h4", "h5", "h6", "summary"), "heading"),
+    "li": "item",
+}
+_NOTE = re.compile(r"\[\^[\w-]+\]:|\[!(?:NOTE|TIP|IMPORTANT|WARNING|CAUTION)\]")
+_DEEPEST = 100
+"""A quote takes one level, and a list two."""
+_UNREAD = ("s", "del", "strike", "script", "style")
+
+
+def read(path: Path, encoding: str) -> Structured:
+    source = _FRONT_MATTER.sub(lambda found: "\n" * found[0].count("\n"), read_text(path, encoding, MAX_CHARACTERS))
+    parser = MarkdownIt("commonmark", {"maxNesting": _DEEPEST}).enable(["table", "strikethrough"])
+    blocks = parser.parse(source)
+    for block in blocks:  # The parser passes over what follows in the enclosing block, and says nothing.
+        if block.level >= _DEEPEST - 1 and block.type in ("list_item_open", "blockquote_open") and block.map:
+            console.warn(f"{path} nests lists or quotes too deep, so text from line {block.map[0] + 1} on is not read.")
+            break
+    builder, around = Builder(path), list[str]()
+    for token in blocks:
+        if token.nesting:
+            around = [*around, token.tag] if token.nesting > 0 else around[:-1]
+        elif token.type in ("fence", "code_block"):
+            builder.add("code", token.content)
+        elif token.type == "html_block":  # It is read as a paragraph: its tags go, and its text stays.
+            (inline,) = parser.parseInline(token.content)
+            tags = [tag for tag, _ in map(_edge, inline.children or [])]
+            builder.add(_role(tags, inline), "".join(_texts(inline.children or [])))
+        else:
+            builder.add(_role(around, token), "".join(_texts(token.children or [])))
+    return builder.finish()
+
+
+def _role(tags: list[str], inline: Token) -> Role:
+    parts = [each for each in inline.children or () if each.type != "text" or each.content.strip()]
+    if _NOTE.match(inline.content):
+        return "note"
+    if len(parts) == 3 and str(parts[0].attrs.get("href")).startswith("#"):
+        return "contents"
+    return next((role for tag, role in _ROLES.items() if tag in tags), "body")
+
+
+def _texts(tokens: list[Token]) -> Iterator[str]:
+    edges = list(map(_edge, tokens))
+    closing = {tag for tag, opens in edges if not opens}
+    inside: set[str] = set()
+    for token, (tag, opens) in zip(tokens, edges, strict=True):
+        if token.type in ("text", "code_inline"):
+            if inside.isdisjoint(_UNREAD):
+                yield raised(token.content) if "sup" in inside else token.content
+        elif token.type in ("softbreak", "hardbreak") or tag in _BLOCKS:
+            yield "\n"
+        elif opens and tag in closing:  # A tag that is never closed hides nothing.
+            inside.add(tag)
+        else:
+            inside.discard(tag)
+
+
+def _edge(token: Token) -> tuple[str, bool]:
+    """The element whose edge a token is, in Markdown or in HTML, and whether it opens it."""
+    if token.type == "html_inline" and (found := _TAG.match(token.content)):
+        return found[2].lower(), not found[1]
+    return token.tag, token.nesting > 0

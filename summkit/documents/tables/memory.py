@@ -1,0 +1,184 @@
+"""Data that a program hands over: a DataFrame, a `datasets.Dataset`, a list of dicts, or a dict of such splits."""
+
+import hashlib
+import json
+import os
+import shutil
+import sys
+import tempfile
+from collections.abc import Iterable, Iterator, Mapping, Sized
+from datetime import date
+from decimal import Decimal
+from os import PathLike
+from pathlib import Path
+from typing import Any
+from uuid import UUID
+
+from summkit.data.readers.base import SPLITS, WHOLE_FILE, split_name
+from summkit.documents.example import Example
+from summkit.documents.tables.fields import Fields, Records
+from summkit.documents.tables.reading import rows_of
+from summkit.runtime.errors import SummkitError
+from summkit.runtime.files import owner_only, replacing
+
+GIVEN_FOLDER = "given"
+_LONGEST_PATH = 1024
+_DIGITS = 16
+
+
+def is_named(data: Any) -> bool:
+    """Whether it is a path or a benchmark's name."""
+    return isinstance(data, str | PathLike)
+
+
+def _is_pandas(data: Any, kind: str = "DataFrame") -> bool:
+    """Without importing pandas: there can be none of its objects before it is."""
+    return isinstance(data, getattr(sys.modules.get("pandas"), kind, ()))
+
+
+def has_columns(data: Any) -> bool:
+    return _is_pandas(data) or hasattr(data, "column_names")
+
+
+def is_columns(data: Any) -> bool:
+    """Whether it is a dict of columns, as a slice of a Dataset is."""
+    if not isinstance(data, Mapping):
+        return False
+    are_lists = all(isinstance(each, Sized) and not isinstance(each, str | bytes | Mapping) for each in data.values())
+    return are_lists and len(set(map(len, data.values()))) <= 1
+
+
+class Given:
+    """One table, or one for each split. A split may also be a file."""
+
+    def __init__(self, data: Any, what: str = "data") -> None:
+        self.what = what
+        self.splits = _splits(data, what)
+        self._spilled: dict[str, dict[str, str]] = {}
+
+    def table(self, split: str | None) -> tuple[str, Any]:
+        """The split to score, and its table. That is None where it is held out from another, as in training."""
+        name = split_name(split or (WHOLE_FILE if WHOLE_FILE in self.splits else "test"))
+        holds_out = "validation" not in self.splits and self.splits.keys() & {WHOLE_FILE, "train"}
+        if holds_out and name in ("train", "validation"):
+            return name, None
+        if name not in self.splits:
+            raise SummkitError(
+                f"The {self.what} has no split '{name}' (found: {', '.join(self.splits)}). Choose one with split=."
+            )
+        return name, self.splits[name]
+
+    def spilled(self, cache: Path, fields: Fields) -> dict[str, Any]:
+        """Copy the columns that are used into the cache, and return a reader block for the copy.
+
+        Names come from the content, so the same rows resume a run.
+        """
+        if (key := repr(fields)) not in self._spilled:  # A generator can be read only once.
+            files = {
+                split: Path(each) if is_named(each) else self._spill(split, cache, fields)
+                for split, each in self.splits.items()
+            }
+            self._spilled[key] = {"train" if split == WHOLE_FILE else split: str(file) for split, file in files.items()}
+        return {"type": "files"} | self._spilled[key]
+
+    def _spill(self, split: str, cache: Path, fields: Fields) -> Path:
+        name, digest = self.what if split == WHOLE_FILE else split, hashlib.sha256()
+        folder = cache / GIVEN_FOLDER
+        folder.mkdir(parents=True, exist_ok=True)
+        with tempfile.TemporaryFile(dir=folder) as waiting:
+            for row in rows_of(records(self.splits[split], name), fields):
+                record = {row.columns[role]: value for role, value in row.values.items()}
+                line = f"{json.dumps(record, ensure_ascii=False)}\n".encode(errors="backslashreplace")
+                digest.update(line)
+                waiting.write(line)
+            path = folder / digest.hexdigest()[:_DIGITS] / f"{name}.jsonl"
+            if not path.exists():
+                path.parent.mkdir(0o700, exist_ok=True)
+                waiting.seek(0)
+                with replacing(path) as scratch, open(scratch, "wb", opener=owner_only) as file:
+                    shutil.copyfileobj(waiting, file)
+        return path
+
+
+def is_missing(value: Any) -> bool:
+    """Tell whether it is what a table has in an empty cell: None, NaN, or pandas' NA."""
+    return not isinstance(value, str | list) and _plain(value) is None
+
+
+def refuse_file_name(text: str) -> None:
+    """Refuse a string that only names a file. Summarizing or scoring that name is never what was meant."""
+    if len(text) > _LONGEST_PATH:
+        return
+    name = os.path.expanduser(text) if text.isprintable() else ""  # noqa: PTH111
+    # A folder's name may well be a word, such as "data".
+    if os.path.isfile(name) or (os.path.isdir(name) and os.sep in name.lstrip(f".{os.sep}")):  # noqa: PTH112, PTH113
+        raise SummkitError(f"'{text}' names a file, but a string is taken as text. To read it, pass Path('{text}').")
+
+
+def examples(table: Any, fields: Fields) -> Iterator[Example]:
+    return (row.example(bool(fields.focus)) for row in rows_of(records(table, "data"), fields))
+
+
+def records(table: Any, what: str, column: str | None = None) -> Records:
+    """Each row as it would be read from JSON. With `column`, a row may also be just that column's value."""
+    if column and _is_pandas(table, "Series") and table.index.name is not None:  # It may hold the ids.
+        table = table.to_frame(column)
+    number = 0
+    for number, row in enumerate(_rows(table, what), start=1):
+        where = f"{what}, row {number}"
+        if not (isinstance(row, Mapping) or column):
+            raise SummkitError(
+                f"{where}: expected a dict such as {{'document': ..., 'summary': ...}}, not {row!r:.60}."
+            )
+        if isinstance(row, str) and os.path.isfile(row[:_LONGEST_PATH]):  # noqa: PTH113
+            raise SummkitError(f"{where}: {row!r} names a file. Pass its Path in the place of the list, or its text.")
+        pairs = row.items() if isinstance(row, Mapping) else [(column, row)]
+        yield where, {str(name): _plain(value) for name, value in pairs}
+    if not number:
+        raise SummkitError(f"There are no rows in {what}.")
+
+
+def _splits(data: Any, what: str) -> dict[str, Any]:
+    named = {key: split_name(str(key)) for key in data} if isinstance(data, Mapping) else {}
+    if not (set(named.values()) & set(SPLITS) or (named and all(map(has_columns, data.values())))):
+        return {WHOLE_FILE: data}
+    if unknown := [key for key, name in named.items() if name not in SPLITS]:
+        raise SummkitError(f"The {what} has a split '{unknown[0]}'. Name it {' or '.join(SPLITS)}, or leave it out.")
+    if len(set(named.values())) < len(named):
+        raise SummkitError(f"The {what} has one split under two names: {', '.join(map(str, named))}.")
+    return {name: data[key] for key, name in named.items()}
+
+
+def _rows(table: Any, what: str) -> Iterable[Any]:
+    if _is_pandas(table):
+        if any(name is not None and name not in table.columns for name in table.index.names):  # It may hold the ids.
+            table = table.reset_index()
+        if not table.columns.is_unique:
+            raise SummkitError(f"Two columns of {what} have the name '{table.columns[table.columns.duplicated()][0]}'.")
+        return (dict(zip(table.columns, row, strict=True)) for row in table.itertuples(index=False, name=None))
+    if isinstance(table, Mapping):
+        if not is_columns(table):
+            raise SummkitError(f"As a dict, {what} needs the keys {', '.join(SPLITS)}, or columns of equal length.")
+        return (dict(zip(table, row, strict=True)) for row in zip(*table.values(), strict=True))
+    if isinstance(table, bytes | set) or not isinstance(table, Iterable):
+        raise SummkitError(
+            f"Give {what} as a path, a DataFrame, a Dataset, a list or a dict of splits, not as {table!r:.60}."
+        )
+    return table
+
+
+def _plain(value: Any) -> Any:
+    """What JSON lacks becomes an object that names it: harmless in a column that isn't read, and never text."""
+    if isinstance(value, str | bool | int | None):
+        return value
+    pandas = sys.modules.get("pandas")
+    if pandas and (value is pandas.NA or value is pandas.NaT):
+        return None
+    if isinstance(value, float):
+        return None if value != value else value
+    if isinstance(value, list | tuple):
+        return list(map(_plain, value))
+    if hasattr(value, "tolist") and not isinstance(listed := value.tolist(), type(value)):  # NumPy's and torch's.
+        return _plain(listed)
+    is_summary = hasattr(value, "to_row")
+    return str(value) if is_summary or isinstance(value, date | Decimal | UUID) else {"type": type(value).__name__}

@@ -1,1 +1,0 @@
-"""Scoring summarizers and their outputs."""

@@ -1,0 +1,1 @@
+"""Scoring many summaries, storing the scores, and comparing systems."""

@@ -1,0 +1,90 @@
+"""Systems side by side, on the same documents."""
+
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from summkit.metrics import bootstrap
+from summkit.metrics.rouge import MEASURES
+from summkit.metrics.scoring.score_file import ScoreFile
+from summkit.metrics.scoring.systems import System
+from summkit.runtime import console
+from summkit.runtime.errors import SummkitError, suggest
+
+_FEWEST_DOCUMENTS = 2
+
+
+def compare(systems: Sequence[System], baseline: str | None = None, measures: Sequence[str] = ()) -> dict[str, Any]:
+    """What `--json` prints. Differences are from `baseline`, by default the first system."""
+    names = [system.name for system in systems]
+    if baseline is not None:
+        check_baseline(baseline, names)
+    base = names.index(baseline) if baseline else 0
+    first_path, first = next(iter(systems[0].runs.items()))
+    _warn_of_versions(systems)
+    measures = list(dict.fromkeys(measures or (*MEASURES, "words")))
+    tables = [
+        np.stack([_aligned(file, path, first, first_path, measures) for path, file in system.runs.items()])
+        for system in systems
+    ]
+    if len(first.keys) < _FEWEST_DOCUMENTS:
+        raise SummkitError("One document is too few to compare systems on.")
+    rows = []
+    for index, (system, table) in enumerate(zip(systems, tables, strict=True)):
+        difference = None if index == base else _by_measure(bootstrap.estimate(table, tables[base]), measures, True)
+        rows.append(
+            {
+                "name": system.name,
+                "runs": len(table),
+                "seeds": [file.seed for file in system.runs.values()],
+                "scores": _by_measure(bootstrap.estimate(table), measures, False),
+                "difference": difference,
+            }
+        )
+    settings = {"confidence": bootstrap.CONFIDENCE, "resamples": bootstrap.PAIRED_RESAMPLES}
+    about = {"count": len(first.keys), "baseline": names[base], "signature": first.signature, "settings": settings}
+    return about | {"systems": rows}
+
+
+def check_baseline(baseline: str, names: Sequence[str]) -> None:
+    if not isinstance(baseline, str):
+        raise SummkitError(f"The baseline is given by its name, which is one of {', '.join(names)}.")
+    if baseline not in names:
+        raise SummkitError(f"There is no system '{baseline}' to be the baseline. {suggest(baseline, names)}")
+
+
+def _warn_of_versions(systems: Sequence[System]) -> None:
+    used = {file.versions.get("sentences"): system.name for system in systems for file in system.runs.values()}
+    named = [f"{name} used version {version}" for version, name in used.items() if version]
+    if len(named) > 1:
+        console.warn(f"The systems chose from different sentences. Of the sentence rules, {' and '.join(named)}.")
+
+
+def _aligned(
+    file: ScoreFile, path: Path | str, first: ScoreFile, first_path: Path | str, measures: Sequence[str]
+) -> np.ndarray:
+    """(documents, measures), in the first file's order."""
+    if file.settings != first.settings:
+        raise SummkitError(f"{first_path} was scored with {first.signature}, but {path} with {file.signature}.")
+    if sorted(file.keys) != sorted(first.keys):
+        shared = len(set(file.keys) & set(first.keys))
+        raise SummkitError(
+            f"{first_path} has {len(first.keys):,} documents and {path} has {len(file.keys):,}, with {shared:,} "
+            "references in common. Systems can be compared only on the same documents."
+        )
+    for name in measures:
+        if name not in file.columns:
+            raise SummkitError(f"{path} has no measure '{name}'. {suggest(name, list(file.columns))}")
+    order = np.empty(len(file.keys), dtype=int)
+    order[np.argsort(first.keys, kind="stable")] = np.argsort(file.keys, kind="stable")
+    return np.column_stack([file.columns[name] for name in measures])[order]
+
+
+def _by_measure(found: bootstrap.Estimate, measures: Sequence[str], tested: bool) -> dict[str, Any]:
+    values = zip(measures, found.mean.tolist(), found.margin.tolist(), found.p.tolist(), strict=True)
+    return {
+        name: {"mean": mean, "interval": [mean - margin, mean + margin]} | ({"p": p} if tested else {})
+        for name, mean, margin, p in values
+    }

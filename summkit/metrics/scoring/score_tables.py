@@ -1,0 +1,65 @@
+"""Scores and comparisons as tables."""
+
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+from summkit.runtime.result_table import Table
+
+MEASURE_NAMES = {"rouge1": "ROUGE-1", "rouge2": "ROUGE-2", "rougeL": "ROUGE-L", "rougeLsum": "ROUGE-Lsum"}
+_COLUMNS = "system runs measure mean low high baseline difference difference_low difference_high p".split()
+
+
+def report_tables(report: Mapping[str, Any]) -> list[Table]:
+    """Of `Scores.report`."""
+    intervals = {key: f"{low:.2f} to {high:.2f}" for key, (low, high) in report["intervals"].items()}
+    main = report["settings"]["measure"]
+    order = {main: None} | {"f1": "F1", "precision": "precision", "recall": "recall"}
+    rows = []
+    for key, name in MEASURE_NAMES.items():
+        first, *others = (f"{report[statistic][key]:.2f}" for statistic in order)
+        rows.append([name, first, intervals[key], *others])
+    first, *others = map(str, order.values())
+    title = f"Summaries: {report['count']:,}, of {report['words']:.1f} words on average"
+    beside = [[name, f"{value:.2f}", intervals[name]] for name, value in report["other"].items()]
+    return [
+        Table(title, ["measure", first, "95% interval", *others], rows),
+        Table("Beside ROUGE", ["measure", "mean", "95% interval"], beside),
+    ]
+
+
+def against(teacher: str | None) -> str:
+    """For the title of a table of scores."""
+    return f", against the summaries of the teacher {teacher}" if teacher else ""
+
+
+def comparison_tables(result: Mapping[str, Any]) -> list[Table]:
+    systems = result["systems"]
+    names = [MEASURE_NAMES.get(key, key) for key in systems[0]["scores"]]
+    means = [[each["name"], str(each["runs"]), *map(_with_margin, each["scores"].values())] for each in systems]
+    differences = [
+        [each["name"], name, f"{found['mean']:+.2f}", "{:+.2f} to {:+.2f}".format(*found["interval"]), _p(found["p"])]
+        for each in systems
+        if each["difference"]
+        for name, found in zip(names, each["difference"].values(), strict=True)
+    ]
+    tables = [Table(f"Means of {result['count']:,} documents, with 95% margins", ["system", "runs", *names], means)]
+    header = ["system", "measure", "difference", "95% interval", "p"]
+    return tables + [Table(f"Differences from {result['baseline']}", header, differences, 2)] * bool(differences)
+
+
+def comparison_rows(result: Mapping[str, Any]) -> Iterator[dict[str, Any]]:
+    """One for each system and measure. The baseline's differences are None."""
+    for system in result["systems"]:
+        for key, score in system["scores"].items():
+            found = system["difference"] and system["difference"][key]
+            tested = [found["mean"], *found["interval"], found["p"]] if found else [None] * 4
+            row = [system["name"], system["runs"], key, score["mean"], *score["interval"], result["baseline"], *tested]
+            yield dict(zip(_COLUMNS, row, strict=True))
+
+
+def _with_margin(score: Mapping[str, Any]) -> str:
+    return f"{score['mean']:.2f} ± {score['interval'][1] - score['mean']:.2f}"
+
+
+def _p(value: float) -> str:
+    return "< 0.001" if value < 0.001 else f"{value:.3f}"

@@ -1,0 +1,127 @@
+"""Terminal output: results on standard output, everything else on standard error."""
+
+import re
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from functools import cache, partial
+from typing import Any
+
+from rich.console import Console
+
+from summkit.runtime import notebook
+
+# Control characters other than tab and newline, which a terminal would obey instead of showing.
+_CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
+
+_new_stderr = partial(
+    Console, stderr=True, markup=False, highlight=False, emoji=False, soft_wrap=True, force_jupyter=False
+)
+_stderr = _new_stderr()
+_bars_lock = threading.Lock()
+_forked = False
+_collected = ContextVar[list[str] | None]("collected", default=None)
+
+
+def leave_bars_to_parent() -> None:
+    """For a forked process. The thread that draws them is gone, and may have held any of their locks."""
+    global _stderr, _bars_lock, _forked
+    _stderr, _bars_lock, _forked = _new_stderr(force_terminal=False), threading.Lock(), True
+    _bars.cache_clear()
+
+
+def printable(text: str) -> str:
+    """Spell out control characters, so that a document can't drive the terminal."""
+    return _CONTROLS.sub(lambda match: f"\\x{ord(match[0]):02x}", text)
+
+
+def percentage(share: float) -> str:
+    """Of a share above zero, which must not read as nothing."""
+    return f"{share:.0%}" if share >= 0.01 else "under 1%"
+
+
+def duration(seconds: float) -> str:
+    """Of an estimate, so in one unit."""
+    for unit, length in (("days", 86_400), ("hours", 3600), ("minutes", 60)):
+        if seconds >= 2 * length:
+            return f"about {seconds / length:,.0f} {unit}"
+    return "a minute or two"
+
+
+def size(count: float) -> str:
+    """Of that many bytes."""
+    return f"{count / 1e9:,.1f} GB" if count >= 1e9 else f"{max(count / 1e6, 1):.0f} MB"
+
+
+def note(message: str) -> None:
+    if _in_notebook():  # It shows standard error in the colour of an alarm.
+        print(printable(message))
+    else:
+        _stderr.print(printable(message))
+
+
+def warn(message: str) -> None:
+    if (collected := _collected.get()) is not None:
+        collected.append(message)
+        return
+    _stderr.print(printable(f"Warning: {message}"), style="yellow")
+
+
+@contextmanager
+def collected_warnings() -> Iterator[list[str]]:
+    """Yields a list, which takes the block's warnings in the terminal's place."""
+    warnings: list[str] = []
+    token = _collected.set(warnings)
+    try:
+        yield warnings
+    finally:
+        _collected.reset(token)
+
+
+def error(message: str) -> None:
+    _stderr.print(printable(f"Error: {message}"), style="red")
+
+
+@contextmanager
+def progress(label: str, total: int | None = None, done: int = 0) -> Iterator[Callable[..., None]]:
+    """Show a bar while the block runs, below any others. Yields `advance(count=1, status=None)`."""
+    bars = _bars(_in_notebook(), _stderr.is_terminal)
+    with _bars_lock:
+        task = bars.add_task(printable(label), total=total, completed=done, status="")
+        bars.start()
+
+    def advance(count: int = 1, status: str | None = None) -> None:
+        bars.update(task, advance=count, **({} if status is None else {"status": status}))
+
+    try:
+        yield advance
+    finally:
+        with _bars_lock:
+            bars.remove_task(task)
+            if not bars.tasks:
+                bars.stop()
+
+
+def _in_notebook() -> bool:
+    return not _forked and notebook.shell() is not None
+
+
+@cache
+def _bars(in_notebook: bool, shown: bool) -> Any:
+    if in_notebook:
+        return notebook.Bars()
+    from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeRemainingColumn
+
+    return Progress(
+        TextColumn("{task.description}", markup=False),
+        BarColumn(),
+        MofNCompleteColumn(),
+        TimeRemainingColumn(),
+        TextColumn("{task.fields[status]}", markup=False),
+        console=_stderr,
+        transient=True,
+        refresh_per_second=2,
+        redirect_stdout=False,
+        disable=not shown,
+    )

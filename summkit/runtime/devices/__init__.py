@@ -1,0 +1,1 @@
+"""Devices, precision and tensors: what a network runs on."""

@@ -1,0 +1,65 @@
+"""Importing the user's own components."""
+
+import hashlib
+import importlib
+import importlib.util
+import sys
+from collections.abc import Iterable
+from importlib.metadata import entry_points
+from pathlib import Path
+from types import ModuleType
+
+from summkit.config.options import several
+from summkit.runtime.errors import SummkitError
+from summkit.runtime.locks import Lock
+
+ENTRY_POINT_GROUP = "summkit.plugins"
+
+# What this process has imported, and so what its workers need.
+loaded_modules: set[str] = set()
+loaded_files: dict[str, bytes] = {}
+
+
+@Lock()  # Or a second thread would go on while the first still runs the file.
+def load_plugins(plugins: Iterable[str | Path] = ()) -> None:
+    """Import the installed plugins, then each named module or `.py` file. A repeat does nothing."""
+    installed = [entry.module for entry in entry_points(group=ENTRY_POINT_GROUP)]
+    for plugin in map(str, [*installed, *several(plugins)]):
+        try:
+            if plugin.endswith(".py"):
+                path = Path(plugin).expanduser().resolve()
+                import_source(path.read_bytes(), str(path))
+            else:
+                _import_module(plugin)
+        except Exception as error:
+            raise SummkitError(
+                f"The plugin '{plugin}' can't be imported: {type(error).__name__}: {error}. "
+                "A plugin is a module's name or the path of a .py file."
+            ) from error
+
+
+def _import_module(name: str) -> None:
+    top = name.partition(".")[0]
+    if top not in sys.modules and not importlib.util.find_spec(top) and any(Path().glob(f"{top}*")):
+        sys.path.append(str(Path.cwd()))  # As `python -m` would find it.
+    importlib.import_module(name)
+    loaded_modules.add(name)
+
+
+def import_source(source: bytes, origin: str) -> None:
+    """Run a plugin file, unless a file or an installed module with the same content already ran."""
+    name = f"summkit_plugin_{hashlib.sha256(source).hexdigest()[:12]}"
+    namesake = getattr(sys.modules.get(Path(origin).stem), "__file__", None)
+    if name in sys.modules:
+        return
+    if namesake and Path(namesake).read_bytes() == source:
+        loaded_modules.add(Path(origin).stem)
+        return
+    module = sys.modules[name] = ModuleType(name)
+    module.__file__ = origin
+    try:
+        exec(compile(source, origin, "exec"), vars(module))
+    except BaseException:
+        del sys.modules[name]
+        raise
+    loaded_files[origin] = source

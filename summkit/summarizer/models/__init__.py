@@ -1,0 +1,1 @@
+"""Loading and storing models, and the base class of those that train."""

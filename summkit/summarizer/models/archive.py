@@ -1,0 +1,80 @@
+"""A trained model on disk. Loading one runs no code that it brings."""
+
+import shutil
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from torch import Tensor
+
+from summkit.config import Spec
+from summkit.config.migration import FORMAT_VERSION, migrated
+from summkit.config.overrides import Overrides
+from summkit.config.validation import resolve
+from summkit.runtime.devices.tensors import load_tensors, save_tensors
+from summkit.runtime.errors import ConfigError, SummkitError
+from summkit.runtime.files import check_format_version, read_json, write_json
+from summkit.runtime.version import __version__
+from summkit.summarizer.base import Summarizer
+from summkit.summarizer.models.assets import Assets
+from summkit.summarizer.models.locations import ARCHIVE_FILE
+from summkit.summarizer.models.trainable import TrainableSummarizer
+
+_VOCABULARIES = "vocabularies.json"
+_WEIGHTS = "weights.safetensors"
+
+
+def save_archive(
+    folder: Path, spec: Spec[Any], assets: Assets, weights: Mapping[str, Tensor], plugins: list[str]
+) -> None:
+    """Write an archive, or replace the weights of an earlier one of the same run."""
+    write_json(folder / _VOCABULARIES, assets.vocabularies)
+    for name, content in assets.files.items():
+        write_json(folder / name, content)
+    for place, source in assets.parts.items():
+        if not (folder / ARCHIVE_FILE).exists():  # They are frozen, so the first save's copies stand.
+            shutil.copytree(source, folder / place, dirs_exist_ok=True)
+    save_tensors(folder / _WEIGHTS, weights)
+    about = {"format_version": FORMAT_VERSION, "summkit_version": __version__, "model": spec.config()}
+    write_json(folder / ARCHIVE_FILE, about | {"plugins": plugins})
+
+
+class Archive:
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+        stored = read_json(folder / ARCHIVE_FILE)
+        if not isinstance(stored, dict):
+            raise SummkitError(f"{folder / ARCHIVE_FILE} is damaged: it should hold an object.")
+        check_format_version(stored.get("format_version"), FORMAT_VERSION, f"The archive {folder}")
+        self.about = migrated(stored)
+
+    def vocabularies(self) -> dict[str, list[str]]:
+        return read_json(self.folder / _VOCABULARIES)
+
+    def language(self) -> str | None:
+        return Assets(folder=self.folder).language()
+
+    def weights(self) -> dict[str, Tensor]:
+        return load_tensors(self.folder / _WEIGHTS)
+
+    def load(self, overrides: Overrides | None = None) -> TrainableSummarizer:
+        """Build the model on the CPU. The archive's list of plugins is only ever shown, never imported."""
+        try:
+            spec: Spec[Any] = resolve(Summarizer, self.about.get("model"), overrides, path="model")
+        except ConfigError as error:
+            if not (self.about.get("plugins") and "--plugin" in str(error)):
+                raise
+            flags = " ".join(f"--plugin {plugin}" for plugin in self.about["plugins"])
+            *others, last = error.problems
+            raise ConfigError([*others, f"{last} The model was trained with: {flags}"]) from None
+        if not issubclass(spec.cls, TrainableSummarizer):
+            raise SummkitError(f"{self.folder} is damaged: a model of type '{spec.type}' is never in an archive.")
+        model = spec.build(Assets(self.vocabularies(), folder=self.folder))
+        try:
+            model.load_state_dict(self.weights())
+        except RuntimeError as error:
+            raise SummkitError(
+                f"The weights in {self.folder} don't fit this configuration. An option that changes the "
+                f"network's shape can't be set after training.\n{error}"
+            ) from error
+        return model.eval()

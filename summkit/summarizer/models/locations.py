@@ -1,0 +1,83 @@
+"""What a name or a path given as MODEL refers to. Finding out loads no torch."""
+
+import os
+import re
+from pathlib import Path
+from typing import Any
+
+from summkit.config.options import has_run_time_arguments
+from summkit.runtime.errors import SummkitError
+from summkit.runtime.files import read_json
+from summkit.summarizer.base import Summarizer
+
+ARCHIVE_FILE = "archive.json"
+ARCHIVE_FOLDER = "model"
+"""The archive's name inside a run folder."""
+CHAT_PREFIX = "chat:"
+"""Before the name of a model on a server."""
+
+# owner/name, or an old name such as t5-small. A mistyped method or run folder is not looked for on the Hub.
+_HUB_NAME = re.compile(r"(?!runs/)\w[\w.-]*/\w[\w.-]*|\w+-[\w.-]+")
+
+
+def find_archive(path: Path) -> Path | None:
+    """`path` itself if it is an archive, or else the archive of the run in it."""
+    return next((folder for folder in (path, path / ARCHIVE_FOLDER) if (folder / ARCHIVE_FILE).is_file()), None)
+
+
+def locate_part(name: str) -> str | Path:
+    """The method or the archive that one model's option names."""
+    return name if names_method(name) and not find_archive(Path(name)) else require_archive(name)
+
+
+def is_checkpoint(name: str) -> bool:
+    path = Path(name).expanduser()
+    if path.exists():
+        config = read_json(path / "config.json") if (path / "config.json").is_file() else None
+        return isinstance(config, dict) and "model_type" in config
+    return bool(_HUB_NAME.fullmatch(name)) and not ("/" in name and path.parent.is_dir())
+
+
+def whereabouts(model: str) -> str | Path:
+    """The folder of MODEL's files, or its name if it has none here."""
+    path = Path(model).expanduser().absolute()
+    return find_archive(path) or (path if is_checkpoint(model) and path.is_dir() else model)
+
+
+def stamps(place: str | Path) -> list[tuple[str, int, int]]:
+    """They change when a model's files do, as those of a run that is still training will."""
+    files = sorted(place.glob("*.*")) if isinstance(place, Path) else []
+    return [(file.name, file.stat().st_size, file.stat().st_mtime_ns) for file in files]
+
+
+def fingerprint(model: str) -> list[Any]:
+    """Return a JSON value that changes with the model that the text names. Any other text stands for itself."""
+    place = whereabouts(model) if os.path.isdir(os.path.expanduser(model)) else model  # noqa: PTH111, PTH112
+    return [str(place), stamps(place)]
+
+
+def stored_model(model: str | Path) -> Any:
+    """Return the configuration in the model's archive, or else its name."""
+    folder = find_archive(Path(model).expanduser())
+    return read_json(folder / ARCHIVE_FILE) if folder else str(model)
+
+
+def require_archive(model: str | Path) -> Path:
+    path = Path(model).expanduser()
+    if folder := find_archive(path):
+        return folder
+    if path.is_dir():
+        raise SummkitError(f"{path} holds no trained model. A run has one once it has validated a summarizer.")
+    methods = ", ".join(filter(_is_usable_method, Summarizer.list_available()))
+    raise SummkitError(f"'{model}' is not a run folder, an archive or a training-free method ({methods}).")
+
+
+def names_method(name: str) -> bool:
+    return name in Summarizer.list_available() and not has_run_time_arguments(Summarizer.by_name(name))
+
+
+def _is_usable_method(name: str) -> bool:
+    try:
+        return names_method(name)
+    except ModuleNotFoundError:  # A kind of model, in an install without torch.
+        return False

@@ -1,0 +1,104 @@
+"""The interface between a neural summarizer and the training loop."""
+
+from abc import abstractmethod
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
+from typing import Any, ClassVar
+
+import torch
+from torch import Tensor, nn
+
+from summkit.config import Spec
+from summkit.data.corpus import Corpus
+from summkit.data.featurizer import Features, Featurizer
+from summkit.runtime.devices.hardware import Hardware
+from summkit.runtime.locks import networks
+from summkit.summarizer.base import Summarizer
+from summkit.summarizer.models.assets import Assets
+from summkit.summarizer.models.audit import Audit
+from summkit.summarizer.terms import Terms
+from summkit.text import Splitter
+from summkit.text.languages.choosing import Expectation
+from summkit.text.languages.english import stored_language
+
+
+class TrainableSummarizer(Summarizer, nn.Module):
+    """A summarizer with weights, which stages train and an archive stores."""
+
+    topic_model: Any
+    """A `TopicModel`, or None."""
+    writes_summaries: ClassVar[bool] = True
+    shares_denominator: ClassVar[bool] = False
+    """Whether all the weighted supervised terms have the same count, which gradient accumulation needs."""
+    summarizes_in_fp32: ClassVar[bool] = True
+    """Whether `auto` precision lowers only training, so that no summary depends on its batch or its machine."""
+    part_options: ClassVar[tuple[str, ...]] = ()
+    """The options that name other models, which it uses frozen."""
+    _audit: Audit | None = None
+    """Set during validation, if `_can_be_audited`."""
+
+    def __init__(self, assets: Assets, *, splitter: Spec[Splitter] = Spec("rules")) -> None:
+        nn.Module.__init__(self)
+        self.assets = assets
+        self.topic_model = None
+        self.parts: list[Any] = []
+        self.splitter = splitter.build()
+        self.language = assets.language()
+        """The code of its training data's. None is for a model of the first release, which read all text as English."""
+        self._language = stored_language(self.language)
+        self._expectation = Expectation(self.language, first_rules=self.language is None)
+        self.hardware = Hardware(torch.device("cpu"))
+
+    def place(self, hardware: Hardware) -> None:
+        self.hardware = hardware
+        self.to(hardware.device)
+        for part in self.parts:
+            part.place(hardware)
+
+    @contextmanager
+    def inference(self) -> Iterator[None]:
+        """Deterministic and without gradients, also when called in the middle of training."""
+        with networks:
+            modes = {module: module.training for module in self.modules()}
+            steady = self.hardware.automatic and self.summarizes_in_fp32
+            self.eval()
+            try:
+                with torch.no_grad(), (replace(self.hardware, bf16=False) if steady else self.hardware).autocast():
+                    yield
+            finally:
+                for module, training in modes.items():
+                    module.training = training
+
+    def initialize(self, corpus: Corpus) -> None:
+        """Set the weights that start from the data, such as word vectors. The topic model sets its own."""
+
+    def _begin_training(self) -> None:
+        """Called once it has its starting weights, to add what exists only in training."""
+
+    def _can_be_audited(self) -> bool:
+        return False
+
+    def _archived(self, weights: dict[str, Tensor]) -> dict[str, Tensor]:
+        """The weights of training, as an archive stores them."""
+        return weights
+
+    def rate_scales(self) -> dict[nn.Parameter, float]:
+        """The weights that train at a multiple of the stage's rate, such as pre-trained ones beside new ones."""
+        return {}
+
+    def describe_cuts(self, corpus: Corpus) -> Iterator[str]:
+        """Say how much of the training data lies past the model's limits."""
+        yield from ()
+
+    def padded_size(self, row: Features) -> int:
+        """The tokens that a training row takes in a batch. Micro-batches are formed by it."""
+        return 1
+
+    @abstractmethod
+    def featurizers(self) -> list[Featurizer]:
+        """Everything that `supervised_terms` reads."""
+
+    @abstractmethod
+    def supervised_terms(self, rows: Sequence[Features], topic_weight: float) -> Terms:
+        """The loss of imitating the references, named `task`, and any other terms."""

@@ -1,0 +1,133 @@
+"""Telling a whole sentence from a phrase, and both from half a sentence."""
+
+import re
+from enum import IntEnum
+
+from summkit.text.blocks import EQUATION
+from summkit.text.splitting.citations import MARKS
+from summkit.text.splitting.line_breaks import CLOSERS, DANGLING, STOPS, TYPED_STOPS
+from summkit.text.tokens import has_words
+
+_CLOSERS = CLOSERS + "*_ "
+_CLOSED = re.compile(
+    rf"""(?:[{STOPS}]|{TYPED_STOPS})(?:\s?[{CLOSERS}\]*_]|\s-rrb-)*(?:(?<![\d.]\.){MARKS})?\Z""", re.VERBOSE
+)
+_FIRST_WORD = re.compile(r"(?:[-*+–—•]\s+|\(?(?:[a-z]|[ivx]{2,4})[.)]\s+)?[\"'“‘«(\[*_]*(\w[\w-]*)")
+_CUT_SHORT = re.compile(r"\b(?:(?<!and )(?<!of )figs?|eqs?|refs?|seq|e\.g|i\.e|vs|cf|viz) ?\.\Z", re.IGNORECASE)
+_OPENED = re.compile(r"(?<![:;])(?<![:;][ -])\(")
+"""Not a sad face's."""
+_GOES_ON = frozenset(
+    "which whereas wherein whereby where or nor than et were was is found showed reported studied measured".split()
+)
+_ANNOUNCES = re.compile(
+    r"\b(?:as follows|(?:the|as) following\b(?! (?:\w*day|morning|evening|night|week|month|year|season|spring|summer)))"
+)
+_NOT_PROSE = re.compile(r"[=∑∫∂∈∀∃√≡⊂⊆∇⊗{}\\|_^\ufffd\ue000-\uf8ff\U0001d400-\U0001d7ff]")
+_VERB_LIKE = re.compile(
+    r"\b(?:the|an?|we|i|you|he|she|it|they|this|is|are|was|were|be|has|have|had|can|will|may|must|do|did|not)\b"
+    r"|\w(?:ed|['’]\w+)\b|[a-hj-rtv-z]s (?!of |and |for )"
+)
+_NOUN_PHRASE = re.compile(r" (?:of|and|for) ")
+_HOLES = ("://", EQUATION, " () ")
+_PAUSES = ",;:，、；：،؛"
+_NUMBER = re.compile(r"\d+(?:[.,]\d+)*")
+_YEAR = re.compile(r"(?<!\d)(?:19|20)\d\d(?!\d)")
+_DATE_NUMBERS = 3
+_RUN_ON = 1200
+_FEWEST_WORDS = 3
+_HEADING_WORDS = 9
+_MOST_SYMBOLS = 3
+
+
+class Grade(IntEnum):
+    BROKEN = 0
+    """Part of a sentence, one that announces what follows it, or no words at all."""
+    LOOSE = 1
+    """A phrase, a formula, or a sentence without its stop: what slides and chats are made of."""
+    WHOLE = 2
+
+
+def ends_on_stop(sentence: str) -> bool:
+    """Closing quotes and footnote marks may follow it."""
+    return sentence[-1] in STOPS or _CLOSED.search(sentence, max(len(sentence) - 60, 0)) is not None
+
+
+def grade(sentence: str, cased: bool) -> Grade:
+    """`cased` says that this writer starts sentences with a capital."""
+    words, lowered = sentence.split(), sentence.lower()
+    closed = ends_on_stop(sentence)
+    if not has_words(sentence):
+        return Grade.BROKEN
+    if not closed and len(sentence) > _RUN_ON:
+        return Grade.WHOLE  # A raw transcript. If it is picked, it is cut into pieces, with a warning.
+    if _starts_midway(sentence, cased and closed) or _ends_midway(sentence, words[-1], closed):
+        return Grade.BROKEN
+    symbols = len(_NOT_PROSE.findall(sentence))
+    if "......" in sentence or ". . . . ." in sentence or symbols > max(len(words), _MOST_SYMBOLS):
+        return Grade.BROKEN
+    if "follow" in lowered and (found := _ANNOUNCES.search(lowered)) and ":" not in lowered[found.end() :]:
+        return Grade.BROKEN
+    if not closed or _has_holes(sentence) or symbols > _MOST_SYMBOLS:
+        return Grade.LOOSE
+    return Grade.LOOSE if len(words) <= _HEADING_WORDS and _is_label(sentence, lowered, words) else Grade.WHOLE
+
+
+def grade_by_look(sentence: str, cased: bool, closed: bool, words: int) -> Grade:
+    """As `grade`, for any language."""
+    if not has_words(sentence):
+        return Grade.BROKEN
+    if not closed and len(sentence) > _RUN_ON:
+        return Grade.WHOLE
+    first = _FIRST_WORD.match(sentence)
+    if sentence[0] in _PAUSES + ")）]=%" or (
+        cased and closed and first and first[1].islower() and first[1].isalpha() and len(first[1]) > 1
+    ):
+        return Grade.BROKEN
+    unclosed = len(_OPENED.findall(sentence)) + sentence.count("（") > sentence.count(")") + sentence.count("）")
+    symbols = len(_NOT_PROSE.findall(sentence))
+    if (
+        unclosed
+        or (sentence[-1] in _PAUSES + "-" and not closed)
+        or "......" in sentence
+        or symbols > max(words, _MOST_SYMBOLS)
+    ):
+        return Grade.BROKEN
+    numbers = len(_NUMBER.findall(sentence))
+    if numbers >= _DATE_NUMBERS and words <= _DATE_NUMBERS * numbers and _YEAR.search(sentence):
+        return Grade.LOOSE  # A date line, or a source's.
+    if not closed or _has_holes(sentence) or symbols > _MOST_SYMBOLS:
+        return Grade.LOOSE
+    return Grade.WHOLE if words >= _FEWEST_WORDS else Grade.LOOSE
+
+
+def _has_holes(sentence: str) -> bool:
+    return sentence.rstrip(_CLOSERS).endswith(("...", "…")) or any(map(sentence.__contains__, _HOLES))
+
+
+def _starts_midway(sentence: str, needs_capital: bool) -> bool:
+    if sentence[0] in ",;:)]=%" or (sentence[0] == "." and not sentence[1:2].isupper()):
+        return True
+    first = _FIRST_WORD.match(sentence)
+    if not first or not first[1].islower():
+        return False
+    # Names such as p53 and e-mail keep their small letter.
+    return first[1] in _GOES_ON or (needs_capital and first[1].isalpha())
+
+
+def _ends_midway(sentence: str, last: str, closed: bool) -> bool:
+    if "(" in sentence and len(_OPENED.findall(sentence)) > sentence.count(")") + sentence.count("）"):
+        return True
+    if closed:
+        return _CUT_SHORT.search(sentence, max(len(sentence) - 12, 0)) is not None
+    return last in DANGLING or last.removesuffix("**").endswith((":", ",", ";", "-", "："))
+
+
+def _is_label(sentence: str, lowered: str, words: list[str]) -> bool:
+    """Whether a short text with a stop is a run-in heading, such as "Cell culture and staining." or "Step 2."."""
+    if not sentence.isascii() and not any(letter.isascii() and letter.isalpha() for letter in sentence):
+        return False  # Words can't be counted in every script.
+    if sum(any(map(str.isalpha, word)) for word in words) < _FEWEST_WORDS:
+        return True
+    if _VERB_LIKE.search(lowered):
+        return False
+    return _NOUN_PHRASE.search(lowered) is not None or all(not word[0].islower() for word in words)

@@ -1,0 +1,33 @@
+"""Text that runs on without a sentence end, such as a raw transcript."""
+
+import re
+from dataclasses import replace
+
+from summkit.text.document import Document
+from summkit.text.splitting.base import Span, Splitter
+
+# In characters. Patents have real sentences of some thousands, so a long one is also judged by the text around it.
+_LONG = 1200
+_LONG_ON_AVERAGE = 600
+_ENDLESS = 6000
+_PIECE = re.compile(r"\S.{0,179}(?<=\S)(?!\S)|\S{1,180}", re.DOTALL)
+
+
+def runs_on(document: Document, characters: int) -> bool:
+    """Whether a sentence of that length is no real one."""
+    size = len(document.text)
+    return characters > _LONG and (
+        characters > min(_ENDLESS, size / 2) or size > _LONG_ON_AVERAGE * len(document.spans)
+    )
+
+
+def in_pieces(document: Document, splitter: Splitter) -> Document:
+    """Each long sentence becomes pieces of about 30 words. A list's item of ordinary sentences stays whole."""
+    spans: list[Span] = []
+    for start, end in document.spans:
+        inner = document.language._spans(document.text[start:end], splitter) if end - start > _LONG else ()
+        if any(after - first > _LONG for first, after in inner):
+            spans += (piece.span() for piece in _PIECE.finditer(document.text, start, end))
+        else:
+            spans.append((start, end))
+    return replace(document, spans=spans)

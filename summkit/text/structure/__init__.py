@@ -1,0 +1,1 @@
+"""Finding the headings, lists, references and speakers of a text."""

@@ -1,0 +1,97 @@
+"""The training loop on Ray Train's workers."""
+
+import shutil
+import threading
+import time
+import uuid
+from pathlib import Path
+
+import torch
+
+from summkit.config import Spec
+from summkit.data.corpus import Corpus
+from summkit.runtime.devices.resources import Workers
+from summkit.runtime.errors import SummkitError
+from summkit.runtime.remote_call import Parcel, open_parcel
+from summkit.training.experiment import Experiment
+from summkit.training.monitor import Monitor
+from summkit.training.relay import Relay, Replay
+from summkit.training.setup import Setup
+from summkit.training.train import fit
+
+_RETRIES = 3
+_POLL_SECONDS = 0.2
+_ABORT_SECONDS = 20
+
+
+def fit_on_workers(spec: Spec[Experiment], corpus: Path, run: Path, workers: Workers, monitor: Monitor) -> None:
+    """If a worker is lost, Ray starts them all again, and they resume from the run's last checkpoint."""
+    from ray.train import FailureConfig, RunConfig, ScalingConfig
+
+    from summkit.training.distributed.process_group import OwnGroupConfig, Trainer
+
+    scratch = run.absolute() / ".ray"
+    shutil.rmtree(scratch, ignore_errors=True)
+    scratch.mkdir()
+    (scratch / "events").touch()
+    trainer = Trainer(
+        open_parcel,
+        train_loop_config={"parcel": Parcel(_fit, spec, corpus, run.absolute(), workers, scratch)},
+        torch_config=OwnGroupConfig(abort_file=str(scratch / "abort")),
+        scaling_config=ScalingConfig(
+            num_workers=workers.count,
+            use_gpu=workers.on_gpus,
+            resources_per_worker={"CPU": workers.threads} | ({"GPU": 1} if workers.on_gpus else {}),
+        ),
+        run_config=RunConfig(
+            name=uuid.uuid4().hex, storage_path=str(scratch), failure_config=FailureConfig(max_failures=_RETRIES)
+        ),
+    )
+    failures: list[Exception] = []
+
+    def drive() -> None:
+        try:
+            trainer.fit()
+        except Exception as error:
+            failures.append(error)
+
+    # In a thread, which leaves this one free to show progress and to take Ctrl-C.
+    thread = threading.Thread(target=drive, daemon=True)
+    thread.start()
+    try:
+        with Replay(scratch / "events", monitor) as replay:
+            while thread.is_alive():
+                time.sleep(_POLL_SECONDS)
+                replay.catch_up()
+            replay.catch_up()
+        if refusal := next(scratch.glob("refused-*"), None):
+            raise SummkitError(refusal.read_text(encoding="utf-8") or f"A worker could not write to {run}.")
+        if failures:
+            message = f"The workers failed {_RETRIES + 1} times; --resume continues the run. {failures[0]}"
+            raise SummkitError(message) from failures[0]
+    except KeyboardInterrupt:
+        # A thread that still waits on Ray when that shuts down ends the whole process.
+        (scratch / "abort").touch()
+        thread.join(_ABORT_SECONDS)
+        raise
+    finally:
+        shutil.rmtree(scratch, ignore_errors=True)
+
+
+def _fit(spec: Spec[Experiment], corpus: Path, run: Path, workers: Workers, scratch: Path) -> None:
+    from ray.train.torch import get_device
+
+    from summkit.training.distributed.process_group import joined_group
+
+    if any(scratch.glob("refused-*")):
+        return  # Ray retries every failure, but this one would only come again.
+    torch.set_num_threads(workers.threads)
+    device = get_device() if workers.on_gpus else torch.device("cpu")
+    with joined_group(device) as group:
+        try:
+            setup = Setup.build(spec.build(), Corpus(corpus))
+            setup.prepare(quiet=True)
+            fit(setup, run, Relay(scratch / "events"), group, str(device))
+        except (SummkitError, OSError) as error:
+            (scratch / f"refused-{group.rank}").write_text(str(error), encoding="utf-8")
+            raise

@@ -1,0 +1,167 @@
+"""Running a search's trials with Ray Tune."""
+
+import logging
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+from types import SimpleNamespace
+from typing import Any
+
+from ray import tune
+from ray.tune.schedulers import ASHAScheduler
+
+from summkit.config import Spec
+from summkit.config.overrides import format_overrides
+from summkit.runtime import console
+from summkit.runtime.devices.resources import Workers
+from summkit.runtime.environment import environment
+from summkit.runtime.errors import SummkitError
+from summkit.runtime.remote_call import Parcel, open_parcel
+from summkit.training.distributed.trial_process import run_trial
+from summkit.training.experiment import Experiment
+from summkit.training.search.proposals import Proposals
+from summkit.training.search.settings import Asha
+from summkit.training.search.trials import Trial, best_so_far, read_trials
+
+_STOP_FILE = ".stop"
+
+
+@dataclass(frozen=True)
+class Plan:
+    folder: Path
+    metric: str
+    workers: Workers
+    concurrent: int
+    proposals: Proposals
+    prepare: Callable[[Trial], tuple[Spec[Experiment], Path]]
+    """Gives a trial's experiment, and the folder of its corpus."""
+
+
+def run_trials(plan: Plan) -> None:
+    """Run every trial that has not ended yet."""
+    searcher = _Searcher(plan)
+    if not searcher.left:
+        return
+    workers = plan.workers
+    # With several workers the trial only drives Ray Train, which asks for the cores and GPUs itself.
+    needs = {"CPU": workers.threads, "GPU": int(workers.on_gpus)} if workers.count == 1 else {"memory": 1}
+    asha = plan.proposals.search.asha
+    tuner = tune.Tuner(
+        tune.with_resources(open_parcel, tune.PlacementGroupFactory([needs])),
+        tune_config=tune.TuneConfig(
+            search_alg=searcher,
+            scheduler=asha and _GentleAsha(asha, searcher),
+            num_samples=searcher.left,
+            max_concurrent_trials=plan.concurrent,
+            reuse_actors=True,  # A new process would spend seconds importing torch again.
+            trial_dirname_creator=lambda trial: trial.trial_id,
+        ),
+        run_config=tune.RunConfig(storage_path=str(plan.folder / ".ray"), verbose=0, callbacks=[_Endings(searcher)]),
+    )
+    logging.getLogger("ray.tune").setLevel(logging.CRITICAL)
+    # Tune would take Ctrl-C for itself, and return as if the search had ended.
+    with environment(
+        {
+            "RAY_AIR_NEW_OUTPUT": "0",  # That one prints a banner among our results, however quiet it is told to be.
+            "TUNE_DISABLE_SIGINT_HANDLER": "1",
+            "TUNE_DISABLE_AUTO_CALLBACK_LOGGERS": "1",
+            "TUNE_DISABLE_STRICT_METRIC_CHECKING": "1",
+        }
+    ):
+        tuner.fit()
+    if searcher.left:
+        raise SummkitError(f"The search ended with {searcher.left} trial(s) to go. Add --resume to continue it.")
+
+
+class _Searcher(tune.search.Searcher):
+    def __init__(self, plan: Plan) -> None:
+        super().__init__()
+        self.plan = plan
+        known = read_trials(plan.folder)
+        for trial in known:
+            plan.proposals.recall(trial)
+        # A failure may have had a passing cause, such as a full disk, so resuming tries those again.
+        self.unfinished = [trial for trial in known if trial.status in ("running", "failed")]
+        self.ended = [trial for trial in known if trial not in self.unfinished]
+        for trial in self.ended:
+            self._learn(trial)
+        self.new_numbers = list(range(len(known) + 1, plan.proposals.search.trials + 1))
+        self.running: dict[str, Trial] = {}
+
+    @property
+    def left(self) -> int:
+        return len(self.unfinished) + len(self.new_numbers) + len(self.running)
+
+    def stop_file(self, trial: Trial) -> Path:
+        return trial.folder(self.plan.folder) / _STOP_FILE
+
+    def suggest(self, trial_id: str) -> Any:
+        while self.unfinished or self.new_numbers:
+            trial = self.unfinished.pop(0) if self.unfinished else self.plan.proposals.propose(self.new_numbers.pop(0))
+            trial.status, trial.error = "running", None
+            trial.save(self.plan.folder)
+            try:
+                spec, corpus = self.plan.prepare(trial)
+            except SummkitError as error:
+                self.end(trial, "failed", str(error))
+                continue
+            console.note(f"Trial {trial.number} starts: {format_overrides(trial.settings)}")
+            self.running[trial_id] = trial
+            return {"parcel": Parcel(run_trial, spec, corpus, self.stop_file(trial), self.plan.workers)}
+        return self.FINISHED
+
+    def end(self, trial: Trial, status: Any, error: str | None = None) -> None:
+        trial.status, trial.error = status, error
+        trial.save(self.plan.folder)
+        self.stop_file(trial).unlink(missing_ok=True)
+        score = self._learn(trial)
+        figure = error or (f"{self.plan.metric} {abs(score):.2f}" if score is not None else "no validation")
+        console.note(f"Trial {trial.number} {status}: {figure}")
+
+    def _learn(self, trial: Trial) -> float | None:
+        best = trial.best(self.plan.folder) if trial.status != "failed" else None
+        score = best["score"] if best else None
+        self.plan.proposals.learn(trial, score)
+        return score
+
+    def on_trial_complete(self, trial_id: str, result: Any = None, error: bool = False) -> None:
+        """`_Endings` records this, since a searcher is not told of every ending."""
+
+    def save(self, checkpoint_path: str) -> None:
+        """The trials' own files hold the whole state."""
+        Path(checkpoint_path).touch()
+
+
+class _GentleAsha(ASHAScheduler):
+    """Asks a trial to stop, where Tune would kill it and leave its workers holding their cores."""
+
+    def __init__(self, asha: Asha, searcher: _Searcher) -> None:
+        super().__init__("validations", "score", "max", 10**6, asha.grace, asha.reduction)
+        self.searcher = searcher
+        # A resumed search holds new trials to the standard that the ended ones set.
+        for trial in searcher.ended:
+            earlier = SimpleNamespace(trial_id=f"earlier-{trial.number}")
+            self.on_trial_add(None, earlier)
+            for count, score in enumerate(best_so_far(trial.folder(searcher.plan.folder), searcher.plan.metric), 1):
+                super().on_trial_result(None, earlier, {"validations": count, "score": score})
+
+    def on_trial_result(self, tune_controller: Any, trial: Any, result: dict[str, Any]) -> str:
+        if super().on_trial_result(tune_controller, trial, result) == self.STOP:
+            self.searcher.stop_file(self.searcher.running[trial.trial_id]).touch()
+        return self.CONTINUE
+
+    def save(self, checkpoint_path: str) -> None:
+        Path(checkpoint_path).touch()
+
+
+class _Endings(tune.Callback):
+    def __init__(self, searcher: _Searcher) -> None:
+        self.searcher = searcher
+
+    def on_trial_complete(self, iteration: int, trials: Any, trial: Any, **info: Any) -> None:
+        outcome = trial.last_result
+        self.searcher.end(self.searcher.running.pop(trial.trial_id), outcome["status"], outcome["cause"])
+
+    def on_trial_error(self, iteration: int, trials: Any, trial: Any, **info: Any) -> None:
+        cause = "Its process was lost. It may have run out of memory."
+        self.searcher.end(self.searcher.running.pop(trial.trial_id), "failed", cause)

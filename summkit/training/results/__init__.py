@@ -1,0 +1,1 @@
+"""Scoring a finished run beside its baselines."""

@@ -1,0 +1,83 @@
+"""What a reader must know before trusting a run's scores."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import replace
+from itertools import islice
+from statistics import fmean
+
+from summkit.metrics import bootstrap
+from summkit.metrics.scoring.scores import Scores
+from summkit.metrics.tokenizers import Tokenizer
+from summkit.summarizer import Length, Summarizer
+from summkit.text import Document
+from summkit.training.results.baselines import DEFAULT_BASELINES
+
+Totals = Mapping[str, Mapping[str, int]]
+"""A corpus's counts, for each split."""
+
+_QUERIED_DOCUMENTS = 200
+_QUERY_GAIN = 0.5
+
+
+def of_teacher(totals: Totals, split: str, teacher: str | None) -> Iterator[str]:
+    if teacher:
+        yield (
+            f"The teacher {teacher} wrote {totals[split]['taught']:,} of the {totals[split]['documents']:,} {split} "
+            "references, so these scores say how like the teacher a system is, and not how good."
+        )
+
+
+def of_copies(totals: Totals) -> Iterator[str]:
+    for split, counts in totals.items():
+        if copies := counts.get("also_in_train"):
+            yield (
+                f"{copies:,} of the {counts['documents']:,} {split} documents are also in the training split, "
+                f"so the {split} scores are higher than new documents would get."
+            )
+
+
+def of_split(totals: Totals, split: str) -> Iterator[str]:
+    if split == "validation":
+        yield (
+            "The closing table is on the validation split, which also chose the checkpoint, so it favours the "
+            "model. For a fair figure, give the data a test split, or run summkit evaluate on other documents."
+        )
+    elif copies := totals[split].get("also_in_validation"):
+        yield (
+            f"{copies:,} of the {totals[split]['documents']:,} {split} documents are also in the validation split, "
+            "which chose the checkpoint, so the closing table favours the model."
+        )
+
+
+def of_gain(scores: Mapping[str, Scores], budget: int) -> Iterator[str]:
+    """Unless the model's ROUGE-1 is clearly above the default method's, at the better of its two lengths."""
+    columns = {name: scores[name].file().columns["rouge1"] for name in ("model", *DEFAULT_BASELINES)}
+    rival = max(DEFAULT_BASELINES, key=lambda name: columns[name].mean())
+    ours, theirs = columns["model"], columns[rival]
+    gain = bootstrap.estimate(ours[None, :, None], theirs[None, :, None])
+    if gain.mean[0] > gain.margin[0] and len(ours) > 1:
+        return
+    verdict = "does not beat" if gain.mean[0] <= 0 else "is not clearly better than"
+    command = "summkit summarize" + (f" --words {budget}" if rival == "default_method_words" else "")
+    yield (
+        f"The model {verdict} the default method, which needs no training. Its ROUGE-1 is {ours.mean():.2f} against "
+        f"{theirs.mean():.2f}, a difference of {gain.mean[0]:+.2f} ± {gain.margin[0]:.2f}. "
+        f"Train on more examples, or use no model: {command}"
+    )
+
+
+def of_queries(model: Summarizer, documents: Iterable[Document], tokenizer: Tokenizer) -> Iterator[str]:
+    """A model that has learned from queries trusts itself to follow one, which is wrong if they told it nothing."""
+    sample = [each for each in islice(documents, _QUERIED_DOCUMENTS) if each.request]
+    half = len(sample) // 2
+    swapped = [replace(each, request=sample[place - half].request) for place, each in enumerate(sample)]
+
+    def score(documents: list[Document]) -> float:
+        pairs = zip(documents, model.summarize_documents(documents, Length()), strict=True)
+        return 100 * fmean(tokenizer.rouge(summary.text, each.references)["rouge1"] for each, summary in pairs)
+
+    if half and (gain := score(sample) - score(swapped)) < _QUERY_GAIN:
+        yield (
+            f"The model hardly follows its queries: the right ones add {gain:+.2f} ROUGE-1 on validation. So it may "
+            "ignore a focus. To steer it by the focus's words instead, use it with --set model.learn_focus=false."
+        )

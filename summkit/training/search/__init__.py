@@ -1,0 +1,1 @@
+"""The settings, the space and the trials of a hyperparameter search."""
