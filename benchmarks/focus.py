@@ -20,13 +20,13 @@ from summkit.metrics.bootstrap import mean_intervals
 from summkit.metrics.rouge import rouge, rouge_words
 from summkit.summarizer import Length
 from summkit.summarizer.ranking import Ranking, extract
-from summkit.text import Document
+from summkit.text import Candidates
 
 K1, B = 1.2, 0.75
 LEAST_SPEED = 0.5
 
 
-def bm25(document: Document, query: str) -> Ranking:
+def bm25(document: Candidates, query: str) -> Ranking:
     """Over stems, with each sentence as a document."""
     bags = [Counter(rouge_words(sentence, "english")) for sentence in document.sentences]
     lengths, scores = np.array([bag.total() for bag in bags]), np.zeros(len(bags))
@@ -65,7 +65,7 @@ def main() -> None:
         return [method.summarize(row.document, words=options.words, focus=query).text for row, query in pairs]
 
     right, none = [row.request.focus for row in rows], [None] * len(rows)
-    documents = [Document.split(row.document, method.splitter) for row in rows]
+    documents = [Candidates.split(row.document, method.splitter) for row in rows]
     rankings = [bm25(document, query or "") for document, query in zip(documents, right, strict=True)]
     texts = {
         "focused": default(right),

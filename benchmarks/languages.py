@@ -46,13 +46,13 @@ def by_first_release(checkout: str, rows: Sequence[Row]) -> list[str]:
 def by_sumy(rows: Sequence[Row]) -> list[str]:
     from sumy_lexrank import ranked_by_sumy
 
-    from summkit.text import Document, Request
+    from summkit.text import Candidates, Request
     from summkit.text.languages.codes import name_of
     from summkit.text.splitting.rules import RuleSplitter
 
     def summary(text: str, characters: int) -> str:
-        document = Document.split(text, RuleSplitter(), request=Request(language="auto"))
-        order = ranked_by_sumy(document.sentences, name_of(document.language.code).lower(), document.language._words)
+        document = Candidates.split(text, RuleSplitter(), request=Request(language="auto"))
+        order = ranked_by_sumy(document.sentences, name_of(document.language.code).lower(), document.language.words)
         return at_length(lambda count: " ".join(document.sentences[n] for n in sorted(order[:count])), characters)
 
     return [summary(*row) for row in rows]

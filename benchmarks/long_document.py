@@ -14,7 +14,7 @@ from itertools import cycle
 from pathlib import Path
 
 from summkit.documents.inputs import Inputs
-from summkit.text.document import MAX_CHARACTERS, as_string
+from summkit.text.document import MAX_CHARACTERS
 
 
 def main() -> None:
@@ -25,7 +25,7 @@ def main() -> None:
             path, left = Path(scratch, "long.txt"), size
             with path.open("w", encoding="utf-8", newline="") as file:
                 for example in cycle(Inputs([Path(sys.argv[1])])):
-                    if not (left := left - file.write(f"{as_string(example.document)}\n\n"[:left])):
+                    if not (left := left - file.write(f"{example.text}\n\n"[:left])):
                         break
             started = time.monotonic()
             command = [sys.executable, "-m", "summkit", "summarize", str(path), *sys.argv[2:]]

@@ -19,7 +19,7 @@ from summkit.metrics.scoring.scores import Scores
 from summkit.summarizer import Length
 from summkit.summarizer.batches import predict
 from summkit.summarizer.ranking import Ranking, RankingSummarizer
-from summkit.text import Document
+from summkit.text import Candidates
 from summkit.text.splitting.rules import RuleSplitter
 
 
@@ -29,10 +29,10 @@ class Sumy(RankingSummarizer):
     def to_words(self, sentence: str) -> list[str]:
         return re.findall(r"[^\W\d_]+(?:['-][^\W\d_]+)*", sentence)
 
-    def rank(self, documents: Sequence[Document], length: Length) -> list[Ranking]:
+    def rank(self, documents: Sequence[Candidates], length: Length) -> list[Ranking]:
         return [self._rank(document) for document in documents]
 
-    def _rank(self, document: Document) -> Ranking:
+    def _rank(self, document: Candidates) -> Ranking:
         order = ranked_by_sumy(document.sentences, "english", self.to_words)
         return Ranking(order, [0.0] * len(order))
 

@@ -18,7 +18,6 @@ import summkit
 from summkit.data.sources import open_source
 from summkit.metrics.rouge import rouge
 from summkit.summarizer import Summary
-from summkit.text.document import as_string
 
 _LEANS = re.compile(
     r"\W*(?:however|but|also|thus|therefore|moreover|furthermore|he|she|they|his|her|their|these|those|such"
@@ -47,7 +46,7 @@ def main() -> None:
     parser.add_argument("--seed", type=int, default=2)
     options = parser.parse_args()
     examples = list(open_source(options.data).read(options.split))
-    texts = [as_string(example.document) for example in examples]
+    texts = [example.text for example in examples]
     sides = {"before": list(map(summkit.load, options.before)), "now": list(map(summkit.load, options.runs))}
     if not options.runs:
         sides = {"before": [summkit.load(overrides={"model.version": 1})], "now": [summkit.load()]}

@@ -26,7 +26,6 @@ from typing import Any
 import psutil
 
 from summkit.documents.inputs import Inputs
-from summkit.text.document import as_string
 
 _SUMMKIT = [sys.executable, "-m", "summkit"]
 _CLIENTS = 16
@@ -138,7 +137,7 @@ def main() -> None:
     parser.add_argument("--long", type=int, default=5_000_000, help="the long document's characters, or 0")
     options = parser.parse_args()
     most = max(options.requests + 2, options.soak)
-    texts = [as_string(example.document) for example in islice(Inputs(options.data), most)]
+    texts = [example.text for example in islice(Inputs(options.data), most)]
     print(f"{options.model}, on {len(texts):,} documents of {sum(map(len, texts)) // len(texts):,} characters each.")
     model = ["-m", options.model, "--precision", options.precision]
     compare_rates(model, list(islice(cycle(texts[2:]), options.requests)), texts[:2], options.turns)

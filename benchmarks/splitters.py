@@ -15,7 +15,6 @@ from summkit.config.validation import resolve
 from summkit.documents.inputs import Inputs
 from summkit.documents.tables.lines import read_lines
 from summkit.text import Splitter
-from summkit.text.document import as_string
 
 SENTENCES_A_TEXT = 20
 
@@ -37,7 +36,7 @@ def main() -> None:
     parser.add_argument("documents", type=Path)
     options = parser.parse_args()
     sentences = [line.strip() for line in read_lines(options.sentences) if line.strip()]
-    texts = [as_string(example.document) for example in Inputs([options.documents])]
+    texts = [example.text for example in Inputs([options.documents])]
     words = sum(len(text.split()) for text in texts)
     print(f"{len(sentences):,} sentences; {words:,} words timed")
     for name in Splitter.list_available():

@@ -21,7 +21,7 @@ from summkit.metrics.bootstrap import mean_intervals
 from summkit.metrics.rouge import rouge
 from summkit.summarizer import Length, Summary
 from summkit.summarizer.ranking import RankingSummarizer
-from summkit.text import Document, Request
+from summkit.text import Candidates, Request
 from summkit.topics.description import TopicReport
 
 TARGETS = {True: 0.9, False: 0.8}
@@ -36,11 +36,11 @@ def draw_pairs(tops: Sequence[int], count: int) -> Iterator[tuple[int, int]]:
             yield first, second
 
 
-def share_from(summary: Summary, own: Document) -> float:
+def share_from(summary: Summary, own: Candidates) -> float:
     return float(np.mean([any(each.text in sentence for sentence in own.sentences) for each in summary.sentences]))
 
 
-def is_closer(summary: Summary, own: Document, other: Document) -> float:
+def is_closer(summary: Summary, own: Candidates, other: Candidates) -> float:
     ours, theirs = (rouge(summary.text, each.references, "english")["rouge1"] for each in (own, other))
     return float(ours > theirs)
 
@@ -57,10 +57,10 @@ def main() -> None:
     model: Any = summkit.load(options.run)
     extracts = isinstance(model, RankingSummarizer)
     if options.unaided:
-        model._narrowed = lambda body, length: body
+        model.narrow = lambda body, length: body
         model.passages = None
     rows = list(open_source(options.data).read(options.split))
-    articles = [Document.split(row.document, model.splitter, row.references) for row in rows]
+    articles = [Candidates.split(row.document, model.splitter, row.references) for row in rows]
     tops = [int(np.argmax(each["mixture"])) for each in TopicReport(model, options.run).mixtures(rows)]
     if len(set(tops)) < 2:
         sys.exit("Every article has the same top topic.")
@@ -71,7 +71,7 @@ def main() -> None:
         sentences = list(filter(None, chain(*(zip_longest(*both) if extracts or options.interleaved else both))))
         for own, other in (pair, pair[::-1]):
             asked.append((articles[own], articles[other]))
-            documents.append(Document.split(sentences, model.splitter, request=Request(topic=tops[own])))
+            documents.append(Candidates.split(sentences, model.splitter, request=Request(topic=tops[own])))
     summaries = model.summarize_documents(documents, Length(sentences=3) if extracts else Length())
     hits = [
         share_from(summary, own) if extracts else is_closer(summary, own, other)

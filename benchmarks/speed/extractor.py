@@ -21,7 +21,7 @@ from summkit.runtime.batching import training_batches
 from summkit.runtime.devices.hardware import Hardware, keep_freed_memory
 from summkit.runtime.devices.tensors import load_tensors, save_tensors
 from summkit.runtime.files import read_json, write_json
-from summkit.text import Document
+from summkit.text import Candidates
 from summkit.training.experiment import Experiment, load_experiment
 from summkit.training.group import Group
 from summkit.training.prefetch import prefetched
@@ -86,7 +86,7 @@ def plain_extraction(options: Namespace, turn: int) -> Job:
     plain, featurizers = PlainExtractor(model), model.input_featurizers(training=False)
 
     def extract(text: list[str]) -> list[str]:
-        (row,) = featurize(Shard.tokenize([Document.split(text, model.splitter)]), featurizers)
+        (row,) = featurize(Shard.tokenize([Candidates.split(text, model.splitter)]), featurizers)
         return [text[pick] for pick in plain.extract(row)]
 
     list(map(extract, texts[:10]))

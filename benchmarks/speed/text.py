@@ -15,7 +15,7 @@ from summkit.documents.example import Example
 from summkit.documents.tables.lines import read_lines
 from summkit.metrics.rouge import MEASURES
 from summkit.runtime.processes import Map, local_map
-from summkit.text import Document
+from summkit.text import Candidates
 from summkit.text.splitting.rules import RuleSplitter
 
 _PATENTS = 600
@@ -83,7 +83,8 @@ def rouge_score(options: Namespace, turn: int) -> Job:
 
     scorer, splitter = RougeScorer(MEASURES, use_stemmer=True), RuleSplitter(line_breaks="always")
     predictions, references = (
-        ["\n".join(Document.split(line, splitter).sentences) for line in read_lines(path)] for path in options.summaries
+        ["\n".join(Candidates.split(line, splitter).sentences) for line in read_lines(path)]
+        for path in options.summaries
     )
 
     def run() -> dict[str, float]:

@@ -19,7 +19,7 @@ from benchmarks.typeset.templates import TEMPLATES
 from summkit.data.sources import open_source
 from summkit.documents.formats.base import read_document
 from summkit.metrics.rouge import rouge
-from summkit.text import Document
+from summkit.text import Candidates
 from summkit.text.structure.outline import Outline
 
 
@@ -52,7 +52,7 @@ def main() -> None:
         summaries = [method.summarize(each, words=options.words) for each in (text, plain)]
         # Whole is as the corpus has it, or as the plain text was cut.
         sentences = [each for paragraph in paper.body for each in paragraph]
-        whole = set(map(letters, sentences + Outline.of(Document.split(plain, method.splitter)).document.sentences))
+        whole = set(map(letters, sentences + Outline.of(Candidates.split(plain, method.splitter)).document.sentences))
         wrong = [each.text for each in summaries[0].sentences if letters(each.text) not in whole]
         for sentence in wrong:
             print(f"{path.name}: {sentence}")

@@ -6,7 +6,7 @@ import unicodedata
 from dataclasses import dataclass
 
 from summkit.documents.example import Example
-from summkit.text import Document
+from summkit.text import Candidates
 from summkit.text.splitting.rules import RuleSplitter
 
 _HEADINGS = "Introduction Background Approach Experiments Results Analysis Discussion Conclusion".split()
@@ -39,7 +39,7 @@ class Paper:
 def paper_of(example: Example, seed: int) -> Paper:
     """Captions, notes and references are sentences taken out of the body, so they are as tempting as it is."""
     draw = random.Random(seed)
-    found = map(_printable, Document.split(example.document, RuleSplitter()).sentences)
+    found = map(_printable, Candidates.split(example.document, RuleSplitter()).sentences)
     sentences = [each for each in found if re.search(r"\w\W*\.$", each) and 6 <= len(each.split()) <= 70]
     decoys = [sentences.pop(draw.randrange(len(sentences))) for _ in range(min(_DECOYS, len(sentences) // 3))]
 

@@ -13,13 +13,11 @@ from summkit.data.featurizer import Features
 from summkit.runtime.errors import SummkitError
 from summkit.summarizer import Length, Summary
 from summkit.summarizer.models.parts import Part
-from summkit.summarizer.ranking import Ranking, extract
-from summkit.summarizer.writing.drafts import Draft, Job
+from summkit.summarizer.selection import Ranking, extract
 from summkit.summarizer.writing.finishing import whole_sentences
-from summkit.summarizer.writing.planning import Habits
-from summkit.summarizer.writing.writer import WORDS_A_TOKEN, Advance, Writer
-from summkit.text import Document
-from summkit.text.body import Body, prose_of
+from summkit.summarizer.writing.planning import Capacity, Draft, Job, Plan
+from summkit.summarizer.writing.writer import WORDS_A_TOKEN, Advance, WritingSummarizer
+from summkit.text import Candidates
 
 _LIMIT = "model.generation.max_tokens"
 _COMPRESSION = 1.7
@@ -31,7 +29,7 @@ _STEPS_OF_A_BAR = 10
 _CANDIDATE_BEAMS = 6
 
 
-class Abstractor(Writer):
+class Abstractor(WritingSummarizer):
     subwords: Subwords
     search: BeamSearch
     passages: Passages | None
@@ -54,39 +52,39 @@ class Abstractor(Writer):
             )
         return [found[index] for index in range(len(rows))]
 
-    def features(self, documents: Sequence[Document]) -> Sequence[Features]:
+    def features(self, documents: Sequence[Candidates]) -> Sequence[Features]:
         return [self.subwords.source(document.text, document.language) for document in documents]
 
     def min_tokens(self, row: Features) -> int:
         """Held to a minimum near its own length, a short document would be padded with inventions."""
         return min(self.search.min_tokens, len(row["source_ids"]) // 2)
 
-    def summarize_batch(self, documents: Sequence[Document], length: Length) -> list[Summary]:
+    def summarize_batch(self, documents: Sequence[Candidates], length: Length) -> list[Summary]:
         short = list(map(self._too_short, documents))
         wanted = [document for document, is_short in zip(documents, short, strict=True) if not is_short]
         written = iter(super().summarize_batch(wanted, length))
         pairs = zip(documents, short, strict=True)
         return [_as_it_is(document, length) if is_short else next(written) for document, is_short in pairs]
 
-    def _choose_with(self, extractor: Part | None) -> None:
+    def _choose_with(self, extractor: Part | None, readable: bool = True) -> None:
         """What chooses the passages of a long document."""
         self.parts = [extractor] if extractor else []
-        self.passages = Passages(self.subwords, extractor) if extractor else None
-        self._selector = self.passages.selector if self.passages else None
-        self._readable = bool(self.passages and self.passages.readable)
+        self.passages = Passages(self.subwords, extractor, readable) if extractor else None
+        self.selector = self.passages.selector if self.passages else None
+        self.traits = replace(self.traits, readable=bool(self.passages and self.passages.readable))
 
-    def _habits(self) -> Habits:
+    def capacity(self) -> Capacity:
         tokens = max(self.search.min_tokens, _USUAL_SHARE * self.search.max_tokens)
-        return Habits(
+        return Capacity(
             max(int(WORDS_A_TOKEN * tokens), 1), max(int(WORDS_A_TOKEN * self.subwords.room), 1), _COMPRESSION
         )
 
-    def _narrowed(self, body: Body, length: Length) -> Body:
+    def narrow(self, body: Candidates, length: Length) -> Candidates:
         """If it can be, more than its shortest summary."""
         room = self.subwords.room
         return self._relevant(body, length, min(self.search.min_tokens + 1, room // 2), room, self.subwords.count)
 
-    def _write(self, jobs: Sequence[Job], length: Length, advance: Advance) -> list[Draft]:
+    def write_drafts(self, jobs: Sequence[Job], length: Length, advance: Advance) -> list[Draft]:
         rows, warnings = zip(*self._rows(jobs), strict=True)
         whole, parts = ([n for n, job in enumerate(jobs) if (job.part is None) == kind] for kind in (True, False))
         written = dict(zip(whole, self.generate([rows[n] for n in whole]) if whole else (), strict=True))
@@ -109,18 +107,18 @@ class Abstractor(Writer):
 
     def _rows(self, jobs: Sequence[Job]) -> Iterator[tuple[Features, Sequence[str]]]:
         """What the backbone reads, with the extractor's warnings. A part too has its whole document's topics."""
-        documents = {id(job.document): job.document for job in jobs}
-        whole = dict(zip(documents, self.features(list(map(prose_of, documents.values()))), strict=True))
+        documents = {id(job.candidates): job.candidates for job in jobs}
+        whole = dict(zip(documents, self.features([each.as_prose() for each in documents.values()]), strict=True))
         for job in jobs:
-            row = whole[id(job.document)]
+            row = whole[id(job.candidates)]
             if job.part is not None:
-                yield row | self.subwords.source(" ".join(job.sentences), job.document.language), ()
+                yield row | self.subwords.source(" ".join(job.candidates.spoken(job.part)), job.candidates.language), ()
             else:
-                yield self.passages.refill(job.document, row) if self.passages else (row, ())
+                yield self.passages.refill(job.candidates, row) if self.passages else (row, ())
 
-    def _other_sentences(self, body: Document, length: Length) -> list[str]:
+    def alternatives(self, body: Candidates, length: Length) -> list[str]:
         """Those of more beams, in which no name or number can be written that the source lacks."""
-        jobs = self._plan(body, length).next_jobs()
+        jobs = Plan(body, length, self.capacity(), self.selector).next_jobs()
         rows = [row | {BANNED: self.subwords.absent_facts(row["source_ids"])} for row, _ in self._rows(jobs)]
         search = self.search.but(beams=max(self.search.beams, _CANDIDATE_BEAMS))
         found = zip(rows, self.hypotheses(rows, search), strict=True)
@@ -128,10 +126,10 @@ class Abstractor(Writer):
         texts = (whole_sentences(each.text, each.limit, body.language) for each in chain(*zip_longest(*beams)) if each)
         return list(dict.fromkeys(chain(*(sentences for sentences, cut in texts if len(sentences) > len(cut)))))
 
-    def _too_short(self, document: Document) -> bool:
+    def _too_short(self, document: Candidates) -> bool:
         if len(document.spans) >= self.search.min_tokens:
             return False
-        row = self.subwords.source(prose_of(document).text, document.language)
+        row = self.subwords.source(document.as_prose().text, document.language)
         read, words = row["source_words"]
         return bool(read == words) and len(row["source_ids"]) < self.search.min_tokens
 
@@ -142,7 +140,7 @@ def check_positions(checkpoint: str, positions: int | None, **limits: int) -> No
             raise SummkitError(f"{key} is {tokens:,}, but {checkpoint} has only {positions:,} positions.")
 
 
-def _as_it_is(document: Document, length: Length) -> Summary:
+def _as_it_is(document: Candidates, length: Length) -> Summary:
     count = len(document.spans)
     summary = extract(document, Ranking(range(count), [1.0] * count, count), length)
     warning = "The document is shorter than the model's shortest summary, so its own sentences were kept."

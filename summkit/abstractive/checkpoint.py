@@ -25,9 +25,9 @@ from summkit.runtime.errors import SummkitError
 from summkit.runtime.fetching import fetch_auto_tokenizer, serialized
 from summkit.runtime.locks import networks
 from summkit.summarizer import Summarizer
-from summkit.summarizer.method import DEFAULT_METHOD
 from summkit.summarizer.models.assets import Assets
 from summkit.summarizer.models.parts import Part
+from summkit.summarizer.ranking import DEFAULT_METHOD
 from summkit.text import Splitter
 
 _SAME_SETTINGS = {

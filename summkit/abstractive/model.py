@@ -19,7 +19,6 @@ from summkit.abstractive.subwords import Subwords
 from summkit.abstractive.topic_marks import TopicMarks
 from summkit.config import Fraction, Positive, Spec
 from summkit.config.options import NameOrFolder
-from summkit.config.versions import MethodsVersion
 from summkit.data.corpus import Corpus
 from summkit.data.featurizer import Features, Featurizer
 from summkit.fusion import Fusion, FusionSizes
@@ -30,11 +29,11 @@ from summkit.runtime.devices.hardware import Hardware
 from summkit.runtime.devices.linear import Int8Linear, replace_linear_layers
 from summkit.runtime.fetching import fetch_tokenizer
 from summkit.summarizer import Summarizer
-from summkit.summarizer.method import DEFAULT_METHOD
 from summkit.summarizer.models.assets import Assets
 from summkit.summarizer.models.parts import Part
+from summkit.summarizer.ranking import DEFAULT_METHOD
 from summkit.summarizer.terms import Term, Terms
-from summkit.text import Document
+from summkit.text import Candidates
 from summkit.topics import TopicModel, TopicOutput
 from summkit.topics.steerable import Steerable
 
@@ -58,7 +57,7 @@ class Abstractive(Abstractor, Steerable):
         max_source_tokens: Annotated[int, Field(ge=8)] | None = None,
         prefix: str | None = None,
         extractor: NameOrFolder | None = DEFAULT_METHOD,
-        method_version: MethodsVersion = None,
+        readable: bool = True,
         topic_model: Spec[TopicModel] | None = None,
         encoder_fusion: Spec[Fusion] = Spec("none"),
         decoder_fusion: Spec[Fusion] = Spec("none"),
@@ -85,7 +84,7 @@ class Abstractive(Abstractor, Steerable):
         self._lacks_prefix = is_t5 and prefix is None and not description["prefix"]
         prefix = description["prefix"] if prefix is None else prefix
         self.subwords = Subwords(tokenizer, prefix, max_source_tokens, self.search.max_tokens)
-        self._choose_with(Part(assets, extractor, method_version) if extractor else None)
+        self._choose_with(Part(assets, extractor) if extractor else None, readable)
         self.lora = lora.build() if lora else None
         if self.lora and assets.corpus:
             self.lora.require_peft()
@@ -103,7 +102,7 @@ class Abstractive(Abstractor, Steerable):
             self.encoder_fusion = encoder_fusion.build(sizes)
             self.decoder_fusion = decoder_fusion.build(replace(sizes, contexts=2))
         self.topic_marks = (
-            TopicMarks(self.backbone.hidden_size, self.subwords, self._language) if self.steered_share else None
+            TopicMarks(self.backbone.hidden_size, self.subwords, self.language_rules) if self.steered_share else None
         )
 
     @classmethod
@@ -125,11 +124,11 @@ class Abstractive(Abstractor, Steerable):
     def initialize(self, corpus: Corpus) -> None:
         self.backbone.network.load_state_dict(pretrained.fetch_network(self.checkpoint).state_dict())
 
-    def _begin_training(self) -> None:
+    def begin_training(self) -> None:
         if self.lora and not hasattr(self.backbone.network, "peft_config"):
             self.lora.attach(self.backbone.network)
 
-    def _archived(self, weights: dict[str, Tensor]) -> dict[str, Tensor]:
+    def archived_weights(self, weights: dict[str, Tensor]) -> dict[str, Tensor]:
         return self.lora.merged(weights) if self.lora else weights
 
     def rate_scales(self) -> dict[nn.Parameter, float]:
@@ -194,10 +193,10 @@ class Abstractive(Abstractor, Steerable):
             terms |= figure_terms(self.decoder_fusion, output.topics, contexts, "decoder_")
         return terms
 
-    def features(self, documents: Sequence[Document]) -> Sequence[Features]:
+    def features(self, documents: Sequence[Candidates]) -> Sequence[Features]:
         if not self.topic_model:
             return super().features(documents)
-        return self._featurized(documents, [self.subwords, self.topic_model.bags])
+        return self.featurized(documents, [self.subwords, self.topic_model.bags])
 
     def hypotheses(self, rows: Sequence[Features], search: BeamSearch) -> list[list[Hypothesis]]:
         with self.inference():

@@ -104,12 +104,12 @@ class Subwords(Featurizer):
         # Joined by single spaces, so that the way in which a text is wrapped changes nothing.
         head = " ".join([*prefix.split(), *words[:limit]])[: limit * LONGEST_TOKEN]
         encoding = self.tokenizer.encode(head, add_special_tokens=False)
-        room, covered = limit - self.tokenizer.num_special_tokens_to_add(False), language._length(head)
+        room, covered = limit - self.tokenizer.num_special_tokens_to_add(False), language.count_words(head)
         if len(encoding) > room:
             read = head[: encoding.offsets[room][0] + 1]
-            covered = language._length(read) - (not read.endswith(" "))
+            covered = language.count_words(read) - (not read.endswith(" "))
             encoding.truncate(room)
-        ids, total = self.tokenizer.post_process(encoding).ids, language._length(" ".join(words))
+        ids, total = self.tokenizer.post_process(encoding).ids, language.count_words(" ".join(words))
         return np.array(ids, dtype=np.int32), np.array([max(covered - len(prefix.split()), 0), total], dtype=np.int32)
 
     def decode(self, ids: list[int]) -> str:

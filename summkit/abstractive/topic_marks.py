@@ -9,7 +9,7 @@ from summkit.abstractive.subwords import Subwords
 from summkit.data.featurizer import Features
 from summkit.data.shard import Shard
 from summkit.runtime.devices.hardware import send
-from summkit.text import Document, Language
+from summkit.text import Candidates, Language
 from summkit.text.splitting.rules import SUMMARY_SPLITTER
 from summkit.topics.base import WANTED, TopicModel
 from summkit.topics.sentences import TOPIC_FIGURES, ContentWords, topic_figures
@@ -33,7 +33,7 @@ class TopicMarks(nn.Module):
                 pieces = self.subwords.sentences(row["source_ids"])
                 texts = [self.subwords.decode(piece.tolist()) or "." for piece in pieces]
                 (words,) = ContentWords(model.vocabulary, len(texts))(
-                    Shard.tokenize([Document.split(texts, SUMMARY_SPLITTER)], self.language)
+                    Shard.tokenize([Candidates.split(texts, SUMMARY_SPLITTER)], self.language)
                 )
                 marks = topic_figures(model, words, int(row[WANTED][0]), states.device)
                 table[: len(row["source_ids"])] = marks.repeat(list(map(len, pieces)), axis=0)

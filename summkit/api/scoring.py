@@ -69,8 +69,7 @@ def evaluate(
     from summkit.metrics.scoring.scorer import scorer
     from summkit.runtime.files import json_line
     from summkit.runtime.plugins import load_plugins
-    from summkit.summarizer import Length, Summarizer
-    from summkit.summarizer.checking import Checking
+    from summkit.summarizer import Options, Summarizer
 
     if not isinstance(model, str | PathLike | Summarizer):
         raise SummkitError(f"evaluate takes the model first, and then the data. A {type(model).__name__} is no model.")
@@ -80,11 +79,22 @@ def evaluate(
     if rows_file and scores_file and rows_file.resolve() == scores_file.resolve():
         raise SummkitError("--predictions and --scores need a file each.")
     load_plugins(plugins)  # One may bring the language.
-    asking = Asking(focus, focus_field, topic, by_topic, language, sources_field=sources_field)
-    collected = scorer(tokenizer, protocol, metrics, plugins, device, asking.request.language)(True)
-    length, checking = asking.length(Length(sentences, words, ratio)), Checking(verify, grounded, verifier)
-    predict = Predictor(model, overrides or {}, device, precision, workers, address, endpoint, checking)
-    asking.check(predict.summarizer)
+    options = Options(
+        sentences=sentences,
+        words=words,
+        ratio=ratio,
+        focus=focus,
+        topic=topic,
+        by_topic=by_topic,
+        language=language,
+        verify=verify,
+        grounded=grounded,
+        verifier=verifier,
+    )
+    asking = Asking(options, focus_field, sources_field)
+    collected = scorer(tokenizer, protocol, metrics, plugins, device, options.language)(True)
+    predict = Predictor(model, overrides or {}, device, precision, workers, address, endpoint, options)
+    asking.check(predict.summarizer, references=True)
     source = data_options(encoding, document_field, summary_field, id_field, focus_field, sources_field)
     split, examples, inputs = open_split(data, split, source)
 
@@ -92,13 +102,12 @@ def evaluate(
     saving = open_output(rows_file, inputs) if rows_file else nullcontext()
     one_ray = global_state if predict.remote else nullcontext()
     with one_ray, saving as file, saving_scores(scores_file, inputs) as save:
-        for example, summary in evaluated(predict, examples, length, collected, limit, asking):
+        for example, summary in evaluated(predict, examples, collected, limit, asking):
             if file:
                 file.write(json_line(summary.to_row(example.id)))
         save(collected)
     name = fspath(data) if isinstance(data, str | PathLike) else None
-    settings = asdict(length) | asking.settings | checking.settings
-    report = collected.report(model=predict.name, data=name, split=split, limit=limit, **settings)
+    report = collected.report(model=predict.name, data=name, split=split, limit=limit, **asking.settings)
     usage = {"usage": asdict(predict.tab.usage)} if predict.tab.usage else {}
     return Evaluation._of(report | usage, collected.file())
 
@@ -168,7 +177,6 @@ def compare(
     from functools import cache
 
     from summkit.api.systems import contenders
-    from summkit.config.options import several
     from summkit.data.sources import reader_options
     from summkit.metrics.scoring import comparison
     from summkit.metrics.scoring.pairing import References, read_predictions
@@ -176,6 +184,7 @@ def compare(
     from summkit.metrics.scoring.scorer import score_pairs, scorer
     from summkit.metrics.scoring.systems import gather_systems
     from summkit.runtime import console
+    from summkit.runtime.plugins import several
 
     new_scores = scorer(tokenizer, protocol, metrics, plugins)
     source = reader_options(encoding, document_field=document_field, summary_field=summary_field, id_field=id_field)

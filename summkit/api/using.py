@@ -11,6 +11,7 @@ from summkit.runtime.packages import naming_missing_packages
 
 if TYPE_CHECKING:
     from summkit.summarizer import Summarizer
+    from summkit.text import Document
 
 
 @naming_missing_packages()
@@ -29,14 +30,14 @@ def load(
     on the OpenAI-style server at `endpoint`.
     """
     from summkit.runtime.plugins import load_plugins
-    from summkit.summarizer.method import DEFAULT_METHOD
     from summkit.summarizer.models.loading import load_summarizer
+    from summkit.summarizer.ranking import DEFAULT_METHOD
 
     load_plugins(plugins)
     return load_summarizer(DEFAULT_METHOD if model is None else fspath(model), overrides, device, precision, endpoint)
 
 
-def read(path: str | PathLike[str], *, encoding: str = "utf-8", with_notes: bool = False) -> str:
+def read(path: str | PathLike[str], *, encoding: str = "utf-8", with_notes: bool = False) -> Document:
     """A file's text, as `summkit summarize` reads it. A summary's `start` and `end` count in this text.
 
     It remembers its headings, tables and pages for a summarizer. A slice or a changed copy is plain text.

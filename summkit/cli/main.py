@@ -5,6 +5,8 @@ import gc
 import io
 import os
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Annotated
 
 import typer
@@ -25,7 +27,7 @@ from summkit.cli import (
     train,
     tune,
 )
-from summkit.runtime.errors import SummkitError
+from summkit.runtime.errors import CALLER_VARIABLE, SummkitError
 from summkit.runtime.packages import naming_missing_packages
 from summkit.runtime.version import __version__
 
@@ -70,6 +72,16 @@ def _top(
     """Train, study and use text summarizers."""
 
 
+@contextmanager
+def _as_command() -> Iterator[None]:
+    """Have messages name options as flags, in every thread and child process."""
+    os.environ[CALLER_VARIABLE] = "command"
+    try:
+        yield
+    finally:
+        del os.environ[CALLER_VARIABLE]
+
+
 def main(arguments: list[str] | None = None) -> None:
     arguments = sys.argv[1:] if arguments is None else arguments
     # Importing torch makes many objects that live for good. The collector would go through them again and again.
@@ -80,7 +92,7 @@ def main(arguments: list[str] | None = None) -> None:
     if isinstance(sys.stdout, io.TextIOWrapper):  # As in files: the locale's encoding may lack a document's letters.
         sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
     try:
-        with naming_missing_packages():
+        with naming_missing_packages(), _as_command():
             app([argument for argument in arguments if argument != "--debug"], prog_name="summkit")
     except BrokenPipeError:
         # The reader, such as `head`, has had enough. Python would complain again when it flushes at exit.

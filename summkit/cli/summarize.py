@@ -88,13 +88,23 @@ def summarize(
     from summkit.data.sources import reader_options
     from summkit.documents.inputs import Inputs
     from summkit.runtime.plugins import load_plugins
-    from summkit.summarizer import Length
+    from summkit.summarizer import Options
     from summkit.summarizer.batches import summary_row
-    from summkit.summarizer.checking import Checking
 
     load_plugins(plugins or ())  # One may bring the language.
-    asking = Asking(focus, focus_field, topic, by_topic, language, together, sources_field)
-    length = asking.length(Length(sentences, words, ratio))
+    chosen = Options(
+        sentences=sentences,
+        words=words,
+        ratio=ratio,
+        focus=focus,
+        topic=topic,
+        by_topic=by_topic,
+        language=language,
+        verify=verify,
+        grounded=grounded,
+        verifier=verifier,
+    )
+    asking = Asking(chosen, focus_field, sources_field, together)
     suffix = output.suffix.lower() if output else ""
     format = format or _BY_SUFFIX.get(suffix)
     if not format and suffix in _NOT_WRITTEN:
@@ -111,24 +121,22 @@ def summarize(
     documents = Inputs(
         inputs or [], go_on=True, input_format=input_format, with_notes=with_notes, output=output, **source
     )
-    checking, overrides = Checking(verify, grounded, verifier), options.overrides(assignments)
-    predict = Predictor(model, overrides, device, precision, workers, address, endpoint, checking)
-    predict.summarizer.require_no_references()
+    predict = Predictor(model, options.overrides(assignments), device, precision, workers, address, endpoint, chosen)
     asking.check(predict.summarizer)
     reserved = writing.reserve_output(output, [*documents.paths, *predict.files])
     with reserved as target, journal_of(kept) if kept else nullcontext() as journal:
         asked = asking.asked(predict.summarizer, [documents.together()] if together else documents)
         if journal:
-            journal.finish(predict, asked, length, with_document, resume)
+            journal.finish(predict, asked, with_document, resume)
             pieces: Iterable[str] = map(json_line, journal.rows())
         elif format == Format.JSONL:
-            pieces = (json_line(summary_row(*pair, with_document)) for pair in predict(asked, length))
+            pieces = (json_line(summary_row(*pair, with_document)) for pair in predict(asked))
         elif format == Format.HTML:
             from summkit.api.report.summary_page import render
 
-            pieces = render(predict.summarizer, predict.name, asking.gathered(predict(asked, length)))
+            pieces = render(predict.summarizer, predict.name, asking.gathered(predict(asked)))
         else:
-            answers = asking.gathered(predict(asked, length))
+            answers = asking.gathered(predict(asked))
             pieces = as_text(answers, documents.several and not together, bool(by_topic))
         target.file.writelines(pieces)
         target.save(documents.problem(), is_digest=together, resumed=resume)

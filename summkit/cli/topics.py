@@ -36,8 +36,8 @@ def topics(
     """Show a model's topics, their coherence and diversity, and documents' mixtures."""
     from summkit.cli import printing as tables
     from summkit.data.readers.base import SPLITS, split_name
-    from summkit.data.sources import reader_options
-    from summkit.documents.inputs import Inputs, document_texts
+    from summkit.data.sources import document_texts, reader_options
+    from summkit.documents.inputs import Inputs
     from summkit.topics.description import TopicReport
     from summkit.training.run_folder import Run
 

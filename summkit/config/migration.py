@@ -4,7 +4,7 @@ import copy
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
-FORMAT_VERSION = 2
+FORMAT_VERSION = 3
 """Of the files that hold a resolved config. A release that adds to `ADDED` raises it."""
 
 
@@ -20,8 +20,7 @@ class Added(NamedTuple):
 
 # An option whose default keeps the old behaviour needs no entry.
 ADDED = [
-    Added("model.splitter", ("rules", "spacy"), "version", 1),
-    Added("model", ("abstractive", "hybrid", "rewriter"), "method_version", 1),
+    Added("model", ("abstractive", "hybrid", "rewriter"), "readable", False),
     Added("model", ("extractive", "extract_rewrite"), "readable", False),
     Added("model", ("extractive", "extract_rewrite"), "learn_focus", False),
     Added("", (), "language", None),
@@ -35,9 +34,20 @@ REVISED = [
 ]
 
 
+def without_retired(stored: Mapping[str, Any]) -> dict[str, Any]:
+    """Replace the two options that format 2 had for the versions of rules. Experiment files may name them too."""
+    config = copy.deepcopy(dict(stored))
+    if isinstance(model := config.get("model"), dict):
+        if "method_version" in model:
+            model["readable"] = model.pop("method_version") != 1
+        if isinstance(splitter := model.get("splitter"), dict) and splitter.get("type", "rules") in ("rules", "spacy"):
+            splitter.pop("version", None)
+    return config
+
+
 def migrated(stored: Mapping[str, Any]) -> dict[str, Any]:
     """A stored config names every option of its day, so one that it lacks was added later."""
-    config = copy.deepcopy(dict(stored))
+    config = without_retired(stored)
     for added in ADDED:
         if block := _block(config, added):
             block.setdefault(added.option, added.before)

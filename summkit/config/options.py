@@ -29,11 +29,6 @@ REQUIRED = inspect.Parameter.empty
 T = TypeVar("T")
 
 
-def several(given: T) -> T | list[Any]:
-    """Where a keyword takes a list of names or paths, one alone is a list of one."""
-    return [given] if isinstance(given, str | Path) else given
-
-
 @dataclass(frozen=True)
 class Option:
     annotation: Any

@@ -136,3 +136,8 @@ def _adapter(annotation: Any) -> TypeAdapter[Any]:
 
 def _holds_spec(annotation: Any) -> bool:
     return get_origin(annotation) is Spec or any(map(_holds_spec, get_args(annotation)))
+
+
+def built(base: type[Any], spec: Spec[Any]) -> Any:
+    """Build a nested component, also where its parent was constructed directly and nothing has checked it."""
+    return (spec if hasattr(spec, "cls") else resolve(base, spec.config())).build()

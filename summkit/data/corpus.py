@@ -17,7 +17,7 @@ from summkit.data import shard_files
 from summkit.data.arrow import list_column, map_columns, write_columns
 from summkit.data.dataset import Dataset
 from summkit.data.featurizer import Featurizer
-from summkit.data.identity import digest, open_reader, rows_digest, source_digest
+from summkit.data.identity import open_reader, rows_digest, source_digest
 from summkit.data.language import corpus_code
 from summkit.data.parts import examples_of, parts_of
 from summkit.data.readers.base import SPLITS, Reader
@@ -28,9 +28,9 @@ from summkit.data.teaching import Teaching
 from summkit.data.word_counts import WordCounts, merge_word_counts
 from summkit.runtime import console
 from summkit.runtime.errors import SummkitError
-from summkit.runtime.files import read_json, write_json
+from summkit.runtime.files import digest, read_json, write_json
 from summkit.runtime.processes import Map
-from summkit.text import Document, Splitter
+from summkit.text import Candidates, Splitter
 from summkit.text.languages.codes import AUTO
 from summkit.text.languages.english import stored_language
 
@@ -115,7 +115,7 @@ class Corpus:
     def shards(self, split: str) -> Iterator[Shard]:
         return map(shard_files.read_shard, self.shard_paths(split))
 
-    def documents(self, split: str, rows: Container[int] | None = None) -> Iterator[Document]:
+    def documents(self, split: str, rows: Container[int] | None = None) -> Iterator[Candidates]:
         """In order; all of them, or only those whose numbers are in `rows`."""
         numbers = count()
         for documents in map(shard_files.StoredDocuments, self.shard_paths(split)):

@@ -1,36 +1,31 @@
 """Telling whether two corpora, or two documents, are the same. Runs and score files store these digests for good."""
 
 import hashlib
-import json
 import re
 from collections.abc import Iterable, Mapping
-from typing import Any
 
 from summkit.config import Spec
 from summkit.data.readers import Reader
 from summkit.data.sampling import Sampled
 from summkit.data.spacing import Spaced
 from summkit.documents.example import Example
-from summkit.text.document import as_string
+from summkit.runtime.files import digest
+from summkit.text.document import as_json
 
 _DIGITS = 16
 _VISIBLE = re.compile(r"[^\s\ufeff]")
 
 
-def digest(*values: Any) -> str:
-    return hashlib.sha256(json.dumps(values, sort_keys=True).encode()).hexdigest()[:_DIGITS]
-
-
 def missing_part(example: Example, split: str) -> str | None:
     """Why training leaves a row out, if it does. An empty test document stays, and scores zero, as in `evaluate`."""
-    if split != "test" and not _VISIBLE.search(as_string(example.document)):
+    if split != "test" and not _VISIBLE.search(example.text):
         return "document"
     return None if example.references else "summary"
 
 
 def row_digest(example: Example) -> int:
     """Of what a model reads, and so not of the id. A field that is added must count only in rows that have it."""
-    return int(digest(example.document, example.references, *example.request._given.values()), 16)
+    return int(digest(as_json(example.document), example.references, *example.request.given.values()), 16)
 
 
 def document_key(text: Spaced) -> int:

@@ -25,7 +25,7 @@ _KINDS = bytes(_SPACE if each.isspace() else each.isalnum() for each in map(chr,
 
 def number_tokens(sentences: Iterable[str], language: Language = ENGLISH) -> tuple[list[str], np.ndarray, np.ndarray]:
     """The distinct tokens in order of appearance, every token as an index into them, and each sentence's length."""
-    if not (language.is_english and pa):
+    if not (language.has_simple_tokens and pa):
         split = list(map(language.tokens, sentences))
         return *numbered(chain.from_iterable(split)), np.fromiter(map(len, split), np.int32)
     encoded = list(map(str.encode, map(str.lower, sentences), repeat(_CODE[0]), repeat(_CODE[1])))

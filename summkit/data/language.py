@@ -6,7 +6,6 @@ from pathlib import Path
 
 from summkit.documents.example import Example, characters
 from summkit.runtime.files import read_json, write_json
-from summkit.text.document import as_string
 from summkit.text.languages.choosing import common_code
 
 _ROWS = 200
@@ -20,5 +19,5 @@ def corpus_code(rows: Iterable[Example], most_characters: int, record: Path) -> 
             first.append(example)
             if (most_characters := most_characters - characters(example)) <= 0:
                 break
-        write_json(record, common_code(as_string(example.document) for example in first))
+        write_json(record, common_code(example.text for example in first))
     return read_json(record), chain(first, rows)

@@ -9,7 +9,7 @@ from operator import itemgetter
 import numpy as np
 
 from summkit.data.interning import number_tokens
-from summkit.text import Document, Language
+from summkit.text import Candidates, Language
 from summkit.text.languages.english import ENGLISH
 from summkit.text.splitting.rules import SUMMARY_SPLITTER
 
@@ -45,7 +45,7 @@ class Shard:
     """
 
     words: Sequence[str]
-    documents: Sequence[Document]
+    documents: Sequence[Candidates]
     sources: Sequence[Sentences]
     summaries: Sequence[Sentences]
     """The first reference of each document."""
@@ -53,17 +53,17 @@ class Shard:
     """The model's, whatever the documents are in, since its vocabulary is of that language's tokens."""
 
     @cached_property
-    def _is_word(self) -> np.ndarray:
+    def is_word(self) -> np.ndarray:
         """For each of `words`, whether it is no mark."""
         return np.fromiter(map(str.isalnum, map(itemgetter(0), self.words)), bool, len(self.words))
 
     @cached_property
-    def _is_content(self) -> np.ndarray:
+    def is_content(self) -> np.ndarray:
         """For each of `words`, whether it is a content word."""
-        return np.fromiter(map(self.language._is_content, self.words), bool, len(self.words))
+        return np.fromiter(map(self.language.is_content_word, self.words), bool, len(self.words))
 
     @classmethod
-    def tokenize(cls, documents: Sequence[Document], language: Language = ENGLISH) -> "Shard":
+    def tokenize(cls, documents: Sequence[Candidates], language: Language = ENGLISH) -> "Shard":
         texts = [document.sentences for document in documents] + list(map(summary_sentences, documents))
         words, tokens, lengths = number_tokens(chain.from_iterable(texts), language)
         sentences = np.cumsum([0, *map(len, texts)])
@@ -72,6 +72,6 @@ class Shard:
         return cls(words, documents, rows[: len(documents)], rows[len(documents) :], language)
 
 
-def summary_sentences(document: Document) -> list[str]:
+def summary_sentences(document: Candidates) -> list[str]:
     """Those of the first reference."""
-    return Document.split(next(iter(document.references), ""), SUMMARY_SPLITTER, language=document.language).sentences
+    return Candidates.split(next(iter(document.references), ""), SUMMARY_SPLITTER, language=document.language).sentences

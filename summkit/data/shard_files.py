@@ -18,16 +18,15 @@ from summkit.data.arrow import ListColumn, list_column, map_columns, write_colum
 from summkit.data.identity import document_key, row_digest
 from summkit.data.shard import Sentences, Shard
 from summkit.data.spacing import Spaced
-from summkit.documents.example import Example, as_document
+from summkit.documents.example import Example
 from summkit.runtime.batching import chunks
 from summkit.runtime.files import read_json
-from summkit.text import Document, Language, Request, Splitter
-from summkit.text.body import spoken
+from summkit.text import Candidates, Language, Request, Splitter
+from summkit.text.candidates import LIST_OF_TEXTS
 from summkit.text.digests.arranging import condensed
-from summkit.text.digests.pool import Pool, pool_of
-from summkit.text.document import LIST_OF_TEXTS
+from summkit.text.digests.pool import pool_of
+from summkit.text.document import Document, as_document, as_json
 from summkit.text.languages.english import stored_language
-from summkit.text.sources import Sources
 from summkit.text.splitting.rules import SUMMARY_SPLITTER
 
 MANIFEST = "corpus.json"
@@ -40,7 +39,7 @@ def words_file(path: Path) -> Path:
 
 def write_shard(path: Path, examples: Sequence[Example], splitter: Splitter, language: Language) -> None:
     """Split and tokenize. The rows' file comes last, so that its presence means a finished shard."""
-    documents = [_as_read(as_document(example, splitter, language), language) for example in examples]
+    documents = [_as_read(example.split(splitter, language), language) for example in examples]
     shard = Shard.tokenize(documents, language)
     sources = [source.tokens for source in shard.sources]
     in_documents = np.zeros(len(shard.words), dtype=np.int64)
@@ -53,7 +52,7 @@ def write_shard(path: Path, examples: Sequence[Example], splitter: Splitter, lan
     }
     write_columns(words_file(path), words)
     measured = [
-        (document_key(text), text.word_count() if language.is_english else language._length(text.text))
+        (document_key(text), text.word_count() if language.has_simple_tokens else language.count_words(text.text))
         for text in (Spaced(each.text) for each in documents)
     ]
     rows = {
@@ -70,25 +69,25 @@ def write_shard(path: Path, examples: Sequence[Example], splitter: Splitter, lan
         "summary_tokens": list_column([summary.tokens for summary in shard.summaries]),
         "summary_lengths": list_column([summary.lengths for summary in shard.summaries]),
         "words": np.array([count for _, count in measured]),
-        "lists_of_texts": np.array([LIST_OF_TEXTS in document.warnings for document in documents], dtype=np.int8),
-        "summary_words": np.array([language._length(document.references[0]) for document in documents]),
+        "lists_of_texts": np.array([LIST_OF_TEXTS in "".join(each.warnings) for each in documents], dtype=np.int8),
+        "summary_words": np.array([language.count_words(document.references[0]) for document in documents]),
     }
     write_columns(path, rows)
 
 
-def _as_read(document: Document, language: Language) -> Document:
+def _as_read(document: Candidates, language: Language) -> Candidates:
     """Of several documents, a model learns from what it will be given when it summarizes."""
-    if not isinstance(document, Pool):
+    if not document.members:
         return document
-    best = Document.split(spoken(condensed(document)), SUMMARY_SPLITTER, document.references, language=language)
+    best = Candidates.split(condensed(document).spoken(), SUMMARY_SPLITTER, document.references, language=language)
     return replace(best, request=document.request, warnings=())
 
 
 def _sources_of(example: Example) -> str | None:
-    return json.dumps(example.document.texts, ensure_ascii=False) if isinstance(example.document, Sources) else None
+    return None if example.sources is None else json.dumps(list(map(as_json, example.sources)), ensure_ascii=False)
 
 
-class StoredDocuments(Sequence[Document]):
+class StoredDocuments(Sequence[Candidates]):
     """A shard's documents, whose text is read only when asked for."""
 
     def __init__(self, path: Path) -> None:
@@ -105,14 +104,14 @@ class StoredDocuments(Sequence[Document]):
         text = self.columns["document"][row].as_py()
         spans = [(start, end) for start, end in self.spans[row].reshape(-1, 2).tolist()]
         references, request = self._cell("references", row), Request(self._cell("focus", row))
-        return Document(text, spans, references, request=request, language=self.language)
+        return Candidates(Document(text), spans, references, request=request, language=self.language)
 
-    def whole(self, row: int) -> Document:
+    def whole(self, row: int) -> Candidates:
         """As `evaluate` reads it: a row of several documents has them all."""
         document = self[row]
         if (texts := self._cell("sources", row)) is None:
             return document
-        sources = Sources.of(json.loads(texts))
+        sources = list(map(as_document, json.loads(texts)))
         return pool_of(sources, self._splitter, document.references, document.request, self.language)
 
     @cached_property
@@ -132,9 +131,9 @@ class Slice:
     rows: range
     with_queries: bool
 
-    def documents(self) -> list[Document]:
+    def documents(self) -> list[Candidates]:
         documents = map(StoredDocuments(self.path).whole, self.rows)
-        return [each if self.with_queries else replace(each, request=Request()) for each in documents]
+        return [each if self.with_queries else each.but(request=Request()) for each in documents]
 
 
 def slices(paths: Iterable[Path], words: int, with_queries: bool, first: int | None = None) -> list[Slice]:

@@ -7,12 +7,14 @@ from pathlib import Path
 from typing import Any
 
 from summkit.config.validation import resolve
+from summkit.data.given import Given
 from summkit.data.readers.base import WHOLE_FILE, LayoutReader, Reader, split_name
 from summkit.data.readers.holdout import MOST_HELD_OUT, VALIDATION_SHARE, Holdout
 from summkit.documents.example import Example
+from summkit.documents.inputs import Inputs
 from summkit.documents.opening import checked_encoding
 from summkit.documents.tables.fields import Fields
-from summkit.documents.tables.memory import Given, examples, is_named
+from summkit.documents.tables.memory import examples, is_named
 from summkit.runtime.errors import SummkitError
 
 Data = str | PathLike[str] | Iterable[Any]
@@ -103,3 +105,19 @@ def choose_split(reader: Reader, split: str | None) -> str:
     if name not in reader.splits() and not (name == WHOLE_FILE and reader.unsplit()):
         raise SummkitError(f"{reader.missing(name)} Choose a split with --split.")
     return name
+
+
+def document_texts(
+    data: str, split: str | None, options: Mapping[str, Any], summary_field: str | None
+) -> tuple[str, Iterator[str]]:
+    """The documents of DATA, and a name for them. A single file needs no summaries."""
+    path = Path(data).expanduser()
+    rows: Iterable[Example]
+    if path.is_file() and not split and source_config(data)["type"] == "files":
+        name, rows = data, Inputs([path], **options)
+    else:
+        split, rows, _ = open_split(
+            data, split, {**options, "summary_field": summary_field} if summary_field else options
+        )
+        name = f"{data} ({split})"
+    return name, (example.text for example in rows)

@@ -9,12 +9,12 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from summkit.data.identity import digest
 from summkit.documents.example import Example, characters
 from summkit.runtime import console
 from summkit.runtime.batching import chunks
 from summkit.runtime.errors import SummkitError
-from summkit.text.document import as_string
+from summkit.runtime.files import digest
+from summkit.text.document import as_json
 from summkit.text.tokens import has_words
 
 FORMAT_VERSION = 1
@@ -76,11 +76,11 @@ class Teaching(ABC):
 
 
 def _wants(example: Example) -> bool:
-    return not example.references and has_words(as_string(example.document))
+    return not example.references and has_words(example.text)
 
 
 def _key(example: Example) -> str:
-    return digest(example.document, example.request.focus)
+    return digest(as_json(example.document), example.request.focus)
 
 
 def _stored(store: sqlite3.Connection, example: Example) -> str | None:

@@ -1,43 +1,73 @@
-"""One row of a corpus."""
+"""One row of work or of a corpus: a document, with its id, its references and what is asked of it."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
 
-from summkit.text import Document, Language, Request, Splitter
-from summkit.text.digests.pool import pool_of
-from summkit.text.document import Text, as_string, check_size
-from summkit.text.languages.choosing import Expectation
-from summkit.text.sources import Sources
+from summkit.text import Candidates, Document, Language, Request, Splitter
+from summkit.text.digests.pool import BETWEEN, pool_of
+from summkit.text.document import Text, TooLarge, as_document, check_size
+from summkit.text.languages.choosing import ExpectedLanguage
+
+MAX_SET_CHARACTERS = 100_000_000
 
 
 @dataclass(frozen=True)
 class Example:
+    """A row that a corpus reader yields, or that the pipeline is given.
+
+    Attributes:
+        id: The row's name in results.
+        document: A `Document`, running text, or a list of sentences.
+        references: Reference summaries. Blank ones are dropped.
+        request: The focus or the topic of this row's summary.
+        warnings: Notes on how it was read, which its summary carries.
+        sources: For a digest, the documents. `document` is then their joined text.
+
+    Example:
+        >>> Example("log 7", "The pump failed. It was old.", ("An old pump failed.",)).text
+        'The pump failed. It was old.'
+    """
+
     id: str | int
     document: Text
     references: tuple[str, ...] = ()
-    """Reference summaries, without the blank ones."""
-    request: Request = Request()
+    request: Request = field(default_factory=Request)
     warnings: tuple[str, ...] = ()
-    """About how it was read. Its summary carries them."""
+    sources: Sequence[Document] | None = None
 
     def __post_init__(self) -> None:
-        if not isinstance(self.document, Sources):
+        if self.sources is None:
             check_size(self.document, f"Document {self.id}")
         object.__setattr__(self, "references", tuple(text for text in self.references if text.strip()))
 
+    @classmethod
+    def of_sources(cls, id: str | int, texts: Iterable[Text]) -> "Example":
+        """Make the row for one digest of several documents. Too large a set is refused as soon as that shows."""
+        sources, size = list[Document](), 0
+        for place, document in enumerate(map(as_document, texts)):
+            check_size(document, f"Source {place}")
+            sources.append(document)
+            if (size := size + len(document)) > MAX_SET_CHARACTERS:
+                raise TooLarge(
+                    f"The first {len(sources):,} documents have {size:,} characters, and the limit for one digest is "
+                    f"{MAX_SET_CHARACTERS:,}. Summarize them in groups."
+                )
+        return cls(id, BETWEEN.join(each.text for each in sources), sources=sources)
+
+    @property
+    def text(self) -> str:
+        """The text that a summary's offsets count in."""
+        return self.document if isinstance(self.document, str) else as_document(self.document).text
+
+    def split(self, splitter: Splitter, language: Language | ExpectedLanguage) -> Candidates:
+        """Split the document into sentences, or pool those of the sources."""
+        references = self.references or [""]
+        if self.sources is None:
+            whole = Candidates.split(self.document, splitter, references, request=self.request, language=language)
+        else:
+            whole = pool_of(self.sources, splitter, references, self.request, language)
+        return whole.but(warnings=[*self.warnings, *whole.warnings]) if self.warnings else whole
+
 
 def characters(example: Example) -> int:
-    return len(as_string(example.document))
-
-
-def as_document(example: Example, splitter: Splitter, language: Language | Expectation) -> Document:
-    document = document_of(example.document, splitter, example.references or [""], example.request, language)
-    return replace(document, warnings=[*example.warnings, *document.warnings]) if example.warnings else document
-
-
-def document_of(
-    text: Text, splitter: Splitter, references: Sequence[str], request: Request, language: Language | Expectation
-) -> Document:
-    if isinstance(text, Sources):
-        return pool_of(text, splitter, references, request, language)
-    return Document.split(text, splitter, references, request=request, language=language)
+    return len(example.text)

@@ -3,14 +3,13 @@
 import os
 import re
 import sys
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import chain, filterfalse
 from os import PathLike
 from pathlib import Path
 from typing import Any
 
-from summkit.data.sources import open_split, source_config
 from summkit.documents.example import Example
 from summkit.documents.folders import list_folder, name_of
 from summkit.documents.formats.base import DOCUMENT_SUFFIXES, read_document
@@ -20,8 +19,7 @@ from summkit.documents.tables.memory import examples, has_columns, is_columns, i
 from summkit.documents.tables.reading import TABLE_SUFFIXES, is_table, read_rows
 from summkit.runtime import console
 from summkit.runtime.errors import SummkitError
-from summkit.text.document import Text, as_string, check_type
-from summkit.text.sources import Sources
+from summkit.text.document import Document, Text, as_document
 
 _MOST_BROKEN_AT_START = 1000
 
@@ -84,14 +82,7 @@ class Inputs:
 
     def together(self) -> Example:
         """All of them as one set."""
-        names: list[str | int] = []
-
-        def texts() -> Iterator[Text]:
-            for example in self:
-                names.append(example.id)
-                yield example.document
-
-        return Example("digest", Sources.of(texts(), names))
+        return Example.of_sources("digest", (replace(as_document(each.document), source=each.id) for each in self))
 
     def problem(self) -> str:
         """Say what was passed over. It is empty if everything was read."""
@@ -146,7 +137,7 @@ def _is_up_to(id: str, number: int) -> bool:
     return re.fullmatch(r"[1-9][0-9]{0,17}", id) is not None and int(id) <= number
 
 
-def read_file(name: str | PathLike[str], encoding: str = "utf-8", with_notes: bool = False) -> str:
+def read_file(name: str | PathLike[str], encoding: str = "utf-8", with_notes: bool = False) -> Document:
     """One document."""
     if not is_named(name):
         raise SummkitError(f"A file is named by its path, not by {name!r:.60}.")
@@ -165,10 +156,11 @@ def text_of(given: Text | PathLike[str]) -> Text:
     """A path is a file, and a string is text."""
     if isinstance(given, PathLike):
         return read_file(given)
-    check_type(given)
-    for text in [given] if isinstance(given, str) else given:
+    if isinstance(given, Document):
+        return given
+    for text in (document := as_document(given)).given_sentences or [document.text]:
         refuse_file_name(text)
-    return given
+    return document
 
 
 def texts_of(given: Any) -> Iterator[Text]:
@@ -197,19 +189,3 @@ def _files(folder: Path, fields: Fields, output: Path | None) -> list[Path]:
     if not listing.documents:
         raise SummkitError(f"{folder} holds no documents or tables, by the names of its files.")
     return listing.documents
-
-
-def document_texts(
-    data: str, split: str | None, options: Mapping[str, Any], summary_field: str | None
-) -> tuple[str, Iterator[str]]:
-    """The documents of DATA, and a name for them. A single file needs no summaries."""
-    path = Path(data).expanduser()
-    rows: Iterable[Example]
-    if path.is_file() and not split and source_config(data)["type"] == "files":
-        name, rows = data, Inputs([path], **options)
-    else:
-        split, rows, _ = open_split(
-            data, split, {**options, "summary_field": summary_field} if summary_field else options
-        )
-        name = f"{data} ({split})"
-    return name, (as_string(example.document) for example in rows)

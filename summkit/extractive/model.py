@@ -35,8 +35,7 @@ from summkit.summarizer.models.assets import Assets
 from summkit.summarizer.narrowing import most_relevant
 from summkit.summarizer.ranking import Ranking, RankingSummarizer
 from summkit.summarizer.terms import Terms
-from summkit.text import Document
-from summkit.text.body import Body
+from summkit.text import Candidates
 from summkit.text.document import MAX_CHARACTERS
 from summkit.topics import TopicModel
 from summkit.topics.sentences import ContentWords
@@ -83,7 +82,7 @@ class NeuralExtractive(RankingSummarizer, Steerable):
         self._is_limited = max_sentences != "auto"
         """A size that was measured on the training data bounds only training."""
         self.max_sentence_tokens = max_sentence_tokens
-        self._readable = readable
+        self.traits = replace(self.traits, readable=readable)
         self.labels = labels
         self.word2vec = word2vec.build() if word2vec else None
         self.vocabulary = assets.vocabulary(
@@ -112,7 +111,7 @@ class NeuralExtractive(RankingSummarizer, Steerable):
         learns = learn_focus and "focus" in self.honours
         if assets.flag("has_queries", lambda corpus: learns and _has_queries(corpus)):
             self.focus_reader = FocusReader(inputs.output_size)
-            self._learned_requests |= {"focus"} if learns else set()
+            self.traits = replace(self.traits, learned=self.traits.learned | ({"focus"} if learns else set()))
 
     @classmethod
     def check(cls, options: Mapping[str, Any]) -> Iterator[str]:
@@ -186,11 +185,11 @@ class NeuralExtractive(RankingSummarizer, Steerable):
         labels = collated(_padded_labels, encoded.rows, self.hardware.device, self.extractor.max_picks)
         return {"task": self.extractor.loss(encoded, labels), **self.side_terms(encoded, topic_weight)}
 
-    def _can_be_audited(self) -> bool:
+    def can_be_audited(self) -> bool:
         """Its rows then hold the references, and a plugin is promised that they don't while it summarizes."""
         return self._is_built_in() and not (self.steered_share or self.focus_reader)
 
-    def _processes(self) -> int:
+    def processes(self) -> int:
         """Half of its time is Python's, which threads don't share."""
         return torch.get_num_threads() if self.hardware.device.type == "cpu" and self._is_built_in() else 1
 
@@ -200,17 +199,17 @@ class NeuralExtractive(RankingSummarizer, Steerable):
     def read_everything(self) -> None:
         self.max_sentences = MAX_CHARACTERS
 
-    def _narrowed(self, body: Body, length: Length) -> Body:
+    def narrow(self, body: Candidates, length: Length) -> Candidates:
         """For what it has learned to follow, it reads as much as it can."""
-        chosen = super()._narrowed(body, length)
-        learned = body.request._given.keys() <= self._learned_requests
+        chosen = super().narrow(body, length)
+        learned = body.request.given.keys() <= self.traits.learned
         return (
             most_relevant(body, self.max_sentences)
             if learned and 2 * len(chosen.spans) < self.max_sentences
             else chosen
         )
 
-    def rank(self, documents: Sequence[Document], length: Length) -> list[Ranking]:
+    def rank(self, documents: Sequence[Candidates], length: Length) -> list[Ranking]:
         parts = list(map(self._parts, documents))
         rankings = iter(self._rank_openings(list(chain.from_iterable(parts)), length))
         return [joined(list(islice(rankings, len(each)))) for each in parts]
@@ -219,31 +218,29 @@ class NeuralExtractive(RankingSummarizer, Steerable):
     def _sentences_at_once(self) -> int:
         return self.max_sentences if self._is_limited else max(self.max_sentences, MOST_AUTO_SENTENCES)
 
-    def _parts(self, document: Document) -> Sequence[Document]:
+    def _parts(self, document: Candidates) -> Sequence[Candidates]:
         """A book or a request's passages are read in parts. Any other text is ranked better in one pass."""
-        if not isinstance(document, Body):
+        if not document.outline:
             return [document]
         if document.is_book or document.relevance is not None:
             return document.parts(self.max_sentences)
         return [document] if self._is_limited else document.parts(self._sentences_at_once)
 
-    def _rank_openings(self, documents: Sequence[Document], length: Length) -> list[Ranking]:
-        unlabelled = [replace(each, references=()) if any(each.references) else each for each in documents]
+    def _rank_openings(self, documents: Sequence[Candidates], length: Length) -> list[Ranking]:
+        unlabelled = [each.but(references=()) if any(each.references) else each for each in documents]
         featurizers = self.input_featurizers(training=False)
-        takes_loss = self._audit and self._audit.takes_loss
+        takes_loss = self.audit and self.audit.takes_loss
         featurizers += [self.labels.build(self.max_sentences)] if takes_loss else []
-        featurize = partial(self._featurized, featurizers=featurizers)
+        featurize = partial(self.featurized, featurizers=featurizers)
         rows = (
-            self._audit.rows(documents if takes_loss else unlabelled, featurize)
-            if self._audit
-            else featurize(unlabelled)
+            self.audit.rows(documents if takes_loss else unlabelled, featurize) if self.audit else featurize(unlabelled)
         )
         rankings: dict[int, Ranking] = {}
         with self.inference():
             for group in padded_batches([len(row["sentence_lengths"]) for row in rows], _SENTENCES_A_BATCH):
                 encoded = self.encode([rows[index] for index in group])
-                if self._audit and takes_loss:
-                    self._audit.terms.append(self._supervised_terms(encoded, topic_weight=0))
+                if self.audit and takes_loss:
+                    self.audit.terms.append(self._supervised_terms(encoded, topic_weight=0))
                 ranked = self.extractor.rank(encoded)
                 if self.reranker:
                     ranked = self.reranker.rerank(encoded, ranked, [unlabelled[index] for index in group], length)

@@ -29,8 +29,8 @@ class FocusMatches(OpeningFeaturizer):
             figures, focus = np.zeros((len(document.spans), _FOCUS_FIGURES), dtype=np.float32), document.request.focus
             if focus is not None:
                 found = find_focus(document, focus)
-                figures[:] = np.stack([found.own, found.passage, found.kindred, np.full(len(figures), 0.5)], axis=1)
-            stems = map(shard.language.stem, shard.language._words(focus or ""))
+                figures[:] = np.stack([found.own, found.passage, found.related, np.full(len(figures), 0.5)], axis=1)
+            stems = map(shard.language.stem, shard.language.words(focus or ""))
             buckets = [zlib.crc32(stem.encode()) % _BUCKETS for stem in stems]
             yield {
                 "focus_figures": 2 * figures[: self.max_sentences].ravel(),

@@ -13,7 +13,7 @@ from summkit.extractive.encoded import Encoded
 from summkit.summarizer import Length
 from summkit.summarizer.ranking import Ranking
 from summkit.summarizer.terms import Terms
-from summkit.text import Document
+from summkit.text import Candidates
 from summkit.text.vocabulary import Vocabulary
 
 
@@ -44,6 +44,6 @@ class Reranker(Component, nn.Module, ABC):
 
     @abstractmethod
     def rerank(
-        self, encoded: Encoded, rankings: Sequence[Ranking], documents: Sequence[Document], length: Length
+        self, encoded: Encoded, rankings: Sequence[Ranking], documents: Sequence[Candidates], length: Length
     ) -> list[Ranking]:
         """`rankings` are the extractor's, of the sentences that were read."""

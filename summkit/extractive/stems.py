@@ -21,7 +21,7 @@ def stemmed(shard: Shard, max_sentences: int) -> Iterator[tuple[Sentences, Sente
     used = np.bincount(np.concatenate([each.tokens for each in (*sources, *shard.summaries)]))
     places = np.flatnonzero(used)  # Stemming is slow, and long documents have many other words.
     words = list(map(shard.words.__getitem__, places.tolist()))
-    is_word = shard._is_word[places]
+    is_word = shard.is_word[places]
     table = np.full(len(shard.words), -1, dtype=np.int32)
     table[places[is_word]] = numbered(map(shard.language.stem, compress(words, is_word.tolist())))[1]
 

@@ -28,7 +28,7 @@ def coherence(topics: Sequence[Sequence[str]], references: Iterable[str], langua
     from gensim.corpora import Dictionary
     from gensim.models import CoherenceModel
 
-    reduced = (list(map(sys.intern, filter(language._is_content, language.tokens(text)))) for text in references)
+    reduced = (list(map(sys.intern, filter(language.is_content_word, language.tokens(text)))) for text in references)
     texts = [text for text in reduced if text]
     if not texts:
         raise SummkitError("The reference texts have no words but stop words, so coherence can't be measured.")

@@ -2,7 +2,7 @@
 
 from summkit.metrics.base import Case, Metric
 from summkit.metrics.support import DEFAULT_VERIFIER, THRESHOLD, Support
-from summkit.text import Document
+from summkit.text import Candidates
 from summkit.text.splitting.rules import SUMMARY_SPLITTER, RuleSplitter
 from summkit.text.tokens import has_words
 
@@ -18,8 +18,8 @@ class Faithfulness(Metric):
         self.device = device
 
     def __call__(self, case: Case) -> dict[str, float]:
-        document = Document.split(case.document or "", RuleSplitter(), language=case.language)
-        summary = Document.split(case.summary, SUMMARY_SPLITTER, language=case.language)
+        document = Candidates.split(case.document or "", RuleSplitter(), language=case.language)
+        summary = Candidates.split(case.summary, SUMMARY_SPLITTER, language=case.language)
         claims = list(filter(has_words, summary.sentences))
         found = Support(document, self.model, self.device)(claims) or [0.0]
         supported = sum(value >= THRESHOLD for value in found) / len(found)

@@ -52,4 +52,4 @@ class Rouge(Metric):
         """The references too, as the Perl script's -b and -l do."""
         if self.protocol == "duc2004":
             return text.strip().encode()[:_DUC_BYTES].decode(errors="ignore")
-        return language._first_words(text, _DUC_WORDS) if self.duc else text
+        return language.first_words(text, _DUC_WORDS) if self.duc else text

@@ -91,7 +91,7 @@ def _unicode_word() -> re.Pattern[str]:
 
 def _sentences(text: str, tokenizer: Words) -> Sentences:
     text = unicodedata.normalize("NFC", text).replace("<n>", "\n")  # PEGASUS writes its line breaks so.
-    spans = (tokenizer if isinstance(tokenizer, Language) else ENGLISH)._spans(text, SUMMARY_SPLITTER)
+    spans = (tokenizer if isinstance(tokenizer, Language) else ENGLISH).split(text, SUMMARY_SPLITTER)
     return [rouge_words(text[start:end], tokenizer) for start, end in spans]
 
 

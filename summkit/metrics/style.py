@@ -3,8 +3,7 @@
 from collections.abc import Sequence
 
 from summkit.metrics.base import Case, Metric
-from summkit.text import Document
-from summkit.text.rules.facts import unsupported
+from summkit.text import Candidates
 from summkit.text.splitting.rules import SUMMARY_SPLITTER
 
 
@@ -13,7 +12,7 @@ class SummaryLength(Metric):
     """Words, as `--words` counts them."""
 
     def __call__(self, case: Case) -> dict[str, float]:
-        return {"words": case.language._length(case.summary)}
+        return {"words": case.language.count_words(case.summary)}
 
 
 @Metric.register("compression")
@@ -23,7 +22,7 @@ class Compression(Metric):
     needs_document = True
 
     def __call__(self, case: Case) -> dict[str, float]:
-        length = case.language._length
+        length = case.language.count_words
         return {"compression": length(case.document or "") / max(length(case.summary), 1)}
 
 
@@ -34,8 +33,8 @@ class Novelty(Metric):
     needs_document = True
 
     def __call__(self, case: Case) -> dict[str, float]:
-        source = f" {' '.join(case.language._words(case.document or ''))} "
-        sentences = list(map(case.language._words, _sentences(case)))
+        source = f" {' '.join(case.language.words(case.document or ''))} "
+        sentences = list(map(case.language.words, _sentences(case)))
         figures = {}
         for size in (1, 2, 3):
             ngrams = [ngram for words in sentences for ngram in _ngrams(words, size)]
@@ -49,7 +48,7 @@ class Repetition(Metric):
     """The percentage of the summary's triples of words that it has already used."""
 
     def __call__(self, case: Case) -> dict[str, float]:
-        triples = _ngrams(case.language._words(case.summary), 3)
+        triples = _ngrams(case.language.words(case.summary), 3)
         return {"repeated_3grams": 100 * (len(triples) - len(set(triples))) / max(len(triples), 1)}
 
 
@@ -60,11 +59,11 @@ class Unsupported(Metric):
     needs_document = True
 
     def __call__(self, case: Case) -> dict[str, float]:
-        return {"unsupported": 100.0 * bool(unsupported(_sentences(case), case.document or "", case.language))}
+        return {"unsupported": 100.0 * bool(case.language.facts(case.document or "").missing(_sentences(case)))}
 
 
 def _sentences(case: Case) -> list[str]:
-    return Document.split(case.summary, SUMMARY_SPLITTER, language=case.language).sentences
+    return Candidates.split(case.summary, SUMMARY_SPLITTER, language=case.language).sentences
 
 
 def _ngrams(words: Sequence[str], size: int) -> list[tuple[str, ...]]:

@@ -5,9 +5,9 @@ from collections.abc import Callable, Sequence
 from functools import cached_property
 from unicodedata import normalize
 
-from summkit.text import Document
+from summkit.text import Candidates
 from summkit.text.evidence import Evidence
-from summkit.text.rules.facts import Facts, facts_of
+from summkit.text.rules.facts import Facts
 from summkit.text.rules.foreign_facts import ForeignFacts
 from summkit.text.tokens import respaced, tokenize
 
@@ -27,14 +27,14 @@ _PIECE = re.compile(r"\S.{0,599}(?<=\S)(?!\S)|\S{1,600}", re.DOTALL)
 class Support:
     """Judges claims against one document of any length."""
 
-    def __init__(self, document: Document, model: str | None = None, device: str = "auto") -> None:
+    def __init__(self, document: Candidates, model: str | None = None, device: str = "auto") -> None:
         self.document = document
         self.model = model or DEFAULT_VERIFIER
         self.device = device
 
     @cached_property
     def facts(self) -> Facts | ForeignFacts:
-        return facts_of(self.document.text, self.document.language)
+        return self.document.language.facts(self.document.text)
 
     def __call__(self, claims: Sequence[str]) -> list[float]:
         """Each from 0 to 1. A claim that is too long for the model has the support of its weakest piece."""
@@ -69,7 +69,7 @@ class Support:
     def _premise(self, order: Sequence[int], words: int) -> str:
         sentences, chosen, characters = self._evidence.sentences, list[int](), _PREMISE_CHARACTERS
         for index in order:
-            size = self.document.language._length(sentences[index])
+            size = self.document.language.count_words(sentences[index])
             if not chosen or (size <= words and len(sentences[index]) <= characters):
                 chosen.append(index)
                 words, characters = words - size, characters - len(sentences[index])

@@ -1,7 +1,19 @@
-"""Errors that a user can cause and fix."""
+"""Errors that a user can cause and fix, and the names of options in their messages."""
 
 import difflib
-from collections.abc import Iterable, Sequence
+import json
+import os
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from contextvars import ContextVar
+from typing import Literal
+
+Caller = Literal["python", "command", "http"]
+CALLER_VARIABLE = "SUMMKIT_CALLER"
+"""Names the caller in the environment, where a command's threads and child processes find it."""
+_caller = ContextVar[Caller | None]("caller", default=None)
+_FLAGS = {"overrides": "set", "plugins": "plugin", "metrics": "metric", "measures": "measure", "start_from": "from"}
+"""The keywords whose flag has another name."""
 
 
 class SummkitError(Exception):
@@ -27,3 +39,35 @@ def suggest(name: str, known: Iterable[str]) -> str:
     near = difflib.get_close_matches(name.lower(), names, n=1)
     guess = f"Did you mean '{near[0]}'? " if near else ""
     return f"{guess}Available: {', '.join(names) or 'none'}."
+
+
+@contextmanager
+def called_from(caller: Caller) -> Iterator[None]:
+    """Make `option` and `setting` spell names as that caller does, in this thread and for the length of a block."""
+    token = _caller.set(caller)
+    try:
+        yield
+    finally:
+        _caller.reset(token)
+
+
+def caller() -> str:
+    return _caller.get() or os.environ.get(CALLER_VARIABLE, "python")
+
+
+def option(name: str, value: object = None) -> str:
+    """Spell an option for a message as the caller writes it: `--by-topic 3`, `by_topic=3` or `"by_topic": 3`."""
+    if caller() == "command":
+        flag = "--" + _FLAGS.get(name, name).replace("_", "-")
+        return flag if value is None or value is True else f"{flag} {value}"
+    if caller() == "http":
+        return f'"{name}"' if value is None else f'"{name}": {json.dumps(value, default=str)}'
+    return f"{name}=" if value is None else f"{name}={value!r}"
+
+
+def setting(key: str, value: object) -> str:
+    """Spell a change to the configuration as the caller writes it. Over HTTP, only the server's command can make it."""
+    if caller() == "python":
+        return f"overrides={{{key!r}: {value!r}}}"
+    flag = f"--set {key}={value if isinstance(value, str) else json.dumps(value)}"
+    return flag if caller() == "command" else f"{flag} to the server's command"

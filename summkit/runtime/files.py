@@ -1,5 +1,6 @@
 """Writing files so that an interruption leaves the old one or the new one, never half of either."""
 
+import hashlib
 import json
 import os
 import uuid
@@ -95,3 +96,8 @@ def check_format_version(stored: Any, newest: int, what: str) -> None:
         raise SummkitError(
             f"{what} has format version {stored}, and this summkit reads up to {newest}. Upgrade summkit."
         )
+
+
+def digest(*values: Any) -> str:
+    """Return a short hash of JSON values. Stored runs depend on it."""
+    return hashlib.sha256(json.dumps(values, sort_keys=True).encode()).hexdigest()[:16]

@@ -8,8 +8,8 @@ from collections.abc import Iterable
 from importlib.metadata import entry_points
 from pathlib import Path
 from types import ModuleType
+from typing import Any
 
-from summkit.config.options import several
 from summkit.runtime.errors import SummkitError
 from summkit.runtime.locks import Lock
 
@@ -63,3 +63,8 @@ def import_source(source: bytes, origin: str) -> None:
         del sys.modules[name]
         raise
     loaded_files[origin] = source
+
+
+def several(given: Any) -> Any:
+    """Where a keyword takes a list of names or paths, one alone is a list of one."""
+    return [given] if isinstance(given, str | Path) else given

@@ -17,7 +17,7 @@ from typing import Any
 
 from summkit.runtime import console
 from summkit.runtime.errors import SummkitError
-from summkit.runtime.remote_call import Parcel
+from summkit.runtime.remote_call import RemoteCall
 
 Map = Callable[[Callable[[Any], Any], Iterable[Any]], Iterable[Any]]
 """Calls a function on each item, as `map` does here, in the same order but on any machine that sees the cache."""
@@ -104,7 +104,7 @@ def _spawned_map(function: Callable[[Any], Any], items: Iterable[Any], processes
     # Unlike multiprocessing, loky doesn't run the user's script again in each process.
     pool = loky.ProcessPoolExecutor(min(processes, len(head)), timeout=30, env={"OMP_NUM_THREADS": "1"})
     try:
-        calls = (Parcel(function, item).open for item in chain(head, items))
+        calls = (RemoteCall(function, item).open for item in chain(head, items))
         yield from bounded(partial(pool.submit, attempt), calls, 2 * processes)
     finally:
         pool.shutdown(kill_workers=True)

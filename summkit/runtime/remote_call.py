@@ -14,7 +14,7 @@ import cloudpickle
 from summkit.runtime import plugins
 
 
-class Parcel:
+class RemoteCall:
     """A call that can be made on any machine with summkit, whether or not it has the plugins' files."""
 
     def __init__(self, function: Callable[..., Any], *arguments: Any) -> None:
@@ -35,7 +35,7 @@ class Parcel:
         return function(*arguments)
 
 
-def open_parcel(config: dict[str, Parcel]) -> None:
+def open_parcel(config: dict[str, RemoteCall]) -> None:
     """The function that Ray Train and Ray Tune run."""
     config["parcel"].open()
 

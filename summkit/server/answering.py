@@ -18,28 +18,28 @@ from summkit.runtime.files import json_line
 from summkit.runtime.isolation import Crashed, isolated
 from summkit.runtime.packages import naming_missing_packages
 from summkit.server.jobs import LONG_SIZE, Job, Longer, Reply, Upload
-from summkit.summarizer import Summarizer, Summary
+from summkit.summarizer import Options, Summarizer, Summary, pipeline
 from summkit.summarizer.batches import summary_row
-from summkit.summarizer.checking import Checking
-from summkit.text import Document
+from summkit.summarizer.model import check_options, check_request
+from summkit.summarizer.verification import Verifier
+from summkit.text import Candidates
 from summkit.text.document import TooLarge
-from summkit.text.sources import Sources
 
 
 class _Read(NamedTuple):
     job: Job
     example: Example
-    document: Document
+    document: Candidates
 
 
 class Answerer:
     def __init__(self, name: str, load: Callable[[], Summarizer], verifier: str | None) -> None:
         self.name = name
         self.summarizer = load()
-        self.summarizer.require_no_references()
-        self.checking = Checking(verify=True, verifier=verifier)
+        check_options(self.summarizer, Options())
+        self.verifier = verifier
         if verifier is not None:  # A mistake in its name is not the first client's.
-            self.checking.load(self.summarizer)
+            Verifier(self.summarizer, Options(verify=True, verifier=verifier)).load()
         self._threads = sys.modules["torch"].get_num_threads() if "torch" in sys.modules else 0
         logging.disable()  # Parsers quote the text that they stumble over.
 
@@ -50,7 +50,7 @@ class Answerer:
 
     def is_light(self) -> bool:
         """Whether it costs little to stop this worker in mid-job, and to start another."""
-        return not (self._threads or self.summarizer._is_remote)
+        return not (self._threads or self.summarizer.traits.is_remote)
 
     def __call__(self, jobs: Sequence[Job], busy: int, turn: float = math.inf) -> list[Reply | Longer]:
         """`busy` workers share the cores. One job's fault is no other's.
@@ -67,14 +67,12 @@ class Answerer:
     def _read(self, job: Job, turn: float) -> _Read | Reply | Longer:
         try:
             with naming_missing_packages(), console.collected_warnings() as warnings:
-                self.summarizer._check_request(job.request)
-                if job.together:
-                    self.summarizer._check_sources()
+                check_request(self.summarizer, job.request, job.together)
                 example = _example(job, turn)
             if turn < math.inf and job.characters is None and characters(example) > LONG_SIZE:
                 return Longer(characters(example))
             example = replace(example, request=job.request, warnings=(*warnings, *example.warnings))
-            return _Read(job, example, self.summarizer._document(example))
+            return _Read(job, example, pipeline.split(self.summarizer, example))
         except SlowToRead:
             return Longer()
         except Crashed as error:
@@ -84,13 +82,13 @@ class Answerer:
 
     def _replies(self, batch: Sequence[_Read]) -> list[Reply]:
         first = batch[0].job
-        checking = self.checking if first.verify else Checking()
+        options = Options(**vars(first.length), verify=first.verify, verifier=self.verifier if first.verify else None)
         try:
             with naming_missing_packages(), console.collected_warnings():
-                summaries = checking.summaries(self.summarizer, [each.document for each in batch], first.length)
+                summaries = pipeline.summarize_split(self.summarizer, [each.document for each in batch], options)
                 return [Reply(200, self._written(*pair)) for pair in zip(batch, summaries, strict=True)]
         except Exception as error:
-            if self.summarizer._is_remote:  # Asking again has a price, and the client has had its retries.
+            if self.summarizer.traits.is_remote:  # Asking again has a price, and the client has had its retries.
                 return [_failure(error, 502)] * len(batch)
             if len(batch) == 1:
                 return [_failure(error, 422)]
@@ -101,12 +99,12 @@ class Answerer:
         if not read.job.for_page:
             return json_line(row)
         page = "".join(render(self.summarizer, self.name, [(read.example, [summary])]))
-        return json_line({"row": row, "text": summary_text(summary, read.example.document), "page": page})
+        return json_line({"row": row, "text": summary_text(summary, read.example), "page": page})
 
 
 def _example(job: Job, seconds: float) -> Example:
     if texts := [each for each in job.inputs if isinstance(each, str)]:
-        return Example("digest", Sources.of(texts)) if job.together else Example("document", texts[0])
+        return Example.of_sources("digest", texts) if job.together else Example("document", texts[0])
     uploads = [(each.name, each.content) for each in job.inputs if isinstance(each, Upload)]
     return isolated(read_uploads, uploads, job.encoding, job.together, seconds)
 

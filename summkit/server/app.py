@@ -11,10 +11,9 @@ from fastapi import FastAPI, HTTPException, Request, Response
 from fastapi.responses import JSONResponse
 from starlette.requests import ClientDisconnect
 
-from summkit.config.options import several
 from summkit.runtime.errors import SummkitError
 from summkit.runtime.files import json_line
-from summkit.runtime.plugins import load_plugins
+from summkit.runtime.plugins import load_plugins, several
 from summkit.runtime.version import __version__
 from summkit.server import schemas
 from summkit.server.access import TOKEN_VARIABLE, Doorkeeper, Permission

@@ -12,9 +12,9 @@ from typing import Any
 import uvicorn
 from fastapi import FastAPI
 
-from summkit.config.options import several
 from summkit.runtime import console
 from summkit.runtime.errors import SummkitError
+from summkit.runtime.plugins import several
 from summkit.server.access import TOKEN_VARIABLE, is_loopback
 from summkit.server.app import create_app
 from summkit.server.models import Served

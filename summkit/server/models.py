@@ -11,13 +11,13 @@ from typing import Any
 
 from summkit.api import using
 from summkit.runtime.errors import SummkitError, suggest
-from summkit.runtime.remote_call import Parcel
+from summkit.runtime.remote_call import RemoteCall
 from summkit.server.answering import Answerer
 from summkit.server.scheduling import Queue
 from summkit.server.worker import Worker
 from summkit.summarizer import Summarizer
-from summkit.summarizer.method import DEFAULT_METHOD
 from summkit.summarizer.models.locations import CHAT_PREFIX, stamps, whereabouts
+from summkit.summarizer.ranking import DEFAULT_METHOD
 
 Name = str | PathLike[str]
 Served = Name | Sequence[Name] | Mapping[str, Name | Summarizer]
@@ -91,8 +91,8 @@ def _loaded(model: Name | Summarizer, at_start: object, **how: Any) -> Summarize
     return using.load(model, **how)
 
 
-def _parcel(name: str, load: Callable[[], Summarizer], verifier: str | None) -> Parcel:
+def _parcel(name: str, load: Callable[[], Summarizer], verifier: str | None) -> RemoteCall:
     try:
-        return Parcel(Answerer, name, load, verifier)
+        return RemoteCall(Answerer, name, load, verifier)
     except (TypeError, PicklingError) as error:
         raise SummkitError(f"'{name}' can't be copied to a worker ({error}). Give its name or its folder.") from error

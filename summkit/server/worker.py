@@ -18,7 +18,7 @@ from typing import IO, Any
 
 from summkit.runtime import console
 from summkit.runtime.errors import SummkitError
-from summkit.runtime.remote_call import Parcel
+from summkit.runtime.remote_call import RemoteCall
 from summkit.server.jobs import Job, Longer, Reply
 
 _SIZE = struct.Struct("!Q")
@@ -40,7 +40,7 @@ class Died(Exception):
 class Worker:
     """`parcel` opens to an `Answerer`."""
 
-    def __init__(self, parcel: Parcel) -> None:
+    def __init__(self, parcel: RemoteCall) -> None:
         self.parcel = parcel
         self._process: asyncio.subprocess.Process | None = None
         self._loaded = False

@@ -1,6 +1,7 @@
-"""Running a summarizer over rows."""
+"""Running the pipeline over many rows."""
 
 from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
 from itertools import chain, tee
 from typing import Any, TypeVar
 
@@ -8,12 +9,10 @@ from summkit.documents.example import Example, characters
 from summkit.runtime import console
 from summkit.runtime.batching import chunks
 from summkit.runtime.processes import can_fork, forked_map
-from summkit.summarizer import Length, Summarizer, Summary
-from summkit.summarizer.base import WINDOW_CHARACTERS
-from summkit.summarizer.checking import Checking
-from summkit.summarizer.summary import Usage, total_usage
-from summkit.text.document import as_string
-from summkit.text.sources import Sources
+from summkit.summarizer import pipeline
+from summkit.summarizer.model import Model
+from summkit.summarizer.options import Options
+from summkit.summarizer.summary import Summary, Usage, total_usage
 
 T = TypeVar("T")
 R = TypeVar("R")
@@ -21,8 +20,8 @@ R = TypeVar("R")
 _SHARE_CHARACTERS = 800_000
 
 
-class Tab:
-    """The tokens that a chat model has used."""
+class UsageCounter:
+    """Adds up the tokens that a chat model has used."""
 
     def __init__(self) -> None:
         self.usage: Usage | None = None
@@ -35,38 +34,43 @@ class Tab:
             console.note(f"Tokens used: {usage.prompt_tokens:,} in prompts and {usage.completion_tokens:,} in replies.")
 
 
-def predict(
-    summarizer: Summarizer, examples: Iterable[Example], length: Length, checking: Checking = Checking()
-) -> Iterator[tuple[Example, Summary]]:
-    """Lazily pair each row with its summary."""
+def with_requests(
+    model: Model, rows: Iterable[Example], options: Options, own_focus: bool = False
+) -> Iterator[Example]:
+    """Give each row the options' request, or keep its own focus. With `by_topic`, repeat it for each main topic."""
+    for row in rows:
+        request = replace(options.request, focus=row.request.focus) if own_focus else options.request
+        row = row if request == row.request else replace(row, request=request)
+        if options.by_topic is None:
+            yield row
+        else:
+            main = tuple(model.steering().main_topics(pipeline.split(model, row))[: options.by_topic])
+            yield from (replace(row, request=replace(request, topic=topic, among=main)) for topic in main)
 
-    def summaries(rows: Iterable[Example]) -> Iterator[Summary]:
-        return checking.summaries(summarizer, map(summarizer._document, rows), length)
 
+def predict(model: Model, examples: Iterable[Example], options: Options) -> Iterator[tuple[Example, Summary]]:
+    """Lazily pair each row with its summary, on as many cores as the model can use."""
     examples, copies = tee(examples)
-    if checking or summarizer._processes() == 1:
-        return zip(examples, summaries(copies), strict=True)
-    shares = shared_out(summarizer, lambda rows: list(summaries(rows)), copies, characters)
+    if options.verifies or model.processes() == 1:
+        return zip(examples, pipeline.summarize(model, copies, options), strict=True)
+    shares = shared_out(model, lambda rows: list(pipeline.summarize(model, rows, options)), copies, characters)
     return zip(examples, chain.from_iterable(shares), strict=True)
 
 
 def shared_out(
-    summarizer: Summarizer, function: Callable[[list[T]], R], items: Iterable[T], size: Callable[[T], int]
+    model: Model, function: Callable[[list[T]], R], items: Iterable[T], size: Callable[[T], int]
 ) -> Iterator[R]:
-    """`function` of each run of items, whose `size` is in characters, on as many cores as the summarizer can use."""
-    processes = summarizer._processes() if can_fork() else 1
-    budget = _SHARE_CHARACTERS if processes > 1 else WINDOW_CHARACTERS
-    return forked_map(function, chunks(items, size, budget, summarizer.window), processes)
+    """Apply `function` to runs of items, whose `size` is in characters, on as many cores as the model can use."""
+    processes = model.processes() if can_fork() else 1
+    budget = _SHARE_CHARACTERS if processes > 1 else pipeline.BATCH_CHARACTERS
+    return forked_map(function, chunks(items, size, budget, model.window), processes)
 
 
 def summary_row(example: Example, summary: Summary, with_document: bool) -> dict[str, Any]:
-    return summary.to_row(example.id) | _document_fields(example, with_document)
-
-
-def _document_fields(example: Example, with_document: bool) -> dict[str, Any]:
-    """The names of its sources, and the text that the offsets count in."""
-    text = example.document
-    if not isinstance(text, Sources):
-        return {"document": as_string(text)} if with_document else {}
-    names = {"sources": list(text.names)} if text.names else {}
-    return names | ({"documents": list(map(as_string, text.texts))} if with_document else {})
+    """Return the JSON row, with the names of any sources and, if asked, the text that the offsets count in."""
+    row = summary.to_row(example.id)
+    if example.sources is None:
+        return row | ({"document": example.text} if with_document else {})
+    if any(each.source is not None for each in example.sources):
+        row["sources"] = [each.source for each in example.sources]
+    return row | ({"documents": [each.text for each in example.sources]} if with_document else {})

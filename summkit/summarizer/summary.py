@@ -9,10 +9,9 @@ from typing import Any, Literal
 from summkit.metrics.support import THRESHOLD
 from summkit.runtime import notebook
 from summkit.runtime.console import printable
-from summkit.text import Document
-from summkit.text.blocks import Structured
-from summkit.text.languages.letters import direction, without_wraps
-from summkit.text.structure.turns import with_speaker
+from summkit.text import Candidates
+from summkit.text.letters import direction, without_wraps
+from summkit.text.turns import speaker_at, with_speaker
 
 WROTE_NOTHING = "The model wrote nothing"
 REPLACEMENTS = {"candidate": "replaced by another of the model's", "extract": "replaced by the document's own"}
@@ -22,25 +21,33 @@ _LINE_BREAK = re.compile(r"[\n\r\f\u2028\u2029]")
 
 @dataclass(frozen=True)
 class Sentence:
-    """A sentence of a summary. `document[start:end]` is an extract's text, or an abstract's best support."""
+    """A sentence of a summary.
+
+    Attributes:
+        text: The sentence.
+        start: Its offset in the document. For an abstract, it is that of the sentence which supports it best.
+        end: The offset of that sentence's end.
+        score: The model's score for it. For an abstract, it is the share of its words in that sentence.
+        page: The page or the slide on which it starts, from 1.
+        start_time: In subtitles, the second at which it starts.
+        end_time: In subtitles, the second at which it ends.
+        speaker: In a chat or a transcript, who said it. An abstract's own sentences have none.
+        support: If it was verified, a number from 0 to 1. The document supports it from 0.5.
+        replacement: If it took the place of an unsupported sentence, whether it is the model's or the document's.
+        source: In a digest, its document's place among those given, from 0. The offsets count in that document.
+    """
 
     text: str
     start: int
     end: int
     score: float
     page: int | None = None
-    """The page or the slide on which it starts, from 1."""
     start_time: float | None = None
     end_time: float | None = None
-    """In subtitles, in seconds."""
     speaker: str | None = None
-    """In a chat or a transcript, who said these words. An abstract's own sentences have none."""
     support: float | None = None
-    """If it was verified: from 0 to 1, and the document supports it from 0.5."""
     replacement: Literal["candidate", "extract"] | None = None
-    """What it is, if grounding put it in the place of an unsupported sentence."""
     source: int | None = None
-    """In a summary of several documents: its document's place among them, from 0. The offsets count in that one."""
 
 
 @dataclass(frozen=True)
@@ -56,17 +63,32 @@ class Usage:
 
 @dataclass(frozen=True)
 class Summary:
+    """A summary. `str()` gives its text.
+
+    Attributes:
+        sentences: Its sentences, in reading order.
+        warnings: Anything that the reader should know, such as that part of the document went unread.
+        document_scores: A score for each of the document's sentences, if the summarizer ranked them.
+        focus: The question or subject that it was asked to be about.
+        topic: The topic that it was steered to.
+        topic_words: That topic's top words.
+        usage: The tokens that a chat model read and wrote for it.
+        language: The code of the rules by which the document was read, unless they were the English ones.
+
+    Example:
+        >>> summary = summkit.load("lead").summarize("The pump failed. It was old.", sentences=1)
+        >>> summary.text, summary.sentences[0].end
+        ('The pump failed.', 16)
+    """
+
     sentences: list[Sentence]
     warnings: list[str] = field(default_factory=list)
     document_scores: Sequence[float] = field(default=(), repr=False, compare=False)
-    """A score for each of the document's sentences, if the summarizer ranked them."""
     focus: str | None = None
     topic: int | None = None
     topic_words: Sequence[str] = ()
-    """What it was asked to be about."""
     usage: Usage | None = None
     language: str | None = None
-    """The code of the rules by which the document was read, unless they were the English ones."""
 
     @property
     def text(self) -> str:
@@ -75,6 +97,9 @@ class Summary:
 
     def __str__(self) -> str:
         return self.text
+
+    def with_warnings(self, before: Sequence[str] = (), after: Sequence[str] = ()) -> "Summary":
+        return replace(self, warnings=[*before, *self.warnings, *after]) if before or after else self
 
     def _repr_html_(self) -> str:
         def item(each: Sentence) -> str:
@@ -89,7 +114,7 @@ class Summary:
         return notebook.block([*above, "<ol>", *map(item, self.sentences), "</ol>", *below])
 
     def to_row(self, id: str | int) -> dict[str, Any]:
-        """The summary as a row of `--format jsonl`."""
+        """Return the summary as a row of `--format jsonl`."""
         asked = {"focus": self.focus, "topic": self.topic, "topic_words": list(self.topic_words) or None}
         asked["language"] = self.language
         return {
@@ -103,39 +128,36 @@ class Summary:
 
 
 def total_usage(usages: Iterable[Usage | None]) -> Usage | None:
-    """None if no tokens were counted."""
+    """Add up the tokens, or return None if none were counted."""
     counted = list(filter(None, usages))
     return sum(counted, Usage()) if counted else None
 
 
 def is_extract(sentence: Sentence, text: str) -> bool:
-    """Whether it is the very piece of the document's text that it points at."""
+    """Tell whether it is the very piece of the document's text that it points at."""
     return sentence.text == text[sentence.start : sentence.end]
 
 
 def is_stopgap(summary: Summary) -> bool:
-    """Whether the document's own words stand in for a reply that never came."""
+    """Tell whether the document's own words stand in for a reply that never came."""
     return any(warning.startswith(WROTE_NOTHING) for warning in summary.warnings)
 
 
-def placed(sentence: Sentence, document: Document) -> Sentence:
+def placed(sentence: Sentence, whole: Candidates) -> Sentence:
     """Give the sentence its page, its times and, if it is quoted, its speaker, as far as the document has them."""
-    text = document.text
-    if document._turns and is_extract(sentence, text):
-        sentence = replace(sentence, speaker=document._speaker(sentence.start))
-    if not isinstance(text, Structured):
-        return sentence
-    return replace(sentence, **text.place(sentence.start, sentence.end)._replace(speaker=sentence.speaker)._asdict())
+    quoted = whole.turns and is_extract(sentence, whole.text)
+    speaker = speaker_at(whole.turns, sentence.start) if quoted else sentence.speaker
+    return replace(sentence, **whole.document.place(sentence.start, sentence.end)._replace(speaker=speaker)._asdict())
 
 
 def place_in_words(sentence: Sentence) -> str:
-    """Its page, its speaker and its time, in words."""
+    """Describe a sentence's page, speaker and time."""
     time = None if sentence.start_time is None else str(timedelta(seconds=int(sentence.start_time)))
     return ", ".join(filter(None, (f"page {sentence.page}" if sentence.page else None, sentence.speaker, time)))
 
 
 def verdict(sentence: Sentence) -> str:
-    """Its support in words, if it was verified. Rounded down, so that nothing below the threshold reads as 50%."""
+    """Describe a sentence's support. It is rounded down, so that nothing below the threshold reads as 50%."""
     if sentence.support is None:
         return ""
     replaced = {"candidate": ", rewritten", "extract": ", the document's own", None: ""}[sentence.replacement]

@@ -1,8 +1,9 @@
-"""Languages, sentences and their roles, tokens and vocabularies."""
+"""Documents, their languages and their sentences."""
 
-from summkit.text.document import Document
+from summkit.text.candidates import Candidates
+from summkit.text.document import Block, Document, Place, Role
 from summkit.text.languages.base import Language
 from summkit.text.request import Request
 from summkit.text.splitting.base import Span, Splitter
 
-__all__ = ["Document", "Language", "Request", "Span", "Splitter"]
+__all__ = ["Block", "Candidates", "Document", "Language", "Place", "Request", "Role", "Span", "Splitter"]

@@ -8,7 +8,6 @@ from functools import lru_cache
 from itertools import pairwise
 
 from summkit.text.languages.base import Language
-from summkit.text.rules.facts import number_value
 
 _NEGATIONS = {
     "en": "not no never none nobody nothing neither nor cannot without",
@@ -34,7 +33,6 @@ _FEW_CHANGES = 2
 _MANY_SHARED = 5
 """Fewer words in common are chance, unless they are half of the longer sentence or all of the shorter one."""
 _DOTTED = re.compile(r"\b(?:[A-Z]\.){2,}")
-_BRITISH = re.compile(r"(?<=\w{3})(?:is(?=e|ing|at)|our)")
 _MEANS_NOT = re.compile(r"(?i)\b(?:ca|wo)n['’]t\b| ?n['’]t\b|\b(?:fail(?:s|ed)?|refus(?:es?|ed)|unable) to\b")
 _NUMBER = re.compile(r"(?:(?<!\S)[-−])?\d+(?:[.,]\d+)*")
 _GROUPED = re.compile(r"[.,](?=\d{3}(?!\d))")
@@ -124,23 +122,23 @@ class Claim:
 
 @lru_cache(maxsize=4096)
 def claim_of(sentence: str, language: Language) -> Claim:
-    language, text = language._of(sentence), unicodedata.normalize("NFC", sentence)
-    text = _spelled_one_way(text, language)
-    names = {word for each in _CAPITALIZED.findall(text) if each[0].isupper() for word in language._words(each)}
+    language, text = language.for_text(sentence), unicodedata.normalize("NFC", sentence)
+    text = language.respell(_DOTTED.sub(lambda letters: letters[0].replace(".", ""), text))  # "U.S." is "US".
+    names = {word for each in _CAPITALIZED.findall(text) if each[0].isupper() for word in language.words(each)}
     # "May", "US" and the "A" of "room A" are no stop words.
     inner = {each.lower() for each in _INNER_CAPITALS.findall(text)} - {"i", "the"}
     negations = _NEGATIONS.get(language.code.partition("-")[0], _NEGATIONS[""]).split()
     text = _NUMBER.sub(lambda number: f" {_digits(number[0])} ", _MEANS_NOT.sub(" not", text))
     words, numbers, negated_at = list[str](), set[str](), list[int]()
-    for word, following in pairwise([*language._words(text), ""]):
+    for word, following in pairwise([*language.words(text), ""]):
         if word == "one" and (following == "of" or negated_at[-1:] == [len(words)]):  # "One of", "no one".
             continue
         if word in negations or (not word.isascii() and _NEGATING_PART.search(word)):
             negated_at.append(len(words))
-        elif word[0].isdecimal() or (language.is_english and number_value(word) is not None):
-            words.append(word if word[0].isdecimal() else str(number_value(word)))
+        elif word[0].isdecimal() or language.number_value(word) is not None:
+            words.append(word if word[0].isdecimal() else str(language.number_value(word)))
             numbers.add(words[-1])
-        elif word in inner or (len(word) > 1 and not language._is_stop(word)):
+        elif word in inner or (len(word) > 1 and not language.is_stop_word(word)):
             words.append(language.stem(word))
     negated = frozenset(words[min(place, len(words) - 1)] for place in negated_at if words)
     named = frozenset(map(language.stem, names)).intersection(words)
@@ -150,12 +148,6 @@ def claim_of(sentence: str, language: Language) -> Claim:
 
 def contradict(one: str, other: str, language: Language) -> bool:
     return one != other and claim_of(one, language).contradicts(claim_of(other, language))
-
-
-def _spelled_one_way(text: str, language: Language) -> str:
-    """Turn "U.S." into "US", "legalise" into "legalize" and "harbour" into "harbor"."""
-    text = _DOTTED.sub(lambda letters: letters[0].replace(".", ""), text)
-    return _BRITISH.sub(lambda part: "iz" if part[0] == "is" else "or", text) if language.is_english else text
 
 
 def _digits(number: str) -> str:

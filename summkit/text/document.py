@@ -1,113 +1,143 @@
-"""A text with its sentence boundaries."""
+"""The document: a text, with what its file says about it."""
 
+from bisect import bisect_right
 from collections.abc import Sequence
-from dataclasses import dataclass, field
-from functools import cached_property
+from dataclasses import KW_ONLY, dataclass, field
+from operator import attrgetter
+from typing import Literal, NamedTuple
 
 from summkit.runtime.errors import SummkitError
-from summkit.text.languages.base import Language
-from summkit.text.languages.choosing import Expectation
-from summkit.text.languages.english import ENGLISH
-from summkit.text.request import Request
-from summkit.text.splitting.base import Span, Splitter, trimmed
-from summkit.text.structure.turns import Turn, find_turns, turn_at, with_speaker, within_turns
 
 MAX_CHARACTERS = 10_000_000
-LIST_OF_TEXTS = (
-    "The document is a list, so each item counts as one sentence, but these are whole articles or paragraphs. "
-    "For one digest of them, name the column with --sources-field, or call summarize_together. Or else join them."
-)
 
-_SAMPLED_ITEMS = 20
-_SAMPLED_CHARACTERS = 3000
-
-Text = str | Sequence[str]
-"""Running text, or a list of sentences that is taken as already split."""
+Role = Literal[
+    "title",
+    "heading",
+    "body",
+    "item",
+    "turn",
+    "caption",
+    "table",
+    "contents",
+    "reference",
+    "acknowledgement",
+    "note",
+    "code",
+    "quoted",
+    "boilerplate",
+]
+PROSE: frozenset[Role] = frozenset({"body", "item", "turn"})
+HEADINGS: frozenset[Role] = frozenset({"title", "heading"})
+EQUATION = "[equation]"
+"""Stands in the text for a formula that a reader leaves out."""
 
 
 class TooLarge(SummkitError):
     """A document or a file passes a stated limit."""
 
 
+class Block(NamedTuple):
+    """A paragraph, heading, list item or table row, which is `document[start:end]`."""
+
+    role: Role
+    start: int
+    end: int
+
+
+class Place(NamedTuple):
+    """Where a piece of text is in its file. Pages count from 1, and times are in seconds."""
+
+    page: int | None = None
+    start_time: float | None = None
+    end_time: float | None = None
+    speaker: str | None = None
+
+
+class Mark(NamedTuple):
+    """The text from `offset` up to the next mark is at `place`."""
+
+    offset: int
+    place: Place
+
+
 @dataclass(frozen=True)
 class Document:
+    """A text to summarize, with its structure. `summkit.read` returns one, and a summary's offsets count in its text.
+
+    `str()`, `len()`, `in` and slices act on the text.
+
+    Attributes:
+        text: The whole text.
+        blocks: The paragraphs, headings and so on, in order. Plain text has none.
+        title: The title, if the file has one.
+        language: A code such as "de". With None, it is detected when the document is summarized.
+        source: The name of the file, or the id of the table row, that it came from.
+        marks: The offsets at which the page, the time or the speaker changes.
+        is_book: Whether it is a book, whose summary should draw on every part.
+        given_sentences: The sentences, if the text came already split.
+
+    Example:
+        >>> document = Document("The pump failed. It was old.", source="log 7")
+        >>> document[:16], len(document)
+        ('The pump failed.', 28)
+    """
+
     text: str
-    spans: Sequence[Span]
-    references: Sequence[str] = ()
-    """Reference summaries, where they are known. Only the oracle may read them."""
-    warnings: Sequence[str] = ()
-    """About how it was read. Its summary carries them."""
-    request: Request = field(default=Request(), kw_only=True)
-    language: Language = field(default=ENGLISH, kw_only=True)
-    _turns: Sequence[Turn] = field(default=None, kw_only=True, repr=False, compare=False)  # type: ignore[arg-type]
-    """Of a chat or a transcript. By default they are found in the text."""
+    blocks: Sequence[Block] = field(default=(), repr=False)
+    title: str | None = None
+    language: str | None = None
+    source: str | int | None = None
+    _: KW_ONLY
+    marks: Sequence[Mark] = field(default=(), repr=False)
+    is_book: bool = field(default=False, repr=False)
+    given_sentences: Sequence[str] | None = field(default=None, repr=False)
 
     def __post_init__(self) -> None:
-        if self._turns is None:
-            object.__setattr__(self, "_turns", find_turns(self.text))
+        if not isinstance(self.text, str):
+            raise SummkitError(f"A document's text is a string, not {self.text!r:.60}.")
+        object.__setattr__(self, "blocks", tuple(self.blocks))
+        object.__setattr__(self, "marks", tuple(self.marks))
 
-    @cached_property
-    def sentences(self) -> list[str]:
-        return [self.text[start:end] for start, end in self.spans]
+    def __str__(self) -> str:
+        return self.text
 
-    @classmethod
-    def split(
-        cls,
-        text: Text,
-        splitter: Splitter,
-        references: Sequence[str] = (),
-        *,
-        request: Request = Request(),
-        language: Language | Expectation = ENGLISH,
-    ) -> "Document":
-        """In the language that the request names, if it names one."""
-        check_type(text)
-        check_size(text, "The document")
-        joined, warnings = as_string(text), list[str]()
-        if request.language and isinstance(language, Language):
-            language = Expectation()
-        if isinstance(language, Expectation):
-            language, warnings = language.choose(joined, request.language)
-        if isinstance(text, str):
-            turns = find_turns(text)
-            spans = within_turns(text, language._spans(text, splitter), turns)
-            return cls(text, spans, references, warnings or (), request=request, language=language, _turns=turns)
-        items, start = [], 0
-        for sentence in text:
-            items.append((start, start + len(sentence)))
-            start += len(sentence) + 1
-        warnings += [LIST_OF_TEXTS] * _holds_texts(text, splitter, language)
-        return cls(joined, trimmed(joined, items), references, warnings or (), request=request, language=language)
+    def __len__(self) -> int:
+        return len(self.text)
 
-    def _size(self, index: int) -> int:
-        """The words that a sentence takes in a summary."""
-        return self.language._length(self._spoken(index) if self._turns else self.sentences[index])
+    def __getitem__(self, index: int | slice) -> str:
+        return self.text[index]
 
-    def _speaker(self, offset: int) -> str | None:
-        return turn.speaker if (turn := turn_at(self._turns, offset)) else None
+    def __contains__(self, part: str) -> bool:
+        return part in self.text
 
-    def _spoken(self, index: int) -> str:
-        """A sentence as it must stand apart from its text: after its speaker's name, if it has one."""
-        return with_speaker(self.sentences[index], self._speaker(self.spans[index][0]))
+    def place(self, start: int, end: int) -> Place:
+        """Return the page, the times and the speaker of `document[start:end]`, as far as the file has them."""
+        if not self.marks:
+            return Place()
+        first, last = (max(bisect_right(self.marks, at, key=attrgetter("offset")) - 1, 0) for at in (start, end - 1))
+        return self.marks[first].place._replace(end_time=self.marks[last].place.end_time)
 
 
-def _holds_texts(items: Sequence[str], splitter: Splitter, language: Language) -> bool:
-    """Whether the first items average two sentences or more. A split corpus has such an item only now and then."""
-    sample = [item[:_SAMPLED_CHARACTERS] for item in items[:_SAMPLED_ITEMS] if item.strip()]
-    return sum(len(language._spans(item, splitter)) for item in sample) >= max(2 * len(sample), 3)
+Text = Document | str | Sequence[str]
+"""What a caller may give as one document: a `Document`, running text, or a list of sentences."""
 
 
-def as_string(text: Text) -> str:
-    """The text that character offsets refer to."""
-    return text if isinstance(text, str) else "\n".join(text)
-
-
-def check_type(text: Text) -> None:
-    if not isinstance(text, Sequence) or not (isinstance(text, str) or all(isinstance(each, str) for each in text)):
+def as_document(text: Text) -> Document:
+    if isinstance(text, Document):
+        return text
+    if isinstance(text, str):
+        return Document(text)
+    if not isinstance(text, Sequence) or not all(isinstance(each, str) for each in text):
         raise SummkitError(f"A document is text or a list of sentences, not {text!r:.60}.")
+    return Document("\n".join(text), given_sentences=tuple(text))
+
+
+def as_json(text: Text) -> str | Sequence[str]:
+    """Return the text or the list of sentences, without any structure. Digests and the cache store this."""
+    document = as_document(text)
+    return document.text if document.given_sentences is None else document.given_sentences
 
 
 def check_size(text: Text, what: str) -> None:
-    size = len(text) if isinstance(text, str) else sum(map(len, text)) + len(text) - 1
-    if size > MAX_CHARACTERS:
+    if (size := len(as_document(text))) > MAX_CHARACTERS:
         raise TooLarge(f"{what} has {size:,} characters, and the limit is {MAX_CHARACTERS:,}. Split it into parts.")

@@ -1,7 +1,6 @@
 """Finding the sentences of a document that bear on a claim."""
 
 import math
-import re
 from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Sequence, Set
@@ -18,12 +17,11 @@ _MOST_AROUND = 50
 _REPEATED_SHARE = 0.7
 _COMMON = 500
 """A word that more sentences have finds no new ones. It only counts for those that rarer words have found."""
-_DENIAL = re.compile(r"\b(?:not?|never|neither|none|without|cannot)\b|n['’]t\b", re.IGNORECASE)
 _DENIED = "not"
 
 
 def content_stems(sentence: str, language: Language = ENGLISH) -> set[str]:
-    return set(map(language.stem, filterfalse(language._is_stop, language._words(sentence))))
+    return set(map(language.stem, filterfalse(language.is_stop_word, language.words(sentence))))
 
 
 def likeness(ours: Set[str], theirs: Set[str]) -> float:
@@ -32,9 +30,8 @@ def likeness(ours: Set[str], theirs: Set[str]) -> float:
 
 
 def gist(sentence: str, language: Language = ENGLISH) -> set[str]:
-    """Its `content_stems`, and in English whether it denies."""
-    denies = language.is_english and _DENIAL.search(sentence)
-    return content_stems(sentence, language) | ({_DENIED} if denies else set())
+    """Return the content stems, and one more word if the sentence is a denial."""
+    return content_stems(sentence, language) | ({_DENIED} if language.denies(sentence) else set())
 
 
 def is_repeat(new: Set[str], earlier: Set[str]) -> bool:

@@ -1,6 +1,6 @@
-"""What a reader asks of a summary. It travels with its document, so one batch may hold different requests."""
+"""What a reader asks of one summary."""
 
-from dataclasses import dataclass, field
+from dataclasses import KW_ONLY, dataclass
 from numbers import Integral
 
 from summkit.runtime.errors import SummkitError
@@ -12,12 +12,20 @@ MAX_FOCUS_CHARACTERS = 2000
 
 @dataclass(frozen=True)
 class Request:
+    """What a summary should be about. It travels with its document, so one batch may hold different requests.
+
+    Attributes:
+        focus: A question or a subject.
+        topic: One of the model's topics, numbered from 0.
+        language: The code of the document's language, or "auto".
+        among: With a summary for each of several topics, all of those topics. They share out the sentences.
+    """
+
     focus: str | None = None
-    """A question or a subject."""
     topic: int | None = None
-    """One of the model's topics, numbered from 0."""
-    language: str | None = field(default=None, kw_only=True)
-    """The document's, or "auto". It says how to read, and steers nothing."""
+    _: KW_ONLY
+    language: str | None = None
+    among: tuple[int, ...] = ()
 
     def __post_init__(self) -> None:
         if self.language is not None:
@@ -31,15 +39,12 @@ class Request:
             )
 
     @property
-    def _given(self) -> dict[str, str | int]:
-        """What steers."""
+    def given(self) -> dict[str, str | int]:
+        """The focus and the topic, where they are given."""
         return {name: value for name in ("focus", "topic") if (value := getattr(self, name)) is not None}
 
-    def __repr__(self) -> str:
-        return f"Request({', '.join(f'{name}={value!r}' for name, value in vars(self).items() if value is not None)})"
-
     def __bool__(self) -> bool:
-        return bool(self._given)
+        return self.focus is not None or self.topic is not None
 
 
 def _check_focus(focus: str) -> None:

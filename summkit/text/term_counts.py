@@ -1,12 +1,12 @@
 """A document as a sparse table of sentences by terms, for the methods that need no training."""
 
-from collections.abc import Container
+from collections.abc import Container, Sequence
 from dataclasses import dataclass
 from itertools import chain, repeat
 
 import numpy as np
 
-from summkit.text.document import Document
+from summkit.text.languages.base import Language
 from summkit.text.numbering import numbered
 
 _TERM_BITS = 32
@@ -28,13 +28,12 @@ class TermCounts:
     """The distinct words, their terms, and the whole text as indexes into them."""
 
     @classmethod
-    def of(cls, document: Document) -> "TermCounts":
-        words = document.language._words_of_each(document.sentences)
+    def of(cls, texts: Sequence[str], language: Language) -> "TermCounts":
+        words = language.words_of_each(texts)
         lengths = np.fromiter(map(len, words), np.int64, len(words))
         distinct, tokens = numbered(chain.from_iterable(words), np.int64)
-        term_of = document.language._term
         # A term that is no content word is a tuple.
-        terms, table = numbered([term_of(word) or (word,) for word in distinct], np.int64)
+        terms, table = numbered([language.term(word) or (word,) for word in distinct], np.int64)
         cells = np.sort(np.arange(len(words)).repeat(lengths) << _TERM_BITS | table[tokens])
         edges = np.flatnonzero(np.concatenate([[-1], cells]) != np.concatenate([cells, [-1]]))
         cells, counts = cells[edges[:-1]], edges[1:] - edges[:-1]

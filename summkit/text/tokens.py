@@ -6,6 +6,9 @@ from functools import lru_cache
 
 from summkit.text.porter import porter_stem
 
+TERM_LETTERS = 6
+"""Cutting stems this short also joins what a stemmer leaves apart, such as a noun and its verb."""
+
 _TOKEN = re.compile(r"[^\W_]+|\S")
 _WORD = re.compile(r"[^\W_]+")
 _ASCII_WORDS = bytes(ord(each.lower() if each.isalnum() and each.isascii() else " ") for each in map(chr, range(256)))

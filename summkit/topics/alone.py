@@ -7,10 +7,11 @@ from summkit.config import Spec
 from summkit.data.featurizer import Features, Featurizer
 from summkit.runtime.errors import SummkitError
 from summkit.summarizer import Length, Summarizer, Summary
+from summkit.summarizer.model import Steering
 from summkit.summarizer.models.assets import Assets
 from summkit.summarizer.models.trainable import TrainableSummarizer
 from summkit.summarizer.terms import Terms
-from summkit.text import Document
+from summkit.text import Candidates
 from summkit.topics.base import TopicModel
 
 _NO_SUMMARIES = "This model has only topics. Look at them with summkit topics, or train with --set topics_from=MODEL."
@@ -32,8 +33,8 @@ class TopicsAlone(TrainableSummarizer):
     def supervised_terms(self, rows: Sequence[Features], topic_weight: float) -> Terms:
         raise SummkitError(_NO_SUMMARIES)
 
-    def summarize_batch(self, documents: Sequence[Document], length: Length) -> list[Summary]:
+    def summarize_batch(self, documents: Sequence[Candidates], length: Length) -> list[Summary]:
         raise SummkitError(_NO_SUMMARIES)
 
-    def _topic_count(self) -> int:
+    def steering(self) -> Steering:
         raise SummkitError(_NO_SUMMARIES)

@@ -12,7 +12,7 @@ from summkit.documents.example import Example
 from summkit.metrics.coherence import coherence
 from summkit.runtime import console
 from summkit.runtime.errors import SummkitError
-from summkit.summarizer import Summarizer
+from summkit.summarizer import Summarizer, pipeline
 from summkit.summarizer.models.trainable import TrainableSummarizer
 from summkit.topics import health
 from summkit.topics.sentences import topic_shares
@@ -35,7 +35,7 @@ class TopicReport:
         figures = {"c_v": None, "npmi": None, "diversity": health.diversity(self.topics)}
         if references is None:
             return figures | {"references": None, "by_topic": None}
-        found = coherence(self.top_words(), references, self.model._language)
+        found = coherence(self.top_words(), references, self.model.language_rules)
         if found.absent:
             unmeasured = f" {found.c_v.count(None)} topic(s) lack half their words or more, and get no figure."
             console.warn(
@@ -53,14 +53,16 @@ class TopicReport:
         """As `mixtures`, with the share of each text's words that stand in passages on each topic."""
         model = self.model
         for example in examples:
-            shares = topic_shares(model.topic_model, model._document(example), model._language, model.hardware.device)
+            shares = topic_shares(
+                model.topic_model, pipeline.split(model, example), model.language_rules, model.hardware.device
+            )
             yield {"id": example.id, "mixture": shares.tolist()} if shares.any() else next(self.mixtures([example]))
 
     def mixtures(self, examples: Iterable[Example]) -> Iterator[dict[str, Any]]:
         """What the model infers from each text as one bag of words, which is what a fusion is given."""
         model = self.model
         for example in examples:
-            shard = Shard.tokenize([model._document(example)], model._language)
+            shard = Shard.tokenize([pipeline.split(model, example)], model.language_rules)
             with model.inference():
                 output = model.topic_model.read(featurize(shard, [model.topic_model.bags]), model.hardware.device)
             if not output.words[0]:

@@ -10,7 +10,7 @@ import torch
 
 from summkit.data.featurizer import Features, Featurizer, featurize
 from summkit.data.shard import Sentences, Shard
-from summkit.text import Document
+from summkit.text import Candidates, Document
 from summkit.topics.bags import Bags
 from summkit.topics.base import WANTED, TopicModel
 from summkit.topics.sentences import steady_topics
@@ -56,8 +56,8 @@ def steered_rows(rows: Sequence[Features], model: TopicModel, share: float, devi
 
 
 def _join(
-    documents: Sequence[Document], sources: Sequence[Sentences], own: int, other: int, generator: np.random.Generator
-) -> tuple[Document, Sentences]:
+    documents: Sequence[Candidates], sources: Sequence[Sentences], own: int, other: int, generator: np.random.Generator
+) -> tuple[Candidates, Sentences]:
     """Each keeps its order, and both open the result, so that a model which reads only the start sees both."""
     places, sentences, tokens = [], [], []
     for number in (own, other):
@@ -70,7 +70,7 @@ def _join(
     sentences, tokens = [sentences[index] for index in order], [tokens[index] for index in order]
     starts = accumulate((len(sentence) + 1 for sentence in sentences), initial=0)
     spans = [(start, start + len(sentence)) for start, sentence in zip(starts, sentences, strict=False)]
-    document = replace(documents[own], text="\n".join(sentences), spans=spans)
+    document = replace(documents[own], document=Document("\n".join(sentences)), spans=spans)
     return document, Sentences(np.concatenate(tokens), np.array(list(map(len, tokens)), dtype=np.int32))
 
 

@@ -10,8 +10,8 @@ from summkit.data.featurizer import Features, VocabularyFeaturizer
 from summkit.data.shard import Shard
 from summkit.runtime.devices.hardware import full_precision, send
 from summkit.runtime.locks import networks
-from summkit.text import Document, Language
-from summkit.text.body import body_of
+from summkit.text import Candidates, Language
+from summkit.text.structure.outline import prose_candidates
 from summkit.topics.base import TopicModel, Topics
 
 TOPIC_FIGURES = 6
@@ -36,7 +36,7 @@ class ContentWords(VocabularyFeaturizer):
         table = self.vocabulary.ids(shard.words, missing=-1)
         for source in shard.sources:
             read = source.first(self.max_sentences)
-            content = read.keeping(shard._is_content[read.tokens])
+            content = read.keeping(shard.is_content[read.tokens])
             words, numbers = np.unique(content.tokens, return_inverse=True)
             yield {
                 "content_words": numbers.astype(np.int32),
@@ -70,19 +70,19 @@ def sentence_shares(
 
 
 def sentence_topics(
-    model: TopicModel, document: Document, language: Language, device: torch.device
+    model: TopicModel, document: Candidates, language: Language, device: torch.device
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """`sentence_shares` of every topic, and each sentence's number of content words."""
     (row,) = ContentWords(model.vocabulary, len(document.spans))(Shard.tokenize([document], language))
     return *sentence_shares(model, row, list(range(model.topics)), device), row["content_lengths"]
 
 
-def topic_shares(model: TopicModel, document: Document, language: Language, device: torch.device) -> np.ndarray:
+def topic_shares(model: TopicModel, document: Candidates, language: Language, device: torch.device) -> np.ndarray:
     """The share of a document's content words that stand in passages which each topic leads. Zeros if none does.
 
     The mixture of the whole text is no such share: a model is used to one subject, and all but drops a second.
     """
-    body = body_of(document, readable=True, with_headings=True)
+    body = prose_candidates(document, readable=True, with_headings=True)
     if not body.spans:
         return np.zeros(model.topics)
     _, kindred, words = sentence_topics(model, body, language, device)

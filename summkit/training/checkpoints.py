@@ -61,7 +61,7 @@ class Checkpoints:
         self.run = run
         self.folder = run / _FOLDER
         self.setup = setup
-        self._archived: str | None = None
+        self.archived_weights: str | None = None
 
     def save(self, position: Position, stage: Stage, optimizer: torch.optim.Optimizer) -> None:
         """The last checkpoint is the record: a file that it names is written before it, and pruned after."""
@@ -96,16 +96,16 @@ class Checkpoints:
 
     def tidy(self, position: Position) -> None:
         """Bring the archive up to date with `position`, and delete the files that it no longer needs."""
-        if position.best and position.best[0]["file"] != self._archived:
+        if position.best and position.best[0]["file"] != self.archived_weights:
             self.archive(self.best_weights(position))
-            self._archived = position.best[0]["file"]
+            self.archived_weights = position.best[0]["file"]
         wanted = {_LAST, *(kept["file"] for kept in position.best)}
         for path in [*self.folder.glob("best-*.safetensors"), *self.run.glob("*/.*.partial")]:
             if path.name not in wanted:
                 path.unlink()
 
     def archive(self, weights: dict[str, Tensor]) -> None:
-        experiment, weights = self.setup.experiment, self.setup.model._archived(weights)
+        experiment, weights = self.setup.experiment, self.setup.model.archived_weights(weights)
         save_archive(self.run / ARCHIVE_FOLDER, experiment.model, self.setup.model.assets, weights, experiment.plugins)
 
 

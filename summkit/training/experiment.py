@@ -10,19 +10,20 @@ from pydantic import AfterValidator, Field
 
 from summkit.config import Configurable, Count, Spec
 from summkit.config.experiment_files import find_experiment, read_experiment
-from summkit.config.options import Location, several
+from summkit.config.migration import without_retired
+from summkit.config.options import Location
 from summkit.config.overrides import Overrides, apply_overrides, flatten
 from summkit.config.validation import resolve
+from summkit.data.given import Given
 from summkit.data.identity import open_reader
 from summkit.data.readers import Reader
 from summkit.data.sources import source_config
 from summkit.documents.tables.fields import Fields
-from summkit.documents.tables.memory import Given
 from summkit.metrics.tokenizers import TokenizerName
 from summkit.runtime.devices.choices import Device, Precision
 from summkit.runtime.errors import SummkitError
 from summkit.runtime.files import check_format_version, default_cache, read_json
-from summkit.runtime.plugins import load_plugins
+from summkit.runtime.plugins import load_plugins, several
 from summkit.summarizer import Summarizer
 from summkit.summarizer.models.archive import Archive
 from summkit.summarizer.models.locations import locate_part, require_archive
@@ -165,7 +166,7 @@ def read_unchecked(
 ) -> tuple[dict[str, Any], dict[str, Any]]:
     """Import an experiment's plugins. Returns its configuration, and the overrides that are still to apply."""
     path = find_experiment(experiment)
-    config = read_experiment(path)
+    config = without_retired(read_experiment(path))
     check_format_version(config.get("format_version", FORMAT_VERSION), FORMAT_VERSION, str(path))
     overrides = dict(overrides or {})
 

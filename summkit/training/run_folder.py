@@ -16,10 +16,9 @@ from summkit.config.overrides import format_overrides
 from summkit.config.plugin_code import CODE_KEY, plugin_code
 from summkit.config.validation import resolve
 from summkit.data.corpus import Corpus
-from summkit.data.identity import digest
 from summkit.runtime import console, notebook
 from summkit.runtime.errors import SummkitError
-from summkit.runtime.files import check_format_version, default_cache, read_json, write_json
+from summkit.runtime.files import check_format_version, default_cache, digest, read_json, write_json
 from summkit.runtime.version import __version__
 from summkit.summarizer import Summarizer
 from summkit.summarizer.models.loading import load_summarizer

@@ -1,7 +1,7 @@
 """From an experiment to a model, its stages and their prepared data."""
 
 from collections.abc import Container, Iterator, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 
 import torch
@@ -12,11 +12,12 @@ from summkit.metrics.tokenizers import Tokenizer
 from summkit.runtime import console
 from summkit.runtime.errors import SummkitError
 from summkit.runtime.processes import Map
+from summkit.summarizer.model import check_request
 from summkit.summarizer.models.archive import Archive
 from summkit.summarizer.models.assets import Assets
 from summkit.summarizer.models.locations import require_archive
 from summkit.summarizer.models.trainable import TrainableSummarizer
-from summkit.text import Document, Request
+from summkit.text import Candidates, Request
 from summkit.training.experiment import Experiment
 from summkit.training.stages import Stage
 
@@ -58,18 +59,18 @@ class Setup:
         torch.manual_seed(experiment.seed)
         model = experiment.model.build(Assets(stored, corpus, folder))
         if corpus.totals["train"].get("sets") and model.writes_summaries:
-            model._check_sources()
+            check_request(model, Request(), together=True)
         stages = {name: stage.build(model) for name, stage in experiment.stages.items()}
         return cls(experiment, corpus, model, stages)
 
     @property
     def with_queries(self) -> bool:
         """Documents are scored with their queries only if the model learns from them."""
-        return "focus" in self.model._learned_requests
+        return "focus" in self.model.traits.learned
 
-    def documents(self, split: str, rows: Container[int] | None = None) -> Iterator[Document]:
+    def documents(self, split: str, rows: Container[int] | None = None) -> Iterator[Candidates]:
         documents = self.corpus.documents(split, rows)
-        return documents if self.with_queries else (replace(each, request=Request()) for each in documents)
+        return documents if self.with_queries else (each.but(request=Request()) for each in documents)
 
     def tokenizer(self, split: str) -> Tokenizer:
         """ROUGE's, as `evaluate` would choose it."""
@@ -102,7 +103,7 @@ class Setup:
             for part in sorted({name.partition(".")[0] for name in names if not quiet}):
                 if origin := topics if topics and f"{part}." == _TOPICS else source:
                     console.warn(f"The {part} {fate.format(origin)}.")
-        self.model._begin_training()
+        self.model.begin_training()
         featurizers = [featurizer for stage in self.stages.values() for featurizer in stage.featurizers()]
         for split in ("train", "validation"):
             self.corpus.dataset(split, featurizers)

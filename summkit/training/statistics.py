@@ -5,8 +5,8 @@ from itertools import filterfalse
 
 from summkit.summarizer.models.archive import Archive
 from summkit.summarizer.models.locations import require_archive
+from summkit.text.candidates import LIST_OF_TEXTS
 from summkit.text.digests.arranging import CONDENSED_WORDS
-from summkit.text.document import LIST_OF_TEXTS
 from summkit.text.languages.base import is_covered
 from summkit.text.languages.choosing import common_code, general_rules
 from summkit.text.languages.codes import JOINER, name_of

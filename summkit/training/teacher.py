@@ -12,18 +12,17 @@ from summkit.config import Configurable, Count
 from summkit.config.options import NameOrFolder
 from summkit.config.overrides import flatten
 from summkit.config.plugin_code import plugin_code
-from summkit.config.versions import NEWEST
-from summkit.data.identity import digest
 from summkit.data.teaching import FORMAT_VERSION, Teaching
 from summkit.documents.example import Example
 from summkit.runtime import console
 from summkit.runtime.devices.choices import AnyPrecision
 from summkit.runtime.devices.hardware import keep_freed_memory
 from summkit.runtime.errors import SummkitError
-from summkit.runtime.files import replacing
-from summkit.summarizer import Length, Summarizer
-from summkit.summarizer.batches import Tab, predict
-from summkit.summarizer.checking import Checking
+from summkit.runtime.files import digest, replacing
+from summkit.runtime.version import __version__
+from summkit.summarizer import Length, Options, Summarizer
+from summkit.summarizer.batches import UsageCounter, predict
+from summkit.summarizer.model import check_options
 from summkit.summarizer.models.loading import check_endpoint, deciding, load_summarizer, server_of
 from summkit.summarizer.models.locations import CHAT_PREFIX, fingerprint, is_checkpoint, locate_part, stored_model
 from summkit.summarizer.summary import is_stopgap
@@ -52,11 +51,10 @@ class Teacher(Teaching, Configurable):
         self.endpoint = endpoint
         self.cache = cache
         self.model = model
-        self.length = Length(sentences, words, ratio)
-        self.checking = Checking(grounded=grounded)
+        self.options = Options(sentences=sentences, words=words, ratio=ratio, grounded=grounded)
         self.precision = precision
         self.overrides = dict(flatten(settings or {}, "model."))
-        self.tab = Tab()
+        self.tab = UsageCounter()
         self._warnings: list[str] = []
 
     @classmethod
@@ -81,8 +79,10 @@ class Teacher(Teaching, Configurable):
 
     @cached_property
     def _settings(self) -> list[Any]:
-        rules = NEWEST if self.model in Summarizer.list_available() else None
-        asked = [vars(self.length), self.checking.settings, self.precision, deciding(self.overrides)]
+        # A method's summaries are free, and may change with a release. Those of a model are kept through releases.
+        rules = __version__ if self.model in Summarizer.list_available() else None
+        asked: list[Any] = [vars(self.options.length), {"grounded": True} if self.options.grounded else {}]
+        asked += [self.precision, deciding(self.overrides)]
         return [*fingerprint(self.model), rules, *asked, *plugin_code([stored_model(self.model), self.overrides])]
 
     @property
@@ -92,7 +92,7 @@ class Teacher(Teaching, Configurable):
     def write(self, examples: Sequence[Example]) -> Iterator[str]:
         if "focus" not in self._summarizer.honours:
             examples = [replace(each, request=Request()) for each in examples]
-        for example, summary in predict(self._summarizer, examples, self.length, self.checking):
+        for example, summary in predict(self._summarizer, examples, self.options):
             self.tab.add(summary)
             self._warnings += [f"{example.id}: {warning}" for warning in summary.warnings[:1]]
             yield "" if is_stopgap(summary) else summary.text
@@ -115,5 +115,5 @@ class Teacher(Teaching, Configurable):
             )
         keep_freed_memory()
         summarizer = load_summarizer(self.model, self.overrides, self.device, self.precision, self.endpoint)
-        summarizer.require_no_references()
+        check_options(summarizer, self.options)
         return summarizer

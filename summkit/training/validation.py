@@ -12,7 +12,7 @@ from summkit.summarizer import Length
 from summkit.summarizer.batches import shared_out
 from summkit.summarizer.models.audit import Audit
 from summkit.summarizer.terms import Terms
-from summkit.text import Document
+from summkit.text import Candidates
 from summkit.topics import health
 from summkit.training.group import Group
 from summkit.training.setup import Setup
@@ -47,7 +47,7 @@ class Validator:
         # The loss of the summarizing pass is that of uncut sentences and of the body alone. Where the loss decides
         # anything, it must be the one that earlier checkpoints were judged by.
         usual = stage.trains_summaries and type(stage).validation_terms is Stage.validation_terms
-        one_pass = usual and "loss" not in (stage.monitor, self.metric) and self.model._can_be_audited()
+        one_pass = usual and "loss" not in (stage.monitor, self.metric) and self.model.can_be_audited()
         rows = self.rows[len(self.summarized) :] if one_pass else self.rows
         tallies = [Tally()]
         tallies[0].add("loss", 0, 0)
@@ -75,21 +75,21 @@ class Validator:
         if len(rows) > 1:
             tally.add("topic_spread", health.spread(topics))
 
-    def _score(self, one_pass: bool, documents: list[Document]) -> tuple[Tally, dict[Hashable, Features]]:
+    def _score(self, one_pass: bool, documents: list[Candidates]) -> tuple[Tally, dict[Hashable, Features]]:
         """It may run in a copy of this process, and so returns the features that it made."""
         tally, audit = Tally(), Audit(self._features, one_pass)
-        self.model._audit = audit if self.model._can_be_audited() else None
+        self.model.audit = audit if self.model.can_be_audited() else None
         try:
             summaries = list(self.model.summarize_documents(documents, Length()))
         finally:
-            self.model._audit = None
+            self.model.audit = None
         for terms in audit.terms:
             _add(tally, terms)
         for document, summary in zip(documents, summaries, strict=True):
             for name, score in self.tokenizer.rouge(summary.text, document.references).items():
                 tally.add(name, 100 * score)
             tally.add("sentences", len(summary.sentences))
-            tally.add("words", document.language._length(summary.text))
+            tally.add("words", document.language.count_words(summary.text))
         return tally, audit.made
 
     def _remember(self, made: dict[Hashable, Features]) -> None:

@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 import summkit
 from summkit.summarizer.models.locations import is_checkpoint
 from summkit.testing.planted import THEMES
-from summkit.text import Document
+from summkit.text import Candidates
 from tests.abstractive.models import random_rows, write_lively_backbone
 
 SETTINGS = {"num_beams": 3, "min_length": 6, "max_length": 22, "no_repeat_ngram_size": 2, "length_penalty": 2.0}
@@ -92,7 +92,7 @@ def model(bart):
 
 @given(st.lists(st.lists(WORDS, min_size=1, max_size=5).map(lambda words: " ".join(words) + "."), min_size=1))
 def test_the_window_is_filled_with_whole_sentences_in_order(model, sentences):
-    document = Document.split(sentences, model.splitter)
+    document = Candidates.split(sentences, model.splitter)
     row, _ = model.passages.refill(document, model.features([document])[0])
     read = [f"{each.strip()}." for each in model.subwords.decode(row["source_ids"].tolist()).split(".")[:-1]]
     remaining = iter(sentences)

@@ -25,13 +25,13 @@ def train(planted):
 
 def test_merged_weights_compute_what_pefts_adapters_do(backbone):
     adapted, plain, rows = abstractor(backbone, lora={"rank": 3, "alpha": 2}), abstractor(backbone), random_rows(3)
-    adapted._begin_training()
+    adapted.begin_training()
     before = plain.supervised_terms(rows, 0)["task"].total.item()
     for name, parameter in adapted.backbone.named_parameters():
         assert parameter.requires_grad == ("lora_" in name)
         if "lora_B" in name:
             torch.nn.init.normal_(parameter, std=0.3)
-    plain.load_state_dict(adapted._archived(adapted.state_dict()))
+    plain.load_state_dict(adapted.archived_weights(adapted.state_dict()))
     ours, theirs = (each.eval().supervised_terms(rows, 0)["task"].total.item() for each in (plain, adapted))
     assert ours == pytest.approx(theirs, rel=1e-4)
     assert ours != pytest.approx(before, rel=1e-3)
@@ -39,7 +39,7 @@ def test_merged_weights_compute_what_pefts_adapters_do(backbone):
 
 def test_a_frozen_encoder_gets_no_adapters(bart):
     model = abstractor(bart, lora={}, freeze_backbone="encoder")
-    model._begin_training()
+    model.begin_training()
     assert {name.split(".")[2] for name, each in model.backbone.named_parameters() if each.requires_grad} == {"decoder"}
 
 

@@ -5,16 +5,16 @@ from itertools import chain
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-
-import summkit
 from summkit.summarizer.writing.dividing import divided
 from summkit.summarizer.writing.drafts import Draft
+from summkit.summarizer.writing.selecting import SourceSelector
+
+import summkit
 from summkit.summarizer.writing.finishing import polished, whole_sentences
-from summkit.summarizer.writing.planning import Habits
-from summkit.summarizer.writing.selecting import Selector
-from summkit.summarizer.writing.writer import Writer
-from summkit.text import Document
-from summkit.text.body import body_of
+from summkit.summarizer.writing.planning import Capacity
+from summkit.summarizer.writing.writer import WritingSummarizer
+from summkit.text import Candidates
+from summkit.text.candidates import body_of
 from summkit.text.evidence import gist, is_repeat
 from summkit.text.splitting.rules import RuleSplitter
 from tests.abstractive.models import abstractor
@@ -30,18 +30,18 @@ def text_of(count):
     return " ".join(map(sentence, range(count)))
 
 
-class Echo(Writer):
+class Echo(WritingSummarizer):
     """Writes the first two sentences of what it is given, and `extra`."""
 
     _readable = True
 
     def __init__(self, extra="", extractor="coverage"):
         self.splitter = RuleSplitter()
-        self._selector = extractor and Selector(summkit.load(extractor), extractor)
+        self.selector = extractor and SourceSelector(summkit.load(extractor), extractor)
         self.extra, self.jobs = extra, []
 
-    def _habits(self):
-        return Habits(writes=20, reads=100, compression=2)
+    def capacity(self):
+        return Capacity(writes=20, reads=100, compression=2)
 
     def _write(self, jobs, length, advance):
         self.jobs += jobs
@@ -97,7 +97,7 @@ def test_without_a_length_in_words_there_is_one_draft():
 
 @given(st.lists(st.integers(1, 60), min_size=1, max_size=40), st.integers(1, 12))
 def test_parts_are_runs_that_leave_nothing_out(sizes, count):
-    document = Document.split(["word " * size for size in sizes], RuleSplitter())
+    document = Candidates.split(["word " * size for size in sizes], RuleSplitter())
     parts = divided(document, list(range(len(sizes))), count)
     assert list(chain(*parts)) == list(range(len(sizes)))
     assert all(parts)
@@ -106,7 +106,7 @@ def test_parts_are_runs_that_leave_nothing_out(sizes, count):
 
 def test_a_part_ends_with_its_section():
     sections = ["Methods", text_of(4), "Results", " ".join(map(sentence, range(4, 10)))]
-    body = body_of(Document.split("\n\n".join(sections), RuleSplitter()), readable=True, with_headings=False)
+    body = body_of(Candidates.split("\n\n".join(sections), RuleSplitter()), readable=True, with_headings=False)
     assert list(map(len, divided(body, list(range(10)), 2))) == [4, 6]
 
 

@@ -8,13 +8,13 @@ from summkit.data.featurizer import featurize
 from summkit.data.shard import Shard
 from summkit.summarizer import Length
 from summkit.summarizer.writing.finishing import assemble, whole_sentences
-from summkit.text import Document
+from summkit.text import Candidates
 from summkit.text.evidence import Evidence
 from summkit.text.splitting.rules import RuleSplitter
 from tests.abstractive.models import abstractor
 from tests.helpers import DOC
 
-SOURCE = Document.split(DOC, RuleSplitter())
+SOURCE = Candidates.split(DOC, RuleSplitter())
 
 
 def finish(text, at_limit, length):
@@ -23,7 +23,7 @@ def finish(text, at_limit, length):
 
 
 def features(model, text):
-    return featurize(Shard.tokenize([Document.split(text, model.splitter)]), model.featurizers())[0]
+    return featurize(Shard.tokenize([Candidates.split(text, model.splitter)]), model.featurizers())[0]
 
 
 @pytest.fixture(scope="module")

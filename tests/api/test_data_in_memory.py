@@ -10,8 +10,8 @@ import pytest
 
 import summkit
 from summkit import SummkitError
+from summkit.data.given import Given
 from summkit.documents.tables.fields import Fields
-from summkit.documents.tables.memory import Given
 from tests.helpers import DOC, SENTENCES, parse_rows, write_rows
 
 QUICK = {"stages": {"topics": None, "actor_critic": None, "supervised.max_steps": 2}, "model.topic_model": None}

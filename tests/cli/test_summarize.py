@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from summkit.runtime.errors import SummkitError
-from summkit.text.document import LIST_OF_TEXTS
+from summkit.text.candidates import LIST_OF_TEXTS
 from tests.helpers import DOC, SENTENCES, parse_rows, write_rows
 
 

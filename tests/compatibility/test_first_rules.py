@@ -13,7 +13,7 @@ from summkit.data.readers import Reader
 from summkit.data.sources import source_config
 from summkit.metrics.rouge import rouge
 from summkit.summarizer import Length
-from summkit.text import Document
+from summkit.text import Candidates
 from tests.compatibility.storing import STORED
 
 FIRST = {"model.version": 1, "model.splitter.version": 1}
@@ -50,7 +50,7 @@ def test_sentences(line_breaks, wanted):
 )
 def test_methods(name, wanted):
     method = summkit.load(name, overrides=FIRST)
-    documents = [Document.split(text, method.splitter, [text[50:200]]) for text in list(texts())[20:]]
+    documents = [Candidates.split(text, method.splitter, [text[50:200]]) for text in list(texts())[20:]]
     lengths = (Length(), Length(sentences=2), Length(words=25), Length(ratio=0.3))
     assert digest(each.text for length in lengths for each in method.summarize_documents(documents, length)) == wanted
 

@@ -76,7 +76,7 @@ def test_pages_and_what_was_not_picked_are_shown(cli):
     assert row["document"].count("Flood Wall Report 2026") == 3
     page = cli("summarize", CASES / "running_head.pdf", "--sentences", 9, "--format", "html").out
     assert '<span class="place" dir="auto">page 3</span>' in page
-    assert '<span class="aside" title="furniture">Page 2 of 3</span>' in page
+    assert '<span class="aside" title="boilerplate">Page 2 of 3</span>' in page
 
 
 def test_plain_text_has_no_places(cli):

@@ -108,7 +108,7 @@ def test_a_pdf_loses_its_page_numbers_and_no_other():
     first = ["It is well kept, as is known. It is well-", "known that the passen-", "gers numbered"]
     write_pdf("a.pdf", [first, ["1250", "in all."]])
     text = "It is well kept, as is known. It is well-known that the passengers numbered 1250 in all."
-    assert blocks("a.pdf") == [("body", text), ("furniture", "1"), ("furniture", "2")]
+    assert blocks("a.pdf") == [("body", text), ("boilerplate", "1"), ("boilerplate", "2")]
 
 
 def test_a_docx_that_is_damaged_inside_is_named(cli):

@@ -71,19 +71,19 @@ def test_a_sentence_runs_past_a_footnote_a_head_and_a_figure():
     pages.write_lines(lines[2:], y=290)
     pages.write_lines(["Next steps"], y=360, style="B")
     pages.write_lines(["run --plan pier"], y=390, font="courier")
-    head = ("furniture", "Annual report of the harbour board")
+    head = ("boilerplate", "Annual report of the harbour board")
     assert pages.blocks() == [
         ("title", "The old pier"),
         ("body", FIRST),
         ("body", SECOND),
         ("note", "1 The board has nine members, who meet monthly."),
         head,
-        ("furniture", "41"),
+        ("boilerplate", "41"),
         ("caption", "Figure 1: The pier is shown at low tide."),
         ("heading", "Next steps"),
         ("code", "run --plan pier"),
         head,
-        ("furniture", "42"),
+        ("boilerplate", "42"),
     ]
     text = read_document(Path("a.pdf"), "utf-8")
     assert [text.place(text.index(word), text.index(word) + 1).page for word in ("Repairs", "county")] == [1, 2]
@@ -109,7 +109,7 @@ def test_line_numbers_and_a_watermark_stay_out_of_sentences():
         pages.write_lines([line], 50, 100 + 24 * number)
     with pages.rotation(45, 60, 200):
         pages.write_lines(["DRAFT"], 60, 200, 60)
-    assert pages.blocks() == [("body", FIRST), ("furniture", "DRAFT"), ("furniture", "1 2 3 4 5")]
+    assert pages.blocks() == [("body", FIRST), ("boilerplate", "DRAFT"), ("boilerplate", "1 2 3 4 5")]
 
 
 def test_a_turned_page_and_text_outside_the_page():

@@ -10,7 +10,7 @@ from summkit.extractive.features.surface import Section
 from summkit.extractive.heads.classifier import Classifier
 from summkit.extractive.heads.overlap_pointer import OverlapPointer
 from summkit.extractive.sentence_features import FeatureInputs
-from summkit.text import Document
+from summkit.text import Candidates
 from summkit.text.splitting.rules import RuleSplitter
 from summkit.text.vocabulary import Vocabulary
 from summkit.topics import Topics
@@ -19,7 +19,7 @@ REPEATING = ["The old pump failed.", "Crews said the old pumps failed.", "Servic
 
 
 def shard(text):
-    return Shard.tokenize([Document.split(text, RuleSplitter())])
+    return Shard.tokenize([Candidates.split(text, RuleSplitter())])
 
 
 def encoded(extractor, states):

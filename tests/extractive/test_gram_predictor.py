@@ -13,7 +13,7 @@ from summkit.data.shard import Shard
 from summkit.extractive.reranking import gram_tables
 from summkit.runtime.devices.row_sums import RowSums
 from summkit.testing.planted import THEMES
-from summkit.text import Document
+from summkit.text import Candidates
 from tests.helpers import tiny_setup
 
 
@@ -32,7 +32,7 @@ def test_thinning_a_long_documents_absent_bigrams_keeps_the_loss_and_its_gradien
     model = tiny_setup(planted, {"model.reranker": "expected_rouge", "model.max_sentences": 900}).model
     generator, words = random.Random(0), [word for each in THEMES.values() for word in each]
     sentences = [" ".join(generator.choices(words, k=6)) + "." for _ in range(300)]
-    document = Document.split(sentences, model.splitter, [" ".join(sentences[:3])])
+    document = Candidates.split(sentences, model.splitter, [" ".join(sentences[:3])])
     rows, results = featurize(Shard.tokenize([document]), model.featurizers()), []
     for most in (10_000, 200):
         monkeypatch.setattr(gram_tables, "_ABSENT_BIGRAMS", most)

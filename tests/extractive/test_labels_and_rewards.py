@@ -12,7 +12,7 @@ from summkit.extractive.labels import F1Labels, GreedyLabels, RecallLabels
 from summkit.extractive.methods.extract_search import ExtractSearch
 from summkit.extractive.rewards import StepwiseRouge, SummaryRouge, rewards_of
 from summkit.extractive.stems import Stems
-from summkit.text import Document
+from summkit.text import Candidates
 from summkit.text.splitting.rules import RuleSplitter
 
 SCORER = RougeScorer(["rouge1", "rougeL"], use_stemmer=True)
@@ -21,7 +21,9 @@ SENTENCES = st.lists(st.lists(WORDS, min_size=1, max_size=8).map(" ".join), min_
 
 
 def features(sentences, summary, featurizers):
-    return featurize(Shard.tokenize([Document.split(sentences, RuleSplitter(), ["\n".join(summary)])]), featurizers)[0]
+    return featurize(Shard.tokenize([Candidates.split(sentences, RuleSplitter(), ["\n".join(summary)])]), featurizers)[
+        0
+    ]
 
 
 def with_words(summary):

@@ -7,12 +7,12 @@ from unittest import mock
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from summkit.summarizer.method import Method
 
 import summkit
 from summkit.summarizer import Length
-from summkit.summarizer.method import Method
-from summkit.text import Document
-from summkit.text.splitting.run_on import in_pieces
+from summkit.text import Candidates
+from summkit.text.run_on import in_pieces
 from tests.helpers import DOC, SENTENCES
 
 
@@ -105,7 +105,7 @@ def test_lead_takes_three_and_skips_what_would_pass_a_budget():
 
 def test_the_oracle_finds_the_reference_and_needs_one():
     oracle = summkit.load("oracle")
-    document = Document.split(DOC, oracle.splitter, ["Service resumed Friday after a pump failed."])
+    document = Candidates.split(DOC, oracle.splitter, ["Service resumed Friday after a pump failed."])
     for length, expected in [(Length(), [1, 3]), (Length(sentences=1), [1]), (Length(words=8), [1, 3])]:
         (summary,) = oracle.summarize_documents([document], length)
         assert summary.text.splitlines() == [SENTENCES[index] for index in expected]
@@ -135,7 +135,7 @@ def test_other_shapes_of_text_without_stops(summarizer, text):
 @given(st.lists(st.sampled_from(["a", "bc", "茶" * 200, " ", "\n", " " * 190]), max_size=30))
 def test_pieces_lose_no_character(parts):
     text = "word " * 300 + "".join(parts)
-    document = Document(text, [(0, len(text.rstrip()))])
+    document = Candidates(text, [(0, len(text.rstrip()))])
     pieces = in_pieces(document, mock.Mock(split=lambda text: [(0, len(text))])).sentences
     assert "".join("".join(pieces).split()) == "".join(text.split())
     assert all(0 < len(piece) <= 180 and piece == piece.strip() for piece in pieces)

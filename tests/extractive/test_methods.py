@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 import summkit
 from summkit.summarizer import Length
-from summkit.text import Document
+from summkit.text import Candidates
 from tests.helpers import DOC, python
 
 SENTENCES = st.lists(st.sampled_from("ferry pump tide crew dock the of 12 ! мост".split()), min_size=1, max_size=8)
@@ -29,7 +29,7 @@ def test_lexrank_is_the_stationary_distribution_of_the_cosine_graph(sentences):
     walk = 0.85 * edges / edges.sum(1, keepdims=True)
     expected = np.linalg.solve(np.eye(size) - walk.T, np.ones(size))
     method = summkit.load("lexrank")
-    (ranking,) = method.rank([Document.split(sentences, method.splitter)], Length())
+    (ranking,) = method.rank([Candidates.split(sentences, method.splitter)], Length())
     assert ranking.scores == pytest.approx(expected / expected.max(), abs=1e-5)
 
 
@@ -37,7 +37,7 @@ def test_lexrank_is_the_stationary_distribution_of_the_cosine_graph(sentences):
 @given(DOCUMENTS, LENGTHS)
 def test_every_sentence_is_ranked_once(name, sentences, length):
     method = summkit.load(name)
-    (ranking,) = method.rank([Document.split(sentences, method.splitter)], length)
+    (ranking,) = method.rank([Candidates.split(sentences, method.splitter)], length)
     assert sorted(ranking.order) == list(range(len(sentences)))
     assert all(0 <= score <= 1 for score in ranking.scores)
 

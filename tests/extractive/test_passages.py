@@ -14,8 +14,8 @@ from summkit.documents.formats.base import read_document
 from summkit.extractive.methods.extract_search import ExtractSearch, Room
 from summkit.summarizer import Length, Sentence, Summarizer, Summary
 from summkit.testing.planted import THEMES
-from summkit.text import Document
-from summkit.text.body import body_of
+from summkit.text import Candidates
+from summkit.text.candidates import body_of
 from tests.helpers import DOC, SENTENCES
 
 WORDS = [word for words in THEMES.values() for word in words]
@@ -51,7 +51,7 @@ def test_no_sentence_leans_while_others_are_to_be_had(name, sentences, count):
 @given(documents(), st.integers(0, 100), st.sampled_from([Length(), Length(sentences=2), Length(words=30)]))
 def test_the_rerankers_search_keeps_a_passage(sentences, seed, length):
     reference = " ".join(random.Random(seed).choices(sentences, k=3))
-    body = body_of(Document.split(sentences, summkit.load().splitter, [reference]), True, True)
+    body = body_of(Candidates.split(sentences, summkit.load().splitter, [reference]), True, True)
     shard = Shard.tokenize([body])
     room = Room.of(body, length, range(len(body.spans)), len(body.spans))
     picks = ExtractSearch.against(shard.sources[0], shard.summaries[0]).best(room)

@@ -14,7 +14,7 @@ from summkit.extractive.sentence_encoders import SentenceEncoder
 from summkit.runtime.errors import SummkitError
 from summkit.summarizer.models.assets import Assets
 from summkit.testing import check_component, write_tiny_backbone
-from summkit.text import Document
+from summkit.text import Candidates
 from summkit.text.splitting.rules import RuleSplitter
 from summkit.training.experiment import load_experiment
 from summkit.training.group import Group
@@ -83,7 +83,7 @@ def test_minilm_gives_the_vectors_of_its_model_card():
     encoder = resolve(SentenceEncoder, "pretrained").build(8)
     encoder.attach(Assets())
     encoder.initialize()
-    (row,) = featurize(Shard.tokenize([Document.split(DOC, RuleSplitter())]), encoder.featurizers(60))
+    (row,) = featurize(Shard.tokenize([Candidates.split(DOC, RuleSplitter())]), encoder.featurizers(60))
 
     tokenizer, network = (
         each.from_pretrained(MINI_LM) for each in (transformers.AutoTokenizer, transformers.AutoModel)

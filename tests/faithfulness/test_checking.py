@@ -4,10 +4,10 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from summkit.summarizer.writing.drafts import Draft
 
 import summkit
 from summkit.abstractive.beam_search import BANNED
-from summkit.summarizer.writing.drafts import Draft
 from tests.abstractive.models import abstractor, random_rows, write_lively_backbone
 from tests.abstractive.test_checkpoints import another_family
 from tests.abstractive.test_planning import Echo
@@ -22,7 +22,7 @@ class Scripted(Echo):
     def _write(self, jobs, length, advance):
         return [Draft(self.text, 1000) for _ in jobs]
 
-    def _other_sentences(self, body, length):
+    def alternatives(self, body, length):
         self.asked += 1
         return self.others
 

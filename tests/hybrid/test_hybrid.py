@@ -8,7 +8,7 @@ import pytest
 import summkit
 from summkit.testing import check_model, tiny_experiment, write_tiny_backbone
 from summkit.testing.planted import CUE, THEMES
-from summkit.text import Document
+from summkit.text import Candidates
 from tests.helpers import write_rows
 
 WORDS = THEMES["harbour"]
@@ -46,7 +46,7 @@ def test_it_learns_from_what_a_trained_extractor_finds_and_keeps_that_extractor(
 def test_topics_still_see_the_whole_document(planted):
     Path("tiny.json").write_text(json.dumps(tiny_experiment(planted, write_tiny_backbone(Path("backbone")))))
     model = summkit.train("tiny.json", overrides={"model.type": "hybrid"}).load()
-    document = Document.split("The ferry dock. " * 100, model.splitter)
+    document = Candidates.split("The ferry dock. " * 100, model.splitter)
     row, _ = model.passages.refill(document, model.features([document])[0])
     assert row["source_words"][0] < 48
     assert row["bag_counts"].sum() == 200

@@ -13,7 +13,7 @@ from summkit.abstractive.hybrid.rerank import least_repetitive
 from summkit.data.featurizer import featurize
 from summkit.data.shard import Shard
 from summkit.testing import check_model, tiny_experiment, write_tiny_backbone
-from summkit.text import Document
+from summkit.text import Candidates
 from tests.helpers import write_rows
 
 REWRITER = {"type": "rewriter", "topic_model": None, "encoder_fusion": "none", "decoder_fusion": "none"}
@@ -61,7 +61,7 @@ def test_lengths_count_the_rewritten_words(rewriter, limit, count):
 def test_the_reward_is_that_of_the_rewrites(rewriter):
     reward, model = RewrittenRouge(), rewriter.load()
     reward.attach(type("Model", (), {"rewriter": model}))
-    document = Document.split(TEXT, model.splitter, ["The engine. The ferry tide."])
+    document = Candidates.split(TEXT, model.splitter, ["The engine. The ferry tide."])
     (row,) = featurize(Shard.tokenize([document]), reward.featurizers(60))
     # "The engine" is the first reference sentence; "The ferry" has 2 of the second's 3 words, and 4 of all 5.
     first, second = reward(row, [[2, 0], [1]])

@@ -7,14 +7,14 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import summkit
-from summkit.text import Document, Request
+from summkit.text import Candidates, Request
 from summkit.text.splitting.rules import RuleSplitter
 from tests.helpers import DOC, summary_of
 from tests.languages.samples import CASES, COVERED, SAMPLES, article
 
 
 def sentences(text, language="auto"):
-    return Document.split(text, RuleSplitter(), request=Request(language=language)).sentences
+    return Candidates.split(text, RuleSplitter(), request=Request(language=language)).sentences
 
 
 @pytest.mark.parametrize(("code", "count"), [("de", 4), ("hi", 5), ("th", 4), ("zh", 5)])
@@ -98,7 +98,7 @@ PIECES = [*"。！.?»«„“”\"'()「」।۔ \n\r\t\x00\x85\u2028\ufeff\ud8
 
 @given(st.lists(st.sampled_from(PIECES), max_size=30).map("".join), st.sampled_from(["de", "zh", "th", "fi", "en+ja"]))
 def test_spans_leave_out_nothing_but_space_and_any_text_has_a_summary(text, code):
-    document = Document.split(text, RuleSplitter(), request=Request(language=code))
+    document = Candidates.split(text, RuleSplitter(), request=Request(language=code))
     edges = [edge for span in document.spans for edge in span]
     assert edges == sorted(edges)
     assert "".join("".join(document.sentences).replace("\ufeff", "").split()) == "".join(

@@ -61,7 +61,9 @@ def test_a_focus_finds_a_word_in_another_form(code):
 @pytest.mark.parametrize("code", COVERED)
 def test_function_words_name_no_topic_and_forms_share_a_stem(code):
     language, sample = language_of(code), SAMPLES[code]
-    named = [word for each in sample["function_words"] for word in language.tokens(each) if language._is_content(word)]
+    named = [
+        word for each in sample["function_words"] for word in language.tokens(each) if language.is_content_word(word)
+    ]
     assert named == (["میں"] if code == "ur" else [])  # The published list has it misspelled.
     assert len({language.stem(language.tokens(form)[-1]) for form in sample["forms"] or ["a"]}) == 1
 

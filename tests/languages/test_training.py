@@ -11,7 +11,7 @@ from summkit.data.shard import Shard
 from summkit.extractive.features.centrality import Centrality
 from summkit.extractive.labels import RecallLabels
 from summkit.testing import tiny_experiment
-from summkit.text import Document, Request
+from summkit.text import Candidates, Request
 from summkit.text.splitting.rules import RuleSplitter
 from tests.helpers import DOC, summary_of, tiny_setup, write_rows
 from tests.languages.samples import CASES, SAMPLES, article
@@ -72,7 +72,7 @@ def test_labels_compare_the_languages_words_and_stems():
         ("市长表示资金已经到位。去年的洪水淹没了住宅。", "洪水淹没住宅"),
         ("Город спит спокойно. Новые мосты закрыты.", "Новый мост закрыли"),
     ]:
-        document = Document.split(text, RuleSplitter(), [reference], request=Request(language="auto"))
+        document = Candidates.split(text, RuleSplitter(), [reference], request=Request(language="auto"))
         (row,) = featurize(Shard.tokenize([document], document.language), [RecallLabels(10)])
         assert row["labels"].tolist() == [1]
 
@@ -93,7 +93,7 @@ def test_a_corpus_that_seems_to_be_in_another_language_is_doubted(tmp_path, caps
 
 def test_a_word_recurs_in_another_form():
     def figures(text):
-        document = Document.split(text, RuleSplitter(), request=Request(language="ru"))
+        document = Candidates.split(text, RuleSplitter(), request=Request(language="ru"))
         return np.array(next(Centrality.measure(Shard.tokenize([document], document.language))))
 
     assert np.array_equal(figures("Мост закрыт. Мосты строят."), figures("Мост закрыт. Мост строят."))

@@ -7,7 +7,7 @@ import pytest
 import summkit
 from summkit.metrics.rouge import rouge
 from summkit.metrics.support import Support
-from summkit.text import Document
+from summkit.text import Candidates
 
 TEXT = "Zoë met José at the café in São Paulo. Her fiancé had a naïve résumé, and the café hired him anyway."
 DECOMPOSED = normalize("NFD", TEXT)
@@ -27,5 +27,5 @@ def test_every_figure_is_that_of_the_composed_text(tokenizer, protocol):
 
 def test_so_is_the_rouge_of_validation_and_the_support_of_a_copied_sentence():
     assert set(rouge(DECOMPOSED, [TEXT]).values()) == {1}
-    document = Document.split(DECOMPOSED, summkit.load().splitter)
+    document = Candidates.split(DECOMPOSED, summkit.load().splitter)
     assert Support(document, "no-model-is-needed")([TEXT.partition(" Her")[0]]) == [1]

@@ -9,7 +9,7 @@ import pytest
 
 import summkit
 from summkit.summarizer import Sentence, Summary
-from summkit.text import Document
+from summkit.text import Candidates
 from summkit.training.results.samples import Positions
 from tests.helpers import parse_rows, write_rows
 
@@ -106,5 +106,7 @@ def test_a_run_that_is_still_going_has_its_curves(cli, trained):
 
 def test_positions_are_tenths_of_the_text():
     positions = Positions()
-    positions.add(Document("x" * 200, []), Summary([Sentence("x", start, start + 1, 0) for start in (0, 19, 20, 199)]))
+    positions.add(
+        Candidates("x" * 200, []), Summary([Sentence("x", start, start + 1, 0) for start in (0, 19, 20, 199)])
+    )
     assert positions.counts == [2, 1, 0, 0, 0, 0, 0, 0, 0, 1]

@@ -11,7 +11,7 @@ import summkit
 from summkit.extractive.methods.lead import Lead
 from summkit.summarizer import Length, Sentence, Summarizer, Summary
 from summkit.summarizer.focus import _ONWARD, _around
-from summkit.text import Document, Request
+from summkit.text import Candidates, Request
 from summkit.text.rules.questions import subject_words
 from tests.helpers import DOC, SENTENCES, summary_of
 
@@ -187,7 +187,7 @@ def test_the_end_of_a_book_is_in_reach():
 
 def test_one_batch_holds_different_requests():
     method, focuses = summkit.load(), ["otters", None, "funding"]
-    documents = [Document.split(REPORT, method.splitter, request=Request(focus)) for focus in focuses]
+    documents = [Candidates.split(REPORT, method.splitter, request=Request(focus)) for focus in focuses]
     together = list(method.summarize_documents(documents, Length(sentences=2)))
     assert together == [method.summarize(REPORT, focus=focus, sentences=2) for focus in focuses]
     assert len({each.text for each in together}) == 3

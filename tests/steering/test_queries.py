@@ -12,7 +12,7 @@ from summkit.config.validation import resolve
 from summkit.data.shard import Shard
 from summkit.testing import tiny_experiment, write_tiny_backbone
 from summkit.testing.planted import THEMES, planted_row
-from summkit.text import Document, Request
+from summkit.text import Candidates, Request
 from summkit.training.experiment import Experiment
 from summkit.training.train import set_up
 from tests.helpers import SMALL, write_rows
@@ -124,6 +124,6 @@ def test_a_query_column_changes_nothing_that_a_hybrid_trains_on(planted):
     model = {"model.type": "hybrid", "model.max_source_tokens": 16}
     config = tiny_experiment(planted, write_tiny_backbone(Path("bart").absolute()))
     passages = set_up(resolve(Experiment, config, model)).model.passages
-    plain = Document.split(f"Notably ferry\n\n{mixed(THEMES)}", summkit.load().splitter, ["Yes."])
+    plain = Candidates.split(f"Notably ferry\n\n{mixed(THEMES)}", summkit.load().splitter, ["Yes."])
     first, second = passages(Shard.tokenize([plain, replace(plain, request=Request("apple"))]))
     assert first["source_ids"].tolist() == second["source_ids"].tolist()

@@ -13,7 +13,7 @@ import summkit
 from summkit.data.shard import Shard
 from summkit.testing import check_model, tiny_experiment, write_tiny_backbone
 from summkit.testing.planted import CUE, THEMES
-from summkit.text import Document
+from summkit.text import Candidates
 from summkit.topics.bags import Bags
 from summkit.topics.description import TopicReport
 from summkit.topics.joining import Joined
@@ -154,7 +154,7 @@ def test_a_joined_row_has_all_of_both_documents_in_their_order():
                 yield {"numbers": np.array([each.split()[1:] for each in document.sentences], dtype=int)}
 
     splitter = summkit.load().splitter
-    shard = Shard.tokenize([Document.split([f"s {d} {n}" for n in range(1 + 3 * d)], splitter) for d in range(5)])
+    shard = Shard.tokenize([Candidates.split([f"s {d} {n}" for n in range(1 + 3 * d)], splitter) for d in range(5)])
     vocabulary = summkit.text.vocabulary.Vocabulary(["s"])
     for own, row in enumerate(Joined([Sentences(vocabulary)], Bags(vocabulary))(shard)):
         documents, places = row["joined_numbers"].T
@@ -173,7 +173,7 @@ def test_the_abstractor_learns_to_follow_a_topic_without_passages(themed):
         "final_split": None,
     }
     model = summkit.train("tiny.json", overrides=overrides).load()
-    model._narrowed = lambda body, length: body
+    model.narrow = lambda body, length: body
     topics = topics_by_theme(model)
     for pair in permutations(THEMES, 2):
         written = [model.summarize(mixed(pair, each=2), topic=topics[theme]).text for theme in pair]

@@ -6,8 +6,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from summkit.text import Document
-from summkit.text.body import body_of
+from summkit.text import Candidates
+from summkit.text.candidates import body_of
 from summkit.text.rules.completeness import Grade, grade
 from summkit.text.rules.cross_references import points_elsewhere
 from summkit.text.rules.dangling_references import ANY, need_of
@@ -17,7 +17,7 @@ from tests.helpers import DOC, SENTENCES
 
 
 def outline(text):
-    return Outline.of(Document.split(text, RuleSplitter()))
+    return Outline.of(Candidates.split(text, RuleSplitter()))
 
 
 @pytest.mark.parametrize(

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 
 from summkit.config.validation import resolve
 from summkit.runtime.errors import SummkitError
-from summkit.text import Document, Splitter
+from summkit.text import Candidates, Splitter
 from summkit.text.splitting.rules import RuleSplitter
 from tests.helpers import DOC, SENTENCES
 
@@ -133,11 +133,11 @@ def test_over_a_million_characters(splitter):
 
 
 def test_a_list_is_taken_as_already_split():
-    document = Document.split(["One. Two.", " ", " Three"], RuleSplitter())
+    document = Candidates.split(["One. Two.", " ", " Three"], RuleSplitter())
     assert document.text == "One. Two.\n \n Three"
     assert document.sentences == ["One. Two.", "Three"]
 
 
 def test_a_document_past_the_limit_is_refused():
     with pytest.raises(SummkitError, match="10,000,001 characters"):
-        Document.split("a" * 10_000_001, RuleSplitter())
+        Candidates.split("a" * 10_000_001, RuleSplitter())

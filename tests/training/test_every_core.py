@@ -76,9 +76,9 @@ def test_a_plugin_never_sees_references_while_it_summarizes(planted):
         pass
 
     model = tiny_setup(planted).model
-    assert model._can_be_audited()
+    assert model.can_be_audited()
     model.fusion = Own(None)
-    assert not model._can_be_audited()
+    assert not model.can_be_audited()
 
 
 def test_a_loss_that_decides_anything_is_that_of_the_training_rows(planted):

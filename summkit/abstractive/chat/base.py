@@ -13,26 +13,22 @@ from summkit.abstractive.chat import prompting
 from summkit.config import Spec
 from summkit.config.options import NameOrFolder
 from summkit.summarizer import Length
-from summkit.summarizer.method import DEFAULT_METHOD
+from summkit.summarizer.model import Traits
 from summkit.summarizer.models.loading import load_summarizer
 from summkit.summarizer.models.locations import locate_part
-from summkit.summarizer.ranking import DEFAULT_SENTENCES
+from summkit.summarizer.options import DEFAULT_SENTENCES
+from summkit.summarizer.ranking import DEFAULT_METHOD
 from summkit.summarizer.summary import Usage
-from summkit.summarizer.writing.drafts import Draft, Job
-from summkit.summarizer.writing.planning import Habits
-from summkit.summarizer.writing.selecting import Selector, window
-from summkit.summarizer.writing.writer import LONGEST_TOKEN, WORDS_A_TOKEN, Writer
-from summkit.text import Language, Splitter
-from summkit.text.body import Body, spoken
+from summkit.summarizer.writing.planning import Capacity, Draft, Job
+from summkit.summarizer.writing.sources import SourceSelector
+from summkit.summarizer.writing.writer import LONGEST_TOKEN, SENTENCE_WORDS, WORDS_A_TOKEN, WritingSummarizer
+from summkit.text import Candidates, Language, Splitter
 
 TOKEN_LIMIT = "its limit of tokens (model.max_tokens)"
 
 _WORDS_A_DRAFT = 300
 _COMPRESSION = 6
-_SENTENCE_WORDS = 30
 _TOKENS_A_WORD = 2
-_TOKENS_ELSEWHERE = 5
-"""Tokenizers cut the words of other languages into more pieces."""
 _SPARE_TOKENS = 40
 _LEAST_RELEVANT_TOKENS = 150
 
@@ -50,9 +46,10 @@ class Question:
     language: Language
 
 
-class Chat(Writer):
+class Chat(WritingSummarizer):
     """`{length}` in `prompt` becomes "3 sentences" or "about 200 words". With a focus, `focus_prompt` follows it."""
 
+    traits = Traits(readable=True)
     _room: int
     """How many tokens of a document it is given."""
 
@@ -75,10 +72,9 @@ class Chat(Writer):
         self.focus_prompt = focus_prompt
         self.max_tokens = max_tokens
         self.splitter = splitter.build()
-        self._selector = (
-            Selector(load_summarizer(locate_part(extractor), device=device), extractor) if extractor else None
+        self.selector = (
+            SourceSelector(load_summarizer(locate_part(extractor), device=device), extractor) if extractor else None
         )
-        self._readable = True
 
     @classmethod
     def check(cls, options: Mapping[str, Any]) -> Iterator[str]:
@@ -91,38 +87,31 @@ class Chat(Writer):
     def _count(self, text: str) -> int:
         """Its tokens."""
 
-    def _habits(self) -> Habits:
+    def capacity(self) -> Capacity:
         reads = max(int(WORDS_A_TOKEN * self._room), 1)
         writes = min(_WORDS_A_DRAFT, reads // 2, (self.max_tokens or reads) // _TOKENS_A_WORD)
-        return Habits(max(writes, 1), reads, _COMPRESSION)
+        return Capacity(max(writes, 1), reads, _COMPRESSION)
 
-    def _narrowed(self, body: Body, length: Length) -> Body:
+    def narrow(self, body: Candidates, length: Length) -> Candidates:
         return self._relevant(body, length, min(_LEAST_RELEVANT_TOKENS, self._room // 2), self._room, self._count)
 
     def _reply_tokens(self, job: Job, length: Length) -> int:
-        words = job.words or _SENTENCE_WORDS * min(length.sentences or DEFAULT_SENTENCES, len(job.document.spans))
-        return (
-            self.max_tokens
-            or (_TOKENS_A_WORD if job.document.language.is_english else _TOKENS_ELSEWHERE) * words + _SPARE_TOKENS
-        )
+        words = job.words or SENTENCE_WORDS * min(length.sentences or DEFAULT_SENTENCES, len(job.candidates.spans))
+        return self.max_tokens or job.candidates.language.subwords_per_word * words + _SPARE_TOKENS
 
     def _instructions(self, job: Job, length: Length) -> list[str]:
-        focus = job.document.request.focus
+        focus = job.candidates.request.focus
         about = self.focus_prompt.replace("{focus}", prompting.as_data(focus)) if focus else ""
         asked = self.prompt.replace("{length}", prompting.length_in_words(job.words, length))
-        return [asked, about, prompting.in_language(job.document.language) if self.system == prompting.SYSTEM else ""]
+        return [asked, about, prompting.in_language(job.candidates.language) if self.system == prompting.SYSTEM else ""]
 
     def _question(self, job: Job, length: Length, room: int) -> Question:
-        sentences, warnings = job.sentences, list[str]()
-        if self._selector and job.part is None and any(size > room for size in accumulate(map(self._count, sentences))):
-            ranking = self._selector.ranking(job.document, int(WORDS_A_TOKEN * room))
-            sentences = spoken(job.document, window(job.document, ranking.order, room, self._count))
-            warnings += ranking.warnings
+        sentences, warnings = job.sentences_within(self.selector, int(WORDS_A_TOKEN * room), room, self._count)
         text = self._start(" ".join(word for sentence in sentences for word in sentence.split()), room)
         message = prompting.request(text, self._instructions(job, length))
-        language = job.document.language
+        language = job.candidates.language
         return Question(
-            message, self._reply_tokens(job, length), self._count(text), language._length(text), warnings, language
+            message, self._reply_tokens(job, length), self._count(text), language.count_words(text), warnings, language
         )
 
     def _start(self, text: str, room: int) -> str:

@@ -19,7 +19,7 @@ from summkit.runtime.fetching import fetch, fetch_auto_tokenizer
 from summkit.runtime.locks import networks
 from summkit.summarizer import Length, Summarizer
 from summkit.summarizer.summary import Usage
-from summkit.summarizer.writing.drafts import Draft, Job
+from summkit.summarizer.writing.planning import Draft, Job
 from summkit.summarizer.writing.writer import Advance
 
 _USUAL_TOKENS = 4096
@@ -105,7 +105,7 @@ class LocalChat(Chat):
         tokens = super()._reply_tokens(job, length) + _REASONING_TOKENS * self._reasons
         return self.max_tokens or min(tokens, self.positions // 2)
 
-    def _write(self, jobs: Sequence[Job], length: Length, advance: Advance) -> list[Draft]:
+    def write_drafts(self, jobs: Sequence[Job], length: Length, advance: Advance) -> list[Draft]:
         reasoned = self._reasons
         questions = [self._question(job, length, self._room_for(job, length)) for job in jobs]
         prompts = [[*self._before, *self._ids(each.message), *self._after] for each in questions]
@@ -116,7 +116,7 @@ class LocalChat(Chat):
                 zip(group, self._answers([questions[n] for n in group], [prompts[n] for n in group]), strict=True)
             )
             if self._reasons and not (reasoned or self.max_tokens):  # Only now has it shown that it needs more tokens.
-                return self._write(jobs, length, advance)
+                return self.write_drafts(jobs, length, advance)
             advance(len(group))
         return [drafts[index] for index in range(len(jobs))]
 

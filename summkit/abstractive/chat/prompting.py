@@ -4,8 +4,8 @@ import re
 from collections.abc import Sequence
 
 from summkit.summarizer import Length
-from summkit.summarizer.ranking import DEFAULT_SENTENCES
-from summkit.text import Document, Language
+from summkit.summarizer.options import DEFAULT_SENTENCES
+from summkit.text import Candidates, Language
 from summkit.text.languages.codes import UNKNOWN, name_of
 from summkit.text.languages.english import ENGLISH
 from summkit.text.splitting.rules import SUMMARY_SPLITTER
@@ -63,5 +63,7 @@ def plain_sentences(reply: str, language: Language = ENGLISH) -> list[str]:
     """Without thoughts, Markdown, remarks to the user or a sentence that is said again."""
     lines = map(str.strip, _PREAMBLE.sub("", _OWN_TAGS.sub("", _THOUGHTS.sub("", reply))).splitlines())
     prose = (_EMPHASIS.sub(r"\1", _LINE_OPENING.sub("", line)) for line in lines if not _NOT_PROSE.fullmatch(line))
-    sentences = (each for line in prose for each in Document.split(line, SUMMARY_SPLITTER, language=language).sentences)
+    sentences = (
+        each for line in prose for each in Candidates.split(line, SUMMARY_SPLITTER, language=language).sentences
+    )
     return [each for each in dict.fromkeys(sentences) if any(map(str.isalnum, each)) and not _OFFER.match(each)]

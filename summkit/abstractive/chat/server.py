@@ -15,12 +15,13 @@ from summkit.abstractive.chat.reasoning import Reasoning
 from summkit.config import Count, NonNegative, Positive
 from summkit.runtime.errors import SummkitError
 from summkit.summarizer import Length, Summarizer, Summary
+from summkit.summarizer.model import Traits
 from summkit.summarizer.summary import Usage, total_usage
-from summkit.summarizer.writing.drafts import Draft, Job
+from summkit.summarizer.writing.planning import Draft, Job
 from summkit.summarizer.writing.writer import Advance
-from summkit.text import Document, Language
+from summkit.text import Candidates, Language
 from summkit.text.languages.english import ENGLISH
-from summkit.text.languages.letters import is_spaceless
+from summkit.text.letters import is_spaceless
 
 T = TypeVar("T")
 R = TypeVar("R")
@@ -45,7 +46,7 @@ class ServerChat(Chat):
     """What MODEL is when it is chat:NAME. The server's URL is no option, so that no stored file can name one."""
 
     honours = frozenset({"focus", "sources"})
-    _is_remote = True
+    traits = Traits(readable=True, is_remote=True)
 
     def __init__(
         self,
@@ -71,7 +72,7 @@ class ServerChat(Chat):
         self._client = Client(name, endpoint, concurrency, timeout, retries)
         self._reasoning = Reasoning()
 
-    def summarize_documents(self, documents: Iterable[Document], length: Length) -> Iterator[Summary]:
+    def summarize_documents(self, documents: Iterable[Candidates], length: Length) -> Iterator[Summary]:
         """Each on its own, so that a slow reply holds up no request, and a failure loses no earlier summary."""
         summarize = super().summarize_documents
         return _in_order(lambda document: next(summarize([document], length)), documents, self.concurrency)
@@ -80,7 +81,7 @@ class ServerChat(Chat):
         """A guess. If it is too low, the server says so."""
         return math.ceil((len(text.encode(errors="replace")) + 1) / _BYTES_A_TOKEN)
 
-    def _write(self, jobs: Sequence[Job], length: Length, advance: Advance) -> list[Draft]:
+    def write_drafts(self, jobs: Sequence[Job], length: Length, advance: Advance) -> list[Draft]:
         drafts = []
         for draft in _in_order(lambda job: self._fitted(job, length), jobs, min(self.concurrency, len(jobs))):
             drafts.append(draft)
@@ -148,12 +149,14 @@ class ServerChat(Chat):
 
     def _will_do(self, reply: Reply, job: Job, length: Length) -> bool:
         """One that was cut will, if what is left of it is as long as was asked, and is known to be no thoughts."""
-        language = job.document.language
+        language = job.candidates.language
         sentences = self._sentences(reply, language)
         if reply.finish_reason != "length":
             return bool(sentences) or bool(reply.refusal)
         whole = sentences[:-1]
-        enough = language._length(" ".join(whole)) >= job.words if job.words else len(whole) >= (length.sentences or 1)
+        enough = (
+            language.count_words(" ".join(whole)) >= job.words if job.words else len(whole) >= (length.sentences or 1)
+        )
         return (enough and self._reasoning.untagged is not None) or bool(self.max_tokens)
 
 

@@ -16,7 +16,7 @@ from summkit.runtime.errors import SummkitError
 from summkit.summarizer import Length, Summarizer, Summary
 from summkit.summarizer.models.assets import Assets
 from summkit.summarizer.models.parts import Part
-from summkit.text import Document
+from summkit.text import Candidates
 
 
 @Summarizer.register("extract_rewrite")
@@ -36,7 +36,7 @@ class ExtractRewrite(NeuralExtractive):
     def rewriter(self) -> Rewriter:
         return self.parts[0].summarizer
 
-    def summarize_batch(self, documents: Sequence[Document], length: Length) -> list[Summary]:
+    def summarize_batch(self, documents: Sequence[Candidates], length: Length) -> list[Summary]:
         return self.rewriter.rewrite_best(documents, self.rank(documents, length), length)
 
 
@@ -69,8 +69,8 @@ class RewrittenRouge(StepwiseRouge):
         *sentences, reference = (text.tobytes().decode() for text in np.split(row["texts"], row["text_ends"][:-1]))
         picked = sorted({pick for picks in extracts for pick in picks})
         rewrites = self.rewriter.rewrites([sentences[pick] for pick in picked], self.greedy)
-        language = self.rewriter._language
-        document = Document.split(
+        language = self.rewriter.language_rules
+        document = Candidates.split(
             [best[0][1] for best in rewrites], self.rewriter.splitter, [reference], language=language
         )
         (stems,) = Stems(len(picked))(Shard.tokenize([document], language))

@@ -15,7 +15,7 @@ def least_repetitive(candidates: Sequence[Sequence[tuple[float, str]]], language
     """From each sentence's (score, text) pairs: the fewest repeated bigrams, then the highest total score."""
     partial: list[tuple[int, float, tuple[str, ...], frozenset[tuple[str, str]]]] = [(0, 0.0, (), frozenset())]
     for options in candidates:
-        bigrams = [list(pairwise(language._words(text))) for _, text in options]
+        bigrams = [list(pairwise(language.words(text))) for _, text in options]
         extended = (
             (repeats + len(grams) - len(set(grams) - seen), cost - score, (*texts, text), seen, grams)
             for repeats, cost, texts, seen in partial

@@ -14,12 +14,10 @@ from summkit.runtime.devices.collating import Unpacked
 from summkit.summarizer import Length, Summarizer, Summary
 from summkit.summarizer.models.assets import Assets
 from summkit.summarizer.narrowing import passages_to_rank
-from summkit.summarizer.ranking import Ranking, extract
-from summkit.summarizer.selection import choose
+from summkit.summarizer.selection import Ranking, choose, extract
 from summkit.summarizer.terms import Terms
 from summkit.summarizer.writing.finishing import checked
-from summkit.text import Document
-from summkit.text.body import Body
+from summkit.text import Candidates
 
 # Rewrites are shorter than their sources, so a budget of words is filled from this many times as much.
 _SPARE = 2
@@ -50,14 +48,14 @@ class Rewriter(Abstractive):
     def supervised_terms(self, rows: Sequence[Features], topic_weight: float) -> Terms:
         return super().supervised_terms(Unpacked(rows, self.pairs.unpack), topic_weight)
 
-    def _narrowed(self, body: Body, length: Length) -> Body:
+    def narrow(self, body: Candidates, length: Length) -> Candidates:
         return passages_to_rank(body, length)
 
-    def _other_sentences(self, body: Document, length: Length) -> list[str]:
+    def alternatives(self, body: Candidates, length: Length) -> list[str]:
         """A rewrite that is not supported gives way to its own source."""
         return []
 
-    def summarize_batch(self, documents: Sequence[Document], length: Length) -> list[Summary]:
+    def summarize_batch(self, documents: Sequence[Candidates], length: Length) -> list[Summary]:
         assert self.passages
         return self.rewrite_best(documents, self.passages.extractor.summarizer.rank(documents, length), length)
 
@@ -70,9 +68,11 @@ class Rewriter(Abstractive):
             results.append([(score, text) for score, text in texts if text] or [(0.0, sentence)])
         return results
 
-    def rewrite_best(self, documents: Sequence[Document], rankings: Sequence[Ranking], length: Length) -> list[Summary]:
+    def rewrite_best(
+        self, documents: Sequence[Candidates], rankings: Sequence[Ranking], length: Length
+    ) -> list[Summary]:
         picks = [_picks(document, ranking, length) for document, ranking in zip(documents, rankings, strict=True)]
-        sentences = [document._spoken(n) for document, chosen in zip(documents, picks, strict=True) for n in chosen]
+        sentences = [document.labelled(n) for document, chosen in zip(documents, picks, strict=True) for n in chosen]
         rewrites = iter(self.rewrites(sentences, self.search))
         summaries = []
         for document, ranking, chosen in zip(documents, rankings, picks, strict=True):
@@ -81,12 +81,12 @@ class Rewriter(Abstractive):
             summaries.append(self._assemble(document, ranking, texts, length))
         return summaries
 
-    def _assemble(self, document: Document, ranking: Ranking, texts: dict[int, str], length: Length) -> Summary:
+    def _assemble(self, document: Candidates, ranking: Ranking, texts: dict[int, str], length: Length) -> Summary:
         """`texts` has the rewrites by their sources' numbers, the best first."""
         sources, warnings = sorted(texts), list(ranking.warnings)
         if cut := sum(self.subwords.count(document.sentences[index]) > self.subwords.room for index in sources):
             warnings.append(f"{cut} sentence(s) passed model.max_source_tokens, and were rewritten from their starts.")
-        draft = Document.split([texts[index] for index in sources], self.splitter, language=document.language)
+        draft = Candidates.split([texts[index] for index in sources], self.splitter, language=document.language)
         places = {index: place for place, index in enumerate(sources)}
         kept = Ranking([places[index] for index in texts], [ranking.scores[n] for n in sources], len(texts), warnings)
         summary = extract(draft, kept, length, source=document)
@@ -95,17 +95,16 @@ class Rewriter(Abstractive):
         return checked(Summary(sentences, summary.warnings, ranking.scores), document)
 
 
-def _picks(document: Document, ranking: Ranking, length: Length) -> list[int]:
-    budget, count, order = length._budget(document), length.sentences or ranking.count, ranking.order
-    if isinstance(document, Body):
-        if picks := choose(document, order, count, budget and _SPARE * budget, exact=bool(length.sentences)):
-            return picks
-        order = document.soundest(order)
+def _picks(document: Candidates, ranking: Ranking, length: Length) -> list[int]:
+    budget, count, order = length.budget(document), length.sentences or ranking.count, ranking.order
+    if picks := choose(document, order, count, budget and _SPARE * budget, exact=bool(length.sentences)):
+        return picks
+    order = document.without_fragments(order)
     if budget is None:
         return list(order[:count])
     picks, words = [], 0
     for index in order:
         picks.append(index)
-        if (words := words + document._size(index)) >= _SPARE * budget:
+        if (words := words + document.word_count(index)) >= _SPARE * budget:
             break
     return picks

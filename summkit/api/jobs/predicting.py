@@ -13,12 +13,11 @@ from summkit.documents.example import Example
 from summkit.documents.own_output import is_own_output
 from summkit.runtime.errors import SummkitError
 from summkit.runtime.version import __version__
-from summkit.summarizer import Length, Summarizer, Summary
-from summkit.summarizer.batches import Tab, predict
-from summkit.summarizer.checking import Checking
-from summkit.summarizer.method import DEFAULT_METHOD, versions_of
+from summkit.summarizer import Options, Summarizer, Summary
+from summkit.summarizer.batches import UsageCounter, predict
 from summkit.summarizer.models.loading import deciding, load_summarizer, server_of
 from summkit.summarizer.models.locations import fingerprint, is_checkpoint, whereabouts
+from summkit.summarizer.ranking import DEFAULT_METHOD
 
 
 class Predictor:
@@ -32,14 +31,14 @@ class Predictor:
         precision: str | None,
         workers: int | None,
         address: str | None,
-        endpoint: str | None = None,
-        checking: Checking = Checking(),
+        endpoint: str | None,
+        options: Options,
     ) -> None:
         self.remote = bool(address or (workers or 1) > 1)
         if self.remote and endpoint:
             raise SummkitError("A server needs no workers. For more requests at once, add --set model.concurrency=N.")
-        self.checking = checking
-        self.tab = Tab()
+        self.options = options
+        self.tab = UsageCounter()
         self.workers = workers
         self.address = address
         self.files: list[Path] = []
@@ -59,29 +58,29 @@ class Predictor:
         self.device = device if isinstance(where, Path) or is_checkpoint(self.name) else "cpu"
         self.load = partial(load_summarizer, where, overrides, device, precision)
         self.files = _files_of(self.name)
-        named = (each for each in (*overrides.values(), checking.verifier) if isinstance(each, str | PathLike))
+        named = (each for each in (*overrides.values(), options.verifier) if isinstance(each, str | PathLike))
         models = [fingerprint(fspath(each)) for each in (self.name, *named)]
         self.settings: list[Any] = [__version__, models, repr(deciding(overrides)), precision, server_of(endpoint)]
         """What decides the summaries."""
-        self.settings += [checking.settings, versions_of(self.summarizer), plugin_code()]
+        self.settings += [options.given, plugin_code()]
 
-    def __call__(self, examples: Iterable[Example], length: Length) -> Iterator[tuple[Example, Summary]]:
+    def __call__(self, examples: Iterable[Example]) -> Iterator[tuple[Example, Summary]]:
         try:
-            for example, summary in (self._on_workers if self.remote else self._here)(examples, length):
+            for example, summary in (self._on_workers if self.remote else self._here)(examples):
                 self.tab.add(summary)
                 yield example, summary
         finally:
             self.tab.report()
 
-    def _here(self, examples: Iterable[Example], length: Length) -> Iterator[tuple[Example, Summary]]:
-        return predict(self.summarizer, examples, length, self.checking)
+    def _here(self, examples: Iterable[Example]) -> Iterator[tuple[Example, Summary]]:
+        return predict(self.summarizer, examples, self.options)
 
-    def _on_workers(self, examples: Iterable[Example], length: Length) -> Iterator[tuple[Example, Summary]]:
+    def _on_workers(self, examples: Iterable[Example]) -> Iterator[tuple[Example, Summary]]:
         from summkit.runtime.devices.choices import device_name
         from summkit.training.distributed.inference import predict_on_workers
 
         where = self.workers, self.address, device_name(self.device)
-        return predict_on_workers(self.load, examples, length, *where, self.checking)
+        return predict_on_workers(self.load, examples, self.options, *where)
 
 
 def _files_of(model: str) -> list[Path]:

@@ -7,17 +7,13 @@ from pathlib import Path
 from typing import Any, BinaryIO
 
 from summkit.api.jobs.predicting import Predictor
-from summkit.data.identity import digest
 from summkit.documents.example import Example
 from summkit.runtime import console
 from summkit.runtime.errors import SummkitError
-from summkit.runtime.files import check_format_version, owner_only, parse_json
-from summkit.summarizer import Length
+from summkit.runtime.files import check_format_version, digest, owner_only, parse_json
 from summkit.summarizer.batches import summary_row
 from summkit.summarizer.summary import is_stopgap
-from summkit.text.blocks import Structured
-from summkit.text.document import Text
-from summkit.text.sources import Sources
+from summkit.text.document import as_document
 
 FORMAT_VERSION = 1
 _OPENING = b'{"format_version": '
@@ -57,17 +53,21 @@ class Journal:
         if file.seek(0, 2):
             file.write(b"\n")  # The last line may have been cut short.
 
-    def finish(
-        self, predictor: Predictor, examples: Iterable[Example], length: Length, with_document: bool, resume: bool
-    ) -> None:
+    def finish(self, predictor: Predictor, examples: Iterable[Example], with_document: bool, resume: bool) -> None:
         """Summarize each example that has no row yet."""
-        job = digest(predictor.settings, repr(length), with_document)
+        job = digest(predictor.settings, with_document)
         finished = dict(self._entries()) if resume else {}
         earlier = self._earlier_rows() if resume else {}
         new: dict[str, int] = {}
 
         def key(example: Example) -> str:
-            return digest(job, example.id, _as_read(example.document), repr(example.request), example.warnings)
+            return digest(
+                job,
+                example.id,
+                _as_read(example),
+                repr(example.request),
+                example.warnings,
+            )
 
         def unfinished() -> Iterator[Example]:
             for example in examples:
@@ -78,7 +78,7 @@ class Journal:
 
         count = 0
         try:
-            for example, summary in predictor(unfinished(), length):
+            for example, summary in predictor(unfinished()):
                 name, count = key(example), count + 1
                 stamp = {} if is_stopgap(summary) else {"key": name}  # A reply that never came is asked for again.
                 new[name] = self._add(name, summary_row(example, summary, with_document) | stamp)
@@ -121,11 +121,9 @@ class Journal:
         return self.file.tell() - len(line)
 
 
-def _as_read(text: Text) -> Any:
+def _as_read(example: Example) -> Any:
     """Return all that a summary can depend on: a file's roles, pages and speakers too."""
-    if isinstance(text, Sources):
-        return [list(map(_as_read, text.texts)), text.names]
-    return [text, text.blocks, text.marks, text.is_book] if isinstance(text, Structured) else text
+    return [list(vars(each).values()) for each in example.sources or [as_document(example.document)]]
 
 
 def _objects(file: BinaryIO) -> Iterator[tuple[int, Row]]:

@@ -11,8 +11,8 @@ from summkit.config import Spec
 from summkit.config.changes import default_keys, differences
 from summkit.config.plugin_code import CODE_KEY
 from summkit.config.validation import resolve
+from summkit.data.given import Given
 from summkit.data.identity import open_reader, read_rows_digest, source_digest
-from summkit.documents.tables.memory import Given
 from summkit.metrics.scoring.comparison import check_baseline, compare
 from summkit.metrics.scoring.score_file import DATA_KEYS, ScoreFile
 from summkit.metrics.scoring.systems import MODEL_SCORES, RUN_SCORES, System, gather_systems, stored_at

@@ -7,7 +7,7 @@ from typing import Any
 import jinja2
 
 from summkit.runtime import console
-from summkit.text.languages.letters import direction
+from summkit.text.letters import direction
 
 
 def fill(template: str, **values: Any) -> Iterator[str]:

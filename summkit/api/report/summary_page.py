@@ -7,15 +7,13 @@ from typing import Any
 
 from summkit.api.report.pages import fill
 from summkit.documents.example import Example
-from summkit.summarizer import Sentence, Summarizer, Summary
+from summkit.summarizer import Sentence, Summarizer, Summary, pipeline
 from summkit.summarizer.summary import place_in_words, topic_heading, verdict
-from summkit.text import Document
-from summkit.text.blocks import Place, Role, Structured
-from summkit.text.body import Body, body_of
-from summkit.text.digests.pool import Pool
-from summkit.text.document import Text
-from summkit.text.sources import Sources
-from summkit.text.splitting.run_on import in_pieces
+from summkit.text import Candidates
+from summkit.text.digests.pool import source_name
+from summkit.text.document import Document, Role
+from summkit.text.run_on import in_pieces
+from summkit.text.structure.outline import prose_candidates
 
 _TOPICS_SHOWN = 5
 _TOPIC_WORDS = 6
@@ -46,7 +44,7 @@ class Column:
 
     name: str
     mark: str
-    document: Document
+    document: Candidates
     pieces: Iterator[Piece]
 
 
@@ -72,12 +70,12 @@ def render(summarizer: Summarizer, name: str, answers: Iterable[tuple[Example, S
 
 
 def _section(summarizer: Summarizer, example: Example, summaries: Sequence[Summary], topics: Any) -> dict[str, Any]:
-    document, text = summarizer._document(example), example.document
+    document, sources = pipeline.split(summarizer, example), example.sources or ()
     sentences = [sentence for summary in summaries for sentence in summary.sentences]
     # Each of several summaries scores the sentences in its own way.
     scores = summaries[0].document_scores if len(summaries) == 1 else ()
-    if isinstance(document, Pool) and isinstance(text, Sources):
-        columns = list(_sources(document, text, sentences, scores))
+    if document.members:
+        columns = list(_sources(document, sources, sentences, scores))
     else:
         body = _body(summarizer, document, len(summaries[0].document_scores))
         columns = [Column("", "", body, _pieces(body, dict(enumerate(sentences, start=1)), scores, scores))]
@@ -88,11 +86,11 @@ def _section(summarizer: Summarizer, example: Example, summaries: Sequence[Summa
         "summaries": [(topic_heading(each), first, each) for each, first in zip(summaries, firsts, strict=False)],
         "warnings": list(dict.fromkeys(warning for summary in summaries for warning in summary.warnings)),
         "scored": len(scores) > 0,
-        "summary_words": sum(document.language._length(summary.text) for summary in summaries),
-        "words": document.language._length(document.text),
+        "summary_words": sum(document.language.count_words(summary.text) for summary in summaries),
+        "words": document.language.count_words(document.text),
         "columns": columns,
-        "sources": len(text.texts) if isinstance(text, Sources) else 0,
-        "places": [_place(sentence, text) for sentence in sentences],
+        "sources": len(sources),
+        "places": [_place(sentence, sources) for sentence in sentences],
         "verdicts": list(map(verdict, sentences)),
         "topics": _topics(topics, example, summaries) if topics and document.spans else [],
     }
@@ -107,50 +105,56 @@ def _topics(report: Any, example: Example, summaries: Sequence[Summary]) -> list
     return [topic for rank, topic in enumerate(topics) if (rank < _TOPICS_SHOWN and topic.share) or topic.followed]
 
 
-def _body(summarizer: Summarizer, document: Document, scored: int) -> Document:
+def _body(summarizer: Summarizer, document: Candidates, scored: int) -> Candidates:
     """With more scores than sentences, it ran on and was summarized in pieces."""
-    body = body_of(document, summarizer._readable, with_headings=False)
-    if scored > len(body.outline.roles if isinstance(body, Body) else body.spans):
-        return body_of(in_pieces(document, summarizer.splitter), summarizer._readable, with_headings=False)
+    body = prose_candidates(document, summarizer.traits.readable, with_headings=False)
+    if scored > len(body.outline.roles if body.outline else body.spans):
+        return prose_candidates(
+            in_pieces(document, summarizer.splitter), summarizer.traits.readable, with_headings=False
+        )
     return body
 
 
-def _sources(pool: Pool, sources: Sources, sentences: Sequence[Sentence], scores: Sequence[float]) -> Iterator[Column]:
+def _sources(
+    pool: Candidates, sources: Sequence[Document], sentences: Sequence[Sentence], scores: Sequence[float]
+) -> Iterator[Column]:
     """Those that the digest draws on come first. Of a large set, only those are shown."""
     cited = dict.fromkeys(sentence.source or 0 for sentence in sentences)
     others = sorted(each.place for each in pool.members) if len(pool.members) <= _SOURCES_SHOWN else []
     extremes = min(scores, default=0), max(scores, default=0)
+    members = {each.place: each for each in pool.members}
     for place in cited | dict.fromkeys(others):
-        _, body, _, _, first = pool.member(place)
+        _, body, _, _, first = members[place]
+        assert body.outline
         own = {number: each for number, each in enumerate(sentences, start=1) if each.source == place}
         pieces = _pieces(body, own, scores[first : first + len(body.outline.roles)], extremes)
-        yield Column(sources.name(place), f"in{place}", body, pieces)
+        yield Column(source_name(sources, place), f"in{place}", body, pieces)
 
 
-def _place(sentence: Sentence, text: Text) -> str:
-    source = text.name(sentence.source or 0) if isinstance(text, Sources) else None
+def _place(sentence: Sentence, sources: Sequence[Document]) -> str:
+    source = source_name(sources, sentence.source or 0) if sources else None
     return ", ".join(filter(None, (source, place_in_words(sentence))))
 
 
 def _pieces(
-    body: Document, sentences: Mapping[int, Sentence], scores: Sequence[float], scale: Sequence[float]
+    body: Candidates, sentences: Mapping[int, Sentence], scores: Sequence[float], scale: Sequence[float]
 ) -> Iterator[Piece]:
     """`sentences` are by their numbers in the summary. The shades run from the lowest of `scale` to its highest."""
-    document, roles = body, dict[int, Role]()
-    if isinstance(body, Body):
-        document, roles = body.outline.document, dict(enumerate(body.outline.roles))
-        for index in compress(body.origins, body.candidates):
+    spans, roles = body.spans, dict[int, Role]()
+    if body.outline:
+        spans, roles = body.outline.spans, dict(enumerate(body.outline.roles))
+        for index in compress(body.origins, body.eligible):
             del roles[index]
     cited: dict[int, list[int]] = {}
     for number, sentence in sentences.items():
         cited.setdefault(sentence.start, []).append(number)
-    text = document.text
+    text = body.text
     lowest, highest = min(scale, default=0), max(scale, default=0)
     position, page, speaker = 0, 0, None
-    for index, (start, end) in enumerate(document.spans):
+    for index, (start, end) in enumerate(spans):
         score = scores[index] if len(scores) and index not in roles else None
         shade = 0 if score is None else round(9 * (score - lowest) / (highest - lowest or 1))
-        place = text.place(start, end) if isinstance(text, Structured) else Place()
+        place = body.document.place(start, end)
         label = f"page {place.page}" if (place.page or 0) > page else place.speaker if place.speaker != speaker else ""
         page, speaker = max(page, place.page or 0), place.speaker
         numbers = cited.get(start, [])

@@ -5,8 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from summkit.documents.example import Example
 from summkit.runtime import console
 from summkit.summarizer.summary import Summary, topic_heading, verdict
-from summkit.text.document import Text
-from summkit.text.sources import Sources
+from summkit.text.digests.pool import source_name
 
 
 def as_text(answers: Iterable[tuple[Example, Sequence[Summary]]], with_ids: bool, by_topic: bool) -> Iterator[str]:
@@ -14,17 +13,17 @@ def as_text(answers: Iterable[tuple[Example, Sequence[Summary]]], with_ids: bool
     for number, (example, summaries) in enumerate(answers):
         if with_ids:
             yield console.printable(f"{chr(10) if number else ''}== {example.id} ==\n")
-        texts = (f"{topic_heading(each)}\n" * by_topic + summary_text(each, example.document) for each in summaries)
+        texts = (f"{topic_heading(each)}\n" * by_topic + summary_text(each, example) for each in summaries)
         yield console.printable("\n".join(texts))
         for warning in dict.fromkeys(warning for summary in summaries for warning in summary.warnings):
             console.warn(f"{example.id}: {warning}" if with_ids else warning)
 
 
-def summary_text(summary: Summary, text: Text) -> str:
+def summary_text(summary: Summary, example: Example) -> str:
     """A line for each sentence, with its support before it if it was verified, and its source after it in a digest."""
     lines = summary.text.split("\n")
-    if isinstance(text, Sources) and summary.sentences:
-        names = (" ".join(text.name(each.source or 0).split()) for each in summary.sentences)
+    if example.sources and summary.sentences:
+        names = (" ".join(source_name(example.sources, each.source or 0).split()) for each in summary.sentences)
         lines = [f"{line} [{name}]" for line, name in zip(lines, names, strict=True)]
     marks = [f"[{words}] " if (words := verdict(each)) else "" for each in summary.sentences] or [""]
     return "".join(f"{mark}{line}\n" for mark, line in zip(marks, lines, strict=True))

@@ -19,7 +19,7 @@ from summkit.documents.opening import Encoding
 from summkit.documents.tables.fields import Fields
 from summkit.documents.tables.reading import check_table, is_table, read_rows
 from summkit.runtime.errors import SummkitError
-from summkit.text.blocks import HEADINGS, PROSE, Structured
+from summkit.text.document import HEADINGS, PROSE, Document
 
 _SPLIT_WORDS = {
     **dict.fromkeys(["train", "training"], "train"),
@@ -135,11 +135,11 @@ class FilesReader(Reader):
             yield Example(name_of(path), _prose(read_document(path, self.encoding)))
 
 
-def _prose(text: str) -> str:
+def _prose(document: Document) -> str:
     """The cache keeps no roles, so a file's tables, references and running heads are left out here."""
-    if not isinstance(text, Structured):
-        return text
-    return "\n\n".join(text[start:end] for role, start, end in text.blocks if role in PROSE | HEADINGS)
+    if not document.blocks:
+        return document.text
+    return "\n\n".join(document[start:end] for role, start, end in document.blocks if role in PROSE | HEADINGS)
 
 
 def _find_splits(folder: Path) -> dict[str, list[Path]]:

@@ -9,7 +9,6 @@ import numpy as np
 
 from summkit.documents.example import Example
 from summkit.runtime.errors import SummkitError
-from summkit.text.document import as_string
 
 VALIDATION_SHARE = 0.1
 MOST_HELD_OUT = 5000
@@ -43,7 +42,7 @@ class Holdout:
         return (example for example in self.rows() if self._split_of(example) == split)
 
     def _hash(self, example: Example) -> int:
-        words = " ".join(as_string(example.document).split())
+        words = " ".join(example.text.split())
         return int.from_bytes(hashlib.sha256(f"{self.seed} {words}".encode()).digest()[:7])
 
     def _find_bounds(self) -> dict[str, int]:
@@ -67,4 +66,4 @@ class Holdout:
         return next((split for split, bound in self._bounds.items() if value < bound), "train")
 
     def _usable(self, example: Example) -> bool:
-        return bool((example.references or not self.needs_summary) and as_string(example.document).strip())
+        return bool((example.references or not self.needs_summary) and example.text.strip())

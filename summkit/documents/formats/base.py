@@ -1,12 +1,14 @@
 """Which reader a file gets. Each gives blocks with roles."""
 
+from dataclasses import replace
 from importlib import import_module
 from pathlib import Path
 
 from summkit.documents.opening import damaged, format_suffix, read_text
 from summkit.runtime.errors import SummkitError
 from summkit.runtime.packages import naming_missing_packages
-from summkit.text.document import MAX_CHARACTERS
+from summkit.text.document import MAX_CHARACTERS, Document
+from summkit.text.languages.choosing import found_code
 
 _MODULES = {
     **dict.fromkeys((".md", ".markdown"), "markdown"),
@@ -37,13 +39,18 @@ def is_document(path: Path) -> bool:
     return format_suffix(path) in (*_MODULES, *_PLAIN, *_UNSUPPORTED)
 
 
-def read_document(path: Path, encoding: str, with_notes: bool = False) -> str:
-    """A file of no known format is plain text. Any other gives a `Structured` one."""
+def read_document(path: Path, encoding: str, with_notes: bool = False) -> Document:
+    """Read a file by its format, and find its language. A file of no known format is plain text."""
+    document = _read(path, encoding, with_notes)
+    return replace(document, language=found_code(document.text), source=str(path))
+
+
+def _read(path: Path, encoding: str, with_notes: bool) -> Document:
     suffix = format_suffix(path)
     if suffix in _UNSUPPORTED:
         raise SummkitError(f"{path} is in a format that summkit doesn't read. Save it as {_UNSUPPORTED[suffix]}.")
     if suffix not in _MODULES:
-        return read_text(path, encoding, MAX_CHARACTERS)
+        return Document(read_text(path, encoding, MAX_CHARACTERS))
     with naming_missing_packages(str(path)):
         module = import_module(f"{__package__}.{_MODULES[suffix]}")
         try:

@@ -4,8 +4,7 @@ from collections.abc import Iterable
 from pathlib import Path
 
 from summkit.documents.opening import too_long
-from summkit.text.blocks import PROSE, Block, Mark, Place, Role, Structured
-from summkit.text.document import MAX_CHARACTERS
+from summkit.text.document import MAX_CHARACTERS, PROSE, Block, Document, Mark, Place, Role
 from summkit.text.rules.completeness import ends_on_stop
 
 _BREAK = "\n\n"
@@ -45,10 +44,9 @@ class Builder:
         self.texts.append(text)
         self.blocks.append(Block(role, start, start + len(text)))
 
-    def finish(self, is_book: bool = False) -> Structured:
-        text = Structured(_BREAK.join(self.texts))
-        text.blocks, text.marks, text.is_book = self.blocks, self.marks, is_book
-        return text
+    def finish(self, is_book: bool = False) -> Document:
+        title = next((text for text, block in zip(self.texts, self.blocks, strict=True) if block.role == "title"), None)
+        return Document(_BREAK.join(self.texts), self.blocks, title, marks=self.marks, is_book=is_book)
 
     def _ends_a_sentence_around_code(self, text: str) -> bool:
         """As in "Running", a command set apart, "will print the plan." The command is then one of its words."""

@@ -12,7 +12,7 @@ from summkit.documents.formats.building import Builder
 from summkit.documents.formats.styles import DEEPEST_STYLE, is_layout_cell, is_typed_heading, style_role
 from summkit.documents.formats.superscripts import raised
 from summkit.documents.package import open_package
-from summkit.text.blocks import EQUATION, Role, Structured
+from summkit.text.document import EQUATION, Document, Role
 
 # Word stores a text box twice, and moved text in both places.
 _COPIES = "ancestor::*[local-name()='Fallback'] or ancestor::w:moveFrom or ancestor::w:del"
@@ -21,7 +21,7 @@ _UNREAD = f"w:rPr/*[self::w:vanish or self::w:strike or self::w:dstrike][not({_O
 _BODY_LEVEL = "9"
 
 
-def read(path: Path, encoding: str) -> Structured:
+def read(path: Path, encoding: str) -> Document:
     document = docx.Document(open_package(path))
     paragraphs: dict[Any, list[Any]] = {}
     # With .//w:p//*, merging each paragraph's nodes would take quadratic time.

@@ -13,10 +13,10 @@ from summkit.documents.formats.html import decoded
 from summkit.documents.formats.html_blocks import page_blocks
 from summkit.documents.package import open_package
 from summkit.runtime.errors import SummkitError
-from summkit.text.blocks import PROSE, Role, Structured
+from summkit.text.document import PROSE, Document, Role
 
 _GUIDE: dict[str, Role] = {
-    **dict.fromkeys(("cover", "title-page", "copyright-page", "colophon"), "furniture"),
+    **dict.fromkeys(("cover", "title-page", "copyright-page", "colophon"), "boilerplate"),
     **dict.fromkeys(("toc", "index", "loi", "lot"), "contents"),
     **dict.fromkeys(("notes", "dedication", "epigraph"), "note"),
     "bibliography": "reference",
@@ -24,7 +24,7 @@ _GUIDE: dict[str, Role] = {
 }
 
 
-def read(path: Path, encoding: str) -> Structured:
+def read(path: Path, encoding: str) -> Document:
     package, builder = zipfile.ZipFile(open_package(path)), Builder(path)
     chapters = _spine(package)
     if "META-INF/encryption.xml" in package.namelist():  # It also lists fonts that are only scrambled.

@@ -13,8 +13,7 @@ from summkit.documents.formats.html_blocks import PageBlock, page_blocks
 from summkit.documents.opening import WIDER_ENCODINGS, not_text, open_binary, too_long
 from summkit.runtime import console
 from summkit.runtime.errors import SummkitError
-from summkit.text.blocks import PROSE, Structured
-from summkit.text.document import MAX_CHARACTERS
+from summkit.text.document import MAX_CHARACTERS, PROSE, Document
 from summkit.text.rules.completeness import ends_on_stop
 
 with warnings.catch_warnings():
@@ -32,7 +31,7 @@ class _Decoded(UnicodeDammit):
     CHARSET_ALIASES = UnicodeDammit.CHARSET_ALIASES | WIDER_ENCODINGS
 
 
-def read(path: Path, encoding: str) -> Structured:
+def read(path: Path, encoding: str) -> Document:
     with open_binary(path) as stream:
         content = stream.read(_MOST_BYTES + 1)
     if len(content) > _MOST_BYTES or len(page := decoded(content, str(path), encoding)) > MAX_CHARACTERS:
@@ -40,7 +39,7 @@ def read(path: Path, encoding: str) -> Structured:
     # A fragment is not taken for HTML without this frame, and a whole page is unharmed by it.
     page = page if "<body" in page.lower() else f"<html><body>{page}</body></html>"
     blocks, too_deep = page_blocks(page)
-    blocks = [block for block in blocks if block.role != "furniture"]
+    blocks = [block for block in blocks if block.role != "boilerplate"]
     if too_deep:
         console.warn(f"{path} has many unclosed tags, which hide where its article is, so all of its text is read.")
     elif not (blocks := _article(page, blocks)):
@@ -92,7 +91,7 @@ def _article(page: str, blocks: Sequence[PageBlock]) -> list[PageBlock]:
         # Too short to be probed, or an advertisement: either way it is shown, and only the first can be picked.
         short = len(_letters([blocks[n].text])) < _PROBE and not blocks[n].linked
         unpicked = blocks[n].role in PROSE and n not in wanted and not short
-        article.append(blocks[n]._replace(role="furniture") if unpicked else blocks[n])
+        article.append(blocks[n]._replace(role="boilerplate") if unpicked else blocks[n])
     return article
 
 

@@ -12,8 +12,9 @@ from lxml import etree
 
 from summkit.documents.formats.styles import is_layout_cell
 from summkit.documents.formats.superscripts import raised
-from summkit.text.blocks import EQUATION, Role, any_of, matched_role
-from summkit.text.languages.letters import without_wraps
+from summkit.text.document import EQUATION, Role
+from summkit.text.letters import without_wraps
+from summkit.text.rules.role_patterns import any_of, matched_role
 
 # Past either, trafilatura takes only some of the steps of such a staircase for the article.
 _DEEPEST, _MOST_STEPS = 200, 25
@@ -29,7 +30,7 @@ _TAGS: dict[str, Role] = {
     **dict.fromkeys(("h1", "h2", "h3", "h4", "h5", "h6", "dt", "summary"), "heading"),
     **dict.fromkeys(("figcaption", "caption"), "caption"),
     **dict.fromkeys(("td", "th"), "table"),
-    **dict.fromkeys(("nav", "footer", "noscript", "address"), "furniture"),
+    **dict.fromkeys(("nav", "footer", "noscript", "address"), "boilerplate"),
     "li": "item",
     "pre": "code",
     "aside": "note",
@@ -43,7 +44,7 @@ _NAMES: dict[Role, str] = {
     "contents": r"toc|table-of-contents|loi|lot|landmarks|page-list",
     "quoted": r"gmail_attr|yahoo_quoted|moz-cite-prefix",
     "table": r"infobox",
-    "furniture": r"""navigation|navbox|byline|dateline|breadcrumbs?|newsletter|advert(?:isement)?|(?:social-)?share
+    "boilerplate": r"""navigation|navbox|byline|dateline|breadcrumbs?|newsletter|advert(?:isement)?|(?:social-)?share
         |pg-boilerplate|titlepage|halftitlepage|copyright(?:-page)?|colophon|imprint|(?:gmail_|moz-)signature""",
 }
 _NAME = re.compile(rf"(?<!\S)(?:doc-)?(?:{any_of(_NAMES)})(?!\S)", re.VERBOSE | re.IGNORECASE)
@@ -114,7 +115,7 @@ class _Reader:
         if tag == "blockquote" and (attributes.get("type") == "cite" or "gmail_quote" in names):
             role = "quoted"
         hidden = "hidden" in attributes or _NO_DISPLAY.search(attributes.get("style", ""))
-        role = "furniture" if hidden and tag in _BLOCKS else role
+        role = "boilerplate" if hidden and tag in _BLOCKS else role
         element = _Open(tag, f"{outer.kind.rpartition('>')[2]}>{tag}.{attributes.get('class', '')}")
         element.role, element.named = role or _TAGS.get(tag), role not in (None, "quoted")
         element.parent, element.start = outer if outer.role else outer.parent, self.size

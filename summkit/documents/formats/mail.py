@@ -13,8 +13,7 @@ from summkit.documents.formats.html_blocks import page_blocks
 from summkit.documents.opening import WIDER_ENCODINGS, not_text, read_bytes, too_long
 from summkit.runtime import console
 from summkit.runtime.errors import SummkitError
-from summkit.text.blocks import PROSE, Role, Structured
-from summkit.text.document import MAX_CHARACTERS
+from summkit.text.document import MAX_CHARACTERS, PROSE, Document, Role
 
 _MOST_BYTES = 200_000_000
 _HEADERS = ("from", "to", "subject", "date", "content-type")
@@ -45,7 +44,7 @@ _FLOWED = re.compile(r"(?<!\n--) \r?\n(?:>+ ?)?(?=[^\r\n])")
 _GREETING = re.compile(r"(?:hi|hello|dear|hey|good (?:morning|afternoon|evening))\b[^.?]{0,40}[,!:]?", re.IGNORECASE)
 
 
-def read(path: Path, encoding: str) -> Structured:
+def read(path: Path, encoding: str) -> Document:
     content = read_bytes(path, _MOST_BYTES).removeprefix(b"\xef\xbb\xbf").lstrip()
     content = _PADDED.sub(rb"\1", re.sub(rb"\r\n?", b"\n", content))
     message: Any = email.message_from_bytes(content, policy=email.policy.default)
@@ -65,7 +64,7 @@ def read(path: Path, encoding: str) -> Structured:
         console.warn(f"{path} has next to no words of its sender's, so this summarizes the message that it passes on.")
         blocks = [("body" if role == "quoted" else role, text) for role, text in blocks]
     builder = Builder(path)
-    builder.add("furniture", str(message.get("subject", "")))
+    builder.add("boilerplate", str(message.get("subject", "")))
     for role, text in blocks:
         builder.add(role, text)
     return builder.finish()
@@ -129,5 +128,5 @@ def _signed_off(lines: list[tuple[Role, str]]) -> list[tuple[Role, str]]:
         signature = signature and not text.upper().startswith(("PS", "P.S"))
         signature |= bool(place and (text == "--" or (named and _FAREWELL.fullmatch(text))))
         if signature or (not place and following and _GREETING.fullmatch(text)):
-            lines[index] = ("furniture", text)
+            lines[index] = ("boilerplate", text)
     return lines

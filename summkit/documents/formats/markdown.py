@@ -11,8 +11,7 @@ from summkit.documents.formats.building import Builder
 from summkit.documents.formats.superscripts import raised
 from summkit.documents.opening import read_text
 from summkit.runtime import console
-from summkit.text.blocks import Role, Structured
-from summkit.text.document import MAX_CHARACTERS
+from summkit.text.document import MAX_CHARACTERS, Document, Role
 
 _FRONT_MATTER = re.compile(
     r"\A(---|\+\+\+)[ \t]*\r?\n(?:#[^\n]*\n)*[\w-]+ ?[:=].*?\n\1[ \t]*\r?\n",
@@ -33,7 +32,7 @@ _DEEPEST = 100
 _UNREAD = ("s", "del", "strike", "script", "style")
 
 
-def read(path: Path, encoding: str) -> Structured:
+def read(path: Path, encoding: str) -> Document:
     source = _FRONT_MATTER.sub(lambda found: "\n" * found[0].count("\n"), read_text(path, encoding, MAX_CHARACTERS))
     parser = MarkdownIt("commonmark", {"maxNesting": _DEEPEST}).enable(["table", "strikethrough"])
     blocks = parser.parse(source)

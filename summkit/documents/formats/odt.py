@@ -12,7 +12,7 @@ from summkit.documents.formats.styles import DEEPEST_STYLE, is_layout_cell, is_t
 from summkit.documents.formats.superscripts import raised
 from summkit.documents.opening import locked
 from summkit.documents.package import open_package
-from summkit.text.blocks import EQUATION, Role, Structured
+from summkit.text.document import EQUATION, Document, Role
 
 _CONTAINERS: dict[str, Role] = {
     "text:list-item": "item",
@@ -24,7 +24,7 @@ _UNREAD = ("text:tracked-changes", "office:annotation", "text:note-citation", "s
 _SPACES = {"text:s": " ", "text:tab": "\t", "text:line-break": "\n"}
 
 
-def read(path: Path, encoding: str) -> Structured:
+def read(path: Path, encoding: str) -> Document:
     content = open_package(path)
     with zipfile.ZipFile(content) as package:
         if "META-INF/manifest.xml" in package.namelist() and b"encryption-data" in package.read(

@@ -12,19 +12,19 @@ from pptx.shapes.group import GroupShape
 from summkit.documents.formats.building import Builder
 from summkit.documents.formats.superscripts import raised
 from summkit.documents.package import open_package
-from summkit.text.blocks import HEADINGS, Place, Role, Structured
+from summkit.text.document import HEADINGS, Document, Place, Role
 
 _PLACEHOLDERS: dict[Any, Role] = {
     **dict.fromkeys((PP_PLACEHOLDER.CENTER_TITLE, PP_PLACEHOLDER.SUBTITLE), "title"),
     **dict.fromkeys((PP_PLACEHOLDER.TITLE, PP_PLACEHOLDER.VERTICAL_TITLE), "heading"),
-    **dict.fromkeys((PP_PLACEHOLDER.FOOTER, PP_PLACEHOLDER.DATE, PP_PLACEHOLDER.SLIDE_NUMBER), "furniture"),
+    **dict.fromkeys((PP_PLACEHOLDER.FOOTER, PP_PLACEHOLDER.DATE, PP_PLACEHOLDER.SLIDE_NUMBER), "boilerplate"),
 }
 _ROW = 12700 * 24
 """Shapes whose tops lie within 24 points are read from the left."""
 _SUBTITLE_WORDS = 14
 
 
-def read(path: Path, with_notes: bool) -> Structured:
+def read(path: Path, with_notes: bool) -> Document:
     """Read what the audience sees. Speaker notes and hidden slides are often private, so they must be asked for."""
     builder = Builder(path)
     for number, slide in enumerate(pptx.Presentation(open_package(path)).slides, start=1):

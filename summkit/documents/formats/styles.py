@@ -2,8 +2,9 @@
 
 import re
 
-from summkit.text.blocks import Role, any_of, matched_role
+from summkit.text.document import Role
 from summkit.text.rules.completeness import ends_on_stop
+from summkit.text.rules.role_patterns import any_of, matched_role
 
 DEEPEST_STYLE = 20
 """How far the styles that one is based on are followed. They may form a circle."""
@@ -17,7 +18,7 @@ _STYLES: dict[Role, str] = {
     "reference": r"(?:endnote)?bibliography|references?$",
     "note": r"(?:foot|end)note",
     "code": r"(?:source)?code|(?:html)?preformatted|verbatim|macrotext",
-    "furniture": r"header$|footer$|copyright",
+    "boilerplate": r"header$|footer$|copyright",
     "item": r"list",
 }
 _STYLE = re.compile(any_of(_STYLES))

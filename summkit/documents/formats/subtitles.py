@@ -13,9 +13,8 @@ import webvtt
 from summkit.documents.formats.building import Builder
 from summkit.documents.opening import read_text
 from summkit.runtime.errors import SummkitError
-from summkit.text.blocks import Place, Structured
-from summkit.text.document import MAX_CHARACTERS
-from summkit.text.languages.letters import without_wraps, word_ends
+from summkit.text.document import MAX_CHARACTERS, Document, Place
+from summkit.text.letters import without_wraps, word_ends
 from summkit.text.rules.completeness import ends_on_stop
 
 _TIMING = re.compile(r"\s*(?:\d+:)?\d{1,2}:\d{1,2}[.,]\d{1,3}\s*-->\s*(?:\d+:)?\d{1,2}:\d{1,2}[.,]\d{1,3}")
@@ -33,7 +32,7 @@ _ASIDE_WORDS = 3
 _LABELLED_SHARE = 0.7
 
 
-def read(path: Path, encoding: str) -> Structured:
+def read(path: Path, encoding: str) -> Document:
     cues = _cues(read_text(path, encoding, MAX_CHARACTERS), path)
     lines = _uninterrupted(list(_lines(cues)))
     punctuated = sum(bool(re.search("[.!?。।]", text)) for text, _, _ in lines) * 20 >= len(lines)

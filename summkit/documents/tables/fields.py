@@ -9,8 +9,7 @@ from summkit.documents.example import Example
 from summkit.documents.tables.lists import listed_texts
 from summkit.runtime.errors import SummkitError
 from summkit.text import Request
-from summkit.text.document import Text, as_string, check_size
-from summkit.text.sources import Sources
+from summkit.text.document import Document, Text, as_document, check_size
 from summkit.text.tokens import has_words
 
 Role = Literal["document", "summary", "prediction", "id", "focus"]
@@ -157,27 +156,26 @@ class Row:
         return str(value).strip().encode(errors="backslashreplace").decode() or None
 
     def text(self, role: Role) -> Text:
-        value = self.values.get(role)
-        if role == "document" and self.holds_sources:
-            return self._sources(value)
-        return self._checked(value, role)
+        return self._checked(self.values.get(role), role)
 
-    def _sources(self, value: Any) -> Sources:
-        texts = listed_texts(value)
-        if not all(isinstance(each, str | list | None) for each in texts):
+    def _set(self) -> Example:
+        texts = listed_texts(value := self.values.get("document"))
+        if not all(isinstance(each, str | list | Document | None) for each in texts):
             raise SummkitError(
                 f"{self.where}: the sources must be a list of texts, not {str(value)[:60]}. "
                 "If that is the wrong column, choose another with --sources-field."
             )
         checked = [self._checked(each, "document") for each in texts]
         try:
-            return Sources.of(checked)
+            return replace(Example.of_sources(self.name, checked), warnings=(_NO_LIST,) * (checked == [value]))
         except SummkitError as error:
             raise SummkitError(f"{self.where}: {error}") from None
 
     def _checked(self, value: Any, role: Role) -> Text:
         if value is None:
             return ""
+        if isinstance(value, Document):
+            return value if role == "document" else value.text
         parts = value if isinstance(value, list) else [value]
         if not all(isinstance(part, str) for part in parts):
             raise SummkitError(
@@ -194,13 +192,12 @@ class Row:
     def example(self, named_focus: bool = False) -> Example:
         """A `query` column that the user did not name may be for something else, so nothing in it is an error."""
         summary = self.text("summary")
-        references = (summary,) if isinstance(summary, str) else tuple(summary)
-        document, warnings = self.text("document"), tuple[str, ...]()
-        if not isinstance(document, Sources):
-            check_size(document, f"{self.where}: the document")
-        elif document.texts == [self.values["document"]]:
-            warnings = (_NO_LIST,)
-        example = Example(self.name, document, references, warnings=warnings)
+        references = (summary,) if isinstance(summary, str) else tuple(summary)  # type: ignore[arg-type]
+        if self.holds_sources:
+            example = replace(self._set(), references=references)
+        else:
+            check_size(document := self.text("document"), f"{self.where}: the document")
+            example = Example(self.name, document, references)
         if "focus" not in self.values:
             return example
         try:
@@ -209,11 +206,13 @@ class Row:
             if named_focus:
                 raise
             return example
-        return replace(example, request=request, warnings=warnings + (_NO_FOCUS,) * (named_focus and not request))
+        return replace(
+            example, request=request, warnings=example.warnings + (_NO_FOCUS,) * (named_focus and not request)
+        )
 
     def _request(self) -> Request:
         value = self.values["focus"]
-        focus = str(value) if type(value) is int else as_string(self.text("focus"))
+        focus = str(value) if type(value) is int else as_document(self.text("focus")).text
         try:
             return Request(focus if has_words(focus) else None)
         except SummkitError as error:

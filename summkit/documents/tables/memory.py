@@ -1,29 +1,21 @@
-"""Data that a program hands over: a DataFrame, a `datasets.Dataset`, a list of dicts, or a dict of such splits."""
+"""Data that a program hands over: a DataFrame, a `datasets.Dataset`, or a list of dicts."""
 
-import hashlib
-import json
 import os
-import shutil
 import sys
-import tempfile
 from collections.abc import Iterable, Iterator, Mapping, Sized
 from datetime import date
 from decimal import Decimal
 from os import PathLike
-from pathlib import Path
 from typing import Any
 from uuid import UUID
 
-from summkit.data.readers.base import SPLITS, WHOLE_FILE, split_name
 from summkit.documents.example import Example
 from summkit.documents.tables.fields import Fields, Records
 from summkit.documents.tables.reading import rows_of
 from summkit.runtime.errors import SummkitError
-from summkit.runtime.files import owner_only, replacing
+from summkit.text import Document
 
-GIVEN_FOLDER = "given"
 _LONGEST_PATH = 1024
-_DIGITS = 16
 
 
 def is_named(data: Any) -> bool:
@@ -44,65 +36,15 @@ def is_columns(data: Any) -> bool:
     """Whether it is a dict of columns, as a slice of a Dataset is."""
     if not isinstance(data, Mapping):
         return False
-    are_lists = all(isinstance(each, Sized) and not isinstance(each, str | bytes | Mapping) for each in data.values())
+    are_lists = all(
+        isinstance(each, Sized) and not isinstance(each, str | bytes | Mapping | Document) for each in data.values()
+    )
     return are_lists and len(set(map(len, data.values()))) <= 1
-
-
-class Given:
-    """One table, or one for each split. A split may also be a file."""
-
-    def __init__(self, data: Any, what: str = "data") -> None:
-        self.what = what
-        self.splits = _splits(data, what)
-        self._spilled: dict[str, dict[str, str]] = {}
-
-    def table(self, split: str | None) -> tuple[str, Any]:
-        """The split to score, and its table. That is None where it is held out from another, as in training."""
-        name = split_name(split or (WHOLE_FILE if WHOLE_FILE in self.splits else "test"))
-        holds_out = "validation" not in self.splits and self.splits.keys() & {WHOLE_FILE, "train"}
-        if holds_out and name in ("train", "validation"):
-            return name, None
-        if name not in self.splits:
-            raise SummkitError(
-                f"The {self.what} has no split '{name}' (found: {', '.join(self.splits)}). Choose one with split=."
-            )
-        return name, self.splits[name]
-
-    def spilled(self, cache: Path, fields: Fields) -> dict[str, Any]:
-        """Copy the columns that are used into the cache, and return a reader block for the copy.
-
-        Names come from the content, so the same rows resume a run.
-        """
-        if (key := repr(fields)) not in self._spilled:  # A generator can be read only once.
-            files = {
-                split: Path(each) if is_named(each) else self._spill(split, cache, fields)
-                for split, each in self.splits.items()
-            }
-            self._spilled[key] = {"train" if split == WHOLE_FILE else split: str(file) for split, file in files.items()}
-        return {"type": "files"} | self._spilled[key]
-
-    def _spill(self, split: str, cache: Path, fields: Fields) -> Path:
-        name, digest = self.what if split == WHOLE_FILE else split, hashlib.sha256()
-        folder = cache / GIVEN_FOLDER
-        folder.mkdir(parents=True, exist_ok=True)
-        with tempfile.TemporaryFile(dir=folder) as waiting:
-            for row in rows_of(records(self.splits[split], name), fields):
-                record = {row.columns[role]: value for role, value in row.values.items()}
-                line = f"{json.dumps(record, ensure_ascii=False)}\n".encode(errors="backslashreplace")
-                digest.update(line)
-                waiting.write(line)
-            path = folder / digest.hexdigest()[:_DIGITS] / f"{name}.jsonl"
-            if not path.exists():
-                path.parent.mkdir(0o700, exist_ok=True)
-                waiting.seek(0)
-                with replacing(path) as scratch, open(scratch, "wb", opener=owner_only) as file:
-                    shutil.copyfileobj(waiting, file)
-        return path
 
 
 def is_missing(value: Any) -> bool:
     """Tell whether it is what a table has in an empty cell: None, NaN, or pandas' NA."""
-    return not isinstance(value, str | list) and _plain(value) is None
+    return not isinstance(value, str | list | Document) and _plain(value) is None
 
 
 def refuse_file_name(text: str) -> None:
@@ -138,17 +80,6 @@ def records(table: Any, what: str, column: str | None = None) -> Records:
         raise SummkitError(f"There are no rows in {what}.")
 
 
-def _splits(data: Any, what: str) -> dict[str, Any]:
-    named = {key: split_name(str(key)) for key in data} if isinstance(data, Mapping) else {}
-    if not (set(named.values()) & set(SPLITS) or (named and all(map(has_columns, data.values())))):
-        return {WHOLE_FILE: data}
-    if unknown := [key for key, name in named.items() if name not in SPLITS]:
-        raise SummkitError(f"The {what} has a split '{unknown[0]}'. Name it {' or '.join(SPLITS)}, or leave it out.")
-    if len(set(named.values())) < len(named):
-        raise SummkitError(f"The {what} has one split under two names: {', '.join(map(str, named))}.")
-    return {name: data[key] for key, name in named.items()}
-
-
 def _rows(table: Any, what: str) -> Iterable[Any]:
     if _is_pandas(table):
         if any(name is not None and name not in table.columns for name in table.index.names):  # It may hold the ids.
@@ -158,7 +89,7 @@ def _rows(table: Any, what: str) -> Iterable[Any]:
         return (dict(zip(table.columns, row, strict=True)) for row in table.itertuples(index=False, name=None))
     if isinstance(table, Mapping):
         if not is_columns(table):
-            raise SummkitError(f"As a dict, {what} needs the keys {', '.join(SPLITS)}, or columns of equal length.")
+            raise SummkitError(f"As a dict, {what} needs the keys train, validation, test, or columns of equal length.")
         return (dict(zip(table, row, strict=True)) for row in zip(*table.values(), strict=True))
     if isinstance(table, bytes | set) or not isinstance(table, Iterable):
         raise SummkitError(
@@ -169,7 +100,7 @@ def _rows(table: Any, what: str) -> Iterable[Any]:
 
 def _plain(value: Any) -> Any:
     """What JSON lacks becomes an object that names it: harmless in a column that isn't read, and never text."""
-    if isinstance(value, str | bool | int | None):
+    if isinstance(value, str | bool | int | Document | None):
         return value
     pandas = sys.modules.get("pandas")
     if pandas and (value is pandas.NA or value is pandas.NaT):

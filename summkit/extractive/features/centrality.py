@@ -27,9 +27,9 @@ class Centrality(Measured):
     @staticmethod
     def measure(shard: Shard) -> Iterator[Sequence[np.ndarray]]:
         # Where words have many forms, one form seldom recurs. English models were trained on the forms.
-        _, terms = numbered(shard.words if shard.language.is_english else map(shard.language.stem, shard.words))
+        _, terms = numbered(map(shard.language.stem, shard.words) if shard.language.is_inflected else shard.words)
         for source in shard.sources:
-            words = source.keeping(shard._is_content[source.tokens])
+            words = source.keeping(shard.is_content[source.tokens])
             content = Sentences(terms[words.tokens], words.lengths)
             yield [*_recurrence(Grams.of(content, 1)), *_recurrence(Grams.of(content, 2))]
 

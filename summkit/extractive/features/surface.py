@@ -38,7 +38,7 @@ class SentenceLength(Measured):
 
     @staticmethod
     def measure(shard: Shard) -> Iterator[Sequence[np.ndarray]]:
-        is_word, is_closed = shard._is_word, shard.language._is_closed
+        is_word, is_closed = shard.is_word, shard.language.is_closed
         for document, source in zip(shard.documents, shard.sources, strict=True):
             words = source.keeping(is_word[source.tokens]).lengths
             unclosed = np.array([not is_closed(sentence) for sentence in document.sentences])
@@ -64,7 +64,7 @@ class Section(Measured):
             opens = np.array(["\n" in document.text[a:b] for a, (b, _) in zip(ends, document.spans, strict=False)])
             opens[0] = True
             heads = opens & [
-                not language._is_closed(each) and language._length(each) <= _HEADING_WORDS
+                not language.is_closed(each) and language.count_words(each) <= _HEADING_WORDS
                 for each in document.sentences
             ]
             places = np.arange(len(heads))
@@ -86,6 +86,5 @@ class Section(Measured):
 
 def _bucket(heading: str, language: Language) -> int:
     """By its first word, so that "2. Methods" and "Method and materials" meet. Zero is for no heading."""
-    is_name = (lambda token: token.isalpha() and len(token) > 3) if language.is_english else language._is_content
-    word = next(filter(is_name, language.tokens(heading)), "")
+    word = next(filter(language.can_name_section, language.tokens(heading)), "")
     return 1 + zlib.crc32(word[:6].encode()) % (_HEADING_BUCKETS - 1)

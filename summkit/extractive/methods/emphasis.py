@@ -5,9 +5,10 @@ from itertools import compress, count, islice, pairwise
 
 import numpy as np
 
-from summkit.text.blocks import HEADINGS
-from summkit.text.body import Body
+from summkit.text import Candidates
+from summkit.text.document import HEADINGS
 from summkit.text.structure.labels import SUMMING_UP
+from summkit.text.structure.outline import chapters
 
 _OPENS_SECTION = 1.05
 _IN_SUMMARY = 1.4
@@ -33,12 +34,12 @@ _CHAPTER_OPENING = 8
 _OPENS_BOOK = 1.5
 _OPENING_SENTENCES = 30
 _WITHOUT_VERB = 0.6
-_VERB = re.compile(r" (?:is|are|was|were|has|have|had|can|will|may|must|shall|should|would|could|\w+ed) ")
 
 
-def emphasis(body: Body) -> np.ndarray:
+def emphasis(candidates: Candidates) -> np.ndarray:
     """A factor for each sentence. Writers put the point first, and a first sentence seldom needs another."""
-    outline = body.outline
+    outline = candidates.outline
+    assert outline
     factors, headings = np.ones(len(outline.roles)), []
     for index in outline.starts:
         if outline.roles[index] == "item":
@@ -50,19 +51,18 @@ def emphasis(body: Body) -> np.ndarray:
     for heading, after in pairwise([*headings, len(factors)]):
         if heading > max(_EARLY_SHARE * len(factors), _SUMMARY_SENTENCES):
             break
-        if _SUMMARY_HEADING.match(outline.document.sentences[heading]) and after > heading + 1:
+        if _SUMMARY_HEADING.match(outline.sentences[heading]) and after > heading + 1:
             factors[heading + 1 : min(after, heading + 1 + _SUMMARY_SENTENCES)] *= _IN_SUMMARY
             break
-    sentences = outline.document.sentences
+    sentences = outline.sentences
     factors[list(compress(count(), map(_SAYS_ITS_POINT.match, sentences)))] *= _ABOUT_ITSELF
-    if body.is_book:
-        if body.language.is_english:
-            factors[[not _VERB.search(sentence) for sentence in sentences]] *= _WITHOUT_VERB
+    if candidates.is_book:
+        factors[[not candidates.language.may_have_verb(sentence) for sentence in sentences]] *= _WITHOUT_VERB
         factors *= (1 + _since(headings, len(factors))) ** -_SECTION_DECAY
-        factors *= 1 + _OPENS_CHAPTER / (1 + _since(outline.chapters(), len(factors)) / _CHAPTER_OPENING)
+        factors *= 1 + _OPENS_CHAPTER / (1 + _since(chapters(outline), len(factors)) / _CHAPTER_OPENING)
         factors[outline.starts] *= _OPENS_PARAGRAPH
-        factors[list(islice(compress(body.origins, body.candidates), _OPENING_SENTENCES))] *= _OPENS_BOOK
-    return factors if len(body.spans) == len(factors) else factors[body.origins]
+        factors[list(islice(compress(candidates.origins, candidates.eligible), _OPENING_SENTENCES))] *= _OPENS_BOOK
+    return factors if len(candidates.spans) == len(factors) else factors[candidates.origins]
 
 
 def _since(marks: list[int], size: int) -> np.ndarray:
@@ -71,7 +71,9 @@ def _since(marks: list[int], size: int) -> np.ndarray:
     return places - starts[np.searchsorted(starts, places, side="right") - 1]
 
 
-def titles(body: Body) -> list[int]:
+def titles(candidates: Candidates) -> list[int]:
     """The sentences that name the subject: the title, or else a heading at the very start."""
-    roles = [body.outline.roles[origin] for origin in body.origins[:_SUMMARY_SENTENCES]]
+    if not candidates.outline:
+        return []
+    roles = [candidates.outline.roles[origin] for origin in candidates.origins[:_SUMMARY_SENTENCES]]
     return [index for index, role in enumerate(roles) if role == "title"] or [0] * (roles[0] == "heading")

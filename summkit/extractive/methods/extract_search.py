@@ -10,8 +10,7 @@ from summkit.data.shard import Sentences
 from summkit.extractive.methods.grams import Grams, changes
 from summkit.summarizer import Length
 from summkit.summarizer.ranking import Ranking
-from summkit.text import Document
-from summkit.text.body import Body
+from summkit.text import Candidates
 
 ORDERS = (1, 2)
 
@@ -76,18 +75,22 @@ class Room:
         """Whether it should end as soon as more would lower its score."""
 
     @classmethod
-    def of(cls, document: Document, length: Length, candidates: Sequence[int], read: int) -> "Room":
+    def of(cls, document: Candidates, length: Length, candidates: Sequence[int], read: int) -> "Room":
         """For the `candidates` among the first `read` sentences."""
-        budget = length._budget(document)
+        budget = length.budget(document)
         costs = np.full(read, np.inf)
-        if isinstance(document, Body):
+        if document.outline:
             candidates = sorted(
-                {n for each in filter(document.stands, candidates) for n in document.chain(each) or [each]}
+                {
+                    n
+                    for each in filter(document.checks.is_usable, candidates)
+                    for n in document.checks.with_antecedents(each) or [each]
+                }
             )
-        costs[list(candidates)] = 1 if budget is None else [document._size(n) for n in candidates]
+        costs[list(candidates)] = 1 if budget is None else [document.word_count(n) for n in candidates]
         limit = (length.sentences or read) if budget is None else budget
         free = budget is None and length.sentences is None
-        return PassageRoom(costs, limit, free, document) if isinstance(document, Body) else cls(costs, limit, free)
+        return PassageRoom(costs, limit, free, document) if document.outline else cls(costs, limit, free)
 
     def fitting(self, taken: Sequence[int]) -> np.ndarray:
         fits = self.costs + self.costs[list(taken)].sum() <= self.limit
@@ -106,11 +109,11 @@ class Room:
 class PassageRoom(Room):
     """A sentence fits only after the one that it leans on, and not beside one that it repeats."""
 
-    def __init__(self, costs: np.ndarray, limit: int, free: bool, body: Body) -> None:
+    def __init__(self, costs: np.ndarray, limit: int, free: bool, body: Candidates) -> None:
         super().__init__(costs, limit, free)
         self.body = body
         self.candidates: list[int] = np.flatnonzero(np.isfinite(costs)).tolist()
-        self.leaning = [index for index in self.candidates if body.needs(index) is not None]
+        self.leaning = [index for index in self.candidates if body.checks.antecedent(index) is not None]
         self.alone = np.ones(len(costs), dtype=bool)
         self.alone[self.leaning] = False
         self.effects: dict[int, tuple[list[int], list[int]]] = {}
@@ -123,16 +126,19 @@ class PassageRoom(Room):
         return fits & supported
 
     def holds_up(self, index: int, others: Sequence[int]) -> bool:
-        return not all(self.body.is_supported(each, others) for each in others if each > index)
+        return not all(self.body.checks.has_antecedent_in(each, others) for each in others if each > index)
 
     def chains(self) -> list[range]:
-        return list(filter(None, map(self.body.chain, self.leaning)))
+        return list(filter(None, map(self.body.checks.with_antecedents, self.leaning)))
 
     def _effects(self, index: int) -> tuple[list[int], list[int]]:
         """The sentences that taking this one shuts out, and those that it lets in."""
         if index not in self.effects:
-            repeats = self.body.repeats(index, self.candidates)
-            self.effects[index] = repeats, [each for each in self.leaning if self.body.is_supported(each, [index])]
+            repeats = self.body.checks.repeats(index, self.candidates)
+            self.effects[index] = (
+                repeats,
+                [each for each in self.leaning if self.body.checks.has_antecedent_in(each, [index])],
+            )
         return self.effects[index]
 
 

@@ -1,37 +1,30 @@
 """LexRank (Erkan and Radev 2004)."""
 
-from collections.abc import Sequence
 from typing import Annotated, Any
 
 import numpy as np
 from pydantic import Field
 
-from summkit.summarizer import Length, Summarizer
-from summkit.summarizer.method import Method
-from summkit.summarizer.ranking import Ranking
-from summkit.text import Document
-from summkit.text.term_counts import TermCounts
+from summkit.summarizer import Ranker
+from summkit.summarizer.model import Traits
+from summkit.text import Candidates
 
 _ROUNDS = 200
 _TOLERANCE = 1e-8
 
 
-@Summarizer.register("lexrank")
-class LexRank(Method):
+@Ranker.register("lexrank")
+class LexRank(Ranker):
     """Continuous LexRank: PageRank over the cosines between the sentences' tf-idf vectors."""
 
-    honours = frozenset({"focus", "sources"})
+    traits = Traits(ranks=True, readable=True, reads_all_sources=True, reads_wordless=True)
 
     def __init__(self, *, damping: Annotated[float, Field(gt=0, lt=1)] = 0.85, **common: Any) -> None:
         super().__init__(**common)
         self.damping = damping
 
-    def rank(self, documents: Sequence[Document], length: Length) -> list[Ranking]:
-        # Rounded, so that equal sentences tie and the earlier one wins.
-        scores = (self._scores(TermCounts.of(document)).round(12) for document in documents)
-        return [Ranking(np.argsort(-each, kind="stable").tolist(), each.tolist()) for each in scores]
-
-    def _scores(self, table: TermCounts) -> np.ndarray:
+    def score(self, candidates: Candidates) -> list[float]:
+        table = candidates.table
         size = len(table.lengths)
         rarity = np.log((1 + size) / table.by_term(np.ones(len(table.terms)))) * table.is_content
         values = table.counts * rarity[table.terms]
@@ -48,4 +41,4 @@ class LexRank(Method):
             scores, previous = passed + (1 - passed.sum()) / size, scores
             if np.abs(scores - previous).sum() < _TOLERANCE:
                 break
-        return scores / scores.max()
+        return (scores / scores.max()).round(12).tolist()  # Rounded, so that equal sentences tie.

@@ -22,8 +22,7 @@ from summkit.runtime.devices.hardware import full_precision
 from summkit.summarizer import Length
 from summkit.summarizer.ranking import Ranking
 from summkit.summarizer.terms import Term, Terms
-from summkit.text import Document
-from summkit.text.body import Body
+from summkit.text import Candidates
 
 
 @Reranker.register("expected_rouge")
@@ -70,7 +69,7 @@ class ExpectedRouge(Reranker):
         return terms
 
     def rerank(
-        self, encoded: Encoded, rankings: Sequence[Ranking], documents: Sequence[Document], length: Length
+        self, encoded: Encoded, rankings: Sequence[Ranking], documents: Sequence[Candidates], length: Length
     ) -> list[Ranking]:
         rooms = [self._room(*each, length) for each in zip(documents, rankings, encoded.rows, strict=True)]
         # Only its candidates' bigrams can decide a passage. A sentence's own score then leaves the others out.
@@ -88,10 +87,10 @@ class ExpectedRouge(Reranker):
         searches = map(ExtractSearch, zip(*overlaps, strict=True))
         return [each.ranking(each.within(room).best(room)) for each, room in zip(searches, rooms, strict=True)]
 
-    def _room(self, document: Document, ranking: Ranking, row: Features, length: Length) -> Room:
+    def _room(self, document: Candidates, ranking: Ranking, row: Features, length: Length) -> Room:
         best = ranking.order
-        if document.request and isinstance(document, Body):  # It may have barred most of the best.
-            best = [index for index in best if document.candidates[index]]
+        if document.request and document.outline:  # It may have barred most of the best.
+            best = [index for index in best if document.eligible[index]]
         return Room.of(document, length, best[: self.candidates], len(row["stem_lengths"]))
 
     def _predict(self, encoded: Encoded, rows: Sequence[Features]) -> tuple[GramTables, list[Tensor], Tensor]:

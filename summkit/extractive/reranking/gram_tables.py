@@ -31,7 +31,7 @@ class Neighbours(VocabularyFeaturizer):
 
     def __call__(self, shard: Shard) -> Iterator[Features]:
         table = self.vocabulary.ids(shard.words, UNKNOWN).astype(np.min_scalar_type(len(self.vocabulary)))
-        is_word = shard._is_word
+        is_word = shard.is_word
         for source in shard.sources:
             tokens = source.first(self.max_sentences).tokens
             ids, places = np.pad(table[tokens], 1, constant_values=PADDING), np.flatnonzero(is_word[tokens])

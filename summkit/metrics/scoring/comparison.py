@@ -10,7 +10,6 @@ from summkit.metrics import bootstrap
 from summkit.metrics.rouge import MEASURES
 from summkit.metrics.scoring.score_file import ScoreFile
 from summkit.metrics.scoring.systems import System
-from summkit.runtime import console
 from summkit.runtime.errors import SummkitError, suggest
 
 _FEWEST_DOCUMENTS = 2
@@ -23,7 +22,6 @@ def compare(systems: Sequence[System], baseline: str | None = None, measures: Se
         check_baseline(baseline, names)
     base = names.index(baseline) if baseline else 0
     first_path, first = next(iter(systems[0].runs.items()))
-    _warn_of_versions(systems)
     measures = list(dict.fromkeys(measures or (*MEASURES, "words")))
     tables = [
         np.stack([_aligned(file, path, first, first_path, measures) for path, file in system.runs.items()])
@@ -53,13 +51,6 @@ def check_baseline(baseline: str, names: Sequence[str]) -> None:
         raise SummkitError(f"The baseline is given by its name, which is one of {', '.join(names)}.")
     if baseline not in names:
         raise SummkitError(f"There is no system '{baseline}' to be the baseline. {suggest(baseline, names)}")
-
-
-def _warn_of_versions(systems: Sequence[System]) -> None:
-    used = {file.versions.get("sentences"): system.name for system in systems for file in system.runs.values()}
-    named = [f"{name} used version {version}" for version, name in used.items() if version]
-    if len(named) > 1:
-        console.warn(f"The systems chose from different sentences. Of the sentence rules, {' and '.join(named)}.")
 
 
 def _aligned(

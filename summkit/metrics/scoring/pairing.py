@@ -8,16 +8,17 @@ from os import PathLike, fspath
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from summkit.data.given import Given
 from summkit.data.readers.files import FilesReader
 from summkit.data.sources import choose_split, files_of, open_source, open_split, source_config
 from summkit.documents.example import Example
 from summkit.documents.inputs import texts_of
 from summkit.documents.tables.fields import Fields, Role, Row, row_label
 from summkit.documents.tables.lines import read_lines
-from summkit.documents.tables.memory import Given, has_columns, is_named, records
+from summkit.documents.tables.memory import has_columns, is_named, records
 from summkit.documents.tables.reading import is_table, read_rows, rows_of
 from summkit.runtime.errors import SummkitError
-from summkit.text.document import as_string
+from summkit.text.document import Document, as_document, as_json
 
 
 class Entry(NamedTuple):
@@ -45,7 +46,7 @@ class References:
 
     def documents(self) -> Iterator[str | None]:
         if self._documents is not None:
-            return map(as_string, texts_of(self._documents))
+            return (as_document(each).text for each in texts_of(self._documents))
         return (document for _, document in self._rows()) if self.has_documents else repeat(None)
 
 
@@ -88,7 +89,7 @@ def _reference_rows(data: str, split: str | None, fields: Fields, options: Mappi
 
 
 def _example_rows(examples: Iterable[Example]) -> Rows:
-    return ((Entry(str(row.id), row.references), as_string(row.document)) for row in examples)
+    return ((Entry(str(row.id), row.references), row.text) for row in examples)
 
 
 def _file_rows(paths: Sequence[Path], fields: Fields, options: Mapping[str, Any]) -> Rows:
@@ -100,8 +101,12 @@ def _file_rows(paths: Sequence[Path], fields: Fields, options: Mapping[str, Any]
 
 def _entries(rows: Iterable[Row], fields: Fields) -> Rows:
     for row in rows:
-        text = row.text(fields.required[0])
-        document = as_string(row.text("document")) if isinstance(row.values.get("document"), str | list) else ""
+        text = as_json(row.text(fields.required[0]))
+        document = (
+            as_document(row.text("document")).text
+            if isinstance(row.values.get("document"), str | list | Document)
+            else ""
+        )
         yield Entry(None if row.id is None else str(row.id), [text] if isinstance(text, str) else text), document
 
 

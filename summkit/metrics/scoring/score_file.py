@@ -3,7 +3,7 @@
 import json
 import zlib
 from collections.abc import Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
@@ -19,7 +19,6 @@ from summkit.runtime.files import check_format_version, read_json, replacing
 
 _FORMAT = "summkit scores"
 _DECIMALS = 3
-_FIRST_VERSIONS = {"sentences": 1, "methods": 1}
 DATA_KEYS = ("corpus", "rows")
 """A config's `source_digest` and, from format 2 on, its `rows_digest`. Either one shows that the data is the same."""
 _DETAILS = {f"{name}_{statistic}" for name in MEASURES for statistic in STATISTICS}
@@ -41,8 +40,6 @@ class ScoreFile:
     """Of a trained model, without its seed or anything that is particular to a machine."""
     defaults: Sequence[str] = ()
     """The dotted keys that had their defaults, and so mean what their absence does in an older file."""
-    versions: dict[str, int] = field(default_factory=dict)
-    """Of the sentence rules and the methods that made the summaries."""
 
     def trained_like(self, other: "ScoreFile") -> bool:
         """Whether both are of one experiment on the same data, whichever releases stored them."""
@@ -66,7 +63,7 @@ class ScoreFile:
     def dumps(self) -> str:
         """JSON with a line for each key and each column."""
         about = {"format": _FORMAT, "format_version": FORMAT_VERSION, "signature": self.signature}
-        about |= {"versions": self.versions, "system": self.system, "seed": self.seed, "config": self.config}
+        about |= {"system": self.system, "seed": self.seed, "config": self.config}
         about |= {"defaults": self.defaults, "keys": self.keys}
         columns = {name: values.round(_DECIMALS).tolist() for name, values in self.columns.items()}
         return f'{{\n{_lines(about)},\n"columns":{{\n{_lines(columns)}\n}}}}\n'
@@ -90,9 +87,9 @@ class ScoreFile:
             if table.shape[1:] != (len(keys),) or not keys or not np.isfinite(table).all():
                 raise ValueError("each column needs a number for each key")
             columns = {name: np.array(values, dtype=float) for name, values in columns.items()}
-            if stored["format_version"] == 1:
-                stored |= {"defaults": [], "versions": _FIRST_VERSIONS}
-            about = {key: stored[key] for key in ("signature", "system", "seed", "defaults", "versions")}
+            about = {key: stored[key] for key in ("signature", "system", "seed")} | {
+                "defaults": stored.get("defaults", [])
+            }
             return cls(keys=keys, columns=columns, config=stored["config"] and migrated(stored["config"]), **about)
         except (KeyError, TypeError, ValueError) as error:
             raise SummkitError(f"{path} is not a whole file of scores: {error!r}.") from error

@@ -5,14 +5,13 @@ from functools import partial
 from pathlib import Path
 from typing import Any, get_args
 
-from summkit.config.options import several
 from summkit.metrics.protocols import Protocol
 from summkit.metrics.scoring.pairing import Entry, References, pair
 from summkit.metrics.scoring.scores import Scores
 from summkit.metrics.tokenizers import Tokenizer
 from summkit.runtime import console
 from summkit.runtime.errors import SummkitError
-from summkit.runtime.plugins import load_plugins
+from summkit.runtime.plugins import load_plugins, several
 
 Scorer = Callable[[bool], Scores]
 """Makes empty scores, given whether the documents are known."""

@@ -3,7 +3,7 @@
 import math
 from array import array
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import numpy as np
@@ -49,8 +49,6 @@ class Scores:
                 self.metrics[name] = metric
             elif name in more:
                 raise SummkitError(f"The metric '{name}' needs the documents, and the references come without them.")
-        self.versions: Mapping[str, int] = {}
-        """Set by whoever runs the summarizer, from `versions_of`."""
         self.teacher: str | None = None
         """The model that wrote the references, if one did."""
         self._columns: dict[str, array[float]] = defaultdict(_new_column)
@@ -120,7 +118,7 @@ class Scores:
         if not self._keys:
             raise SummkitError("There is nothing to score: no row has a reference summary.")
         columns = {name: np.array(values) for name, values in self._columns.items()}
-        return ScoreFile(self.signature, list(self._keys), columns, versions=dict(self.versions))
+        return ScoreFile(self.signature, list(self._keys), columns)
 
     def report(self, **settings: Any) -> dict[str, Any]:
         """What `--json` prints: plain means, ROUGE's from 0 to 100, and their bootstrap intervals."""
@@ -139,7 +137,6 @@ class Scores:
                 **self._settings,
                 "confidence": bootstrap.CONFIDENCE,
                 "resamples": bootstrap.RESAMPLES,
-                "versions": file.versions,
                 **settings,
             },
         }

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from summkit.data.featurizer import Features
 from summkit.summarizer.terms import Terms
-from summkit.text import Document
+from summkit.text import Candidates
 
 
 @dataclass
@@ -17,7 +17,7 @@ class Audit:
     terms: list[Terms] = field(default_factory=list)
 
     def rows(
-        self, documents: Sequence[Document], featurize: Callable[[Sequence[Document]], Sequence[Features]]
+        self, documents: Sequence[Candidates], featurize: Callable[[Sequence[Candidates]], Sequence[Features]]
     ) -> list[Features]:
         keys = [(hash(each.text), hash(tuple(each.spans)), hash(tuple(each.references))) for each in documents]
         if new := {key: each for key, each in zip(keys, documents, strict=True) if key not in self.known}:

@@ -5,9 +5,9 @@ from typing import Any
 
 from summkit.config.overrides import Overrides
 from summkit.config.validation import resolve
-from summkit.data.identity import digest
 from summkit.runtime.devices.choices import check_precision
 from summkit.runtime.errors import SummkitError
+from summkit.runtime.files import digest
 from summkit.runtime.locks import global_state, networks
 from summkit.summarizer.base import Summarizer
 from summkit.summarizer.models.locations import CHAT_PREFIX, find_archive, is_checkpoint, names_method, require_archive

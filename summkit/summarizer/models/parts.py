@@ -7,31 +7,29 @@ from typing import Any
 
 from summkit.config.plugin_code import plugin_code
 from summkit.runtime.devices.hardware import Hardware
-from summkit.summarizer.base import Summarizer
-from summkit.summarizer.method import Method, versions_of
+from summkit.summarizer.model import check_options
 from summkit.summarizer.models.assets import Assets
 from summkit.summarizer.models.loading import load_summarizer
 from summkit.summarizer.models.locations import stored_model
 from summkit.summarizer.models.trainable import TrainableSummarizer
+from summkit.summarizer.options import Options
 
 
 class Part:
     """A method or a trained model, frozen. It is no submodule, so training never reaches it."""
 
-    def __init__(self, assets: Assets, name: str, method_version: int | None = None) -> None:
+    def __init__(self, assets: Assets, name: str) -> None:
         self.name = name
         self.location = assets.part(name)
-        versioned = isinstance(self.location, str) and issubclass(Summarizer.by_name(self.location), Method)
-        overrides = {"model.version": method_version} if versioned else {}
-        self.summarizer: Any = load_summarizer(self.location, overrides, device="cpu")
-        self.summarizer.require_no_references()
+        self.summarizer: Any = load_summarizer(self.location, device="cpu")
+        check_options(self.summarizer, Options())
 
     @cached_property
     def digest(self) -> str:
         """Changes whenever the model's output could."""
         code = "".join(plugin_code(stored_model(self.location)))
         if not isinstance(self.location, Path):
-            return f"{self.location} {versions_of(self.summarizer)} {code}"
+            return f"{self.location} {code}"
         digest = hashlib.sha256(code.encode())
         for path in sorted(self.location.glob("*.*")):
             with path.open("rb") as file:

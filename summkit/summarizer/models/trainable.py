@@ -19,7 +19,7 @@ from summkit.summarizer.models.assets import Assets
 from summkit.summarizer.models.audit import Audit
 from summkit.summarizer.terms import Terms
 from summkit.text import Splitter
-from summkit.text.languages.choosing import Expectation
+from summkit.text.languages.choosing import ExpectedLanguage
 from summkit.text.languages.english import stored_language
 
 
@@ -35,7 +35,7 @@ class TrainableSummarizer(Summarizer, nn.Module):
     """Whether `auto` precision lowers only training, so that no summary depends on its batch or its machine."""
     part_options: ClassVar[tuple[str, ...]] = ()
     """The options that name other models, which it uses frozen."""
-    _audit: Audit | None = None
+    audit: Audit | None = None
     """Set during validation, if `_can_be_audited`."""
 
     def __init__(self, assets: Assets, *, splitter: Spec[Splitter] = Spec("rules")) -> None:
@@ -45,9 +45,9 @@ class TrainableSummarizer(Summarizer, nn.Module):
         self.parts: list[Any] = []
         self.splitter = splitter.build()
         self.language = assets.language()
-        """The code of its training data's. None is for a model of the first release, which read all text as English."""
-        self._language = stored_language(self.language)
-        self._expectation = Expectation(self.language, first_rules=self.language is None)
+        """The code of its training data's. None is for a model of format 1, which read all text as English."""
+        self.language_rules = stored_language(self.language)
+        self.traits = replace(self.traits, language=ExpectedLanguage(self.language, english_only=self.language is None))
         self.hardware = Hardware(torch.device("cpu"))
 
     def place(self, hardware: Hardware) -> None:
@@ -73,13 +73,13 @@ class TrainableSummarizer(Summarizer, nn.Module):
     def initialize(self, corpus: Corpus) -> None:
         """Set the weights that start from the data, such as word vectors. The topic model sets its own."""
 
-    def _begin_training(self) -> None:
+    def begin_training(self) -> None:
         """Called once it has its starting weights, to add what exists only in training."""
 
-    def _can_be_audited(self) -> bool:
+    def can_be_audited(self) -> bool:
         return False
 
-    def _archived(self, weights: dict[str, Tensor]) -> dict[str, Tensor]:
+    def archived_weights(self, weights: dict[str, Tensor]) -> dict[str, Tensor]:
         """The weights of training, as an archive stores them."""
         return weights
 

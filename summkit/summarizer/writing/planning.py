@@ -2,20 +2,19 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import accumulate
 
-from summkit.summarizer import Length, Summary
-from summkit.summarizer.summary import WROTE_NOTHING, total_usage
-from summkit.summarizer.writing.dividing import best_sentences, divided, spread_order
-from summkit.summarizer.writing.drafts import Draft, Job
+from summkit.runtime.errors import setting
+from summkit.summarizer.options import Length
+from summkit.summarizer.summary import WROTE_NOTHING, Summary, Usage, total_usage
 from summkit.summarizer.writing.finishing import assemble, polished, whole_sentences
-from summkit.summarizer.writing.selecting import Selector, describe_reading
-from summkit.text import Document
+from summkit.summarizer.writing.sources import SourceSelector, best_words, divided
+from summkit.text import Candidates
 from summkit.text.evidence import Evidence, gist, is_repeat
-from summkit.text.rules.dangling_references import need_of
-from summkit.text.rules.facts import Facts, facts_of
+from summkit.text.rules.facts import Facts
 from summkit.text.rules.foreign_facts import ForeignFacts
 
 _MOST_OF_SOURCE = 0.8
@@ -34,15 +33,45 @@ _UNUSABLE = f"{WROTE_NOTHING} that is about the document, so these are its own s
 
 
 @dataclass(frozen=True)
-class Habits:
-    """Of a writer, in words."""
+class Capacity:
+    """The words that a writer writes and reads for one draft, and how many it should read for each that it writes."""
 
     writes: int
-    """In one draft."""
     reads: int
-    """For one draft, at most."""
     compression: float
-    """How many it should be given for each that it writes."""
+
+
+@dataclass(frozen=True)
+class Job:
+    """What a writer is asked to write one draft about."""
+
+    candidates: Candidates
+    part: Sequence[int] | None = None
+    """The sentences to write about. None is the whole document, or as much of it as the writer reads."""
+    words: int | None = None
+    """How long the draft should be, for a writer that can be told."""
+
+    def sentences_within(
+        self, selector: SourceSelector | None, words: int, room: int, count: Callable[[str], int]
+    ) -> tuple[list[str], Sequence[str]]:
+        """Return the sentences or, if a whole document's pass `room` tokens, the selector's choice and warnings."""
+        sentences = self.candidates.spoken(self.part)
+        if selector and self.part is None and any(size > room for size in accumulate(map(count, sentences))):
+            return selector.window(self.candidates, words, room, count)
+        return sentences, ()
+
+
+@dataclass(frozen=True)
+class Draft:
+    """What a writer wrote for one job."""
+
+    text: str
+    read: int
+    """How many of the document's words went into it."""
+    limit: str | None = None
+    """The setting whose limit of tokens ended it, if one did."""
+    warnings: Sequence[str] = ()
+    usage: Usage | None = None
 
 
 @dataclass(frozen=True)
@@ -58,40 +87,42 @@ class _Written:
 class Plan:
     """One document's abstract as it grows. Each round writes on what the earlier ones have left unsaid."""
 
-    def __init__(self, document: Document, length: Length, habits: Habits, selector: Selector | None) -> None:
-        self.document = document
-        self.language = document.language
+    def __init__(
+        self, candidates: Candidates, length: Length, capacity: Capacity, selector: SourceSelector | None
+    ) -> None:
+        self.candidates = candidates
+        self.language = candidates.language
         self.length = length
-        self.habits = habits
+        self.capacity = capacity
         self.selector = selector
-        self.size = sum(self.language._length(sentence) for sentence in document.sentences)
-        self.budget = length._budget(document)
+        self.size = sum(self.language.count_words(sentence) for sentence in candidates.sentences)
+        self.budget = length.budget(candidates)
         self.target = None if self.budget is None else max(min(self.budget, int(_MOST_OF_SOURCE * self.size)), 1)
         self.rounds = 0
         self.drafts: list[Draft] = []
         self.written: list[_Written] = []
         self.warnings: list[str] = []
-        self._is_whole = self.target is None or self.target <= _ONE_DRAFT * habits.writes
+        self._is_whole = self.target is None or self.target <= _ONE_DRAFT * capacity.writes
         self._ranks: dict[int, int] = {}
         self._read: set[int] = set()
         self._by_source: dict[int, list[_Written]] = defaultdict(list)
 
     def next_jobs(self) -> list[Job]:
-        """Those of the next round, or none if it is done."""
+        """Return the jobs of the next round, or none if the abstract is done."""
         self.rounds += 1
         if self.rounds == 1 and self._is_whole:
-            return [Job(self.document, None, self.target)]
+            return [Job(self.candidates, None, self.target)]
         fruitless = self.rounds > 1 and not any(each.urgency[0] == self.rounds - 1 for each in self.written)
         if self.target is None or self.rounds > _ROUNDS or fruitless or not (missing := self._missing(self.target)):
             return []
-        count = math.ceil(_SPARE * missing / self.habits.writes)
-        words = min(int(self.habits.compression * max(_SPARE * missing, _FEWEST_READ)), count * self.habits.reads)
+        count = math.ceil(_SPARE * missing / self.capacity.writes)
+        words = min(int(self.capacity.compression * max(_SPARE * missing, _FEWEST_READ)), count * self.capacity.reads)
         unsaid = [index for index in self._ranked(words, count) if index not in self._by_source]
-        if not (picks := best_sentences(self.document, sorted(unsaid, key=self._read.__contains__), words)):
+        if not (picks := best_words(self.candidates, sorted(unsaid, key=self._read.__contains__), words)):
             return []
-        parts = divided(self.document, picks, count)
+        parts = divided(self.candidates, picks, count)
         self._read.update(picks)
-        return [Job(self.document, part, math.ceil(missing / len(parts))) for part in parts]
+        return [Job(self.candidates, part, math.ceil(missing / len(parts))) for part in parts]
 
     def add(self, job: Job, draft: Draft) -> None:
         self.drafts.append(draft)
@@ -101,7 +132,7 @@ class Plan:
         whole = job.part is None
         sentences, cut = whole_sentences(draft.text, draft.limit, self.language, any_case=not whole)
         # The end of a draft that passes the length anyway is not missed.
-        self.warnings += cut if whole and self.language._length(" ".join(sentences)) <= (self.budget or 0) else []
+        self.warnings += cut if whole and self.language.count_words(" ".join(sentences)) <= (self.budget or 0) else []
         middle = -1 if job.part is None else job.part[len(job.part) // 2]
         for number, text in enumerate(sentences if whole else map(polished, sentences)):
             if not whole and (len(cut) == len(sentences) == 1 or not self._is_sound(text)):
@@ -120,34 +151,35 @@ class Plan:
         if not sentences and self._is_whole:
             sentences, cut = whole_sentences(first.text, first.limit, self.language)
         elif not sentences:
-            picks = best_sentences(self.document, self._ranked(self.size, 1), self.target or 0)
-            sentences, cut = list(map(self.document._spoken, picks)), [_UNUSABLE]
+            picks = best_words(self.candidates, self._ranked(self.size, 1), self.target or 0)
+            sentences, cut = list(map(self.candidates.labelled, picks)), [_UNUSABLE]
         warnings = list(dict.fromkeys([*self._reading(), *self.warnings, *cut]))
-        summary = assemble(sentences, self.document, self.length, warnings, self._evidence)
-        warnings = [*summary.warnings, *self._shortfall(self.language._length(summary.text))]
+        summary = assemble(sentences, self.candidates, self.length, warnings, self._evidence)
+        warnings = [*summary.warnings, *self._shortfall(self.language.count_words(summary.text))]
         return replace(summary, warnings=warnings, usage=total_usage(draft.usage for draft in self.drafts))
 
     def _kept(self) -> list[_Written]:
-        """The most urgent within the budget, each with the sentence that it leans on."""
+        """Return the most urgent sentences within the budget, each with its antecedents."""
         by_place, kept = {each.place: each for each in self.written}, dict[tuple[int, int, int], _Written]()
         room = self.budget or 0
         for each in sorted(self.written, key=lambda each: each.urgency):
             bundle = [each]
-            while (place := bundle[-1].place)[2] and need_of(
-                bundle[-1].text, 0, len(bundle[-1].text), self.language
-            ) == "":
+            while (place := bundle[-1].place)[2] and self._needs_previous(bundle[-1].text):
                 if (before := by_place.get((*place[:2], place[2] - 1))) is None:
                     break
                 bundle.append(before)
             new = {one.place: one for one in bundle if one.place not in kept}
-            if (size := sum(self.language._length(one.text) for one in new.values())) <= room:
+            if (size := sum(self.language.count_words(one.text) for one in new.values())) <= room:
                 kept |= new
                 room -= size
         return [kept[place] for place in sorted(kept)]
 
+    def _needs_previous(self, sentence: str) -> bool:
+        return self.language.for_text(sentence).antecedent(sentence, 0, len(sentence)) == ""
+
     def _missing(self, target: int) -> int:
-        """The words that are still to be written: none once it is near enough."""
-        words = sum(self.language._length(each.text) for each in self._kept())
+        """Count the words that are still to be written: none once it is near enough."""
+        words = sum(self.language.count_words(each.text) for each in self._kept())
         return target - words if self.rounds == 1 or _falls_short(words, target) else 0
 
     def _repeats(self, text: str, words: set[str], earlier: _Written) -> bool:
@@ -160,15 +192,21 @@ class Plan:
 
     def _ranked(self, words: int, parts: int) -> Sequence[int]:
         if not self._ranks and self.selector:
-            ranking = self.selector.ranking(self.document, words)
+            ranking = self.selector.ranking(self.candidates, words)
             self._ranks = {index: rank for rank, index in enumerate(ranking.order)}
             self.warnings += ranking.warnings
-        return list(self._ranks) or spread_order(self.document, parts)
+        count = len(self.candidates.spans)  # Without an extractor, the starts of equal stretches come first.
+        return list(self._ranks) or sorted(range(count), key=lambda index: index % math.ceil(count / parts))
 
     def _reading(self) -> list[str]:
         if self._is_whole:
-            return describe_reading(self.drafts[0].read, self.size, self.selector is not None)
-        given = sum(self.document._size(index) for index in self._read)
+            if (read := self.drafts[0].read) >= self.size:
+                return []
+            if self.selector:
+                return [f"The model read {read:,} of {self.size:,} words, chosen by its extractor."]
+            advice = f"To choose from all of them, add {setting('model.extractor', 'coverage')}."
+            return [f"The model read the first {read:,} of {self.size:,} words. {advice}"]
+        given = sum(self.candidates.word_count(index) for index in self._read)
         if (read := min(given, sum(draft.read for draft in self.drafts))) >= self.size:
             return []
         how = "chosen by its extractor" if self.selector else "at even steps through the document"
@@ -179,17 +217,17 @@ class Plan:
             return []
         cause = "the model wrote nothing more that was new and fitted"
         if self.target != self.budget:
-            source = "words on the subject" if self.document.request else "words"
+            source = "words on the subject" if self.candidates.request else "words"
             cause = f"it has only {self.size:,} {source} to draw on, and is never padded"
         return [f"The abstract has {words:,} of the {self.budget:,} words asked for, since {cause}."]
 
     @cached_property
     def _facts(self) -> Facts | ForeignFacts:
-        return facts_of(self.document.text, self.language)
+        return self.language.facts(self.candidates.text)
 
     @cached_property
     def _evidence(self) -> Evidence:
-        return Evidence(self.document.sentences, self.language)
+        return Evidence(self.candidates.sentences, self.language)
 
 
 def _falls_short(words: int, wanted: int) -> bool:

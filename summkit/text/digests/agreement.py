@@ -6,7 +6,7 @@ from functools import cached_property
 
 import numpy as np
 
-from summkit.text.digests.pool import Pool
+from summkit.text.candidates import Candidates
 
 # These were chosen on the validation clusters of Multi-News.
 _OPENING_SENTENCES = 10
@@ -33,7 +33,7 @@ class Concepts:
     size: int
 
     @classmethod
-    def of(cls, pool: Pool, words: int) -> "Concepts":
+    def of(cls, pool: Candidates, words: int) -> "Concepts":
         """For a digest of about that many words."""
         table = pool.table
         terms, owners = table.word_terms[table.tokens], np.arange(len(table.lengths)).repeat(table.lengths)
@@ -73,7 +73,7 @@ class Concepts:
         return 1 - self.again[self.numbers] ** self.counts
 
 
-def _weights(pool: Pool) -> np.ndarray:
+def _weights(pool: Candidates) -> np.ndarray:
     """Of a word in each sentence. A document says the most at its own start, and a long one has little more say."""
     weights = (1 + pool.depths / _OPENING_SENTENCES) ** -_DEPTH_DECAY
     sizes = np.bincount(pool.owners, weights * pool.table.lengths)
@@ -81,7 +81,9 @@ def _weights(pool: Pool) -> np.ndarray:
     return weights if pool.relevance is None else weights * pool.relevance
 
 
-def _rates(numbers: np.ndarray, owners: np.ndarray, content: np.ndarray, weights: np.ndarray, pool: Pool) -> np.ndarray:
+def _rates(
+    numbers: np.ndarray, owners: np.ndarray, content: np.ndarray, weights: np.ndarray, pool: Candidates
+) -> np.ndarray:
     """Each concept's share of a digest's. The more documents have it, the more each mention counts."""
     mentions = np.bincount(numbers, weights[owners], len(content))
     cells = np.sort(numbers * len(pool.members) + pool.owners[owners])

@@ -3,9 +3,8 @@
 from collections.abc import Mapping, Sequence
 from itertools import chain, groupby
 
-from summkit.text.body import Body
+from summkit.text.candidates import Candidates
 from summkit.text.digests.disagreement import Disagreements, with_both_sides
-from summkit.text.digests.pool import Pool
 from summkit.text.digests.search import SENTENCE_WORDS, best_sentences
 from summkit.text.rules.dangling_references import ANY
 
@@ -14,7 +13,7 @@ CONDENSED_WORDS = 1000
 _LOOKED_AHEAD = 20
 
 
-def reading_order(pool: Pool, scores: Mapping[int, float]) -> list[int]:
+def reading_order(pool: Candidates, scores: Mapping[int, float]) -> list[int]:
     """Of the sentences that have scores. Each document's stay together, and those nearest to its opening come first.
 
     A document waits for another that introduces a name or a thing which it only refers to.
@@ -26,11 +25,11 @@ def reading_order(pool: Pool, scores: Mapping[int, float]) -> list[int]:
         ready = (group for group in groups[:_LOOKED_AHEAD] if _is_introduced(pool, group, mentioned))
         groups.remove(group := next(ready, groups[0]))
         order += group
-        mentioned.update([ANY], *map(pool.content, group))
+        mentioned.update([ANY], *map(pool.checks.content_words, group))
     return order
 
 
-def condensed(pool: Pool, words: int = CONDENSED_WORDS) -> Body:
+def condensed(pool: Candidates, words: int = CONDENSED_WORDS) -> Candidates:
     """The sentences that the documents agree on most, with nothing said twice, and those that contradict them.
 
     The best come first, where models expect them, each with those that it leans on.
@@ -38,20 +37,21 @@ def condensed(pool: Pool, words: int = CONDENSED_WORDS) -> Body:
     choice = best_sentences(pool, words, in_words=True)
     picks = (
         choice.picks
-        or pool.soundest((-choice.scores).argsort(kind="stable").tolist())[: max(words // SENTENCE_WORDS, 1)]
+        or pool.without_fragments((-choice.scores).argsort(kind="stable").tolist())[: max(words // SENTENCE_WORDS, 1)]
     )
     picks, _ = with_both_sides(Disagreements(pool), picks, words, in_words=True)
     ranks = {index: rank for rank, index in enumerate(picks)}
     runs: list[list[int]] = []
     for index in sorted(picks):
-        if index - 1 in ranks and pool.needs(index) is not None and pool.depths[index]:
+        if index - 1 in ranks and pool.checks.antecedent(index) is not None and pool.depths[index]:
             runs[-1].append(index)
         else:
             runs.append([index])
     return pool.only(list(chain.from_iterable(sorted(runs, key=lambda run: min(map(ranks.__getitem__, run))))))
 
 
-def _is_introduced(pool: Pool, group: Sequence[int], mentioned: set[str]) -> bool:
+def _is_introduced(pool: Candidates, group: Sequence[int], mentioned: set[str]) -> bool:
     return all(
-        not (need := pool.needs(index)) or need in mentioned or pool.is_supported(index, group) for index in group
+        not (need := pool.checks.antecedent(index)) or need in mentioned or pool.checks.has_antecedent_in(index, group)
+        for index in group
     )

@@ -5,8 +5,7 @@ from collections import Counter, defaultdict
 from collections.abc import Mapping
 from itertools import product
 
-from summkit.text import Document
-from summkit.text.blocks import Structured
+from summkit.text import Candidates
 from summkit.text.contradiction import contradict
 from summkit.text.rules.completeness import ends_on_stop
 
@@ -17,7 +16,7 @@ _MOST_HOLDERS = 50
 """Of the documents that have a sentence, only so many are compared. It is then a notice."""
 
 
-def distinct(documents: Mapping[int, Document]) -> tuple[list[int], list[int]]:
+def distinct(documents: Mapping[int, Candidates]) -> tuple[list[int], list[int]]:
     """The places of those to keep, and of those that are nearly copies. Of two that are identical, the first stays."""
     copies = defaultdict[bytes, list[int]](list)
     for place, document in documents.items():
@@ -27,11 +26,11 @@ def distinct(documents: Mapping[int, Document]) -> tuple[list[int], list[int]]:
     return [place for place in ordered if place not in near], sorted(near)
 
 
-def _blemishes(document: Document) -> tuple[bool, bool, int, int, str]:
+def _blemishes(document: Candidates) -> tuple[bool, bool, int, int, str]:
     """Of two copies, the better has its file's structure, its capitals, its headings apart, and no wrapping."""
     text = document.text
     return (
-        not isinstance(text, Structured),
+        not document.document.blocks,
         text.isupper() or text.islower(),
         -len(document.spans),
         text.count("\n"),
@@ -39,7 +38,7 @@ def _blemishes(document: Document) -> tuple[bool, bool, int, int, str]:
     )
 
 
-def _near_copies(documents: Mapping[int, Document]) -> set[int]:
+def _near_copies(documents: Mapping[int, Candidates]) -> set[int]:
     """Such as an agency's report under another headline. The longest stays, and so does a corrected version."""
     sentences = {place: {_plain(text): text for text in each.sentences} for place, each in documents.items()}
     sizes = {place: sum(map(len, each)) for place, each in sentences.items()}

@@ -4,8 +4,8 @@ from collections.abc import Iterable, Iterator, Sequence
 
 import numpy as np
 
+from summkit.text.candidates import Candidates
 from summkit.text.contradiction import claim_of
-from summkit.text.digests.pool import Pool
 from summkit.text.digests.word_index import WordIndex
 from summkit.text.rules.completeness import Grade
 
@@ -19,7 +19,7 @@ _MOST_OTHER_VERSIONS = 2
 class Disagreements:
     """Finds the sentences of other sources that contradict a given one."""
 
-    def __init__(self, pool: Pool) -> None:
+    def __init__(self, pool: Candidates) -> None:
         self.pool = pool
         table = pool.table
         entries = np.flatnonzero(table.is_content[table.terms])
@@ -31,7 +31,7 @@ class Disagreements:
         pool, versions = self.pool, [index]
         for other in self._on_the_point_of(index):
             claims = [claim_of(pool.sentences[each], pool.language) for each in (other, *versions)]
-            if all(map(claims[0].contradicts, claims[1:])) and pool.grade(other) != Grade.BROKEN:
+            if all(map(claims[0].contradicts, claims[1:])) and pool.checks.grade(other) != Grade.BROKEN:
                 versions.append(other)
             if len(versions) > _MOST_OTHER_VERSIONS:
                 break
@@ -45,7 +45,7 @@ class Disagreements:
         alike = (shared >= _SHARED * fewer) & (more <= _LENGTH_RATIO * fewer)
         alike &= self.pool.owners[found] != self.pool.owners[index]
         ranked = found[alike][(-shared / more)[alike].argsort(kind="stable")].tolist()
-        distinct = {self.pool.sentences[each]: each for each in reversed(ranked) if self.pool.candidates[each]}
+        distinct = {self.pool.sentences[each]: each for each in reversed(ranked) if self.pool.eligible[each]}
         yield from [each for each in ranked if distinct.get(self.pool.sentences[each]) == each][:_COMPARED]
 
 
@@ -66,14 +66,14 @@ def with_both_sides(
     def take(indexes: Iterable[int]) -> bool:
         nonlocal room
         new = [index for index in indexes if index not in chosen]
-        cost = sum(map(pool._size, new)) if in_words else len(new)
+        cost = sum(map(pool.word_count, new)) if in_words else len(new)
         if fits := cost <= room:
             chosen.update(dict.fromkeys(new))
             room -= cost
         return fits
 
     def with_context(pick: int) -> list[int]:
-        return [index for index in pool.chain(pick) or [pick] if index in versions]
+        return [index for index in pool.checks.with_antecedents(pick) or [pick] if index in versions]
 
     for pick in sorted(picks, key=lambda pick: pick != pool.answer):
         own, others = with_context(pick), versions[pick]

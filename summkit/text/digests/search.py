@@ -7,8 +7,8 @@ from functools import cached_property
 
 import numpy as np
 
+from summkit.text.candidates import Candidates
 from summkit.text.digests.agreement import Concepts
-from summkit.text.digests.pool import Pool
 from summkit.text.digests.word_index import WordIndex
 from summkit.text.rules.dangling_references import ANY
 
@@ -45,11 +45,11 @@ class Choice:
     """For each of the pool's sentences: what it says for its length, as a share of the best one's."""
 
 
-def best_sentences(pool: Pool, room: int, in_words: bool) -> Choice:
+def best_sentences(pool: Candidates, room: int, in_words: bool) -> Choice:
     """`room` is in words if `in_words`, and otherwise in sentences. Nothing is picked where no whole sentence fits."""
     wanted = max(room // SENTENCE_WORDS, 1) if in_words else room
     concepts = Concepts.of(pool, room if in_words else room * SENTENCE_WORDS)
-    merits = (1 + pool.depths) ** -_DEPTH_DECAY * pool.candidates
+    merits = (1 + pool.depths) ** -_DEPTH_DECAY * pool.eligible
     content = np.bincount(concepts.sentences, concepts.is_content_word[concepts.numbers], concepts.size)
     merits *= np.minimum((content + 1) / (_TELLING_WORDS + 1), 1)
     if pool.relevance is not None:
@@ -60,7 +60,7 @@ def best_sentences(pool: Pool, room: int, in_words: bool) -> Choice:
     return Choice([kept[pick] for pick in picks], scores / (scores.max() or 1))
 
 
-def _candidates(pool: Pool, scores: np.ndarray, count: int, words: int | None) -> list[int]:
+def _candidates(pool: Candidates, scores: np.ndarray, count: int, words: int | None) -> list[int]:
     """The best whole sentences, with those that they lean on. Of a sentence that many have word for word, one."""
     kept, seen = set[int](), set[str]()
     best = np.argsort(-scores, kind="stable").tolist()
@@ -68,9 +68,9 @@ def _candidates(pool: Pool, scores: np.ndarray, count: int, words: int | None) -
         if len(kept) >= count or len(seen) >= _EXAMINED * count:
             break
         is_new, is_answer = pool.sentences[index] not in seen, index == pool.answer
-        if is_new and pool.candidates[index] and (words is None or pool._size(index) <= words):
+        if is_new and pool.eligible[index] and (words is None or pool.word_count(index) <= words):
             seen.add(pool.sentences[index])
-            kept.update(pool.chain(index) or [index] * (is_answer or pool.stands(index)))
+            kept.update(pool.checks.with_antecedents(index) or [index] * (is_answer or pool.checks.is_usable(index)))
     return sorted(kept)
 
 
@@ -91,7 +91,7 @@ class _Search:
     """Sentences go by their places among the candidates, which are `kept`."""
 
     def __init__(
-        self, pool: Pool, kept: Sequence[int], concepts: Concepts, merits: np.ndarray, room: int, in_words: bool
+        self, pool: Candidates, kept: Sequence[int], concepts: Concepts, merits: np.ndarray, room: int, in_words: bool
     ) -> None:
         self.pool = pool
         self.kept = kept
@@ -100,7 +100,7 @@ class _Search:
         self.room = room
         self.in_words = in_words
         self.places = {index: place for place, index in enumerate(kept)}
-        self.words = np.array(list(map(pool._size, kept)))
+        self.words = np.array(list(map(pool.word_count, kept)))
         self.costs = self.words if in_words else np.ones(len(kept), dtype=int)
         self.scores = merits * concepts.gains() / (self.words + _OVERHEAD_WORDS)
         self.starts = concepts.sentences.searchsorted(np.arange(len(kept) + 1))
@@ -159,10 +159,10 @@ class _Search:
 
     def _bundle(self, draft: _Draft, place: int) -> list[int]:
         """The sentences that come in with this one, itself last. None do if it can't come in."""
-        need = self.pool.needs(self.kept[place])
+        need = self.pool.checks.antecedent(self.kept[place])
         bundle = [place]
         if need is not None and need not in draft.mentioned:
-            chain = [self.places.get(index) for index in self.pool.chain(self.kept[place]) or [-1]]
+            chain = [self.places.get(index) for index in self.pool.checks.with_antecedents(self.kept[place]) or [-1]]
             bundle = [each for each in chain if each is not None and not draft.taken[each]]
             if None in chain:
                 return []
@@ -179,8 +179,8 @@ class _Search:
             draft.covered[numbers] += counts
             draft.barred[place] = draft.taken[place] = True
             draft.barred[self._repeats(numbers[concepts.is_content_word[numbers]])] = True
-            if self.pool.needs(self.kept[place]) is None:
-                draft.mentioned |= {ANY, *self.pool.content(self.kept[place])}
+            if self.pool.checks.antecedent(self.kept[place]) is None:
+                draft.mentioned |= {ANY, *self.pool.checks.content_words(self.kept[place])}
             draft.room -= self.costs[place]
             draft.picks.append(place)
 

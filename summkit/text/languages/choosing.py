@@ -4,7 +4,9 @@ from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from summkit.text.languages.base import Language, is_covered, language_of
+from summkit.runtime.errors import option
+from summkit.text.document import Document
+from summkit.text.languages.base import Language, checked_language, is_covered, language_of
 from summkit.text.languages.codes import AUTO, JOINER, UNKNOWN, name_of
 from summkit.text.languages.detection import detected, is_latin, likeliest
 from summkit.text.languages.english import ENGLISH
@@ -25,9 +27,9 @@ def found_code(text: str) -> str | None:
     ):
         return None
     second, share = [*shares.items(), ("", 0)][1]
-    if share < _SECOND_PERCENT or language_of(first)._script:
+    if share < _SECOND_PERCENT or language_of(first).script:
         return first
-    counts = language_of(second)._script or (share >= _SECOND_LATIN_PERCENT and is_covered(second))
+    counts = language_of(second).script or (share >= _SECOND_LATIN_PERCENT and is_covered(second))
     return f"{first}{JOINER}{second}" if counts else first
 
 
@@ -40,26 +42,29 @@ def common_code(texts: Iterable[str], otherwise: str = ENGLISH.code) -> str:
 
 def general_rules(code: str) -> str:
     if code == UNKNOWN:
-        return "The language is unknown, so summkit follows Unicode's general rules. Name it with --language."
+        return (
+            f"The language is unknown, so summkit follows Unicode's general rules. Name it with {option('language')}."
+        )
     return f"summkit has no rules of its own for {name_of(code)}, so it follows Unicode's general ones."
 
 
 @dataclass(frozen=True)
-class Expectation:
+class ExpectedLanguage:
     """What a summarizer takes a document's language to be."""
 
     code: str | None = None
-    """That of the data that it was trained on."""
-    first_rules: bool = False
-    """Whether it must go on reading every text by English rules, as the first release did."""
+    """The language of its training data."""
+    english_only: bool = False
+    """Whether it reads every text by English rules, as a model of format 1 does."""
 
-    def choose(self, text: str, asked: str | None) -> tuple[Language, list[str]]:
-        """With what the reader should know of it."""
+    def choose(self, document: Document, asked: str | None) -> tuple[Language, list[str]]:
+        """Return the document's language, and any warnings about it. `asked` is the user's choice."""
+        text, own = document.text, document.language and checked_language(document.language)
         known = self.code.split(JOINER) if self.code else []
         named = asked not in (None, AUTO)
-        code = asked if named else found_code(text)
-        if self.first_rules and asked is None:
-            advice = f"For those of {name_of(code or '')}, add --language {code}."
+        code = asked if named else own if own not in (None, AUTO) else found_code(text)
+        if self.english_only and asked is None:
+            advice = f"For those of {name_of(code or '')}, add {option('language', code)}."
             return ENGLISH, [f"This summarizer uses English rules. {advice}"] * (code not in (None, ENGLISH.code))
         if code is None or (known and not named and code not in known and len(text) < _SURE and is_latin(text)):
             code = known[0] if known else ENGLISH.code

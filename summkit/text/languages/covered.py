@@ -23,7 +23,7 @@ class Covered(Language):
     _writes_ordinals: ClassVar[bool] = False
 
     def sentence_ends(self, passage: str) -> Iterable[int]:
-        return Cuts(passage, self.stop_words, self._writes_ordinals, self._capitalizes_nouns).sound(
+        return Cuts(passage, self.stop_words, self._writes_ordinals, self.capitalizes_nouns).sound(
             listed_ends(passage, self.code, self.stop_words)
         )
 
@@ -32,7 +32,7 @@ class Covered(Language):
 class German(Covered):
     """German, with ordinals such as "3.", and nouns that have capitals as names do."""
 
-    _writes_ordinals = _capitalizes_nouns = True
+    _writes_ordinals = capitalizes_nouns = True
 
 
 @Language.register("ja")
@@ -41,16 +41,16 @@ class Japanese(Covered):
 
     _HIRAGANA = re.compile("[\u3041-\u309f]+")
 
-    def _is_stop(self, word: str) -> bool:
-        return super()._is_stop(word) or self._HIRAGANA.fullmatch(word) is not None
+    def is_stop_word(self, word: str) -> bool:
+        return super().is_stop_word(word) or self._HIRAGANA.fullmatch(word) is not None
 
 
 @Language.register("ru")
 class Russian(Covered):
     """Russian. Most writers leave the dots off "ё"."""
 
-    def _folded(self, text: str) -> str:
-        return super()._folded(text).replace("ё", "е")
+    def fold(self, text: str) -> str:
+        return super().fold(text).replace("ё", "е")
 
 
 @Language.register("tr")
@@ -60,8 +60,8 @@ class Turkish(Covered):
     _writes_ordinals = True
     _ENDING = re.compile(r"(?<=\w)['’]\w+")
 
-    def _folded(self, text: str) -> str:
-        return self._ENDING.sub("", super()._folded(re.sub("I(?!\u0307)", "ı", text)))
+    def fold(self, text: str) -> str:
+        return self._ENDING.sub("", super().fold(re.sub("I(?!\u0307)", "ı", text)))
 
 
 @Language.register("ar")
@@ -82,11 +82,11 @@ class Arabic(Covered):
                     yield (start := clause.end())
             yield end
 
-    def _is_closed(self, sentence: str) -> bool:
-        return super()._is_closed(sentence) or (sentence.endswith("،") and len(sentence) >= self._CLAUSE - 2)
+    def is_closed(self, sentence: str) -> bool:
+        return super().is_closed(sentence) or (sentence.endswith("،") and len(sentence) >= self._CLAUSE - 2)
 
-    def _folded(self, text: str) -> str:
-        return self._AND.sub("و ", super()._folded(text).translate(self._LETTERS))
+    def fold(self, text: str) -> str:
+        return self._AND.sub("و ", super().fold(text).translate(self._LETTERS))
 
 
 @Language.register("ur")
@@ -97,14 +97,14 @@ class Urdu(Covered):
     _ENDING = re.compile(r"(?<=\w{2})[یو]ں\Z|(?<=\w{3})[ےہا]\Z")
     """Of number and case. Snowball has no stemmer for it."""
 
-    def _folded(self, text: str) -> str:
-        return super()._folded(text).translate(self._LETTERS)
+    def fold(self, text: str) -> str:
+        return super().fold(text).translate(self._LETTERS)
 
     def stem(self, word: str) -> str:
         return self._ENDING.sub("", word)
 
-    def _is_stop(self, word: str) -> bool:
-        return super()._is_stop(word) or (len(word) < 3 and not word.isascii())
+    def is_stop_word(self, word: str) -> bool:
+        return super().is_stop_word(word) or (len(word) < 3 and not word.isascii())
 
 
 @Language.register("ko")

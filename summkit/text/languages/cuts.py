@@ -4,8 +4,8 @@ import re
 import unicodedata
 from collections.abc import Container, Iterable, Iterator
 
-from summkit.text.languages.letters import folded, is_spaceless
 from summkit.text.languages.quotes import LONGEST_QUOTATION
+from summkit.text.letters import folded, is_spaceless
 from summkit.text.splitting.line_breaks import CLOSERS
 
 _OPENERS = "\"'“‘’„‚«»‹([¿¡—–- \xa0\u202f"

@@ -4,7 +4,7 @@ import re
 from collections import Counter
 
 from summkit.text.languages.codes import ISO_CODES, UNKNOWN
-from summkit.text.languages.letters import without_optional
+from summkit.text.letters import without_optional
 
 _PIECE = 400
 _FIRST_PIECES, _MORE_PIECES = 3, 24

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator
 
-from summkit.text.languages.letters import encodable
+from summkit.text.letters import encodable
 from summkit.text.splitting.line_breaks import CLOSERS, STOPS, TYPED_STOPS
 
 # Spaces without width and marks of direction, where they are not inside a word.

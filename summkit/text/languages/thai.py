@@ -42,7 +42,7 @@ class Thai(Language):
         return [*foreign, *self._at_spaces(passage)]
 
     def _at_spaces(self, passage: str) -> Iterator[int]:
-        runs = [_Run(*run.span(), self._words(run[0])) for run in _RUN.finditer(passage)]
+        runs = [_Run(*run.span(), self.words(run[0])) for run in _RUN.finditer(passage)]
         so_far, longest, left = 0, 0, sum(len(run.words) for run in runs)
         for before, after in pairwise(runs if left >= _HEADLINE else ()):
             size = len(before.words)
@@ -68,6 +68,6 @@ class Thai(Language):
         """Such as ทั้งนี้, "in this regard"."""
         return len(run.words) < _PHRASE and self.stop_words.issuperset(run.words)
 
-    def _is_closed(self, sentence: str) -> bool:
-        is_clause = bool(_THAI_END.search(sentence[-8:])) and self._length(sentence) >= _CLAUSE
-        return is_clause or super()._is_closed(sentence)
+    def is_closed(self, sentence: str) -> bool:
+        is_clause = bool(_THAI_END.search(sentence[-8:])) and self.count_words(sentence) >= _CLAUSE
+        return is_clause or super().is_closed(sentence)

@@ -3,7 +3,7 @@
 import re
 from enum import IntEnum
 
-from summkit.text.blocks import EQUATION
+from summkit.text.document import EQUATION
 from summkit.text.splitting.citations import MARKS
 from summkit.text.splitting.line_breaks import CLOSERS, DANGLING, STOPS, TYPED_STOPS
 from summkit.text.tokens import has_words
@@ -52,8 +52,8 @@ def ends_on_stop(sentence: str) -> bool:
     return sentence[-1] in STOPS or _CLOSED.search(sentence, max(len(sentence) - 60, 0)) is not None
 
 
-def grade(sentence: str, cased: bool) -> Grade:
-    """`cased` says that this writer starts sentences with a capital."""
+def english_grade(sentence: str, cased: bool) -> Grade:
+    """Grade a sentence by its wording. `cased` says that this writer starts sentences with a capital."""
     words, lowered = sentence.split(), sentence.lower()
     closed = ends_on_stop(sentence)
     if not has_words(sentence):
@@ -72,8 +72,8 @@ def grade(sentence: str, cased: bool) -> Grade:
     return Grade.LOOSE if len(words) <= _HEADING_WORDS and _is_label(sentence, lowered, words) else Grade.WHOLE
 
 
-def grade_by_look(sentence: str, cased: bool, closed: bool, words: int) -> Grade:
-    """As `grade`, for any language."""
+def general_grade(sentence: str, cased: bool, closed: bool, words: int) -> Grade:
+    """Grade a sentence of any language by its capitals, brackets and stops."""
     if not has_words(sentence):
         return Grade.BROKEN
     if not closed and len(sentence) > _RUN_ON:

@@ -2,8 +2,6 @@
 
 import re
 
-from summkit.text.languages.base import Language
-from summkit.text.languages.english import ENGLISH
 from summkit.text.stop_words import STOP_WORDS
 from summkit.text.tokens import lowered_words
 
@@ -120,15 +118,18 @@ _EARLY = 60
 """In characters. Past them, "this" and "also" mostly point inside their own sentence."""
 
 
-def need_of(text: str, start: int, end: int, language: Language = ENGLISH) -> str | None:
+def quotation_antecedent(text: str, start: int, end: int) -> str | None:
+    """In any language, a sentence that is one quotation needs the previous one, which names its speaker."""
+    return "" if _ALL_QUOTED.fullmatch(text[start:end]) else None
+
+
+def english_antecedent(text: str, start: int, end: int) -> str | None:
     """What a summary must have before the sentence `text[start:end]`. None is nothing.
 
     "However, ...", "These results ..." and "..., he said" need the very sentence before them, which "" stands for.
     "The genes were ...", "In another trial, ..." and "Smith said ..." need any sentence with that word.
     """
     sentence = text[start:end]
-    if not language._of(sentence).is_english:
-        return "" if _ALL_QUOTED.fullmatch(sentence) else None
     need = _need_by_wording(sentence)
     if need is None and _THIS_STUDY.match(sentence) and _OTHERS_WORK.search(text, max(start - _SENTENCE, 0), start):
         return ""

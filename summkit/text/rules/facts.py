@@ -5,9 +5,6 @@ import unicodedata
 from collections.abc import Iterable, Iterator
 from decimal import Decimal
 
-from summkit.text.languages.base import Language
-from summkit.text.languages.english import ENGLISH
-from summkit.text.rules.foreign_facts import ForeignFacts
 from summkit.text.stop_words import STOP_WORDS
 
 _UNITS = "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen".split()
@@ -51,14 +48,6 @@ class Facts:
                     missing.append(token[0])
                 end = token.end() if token[0].isalpha() else None
         return list(dict.fromkeys(missing))
-
-
-def facts_of(source: str, language: Language) -> Facts | ForeignFacts:
-    return Facts(source) if language.is_english else ForeignFacts(source, language)
-
-
-def unsupported(sentences: Iterable[str], source: str, language: Language = ENGLISH) -> list[str]:
-    return facts_of(source, language).missing(sentences)
 
 
 def number_value(word: str) -> int | None:

@@ -2,11 +2,10 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from itertools import groupby
 
-from summkit.text.languages.base import Language
-from summkit.text.languages.letters import SPACELESS, without_accents
+from summkit.text.letters import SPACELESS, without_accents
 
 _NUMBER = re.compile(r"\d{1,3}(?:[., '’٬]\d{2,3})*[., '’٬]\d{3}(?:[.,٫]\d+)?(?!\d)|\d+(?:[.,٫]\d+)?")
 _WORD = re.compile(rf"[^\W\d_{SPACELESS}가-힣]{{2,}}")
@@ -16,8 +15,9 @@ _NAME_LETTERS = 5
 class ForeignFacts:
     """Numbers compare by their digits, in any script. Names are found by their capitals, and may be inflected."""
 
-    def __init__(self, source: str, language: Language) -> None:
-        self.language = language
+    def __init__(self, source: str, stem: Callable[[str], str], is_stop: Callable[[str], bool], nouns: bool) -> None:
+        """`nouns` says whether every noun has a capital, as in German."""
+        self._stem, self._is_stop, self._capitalizes_nouns = stem, is_stop, nouns
         source = unicodedata.normalize("NFKC", source)
         numbers = [*_NUMBER.findall(source), *re.findall(r"\d+", source)]
         self._known = {*map(_digits, numbers), *map(self._key, set(_WORD.findall(source)))}
@@ -38,15 +38,15 @@ class ForeignFacts:
             first, *others = run
             opens = not any(map(str.isalpha, sentence[: first.start()]))
             name = [each[0] for each in (first, *others)]
-            ordinary = opens + self.language._capitalizes_nouns
+            ordinary = opens + self._capitalizes_nouns
             if has_capital and (len(name) > ordinary or any(map(str.isupper, name))):
                 yield name[1:] if opens and len(name) > 2 else name
 
     def _has_capital(self, word: re.Match[str]) -> bool:
-        return word[0][0].isupper() and (word[0].isupper() or not self.language._is_stop(word[0].lower()))
+        return word[0][0].isupper() and (word[0].isupper() or not self._is_stop(word[0].lower()))
 
     def _key(self, word: str) -> str:
-        return without_accents(self.language.stem(self.language._folded(word) or word))[:_NAME_LETTERS]
+        return without_accents(self._stem(word))[:_NAME_LETTERS]
 
 
 def _digits(number: str) -> str:

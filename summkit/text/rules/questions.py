@@ -2,10 +2,9 @@
 
 import re
 import unicodedata
+from collections.abc import Callable
 
-from summkit.text.languages.base import Language
-from summkit.text.languages.english import ENGLISH
-from summkit.text.languages.letters import is_spaceless
+from summkit.text.letters import is_spaceless
 from summkit.text.stop_words import STOP_WORDS
 from summkit.text.tokens import lowered_words
 
@@ -31,10 +30,8 @@ _VAGUE = frozenset(
 )
 
 
-def subject_words(focus: str, language: Language = ENGLISH) -> list[str]:
+def english_subject(focus: str) -> list[str]:
     """Distinct and in lower case, but for a name that would otherwise be a stop word, such as "May" or "WHO"."""
-    if not language.is_english:
-        return _foreign_subject(focus, language)
     typed = _WORD.findall(_ENDING.sub("", unicodedata.normalize("NFC", focus)))
     words: list[str] = []
     for place, word in enumerate(typed):
@@ -51,10 +48,9 @@ def subject_words(focus: str, language: Language = ENGLISH) -> list[str]:
     return list(dict.fromkeys(words))
 
 
-def _foreign_subject(focus: str, language: Language) -> list[str]:
+def general_subject(typed: list[str], is_stop_word: Callable[[str], bool]) -> list[str]:
     """Published lists of stop words also have nouns, such as "war" and "Moscow", and a reader may ask in English."""
-    typed = list(dict.fromkeys(language._words(focus)))
-    words = [word for word in typed if not language._is_stop(word)]
+    words = [word for word in typed if not is_stop_word(word)]
     if len(typed) > 1 and typed[0] in _OPENERS and typed[0] in words:
         words = [word for word in words if word not in STOP_WORDS and word not in _FRAMING]
     return words or [

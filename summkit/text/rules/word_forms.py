@@ -1,10 +1,9 @@
 """Finding the forms that a word takes in a text."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
-from summkit.text.languages.base import TERM_LETTERS, Language
-from summkit.text.languages.letters import is_spaceless, without_accents
-from summkit.text.tokens import stem
+from summkit.text.letters import is_spaceless, without_accents
+from summkit.text.tokens import TERM_LETTERS, stem
 
 # A word of this many letters is also looked for inside others: "Kosten" in "Baukosten".
 _PART_OF_COMPOUND = 5
@@ -12,12 +11,7 @@ _PART_WITHOUT_VOWELS = 3
 _LONGEST_ENDING = 5
 
 
-def forms_of(words: Sequence[str], among: Sequence[str], language: Language) -> Iterator[list[int]]:
-    """For each of `words`, the places of its forms `among` a text's distinct words."""
-    return _english_forms(words, among) if language.is_english else _foreign_forms(words, among, language)
-
-
-def _english_forms(words: Sequence[str], among: Sequence[str]) -> Iterator[list[int]]:
+def english_forms(words: Sequence[str], among: Sequence[str]) -> Iterator[list[int]]:
     # Stemming is slow, and only words that begin alike could match, or those of another script.
     alike: dict[str, list[int]] = {word[:2].lower(): [] for word in words} | {"": []}
     for number, word in enumerate(among):
@@ -35,11 +29,11 @@ def _is_form_of(word: str, other: str) -> bool:
     return word[:2] == other[:2] and (stem(word) == stem(other) or word.removesuffix("s") == other.removesuffix("s"))
 
 
-def _foreign_forms(words: Sequence[str], among: Sequence[str], language: Language) -> Iterator[list[int]]:
+def general_forms(words: Sequence[str], among: Sequence[str], stem: Callable[[str], str]) -> Iterator[list[int]]:
     """Stemmers miss irregular endings, so a word that has no form by its stem takes those that begin as it does."""
-    stems = list(map(language.stem, among))
+    stems = list(map(stem, among))
     for word in words:
-        root, has_case = language.stem(word), word != word.upper()
+        root, has_case = stem(word), word != word.upper()
         is_part = word.isalpha() and len(word) >= (_PART_OF_COMPOUND if has_case else _PART_WITHOUT_VOWELS)
         found = [number for number, other in enumerate(among) if stems[number] == root or (is_part and word in other)]
         yield found or (_like_at_the_start(word, among, has_case) if is_part else [])

@@ -5,7 +5,6 @@ from collections.abc import Iterator
 from functools import lru_cache
 from string import ascii_lowercase
 
-from summkit.config.versions import SentencesVersion, known_version
 from summkit.text.splitting import abbreviations
 from summkit.text.splitting.base import LineBreaks, Span, Splitter, trimmed
 from summkit.text.splitting.line_breaks import passages
@@ -40,9 +39,8 @@ _LONGEST_ASIDE = 150
 class RuleSplitter(Splitter):
     """Rules for English news, patents and papers, cased or lower-cased, raw or tokenized."""
 
-    def __init__(self, *, line_breaks: LineBreaks = "auto", version: SentencesVersion = None) -> None:
+    def __init__(self, *, line_breaks: LineBreaks = "auto") -> None:
         self.line_breaks = line_breaks
-        self.rules_version = known_version("sentences", version)
 
     def split(self, text: str) -> list[Span]:
         cased = _starts_with_capitals(text)
@@ -56,7 +54,7 @@ class RuleSplitter(Splitter):
         return trimmed(text, spans)
 
 
-SUMMARY_SPLITTER = RuleSplitter(line_breaks="always", version=1)
+SUMMARY_SPLITTER = RuleSplitter(line_breaks="always")
 """A newline in a summary always separates sentences.
 
 Its version never changes: no config names it, and ROUGE-Lsum, which depends on it, must compare across releases.

@@ -4,7 +4,6 @@ from typing import Annotated
 
 from pydantic import Field
 
-from summkit.config.versions import SentencesVersion, known_version
 from summkit.runtime.errors import SummkitError
 from summkit.text.document import MAX_CHARACTERS
 from summkit.text.splitting.base import LineBreaks, Span, Splitter, trimmed
@@ -18,9 +17,7 @@ Language = Annotated[str, Field(pattern=r"^[a-z]{2,3}$")]
 class SpacySplitter(Splitter):
     """spaCy's tokenizer and sentencizer for one language, with nothing to download."""
 
-    def __init__(
-        self, *, language: Language = "en", line_breaks: LineBreaks = "auto", version: SentencesVersion = None
-    ) -> None:
+    def __init__(self, *, language: Language = "en", line_breaks: LineBreaks = "auto") -> None:
         import spacy
 
         try:
@@ -30,7 +27,6 @@ class SpacySplitter(Splitter):
         self.pipeline.add_pipe("sentencizer")
         self.pipeline.max_length = MAX_CHARACTERS
         self.line_breaks = line_breaks
-        self.rules_version = known_version("sentences", version)
 
     def split(self, text: str) -> list[Span]:
         spans = [

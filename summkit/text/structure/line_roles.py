@@ -4,8 +4,8 @@ import re
 from collections.abc import Sequence
 from itertools import pairwise
 
-from summkit.text.blocks import HEADINGS, Role
-from summkit.text.document import Document
+from summkit.text.candidates import Candidates
+from summkit.text.document import HEADINGS, Role
 from summkit.text.rules.completeness import ends_on_stop
 from summkit.text.splitting.line_breaks import DANGLING
 
@@ -44,18 +44,18 @@ _CAPTION_CHARACTERS = 600
 _REFERENCE_CHARACTERS = 700
 
 
-def line_starts(document: Document) -> list[int]:
+def line_starts(candidates: Candidates) -> list[int]:
     """The sentences that start a line."""
-    text, spans = document.text, document.spans
+    text, spans = candidates.text, candidates.spans
     if "\n" not in text and "\r" not in text:
         return [0]
     gaps = (text[before[1] : span[0]] for before, span in pairwise(spans))
     return [0, *(index for index, gap in enumerate(gaps, start=1) if "\n" in gap or "\r" in gap)]
 
 
-def line_roles(document: Document, starts: Sequence[int], cased: bool) -> list[Role]:
+def line_roles(candidates: Candidates, starts: Sequence[int], cased: bool) -> list[Role]:
     """A role for each sentence. The sentences of one line share theirs."""
-    text, spans = document.text, document.spans
+    text, spans = candidates.text, candidates.spans
     roles: list[Role] = []
     held: Role = "body"
     held_until = 0
@@ -65,29 +65,29 @@ def line_roles(document: Document, starts: Sequence[int], cased: bool) -> list[R
             role = held
         elif text[end - 1] == "." and not _MAY_BE_SPECIAL.match(text, start):
             role = "body"
-        elif (role := _role(document, first, after, cased)) in ("caption", "code"):
+        elif (role := _role(candidates, first, after, cased)) in ("caption", "code"):
             held, held_until = role, _end_of(text, start, end, role)
         roles += [role] * (after - first)
-    return roles if HEADINGS.isdisjoint(roles) else _without_false_headings(document, roles)
+    return roles if HEADINGS.isdisjoint(roles) else _without_false_headings(candidates, roles)
 
 
-def _without_false_headings(document: Document, roles: list[Role]) -> list[Role]:
+def _without_false_headings(candidates: Candidates, roles: list[Role]) -> list[Role]:
     """Short lines with next to no sentences to stand over are a list, or a poem."""
-    sentences, language = document.sentences, document.language
+    sentences, language = candidates.sentences, candidates.language
     guessed = [n for n, role in enumerate(roles) if role in HEADINGS and not _MARKED_HEADING.match(sentences[n])]
-    below = (each for each, role in zip(sentences, roles, strict=True) if role not in HEADINGS)
-    closed = sum(map(ends_on_stop, sentences)) if language.is_english else sum(map(language._is_closed, below))
+    below = (each for each, role in zip(sentences, roles, strict=True) if role not in HEADINGS or ends_on_stop(each))
+    closed = sum(map(language.ends_sentence, below))
     if 2 * closed < len(guessed):
         for index in guessed:
             roles[index] = "item"
     return roles
 
 
-def _role(document: Document, first: int, after: int, cased: bool) -> Role:
-    start, end = document.spans[first][0], document.spans[after - 1][1]
-    line = document.text[start:end]
+def _role(candidates: Candidates, first: int, after: int, cased: bool) -> Role:
+    start, end = candidates.spans[first][0], candidates.spans[after - 1][1]
+    line = candidates.text[start:end]
     closed = ends_on_stop(line)
-    if len(document.spans) > after - first and CAPTION.match(line):
+    if len(candidates.spans) > after - first and CAPTION.match(line):
         return "caption"
     if line.startswith(_FENCES) or (not closed and _CODE.match(line)):
         return "code"
@@ -101,7 +101,7 @@ def _role(document: Document, first: int, after: int, cased: bool) -> Role:
         return "note"
     if line[0] == ">" and not line[1:].lstrip()[:1].isdigit():
         return "quoted"
-    if len(line) < _CAPTION_CHARACTERS / 2 and _is_heading(document, line, first, after, cased):
+    if len(line) < _CAPTION_CHARACTERS / 2 and _is_heading(candidates, line, first, after, cased):
         return "heading" if first else "title"
     return "item" if BULLET.match(line) else "turn" if not closed and _TURN.match(line) else "body"
 
@@ -114,16 +114,16 @@ def is_reference(line: str) -> bool:
     return bool((numbered or _ENTRY.match(line)) and (_SOURCE.search(line) or (numbered and _YEAR.search(line))))
 
 
-def _is_heading(document: Document, line: str, first: int, after: int, cased: bool) -> bool:
+def _is_heading(candidates: Candidates, line: str, first: int, after: int, cased: bool) -> bool:
     if _MARKED_HEADING.match(line):
         return True
-    if after == len(document.spans) or after - first > 1:
+    if after == len(candidates.spans) or after - first > 1:
         return False
-    following = document.sentences[after]
-    apart = document.text.count("\n", document.spans[first][1], document.spans[after][0]) > 1
+    following = candidates.sentences[after]
+    apart = candidates.text.count("\n", candidates.spans[first][1], candidates.spans[after][0]) > 1
     if ends_on_stop(line) and not (line[-1] == "?" and apart and (not first or line.istitle())):
         return False
-    words = document.language._length(line)
+    words = candidates.language.count_words(line)
     if words > (_HEADING_WORDS if first else _TITLE_WORDS) or line[-1] in ",;，；" or line.split()[-1] in DANGLING:
         return False
     if line[-1] in ":：":

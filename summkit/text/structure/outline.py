@@ -1,13 +1,14 @@
-"""A document's sentences with their roles, and what kind of document that makes it."""
+"""Deciding, by their roles, which of a document's sentences may stand in a summary."""
 
 import re
 from bisect import bisect_left
-from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Iterable
+from dataclasses import replace
 from itertools import compress, islice
 
-from summkit.text.blocks import HEADINGS, PROSE, Role, Structured
-from summkit.text.document import Document
+from summkit.text.candidates import Candidates
+from summkit.text.checks import Outline
+from summkit.text.document import HEADINGS, PROSE, Document, Role
 from summkit.text.rules.completeness import ends_on_stop
 from summkit.text.splitting.base import Span
 from summkit.text.splitting.citations import cut_after_marks
@@ -29,63 +30,70 @@ _FEWEST_CHAPTERS = 3
 _CHAPTERED_BOOK, _FILE_BOOK, _PLAIN_BOOK = 15_000, 100_000, 300_000
 
 
-@dataclass(frozen=True)
-class Outline:
-    """A document, cut also after footnote marks, with a role for each sentence."""
+def prose_candidates(whole: Candidates, readable: bool, with_headings: bool) -> Candidates:
+    """Leave out tables, references, boilerplate and whatever else is not prose.
 
-    document: Document
-    roles: Sequence[Role]
-    cased: bool
-    starts: list[int]
-    """The sentences that start a line or a block."""
+    A file's structure always counts. That of plain text is looked for only if `readable`, or for a request.
+    Headings tell a ranker what matters, so they can stay in, though not to be picked.
+    """
+    readable = readable or bool(whole.request)
+    if not whole.spans or whole.outline or not (readable or whole.document.blocks):
+        return whole
+    outline = outline_of(whole)
+    wanted = _eligible_roles(outline)
+    shown = wanted | HEADINGS if with_headings else wanted
+    kept = [index for index, role in enumerate(outline.roles) if role in shown]
+    return replace(whole, outline=outline, origins=kept, spans=list(map(outline.spans.__getitem__, kept))).but(
+        sentences=list(map(outline.sentences.__getitem__, kept)),
+        eligible=[outline.roles[index] in wanted for index in kept],
+        is_book=readable and _is_book(whole.document, outline),
+    )
 
-    @classmethod
-    def of(cls, document: Document) -> "Outline":
-        text, cased = document.text, _is_cased(document.text, document.spans)
-        if (spans := cut_after_marks(text, document.spans, cased)) is not document.spans:
-            document = replace(document, spans=spans)
-        starts = line_starts(document)
-        roles = sentence_roles(document, starts, cased)
-        spans, headings = without_labels(
-            text, document.spans, [n for n in starts if roles[n] in PROSE] if cased else ()
-        )
-        if spans is not document.spans:
-            ends = [end for _, end in document.spans]
-            roles = ["heading" if start in headings else roles[bisect_left(ends, end)] for start, end in spans]
-            starts = line_starts(document := replace(document, spans=spans))
-        if not PROSE.issuperset(roles):  # Headings and references have capitals also where the prose has none.
-            cased = _is_cased(text, compress(document.spans, map(PROSE.__contains__, roles)))
-        return cls(document, roles, cased, starts)
 
-    def pickable_roles(self) -> frozenset[Role]:
-        if PROSE.issuperset(self.roles):
-            return PROSE
-        sizes = dict.fromkeys(self.roles, 0)
-        worded = [(r, s) for r, s in zip(self.roles, self.document.sentences, strict=True) if has_words(s)]
-        for role, sentence in worded:
-            sizes[role] += len(sentence)
-        totals = [sum(sizes.get(role, 0) for role in group) for group in _STAND_INS]
-        if totals[0] < _ENOUGH_CHARACTERS:
-            closed = [(role, len(each)) for role, each in worded if ends_on_stop(each)]
-            # A form's answers and a talk's notes outweigh one stray "Please fill this in."
-            inside = sum(size for role, size in closed if role in ("table", "note"))
-            if own := sum(role in PROSE for role, _ in closed):
-                return _STAND_INS[1] if own == 1 and inside > _OUTWEIGHS * totals[0] else PROSE
-        enough = max(min(_ENOUGH_CHARACTERS, _LEAST_SHARE * totals[-1]), 1)
-        return next((group for group, size in zip(_STAND_INS, totals, strict=True) if size >= enough), frozenset(sizes))
+def outline_of(whole: Candidates) -> Outline:
+    """Give each sentence a role. Sentences are first cut after footnote marks and run-in headings."""
+    text, cased = whole.text, _is_cased(whole.text, whole.spans)
+    if (spans := cut_after_marks(text, whole.spans, cased)) is not whole.spans:
+        whole = replace(whole, spans=spans)
+    starts = line_starts(whole)
+    roles = sentence_roles(whole, starts, cased)
+    spans, headings = without_labels(text, whole.spans, [n for n in starts if roles[n] in PROSE] if cased else ())
+    if spans is not whole.spans:
+        ends = [end for _, end in whole.spans]
+        roles = ["heading" if start in headings else roles[bisect_left(ends, end)] for start, end in spans]
+        starts = line_starts(whole := replace(whole, spans=spans))
+    if not PROSE.issuperset(roles):  # Headings and references have capitals also where the prose has none.
+        cased = _is_cased(text, compress(whole.spans, map(PROSE.__contains__, roles)))
+    return Outline(text, whole.language, whole.turns, whole.spans, whole.sentences, roles, cased, starts)
 
-    def is_book(self) -> bool:
-        text = self.document.text
-        if len(text) < _CHAPTERED_BOOK:
-            return isinstance(text, Structured) and text.is_book
-        if isinstance(text, Structured) and (text.is_book or len(text) > _FILE_BOOK):
-            return True
-        return len(text) > _PLAIN_BOOK or len(self.chapters()) >= _FEWEST_CHAPTERS
 
-    def chapters(self) -> list[int]:
-        """The headings that open one."""
-        sentences = self.document.sentences
-        return [index for index in self.starts if self.roles[index] in HEADINGS and _CHAPTER.match(sentences[index])]
+def chapters(outline: Outline) -> list[int]:
+    """Return the headings that open a chapter."""
+    return [n for n in outline.starts if outline.roles[n] in HEADINGS and _CHAPTER.match(outline.sentences[n])]
+
+
+def _eligible_roles(outline: Outline) -> frozenset[Role]:
+    if PROSE.issuperset(outline.roles):
+        return PROSE
+    sizes = dict.fromkeys(outline.roles, 0)
+    worded = [(role, each) for role, each in zip(outline.roles, outline.sentences, strict=True) if has_words(each)]
+    for role, sentence in worded:
+        sizes[role] += len(sentence)
+    totals = [sum(sizes.get(role, 0) for role in group) for group in _STAND_INS]
+    if totals[0] < _ENOUGH_CHARACTERS:
+        closed = [(role, len(each)) for role, each in worded if ends_on_stop(each)]
+        # A form's answers and a talk's notes outweigh one stray "Please fill this in."
+        inside = sum(size for role, size in closed if role in ("table", "note"))
+        if own := sum(role in PROSE for role, _ in closed):
+            return _STAND_INS[1] if own == 1 and inside > _OUTWEIGHS * totals[0] else PROSE
+    enough = max(min(_ENOUGH_CHARACTERS, _LEAST_SHARE * totals[-1]), 1)
+    return next((group for group, size in zip(_STAND_INS, totals, strict=True) if size >= enough), frozenset(sizes))
+
+
+def _is_book(document: Document, outline: Outline) -> bool:
+    if document.is_book or len(document) > (_FILE_BOOK if document.blocks else _PLAIN_BOOK):
+        return True
+    return len(document) >= _CHAPTERED_BOOK and len(chapters(outline)) >= _FEWEST_CHAPTERS
 
 
 def _is_cased(text: str, spans: Iterable[Span]) -> bool:

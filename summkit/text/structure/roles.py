@@ -6,9 +6,10 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import compress, count, groupby, pairwise, zip_longest
 
-from summkit.text.blocks import HEADINGS, PROSE, Block, Role, Structured, any_of, matched_role
-from summkit.text.document import Document
+from summkit.text.candidates import Candidates
+from summkit.text.document import HEADINGS, PROSE, Block, Role
 from summkit.text.rules.completeness import ends_on_stop
+from summkit.text.rules.role_patterns import any_of, matched_role
 from summkit.text.structure.line_roles import CAPTION, KEYWORDS, is_contents_entry, is_reference, line_roles
 
 _SECTIONS: dict[Role, str] = {
@@ -20,11 +21,11 @@ _SECTIONS: dict[Role, str] = {
         |about\ the\ authors?|data\ availability(?:\ statement)?""",
     "contents": r"(?:table\ of\ )?contents|list\ of\ (?:figures|tables|illustrations)|index|sommaire|inhalt\w*",
     "note": r"(?:foot|end)\ ?notes",
-    "furniture": r"(?:legal|copyright)\ notices?|colophon|uncopyright|transcriber\W?s\ notes?",
+    "boilerplate": r"(?:legal|copyright)\ notices?|colophon|uncopyright|transcriber\W?s\ notes?",
 }
 # These also name sections that are a document's own matter. They count only at its end, or its front.
-_AT_THE_END: dict[Role, str] = {"note": "notes", "acknowledgement": "funding|credits", "furniture": "licen[cs]e"}
-_AT_AN_EDGE: dict[Role, str] = {"acknowledgement": "authors?", "furniture": "copyright|trademarks|imprint|notices"}
+_AT_THE_END: dict[Role, str] = {"note": "notes", "acknowledgement": "funding|credits", "boilerplate": "licen[cs]e"}
+_AT_AN_EDGE: dict[Role, str] = {"acknowledgement": "authors?", "boilerplate": "copyright|trademarks|imprint|notices"}
 _SECTION, _LAST_SECTION, _OUTER_SECTION = (
     re.compile(rf"\W*(?:(?:\d+|[A-Z]|[IVX]+)\.?\s+)?(?:{any_of(each)})\W*\Z", re.VERBOSE | re.IGNORECASE)
     for each in (_SECTIONS, _AT_THE_END, _AT_AN_EDGE)
@@ -41,7 +42,7 @@ _WORDING: dict[Role, re.Pattern[str]] = {
         |competing\ |\bdata\b.*available|remerci|\bdank|gefördert|agradec""",
         re.VERBOSE | re.IGNORECASE,
     ),
-    "furniture": re.compile(r"licen[cs]|copyright|©|rights|warrant|liab|permission|trademark|publish|print", re.I),
+    "boilerplate": re.compile(r"licen[cs]|copyright|©|rights|warrant|liab|permission|trademark|publish|print", re.I),
 }
 """What a paragraph has that belongs under such a heading."""
 _NOTICE = re.compile(
@@ -50,27 +51,6 @@ _NOTICE = re.compile(
     |\bour\ (?:app|website|site|page|channel|podcast|shop)\b|\bthis\ (?:page|article|story|document|message|e-?mail)\b
     |continue[ds]\ (?:on|below|reading|after)""",
     re.VERBOSE | re.IGNORECASE,
-)
-_STOCK = re.compile(
-    r"""(?P<acknowledgement>
-        (?:we|i|the\ authors?)\ (?:\w+\ ){0,4}(?:thanks?\ (?!you|god)|(?:grateful|indebted)\ to\b
-            |acknowledges?\ .{0,60}(?:support|help|fund|assist|contribution))
-      | this\ (?:work|research|study|project|material|invention)\ (?:(?!not\ )\w+\ ){1,4}
-        (?:supported\ (?!by\ the\ (?:data|evidence))|funded|government\ support)
-      | the\ authors?\ (?:declares?|ha(?:ve|s)\ no\ (?:con|comp|fin|rel))|acknowledge?ments?\ ?[.:]
-      | (?:many\ )?thanks?(?:\ you)?(?:\ all|\ very\ much)?\ (?:for\ |to\ (?:all|every))
-    ) | (?P<furniture>
-        (?:copyright\ )?(?:©|\(c\)\ ?\d{4})|copyright\ \d{4}|all\ rights\ reserved|page\ \d+(?:\ of\ \d+)?\Z
-      | (?:subscribe|sign\ up)\ (?:now\ |here\ |today\ )?(?:to|for)\ (?:our|my|the)\ |click\ here|follow\ us\ on
-      | share\ this\ (?:article|post|story|page)|(?:we|this\ (?:web)?site)\ uses?\ cookies|advertisement\W*\Z
-      | scroll\ down\ for\ video|permission\ to\ make\ digital|sent\ from\ my\ |read\ more\ ?[:.]
-      | this\ (?:work|article)\ is\ (?:licensed|distributed)\ under|this\ is\ an\ open[-\ ]+access\ article
-      | (?:additional\ )?reporting\ by\ .*(?:editing|writing)\ by
-      | subtitles\ by\ |produced\ by\ .*proofread|you\ are\ receiving\ this
-      | permission\ is\ (?:hereby\ granted|granted\ to\ (?:copy|make))|a\ copy\ of\ the\ licen[cs]e
-      | this\ (?:e-?mail|message)\b.{0,60}\b(?:confidential|intended\ (?:only|solely))
-    )""",
-    re.VERBOSE,
 )
 _GUTENBERG = re.compile(r"\*\*\* ?(START|END) OF TH(?:E|IS) PROJECT GUTENBERG.*")
 _BOILERPLATE_COPIES = 3
@@ -84,32 +64,27 @@ _SHORT_SECTION = 5
 """In sentences."""
 
 
-def sentence_roles(document: Document, starts: Sequence[int], cased: bool) -> list[Role]:
+def sentence_roles(candidates: Candidates, starts: Sequence[int], cased: bool) -> list[Role]:
     """`starts` are the sentences that start a line."""
-    text = document.text
-    roles = list(_block_roles(document, text)) if isinstance(text, Structured) else line_roles(document, starts, cased)
+    roles = list(_block_roles(candidates)) if candidates.document.blocks else line_roles(candidates, starts, cased)
     if not HEADINGS.isdisjoint(roles):
-        _mark_sections(document, starts, roles)
-    _mark_boilerplate(document.sentences, starts, roles)
-    if "PROJECT GUTENBERG" in text:
-        _mark_wrapper(document, roles)
+        _mark_sections(candidates, starts, roles)
+    _mark_boilerplate(candidates.sentences, starts, roles)
+    if "PROJECT GUTENBERG" in candidates.text:
+        _mark_wrapper(candidates, roles)
     return roles
 
 
-def stock_role(sentence: str) -> Role | None:
-    """The role of a stock phrase, such as thanks or a notice of copyright, wherever it stands."""
-    return matched_role(_STOCK.match(sentence[:120].lower()))
-
-
-def _block_roles(document: Document, text: Structured) -> Iterator[Role]:
-    blocks, end = zip_longest(text.blocks, text.blocks[1:]), 0
+def _block_roles(candidates: Candidates) -> Iterator[Role]:
+    text, own = candidates.text, candidates.document.blocks
+    blocks, end = zip_longest(own, own[1:]), 0
     role: Role = "body"
     in_front = False
-    for start, _ in document.spans:
+    for start, _ in candidates.spans:
         while start >= end and (pair := next(blocks, None)):
             role, end = _typed_role(text, *pair), pair[0].end
             in_front = role == "title" or (in_front and not (role in PROSE and _is_wordy(text[pair[0].start : end])))
-            role = "furniture" if in_front and role == "body" else role
+            role = "boilerplate" if in_front and role == "body" else role
         yield role
 
 
@@ -141,14 +116,14 @@ def _typed_role(text: str, block: Block, following: Block | None) -> Role:
     return block.role
 
 
-def _mark_sections(document: Document, starts: Sequence[int], roles: list[Role]) -> None:
+def _mark_sections(candidates: Candidates, starts: Sequence[int], roles: list[Role]) -> None:
     """Give the text under "References" and the like its role."""
-    sentences, plain = document.sentences, not isinstance(document.text, Structured)
+    sentences, plain = candidates.sentences, not candidates.document.blocks
     headings = [index for index, role in enumerate(roles) if role in HEADINGS]
     # In plain text, a line of a reference looks like a heading too.
     headings = [n for n in headings if not (plain and (_CITED.search(sentences[n]) or "," in sentences[n]))]
     for heading, after in pairwise([*headings, len(roles)]):
-        name, late = sentences[heading], document.spans[heading][0] > 2 * len(document.text) / 3
+        name, late = sentences[heading], candidates.spans[heading][0] > 2 * len(candidates.text) / 3
         outer = (late or heading < len(roles) / 3) and after - heading < _SMALL_PART * len(roles)
         found = _SECTION.match(name) or (late and _LAST_SECTION.match(name)) or (outer and _OUTER_SECTION.match(name))
         if not (role := matched_role(found or None)):
@@ -215,7 +190,7 @@ def _mark_boilerplate(sentences: Sequence[str], starts: Sequence[int], roles: li
             for index in (n for n in indexes if roles[n] in PROSE and len(sentences[n]) < _LONGEST_NOTICE):
                 sentence = sentences[index]
                 if _NOTICE.search(sentence) or not _is_statement(sentence) or (index in alone and sentence in kept):
-                    roles[index] = "furniture"
+                    roles[index] = "boilerplate"
                 kept.add(sentence)
 
 
@@ -227,11 +202,11 @@ def _is_statement(sentence: str) -> bool:
     return small > 2 or (3 * sum(map(str.isalpha, sentence)) > 2 * len(sentence) and sentence[0] != "[")
 
 
-def _mark_wrapper(document: Document, roles: list[Role]) -> None:
+def _mark_wrapper(candidates: Candidates, roles: list[Role]) -> None:
     """Project Gutenberg puts its own notice and licence around every book."""
-    marks = {found[1]: found for found in _GUTENBERG.finditer(document.text)}
+    marks = {found[1]: found for found in _GUTENBERG.finditer(candidates.text)}
     first = marks["START"].end() if "START" in marks else 0
-    last = marks["END"].start() if "END" in marks else len(document.text)
-    for index, (start, _) in enumerate(document.spans):
+    last = marks["END"].start() if "END" in marks else len(candidates.text)
+    for index, (start, _) in enumerate(candidates.spans):
         if not first <= start < last:
-            roles[index] = "furniture"
+            roles[index] = "boilerplate"

@@ -1,6 +1,7 @@
 """Summarizing a stream of documents on several workers, with Ray Data."""
 
 import logging
+import os
 import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
@@ -10,11 +11,10 @@ import cloudpickle
 
 from summkit.documents.example import Example, characters
 from summkit.runtime.batching import chunks
-from summkit.runtime.errors import SummkitError
-from summkit.runtime.remote_call import Parcel
-from summkit.summarizer import Length, Summarizer, Summary
+from summkit.runtime.errors import CALLER_VARIABLE, SummkitError, caller
+from summkit.runtime.remote_call import RemoteCall
+from summkit.summarizer import Options, Summarizer, Summary
 from summkit.summarizer.batches import predict
-from summkit.summarizer.checking import Checking
 from summkit.training.distributed import cluster
 
 _CHUNK_CHARACTERS = 500_000
@@ -27,11 +27,10 @@ _START = b""
 def predict_on_workers(
     load: Callable[[], Summarizer],
     examples: Iterable[Example],
-    length: Length,
+    options: Options,
     workers: int | None,
     address: str | None,
     device: str,
-    checking: Checking = Checking(),
 ) -> Iterator[tuple[Example, Summary]]:
     """As `predict`, in the same order. Rows are read here, so only the model must be on shared storage."""
     with cluster.connect(address, workers, device) as resources:
@@ -44,7 +43,7 @@ def predict_on_workers(
         source = ray.data.from_items([0]).map_batches(_drain, fn_args=[feed.queue], batch_size=None, num_cpus=0)
         results = source.map_batches(
             _Worker,
-            fn_constructor_args=[Parcel(load), length, checking, plan.threads],
+            fn_constructor_args=[RemoteCall(load), options, caller(), plan.threads],
             batch_size=1,  # A row is a whole chunk. Ray refuses a GPU to a step that names no size.
             compute=ray.data.ActorPoolStrategy(size=plan.count),
             num_cpus=plan.threads,
@@ -107,10 +106,10 @@ def _drain(_: Any, queue: Any) -> Iterator[dict[str, list[bytes]]]:
 
 
 class _Worker:
-    def __init__(self, load: Parcel, length: Length, checking: Checking, threads: int) -> None:
+    def __init__(self, load: RemoteCall, options: Options, caller: str, threads: int) -> None:
         self.load = load
-        self.length = length
-        self.checking = checking
+        self.options = options
+        self.caller = caller
         self.threads = threads
         self.summarizer: Summarizer | None = None
 
@@ -121,9 +120,10 @@ class _Worker:
         import torch
 
         try:
+            os.environ[CALLER_VARIABLE] = self.caller
             torch.set_num_threads(self.threads)
             self.summarizer = self.summarizer or self.load.open()
             examples = cloudpickle.loads(payload)
-            return [summary for _, summary in predict(self.summarizer, examples, self.length, self.checking)]
+            return [summary for _, summary in predict(self.summarizer, examples, self.options)]
         except SummkitError as error:
             return error

@@ -12,7 +12,7 @@ from summkit.config import Spec
 from summkit.data.corpus import Corpus
 from summkit.runtime.devices.resources import Workers
 from summkit.runtime.errors import SummkitError
-from summkit.runtime.remote_call import Parcel, open_parcel
+from summkit.runtime.remote_call import RemoteCall, open_parcel
 from summkit.training.experiment import Experiment
 from summkit.training.monitor import Monitor
 from summkit.training.relay import Relay, Replay
@@ -36,7 +36,7 @@ def fit_on_workers(spec: Spec[Experiment], corpus: Path, run: Path, workers: Wor
     (scratch / "events").touch()
     trainer = Trainer(
         open_parcel,
-        train_loop_config={"parcel": Parcel(_fit, spec, corpus, run.absolute(), workers, scratch)},
+        train_loop_config={"parcel": RemoteCall(_fit, spec, corpus, run.absolute(), workers, scratch)},
         torch_config=OwnGroupConfig(abort_file=str(scratch / "abort")),
         scaling_config=ScalingConfig(
             num_workers=workers.count,

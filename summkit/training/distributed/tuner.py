@@ -16,7 +16,7 @@ from summkit.runtime import console
 from summkit.runtime.devices.resources import Workers
 from summkit.runtime.environment import environment
 from summkit.runtime.errors import SummkitError
-from summkit.runtime.remote_call import Parcel, open_parcel
+from summkit.runtime.remote_call import RemoteCall, open_parcel
 from summkit.training.distributed.trial_process import run_trial
 from summkit.training.experiment import Experiment
 from summkit.training.search.proposals import Proposals
@@ -107,7 +107,7 @@ class _Searcher(tune.search.Searcher):
                 continue
             console.note(f"Trial {trial.number} starts: {format_overrides(trial.settings)}")
             self.running[trial_id] = trial
-            return {"parcel": Parcel(run_trial, spec, corpus, self.stop_file(trial), self.plan.workers)}
+            return {"parcel": RemoteCall(run_trial, spec, corpus, self.stop_file(trial), self.plan.workers)}
         return self.FINISHED
 
     def end(self, trial: Trial, status: Any, error: str | None = None) -> None:

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import math
 from collections.abc import Mapping, Sequence
-from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
@@ -15,10 +14,9 @@ from summkit.metrics.scoring.scores import Scores
 from summkit.metrics.tokenizers import Tokenizer
 from summkit.runtime.processes import Map
 from summkit.summarizer import Length, Summary
-from summkit.summarizer.method import DEFAULT_METHOD, versions_of
 from summkit.summarizer.models.loading import load_method
-from summkit.text import Document, Request, Splitter
-from summkit.text.digests.pool import Pool
+from summkit.summarizer.ranking import DEFAULT_METHOD
+from summkit.text import Candidates, Request, Splitter
 from summkit.training.results.samples import Extremes, Positions
 
 if TYPE_CHECKING:  # It takes pyarrow, which scoring does without.
@@ -76,17 +74,16 @@ class Comparison:
         self, built = cls(tokenizer), splitter.build()
         lead, default, oracle = map(load_method, ("lead", DEFAULT_METHOD, "oracle"))
         methods = dict(zip(BASELINES, (lead, lead, default, default, oracle), strict=True))
-        for name, method in methods.items():
+        for method in methods.values():
             method.splitter = built  # The documents come split by it.
-            self.scores[name].versions = versions_of(method)
         for document, summary in zip(summarized[0].documents(), summarized[1], strict=True):
             figures = self.scores["model"].add(summary.text, document.references, document.text)
             self.extremes.add(document, summary, figures["rouge1"])
             self.positions["model"].add(document, summary)
-            equal = Length(sentences=_lead_count(document, document.language._length(summary.text)))
+            equal = Length(sentences=_lead_count(document, document.language.count_words(summary.text)))
             lengths = (Length(sentences=3), equal, Length(), Length(words=budget), Length())
             # Only the default method is told a query. Lead and the oracle are as everyone computes them.
-            plain = replace(document, request=Request())
+            plain = document.but(request=Request())
             for (name, method), length in zip(methods.items(), lengths, strict=True):
                 (other,) = method.summarize_documents([document if method is default else plain], length)
                 self.scores[name].add(other.text, document.references)
@@ -97,7 +94,6 @@ class Comparison:
     def extend(self, later: Comparison) -> None:
         for name, scores in self.scores.items():
             scores.extend(later.scores[name])
-            scores.versions = later.scores[name].versions
         for name, positions in self.positions.items():
             positions.extend(later.positions[name])
         self.extremes.extend(later.extremes)
@@ -107,8 +103,8 @@ class Comparison:
         return {"positions": counts, "best": self.extremes.best, "worst": self.extremes.worst}
 
 
-def _lead_count(document: Document, words: int) -> int:
+def _lead_count(document: Candidates, words: int) -> int:
     """How many leading sentences come closest to `words` words."""
-    order = document.in_turn() if isinstance(document, Pool) else range(len(document.spans))
-    ends = np.cumsum(list(map(document._size, order[: words + 1])) or [0])
+    order = [n for n in document.depths.argsort(kind="stable").tolist() if not document.members or document.eligible[n]]
+    ends = np.cumsum(list(map(document.word_count, order[: words + 1])) or [0])
     return int(np.abs(ends - words).argmin()) + 1

@@ -1,7 +1,6 @@
 """What a reader must know before trusting a run's scores."""
 
 from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import replace
 from itertools import islice
 from statistics import fmean
 
@@ -9,7 +8,7 @@ from summkit.metrics import bootstrap
 from summkit.metrics.scoring.scores import Scores
 from summkit.metrics.tokenizers import Tokenizer
 from summkit.summarizer import Length, Summarizer
-from summkit.text import Document
+from summkit.text import Candidates
 from summkit.training.results.baselines import DEFAULT_BASELINES
 
 Totals = Mapping[str, Mapping[str, int]]
@@ -66,13 +65,13 @@ def of_gain(scores: Mapping[str, Scores], budget: int) -> Iterator[str]:
     )
 
 
-def of_queries(model: Summarizer, documents: Iterable[Document], tokenizer: Tokenizer) -> Iterator[str]:
+def of_queries(model: Summarizer, documents: Iterable[Candidates], tokenizer: Tokenizer) -> Iterator[str]:
     """A model that has learned from queries trusts itself to follow one, which is wrong if they told it nothing."""
     sample = [each for each in islice(documents, _QUERIED_DOCUMENTS) if each.request]
     half = len(sample) // 2
-    swapped = [replace(each, request=sample[place - half].request) for place, each in enumerate(sample)]
+    swapped = [each.but(request=sample[place - half].request) for place, each in enumerate(sample)]
 
-    def score(documents: list[Document]) -> float:
+    def score(documents: list[Candidates]) -> float:
         pairs = zip(documents, model.summarize_documents(documents, Length()), strict=True)
         return 100 * fmean(tokenizer.rouge(summary.text, each.references)["rouge1"] for each, summary in pairs)
 

@@ -15,7 +15,6 @@ from summkit.runtime import console
 from summkit.runtime.devices.tensors import load_tensors
 from summkit.runtime.processes import Map, forked_map
 from summkit.summarizer import Length, Summary
-from summkit.summarizer.method import versions_of
 from summkit.summarizer.models.loading import load_summarizer
 from summkit.training.results.baselines import SIZING_DOCUMENTS, Comparison, best_budget
 from summkit.training.setup import Setup
@@ -48,7 +47,7 @@ def _loaded(stored: StoredModel) -> Any:
     device = stored.device if torch.cuda.is_available() else "cpu"
     model: Any = load_summarizer(stored.run, device=device, precision=stored.precision)
     if stored.checkpoint:
-        model.load_state_dict(model._archived(load_tensors(stored.checkpoint)))
+        model.load_state_dict(model.archived_weights(load_tensors(stored.checkpoint)))
     return model
 
 
@@ -78,7 +77,6 @@ class Closing:
         whole = Comparison(self.tokenizer)
         for each in self._scored(model, compare):
             whole.extend(each)
-        whole.scores["model"].versions = versions_of(model.load())
         return whole
 
     def score(self, model: StoredModel) -> Scores:
@@ -88,7 +86,7 @@ class Closing:
         return whole
 
     def _scored(self, model: StoredModel, score: Callable[[tuple[Slice, list[Summary]]], Any]) -> Iterator[Any]:
-        spread = self.workers or partial(forked_map, processes=model.load()._processes())
+        spread = self.workers or partial(forked_map, processes=model.load().processes())
         summarized = []
         with console.progress("Summarizing", self.documents) as advance:
             for part, summaries in zip(self.parts, spread(model, self.parts), strict=True):

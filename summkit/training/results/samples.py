@@ -4,8 +4,7 @@ import heapq
 from typing import Any
 
 from summkit.summarizer import Summary
-from summkit.text import Document
-from summkit.text.digests.pool import Pool
+from summkit.text import Candidates
 
 PARTS = 10
 _KEPT = 3
@@ -17,9 +16,9 @@ class Positions:
     def __init__(self) -> None:
         self.counts = [0] * PARTS
 
-    def add(self, document: Document, summary: Summary) -> None:
+    def add(self, document: Candidates, summary: Summary) -> None:
         for sentence in summary.sentences:
-            own = document.member(sentence.source or 0).body if isinstance(document, Pool) else document
+            own = next((each.candidates for each in document.members if each.place == sentence.source), document)
             self.counts[PARTS * sentence.start // len(own.text)] += 1
 
     def extend(self, later: "Positions") -> None:
@@ -34,7 +33,7 @@ class Extremes:
         self.worst: list[dict[str, Any]] = []
         self.rows = 0
 
-    def add(self, document: Document, summary: Summary, score: float) -> None:
+    def add(self, document: Candidates, summary: Summary, score: float) -> None:
         self.rows += 1
         example = {"row": self.rows, "rouge1": score, "summary": summary.text, "reference": document.references[0]}
         self._keep([example], [example])

@@ -13,7 +13,7 @@ from summkit.documents.formats.building import Builder
 from summkit.documents.formats.latex import commands
 from summkit.documents.formats.latex.source import VERBATIM, whole_source
 from summkit.documents.formats.superscripts import raised
-from summkit.text.blocks import EQUATION, Role, Structured
+from summkit.text.document import EQUATION, Document, Role
 
 _LISTING = re.compile(rf"\\begin\{{({'|'.join(map(re.escape, VERBATIM))})\}}(.*?)\\end\{{\1\}}", re.DOTALL)
 _SETTING = re.compile(
@@ -28,7 +28,7 @@ _LABEL = re.compile("\0(.*?)\0")
 _COUNTED = ("chapter", "section", "subsection", "subsubsection")
 
 
-def read(path: Path, encoding: str) -> Structured:
+def read(path: Path, encoding: str) -> Document:
     listings: list[str] = []
 
     def set_aside(found: re.Match[str]) -> str:

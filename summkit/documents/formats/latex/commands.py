@@ -4,7 +4,7 @@ from typing import Any
 
 from pylatexenc import latexwalker, macrospec
 
-from summkit.text.blocks import Role
+from summkit.text.document import Role
 
 BLOCKS: dict[str, Role] = {
     **dict.fromkeys("title subtitle icmltitle".split(), "title"),
@@ -14,7 +14,7 @@ BLOCKS: dict[str, Role] = {
     ),
     **dict.fromkeys("caption subcaption captionof".split(), "caption"),
     **dict.fromkeys("footnote footnotetext thanks marginpar keywords ccsdesc".split(), "note"),
-    **dict.fromkeys("author affiliation affil address institute email date".split(), "furniture"),
+    **dict.fromkeys("author affiliation affil address institute email date".split(), "boilerplate"),
     "abstract": "body",
 }
 """Commands whose last argument is a block of its own."""
@@ -25,7 +25,7 @@ ENVIRONMENTS: dict[str, Role] = {
     **dict.fromkeys("algorithm algorithmic".split(), "code"),
     **dict.fromkeys("keywords keyword IEEEkeywords".split(), "note"),
     **dict.fromkeys("acks ack acknowledgments acknowledgements".split(), "acknowledgement"),
-    **dict.fromkeys("titlepage CCSXML IEEEbiography".split(), "furniture"),
+    **dict.fromkeys("titlepage CCSXML IEEEbiography".split(), "boilerplate"),
     "thebibliography": "reference",
 }
 FORMULAS = "equation align alignat flalign gather multline eqnarray displaymath".split()

@@ -14,8 +14,8 @@ from pathlib import Path
 import pypdfium2
 
 from summkit.documents.formats.building import Builder
+from summkit.documents.formats.pdf.boilerplate import set_boilerplate_apart
 from summkit.documents.formats.pdf.flow import add_in_order
-from summkit.documents.formats.pdf.boilerplate import set_furniture_apart
 from summkit.documents.formats.pdf.lines import Page, page_of
 from summkit.documents.formats.pdf.paragraphs import paragraphs_of
 from summkit.documents.formats.pdf.roles import assign_roles
@@ -25,8 +25,7 @@ from summkit.documents.opening import locked, read_bytes, stored_size, too_long
 from summkit.runtime import console
 from summkit.runtime.errors import SummkitError
 from summkit.runtime.isolation import isolated, memory, watched
-from summkit.text.blocks import Structured
-from summkit.text.document import MAX_CHARACTERS, TooLarge
+from summkit.text.document import MAX_CHARACTERS, Document, TooLarge
 
 _MOST_PAGES = 20_000
 _MOST_PAGE_CHARACTERS = 1_000_000
@@ -57,24 +56,24 @@ class _Allowance:
         raise TooLarge(f"{self.path} passes the limit of {limit} for a PDF of its size: its pages draw too much.")
 
 
-def read(path: Path, encoding: str) -> Structured:
+def read(path: Path, encoding: str) -> Document:
     return isolated(_read, Path(str(path)), read_bytes(path), stored_size(path))
 
 
-def _read(path: Path, content: bytes, size: int) -> Structured:
+def _read(path: Path, content: bytes, size: int) -> Document:
     allowance = _Allowance(path, size or len(content))
     with watched(allowance.check):
         return _text(path, list(_pages(path, content, allowance)))
 
 
-def _text(path: Path, pages: list[Page]) -> Structured:
+def _text(path: Path, pages: list[Page]) -> Document:
     blank = sum(not (page.lines or page.furniture) for page in pages)
     if blank == len(pages):
         raise SummkitError(f"{path} has no text. If it is a scan, run OCR on it first.")
     if blank:
         console.warn(f"{path}: {blank} of {len(pages)} pages have no text. If they are scans, run OCR on them first.")
     usual = Type.of(pages)
-    set_furniture_apart(pages, usual)
+    set_boilerplate_apart(pages, usual)
     paragraphs = [paragraphs_of(page, usual) for page in pages]
     for page, found in zip(pages, paragraphs, strict=True):
         assign_roles(found, page, usual)

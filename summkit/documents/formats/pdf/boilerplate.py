@@ -39,7 +39,7 @@ class _Row(NamedTuple):
         return round((self.lines[0].y - self.page.top) / 3)
 
 
-def set_furniture_apart(pages: Sequence[Page], usual: Type) -> None:
+def set_boilerplate_apart(pages: Sequence[Page], usual: Type) -> None:
     """Move them from each page's lines to its furniture."""
     edges = [list(_rows(page, lines, usual)) for page in pages for lines in (page.lines, page.lines[::-1])]
     rows = [row for edge in edges for row in edge]

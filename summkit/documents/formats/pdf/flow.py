@@ -7,7 +7,7 @@ from summkit.documents.formats.building import Builder
 from summkit.documents.formats.pdf.boxes import same_size
 from summkit.documents.formats.pdf.paragraphs import SYMBOL, Paragraph
 from summkit.documents.formats.pdf.words import HYPHEN
-from summkit.text.blocks import HEADINGS, Place
+from summkit.text.document import HEADINGS, Place
 from summkit.text.splitting.line_breaks import DANGLING
 
 _WORD = re.compile(r"\w+(?:-\w+)?")
@@ -57,7 +57,7 @@ def _continuation(paragraphs: Sequence[Paragraph], index: int, joined: set[int])
 def _goes_on(paragraph: Paragraph, other: Paragraph, between: Sequence[Paragraph]) -> bool:
     last, (first, *rest) = paragraph.lines[-1].text, other.lines
     cut_off = last.endswith((HYPHEN, ",")) or last.rpartition(" ")[2] in DANGLING
-    past_text = any(each.role not in ("furniture", "note") for each in between)
+    past_text = any(each.role not in ("boilerplate", "note") for each in between)
     past_heading = any(each.role in HEADINGS and each.size >= paragraph.size for each in between)
     if other.role == "item" and not (cut_off and first.text[0] in "(–—"):
         return False

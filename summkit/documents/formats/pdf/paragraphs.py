@@ -10,7 +10,7 @@ from summkit.documents.formats.pdf.boxes import boxes_in_order
 from summkit.documents.formats.pdf.lines import Line, Page
 from summkit.documents.formats.pdf.type_area import Type
 from summkit.documents.formats.pdf.words import HYPHEN, Font
-from summkit.text.blocks import Role
+from summkit.text.document import Role
 from summkit.text.rules.completeness import ends_on_stop
 from summkit.text.splitting.line_breaks import DANGLING
 from summkit.text.structure.line_roles import BULLET, CAPTION, is_contents_entry
@@ -57,7 +57,7 @@ def paragraphs_of(page: Page, usual: Type) -> list[Paragraph]:
     """In reading order, and then the page's furniture."""
     found = [each for box in boxes_in_order(page.lines) for each in _cut(box.lines, page.number, usual)]
     lines = (Line(text, 0, 0, page.bottom, usual.size, Font(False, False, False), 0) for text in page.furniture)
-    return found + [Paragraph([line], page.number, role="furniture") for line in lines]
+    return found + [Paragraph([line], page.number, role="boilerplate") for line in lines]
 
 
 def _cut(lines: list[Line], page: int, usual: Type) -> Iterator[Paragraph]:

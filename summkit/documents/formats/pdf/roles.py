@@ -8,7 +8,7 @@ from itertools import pairwise
 from summkit.documents.formats.pdf.lines import Page
 from summkit.documents.formats.pdf.paragraphs import SYMBOL, Paragraph
 from summkit.documents.formats.pdf.type_area import Type
-from summkit.text.blocks import Role
+from summkit.text.document import Role
 from summkit.text.structure.line_roles import BULLET, CAPTION, is_contents_entry
 
 _NUMBERED = re.compile(r"(?:\d+(?:\.\d+)*\.?|[A-Z]\.(?:\d+)?|[IVX]+\.)\s+[A-Z]")

@@ -3,7 +3,7 @@
 import re
 from dataclasses import replace
 
-from summkit.text.document import Document
+from summkit.text.candidates import Candidates
 from summkit.text.splitting.base import Span, Splitter
 
 # In characters. Patents have real sentences of some thousands, so a long one is also judged by the text around it.
@@ -13,21 +13,21 @@ _ENDLESS = 6000
 _PIECE = re.compile(r"\S.{0,179}(?<=\S)(?!\S)|\S{1,180}", re.DOTALL)
 
 
-def runs_on(document: Document, characters: int) -> bool:
+def runs_on(candidates: Candidates, characters: int) -> bool:
     """Whether a sentence of that length is no real one."""
-    size = len(document.text)
+    size = len(candidates.text)
     return characters > _LONG and (
-        characters > min(_ENDLESS, size / 2) or size > _LONG_ON_AVERAGE * len(document.spans)
+        characters > min(_ENDLESS, size / 2) or size > _LONG_ON_AVERAGE * len(candidates.spans)
     )
 
 
-def in_pieces(document: Document, splitter: Splitter) -> Document:
+def in_pieces(candidates: Candidates, splitter: Splitter) -> Candidates:
     """Each long sentence becomes pieces of about 30 words. A list's item of ordinary sentences stays whole."""
     spans: list[Span] = []
-    for start, end in document.spans:
-        inner = document.language._spans(document.text[start:end], splitter) if end - start > _LONG else ()
+    for start, end in candidates.spans:
+        inner = candidates.language.split(candidates.text[start:end], splitter) if end - start > _LONG else ()
         if any(after - first > _LONG for first, after in inner):
-            spans += (piece.span() for piece in _PIECE.finditer(document.text, start, end))
+            spans += (piece.span() for piece in _PIECE.finditer(candidates.text, start, end))
         else:
             spans.append((start, end))
-    return replace(document, spans=spans)
+    return replace(candidates, spans=spans)

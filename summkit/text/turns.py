@@ -8,7 +8,7 @@ from itertools import chain, pairwise
 from operator import itemgetter
 from typing import NamedTuple
 
-from summkit.text.blocks import HEADINGS, Structured
+from summkit.text.document import HEADINGS, Document
 from summkit.text.splitting.base import Span, trimmed
 
 _TIME = r"\d[\d:./-]{2,9}(?:(?:,?\ |T)\d[\d:.]{2,11}(?:Z|[+-]\d\d:\d\d)?)?(?:\ ?\u202f?[AaPp]\.?[Mm]\.?)?"
@@ -55,11 +55,12 @@ class Turn(NamedTuple):
         return Turn(self.start + offset, self.opening + offset, self.end + offset, self.speaker)
 
 
-def find_turns(text: str) -> list[Turn]:
+def find_turns(document: Document) -> list[Turn]:
     """Return the turns in order: those that a file's reader marked, or lines such as "Annie: Hello."."""
-    if isinstance(text, Structured) and any(mark.place.speaker for mark in text.marks):
-        return list(_marked_turns(text))
-    labels = _labels(text)
+    if any(mark.place.speaker for mark in document.marks):
+        return list(_marked_turns(document))
+    if len(labels := _labels(text := document.text)) < 2:
+        return []
     counts = Counter(name for _, _, name in labels)
     named = [each for each in labels if _is_name(each[2], counts[each[2]] > 1)]
     speakers = Counter(name for _, _, name in named)
@@ -77,7 +78,7 @@ def find_turns(text: str) -> list[Turn]:
         named = [each for each in labels if _is_name(each[2], True)]
     # Any other label still ends a turn, unless it looks like the start of a wrapped line.
     stops = [start for start, _, name in labels if not name[0].islower()] + [start for start, _, _ in named]
-    stops += [each.start for each in text.blocks if each.role in HEADINGS] if isinstance(text, Structured) else []
+    stops += [each.start for each in document.blocks if each.role in HEADINGS]
     sizes = [after - start for start, after in pairwise([*(each[0] for each in named), len(text)])]
     goes_on = not recurring or (not is_chat and sizes[-1] > max(_PREAMBLE, 2 * max(sizes[:-1])))
     if goes_on or named[0][0] > max(_PREAMBLE, len(text) / 20):
@@ -104,6 +105,10 @@ def turn_at(turns: Sequence[Turn], offset: int) -> Turn | None:
     return turns[place] if place >= 0 and offset < turns[place].end else None
 
 
+def speaker_at(turns: Sequence[Turn], offset: int) -> str | None:
+    return turn.speaker if (turn := turn_at(turns, offset)) else None
+
+
 def with_speaker(sentence: str, speaker: str | None) -> str:
     """Put the speaker's name before a sentence, unless it opens with that label already."""
     if not speaker or sentence.startswith(f"{speaker}:"):
@@ -112,9 +117,9 @@ def with_speaker(sentence: str, speaker: str | None) -> str:
     return sentence if label and speaker in label.group("name", "nick") else f"{speaker}: {sentence}"
 
 
-def _marked_turns(text: Structured) -> Iterator[Turn]:
-    ends = [*(mark.offset for mark in text.marks[1:]), len(text)]
-    for (start, place), end in zip(text.marks, ends, strict=True):
+def _marked_turns(document: Document) -> Iterator[Turn]:
+    ends = [*(mark.offset for mark in document.marks[1:]), len(document)]
+    for (start, place), end in zip(document.marks, ends, strict=True):
         if place.speaker:
             yield Turn(start, start, end, place.speaker)
 

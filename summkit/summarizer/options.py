@@ -1,0 +1,96 @@
+"""The options of a summary, which are the same for the command, for Python and over HTTP."""
+
+from dataclasses import dataclass, fields
+from functools import cached_property
+from numbers import Integral, Real
+from typing import Any
+
+from summkit.runtime.errors import SummkitError, option
+from summkit.text import Candidates, Request
+
+DEFAULT_SENTENCES = 3
+
+
+@dataclass(frozen=True)
+class Length:
+    """How long a summary may be. It has at most one limit, and with none the summarizer chooses."""
+
+    sentences: int | None = None
+    words: int | None = None
+    ratio: float | None = None
+
+    def __post_init__(self) -> None:
+        if sum(limit is not None for limit in (self.sentences, self.words, self.ratio)) > 1:
+            raise SummkitError("Give only one of sentences, words and ratio.")
+        for name, count in (("sentences", self.sentences), ("words", self.words)):
+            if count is not None and not (isinstance(count, Integral) and count >= 1):
+                raise SummkitError(f"The number of {name} must be a whole number from 1 up, not {count!r}.")
+        if self.ratio is not None and not (isinstance(self.ratio, Real) and 0 < self.ratio <= 1):
+            raise SummkitError(f"The ratio must be above 0 and at most 1 (0.1 is a tenth), not {self.ratio!r}.")
+
+    def budget(self, candidates: Candidates) -> int | None:
+        """Return the most words that the document's summary may have, or None if the limit is not in words."""
+        if self.ratio is None:
+            return self.words
+        return int(self.ratio * candidates.language.count_words(candidates.text) + 1e-9)  # 0.29 * 100 is below 29.
+
+
+@dataclass(frozen=True, kw_only=True)
+class Options:
+    """The keywords of `Summarizer.summarize`. Each is also a flag of `summkit summarize`.
+
+    Attributes:
+        sentences: This many sentences; for an abstract, at most.
+        words: At most this many words, in whole sentences.
+        ratio: At most this share of the document's words.
+        focus: A question or a subject for the summary to be about.
+        topic: The number of one of the model's topics, to steer the summary to.
+        by_topic: Make a short summary for each of this many main topics.
+        language: A code such as "de". By default the language is detected.
+        verify: Give each sentence its `support`: how likely it is that the document entails it.
+        grounded: Verify, and replace the sentences that the document does not support.
+        verifier: Another entailment model for `verify` and `grounded`.
+
+    Example:
+        >>> Options(words=50, focus="costs").given
+        {'words': 50, 'focus': 'costs'}
+    """
+
+    sentences: int | None = None
+    words: int | None = None
+    ratio: float | None = None
+    focus: str | None = None
+    topic: int | None = None
+    by_topic: int | None = None
+    language: str | None = None
+    verify: bool = False
+    grounded: bool = False
+    verifier: str | None = None
+
+    def __post_init__(self) -> None:
+        _ = self.length
+        object.__setattr__(self, "language", self.request.language)
+        if self.topic is not None and self.by_topic is not None:
+            raise SummkitError(f"Give only one of {option('topic')} and {option('by_topic')}.")
+        if self.verifier is not None and not self.verifies:
+            uses = f"{option('verify', True)} and {option('grounded', True)}"
+            raise SummkitError(f"{option('verifier')} names the model for {uses}. Add one of those.")
+
+    @cached_property
+    def length(self) -> Length:
+        """The limit. Each of several summaries by topic has two sentences unless another is given."""
+        length = Length(self.sentences, self.words, self.ratio)
+        return Length(sentences=2) if self.by_topic and length == Length() else length
+
+    @cached_property
+    def request(self) -> Request:
+        return Request(self.focus, self.topic, language=self.language)
+
+    @property
+    def verifies(self) -> bool:
+        return bool(self.verify or self.grounded)
+
+    @property
+    def given(self) -> dict[str, Any]:
+        """The options that differ from their defaults."""
+        return {each.name: value for each in fields(self) if (value := getattr(self, each.name)) is not each.default}

@@ -1,0 +1,186 @@
+"""Checks of whether a sentence can be understood in an extract, away from its neighbours."""
+
+import re
+from collections.abc import Collection, Iterable, Sequence
+from copy import copy
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import compress
+
+from summkit.text.contradiction import contradict
+from summkit.text.document import Role
+from summkit.text.languages.base import Language
+from summkit.text.rules.completeness import Grade
+from summkit.text.rules.cross_references import points_elsewhere
+from summkit.text.rules.dangling_references import ANY
+from summkit.text.rules.stock_phrases import is_stock_phrase
+from summkit.text.splitting.base import Span
+from summkit.text.turns import Turn, speaker_at, with_speaker
+
+EXAMINED = 5000
+"""Past this many sentences of a ranking, none is checked ahead of need."""
+LONGEST_CHAIN = 5
+
+_CLOSED_SHARE = 0.4
+"""With less of its prose in sentences that end on a stop, a document is made of phrases."""
+_ENOUGH_SENTENCES = 15
+_PHRASE_WORDS = 4
+_OPENING_WORDS = 8
+_MORE_WORDS = re.compile(r"(?<=\w) \w")
+_CITED_AUTHORS = re.compile(r"\bet al ?\.\Z")
+_SHARED = 0.75
+
+
+@dataclass(frozen=True)
+class Outline:
+    """Every sentence of a text, with its role."""
+
+    text: str
+    language: Language
+    turns: Sequence[Turn]
+    spans: Sequence[Span]
+    sentences: Sequence[str]
+    roles: Sequence[Role]
+    cased: bool
+    """Whether the writer starts sentences with a capital."""
+    starts: list[int]
+    """The sentences that start a line or a block."""
+
+
+class SentenceChecks:
+    """Judges the sentences that are at `origins` in an outline. Few ever come up, so each is judged on demand.
+
+    For several documents, `pooled` has each sentence's own document's checks, and its number there.
+    """
+
+    def __init__(
+        self,
+        outline: Outline,
+        origins: Sequence[int],
+        sentences: Sequence[str],
+        eligible: Sequence[bool],
+        pooled: Sequence[tuple["SentenceChecks", int]] = (),
+    ) -> None:
+        self.outline, self.language = outline, outline.language
+        self.origins, self.sentences, self.eligible, self.pooled = origins, sentences, eligible, pooled
+        self._first = next((index for index, wanted in enumerate(eligible) if wanted), 0)
+        self._grades: dict[int, Grade] = {}
+        self._usable: dict[int, bool] = {}
+        self._antecedents: dict[int, str | None] = {}
+        self._words: dict[int, frozenset[str]] = {}
+
+    def grade(self, index: int) -> Grade:
+        """Grade a sentence as whole, loose or broken. Among bullets or turns, a phrase counts as whole."""
+        if index not in self._grades:
+            self._grades[index] = (
+                self.pooled[index][0].grade(self.pooled[index][1]) if self.pooled else self._grade(index)
+            )
+        return self._grades[index]
+
+    def is_usable(self, index: int) -> bool:
+        """Tell whether it is whole, and refers to no figure, table or section."""
+        if index not in self._usable:
+            self._usable[index] = self.grade(index) == Grade.WHOLE and not points_elsewhere(self.sentences[index])
+        return self._usable[index]
+
+    def antecedent(self, index: int) -> str | None:
+        """Return what must come before it: None for nothing, "" for the previous sentence, or a word to mention."""
+        if self.pooled:
+            return self.pooled[index][0].antecedent(self.pooled[index][1])
+        if index not in self._antecedents:
+            rules = self.language.for_text(self.sentences[index])
+            found = None if index <= self._first else rules.antecedent(self.outline.text, *self._span(index))
+            self._antecedents[index] = found
+        return self._antecedents[index]
+
+    def has_antecedent_in(self, index: int, taken: Collection[int]) -> bool:
+        word = self.antecedent(index)
+        if not word:
+            return word is None or index - 1 in taken
+        return any(word == ANY or word in self.content_words(each) for each in taken if each < index)
+
+    def with_antecedents(self, index: int) -> range | None:
+        """Return the sentence after those that it depends on, or None if it can't be understood even with them."""
+        for first in range(index, max(index - LONGEST_CHAIN, -1), -1):
+            if not self.is_usable(first):
+                break
+            if self.antecedent(first) is None:
+                chain = range(first, index + 1)
+                return chain if all(self.has_antecedent_in(each, chain) for each in chain) else None
+        return None
+
+    def content_words(self, index: int) -> frozenset[str]:
+        if index not in self._words:
+            rules = self.pooled[index][0].language if self.pooled else self.language
+            self._words[index] = rules.content_words(self.sentences[index])
+        return self._words[index]
+
+    def repeats(self, index: int, others: Iterable[int]) -> list[int]:
+        """Return those of the others that say nearly the same as it does."""
+        ours, found = self.content_words(index), []
+        for other in others:
+            theirs = self._words.get(other) or self.content_words(other)
+            if shared := len(ours & theirs) / _SHARED:
+                alike = shared >= min(len(ours), len(theirs)) and 2 * shared >= max(len(ours), len(theirs))
+                if alike and not contradict(self.sentences[index], self.sentences[other], self.language):
+                    found.append(other)
+        return found
+
+    def without(self, barred: Collection[int], eligible: Sequence[bool]) -> "SentenceChecks":
+        """Return a copy in which the barred sentences count as broken, so that none can depend on them."""
+        checks = copy(self)
+        vars(checks).update(eligible=eligible, _grades=self._grades | dict.fromkeys(barred, Grade.BROKEN), _usable={})
+        return checks
+
+    def inherit(self, whole: "SentenceChecks", kept: Sequence[int]) -> None:
+        """Take over the verdicts of `whole`, of whose sentences these are the `kept` ones."""
+        for place, index in enumerate(kept[:EXAMINED]):
+            self._grades[place], self._antecedents[place] = whole.grade(index), whole.antecedent(index)
+            if self._antecedents[place] == "" and (not place or kept[place - 1] != index - 1):
+                self._usable[place] = False
+
+    def _span(self, index: int) -> Span:
+        return self.outline.spans[self.origins[index]]
+
+    def _grade(self, index: int) -> Grade:
+        sentence, language = self.sentences[index], self.language
+        if not self.eligible[index] or is_stock_phrase(sentence):
+            return Grade.BROKEN
+        closed = language.ends_sentence(sentence)
+        # Only a piece of run-on text, which has nothing better, ends in the middle of a line without a stop.
+        if not closed and _MORE_WORDS.match(self.outline.text, self._span(index)[1]):
+            return Grade.WHOLE
+        found = language.for_text(sentence).grade(sentence, self.outline.cased, closed, language.count_words(sentence))
+        if found == Grade.WHOLE and self._continues_previous(index):
+            return Grade.BROKEN
+        return Grade.WHOLE if found == Grade.LOOSE and self._counts_as_sentence(index) else found
+
+    def _continues_previous(self, index: int) -> bool:
+        """Without capitals, the second half of a sentence shows only in that the first has no stop."""
+        if self.outline.cased or not index or not self.eligible[index - 1] or self._closed_share < _CLOSED_SHARE:
+            return False
+        speaker, before = speaker_at(self.outline.turns, self._span(index - 1)[0]), self.sentences[index - 1]
+        if speaker != speaker_at(self.outline.turns, self._span(index)[0]):
+            return False
+        if _CITED_AUTHORS.search(before[-10:]):
+            return True
+        # After an opening phrase such as "in most cases", a whole clause follows.
+        is_opening = before.endswith(",") or self.language.count_words(with_speaker(before, speaker)) <= _OPENING_WORDS
+        return not (is_opening or self.language.ends_sentence(before))
+
+    def _counts_as_sentence(self, index: int) -> bool:
+        """Accept a phrase among phrases, and a last sentence whose stop the typist left off."""
+        sentence, origin, outline = self.sentences[index], self.origins[index], self.outline
+        if self.language.count_words(sentence) < _PHRASE_WORDS and self.language.can_count_words(sentence):
+            return False
+        if origin == len(outline.roles) - 1 > outline.starts[-1] and sentence[-1].isalpha():
+            return True
+        most = 1 - _CLOSED_SHARE if outline.roles[origin] in ("item", "turn") else _CLOSED_SHARE
+        return self._closed_share < most and not sentence.endswith(("…", "..."))
+
+    @cached_property
+    def _closed_share(self) -> float:
+        """The share of the prose that ends on a stop. It counts double where that makes enough sentences."""
+        sentences = list(compress(self.sentences, self.eligible))
+        closed = list(filter(self.language.ends_sentence, sentences))
+        return sum(map(len, closed)) / (sum(map(len, sentences)) or 1) * (1 + (len(closed) >= _ENOUGH_SENTENCES))
