@@ -62,7 +62,7 @@ def overlaps(prediction: str, references: Sequence[str], tokenizer: Words) -> It
 def rouge_words(text: str, tokenizer: Words = "english") -> list[str]:
     """The stemmed words that ROUGE compares."""
     if isinstance(tokenizer, Language):
-        return list(map(tokenizer.stem, tokenizer._words(text)))
+        return list(map(tokenizer.stem, tokenizer.words(text)))
     if tokenizer == "english":
         return [stem(word) for word in _ENGLISH_WORD.findall(text.lower())]
     words = _unicode_word().findall(unicodedata.normalize("NFKC", text).casefold())

@@ -26,7 +26,7 @@ def topic_words(corpus: Corpus, size: int, max_document_share: float) -> list[st
     content = [
         (word, documents)
         for word, documents in zip(counted.words, counted.document_counts.tolist(), strict=True)
-        if documents and corpus.rules._is_content(word)
+        if documents and corpus.rules.is_content_word(word)
     ]
     words = list(islice((word for word, documents in content if documents <= ceiling), size))
     words = words or [word for word, _ in content[:size]]
