@@ -22,7 +22,7 @@ POOR = ["The ferry stopped.", "It was Monday.", ""]
 @pytest.mark.parametrize("name", ["running_head.pdf", "talk.srt", "boiler.txt"])
 def test_a_path_is_read_and_summarized_as_the_command_does(cli, name):
     row, text = summary_of(cli, CASES / name, "--sentences", 2), summkit.read(str(CASES / name))
-    assert text == row.pop("document")
+    assert text.text == row.pop("document")
     for given in (CASES / name, text):
         assert summkit.load().summarize(given, sentences=2).to_row(row["id"]) == row
 
@@ -67,7 +67,7 @@ def test_what_is_no_single_file_gets_its_cause():
     for name, said in (causes | {DOC * 9: "does not exist"}).items():
         with pytest.raises(SummkitError, match=said):
             summkit.load().summarize(Path(name))
-    assert summkit.read("old.txt", encoding="cp1252") == "Café"
+    assert summkit.read("old.txt", encoding="cp1252").text == "Café"
 
 
 def test_score_agrees_with_rouge_score():

@@ -155,14 +155,14 @@ def test_a_digest_of_a_damaged_input_replaces_no_other(cli):
 def test_rows_of_a_plugin_that_has_been_edited_are_not_kept():
     write_rows(Path("in.jsonl"), [{"document": DOC}])
     Path("mine.py").write_text(
-        "from summkit.extractive.methods.lead import Lead, Ranking, Summarizer\n"
-        "@Summarizer.register('mine')\n"
-        "class Mine(Lead):\n"
-        "    def rank(self, documents, length):\n"
+        "from summkit.summarizer import Ranker\n"
+        "@Ranker.register('mine')\n"
+        "class Mine(Ranker):\n"
+        "    def score(self, candidates):\n"
         "        from order import ORDER\n"
-        "        return [Ranking(ORDER, [0] * 4, 1) for _ in documents]\n"
+        "        return [-place for place in ORDER]\n"
     )
-    command = "summarize in.jsonl -m mine --plugin mine.py -o out.jsonl --resume".split()
+    command = "summarize in.jsonl -m mine --plugin mine.py --sentences 1 -o out.jsonl --resume".split()
     for order in ([0, 1, 2, 3], [3, 2, 1, 0]):
         Path("order.py").write_text(f"ORDER = {order}{' ' * order[0]}\n")
         python("from summkit.cli.main import main; main()", *command)

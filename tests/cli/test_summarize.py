@@ -8,7 +8,6 @@ from pathlib import Path
 import pytest
 
 from summkit.runtime.errors import SummkitError
-from summkit.text.candidates import LIST_OF_TEXTS
 from tests.helpers import DOC, SENTENCES, parse_rows, write_rows
 
 
@@ -113,7 +112,8 @@ def test_output_is_utf8_in_any_locale():
 def test_a_list_of_whole_articles_is_named(cli):
     rows = [{"document": [DOC, DOC]}, {"document": SENTENCES}, {"document": [*SENTENCES, "It ran. It still does."]}]
     out = cli("summarize", write_rows(Path("in.jsonl"), rows), "--sentences", 1, "--format", "jsonl").out
-    assert [row["warnings"] for row in parse_rows(out)] == [[LIST_OF_TEXTS], [], []]
+    (warning,), *others = (row["warnings"] for row in parse_rows(out))
+    assert "these are whole articles" in warning and others == [[], []]
 
 
 def test_the_page_of_a_text_without_stops_links_each_piece(cli):
