@@ -22,18 +22,18 @@ import summkit
 from summkit.data.sources import open_source
 from summkit.documents.example import Example
 from summkit.metrics.scoring.scores import Scores
-from summkit.summarizer import Length
+from summkit.summarizer import Options
 from summkit.summarizer.batches import predict
 
 
 def quality(options: argparse.Namespace) -> None:
     sets = list(open_source(options.data, {"sources_field": "documents"}).read(options.split))
-    joined = [replace(each, document=str(each.document)) for each in sets]
+    joined = [replace(each, sources=None) for each in sets]
     print(f"{len(sets):,} sets\n{'':<36}ROUGE-1 ROUGE-2   words")
     for name in options.model or ["coverage", "lexrank", "lead"]:
         for label, examples in ((f"{name}, together", sets), (f"{name}, on the joined text", joined)):
             scores = Scores(protocol=options.protocol)
-            for example, summary in predict(summkit.load(name), examples, Length(words=options.words)):
+            for example, summary in predict(summkit.load(name), examples, Options(words=options.words)):
                 scores.add(summary.text, example.references)
             print("{:<36}{rouge1:7.2f} {rouge2:7.2f} {words:7.1f}".format(label, **scores.report()), flush=True)
 

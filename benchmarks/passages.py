@@ -1,10 +1,9 @@
-"""What reading as a passage costs in ROUGE, and how often a summary still leans on a sentence that it left out.
+"""How often a summary opens a sentence with a dangling reference, and its ROUGE.
 
-    python benchmarks/passages.py DATA [--words N] [--runs RUN...] [--before RUN...] [--sample FILE]
+    python benchmarks/passages.py DATA [--words N] [--models MODEL...] [--sample FILE]
 
-Without runs, it compares versions 1 and 2 of the default method. `--before` are the same experiment and seeds,
-trained without `model.readable`. The count of leaning summaries here goes only by a sentence's first words, and is
-no substitute for a reader: `--sample` writes 50 summaries for one, with [...] wherever text was left out.
+Several models are taken as seeds of one system. The count goes only by a sentence's first words, and is no substitute
+for a reader: `--sample` writes 50 summaries for one, with [...] wherever text was left out.
 """
 
 import argparse
@@ -19,7 +18,7 @@ from summkit.data.sources import open_source
 from summkit.metrics.rouge import rouge
 from summkit.summarizer import Summary
 
-_LEANS = re.compile(
+_DANGLES = re.compile(
     r"\W*(?:however|but|also|thus|therefore|moreover|furthermore|he|she|they|his|her|their|these|those|such"
     r"|this(?! (?:\w+ )?(?:study|paper|article|invention|disclosure|application|document|work|review|year|week)))\b",
     re.IGNORECASE,
@@ -40,24 +39,19 @@ def main() -> None:
     parser.add_argument("data")
     parser.add_argument("--split", default="test")
     parser.add_argument("--words", type=int)
-    parser.add_argument("--runs", nargs="+", default=[])
-    parser.add_argument("--before", nargs="+", default=[])
+    parser.add_argument("--models", nargs="+", default=["coverage"])
     parser.add_argument("--sample", type=Path)
     parser.add_argument("--seed", type=int, default=2)
     options = parser.parse_args()
     examples = list(open_source(options.data).read(options.split))
     texts = [example.text for example in examples]
-    sides = {"before": list(map(summkit.load, options.before)), "now": list(map(summkit.load, options.runs))}
-    if not options.runs:
-        sides = {"before": [summkit.load(overrides={"model.version": 1})], "now": [summkit.load()]}
-    for name, models in sides.items():
-        runs = [list(each.summarize_many((row.document for row in examples), words=options.words)) for each in models]
-        scores = [[rouge(s.text, row.references) for s, row in zip(run, examples, strict=True)] for run in runs]
-        gapped = [[list(with_gaps(*pair)) for pair in zip(run, texts, strict=True)] for run in runs]
-        leaning = fmean(any(gap and _LEANS.match(text) for gap, text in each) for run in gapped for each in run)
-        one, two = ([100 * fmean(each[key] for each in run) for run in scores] for key in ("rouge1", "rouge2"))
-        seeds = ", ".join(f"{each:.2f}" for each in one)
-        print(f"{name:<7} ROUGE-1 {fmean(one):.2f} ({seeds})  ROUGE-2 {fmean(two):.2f}  leaning {leaning:.1%}")
+    runs = [list(summkit.load(each).summarize_many(texts, words=options.words)) for each in options.models]
+    scores = [[rouge(s.text, row.references) for s, row in zip(run, examples, strict=True)] for run in runs]
+    gapped = [[list(with_gaps(*pair)) for pair in zip(run, texts, strict=True)] for run in runs]
+    dangling = fmean(any(gap and _DANGLES.match(text) for gap, text in each) for run in gapped for each in run)
+    one, two = ([100 * fmean(each[key] for each in run) for run in scores] for key in ("rouge1", "rouge2"))
+    seeds = ", ".join(f"{each:.2f}" for each in one)
+    print(f"ROUGE-1 {fmean(one):.2f} ({seeds})  ROUGE-2 {fmean(two):.2f}  dangling {dangling:.1%}")
     if options.sample:
         drawn = random.Random(options.seed).sample(gapped[0], min(_SAMPLE, len(texts)))
         shown = ("".join("[...]\n" * gap + f"{text}\n" for gap, text in each) for each in drawn)

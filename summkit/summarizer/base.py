@@ -78,7 +78,7 @@ class Summarizer(Model, Component):
         """
         if isinstance(texts, str | Document):
             raise SummkitError("summarize_many takes several texts. For one, call summarize.")
-        check_options(self, chosen := Options(**options))
+        check_options(self, chosen := Options.of(options))
         examples = (Example(number, text) for number, text in enumerate(texts_of(texts)))
         return pipeline.summarize(self, with_requests(self, examples, chosen), chosen)
 
@@ -99,7 +99,7 @@ class Summarizer(Model, Component):
         """
         if isinstance(texts, str | Mapping) or not isinstance(texts, Iterable | PathLike):
             raise SummkitError("summarize_together takes a list of texts. For one, call summarize.")
-        check_options(self, chosen := Options(**options), together=True)
+        check_options(self, chosen := Options.of(options), together=True)
         examples = with_requests(self, [Example.of_sources("digest", texts_of(texts))], chosen)
         summaries = list(pipeline.summarize(self, examples, chosen))
         return summaries[0] if chosen.by_topic is None else summaries

@@ -169,7 +169,7 @@ def _around(counts: np.ndarray, places: np.ndarray) -> np.ndarray:
 
 
 def _related(table: TermCounts, weights: np.ndarray) -> np.ndarray:
-    """Pseudo-relevance feedback: a word tells of the subject as far as its sentences are those with weight."""
+    """Score sentences by pseudo-relevance feedback: by the words that are typical of the weighted sentences."""
     sentences = table.by_term(np.ones(len(table.terms)))
     telling = table.by_term(weights[table.sentences]) / (sentences + 1) * _rarity(sentences, len(weights))
     telling *= table.is_content & (sentences > 1)

@@ -1,11 +1,12 @@
 """The options of a summary, which are the same for the command, for Python and over HTTP."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, fields
 from functools import cached_property
 from numbers import Integral, Real
 from typing import Any
 
-from summkit.runtime.errors import SummkitError, option
+from summkit.runtime.errors import SummkitError, option, suggest
 from summkit.text import Candidates, Request
 
 DEFAULT_SENTENCES = 3
@@ -75,6 +76,14 @@ class Options:
         if self.verifier is not None and not self.verifies:
             uses = f"{option('verify', True)} and {option('grounded', True)}"
             raise SummkitError(f"{option('verifier')} names the model for {uses}. Add one of those.")
+
+    @classmethod
+    def of(cls, keywords: Mapping[str, Any]) -> "Options":
+        """Build the options from a caller's keywords, and name any that is unknown."""
+        known = [each.name for each in fields(cls)]
+        for name in keywords.keys() - known:
+            raise SummkitError(f"There is no option '{name}'. {suggest(name, known)}")
+        return cls(**keywords)
 
     @cached_property
     def length(self) -> Length:

@@ -68,9 +68,14 @@ class Ranker(RankingSummarizer):
     def rank(self, documents: Sequence[Candidates], length: Length) -> list[Ranking]:
         rankings = []
         for candidates in documents:
-            scores = np.asarray(self.score(candidates), dtype=float)
-            if scores.shape != (len(candidates.spans),) or not np.isfinite(scores).all():
+            scores = np.asarray(self.score(candidates))
+            if (
+                scores.shape != (len(candidates.spans),)
+                or scores.dtype.kind not in "biuf"
+                or not np.isfinite(scores).all()
+            ):
                 wanted = f"one finite number for each of the {len(candidates.spans):,} sentences"
                 raise SummkitError(f"{type(self).__name__}.score must return {wanted}, not {scores.tolist()!r:.60}.")
+            scores = scores.astype(float)
             rankings.append(Ranking(np.argsort(-scores, kind="stable").tolist(), scores.tolist()))
         return rankings

@@ -42,7 +42,7 @@ class Verifier:
         Support(Candidates.split(""), self.options.verifier, self.device).load()
 
     def __call__(self, summary: Summary, whole: Candidates, as_read: Callable[[Candidates], Candidates]) -> Summary:
-        """`as_read` gives the sentences of a document that the model read."""
+        """Verify a summary. `as_read` gives those sentences of a document that the model read."""
         support, length = Support(whole, self.options.verifier, self.device), self.options.length
         written = [each.text for each in summary.sentences if not is_extract(each, whole.text)]
         found = dict(zip(written, support(written), strict=True))

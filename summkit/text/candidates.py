@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from summkit.runtime.errors import option
 from summkit.text.checks import EXAMINED, Outline, SentenceChecks
 from summkit.text.document import Document, Text, as_document, check_size
 from summkit.text.languages.base import Language
@@ -112,7 +113,8 @@ class Candidates:
             starts = np.cumsum([0, *(len(item) + 1 for item in items)]).tolist()
             spans = trimmed(document.text, ((start, after - 1) for start, after in pairwise(starts)))
             if _holds_texts(items, splitter, language):
-                warnings.append(f"{LIST_OF_TEXTS} Summarize them together as several documents, or join them.")
+                advice = f"For a digest, name their column with {option('sources_field')} or call summarize_together."
+                warnings.append(f"{LIST_OF_TEXTS} {advice}")
         return cls(document, spans, references, warnings or (), request=request, language=language, turns=turns)
 
     @property

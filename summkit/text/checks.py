@@ -156,7 +156,7 @@ class SentenceChecks:
         return Grade.WHOLE if found == Grade.LOOSE and self._counts_as_sentence(index) else found
 
     def _continues_previous(self, index: int) -> bool:
-        """Without capitals, the second half of a sentence shows only in that the first has no stop."""
+        """Tell whether it is the second half of a sentence. Without capitals, only a missing stop shows that."""
         if self.outline.cased or not index or not self.eligible[index - 1] or self._closed_share < _CLOSED_SHARE:
             return False
         speaker, before = speaker_at(self.outline.turns, self._span(index - 1)[0]), self.sentences[index - 1]

@@ -68,14 +68,14 @@ class Claim:
             return False
         if len((ours ^ theirs) - facts) <= _FEW_CHANGES <= shared and self._differs_anywhere(other):
             return True
-        if self._places(self.numbers - theirs) & other._places(other.numbers - ours):
+        if self.slots(self.numbers - theirs) & other.slots(other.numbers - ours):
             return True
-        if shared >= _SAME_WORDS * fewer and (self._denies(other) or other._denies(self)):
+        if shared >= _SAME_WORDS * fewer and (self.denies(other) or other.denies(self)):
             return True
         return self._replaces_a_name(other)
 
     def _differs_anywhere(self, other: "Claim") -> bool:
-        """Of sentences that are otherwise the same, in whatever order."""
+        """Tell whether two sentences that are otherwise the same differ in a number, a name or a negation."""
         ours, theirs = set(self.words), set(other.words)
         if (self.numbers - theirs and other.numbers - ours) or (self.names - theirs and other.names - ours):
             return True
@@ -88,7 +88,7 @@ class Claim:
         return ours == theirs and len(one) > 1 and one.keys() == two.keys() and one != two
 
     def _replaces_a_name(self, other: "Claim") -> bool:
-        """Two reports of one event seldom have the same names, and each opens or ends on its own source."""
+        """Look for one name in another's place. The ends don't count, as each report names its own source there."""
         changes = SequenceMatcher(None, self.words, other.words, autojunk=False).get_opcodes()
         ours, theirs = self.names - set(other.words), other.names - set(self.words)
         return any(
@@ -96,7 +96,7 @@ class Claim:
             for kind, a, b, c, d in changes[1:-1]
         )
 
-    def _denies(self, other: "Claim") -> bool:
+    def denies(self, other: "Claim") -> bool:
         # "Did not respond" and "did not immediately respond" negate different words, and agree.
         is_matched = len(self.negated) == len(other.negated) and self.words != other.words
         if (self.negated - other.negated) & set(other.words) and not is_matched:
@@ -105,7 +105,7 @@ class Claim:
         return bool(opposite) and len(self.negated) == len(other.negated)
 
     def _replaces_a_word(self, other: "Claim") -> bool:
-        """One word stands for another, as "open" for "shut", or two have changed places, as in "Ann beat Bob"."""
+        """Look for one word in another's place, as "open" for "shut", or two swapped, as in "Ann beat Bob"."""
         if len(self.words) != len(other.words) or len(self.words) < 2 or len(self.negated) != len(other.negated):
             return False
         changed = [place for place, word in enumerate(self.words) if word != other.words[place]]
@@ -114,7 +114,7 @@ class Claim:
         pair = {self.words[place] for place in changed}
         return pair == {other.words[place] for place in changed} and (pair <= self.numbers or pair <= self.names)
 
-    def _places(self, wanted: frozenset[str]) -> set[tuple[str, str]]:
+    def slots(self, wanted: frozenset[str]) -> set[tuple[str, str]]:
         """Return the pairs of neighbouring words that have a wanted one, with a blank in its place."""
         words = ["" if word in wanted else word for word in self.words]
         return {pair for pair in pairwise(words) if any(pair) and not all(pair)}

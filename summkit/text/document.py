@@ -4,7 +4,7 @@ from bisect import bisect_right
 from collections.abc import Sequence
 from dataclasses import KW_ONLY, dataclass, field
 from operator import attrgetter
-from typing import Literal, NamedTuple
+from typing import Literal, NamedTuple, get_args
 
 from summkit.runtime.errors import SummkitError
 
@@ -26,6 +26,7 @@ Role = Literal[
     "quoted",
     "boilerplate",
 ]
+ROLES: tuple[Role, ...] = get_args(Role)
 PROSE: frozenset[Role] = frozenset({"body", "item", "turn"})
 HEADINGS: frozenset[Role] = frozenset({"title", "heading"})
 EQUATION = "[equation]"
@@ -95,8 +96,11 @@ class Document:
     def __post_init__(self) -> None:
         if not isinstance(self.text, str):
             raise SummkitError(f"A document's text is a string, not {self.text!r:.60}.")
-        object.__setattr__(self, "blocks", tuple(self.blocks))
+        object.__setattr__(self, "blocks", tuple(Block(*each) for each in self.blocks))
         object.__setattr__(self, "marks", tuple(self.marks))
+        for block in self.blocks:
+            if block.role not in ROLES or not 0 <= block.start < block.end <= len(self.text):
+                raise SummkitError(f"{block} is no block of this text. The roles are {', '.join(ROLES)}.")
 
     def __str__(self) -> str:
         return self.text

@@ -25,7 +25,7 @@ def content_stems(sentence: str, language: Language = ENGLISH) -> set[str]:
 
 
 def likeness(ours: Set[str], theirs: Set[str]) -> float:
-    """Dice's coefficient of two sentences' `content_stems`."""
+    """Return Dice's coefficient of two sentences' `content_stems`."""
     return 2 * len(ours & theirs) / (len(ours) + len(theirs) or 1)
 
 
@@ -35,7 +35,7 @@ def gist(sentence: str, language: Language = ENGLISH) -> set[str]:
 
 
 def is_repeat(new: Set[str], earlier: Set[str]) -> bool:
-    """Whether a sentence with this `gist` says little beyond an earlier one. Another number or a "not" is much."""
+    """Tell whether a sentence with this `gist` only repeats an earlier one, with no other number or denial."""
     alike = (_DENIED in new) == (_DENIED in earlier) and not any(map(str.isdigit, "".join(new - earlier)))
     return bool(new) and alike and len(new & earlier) >= _REPEATED_SHARE * len(new)
 
@@ -52,22 +52,22 @@ class Evidence:
                 self._places[word].append(index)
 
     def closest(self, claim: str) -> tuple[int, float]:
-        """The sentence that has most of the claim's content words, and their share."""
+        """Return the sentence that has most of the claim's content words, and their share."""
         words = content_stems(claim, self.language)
         order, shared = self._ranked(dict.fromkeys(sorted(words & self._places.keys()), 1.0))
         return (order[0], shared[order[0]] / len(words)) if order else (0, 0.0)
 
     def known_share(self, claim: str) -> float:
-        """Of the claim's content words, anywhere in the document."""
+        """Return the share of the claim's content words that are anywhere in the document."""
         words = content_stems(claim, self.language)
         return len(words & self._places.keys()) / max(len(words), 1)
 
     def ranked(self, claim: str) -> list[int]:
-        """The sentences that share a word with it, the best first. Rare words count for more."""
+        """Return the sentences that share a word with it, the best first. Rare words count for more."""
         return self._ranked(self._weights(claim))[0]
 
     def covering(self, claim: str) -> list[int]:
-        """The best sentence, then those that have the most of what the claim says beyond it."""
+        """Return the best sentence, then those that have the most of what the claim says beyond it."""
         left, chosen = self._weights(claim), list[int]()
         least = _LEAST_GAIN * sum(left.values())
         while left and len(chosen) < _MOST_COVERING:
@@ -80,7 +80,7 @@ class Evidence:
         return chosen or [0]
 
     def around(self, claim: str) -> list[int]:
-        """The covering sentences, and then ever less likely ones: those before them, which say who "he" is, the
+        """Return the covering sentences, then ever less likely ones: those before them, which say who "he" is, the
         opening, which says what it is all about, and the rest."""
         covering, ranked = self.covering(claim), self.ranked(claim)[:_MOST_AROUND]
         before = [index - 1 for index in covering if index]

@@ -26,19 +26,19 @@ _WRAP = re.compile(rf"(?<={_IDEOGRAPH})[ \t\r]*\n\s*(?={_IDEOGRAPH})")
 
 
 def is_spaceless(text: str) -> bool:
-    """Whether any of it is in a script that has no spaces between words."""
+    """Tell whether any of it is in a script that has no spaces between words."""
     return not text.isascii() and _HAS_SPACELESS.search(text) is not None
 
 
 def script_of(text: str) -> str | None:
-    """That of its first letter that is not Latin, such as "CYRILLIC". Kana count as "CJK"."""
+    """Name the script of the first letter that is not Latin, such as "CYRILLIC". Kana count as "CJK"."""
     found = None if text.isascii() else _NOT_LATIN.search(text)
     name = unicodedata.name(found[0], "").partition(" ")[0] if found else None
     return "CJK" if name and name.startswith(("HIRAGANA", "KATAKANA")) else name
 
 
 def folded(text: str) -> str:
-    """In lower case, and the same however its accents, ligatures and wide letters are encoded."""
+    """Lower the case, and give accents, ligatures and wide letters one encoding."""
     if text.isascii():
         return text.lower()
     text = without_optional(unicodedata.normalize("NFKC", text)).replace("\u200b", " ").lower()
@@ -51,7 +51,7 @@ def without_optional(text: str) -> str:
 
 
 def without_wraps(text: str) -> str:
-    """A line break in Chinese or Japanese stands for no space."""
+    """Take out the line breaks inside Chinese or Japanese, which stand for no space."""
     return text if text.isascii() else _WRAP.sub("", text)
 
 
@@ -60,7 +60,7 @@ def without_accents(word: str) -> str:
 
 
 def tokens_of(text: str) -> list[str]:
-    """Words, and each other mark alone. A vowel sign or an accent stays in its word."""
+    """Split a text into words and single marks. A vowel sign or an accent stays in its word."""
     runs = _token().findall(text)
     if not is_spaceless(text):
         return runs
@@ -68,7 +68,7 @@ def tokens_of(text: str) -> list[str]:
 
 
 def word_ends(text: str) -> Iterator[int]:
-    """What a length counts: whatever stands between spaces, or a dictionary's words in a script that has none."""
+    """Yield the end of each word: what stands between spaces, or a dictionary's word in a script without any."""
     for chunk in CHUNK.finditer(text):
         if not is_spaceless(chunk[0]):
             yield chunk.end()
@@ -81,13 +81,13 @@ def word_ends(text: str) -> Iterator[int]:
 
 
 def direction(text: str) -> str:
-    """From the right if a third of its letters are. A browser goes by the first, which may be a foreign name's."""
+    """Return "rtl" if a third of the letters run leftwards. A browser would go by the first, maybe a name's."""
     kinds = Counter(map(unicodedata.bidirectional, text[:_SAMPLED]))
     return "rtl" if 2 * (kinds["R"] + kinds["AL"]) > kinds["L"] else "ltr"
 
 
 def encodable(text: str) -> str:
-    """Of the same length, for libraries that refuse half a character."""
+    """Replace each half of a character, which some libraries refuse."""
     return _HALF_CHARACTER.sub("\ufffd", text)
 
 
@@ -99,7 +99,7 @@ def _dictionary_words(run: str) -> Iterator[str]:
 
 @cache
 def _token() -> Any:
-    """`re` has no class for the marks that Hindi and Thai write their vowels with."""
+    """Compile the pattern of a token. `re` has no class for the vowel marks of Hindi and Thai."""
     import regex
 
     return regex.compile(r"[\p{L}\p{N}][\p{L}\p{N}\p{M}]*|\S")

@@ -11,7 +11,7 @@ T = TypeVar("T", bound=Hashable)
 
 
 def numbered(items: Iterable[T], dtype: type[np.integer] = np.int32) -> tuple[list[T], np.ndarray]:
-    """The distinct ones in order of appearance, and every one as an index into them."""
+    """Return the distinct items in order of appearance, and every item as an index into them."""
     numbers = defaultdict[T, int](count().__next__)
     indexes = np.fromiter(map(numbers.__getitem__, items), dtype)
     return list(numbers), indexes

@@ -10,7 +10,7 @@ def _table(pairs: str) -> dict[str, str]:
 
 
 def _step(pairs: str) -> Step:
-    """By their last two letters, which rule most words out at once. The longest comes first."""
+    """Group suffixes, the longest first, by their last two letters, which rule most words out at once."""
     step: dict[str, list[tuple[str, str]]] = {}
     for old, new in sorted(_table(pairs).items(), key=lambda pair: -len(pair[0])):
         step.setdefault(old[-2:], []).append((old, new))
@@ -30,7 +30,7 @@ _SHAPES = bytes(ord("v" if chr(code) in "aeiou" else "c") for code in range(256)
 
 
 def porter_stem(word: str) -> str:
-    """Of a lower-case word of three letters or more."""
+    """Stem a lower-case word of three letters or more."""
     if word in _IRREGULAR:
         return _IRREGULAR[word]
     word = _without_participle(_without_plural(word))
@@ -47,7 +47,7 @@ def porter_stem(word: str) -> str:
 
 
 def _shape(word: str) -> str:
-    """A v for each vowel and a c for each consonant. After a consonant, y is a vowel."""
+    """Write a v for each vowel and a c for each consonant. After a consonant, y is a vowel."""
     if "y" not in word:
         return word.encode("ascii", "replace").translate(_SHAPES).decode()
     shape = ""
@@ -57,18 +57,18 @@ def _shape(word: str) -> str:
 
 
 def _measure(stem: str) -> int:
-    """The paper's m."""
+    """Return the paper's m: the number of vowel-consonant sequences."""
     return _shape(stem).count("vc")
 
 
 def _ends_short(stem: str) -> bool:
-    """The paper's *o."""
+    """Test the paper's condition *o: the stem ends consonant, vowel, consonant."""
     shape = _shape(stem)
     return shape == "vc" or (shape.endswith("cvc") and stem[-1] not in "wxy")
 
 
 def _replaced(word: str, step: Step, least: int) -> str:
-    """Only the longest suffix that matches is tried."""
+    """Replace the longest suffix that matches, if the rest has a measure of at least `least`."""
     for old, new in step.get(word[-2:], ()):
         if word.endswith(old):
             return word[: -len(old)] + new if _measure(word[: -len(old)]) >= least else word

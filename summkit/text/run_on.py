@@ -14,7 +14,7 @@ _PIECE = re.compile(r"\S.{0,179}(?<=\S)(?!\S)|\S{1,180}", re.DOTALL)
 
 
 def runs_on(candidates: Candidates, characters: int) -> bool:
-    """Whether a sentence of that length is no real one."""
+    """Tell whether a "sentence" of that length is really text without sentence ends."""
     size = len(candidates.text)
     return characters > _LONG and (
         characters > min(_ENDLESS, size / 2) or size > _LONG_ON_AVERAGE * len(candidates.spans)
@@ -22,7 +22,7 @@ def runs_on(candidates: Candidates, characters: int) -> bool:
 
 
 def in_pieces(candidates: Candidates, splitter: Splitter) -> Candidates:
-    """Each long sentence becomes pieces of about 30 words. A list's item of ordinary sentences stays whole."""
+    """Cut each run-on sentence into pieces of about 30 words. A list's item of ordinary sentences stays whole."""
     spans: list[Span] = []
     for start, end in candidates.spans:
         inner = candidates.language.split(candidates.text[start:end], splitter) if end - start > _LONG else ()

@@ -21,7 +21,7 @@ _STOPS = (".", "!", "?", "。", "！", "？")
 
 
 def tokenize(sentence: str) -> list[str]:
-    """Lower-cased runs of letters and digits, and each other mark alone.
+    """Return lower-cased runs of letters and digits, and each other mark alone.
 
     Raw and pre-tokenized text give nearly the same tokens, so a model trained on one reads the other.
     """
@@ -29,14 +29,14 @@ def tokenize(sentence: str) -> list[str]:
 
 
 def lowered_words(sentence: str) -> list[str]:
-    """The tokens that are letters and digits. A table of bytes finds them three times as fast as `re` does."""
+    """Return the tokens that are letters and digits. A table of bytes finds them three times as fast as `re` does."""
     if _has_only_ascii_words(sentence):
         return sentence.encode(errors="replace").translate(_ASCII_WORDS).decode().split()
     return _WORD.findall(sentence.lower())
 
 
 def words_of_each(sentences: Sequence[str]) -> list[list[str]]:
-    """`lowered_words` of each, in one pass where the text allows."""
+    """Return the `lowered_words` of each sentence, in one pass where the text allows."""
     text = "\0".join(sentences)
     if text.count("\0") != len(sentences) - 1 or not _has_only_ascii_words(text):
         return list(map(lowered_words, sentences))
@@ -48,21 +48,21 @@ def _has_only_ascii_words(text: str) -> bool:
 
 
 def has_words(text: str) -> bool:
-    """Whether it has a letter or a digit, in any script."""
+    """Tell whether it has a letter or a digit, in any script."""
     return any(map(str.isalnum, text))
 
 
 def respaced(sentence: str) -> str:
-    """As people write it, if it was tokenized: "( see below ) ." has no spaces inside."""
+    """Undo tokenizing, so that "( see below ) ." becomes "(see below)."."""
     return _DETACHED.sub("", " ".join(sentence.split()))
 
 
 def is_closed(sentence: str) -> bool:
-    """Whether it ends on a stop, which headings and cut sentences don't."""
+    """Tell whether it ends on a stop, which headings and cut sentences don't."""
     return sentence.rstrip(_CLOSERS).endswith(_STOPS)
 
 
 @lru_cache(maxsize=500_000)
 def stem(word: str) -> str:
-    """The Porter stem as ROUGE takes it: words of up to three letters stay whole."""
+    """Return the Porter stem as ROUGE takes it: words of up to three letters stay whole."""
     return porter_stem(word.lower()) if len(word) > 3 and word[-1] in _SUFFIX_ENDS else word

@@ -145,12 +145,12 @@ def _labels(text: str) -> list[tuple[int, int, str]]:
 
 
 def _is_tokenized(label: str) -> bool:
-    """In lower-cased and tokenized text, any word can stand before a colon."""
+    """Recognize lower-cased and tokenized text, in which any word can stand before a colon."""
     return label.endswith(" :") and label.islower()
 
 
 def _is_name(label: str, recurs: bool) -> bool:
-    """A wrapped line can open with "two things:" too, and a report with "Entry 3:"."""
+    """Tell a speaker's name from "two things:" on a wrapped line, or from a report's "Entry 3:"."""
     words = label.split()
     if words[0].rstrip(".").casefold() in _NO_SPEAKERS and not (len(words) == 2 and words[1].istitle()):
         return False

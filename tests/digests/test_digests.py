@@ -6,8 +6,8 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import summkit
+from summkit.documents import example
 from summkit.summarizer.ranking import Ranking, RankingSummarizer
-from summkit.text import sources
 from summkit.text.splitting.rules import RuleSplitter
 from tests.digests.reports import BRIDGE, OWN, REPORTS
 from tests.helpers import DOC
@@ -140,7 +140,7 @@ def test_what_is_no_set_or_too_large_is_refused(monkeypatch):
             METHOD.summarize_together(wrong)
     with pytest.raises(summkit.SummkitError, match="not 7"):
         METHOD.summarize_together([DOC, 7])
-    monkeypatch.setattr(sources, "MAX_SET_CHARACTERS", 1000)
+    monkeypatch.setattr(example, "MAX_SET_CHARACTERS", 1000)
     with pytest.raises(summkit.SummkitError, match=r"The first 10 documents .* the limit for one digest is 1,000"):
         METHOD.summarize_together(iter(lambda: DOC, None))
 

@@ -61,9 +61,9 @@ def test_training_takes_rows_of_several_documents(cli, experiment):
 class Writing(Scripted):
     honours = frozenset({"focus", "sources"})
 
-    def _write(self, jobs, length, advance):
-        self.read = [job.sentences for job in jobs]
-        return super()._write(jobs, length, advance)
+    def write_drafts(self, jobs, length, advance):
+        self.read = [job.candidates.spoken(job.part) for job in jobs]
+        return super().write_drafts(jobs, length, advance)
 
 
 def test_a_writer_reads_what_is_shared_once_and_its_sentences_name_their_sources(judged):

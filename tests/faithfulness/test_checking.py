@@ -4,14 +4,14 @@ from pathlib import Path
 
 import numpy as np
 import pytest
-from summkit.summarizer.writing.drafts import Draft
 
 import summkit
 from summkit.abstractive.beam_search import BANNED
+from summkit.summarizer.writing.planning import Draft
 from tests.abstractive.models import abstractor, random_rows, write_lively_backbone
 from tests.abstractive.test_checkpoints import another_family
-from tests.abstractive.test_planning import Echo
 from tests.helpers import DOC, parse_rows, write_rows
+from tests.summarizer.test_planning import Echo
 
 
 class Scripted(Echo):
@@ -19,7 +19,7 @@ class Scripted(Echo):
         super().__init__()
         self.text, self.others, self.asked = text, list(others), 0
 
-    def _write(self, jobs, length, advance):
+    def write_drafts(self, jobs, length, advance):
         return [Draft(self.text, 1000) for _ in jobs]
 
     def alternatives(self, body, length):

@@ -8,7 +8,7 @@ import pytest
 import summkit
 from summkit.text import Language
 from summkit.text.languages.base import language_of
-from summkit.text.rules.facts import unsupported
+from tests.compatibility.storing import STORED
 from tests.helpers import DOC, parse_rows, summary_of
 from tests.languages.samples import CASES, COVERED, OTHERS, SAMPLES, article
 
@@ -94,10 +94,10 @@ def test_short_english_stays_english(text):
     assert (summary.language, summary.warnings) == (None, [])
 
 
-def test_the_first_version_keeps_its_rules_and_says_so():
-    first, text = summkit.load(overrides={"model.version": 1}), (CASES / "hi.txt").read_text(encoding="utf-8")
+def test_a_model_of_format_1_keeps_its_rules_and_says_so():
+    first, text = summkit.load(STORED / "1/run"), (CASES / "hi.txt").read_text(encoding="utf-8")
     summary = first.summarize(text, sentences=1)
-    assert (summary.text, summary.warnings[0][-18:]) == (text.strip(), "add --language hi.")
+    assert (summary.text, summary.warnings[0][-18:]) == (text.strip(), "add language='hi'.")
     assert first.summarize(text, sentences=1, language="auto").text.count("।") == 1
 
 
@@ -127,7 +127,7 @@ def test_a_plugin_brings_a_language(cli):
     ],
 )
 def test_names_and_numbers_of_an_abstract_are_checked(code, source, summary, missing):
-    assert unsupported([summary], source, language_of(code)) == missing
+    assert language_of(code).facts(source).missing([summary]) == missing
 
 
 def test_no_heavy_library_is_loaded_for_a_language():

@@ -8,11 +8,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import summkit
-from summkit.extractive.methods.lead import Lead
 from summkit.summarizer import Length, Sentence, Summarizer, Summary
 from summkit.summarizer.focus import _ONWARD, _around
 from summkit.text import Candidates, Request
-from summkit.text.rules.questions import subject_words
+from summkit.text.rules.questions import english_subject
 from tests.helpers import DOC, SENTENCES, summary_of
 
 SUBJECTS = {
@@ -115,7 +114,7 @@ def test_a_focus_that_the_document_lacks_is_said(method, focus, said):
     ],
 )
 def test_the_words_that_name_the_subject(focus, words):
-    assert subject_words(focus) == words
+    assert english_subject(focus) == words
 
 
 def test_other_scripts_match():
@@ -200,12 +199,11 @@ def test_a_plugin_must_declare_that_it_follows_a_focus():
         def summarize_batch(self, documents, length):
             return [Summary([Sentence(each.sentences[0], *each.spans[0], 1.0)]) for each in documents]
 
-    class Derived(Lead):
-        def __init__(self):
-            self.splitter = Opening.splitter
-
     class Declared(Opening):
         honours = frozenset({"focus"})
+
+    class Derived(Declared):
+        pass
 
     for plugin in (Opening(), Derived()):
         assert plugin.summarize(DOC, sentences=1).text == SENTENCES[0]

@@ -1,6 +1,6 @@
 import pytest
 
-from summkit.text.rules.facts import unsupported
+from summkit.text.rules.facts import Facts
 
 SOURCE = "Dr. Zoë Rowan of NASA said that three pumps cost $1,200.50 in 2011. The Fijians paid 15% on Monday."
 
@@ -20,10 +20,10 @@ SOURCE = "Dr. Zoë Rowan of NASA said that three pumps cost $1,200.50 in 2011. T
     ],
 )
 def test_names_and_numbers(sentence, missing):
-    assert unsupported([sentence], SOURCE) == missing
-    assert unsupported([sentence], SOURCE.lower()) == missing
+    assert Facts(SOURCE).missing([sentence]) == missing
+    assert Facts(SOURCE.lower()).missing([sentence]) == missing
 
 
 def test_numbers_may_be_spelled_otherwise():
-    assert unsupported(["It cost 5 million for 25 pumps."], "Twenty-five pumps cost £5m.") == []
-    assert unsupported(["It cost 5 billion."], "It cost 5 million.") == ["billion"]
+    assert Facts("Twenty-five pumps cost £5m.").missing(["It cost 5 million for 25 pumps."]) == []
+    assert Facts("It cost 5 million.").missing(["It cost 5 billion."]) == ["billion"]

@@ -63,6 +63,6 @@ def checked(summary: Summary, candidates: Candidates) -> Summary:
 
 
 def _is_finished(sentence: str, language: Language) -> bool:
-    """The stop of "Dr." finishes nothing, which shows in that no sentence could follow it."""
+    """Tell whether another sentence could follow it, which none can after the stop of "Dr."."""
     closed = language.is_closed(sentence) and ends_on_stop(sentence)
     return closed and len(language.split(f"{sentence} The end.", SUMMARY_SPLITTER)) > 1

@@ -183,7 +183,7 @@ class Plan:
         return target - words if self.rounds == 1 or _falls_short(words, target) else 0
 
     def _repeats(self, text: str, words: set[str], earlier: _Written) -> bool:
-        """What a model says twice in one draft with one word changed, it mostly says of two things."""
+        """Tell whether it repeats an earlier sentence. Within one draft, a changed word mostly means a new fact."""
         same_draft = earlier.place[1] == len(self.drafts)
         return text == earlier.text or (is_repeat(words, earlier.words) and (words <= earlier.words or not same_draft))
 

@@ -19,7 +19,7 @@ _STOP_WORTH = 0.7
 
 @dataclass(frozen=True)
 class Concepts:
-    """Those of some sentences: their terms, and their pairs of neighbouring terms."""
+    """The terms, and the pairs of neighbouring terms, that some sentences have."""
 
     sentences: np.ndarray
     numbers: np.ndarray
@@ -34,7 +34,7 @@ class Concepts:
 
     @classmethod
     def of(cls, pool: Candidates, words: int) -> "Concepts":
-        """For a digest of about that many words."""
+        """Count the pool's concepts, and rate them for a digest of about that many words."""
         table = pool.table
         terms, owners = table.word_terms[table.tokens], np.arange(len(table.lengths)).repeat(table.lengths)
         inside = np.flatnonzero(owners[:-1] == owners[1:])
@@ -54,7 +54,7 @@ class Concepts:
         return cls(*np.divmod(cells, len(rates)), counts, rates / (1 + rates), worth, content & ~is_pair, len(weights))
 
     def only(self, kept: Sequence[int]) -> "Concepts":
-        """Those sentences, which are in order, numbered anew."""
+        """Keep those sentences, which are in order, and number them anew."""
         places = np.full(self.size, -1)
         places[list(kept)] = np.arange(len(kept))
         entries = np.flatnonzero(places[self.sentences] >= 0)
@@ -63,7 +63,7 @@ class Concepts:
         return Concepts(places[self.sentences[entries]], numbers, self.counts[entries], *each, len(kept))
 
     def gains(self, covered: np.ndarray | None = None) -> np.ndarray:
-        """What each sentence would add to a digest that has each concept that many times."""
+        """Return what each sentence would add to a digest that has each concept that many times."""
         left = self.worth if covered is None else self.worth * self.again**covered
         return np.bincount(self.sentences, left[self.numbers] * self._shares, self.size)
 
@@ -74,7 +74,7 @@ class Concepts:
 
 
 def _weights(pool: Candidates) -> np.ndarray:
-    """Of a word in each sentence. A document says the most at its own start, and a long one has little more say."""
+    """Weigh a word in each sentence. A document says the most at its start, and a long one gets little more say."""
     weights = (1 + pool.depths / _OPENING_SENTENCES) ** -_DEPTH_DECAY
     sizes = np.bincount(pool.owners, weights * pool.table.lengths)
     weights /= (sizes + _PRIOR_WORDS)[pool.owners]
@@ -84,7 +84,7 @@ def _weights(pool: Candidates) -> np.ndarray:
 def _rates(
     numbers: np.ndarray, owners: np.ndarray, content: np.ndarray, weights: np.ndarray, pool: Candidates
 ) -> np.ndarray:
-    """Each concept's share of a digest's. The more documents have it, the more each mention counts."""
+    """Estimate each concept's share of a digest. The more documents have it, the more each mention counts."""
     mentions = np.bincount(numbers, weights[owners], len(content))
     cells = np.sort(numbers * len(pool.members) + pool.owners[owners])
     documents = np.bincount(cells[np.diff(cells, prepend=-1) > 0] // len(pool.members), minlength=len(content))

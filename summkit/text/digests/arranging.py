@@ -14,7 +14,7 @@ _LOOKED_AHEAD = 20
 
 
 def reading_order(pool: Candidates, scores: Mapping[int, float]) -> list[int]:
-    """Of the sentences that have scores. Each document's stay together, and those nearest to its opening come first.
+    """Order the sentences that have scores. Each document's stay together, and early ones come first.
 
     A document waits for another that introduces a name or a thing which it only refers to.
     """
@@ -30,9 +30,9 @@ def reading_order(pool: Candidates, scores: Mapping[int, float]) -> list[int]:
 
 
 def condensed(pool: Candidates, words: int = CONDENSED_WORDS) -> Candidates:
-    """The sentences that the documents agree on most, with nothing said twice, and those that contradict them.
+    """Keep what the documents agree on most, with nothing said twice, and the sentences that contradict it.
 
-    The best come first, where models expect them, each with those that it leans on.
+    The best come first, where models expect them, each with its antecedents.
     """
     choice = best_sentences(pool, words, in_words=True)
     picks = (

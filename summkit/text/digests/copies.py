@@ -17,7 +17,7 @@ _MOST_HOLDERS = 50
 
 
 def distinct(documents: Mapping[int, Candidates]) -> tuple[list[int], list[int]]:
-    """The places of those to keep, and of those that are nearly copies. Of two that are identical, the first stays."""
+    """Return the places of the documents to keep, and of the near copies. Of identical documents, one stays."""
     copies = defaultdict[bytes, list[int]](list)
     for place, document in documents.items():
         copies[hashlib.sha256(_plain(document.text).encode(errors="replace")).digest()].append(place)
@@ -27,7 +27,7 @@ def distinct(documents: Mapping[int, Candidates]) -> tuple[list[int], list[int]]
 
 
 def _blemishes(document: Candidates) -> tuple[bool, bool, int, int, str]:
-    """Of two copies, the better has its file's structure, its capitals, its headings apart, and no wrapping."""
+    """Return a key by which the best copy sorts first: it has structure, capitals, and no wrapped lines."""
     text = document.text
     return (
         not document.document.blocks,
@@ -39,7 +39,7 @@ def _blemishes(document: Candidates) -> tuple[bool, bool, int, int, str]:
 
 
 def _near_copies(documents: Mapping[int, Candidates]) -> set[int]:
-    """Such as an agency's report under another headline. The longest stays, and so does a corrected version."""
+    """Find copies such as an agency's report under another headline. The longest and any correction stay."""
     sentences = {place: {_plain(text): text for text in each.sentences} for place, each in documents.items()}
     sizes = {place: sum(map(len, each)) for place, each in sentences.items()}
     holders, copies = defaultdict[str, list[int]](list), set[int]()

@@ -6,8 +6,8 @@ import numpy as np
 
 from summkit.text.candidates import Candidates
 from summkit.text.contradiction import claim_of
-from summkit.text.digests.word_index import WordIndex
 from summkit.text.rules.completeness import Grade
+from summkit.text.term_counts import WordIndex
 
 _SHARED = 0.5
 """Two sentences are compared if this share of the shorter one's content words is in the other."""

@@ -9,8 +9,8 @@ import numpy as np
 
 from summkit.text.candidates import Candidates
 from summkit.text.digests.agreement import Concepts
-from summkit.text.digests.word_index import WordIndex
 from summkit.text.rules.dangling_references import ANY
+from summkit.text.term_counts import WordIndex
 
 # These were chosen on the validation clusters of Multi-News.
 _OVERHEAD_WORDS = 5
@@ -40,13 +40,13 @@ _COMMON = 400
 @dataclass(frozen=True)
 class Choice:
     picks: list[int]
-    """The best first, but each after those that it leans on."""
+    """The best first, but each after its antecedents."""
     scores: np.ndarray
     """For each of the pool's sentences: what it says for its length, as a share of the best one's."""
 
 
 def best_sentences(pool: Candidates, room: int, in_words: bool) -> Choice:
-    """`room` is in words if `in_words`, and otherwise in sentences. Nothing is picked where no whole sentence fits."""
+    """Choose a digest. `room` is in words if `in_words`, and otherwise in sentences. It may choose nothing."""
     wanted = max(room // SENTENCE_WORDS, 1) if in_words else room
     concepts = Concepts.of(pool, room if in_words else room * SENTENCE_WORDS)
     merits = (1 + pool.depths) ** -_DEPTH_DECAY * pool.eligible
@@ -61,7 +61,7 @@ def best_sentences(pool: Candidates, room: int, in_words: bool) -> Choice:
 
 
 def _candidates(pool: Candidates, scores: np.ndarray, count: int, words: int | None) -> list[int]:
-    """The best whole sentences, with those that they lean on. Of a sentence that many have word for word, one."""
+    """Return the best whole sentences with their antecedents, and only one copy of each."""
     kept, seen = set[int](), set[str]()
     best = np.argsort(-scores, kind="stable").tolist()
     for index in best if pool.answer is None else [pool.answer, *best]:
@@ -74,7 +74,7 @@ def _candidates(pool: Candidates, scores: np.ndarray, count: int, words: int | N
     return sorted(kept)
 
 
-class _Draft:
+class _Digest:
     """A digest as it grows."""
 
     def __init__(self, concepts: Concepts, room: int) -> None:
@@ -88,7 +88,7 @@ class _Draft:
 
 
 class _Search:
-    """Sentences go by their places among the candidates, which are `kept`."""
+    """The search for a digest. It numbers sentences by their places in `kept`."""
 
     def __init__(
         self, pool: Candidates, kept: Sequence[int], concepts: Concepts, merits: np.ndarray, room: int, in_words: bool
@@ -107,7 +107,7 @@ class _Search:
         self.answer = self.places.get(pool.answer) if pool.answer is not None else None
 
     def best(self) -> list[int]:
-        """A short digest is then filled again without each sentence in turn, which also uses up its last words."""
+        """Fill a digest greedily. A short one is then refilled without each sentence in turn, to find a better."""
         best, settled = self._filled(()), 0
         while self.in_words and settled < len(best.picks) <= _LONGEST_IMPROVED:
             out, settled = best.picks[settled], settled + 1
@@ -116,23 +116,23 @@ class _Search:
                 best, settled = other, 0
         return best.picks
 
-    def _filled(self, start: Iterable[int], without: int | None = None) -> _Draft:
-        draft = _Draft(self.concepts, self.room)
-        if self.answer is not None:  # It is wanted even without what it leans on.
-            self._add(draft, self._bundle(draft, self.answer) or [self.answer])
+    def _filled(self, start: Iterable[int], without: int | None = None) -> _Digest:
+        digest = _Digest(self.concepts, self.room)
+        if self.answer is not None:  # It is wanted even without its antecedents.
+            self._add(digest, self._bundle(digest, self.answer) or [self.answer])
         if without is not None:
-            draft.barred[without] = True
+            digest.barred[without] = True
         for pick in start:
-            self._add(draft, self._bundle(draft, pick))
-        while self._grow(draft):
+            self._add(digest, self._bundle(digest, pick))
+        while self._grow(digest):
             pass
-        return draft
+        return digest
 
-    def _grow(self, draft: _Draft) -> bool:
+    def _grow(self, digest: _Digest) -> bool:
         """Add what says the most for its length. A long digest takes several at a time, which keeps it cheap."""
-        gains, before = self.merits * self.concepts.gains(draft.covered), len(draft.picks)
+        gains, before = self.merits * self.concepts.gains(digest.covered), len(digest.picks)
         rates = gains / (self.words + _OVERHEAD_WORDS)
-        fitting = np.flatnonzero(~draft.barred & (self.costs <= draft.room) & self._worth_adding(draft))
+        fitting = np.flatnonzero(~digest.barred & (self.costs <= digest.room) & self._worth_adding(digest))
         wanted, found = (
             1 + max(before // _SINGLE_PICKS * 8, len(rates) // _CANDIDATES_A_PASS),
             list[tuple[float, int]](),
@@ -140,52 +140,52 @@ class _Search:
         for place in fitting[np.argsort(-rates[fitting], kind="stable")].tolist():
             if len(found) >= wanted and rates[place] <= -found[wanted - 1][0]:
                 break
-            if bundle := self._bundle(draft, place):
+            if bundle := self._bundle(digest, place):
                 insort(found, (-gains[bundle].sum() / (self.words[bundle] + _OVERHEAD_WORDS).sum(), place))
         for _, place in found[:wanted]:
-            self._add(draft, self._bundle(draft, place))
-        return len(draft.picks) > before
+            self._add(digest, self._bundle(digest, place))
+        return len(digest.picks) > before
 
-    def _worth_adding(self, draft: _Draft) -> np.ndarray:
-        """A digest of many sentences has most words somewhere, and yet has not said all."""
+    def _worth_adding(self, digest: _Digest) -> np.ndarray:
+        """Mark the sentences that add enough new words. In a long digest, which has most words, all count."""
         concepts, sizes = self.concepts, self._content_words.sizes
-        if not 0 < len(draft.picks) <= _LONGEST_IMPROVED:
+        if not 0 < len(digest.picks) <= _LONGEST_IMPROVED:
             return np.ones(len(sizes), dtype=bool)
         new = np.bincount(
-            concepts.sentences, (concepts.is_content_word & (draft.covered == 0))[concepts.numbers], len(sizes)
+            concepts.sentences, (concepts.is_content_word & (digest.covered == 0))[concepts.numbers], len(sizes)
         )
-        least = _FILLER_SHARE * np.median(self.scores[draft.picks]) * self.in_words
+        least = _FILLER_SHARE * np.median(self.scores[digest.picks]) * self.in_words
         return (new >= _NEW_SHARE * sizes) & (self.scores >= least)
 
-    def _bundle(self, draft: _Draft, place: int) -> list[int]:
-        """The sentences that come in with this one, itself last. None do if it can't come in."""
+    def _bundle(self, digest: _Digest, place: int) -> list[int]:
+        """Return the sentence after the antecedents that it brings along, or nothing if it can't be added."""
         need = self.pool.checks.antecedent(self.kept[place])
         bundle = [place]
-        if need is not None and need not in draft.mentioned:
+        if need is not None and need not in digest.mentioned:
             chain = [self.places.get(index) for index in self.pool.checks.with_antecedents(self.kept[place]) or [-1]]
-            bundle = [each for each in chain if each is not None and not draft.taken[each]]
+            bundle = [each for each in chain if each is not None and not digest.taken[each]]
             if None in chain:
                 return []
-        return bundle if not draft.barred[bundle].any() and self.costs[bundle].sum() <= draft.room else []
+        return bundle if not digest.barred[bundle].any() and self.costs[bundle].sum() <= digest.room else []
 
-    def _add(self, draft: _Draft, bundle: Sequence[int]) -> None:
+    def _add(self, digest: _Digest, bundle: Sequence[int]) -> None:
         concepts = self.concepts
         for place in bundle:
             entries = slice(self.starts[place], self.starts[place + 1])
             numbers, counts = concepts.numbers[entries], concepts.counts[entries]
             again = concepts.again[numbers]
-            gain = (concepts.worth[numbers] * again ** draft.covered[numbers] * (1 - again**counts)).sum()
-            draft.value += self.merits[place] * gain
-            draft.covered[numbers] += counts
-            draft.barred[place] = draft.taken[place] = True
-            draft.barred[self._repeats(numbers[concepts.is_content_word[numbers]])] = True
+            gain = (concepts.worth[numbers] * again ** digest.covered[numbers] * (1 - again**counts)).sum()
+            digest.value += self.merits[place] * gain
+            digest.covered[numbers] += counts
+            digest.barred[place] = digest.taken[place] = True
+            digest.barred[self._repeats(numbers[concepts.is_content_word[numbers]])] = True
             if self.pool.checks.antecedent(self.kept[place]) is None:
-                draft.mentioned |= {ANY, *self.pool.checks.content_words(self.kept[place])}
-            draft.room -= self.costs[place]
-            draft.picks.append(place)
+                digest.mentioned |= {ANY, *self.pool.checks.content_words(self.kept[place])}
+            digest.room -= self.costs[place]
+            digest.picks.append(place)
 
     def _repeats(self, words: np.ndarray) -> np.ndarray:
-        """The sentences that say little but those content words, or say them all with little more."""
+        """Find the sentences that say little but those content words, or say them all with little more."""
         having, sizes = self._content_words.sentences_with(words), self._content_words.sizes
         found, shared = self._content_words.tally([each for each in having if len(each) <= _COMMON])
         for common in (each for each in having if len(each) > _COMMON):

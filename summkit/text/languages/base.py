@@ -11,8 +11,7 @@ from summkit.text import letters
 from summkit.text.languages.codes import JOINER, checked_code
 from summkit.text.languages.cuts import Cuts
 from summkit.text.languages.detection import likeliest
-from summkit.text.languages.masks import after_spaces, as_plain, without_invisible
-from summkit.text.languages.proposals import unicode_ends
+from summkit.text.languages.proposals import after_spaces, as_plain, unicode_ends, without_invisible
 from summkit.text.rules.completeness import Grade, ends_on_stop, general_grade
 from summkit.text.rules.dangling_references import quotation_antecedent
 from summkit.text.rules.facts import Facts
@@ -113,7 +112,7 @@ class Language(Component):
         return self
 
     def is_stop_word(self, word: str) -> bool:
-        """Latin letters in another script are mostly English."""
+        """Tell whether it is a stop word. Within another script, English ones count too."""
         return word in self.stop_words or (word in STOP_WORDS and self.script is not None)
 
     def is_content_word(self, token: str) -> bool:
@@ -241,7 +240,7 @@ class Mixture(Language):
 
 @cache
 def language_of(code: str) -> Language:
-    """Of a checked code, or of several that are joined."""
+    """Return the language of a checked code, or the mixture of several codes that are joined."""
     if JOINER in code:
         return Mixture(code)
     return Language.by_name(code)(code) if is_covered(code) else Language(code)
@@ -257,7 +256,7 @@ def checked_language(typed: str) -> str:
 
 @cache
 def _stemmer(code: str) -> Any:
-    """Snowball's."""
+    """Return Snowball's stemmer for the language, or one that changes nothing."""
     import Stemmer
 
     try:

@@ -19,7 +19,7 @@ _SURE_OF_COVERED, _SURE = 20, 80
 
 
 def found_code(text: str) -> str | None:
-    """None where it is too short or too odd to tell. A second language counts if the first's rules fail it."""
+    """Detect a text's language, or return None. A second language is joined on if the first's rules fail it."""
     shares = detected(text)
     first = next(iter(shares), None)
     if first is None or (
@@ -34,7 +34,7 @@ def found_code(text: str) -> str | None:
 
 
 def common_code(texts: Iterable[str], otherwise: str = ENGLISH.code) -> str:
-    """Of a corpus: its commonest language, and any other that has a good share of it."""
+    """Detect a corpus's commonest language, joined with any other that has a good share of it."""
     counts = Counter(filter(None, map(likeliest, texts)))
     codes = [code for code, count in counts.most_common() if count >= _CORPUS_SHARE * counts.total()]
     return JOINER.join(codes) or (UNKNOWN if counts else otherwise)

@@ -15,12 +15,12 @@ ISO_CODES = {"iw": "he", "jw": "jv", "nb": "no", "fil": "tl"} | dict.fromkeys(["
 
 
 def name_of(code: str) -> str:
-    """In English, for messages."""
+    """Return a language's English name."""
     return " and ".join(_names().get(each, f"'{each}'") for each in code.split(JOINER))
 
 
 def checked_code(typed: str, registered: Collection[str]) -> str:
-    """Also "DE", "de-CH", "deu" and "German" are "de"."""
+    """Return the code for what a user typed: "DE", "de-CH", "deu" and "German" all give "de"."""
     if not isinstance(typed, str):
         raise SummkitError(f"A language is a code such as 'de', or '{AUTO}', and not {typed!r:.60}.")
     if typed.strip().lower() == AUTO:

@@ -75,7 +75,7 @@ class Arabic(Covered):
     """In characters."""
 
     def sentence_ends(self, passage: str) -> Iterator[int]:
-        """Many writers put a full stop only at a paragraph's end, and join its sentences by a comma and "and"."""
+        """Also cut at a comma and "and", as many writers put a full stop only at a paragraph's end."""
         for start, end in pairwise([0, *super().sentence_ends(passage), len(passage)]):
             for clause in self._NEW_CLAUSE.finditer(passage, start, end) if end - start > self._RUNS_ON else ():
                 if min(clause.end() - start, end - clause.end()) >= self._CLAUSE:

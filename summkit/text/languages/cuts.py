@@ -4,7 +4,7 @@ import re
 import unicodedata
 from collections.abc import Container, Iterable, Iterator
 
-from summkit.text.languages.quotes import LONGEST_QUOTATION
+from summkit.text.languages.proposals import LONGEST_QUOTATION
 from summkit.text.letters import folded, is_spaceless
 from summkit.text.splitting.line_breaks import CLOSERS
 
@@ -29,7 +29,7 @@ _NEAR = 40
 
 
 class Cuts:
-    """In a language that writes `ordinals`, "3." is "third". A doubt joins two sentences, which still read well."""
+    """Filters proposed sentence ends. In doubt it joins two sentences. With `ordinals`, "3." means "third"."""
 
     def __init__(self, passage: str, stop_words: Container[str], ordinals: bool = False, nouns: bool = False) -> None:
         self.passage = passage
@@ -49,7 +49,7 @@ class Cuts:
                 start = cut
 
     def _at_quotes(self, cut: int) -> int:
-        """After Urdu's closing ‘‘, and before the ’s with which a Dutch sentence may open."""
+        """Move a cut after Urdu's closing ‘‘, or before the ’s with which a Dutch sentence may open."""
         if self.passage[cut - 2 : cut] in (" ’", " '") and self.passage[cut : cut + 1].strip():
             return cut - 1
         late = None if self.passage[cut - 1 : cut].isspace() else _LATE_CLOSERS.match(self.passage, cut)
@@ -76,7 +76,7 @@ class Cuts:
         return not before.endswith(".") or before.endswith("..") or self._is_full_stop(before[:-1], first)
 
     def _is_inside_urdu(self, start: int, cut: int, after: str) -> bool:
-        """Between initials, or in a quotation."""
+        """Tell whether a cut falls between Urdu initials, or inside a quotation."""
         if not self.has_own_stop:
             return False
         before = self.passage[max(start, cut - LONGEST_QUOTATION) : cut].rstrip()
@@ -85,7 +85,7 @@ class Cuts:
         return quoted or bool(_SPELLED_LETTER.match(after) or _SPELLED_LETTER.fullmatch(last))
 
     def _holds_without_space(self, opening: str, before: str, after: str) -> bool:
-        """Chinese and Japanese have none, and text from the web often has none between its paragraphs."""
+        """Judge a cut with no space at it, as in Chinese, in Japanese and between paragraphs from the web."""
         bare = before.rstrip(CLOSERS)
         # Who said it, or a particle, follows a quotation.
         if bare != before and (_PARTICLE.match(after) or (opening in "“「" and is_spaceless(after[0]))):
@@ -123,18 +123,18 @@ class Cuts:
         return opens or not (dotted or self._looks_shortened(re.split(r"[.'’]-?", word)[-1], earlier, following))
 
     def _is_spelled_title(self, word: str, opens: bool) -> bool:
-        """A script with a stop of its own, such as Hindi's, keeps "." for those. Some writers use it for both."""
+        """Tell whether "." ends a title. A script with its own stop, such as Hindi's, mostly keeps it for those."""
         syllables = sum(map(str.isalpha, word)) - word.count("\u094d")  # That sign joins two of Hindi's letters.
         is_short = syllables == 1 and folded(word) not in self.stop_words
         return self.prefers_own_stop or (is_short and (opens or self.has_own_stop))
 
     def _opens(self, following: str) -> bool:
-        """A name or a noun follows an abbreviation, and "The" or "But" follows a sentence."""
+        """Tell whether the next word is one such as "The" or "But", which follows a sentence and no abbreviation."""
         word = _WORD.match(following)
         return bool(word and word[0].istitle() and folded(word[0]) in self.stop_words and not _LABEL.match(following))
 
     def _looks_shortened(self, word: str, earlier: str, following: str) -> bool:
-        """An initial, a title such as "Av.", "art." before a number, or "Mrd." where it is no unit of a number."""
+        """Recognize an initial, a title such as "Av.", "art." before a number, or "Mrd." after none."""
         if not word.isalpha() or "\u3040" <= word[0] <= "힣":
             return False
         is_title = word.istitle() and len(word) <= _TITLE_LETTERS

@@ -21,7 +21,7 @@ _CODES = ISO_CODES | dict.fromkeys(["sco", "tlh", "zzp"], "en")
 
 
 def detected(text: str) -> dict[str, int]:
-    """Each language's percentage, the largest first. It is empty where Latin letters leave a doubt."""
+    """Return each language's percentage, the largest first, or nothing where Latin letters leave a doubt."""
     found = _shares(_sample(text, _FIRST_PIECES))
     if list(found) == ["en"] or len(text) <= _PIECE * _FIRST_PIECES:
         return found
@@ -29,18 +29,18 @@ def detected(text: str) -> dict[str, int]:
 
 
 def likeliest(text: str) -> str | None:
-    """The code of the language that has the largest share."""
+    """Return the code of the language that has the largest share."""
     return next(iter(detected(text)), None)
 
 
 def is_latin(text: str) -> bool:
-    """Whether half of its letters are, or more."""
+    """Tell whether at least half of its letters are Latin."""
     sample = _sample(text, _MORE_PIECES)
     return sample.isascii() or 2 * len(_LATIN.findall(sample)) >= len(_LETTER.findall(sample))
 
 
 def _sample(text: str, pieces: int) -> str:
-    """From all over it, since a paper may open with an abstract in English."""
+    """Take pieces from all over the text, since a paper may open with an abstract in English."""
     step = len(text) // pieces
     return text if step <= _PIECE else " ".join(text[start : start + _PIECE] for start in range(0, pieces * step, step))
 

@@ -65,7 +65,7 @@ class Thai(Language):
         return bool(opens) and (len(before.words) >= _PHRASE or counted) and before.words[-1] not in self.stop_words
 
     def _is_link(self, run: _Run) -> bool:
-        """Such as ทั้งนี้, "in this regard"."""
+        """Recognize a linking phrase such as ทั้งนี้, "in this regard"."""
         return len(run.words) < _PHRASE and self.stop_words.issuperset(run.words)
 
     def is_closed(self, sentence: str) -> bool:

@@ -48,7 +48,7 @@ class Grade(IntEnum):
 
 
 def ends_on_stop(sentence: str) -> bool:
-    """Closing quotes and footnote marks may follow it."""
+    """Tell whether it ends on a stop, which closing quotes and footnote marks may follow."""
     return sentence[-1] in STOPS or _CLOSED.search(sentence, max(len(sentence) - 60, 0)) is not None
 
 
@@ -123,7 +123,7 @@ def _ends_midway(sentence: str, last: str, closed: bool) -> bool:
 
 
 def _is_label(sentence: str, lowered: str, words: list[str]) -> bool:
-    """Whether a short text with a stop is a run-in heading, such as "Cell culture and staining." or "Step 2."."""
+    """Tell whether a short text with a stop is a run-in heading, such as "Cell culture." or "Step 2."."""
     if not sentence.isascii() and not any(letter.isascii() and letter.isalpha() for letter in sentence):
         return False  # Words can't be counted in every script.
     if sum(any(map(str.isalpha, word)) for word in words) < _FEWEST_WORDS:

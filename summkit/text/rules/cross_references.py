@@ -31,7 +31,7 @@ _ELSEWHERE_WORDS = frozenset(
 
 
 def points_elsewhere(sentence: str) -> bool:
-    """Whether it is about a figure, a table or a passage that no summary could bring along, or waits for an answer."""
+    """Tell whether it refers to a figure, a table or another section, or is a question."""
     if sentence.endswith(("?", "？", "؟")) or _LETTERED.match(sentence):
         return True
     anywhere = not _ELSEWHERE_WORDS.isdisjoint(lowered_words(sentence))

@@ -119,12 +119,12 @@ _EARLY = 60
 
 
 def quotation_antecedent(text: str, start: int, end: int) -> str | None:
-    """In any language, a sentence that is one quotation needs the previous one, which names its speaker."""
+    """Require the previous sentence, which names the speaker, for one that is all a quotation."""
     return "" if _ALL_QUOTED.fullmatch(text[start:end]) else None
 
 
 def english_antecedent(text: str, start: int, end: int) -> str | None:
-    """What a summary must have before the sentence `text[start:end]`. None is nothing.
+    """Return what a summary must have before the sentence `text[start:end]`, or None.
 
     "However, ...", "These results ..." and "..., he said" need the very sentence before them, which "" stands for.
     "The genes were ...", "In another trial, ..." and "Smith said ..." need any sentence with that word.
@@ -140,7 +140,7 @@ def english_antecedent(text: str, start: int, end: int) -> str | None:
 
 
 def _surname(text: str, start: int, end: int) -> str | None:
-    """A name that stands alone here, but came after another when the text first had it."""
+    """Find a name that stands alone here, but came after another when the text first had it."""
     since = max(start - _MEMORY, 0)
     for name in _NAMES.findall(text, start, end):
         if (
@@ -199,7 +199,7 @@ def _adding_word(lowered: str, words: set[str]) -> str | None:
 
 
 def _is_unattributed(text: str, lowered: str) -> bool:
-    """Whether it is, or ends, a quotation whose speaker it doesn't name."""
+    """Tell whether it is, or ends, a quotation whose speaker it doesn't name."""
     opens = text[0] in "\"“‘'`"
     if not opens and '"' not in text and "”" not in text:
         return False

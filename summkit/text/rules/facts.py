@@ -28,14 +28,14 @@ MISSING_FACTS = "These names or numbers are not in the document"
 
 
 class Facts:
-    """Those of one English source. Letter case, accents, plurals and "3" for "three" don't matter."""
+    """The names and numbers of an English source. Letter case, accents, plurals and "3" for "three" don't matter."""
 
     def __init__(self, source: str) -> None:
         self._known = {_key(token) for token in set(_TOKEN.findall(unicodedata.normalize("NFC", source)))}
         self._known |= {_key(scale) for short, scale in _SHORT_SCALES.items() if short in self._known}
 
     def missing(self, sentences: Iterable[str]) -> list[str]:
-        """As the summary writes them, each once."""
+        """Return the sentences' names and numbers that the source lacks, each once."""
         missing: list[str] = []
         for sentence in sentences:
             end = None
@@ -56,7 +56,7 @@ def number_value(word: str) -> int | None:
 
 
 def is_fact(word: str) -> bool:
-    """Whether it would be taken for a name or a number in the middle of a sentence."""
+    """Tell whether it would be taken for a name or a number in the middle of a sentence."""
     return any(_facts(f"a {word}"))
 
 

@@ -13,7 +13,7 @@ _NAME_LETTERS = 5
 
 
 class ForeignFacts:
-    """Numbers compare by their digits, in any script. Names are found by their capitals, and may be inflected."""
+    """The names and numbers of a source. Numbers compare by their digits, and names may be inflected."""
 
     def __init__(self, source: str, stem: Callable[[str], str], is_stop: Callable[[str], bool], nouns: bool) -> None:
         """`nouns` says whether every noun has a capital, as in German."""
@@ -23,7 +23,7 @@ class ForeignFacts:
         self._known = {*map(_digits, numbers), *map(self._key, set(_WORD.findall(source)))}
 
     def missing(self, sentences: Iterable[str]) -> list[str]:
-        """As the summary writes them, each once."""
+        """Return the sentences' names and numbers that the source lacks, each once."""
         found: list[str] = []
         for sentence in (unicodedata.normalize("NFKC", each) for each in sentences):
             found += (number for number in _NUMBER.findall(sentence) if _digits(number) not in self._known)
@@ -32,7 +32,7 @@ class ForeignFacts:
         return list(filter(None, dict.fromkeys(found)))
 
     def _names(self, sentence: str) -> Iterator[list[str]]:
-        """Runs of words with capitals. One alone may only open the sentence, or be a German noun."""
+        """Yield runs of words with capitals. One alone may only open the sentence, or be a German noun."""
         words = list(_WORD.finditer(sentence))
         for has_capital, run in groupby(words, self._has_capital):
             first, *others = run
@@ -50,6 +50,6 @@ class ForeignFacts:
 
 
 def _digits(number: str) -> str:
-    """Without what groups its thousands, and with a stop before its decimals."""
+    """Spell a number without marks between its thousands, and with a stop before its decimals."""
     plain = re.sub(r"\D(?=\d{3}(?!\d)|\d\d\D\d)", "", number)
     return "".join(str(int(each)) if each.isdecimal() else "." for each in plain).lstrip("0")

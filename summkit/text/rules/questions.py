@@ -31,7 +31,7 @@ _VAGUE = frozenset(
 
 
 def english_subject(focus: str) -> list[str]:
-    """Distinct and in lower case, but for a name that would otherwise be a stop word, such as "May" or "WHO"."""
+    """Return a focus's distinct subject words. Only a name such as "May" or "WHO" keeps its capitals."""
     typed = _WORD.findall(_ENDING.sub("", unicodedata.normalize("NFC", focus)))
     words: list[str] = []
     for place, word in enumerate(typed):
@@ -49,7 +49,7 @@ def english_subject(focus: str) -> list[str]:
 
 
 def general_subject(typed: list[str], is_stop_word: Callable[[str], bool]) -> list[str]:
-    """Published lists of stop words also have nouns, such as "war" and "Moscow", and a reader may ask in English."""
+    """Pick a focus's subject words. Lists of stop words also have nouns, and a reader may ask in English."""
     words = [word for word in typed if not is_stop_word(word)]
     if len(typed) > 1 and typed[0] in _OPENERS and typed[0] in words:
         words = [word for word in words if word not in STOP_WORDS and word not in _FRAMING]
@@ -59,20 +59,20 @@ def general_subject(typed: list[str], is_stop_word: Callable[[str], bool]) -> li
 
 
 def asks_for_all(focus: str) -> bool:
-    """Whether, if it names no subject, it wants a general summary: "What is the plot?", but not "Where was it?"."""
+    """Tell whether a question wants a general summary, as "What is the plot?" does and "Where was it?" doesn't."""
     first, *others = _WORD.findall(focus.lower())
     asks = first in _OPENERS - _PARTICULAR and bool(others)
     return asks and (first.startswith("summar") or others[-1] == "about" or not _ABOUT_ALL.isdisjoint(others))
 
 
 def _is_question(focus: str) -> bool:
-    """Or an instruction. A bare phrase, such as "meeting rooms", is all subject."""
+    """Tell whether it is a question or an instruction. A bare phrase, such as "meeting rooms", is all subject."""
     first, *others = _WORD.findall(focus.lower())
     return bool(others) and (first in _OPENERS or "?" in focus)
 
 
 def _is_name(typed: list[str], place: int) -> bool:
-    """Capitals tell nothing where every word has one, or at the start."""
+    """Tell by its capitals whether a word is a name. They show nothing at the start, or on every word."""
     word = typed[place]
     if len(word) < 2 or word.islower():
         return False
@@ -82,5 +82,5 @@ def _is_name(typed: list[str], place: int) -> bool:
 
 
 def _pieces(word: str) -> list[str]:
-    """In a script without spaces, each two characters stand in for a word."""
+    """Cut a word of a script without spaces into pairs of characters."""
     return [word[n : n + 2] for n in range(len(word) - 1)] or [word] if is_spaceless(word) else [word]

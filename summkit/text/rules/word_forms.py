@@ -30,7 +30,7 @@ def _is_form_of(word: str, other: str) -> bool:
 
 
 def general_forms(words: Sequence[str], among: Sequence[str], stem: Callable[[str], str]) -> Iterator[list[int]]:
-    """Stemmers miss irregular endings, so a word that has no form by its stem takes those that begin as it does."""
+    """Match words by their stems or, since stemmers miss irregular endings, by how they begin."""
     stems = list(map(stem, among))
     for word in words:
         root, has_case = stem(word), word != word.upper()
@@ -40,7 +40,7 @@ def general_forms(words: Sequence[str], among: Sequence[str], stem: Callable[[st
 
 
 def _like_at_the_start(word: str, among: Sequence[str], has_case: bool) -> list[int]:
-    """But for two letters of the one word, or for an ending that only the other lacks."""
+    """Find the words that match but for the last two letters, or but for a missing ending."""
     word, least = without_accents(word), _PART_OF_COMPOUND if has_case else _PART_WITHOUT_VOWELS
     opening, others = word[: max(len(word) - 2, least)], map(without_accents, among)
     shortest = max(len(word) - _LONGEST_ENDING, _PART_OF_COMPOUND)

@@ -16,14 +16,20 @@ _BLANK = frozenset(["\ufeff", *filter(str.isspace, map(chr, range(0x3001)))])  #
 
 
 class Splitter(Component, ABC):
-    """Finds the sentences of a text."""
+    """Finds the sentences of a text.
+
+    Example:
+        >>> class Lines(Splitter):
+        ...     def split(self, text):
+        ...         return [line.span() for line in re.finditer(r"\\S(.*\\S)?", text)]
+    """
 
     kind = "splitter"
     default_implementation = "rules"
 
     @abstractmethod
     def split(self, text: str) -> list[Span]:
-        """Spans in order, which leave out nothing but the white space around sentences."""
+        """Return each sentence's start and end, in order, leaving out nothing but white space."""
 
 
 def trimmed(text: str, spans: Iterable[Span]) -> list[Span]:

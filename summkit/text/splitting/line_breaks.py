@@ -63,7 +63,7 @@ def passages(text: str, line_breaks: LineBreaks, how: Lines = Lines()) -> Iterat
 
 
 def _blocks(text: str) -> Iterator[list[Span]]:
-    """Runs of lines between blank lines."""
+    """Yield runs of lines between blank lines."""
     block: list[Span] = []
     start = 0
     for line in text.splitlines(keepends=True):
@@ -101,7 +101,7 @@ def _hard_breaks(lines: list[str], cased: bool, how: Lines) -> list[bool]:
 
 
 def _is_wrapped(lines: list[str], width: int, how: Lines) -> bool:
-    """Whether full lines break off in mid-sentence. Headings of like length do not make a paragraph."""
+    """Tell whether full lines break off in mid-sentence. Headings of like length do not make a paragraph."""
     if width not in _WRAP_WIDTHS and how.columns(max(lines, key=len)) not in _WRAP_WIDTHS:
         return False
     broken = [pair for pair in pairwise(lines) if _is_full(*pair, width, how) and not how.closed.search(pair[0])]
@@ -111,7 +111,7 @@ def _is_wrapped(lines: list[str], width: int, how: Lines) -> bool:
 
 
 def _is_filled_thai(lines: list[str], full: int, how: Lines) -> bool:
-    """It has no stops, so only its lines' lengths show a wrap."""
+    """Tell whether Thai is wrapped. It has no stops, so only the lines' lengths show that."""
     return how.columns is not len and full == len(lines) - 1 and "ก" <= lines[0][0] <= "๎"
 
 
@@ -120,12 +120,12 @@ def _columns(line: str) -> int:
 
 
 def _is_full(line: str, following: str, width: int, how: Lines) -> bool:
-    """Whether the next line's first word would have had no room on this one."""
+    """Tell whether the next line's first word would have had no room on this one."""
     return len(line) + 1 + len(how.first_word(following)) > _FULL_SHARE * width
 
 
 def _runs_on(line: str, following: str, how: Lines) -> bool:
-    """Whether the wording shows that a sentence goes on across the break."""
+    """Tell whether the wording shows that a sentence goes on across the break."""
     if how.closed.search(line[-8:]):
         return False
     return following[0].islower() or line.endswith(",") or line.rsplit(maxsplit=1)[-1] in DANGLING

@@ -57,12 +57,12 @@ class RuleSplitter(Splitter):
 SUMMARY_SPLITTER = RuleSplitter(line_breaks="always")
 """A newline in a summary always separates sentences.
 
-Its version never changes: no config names it, and ROUGE-Lsum, which depends on it, must compare across releases.
+ROUGE-Lsum and stored models depend on where these rules cut, so that must not change.
 """
 
 
 def _starts_with_capitals(text: str) -> bool:
-    """Whether this writer starts sentences with a capital, judging by the start of the text."""
+    """Tell whether this writer starts sentences with a capital, judging by the start of the text."""
     sample = text[:20_000]
     if not (lower := len(_LOWER_START.findall(sample))) and _CAPITAL_START.search(sample):
         return True
@@ -112,13 +112,13 @@ def _ends_sentence(text: str, start: int, match: re.Match[str], cased: bool) -> 
 
 
 def _is_lower_case_name(word: str) -> bool:
-    """Words such as mRNA, iPhone and p53 start a sentence without a capital."""
+    """Recognize words such as mRNA, iPhone and p53, which start a sentence without a capital."""
     return any(letter.isupper() or letter.isdigit() for letter in word[1:3])
 
 
 @lru_cache(maxsize=50_000)
 def _is_abbreviated(word: str, following: str, cased: bool) -> bool:
-    """Whether the stop after `word` belongs to the word alone."""
+    """Tell whether the stop after `word` belongs to the word alone."""
     word = re.split(r"[-–—/(\[]", word)[-1] if not word.isalpha() else word
     key = word.lower()
     plain_word = cased and key in abbreviations.ALSO_WORDS and word != word.capitalize()
@@ -138,7 +138,7 @@ def _is_abbreviated(word: str, following: str, cased: bool) -> bool:
 
 
 def _inside_aside(text: str, start: int, match: re.Match[str]) -> bool:
-    """Whether the stop lies in a short bracket that opened in mid-sentence, as citations do."""
+    """Tell whether the stop lies in a short bracket that opened in mid-sentence, as citations do."""
     at = match.end()
     opened = text.rfind("(", max(start + 2, at - _LONGEST_ASIDE), at)
     if opened < 0 or text.find(")", opened, at) >= 0:
@@ -148,7 +148,7 @@ def _inside_aside(text: str, start: int, match: re.Match[str]) -> bool:
 
 
 def _past_detached_closers(text: str, start: int, cut: int, end: int) -> int:
-    """In tokenized text, closing quotes and brackets stand apart from the stop that they follow."""
+    """Move a cut past closing quotes and brackets, which stand apart from the stop in tokenized text."""
     if closers := _DETACHED_CLOSERS.match(text, cut, end):
         return closers.end()
     quote = _DETACHED_QUOTE.match(text, cut, end)

@@ -18,7 +18,7 @@ _LABEL = re.compile(
 
 
 def without_labels(text: str, spans: Sequence[Span], openings: Sequence[int]) -> tuple[Sequence[Span], set[int]]:
-    """`openings` are the sentences that start a line. A run-in heading becomes a sentence, and its start is noted."""
+    """Cut labels off the sentences that open lines. Return the new spans, and the starts of run-in headings."""
     found = {index: match for index in openings if (match := _LABEL.match(text, *spans[index]))}
     if not found:
         return spans, set()

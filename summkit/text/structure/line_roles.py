@@ -45,7 +45,7 @@ _REFERENCE_CHARACTERS = 700
 
 
 def line_starts(candidates: Candidates) -> list[int]:
-    """The sentences that start a line."""
+    """Return the sentences that start a line."""
     text, spans = candidates.text, candidates.spans
     if "\n" not in text and "\r" not in text:
         return [0]
@@ -54,7 +54,7 @@ def line_starts(candidates: Candidates) -> list[int]:
 
 
 def line_roles(candidates: Candidates, starts: Sequence[int], cased: bool) -> list[Role]:
-    """A role for each sentence. The sentences of one line share theirs."""
+    """Return a role for each sentence. The sentences of one line share theirs."""
     text, spans = candidates.text, candidates.spans
     roles: list[Role] = []
     held: Role = "body"
@@ -72,7 +72,7 @@ def line_roles(candidates: Candidates, starts: Sequence[int], cased: bool) -> li
 
 
 def _without_false_headings(candidates: Candidates, roles: list[Role]) -> list[Role]:
-    """Short lines with next to no sentences to stand over are a list, or a poem."""
+    """Turn headings into items where next to no sentences stand under them, as in a list or a poem."""
     sentences, language = candidates.sentences, candidates.language
     guessed = [n for n, role in enumerate(roles) if role in HEADINGS and not _MARKED_HEADING.match(sentences[n])]
     below = (each for each, role in zip(sentences, roles, strict=True) if role not in HEADINGS or ends_on_stop(each))
@@ -107,7 +107,7 @@ def _role(candidates: Candidates, first: int, after: int, cased: bool) -> Role:
 
 
 def is_reference(line: str) -> bool:
-    """Whether it is an entry of a bibliography, which need have no heading."""
+    """Tell whether it is an entry of a bibliography, which need have no heading."""
     if len(line) > _REFERENCE_CHARACTERS:
         return False
     numbered = _NUMBERED_ENTRY.match(line)
@@ -136,7 +136,7 @@ def _is_heading(candidates: Candidates, line: str, first: int, after: int, cased
 
 
 def _end_of(text: str, start: int, end: int, role: Role) -> int:
-    """Fenced code goes on to its second fence, and a caption of full lines to the end of its paragraph."""
+    """Return the end of fenced code, or of a caption, which goes on to the end of its paragraph."""
     if role == "code":
         closing = text.find(text[start : start + 3], start + 3) if text.startswith(_FENCES, start) else -1
         return closing + 3 if closing > 0 else end
@@ -145,5 +145,5 @@ def _end_of(text: str, start: int, end: int, role: Role) -> int:
 
 
 def is_contents_entry(line: str) -> bool:
-    """Whether it ends on dots and a page number."""
+    """Tell whether it ends on dots and a page number."""
     return _CONTENTS.search(line, max(len(line) - 30, 0)) is not None

@@ -65,7 +65,7 @@ _SHORT_SECTION = 5
 
 
 def sentence_roles(candidates: Candidates, starts: Sequence[int], cased: bool) -> list[Role]:
-    """`starts` are the sentences that start a line."""
+    """Return a role for each sentence. `starts` are the sentences that start a line."""
     roles = list(_block_roles(candidates)) if candidates.document.blocks else line_roles(candidates, starts, cased)
     if not HEADINGS.isdisjoint(roles):
         _mark_sections(candidates, starts, roles)
@@ -89,14 +89,14 @@ def _block_roles(candidates: Candidates) -> Iterator[Role]:
 
 
 def _is_wordy(block: str) -> bool:
-    """Unlike the names, addresses and dates under a title."""
+    """Tell prose from the names, addresses and dates under a title."""
     words = block.split()
     named = sum(word[0].isupper() for word in words if len(word) > 3)
     return ends_on_stop(block) or 2 * named <= sum(len(word) > 3 and "@" not in word for word in words)
 
 
 def _typed_role(text: str, block: Block, following: Block | None) -> Role:
-    """People also type captions, contents and headings as ordinary paragraphs."""
+    """Return a block's role, allowing for captions, contents and headings typed as ordinary paragraphs."""
     if block.role not in ("body", "item"):
         return block.role
     own = text[block.start : block.end]
@@ -160,7 +160,7 @@ def _is_prose(sentence: str) -> bool:
 
 
 def _cites(section: Sequence[str]) -> bool:
-    """Whether it lists works. A manual's "References" or a river's "Sources" may be prose."""
+    """Tell whether it lists works. A manual's "References" or a river's "Sources" may be prose."""
     text = " ".join(section)
     listed = sum(len(each.split()) < 4 or not ends_on_stop(each) for each in section) > len(section) / 2
     return listed or len(_CITED.findall(text)) * _WORDS_A_CITATION >= len(text.split())
@@ -195,7 +195,7 @@ def _mark_boilerplate(sentences: Sequence[str], starts: Sequence[int], roles: li
 
 
 def _is_statement(sentence: str) -> bool:
-    """Unlike a running head, a label or the number of a law."""
+    """Tell a statement from a running head, a label or the number of a law."""
     small = sum(word.isalpha() and word.islower() for word in sentence.split())
     if not ends_on_stop(sentence):
         return small >= _HEADING_WORDS
@@ -203,7 +203,7 @@ def _is_statement(sentence: str) -> bool:
 
 
 def _mark_wrapper(candidates: Candidates, roles: list[Role]) -> None:
-    """Project Gutenberg puts its own notice and licence around every book."""
+    """Mark the notice and the licence that Project Gutenberg puts around every book."""
     marks = {found[1]: found for found in _GUTENBERG.finditer(candidates.text)}
     first = marks["START"].end() if "START" in marks else 0
     last = marks["END"].start() if "END" in marks else len(candidates.text)

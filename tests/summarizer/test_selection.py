@@ -15,7 +15,7 @@ from summkit.extractive.methods.extract_search import ExtractSearch, Room
 from summkit.summarizer import Length, Sentence, Summarizer, Summary
 from summkit.testing.planted import THEMES
 from summkit.text import Candidates
-from summkit.text.candidates import body_of
+from summkit.text.structure.outline import prose_candidates
 from tests.helpers import DOC, SENTENCES
 
 WORDS = [word for words in THEMES.values() for word in words]
@@ -51,7 +51,7 @@ def test_no_sentence_leans_while_others_are_to_be_had(name, sentences, count):
 @given(documents(), st.integers(0, 100), st.sampled_from([Length(), Length(sentences=2), Length(words=30)]))
 def test_the_rerankers_search_keeps_a_passage(sentences, seed, length):
     reference = " ".join(random.Random(seed).choices(sentences, k=3))
-    body = body_of(Candidates.split(sentences, summkit.load().splitter, [reference]), True, True)
+    body = prose_candidates(Candidates.split(sentences, summkit.load().splitter, [reference]), True, True)
     shard = Shard.tokenize([body])
     room = Room.of(body, length, range(len(body.spans)), len(body.spans))
     picks = ExtractSearch.against(shard.sources[0], shard.summaries[0]).best(room)
@@ -86,11 +86,11 @@ def test_bullets_and_turns_still_get_a_summary(lines):
     assert len(found) == 2 and set(found) <= set(lines)
 
 
-def test_baselines_and_old_rules_take_plain_text_as_it_is_but_not_a_file():
+def test_a_baseline_takes_plain_text_as_it_is_but_not_a_file():
     Path("a.md").write_text(f"# {TITLED}")
-    for method in (summkit.load("lead"), summkit.load(overrides={"model.version": 1})):
-        assert method.summarize(TITLED, sentences=9).text.splitlines() == ["The ferry and the pump", *SENTENCES]
-        assert method.summarize(read_document(Path("a.md"), "utf-8"), sentences=9).text.splitlines() == SENTENCES
+    method = summkit.load("lead")
+    assert method.summarize(TITLED, sentences=9).text.splitlines() == ["The ferry and the pump", *SENTENCES]
+    assert method.summarize(summkit.read("a.md"), sentences=9).text.splitlines() == SENTENCES
 
 
 def test_a_trained_extractor_is_readable_only_if_asked(trained):

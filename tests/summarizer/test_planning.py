@@ -5,18 +5,17 @@ from itertools import chain
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from summkit.summarizer.writing.dividing import divided
-from summkit.summarizer.writing.drafts import Draft
-from summkit.summarizer.writing.selecting import SourceSelector
 
 import summkit
+from summkit.summarizer.model import Traits
 from summkit.summarizer.writing.finishing import polished, whole_sentences
-from summkit.summarizer.writing.planning import Capacity
+from summkit.summarizer.writing.planning import Capacity, Draft
+from summkit.summarizer.writing.sources import SourceSelector, divided
 from summkit.summarizer.writing.writer import WritingSummarizer
 from summkit.text import Candidates
-from summkit.text.candidates import body_of
 from summkit.text.evidence import gist, is_repeat
 from summkit.text.splitting.rules import RuleSplitter
+from summkit.text.structure.outline import prose_candidates
 from tests.abstractive.models import abstractor
 
 
@@ -33,7 +32,7 @@ def text_of(count):
 class Echo(WritingSummarizer):
     """Writes the first two sentences of what it is given, and `extra`."""
 
-    _readable = True
+    traits = Traits(readable=True)
 
     def __init__(self, extra="", extractor="coverage"):
         self.splitter = RuleSplitter()
@@ -43,9 +42,15 @@ class Echo(WritingSummarizer):
     def capacity(self):
         return Capacity(writes=20, reads=100, compression=2)
 
-    def _write(self, jobs, length, advance):
+    def write_drafts(self, jobs, length, advance):
         self.jobs += jobs
-        return [Draft(" ".join([*job.sentences[:2], self.extra]), len(" ".join(job.sentences).split())) for job in jobs]
+        return [
+            Draft(
+                " ".join([*job.candidates.spoken(job.part)[:2], self.extra]),
+                len(" ".join(job.candidates.spoken(job.part)).split()),
+            )
+            for job in jobs
+        ]
 
 
 @given(st.integers(1, 120), st.integers(1, 300), st.sampled_from(["coverage", None]))
@@ -83,7 +88,7 @@ def test_a_short_source_is_not_padded():
 
 def test_a_writer_that_has_nothing_new_is_not_asked_forever():
     writer = Echo()
-    writer._write = lambda jobs, *_: writer.jobs.extend(jobs) or [Draft(sentence(0), 10) for _ in jobs]
+    writer.write_drafts = lambda jobs, *_: writer.jobs.extend(jobs) or [Draft(sentence(0), 10) for _ in jobs]
     summary = writer.summarize(text_of(60), words=100)
     assert (summary.text, len(writer.jobs) <= 12) == (sentence(0), True)
     assert "nothing more that was new" in summary.warnings[-1]
@@ -106,7 +111,7 @@ def test_parts_are_runs_that_leave_nothing_out(sizes, count):
 
 def test_a_part_ends_with_its_section():
     sections = ["Methods", text_of(4), "Results", " ".join(map(sentence, range(4, 10)))]
-    body = body_of(Candidates.split("\n\n".join(sections), RuleSplitter()), readable=True, with_headings=False)
+    body = prose_candidates(Candidates.split("\n\n".join(sections), RuleSplitter()), readable=True, with_headings=False)
     assert list(map(len, divided(body, list(range(10)), 2))) == [4, 6]
 
 
@@ -120,7 +125,7 @@ def test_each_part_has_its_own_text_and_the_whole_documents_topics(bart, monkeyp
 
 def test_like_sentences_of_one_draft_are_both_kept():
     writer, text = Echo(), "The drug lowered blood pressure in men. The drug lowered blood pressure in women."
-    writer._write = lambda jobs, *_: [Draft(text, 1000) for _ in jobs]
+    writer.write_drafts = lambda jobs, *_: [Draft(text, 1000) for _ in jobs]
     assert len(writer.summarize(f"{text} {text_of(9)}", words=15).sentences) == 2
 
 
@@ -138,7 +143,7 @@ def test_another_number_or_a_denial_is_no_repeat(later, repeats):
 
 def test_parts_that_are_all_about_something_else_are_not_printed():
     writer = Echo()
-    writer._write = lambda jobs, *_: [Draft("I am sorry, I cannot help.", 10) for _ in jobs]
+    writer.write_drafts = lambda jobs, *_: [Draft("I am sorry, I cannot help.", 10) for _ in jobs]
     summary = writer.summarize(text_of(60), words=100)
     assert all(each.text in text_of(60) for each in summary.sentences)
     assert any("its own sentences" in each for each in summary.warnings)

@@ -7,17 +7,16 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from summkit.text import Candidates
-from summkit.text.candidates import body_of
-from summkit.text.rules.completeness import Grade, grade
+from summkit.text.rules.completeness import Grade, english_grade
 from summkit.text.rules.cross_references import points_elsewhere
-from summkit.text.rules.dangling_references import ANY, need_of
+from summkit.text.rules.dangling_references import ANY, english_antecedent
 from summkit.text.splitting.rules import RuleSplitter
-from summkit.text.structure.outline import Outline
+from summkit.text.structure.outline import outline_of, prose_candidates
 from tests.helpers import DOC, SENTENCES
 
 
 def outline(text):
-    return Outline.of(Candidates.split(text, RuleSplitter()))
+    return outline_of(Candidates.split(text, RuleSplitter()))
 
 
 @pytest.mark.parametrize(
@@ -60,9 +59,9 @@ def test_a_section_has_a_role_by_its_heading(heading, text, role):
 
 def test_labels_are_no_part_of_a_sentence():
     found = outline(f"Abstract—{SENTENCES[0]}\n\n- {SENTENCES[1]}\n\n[0004] {SENTENCES[2]}")
-    assert found.document.sentences == ["Abstract—", *SENTENCES[:3]]
+    assert found.sentences == ["Abstract—", *SENTENCES[:3]]
     assert found.roles == ["heading", "body", "item", "body"]
-    assert outline(f"Free Skating.—{DOC}").document.sentences == ["Free Skating.—", *SENTENCES]
+    assert outline(f"Free Skating.—{DOC}").sentences == ["Free Skating.—", *SENTENCES]
     assert outline(f"Abstract. {DOC}").roles == ["heading", *["body"] * 4]
 
 
@@ -71,14 +70,14 @@ def test_labels_are_no_part_of_a_sentence():
 )
 def test_a_mark_ends_its_sentence(mark):
     sentences = [f"Floods hit the town twice.{mark}", "Work starts in autumn."]
-    assert outline(" ".join(sentences)).document.sentences == sentences
+    assert outline(" ".join(sentences)).sentences == sentences
 
 
 @pytest.mark.parametrize(
     "text", ["It rose by 2.4 Percent in May.", "See Fig.4 Left for it.", "He is the No.1 Seed now."]
 )
 def test_a_number_is_no_mark(text):
-    assert outline(text).document.sentences == [text]
+    assert outline(text).sentences == [text]
 
 
 PIECES = [
@@ -103,10 +102,10 @@ PIECES = [
 @given(st.lists(st.sampled_from(PIECES), max_size=40).map(lambda pieces: "".join(["Go ", *pieces])))
 def test_an_outline_is_in_order_and_loses_only_bullets(text):
     found = outline(text)
-    edges = [0, *(edge for span in found.document.spans for edge in span), len(text)]
-    assert edges == sorted(edges) and len(found.roles) == len(found.document.spans)
+    edges = [0, *(edge for span in found.spans for edge in span), len(text)]
+    assert edges == sorted(edges) and len(found.roles) == len(found.spans)
     assert all(text[end:start].strip() in ("", "-", "4.") for end, start in list(pairwise(edges))[::2])
-    assert any(body_of(found.document, readable=True, with_headings=True).candidates)
+    assert any(prose_candidates(Candidates.split(text, RuleSplitter()), readable=True, with_headings=True).eligible)
 
 
 @pytest.mark.parametrize(
@@ -126,7 +125,7 @@ def test_an_outline_is_in_order_and_loses_only_bullets(text):
     ],
 )
 def test_wholeness(sentence, wanted):
-    assert grade(sentence, cased=True) == wanted
+    assert english_grade(sentence, cased=True) == wanted
 
 
 @pytest.mark.parametrize(
@@ -155,7 +154,7 @@ def test_wholeness(sentence, wanted):
 )
 def test_what_a_sentence_needs(sentence, need):
     before = "In a trial, Ada Marsh tested two pumps. "
-    assert need_of(before + sentence, len(before), len(before + sentence)) == need
+    assert english_antecedent(before + sentence, len(before), len(before + sentence)) == need
 
 
 def test_signposts():

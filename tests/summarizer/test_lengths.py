@@ -7,11 +7,10 @@ from unittest import mock
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from summkit.summarizer.method import Method
 
 import summkit
-from summkit.summarizer import Length
-from summkit.text import Candidates
+from summkit.summarizer import Length, Ranker
+from summkit.text import Candidates, Document
 from summkit.text.run_on import in_pieces
 from tests.helpers import DOC, SENTENCES
 
@@ -135,7 +134,7 @@ def test_other_shapes_of_text_without_stops(summarizer, text):
 @given(st.lists(st.sampled_from(["a", "bc", "茶" * 200, " ", "\n", " " * 190]), max_size=30))
 def test_pieces_lose_no_character(parts):
     text = "word " * 300 + "".join(parts)
-    document = Candidates(text, [(0, len(text.rstrip()))])
+    document = Candidates(Document(text), [(0, len(text.rstrip()))])
     pieces = in_pieces(document, mock.Mock(split=lambda text: [(0, len(text))])).sentences
     assert "".join("".join(pieces).split()) == "".join(text.split())
     assert all(0 < len(piece) <= 180 and piece == piece.strip() for piece in pieces)
@@ -144,5 +143,5 @@ def test_pieces_lose_no_character(parts):
 @pytest.mark.parametrize(("text", "marks"), [(" ", ""), ("* * *", "* * *"), (["", "..."], "...")])
 def test_a_document_without_words(summarizer, text, marks):
     summary = summarizer.summarize(text)
-    assert summary.text == (marks if isinstance(summarizer, Method) else "")
+    assert summary.text == (marks if isinstance(summarizer, Ranker) else "")
     assert len(summary.warnings) == 1
