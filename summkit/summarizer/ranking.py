@@ -69,11 +69,8 @@ class Ranker(RankingSummarizer):
         rankings = []
         for candidates in documents:
             scores = np.asarray(self.score(candidates))
-            if (
-                scores.shape != (len(candidates.spans),)
-                or scores.dtype.kind not in "biuf"
-                or not np.isfinite(scores).all()
-            ):
+            is_finite = scores.dtype.kind in "biuf" and np.isfinite(scores).all()
+            if scores.shape != (len(candidates.spans),) or not is_finite:
                 wanted = f"one finite number for each of the {len(candidates.spans):,} sentences"
                 raise SummkitError(f"{type(self).__name__}.score must return {wanted}, not {scores.tolist()!r:.60}.")
             scores = scores.astype(float)

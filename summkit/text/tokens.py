@@ -20,19 +20,19 @@ _DETACHED = re.compile(r" (?=[.,;:!?%)\]](?: |\Z)|(?:['’]s|n['’]t)\b)|(?<=[(
 _STOPS = (".", "!", "?", "。", "！", "？")
 
 
-def tokenize(sentence: str) -> list[str]:
+def tokenize(text: str) -> list[str]:
     """Return lower-cased runs of letters and digits, and each other mark alone.
 
     Raw and pre-tokenized text give nearly the same tokens, so a model trained on one reads the other.
     """
-    return _TOKEN.findall(sentence.lower())
+    return _TOKEN.findall(text.lower())
 
 
-def lowered_words(sentence: str) -> list[str]:
+def lowered_words(text: str) -> list[str]:
     """Return the tokens that are letters and digits. A table of bytes finds them three times as fast as `re` does."""
-    if _has_only_ascii_words(sentence):
-        return sentence.encode(errors="replace").translate(_ASCII_WORDS).decode().split()
-    return _WORD.findall(sentence.lower())
+    if _has_only_ascii_words(text):
+        return text.encode(errors="replace").translate(_ASCII_WORDS).decode().split()
+    return _WORD.findall(text.lower())
 
 
 def words_of_each(sentences: Sequence[str]) -> list[list[str]]:

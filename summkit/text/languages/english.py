@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import filterfalse, repeat
 
-from summkit.text import tokens
+from summkit.text import tokens as english
 from summkit.text.languages.base import Language, language_of
 from summkit.text.letters import CHUNK
 from summkit.text.rules import completeness, dangling_references, facts, questions, word_forms
@@ -27,14 +27,20 @@ class English(Language):
     filler_words = SPOKEN_WORDS
     stop_words = STOP_WORDS
 
+    tokens = staticmethod(english.tokenize)
+    stem = staticmethod(english.stem)
+    words = staticmethod(english.lowered_words)
+    words_of_each = staticmethod(english.words_of_each)
+    is_closed = staticmethod(english.is_closed)
+    is_content_word = staticmethod(is_content_word)
+    ends_sentence = staticmethod(completeness.ends_on_stop)
+    antecedent = staticmethod(dangling_references.english_antecedent)
+    subject_words = staticmethod(questions.english_subject)
+    forms_of = staticmethod(word_forms.english_forms)
+    number_value = staticmethod(facts.number_value)
+
     def sentence_ends(self, passage: str) -> Iterable[int]:
         return [end for _, end in SUMMARY_SPLITTER.split(passage)]
-
-    def tokens(self, text: str) -> list[str]:
-        return tokens.tokenize(text)
-
-    def stem(self, word: str) -> str:
-        return tokens.stem(word)
 
     def word_ends(self, text: str) -> Iterable[int]:
         return map(re.Match.end, CHUNK.finditer(text))
@@ -42,49 +48,25 @@ class English(Language):
     def count_words(self, text: str) -> int:
         return len(text.split())
 
-    def words(self, text: str) -> list[str]:
-        return tokens.lowered_words(text)
-
-    def words_of_each(self, sentences: Sequence[str]) -> list[list[str]]:
-        return tokens.words_of_each(sentences)
-
     def is_stop_word(self, word: str) -> bool:
         return word in STOP_WORDS
-
-    def is_content_word(self, token: str) -> bool:
-        return is_content_word(token)
 
     def term(self, word: str) -> str | None:
         return (
             None
             if word in STOP_WORDS or len(word) < 2 or word.isdigit()
-            else word.removesuffix("s")[: tokens.TERM_LETTERS]
+            else word.removesuffix("s")[: english.TERM_LETTERS]
         )
 
     def content_words(self, sentence: str) -> frozenset[str]:
-        words = filterfalse(STOP_WORDS.__contains__, tokens.lowered_words(sentence))
+        words = filterfalse(STOP_WORDS.__contains__, english.lowered_words(sentence))
         return frozenset(map(str.removesuffix, words, repeat("s")))
-
-    def is_closed(self, sentence: str) -> bool:
-        return tokens.is_closed(sentence)
 
     def split(self, text: str, splitter: Splitter) -> list[Span]:
         return splitter.split(text)
 
-    def ends_sentence(self, sentence: str) -> bool:
-        return completeness.ends_on_stop(sentence)
-
     def grade(self, sentence: str, cased: bool, closed: bool, words: int) -> completeness.Grade:
         return completeness.english_grade(sentence, cased)
-
-    def antecedent(self, text: str, start: int, end: int) -> str | None:
-        return dangling_references.english_antecedent(text, start, end)
-
-    def subject_words(self, focus: str) -> list[str]:
-        return questions.english_subject(focus)
-
-    def forms_of(self, words: Sequence[str], among: Sequence[str]) -> Iterator[list[int]]:
-        return word_forms.english_forms(words, among)
 
     def facts(self, source: str) -> facts.Facts:
         return facts.Facts(source)
@@ -107,9 +89,6 @@ class English(Language):
 
     def denies(self, sentence: str) -> bool:
         return _DENIAL.search(sentence) is not None
-
-    def number_value(self, word: str) -> int | None:
-        return facts.number_value(word)
 
     def respell(self, text: str) -> str:
         return _BRITISH.sub(lambda part: "iz" if part[0] == "is" else "or", text)
