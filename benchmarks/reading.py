@@ -66,7 +66,7 @@ def pdfs(paths: list[Path], pages: int) -> bool:
         book.import_pages(source, list(range(min(len(source), pages - len(book)))))
     with tempfile.TemporaryDirectory() as folder:
         book.save(path := Path(folder, "book.pdf"))
-        with multiprocessing.get_context("spawn").Candidates(1) as pool:  # So that the peak is this file's alone.
+        with multiprocessing.get_context("spawn").Pool(1) as pool:  # So that the peak is this file's alone.
             reading, summarizing, peak = pool.apply(read_alone, [path])
     print(f"{'all, repeated':<30}{pages:5} pages{pages / reading:7.0f} a second")
     print(f"Summarizing those took {summarizing:.1f} s more. The peak memory was {peak / 1e6:.0f} MB.")

@@ -90,7 +90,7 @@ def test_a_row_of_too_many_json_values_is_refused_but_not_one_of_commas(name, mo
 def short_rows(monkeypatch):
     """Rows may have 100 kB. Returns the sizes of what pyarrow has unpacked."""
     for module in ("parquet", "parquet_pages"):
-        monkeypatch.setattr(f"summkit.data.{module}.MAX_ROW_CHARACTERS", 100_000)
+        monkeypatch.setattr(f"summkit.documents.tables.{module}.MAX_ROW_CHARACTERS", 100_000)
     monkeypatch.setattr("summkit.documents.tables.parquet_pages._UNCHECKED_BYTES", 200_000)
     sizes, batches = [], pq.ParquetFile.iter_batches
 
@@ -133,7 +133,7 @@ def test_a_pdf_that_draws_too_much_is_refused_and_the_next_is_read():
     with pytest.raises(SummkitError, match=r"stream\.pdf passes the limit of .* memory"):
         summkit.read("stream.pdf")
     write_pdf("a.pdf", zlib.compress(TEXT))
-    assert summkit.read("a.pdf") == "The pump failed."
+    assert summkit.read("a.pdf").text == "The pump failed."
 
 
 def test_millions_of_empty_paragraphs_are_refused_unparsed():

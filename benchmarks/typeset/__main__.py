@@ -17,10 +17,9 @@ import summkit
 from benchmarks.typeset.paper import Paper, paper_of
 from benchmarks.typeset.templates import TEMPLATES
 from summkit.data.sources import open_source
-from summkit.documents.formats.base import read_document
 from summkit.metrics.rouge import rouge
 from summkit.text import Candidates
-from summkit.text.structure.outline import Outline
+from summkit.text.structure.outline import outline_of
 
 
 def letters(text: str) -> str:
@@ -48,15 +47,15 @@ def main() -> None:
         paper, path = paper_of(example, number), options.folder / f"{number}.{template}.pdf"
         if not path.exists():
             typeset(paper, template, path)
-        text, plain = read_document(path, "utf-8"), "\n\n".join(map(" ".join, paper.body))
-        summaries = [method.summarize(each, words=options.words) for each in (text, plain)]
+        document, plain = summkit.read(path), "\n\n".join(map(" ".join, paper.body))
+        summaries = [method.summarize(each, words=options.words) for each in (document, plain)]
         # Whole is as the corpus has it, or as the plain text was cut.
         sentences = [each for paragraph in paper.body for each in paragraph]
-        whole = set(map(letters, sentences + Outline.of(Candidates.split(plain, method.splitter)).document.sentences))
+        whole = set(map(letters, [*sentences, *outline_of(Candidates.split(plain, method.splitter)).sentences]))
         wrong = [each.text for each in summaries[0].sentences if letters(each.text) not in whole]
         for sentence in wrong:
             print(f"{path.name}: {sentence}")
-        read = letters(text)
+        read = letters(document.text)
         row = [not wrong, fmean(letters(each) in read for each in sentences)]
         row += [rouge(summary.text, example.references)["rouge1"] for summary in summaries]
         for name in (template, "all"):

@@ -92,7 +92,7 @@ def test_raised_struck_and_hidden_text_changes_no_fact(name):
     paragraph.add_run("only ").font.hidden = True
     paragraph.add_run("40 pounds.")
     document.save("a.docx")
-    assert read_document(Path(name), "utf-8").splitlines()[0] == "It holds 10³ cars for 40 pounds."
+    assert read_document(Path(name), "utf-8").text.splitlines()[0] == "It holds 10³ cars for 40 pounds."
 
 
 def test_an_equation_leaves_a_mark():
@@ -101,7 +101,7 @@ def test_an_equation_leaves_a_mark():
     paragraph._p.append(parse_xml(f"<m:oMath {nsdecls('m')}><m:r><m:t>E=42</m:t></m:r></m:oMath>"))
     paragraph.add_run(" joules.")
     document.save("a.docx")
-    assert read_document(Path("a.docx"), "utf-8") == "It is [equation] joules."
+    assert read_document(Path("a.docx"), "utf-8").text == "It is [equation] joules."
 
 
 def test_a_pdf_loses_its_page_numbers_and_no_other():
@@ -170,7 +170,7 @@ def test_unclosed_tags_lose_no_text(shape, count):
     marked = (each.replace("&", "&amp;").replace("its", "<b>its</b><del> old</del>") for each in PARAGRAPHS[:count])
     menu = "<script>var x;</script><nav><a>Home</a></nav>"
     Path("a.html").write_text(f"<html><body>{menu}{''.join(map(shape.format, marked))}")
-    assert read_document(Path("a.html"), "utf-8").split("\n\n") == PARAGRAPHS[:count]
+    assert read_document(Path("a.html"), "utf-8").text.split("\n\n") == PARAGRAPHS[:count]
 
 
 @pytest.mark.parametrize(
@@ -187,7 +187,7 @@ def test_unclosed_tags_lose_no_text(shape, count):
 def test_a_page_is_read_in_its_own_encoding(declared, saved, option):
     text = "“Señor, the café’s bill is €5,” she said – twice."
     Path("a.html").write_bytes(f"<html><head>{declared}</head><body><p>{text}</p></body></html>".encode(saved))
-    assert read_document(Path("a.html"), option) == text
+    assert read_document(Path("a.html"), option).text == text
 
 
 @pytest.mark.parametrize("declared", ["", '<meta charset="utf-8">', '<meta charset="klingon">'])
@@ -200,7 +200,7 @@ def test_a_pages_encoding_is_never_guessed(cli, declared):
 @pytest.mark.parametrize("mark", [lambda level: "  " * level + "- ", lambda level: ">" * (2 * level + 2) + " "])
 def test_deep_markdown_is_read_or_its_loss_is_named(depth, mark, capsys):
     Path("a.md").write_text("".join(f"{mark(level)}Item {level}.\n" for level in range(depth)) + f"\n{DOC}\n")
-    lines = read_document(Path("a.md"), "utf-8").split("\n\n")
+    lines = read_document(Path("a.md"), "utf-8").text.split("\n\n")
     if depth < 50:
         assert (lines, capsys.readouterr().err) == ([*(f"Item {level}." for level in range(depth)), DOC], "")
     else:
@@ -214,7 +214,7 @@ def test_every_way_of_turning_an_effect_off(effect):
         run = f'<w:r {nsdecls("w")}><w:rPr><w:{effect} w:val="{value}"/></w:rPr><w:t>{value}</w:t></w:r>'
         document.add_paragraph()._p.append(parse_xml(run))
     document.save("a.docx")
-    assert read_document(Path("a.docx"), "utf-8").split() == ["off", "false", "0"]
+    assert read_document(Path("a.docx"), "utf-8").text.split() == ["off", "false", "0"]
 
 
 def test_strict_open_xml():
@@ -224,4 +224,4 @@ def test_strict_open_xml():
             for part in (b"wordprocessingml", b"officeDocument", b"drawingml"):
                 content = content.replace(b"schemas.openxmlformats.org/%s/2006" % part, b"purl.oclc.org/ooxml/" + part)
             strict.writestr(name, content)
-    assert read_document(Path("strict.docx"), "utf-8") == read_document(Path("a.docx"), "utf-8")
+    assert read_document(Path("strict.docx"), "utf-8").text == read_document(Path("a.docx"), "utf-8").text

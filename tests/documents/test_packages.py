@@ -92,7 +92,7 @@ def test_speaker_notes_and_hidden_slides_are_read_only_when_asked_for(cli):
     box.text_frame.text = "A shape that is switched off."
     box.element.nvSpPr.cNvPr.set("hidden", "1")
     deck.save("a.pptx")
-    assert summkit.read("a.pptx") == "Fares"
+    assert summkit.read("a.pptx").text == "Fares"
     page = cli("summarize", "a.pptx", "--format", "html").out
     assert "Fares" in page and not any(secret in page for secret in secrets)
     assert cli("summarize", "a.pptx", "--with-notes", "--sentences", 2).out.splitlines() == secrets

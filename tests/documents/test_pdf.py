@@ -85,8 +85,8 @@ def test_a_sentence_runs_past_a_footnote_a_head_and_a_figure():
         head,
         ("boilerplate", "42"),
     ]
-    text = read_document(Path("a.pdf"), "utf-8")
-    assert [text.place(text.index(word), text.index(word) + 1).page for word in ("Repairs", "county")] == [1, 2]
+    document = read_document(Path("a.pdf"), "utf-8")
+    assert [document.place(at, at + 1).page for at in map(document.text.index, ("Repairs", "county"))] == [1, 2]
 
 
 def test_an_abstract_in_small_type_is_body_and_cells_are_not():
@@ -148,7 +148,7 @@ def test_right_to_left_text_keeps_its_ligatures_and_numbers():
     ]
     body = "".join(f"{number} 0 obj\n{each}\nendobj\n" for number, each in enumerate(objects, start=1))
     Path("a.pdf").write_text(f"%PDF-1.4\n{body}trailer\n<< /Root 1 0 R >>\n%%EOF")
-    assert read_document(Path("a.pdf"), "utf-8") == "ذلك 12 سلام"
+    assert read_document(Path("a.pdf"), "utf-8").text == "ذلك 12 سلام"
 
 
 def test_a_locked_pdf_says_so(cli):
