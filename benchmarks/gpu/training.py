@@ -60,7 +60,7 @@ def experiment(family: str, options: argparse.Namespace, workers: int) -> Spec[E
         write_backbone(options.folder / "backbone", set_up(load("recommended", overrides)).corpus, options.quick)
         overrides = {"model.backbone": str(options.folder / "backbone"), "model.max_source_tokens": 512}
         overrides |= {"model.type": "hybrid", "model.extractor": "coverage"} if family == "hybrid" else {}
-    for name in load(FAMILIES[family], overrides).build().stages:
+    for name in load(FAMILIES[family], overrides).build().ordered_stages:
         plan = {"epochs": 100, "max_steps": steps, "validate_every": steps // 3, "patience": None}
         overrides[f"stages.{name}"] = plan | {"batch_size": (4 if options.quick else 32) * workers}
     return load(FAMILIES[family], overrides)

@@ -1,21 +1,66 @@
-"""Training: a run, a search or a study over seeds, and the cache that they fill."""
+"""Training: a run, a search or a study over seeds, the experiments that they read, and the cache that they fill."""
 
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 from os import PathLike, fspath
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from summkit.api.results import Comparison
-from summkit.runtime.errors import SummkitError
+from summkit.runtime.errors import SummkitError, option, suggest
 from summkit.runtime.locks import global_state
 from summkit.runtime.packages import naming_missing_packages
 
 if TYPE_CHECKING:
+    from summkit.api.jobs.dry_run import Preview
+    from summkit.config.describe import Description
     from summkit.data.cache import CacheEntry
     from summkit.data.sources import Data
     from summkit.training.run_folder import Run
+
+
+@dataclass(frozen=True, kw_only=True)
+class ExperimentOptions:
+    """The keywords with which `train`, `tune`, `study` and `prepare` change an experiment.
+
+    Attributes:
+        data: A path, a benchmark's name, a DataFrame, a `datasets.Dataset`, a list of dicts, or a dict of such splits.
+        overrides: Settings by their dotted keys, such as `{"model.dropout": 0.1}`.
+        plugins: Modules or `.py` files to import first.
+        start_from: A model whose weights and vocabularies to start from.
+        teacher: Any model that `load` takes. It writes the summaries that the data lacks.
+        document_field: The data's column of documents. The other fields, and `encoding`, are the data's too.
+    """
+
+    data: Data | None = None
+    overrides: Mapping[str, Any] | None = None
+    plugins: Sequence[str | Path] = ()
+    start_from: str | PathLike[str] | None = None
+    teacher: str | PathLike[str] | None = None
+    language: str | None = None
+    device: str | None = None
+    precision: str | None = None
+    encoding: str | None = None
+    document_field: str | None = None
+    summary_field: str | None = None
+    id_field: str | None = None
+    focus_field: str | None = None
+    sources_field: str | None = None
+
+    def read(self, experiment: str | Path, trials: int | None = None) -> tuple[dict[str, Any], dict[str, Any]]:
+        """Return the experiment's configuration, and the overrides that are still to apply."""
+        from summkit.config.overrides import with_flags
+        from summkit.data.sources import reader_options, source_of
+        from summkit.training.experiment import read_unchecked
+
+        source = reader_options(self.encoding, **{k: v for k, v in vars(self).items() if k.endswith("_field")})
+        start, teacher = (each and fspath(each) for each in (self.start_from, self.teacher))
+        settings = {"language": self.language, "device": self.device, "precision": self.precision}
+        flags = settings | {"start_from": start, "teacher.model": teacher, "search.trials": trials}
+        overrides = with_flags(self.overrides or {}, source, flags)
+        return read_unchecked(experiment, source_of(self.data), overrides, self.plugins)
 
 
 @naming_missing_packages("Training")
@@ -23,40 +68,40 @@ if TYPE_CHECKING:
 def train(
     experiment: str | Path,
     *,
-    data: Data | None = None,
     output: str | Path | None = None,
-    overrides: Mapping[str, Any] | None = None,
-    plugins: Sequence[str | Path] = (),
-    start_from: str | PathLike[str] | None = None,
     resume: bool = False,
+    dry_run: bool = False,
     workers: int | None = None,
     address: str | None = None,
-    teacher: str | PathLike[str] | None = None,
     endpoint: str | None = None,
-    language: str | None = None,
-    device: str | None = None,
-    precision: str | None = None,
-    encoding: str | None = None,
-    document_field: str | None = None,
-    summary_field: str | None = None,
-    id_field: str | None = None,
-    focus_field: str | None = None,
-    sources_field: str | None = None,
-) -> Run:
-    """Train an experiment, as `summkit train` does, into `output` (default: `runs/<experiment>`).
+    **options: Any,
+) -> Run | Preview:
+    """Train a summarizer, and score it beside Lead, the default method and the oracle.
 
-    `data` is a path, a benchmark's name, a DataFrame, a `datasets.Dataset`, a list of dicts, or a dict of such splits.
-    `teacher` is any model that `load` takes. It writes the summaries that the data lacks.
+    Args:
+        experiment: A Jsonnet file, or a bundled experiment's name.
+        output: The run's folder. The default is `runs/<experiment>`.
+        resume: Continue from the folder's last checkpoint.
+        dry_run: Only check the experiment and describe its data.
+        workers: Train on this many Ray workers.
+        address: Join the Ray cluster at this `HOST:PORT`, or `"auto"`.
+        endpoint: The URL of the server of a teacher `chat:NAME`.
+        **options: The fields of `ExperimentOptions`, such as `data` and `overrides`.
+
+    Returns:
+        The `Run` or, with `dry_run`, a `Preview`.
+
+    Example:
+        >>> summarizer = summkit.train("recommended", data="my.csv", output="runs/mine").load()
     """
-    from summkit.api.jobs.run import launch_training
-    from summkit.data.sources import data_options, source_of
-    from summkit.training.experiment import load_experiment
+    from summkit.api.jobs.dry_run import preview_training
+    from summkit.api.jobs.run import check_experiment, launch_training
 
-    source = data_options(encoding, document_field, summary_field, id_field, focus_field, sources_field)
-    settings = {"start_from": start_from, "teacher.model": teacher}
-    overrides = _with(overrides, source, language=language, device=device, precision=precision, **settings)
-    spec = load_experiment(experiment, source_of(data), overrides, plugins)
-    return launch_training(spec, _folder(experiment, output), resume, workers, address, endpoint)
+    folder = _folder(experiment, output)
+    spec = check_experiment(*ExperimentOptions(**options).read(experiment), folder if resume else None)
+    if dry_run:
+        return preview_training(spec, workers, address, endpoint)
+    return launch_training(spec, folder, resume, workers, address, endpoint)
 
 
 @naming_missing_packages("Tuning")
@@ -64,35 +109,31 @@ def train(
 def tune(
     experiment: str | Path,
     *,
-    data: Data | None = None,
-    output: str | Path | None = None,
-    overrides: Mapping[str, Any] | None = None,
-    plugins: Sequence[str | Path] = (),
-    start_from: str | PathLike[str] | None = None,
     trials: int | None = None,
+    output: str | Path | None = None,
     resume: bool = False,
+    dry_run: bool = False,
     workers: int = 1,
     address: str | None = None,
-    language: str | None = None,
-    device: str | None = None,
-    precision: str | None = None,
-    encoding: str | None = None,
-    document_field: str | None = None,
-    summary_field: str | None = None,
-    id_field: str | None = None,
-    focus_field: str | None = None,
-    sources_field: str | None = None,
-) -> Run:
-    """Run the experiment's search, as `summkit tune` does. `data` is as for `train`; `workers` is for each trial."""
-    from summkit.api.jobs.search import Tuning
-    from summkit.data.sources import data_options, source_of
-    from summkit.training.experiment import read_unchecked
+    **options: Any,
+) -> Run | Preview:
+    """Run an experiment's `search` block, and keep the best model. The other arguments are those of `train`.
 
-    source = data_options(encoding, document_field, summary_field, id_field, focus_field, sources_field)
-    settings = {"start_from": start_from, "search.trials": trials}
-    overrides = _with(overrides, source, language=language, device=device, precision=precision, **settings)
-    tuning = Tuning(*read_unchecked(experiment, source_of(data), overrides, plugins))
-    return tuning.run(_folder(experiment, output), resume, workers, address)
+    Args:
+        trials: How many settings to try, in place of the block's number.
+        workers: The Ray workers of each trial.
+
+    Returns:
+        A `Run` with the best model or, with `dry_run`, a `Preview` whose plan lists the trials.
+
+    Example:
+        >>> best = summkit.tune("tune_tae", data="my.csv", trials=4).results["trials"][0]
+    """
+    from summkit.api.jobs.search import Tuning
+
+    folder = _folder(experiment, output)
+    tuning = Tuning(*ExperimentOptions(**options).read(experiment, trials), folder if resume else None)
+    return tuning.preview() if dry_run else tuning.run(folder, resume, workers, address)
 
 
 @naming_missing_packages("A study")
@@ -100,40 +141,99 @@ def tune(
 def study(
     *experiments: str | Path,
     seeds: int = 3,
-    data: Data | None = None,
     output: str | Path = "study",
-    overrides: Mapping[str, Any] | None = None,
-    plugins: Sequence[str | Path] = (),
+    baseline: str | None = None,
+    dry_run: bool = False,
     workers: int | None = None,
     address: str | None = None,
-    baseline: str | None = None,
-    language: str | None = None,
-    device: str | None = None,
-    precision: str | None = None,
-    encoding: str | None = None,
-    document_field: str | None = None,
-    summary_field: str | None = None,
-    id_field: str | None = None,
-    focus_field: str | None = None,
-    sources_field: str | None = None,
-) -> Comparison:
-    """Train each experiment with the seeds 1 to `seeds`, skipping what has finished, and compare them."""
+    **options: Any,
+) -> Comparison | list[str]:
+    """Train experiments over several seeds, skipping what has finished. The other arguments are those of `train`.
+
+    Args:
+        seeds: Train each with the seeds from 1 to this.
+        baseline: The name of the system to subtract from the others. The default is the first experiment.
+
+    Returns:
+        A `Comparison` or, with `dry_run`, the names of the runs that are left.
+
+    Example:
+        >>> summkit.study("tae_tr_cnndm", seeds=2, dry_run=True)
+        ['tae_tr_cnndm.seed1', 'tae_tr_cnndm.seed2']
+    """
     from summkit.api.jobs.study import Study
-    from summkit.data.sources import data_options, source_of
 
     if not (experiments and all(isinstance(each, str | PathLike) for each in experiments) and seeds >= 1):
         raise SummkitError('A study needs a seed or more, and experiments: study("tae_tr_cnndm", "mine.jsonnet").')
-    source = data_options(encoding, document_field, summary_field, id_field, focus_field, sources_field)
-    overrides = _with(overrides, source, language=language, device=device, precision=precision)
-    planned = Study(experiments, seeds, Path(output).expanduser(), source_of(data), overrides, plugins, baseline)
-    planned.run(workers, address)
-    return Comparison._of(planned.comparison())
+    planned = Study(experiments, ExperimentOptions(**options).read, seeds, Path(output).expanduser(), baseline)
+    return list(planned.unfinished) if dry_run else Comparison._of(planned.run(workers, address))
+
+
+@naming_missing_packages("Preparing")
+@global_state
+def prepare(
+    experiment: str | Path,
+    *,
+    workers: int | None = None,
+    address: str | None = None,
+    endpoint: str | None = None,
+    **options: Any,
+) -> Preview:
+    """Fill the cache ahead of training, and return a `Preview` of the run. The arguments are those of `train`.
+
+    Example:
+        >>> documents = summkit.prepare("recommended", data="my.csv").totals["train"]["documents"]
+    """
+    from summkit.api.jobs.dry_run import Preview
+    from summkit.api.jobs.run import check_experiment, launch_preparation
+
+    spec = check_experiment(*ExperimentOptions(**options).read(experiment))
+    return Preview.of(launch_preparation(spec, workers, address, endpoint))
+
+
+@naming_missing_packages()
+def init(experiment: str | Path, output: str | Path | None = None) -> Path:
+    """Copy an experiment to `output`, with every setting written out, and return the path of the copy.
+
+    Example:
+        >>> summkit.init("recommended").name
+        'recommended.jsonnet'
+    """
+    from summkit.api.jobs.output import open_output
+    from summkit.training.experiment import written_out
+
+    target = Path(output or f"{Path(experiment).stem}.jsonnet")
+    if target.exists():
+        raise SummkitError(f"{target} already exists. Choose another name with {option('output')}.")
+    with open_output(target, ()) as file:
+        file.write(written_out(experiment))
+    return target
+
+
+def components(kind: str | None = None, *, plugins: Sequence[str | Path] = ()) -> dict[str, dict[str, Description]]:
+    """Describe the components of each kind or of one `kind`, and the bundled experiments, as `summkit list` does.
+
+    Example:
+        >>> summkit.components("optimizer")["optimizer"]["sgd"].options["lr"]
+        'float = 0.1'
+    """
+    from summkit.config.builtins import KINDS
+    from summkit.config.describe import describe_kind
+    from summkit.runtime.plugins import load_plugins
+
+    kinds, wanted = [*KINDS, "experiment"], (kind or "").lower().replace("-", "_").replace(" ", "_")
+    chosen = [each for each in kinds if wanted in ("", each, f"{each}s")]
+    if not chosen:
+        raise SummkitError(f"'{kind}' is not a kind of component. {suggest(wanted.removesuffix('s'), kinds)}")
+    load_plugins(plugins)
+    return {each: describe_kind(each) for each in chosen}
 
 
 def cache(*, clear: bool = False) -> list[CacheEntry]:
-    """List what training has left in the cache, as `summkit cache` does. With `clear`, also delete it.
+    """List what training has left in the cache, each with its `path`, `kind` and `size`. With `clear`, also delete it.
 
-    Each entry has its `path`, its `kind` and its `size` in bytes.
+    Example:
+        >>> used_bytes = sum(entry.size for entry in summkit.cache())
     """
     from summkit.data.cache import cache_entries, delete_entries
     from summkit.runtime.files import default_cache
@@ -142,14 +242,6 @@ def cache(*, clear: bool = False) -> list[CacheEntry]:
     if clear:
         delete_entries(entries)
     return entries
-
-
-def _with(overrides: Mapping[str, Any] | None, source: Mapping[str, Any], **settings: Any) -> dict[str, Any]:
-    from summkit.config.overrides import with_flags
-
-    return with_flags(
-        overrides or {}, source, {k: fspath(v) if isinstance(v, PathLike) else v for k, v in settings.items()}
-    )
 
 
 def _folder(experiment: str | Path, output: str | Path | None) -> Path:

@@ -1,53 +1,62 @@
-"""summkit train"""
+"""summkit train, and what the other training commands share with it."""
 
+import inspect
+from collections.abc import Callable
+from functools import wraps
 from typing import Any
 
 import summkit
 from summkit.cli import options
 
+_FLAGS: dict[str, Any] = {
+    "data": options.Data,
+    "assignments": options.Set,
+    "plugins": options.Plugin,
+    "address": options.Address,
+    "device": options.Device,
+    "precision": options.Precision,
+    "encoding": options.Encoding,
+    "document_field": options.DocumentField,
+    "summary_field": options.SummaryField,
+    "id_field": options.IdField,
+    "focus_field": options.FocusField,
+    "sources_field": options.SourcesField,
+    "language": options.Language,
+}
 
+
+def with_experiment_flags(command: Callable[..., None]) -> Callable[..., None]:
+    """Give a command the flags that all training commands have. It gets them as the keywords of its function."""
+
+    @wraps(command)
+    def run(assignments: list[str] | None, **flags: Any) -> None:
+        command(overrides=options.overrides(assignments), **options.given(**flags))
+
+    *own, _ = inspect.signature(command).parameters.values()
+    kind = inspect.Parameter.KEYWORD_ONLY
+    shared = [inspect.Parameter(name, kind, default=None, annotation=flag) for name, flag in _FLAGS.items()]
+    run.__signature__ = inspect.Signature([*own, *shared])  # type: ignore[attr-defined]
+    return run
+
+
+@with_experiment_flags
 def train(
     experiment: options.Experiment,
-    data: options.Data = None,
     output: options.Output = None,
-    assignments: options.Set = None,
-    plugins: options.Plugin = None,
     start_from: options.From = None,
     teacher: options.Teacher = None,
     endpoint: options.Endpoint = None,
     workers: options.Workers = None,
-    address: options.Address = None,
     resume: options.Resume = False,
     dry_run: options.DryRun = False,
-    device: options.Device = None,
-    precision: options.Precision = None,
-    encoding: options.Encoding = None,
-    document_field: options.DocumentField = None,
-    summary_field: options.SummaryField = None,
-    id_field: options.IdField = None,
-    focus_field: options.FocusField = None,
-    sources_field: options.SourcesField = None,
-    language: options.Language = None,
+    **shared: Any,
 ) -> None:
     """Train a summarizer, and score it beside Lead, the default method and the oracle."""
-    from summkit.api.jobs.dry_run import rehearse
-    from summkit.api.jobs.run import announce_here, check_hardware
-    from summkit.cli import printing as tables
-    from summkit.data.sources import data_options
-    from summkit.training.experiment import load_experiment
+    from summkit.cli.printing import print_run
 
-    source = data_options(encoding, document_field, summary_field, id_field, focus_field, sources_field)
-    overrides = options.overrides(
-        assignments, source, device=device, precision=precision, start_from=start_from, language=language
-    )
-    overrides |= options.given(**{"teacher.model": teacher})
+    shared |= {"start_from": start_from, "teacher": teacher, "endpoint": endpoint, "workers": workers}
+    done: Any = summkit.train(experiment, output=output, resume=resume, dry_run=dry_run, **shared)
     if dry_run:
-        spec = load_experiment(experiment, data, overrides, plugins or ())
-        announce_here(spec.build(), check_hardware(spec.build(), workers, address), quick=True)
-        if setup := rehearse(spec, endpoint):
-            tables.print_setup(setup)
-        return
-    how: dict[str, Any] = {"output": output, "resume": resume, "workers": workers, "address": address}
-    tables.print_run(
-        summkit.train(experiment, data=data, overrides=overrides, plugins=plugins or (), endpoint=endpoint, **how)
-    )
+        done.print()
+    else:
+        print_run(done)

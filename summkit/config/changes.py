@@ -1,4 +1,4 @@
-"""How a configuration differs from one that was stored, perhaps before some of its options existed."""
+"""Comparing a configuration with one that was stored, perhaps before some of its options existed."""
 
 import json
 from collections.abc import Container, Iterator, Mapping
@@ -13,7 +13,7 @@ _ONLY_SPEED = ("model.word2vec.threads",)
 
 
 def default_keys(value: Any, default: Any = REQUIRED, key: str = "") -> set[str]:
-    """The dotted keys, in a validated `Spec`, of the options that have their defaults."""
+    """Return the dotted keys, in a validated `Spec`, of the options that have their defaults."""
     if not isinstance(value, Spec):
         inside = (default_keys(item, REQUIRED, dotted(key, name)) for name, item in _items(value).items())
         return set().union(*inside, [key] if default is not REQUIRED and to_json(value) == to_json(default) else [])
@@ -28,7 +28,7 @@ def default_keys(value: Any, default: Any = REQUIRED, key: str = "") -> set[str]
 def differences(
     before: Any, after: Any, defaults: Container[str] = (), free: Container[str] = (), key: str = ""
 ) -> Iterator[str]:
-    """Keys in `free` may differ. An option that only one side has makes no difference if null or among `defaults`."""
+    """Describe each change outside `free`. An option that only one side has is none if null or among `defaults`."""
     if key in free or key in _ONLY_SPEED or (key in defaults and _ABSENT in (before, after)):
         return
     old, new = _items(before), _items(after)
@@ -42,7 +42,7 @@ def differences(
 
 
 def _items(value: Any) -> Mapping[str, Any]:
-    """Of an object, or of a list of blocks."""
+    """Return the items of an object or of a list of blocks, and none for any other value."""
     if isinstance(value, list) and all(isinstance(item, Mapping | Spec) for item in value):
         return {str(place): item for place, item in enumerate(value)}
     return value if isinstance(value, Mapping) else {}

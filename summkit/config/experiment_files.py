@@ -21,7 +21,7 @@ def bundled_experiments() -> dict[str, Path]:
 
 
 def find_experiment(experiment: str | Path) -> Path:
-    """The file that `experiment` names: a path, or a bundled experiment's name."""
+    """Return the file that `experiment` names: a path, or a bundled experiment's name."""
     path = Path(experiment).expanduser()
     if path.is_file():
         return path
@@ -51,12 +51,12 @@ def read_experiment(path: Path) -> dict[str, Any]:
 
 
 def describe_experiment(path: Path) -> str:
-    """The comment on an experiment's first line."""
+    """Return the comment on an experiment's first line."""
     return path.read_text(encoding="utf-8").partition("\n")[0].removeprefix("//").strip()
 
 
 def to_jsonnet(value: Any, indent: str = "") -> str:
-    """JSON as people write Jsonnet: bare keys, trailing commas and lists on one line."""
+    """Write JSON as people write Jsonnet, with bare keys, trailing commas and lists on one line."""
     if not (isinstance(value, dict) and value):
         return json.dumps(value)
     lines = (

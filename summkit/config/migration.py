@@ -1,37 +1,14 @@
-"""The one step through which every stored config passes: those of runs, trials, archives and score files."""
+"""Bringing what earlier formats stored up to date: the configs of runs, trials, archives and score files."""
 
 import copy
 from collections.abc import Mapping
-from typing import Any, NamedTuple
+from typing import Any
+
+from summkit.config.overrides import flatten
+from summkit.runtime.files import digest
 
 FORMAT_VERSION = 3
-"""Of the files that hold a resolved config. A release that adds to `ADDED` raises it."""
-
-
-class Added(NamedTuple):
-    """An option whose default is not, or will not stay, what summkit did before it had the option."""
-
-    block: str
-    """Empty for an experiment's top level."""
-    types: tuple[str, ...]
-    option: str
-    before: Any
-
-
-# An option whose default keeps the old behaviour needs no entry.
-ADDED = [
-    Added("model", ("abstractive", "hybrid", "rewriter"), "readable", False),
-    Added("model", ("extractive", "extract_rewrite"), "readable", False),
-    Added("model", ("extractive", "extract_rewrite"), "learn_focus", False),
-    Added("", (), "language", None),
-]
-
-# Settings that a bundled experiment has changed, each with its old value and its new one.
-REVISED = [
-    ("model.word2vec.max_tokens", 15_000_000, 5_000_000),
-    ("stages.supervised.validate_every", None, 0.25),
-    ("rouge_tokenizer", "english", "auto"),
-]
+"""The version of the files that hold a resolved config. It rises when `migrated` changes, or a default does."""
 
 
 def without_retired(stored: Mapping[str, Any]) -> dict[str, Any]:
@@ -46,35 +23,30 @@ def without_retired(stored: Mapping[str, Any]) -> dict[str, Any]:
 
 
 def migrated(stored: Mapping[str, Any]) -> dict[str, Any]:
-    """A stored config names every option of its day, so one that it lacks was added later."""
+    """Return a stored config in today's format. An option that it lacks gets the value that does what was done then."""
     config = without_retired(stored)
-    for added in ADDED:
-        if block := _block(config, added):
-            block.setdefault(added.option, added.before)
+    if "stages" in config:
+        config.setdefault("language", None)
+    if isinstance(model := config.get("model"), dict):
+        if model.get("type") in ("extractive", "extract_rewrite", "abstractive", "hybrid", "rewriter"):
+            model.setdefault("readable", False)
+        if model.get("type") in ("extractive", "extract_rewrite"):
+            model.setdefault("learn_focus", False)
     return config
 
 
-def kept_settings(begun: Mapping[str, Any], config: Mapping[str, Any]) -> dict[str, Any]:
-    """The overrides with which `config` goes on as the migrated config `begun` did, whatever today's defaults are."""
-    overrides = {}
-    for added in ADDED:
-        old, new = _block(begun, added), _block(config, added)
-        if old and new and old[added.option] != new[added.option]:
-            overrides[f"{added.block}.{added.option}".lstrip(".")] = old[added.option]
-    for key, before, now in REVISED:
-        if (_value(begun, key), _value(config, key)) == (before, now):
-            overrides[key] = before
-    return overrides
+def is_trained_on(run: Mapping[str, Any], config: Mapping[str, Any], rows: str, source: str) -> bool:
+    """Tell, from a run's run.json and config.json as they are stored, whether its data has these digests."""
+    if run["format_version"] > 1:
+        return run["rows"] == rows
+    # Format 1 kept only the name of its cache entry: that cache's version, the source, and the splitter.
+    return run["corpus"] == digest(1, source, config["model"]["splitter"])
 
 
-def _block(config: Any, added: Added) -> dict[str, Any] | None:
-    if not added.block:
-        return config if "stages" in config else None
-    block = _value(config, added.block)
-    return block if isinstance(block, dict) and block.get("type") in added.types else None
+def original_settings(stored: Mapping[str, Any], config: Mapping[str, Any]) -> dict[str, Any]:
+    """Return the overrides that give the options of `config` the values that they have in `stored`.
 
-
-def _value(config: Any, dotted: str) -> Any:
-    for key in dotted.split("."):
-        config = config.get(key) if isinstance(config, Mapping) else None
-    return config
+    Work that began in an earlier format goes on with these, since defaults and bundled experiments may have changed.
+    """
+    before = dict(flatten(stored))
+    return {key: before[key] for key, value in flatten(config) if before.get(key, value) != value}

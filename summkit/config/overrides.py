@@ -1,23 +1,21 @@
-"""`--set KEY=VALUE`: changing one value of a configuration by its dotted key."""
+"""Changing values of a configuration by their dotted keys, as `--set KEY=VALUE` does."""
 
 import copy
 import json
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, NamedTuple
 
-from summkit.runtime.errors import SummkitError
+from summkit.runtime.errors import SummkitError, option
 from summkit.runtime.files import UnusableJson, parse_json
 
 Overrides = Mapping[str, Any]
 
 
-@dataclass
-class Edited:
+class Edited(NamedTuple):
     config: Any
-    inherited: set[str] = field(default_factory=set)
+    inherited: set[str]
     """Dotted keys of options that were written for a type that an override replaced."""
-    problems: list[str] = field(default_factory=list)
+    problems: list[str]
 
 
 def parse_overrides(assignments: Iterable[str]) -> dict[str, Any]:
@@ -26,19 +24,21 @@ def parse_overrides(assignments: Iterable[str]) -> dict[str, Any]:
     for assignment in assignments:
         key, equals, text = (part.strip() for part in assignment.partition("="))
         if not (key and equals):
-            raise SummkitError(f"--set takes KEY=VALUE, such as model.fusion.type=twd, not '{assignment}'.")
+            raise SummkitError(
+                f"{option('overrides')} takes KEY=VALUE, such as model.fusion.type=twd, not '{assignment}'."
+            )
         overrides.pop(key, None)  # A repeated key takes effect at its last position.
         try:
             overrides[key] = parse_json(text)
         except UnusableJson as error:
-            raise SummkitError(f"--set {key}: {error.msg}.") from None
+            raise SummkitError(f"{option('overrides', key)}: {error.msg}.") from None
         except ValueError:
             overrides[key] = text
     return overrides
 
 
 def with_flags(overrides: Overrides, source: Mapping[str, Any], settings: Mapping[str, Any]) -> dict[str, Any]:
-    """Followed by the flags that are short for a setting, of the reader or any other. None is a flag left out."""
+    """Add the flags that are short for a setting, of the reader or any other. None is a flag that was left out."""
     flags = {f"data.{name}": value for name, value in source.items()} | dict(settings)
     return dict(overrides) | {key: value for key, value in flags.items() if value is not None}
 
@@ -56,25 +56,20 @@ def apply_overrides(config: Any, overrides: Overrides, path: str = "") -> Edited
 
     An object is merged into the block that it lands on, so siblings always keep their values.
     """
-    top = path or "config"
-    root = {top: copy.deepcopy(config)}
-    edited = Edited(None)
-    explicit = set()
+    root, inherited, problems = {"config": copy.deepcopy(config)}, set[str](), []
     for key, value in flatten(overrides):
-        if path and not (key == path or key.startswith(f"{path}.")):
-            edited.problems.append(f"{key}: only keys that start with '{path}.' can be set here.")
+        if path and not f"{key}.".startswith(f"{path}."):
+            problems.append(f"{key}: only keys that start with '{path}.' can be set here.")
             continue
-        explicit.add(key)
         steps = key.removeprefix(path).removeprefix(".").split(".") if key != path else []
         try:
-            _assign(root, [top, *steps], value, key, edited.inherited)
+            _assign(root, ["config", *steps], value, key, inherited)
         except SummkitError as error:
-            edited.problems.append(f"{key}: {error}")
-    edited.config = root[top]
-    edited.inherited = {
-        key for key in edited.inherited if not any(f"{other}.".startswith(f"{key}.") for other in explicit)
+            problems.append(f"{key}: {error}")
+    inherited = {
+        key for key in inherited if not any(f"{each}.".startswith(f"{key}.") for each, _ in flatten(overrides))
     }
-    return edited
+    return Edited(root["config"], inherited, problems)
 
 
 def flatten(overrides: Overrides, prefix: str = "") -> Iterable[tuple[str, Any]]:

@@ -95,10 +95,8 @@ def _own_file(name: str, package: str) -> Path | None:
     if spec is None:
         return None
     root = Path(next(iter(spec.submodule_search_locations or ()), spec.origin or ""))
-    installed = {"site-packages", "dist-packages"} & set(root.parts) or root.is_relative_to(
-        sysconfig.get_path("stdlib")
-    )
-    if installed and top != package.partition(".")[0]:
+    installed = {"site-packages", "dist-packages"} & set(root.parts)
+    if (installed or root.is_relative_to(sysconfig.get_path("stdlib"))) and top != package.partition(".")[0]:
         return None
     place = root.joinpath(*below)
     return next((each for each in (place / "__init__.py", place.with_suffix(".py")) if each.is_file()), None)

@@ -56,5 +56,5 @@ def base_class(kind: str) -> type[Component]:
 
 
 def is_built_in(*parts: object) -> bool:
-    """Whether none of them is of a plugin's class. Short cuts that a plugin might notice are taken only then."""
+    """Tell whether none of them is of a plugin's class, which might notice a short cut."""
     return all(type(each).__module__.partition(".")[0] in ("summkit", "torch", "transformers") for each in parts)

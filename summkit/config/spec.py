@@ -1,8 +1,9 @@
 """A component that is chosen and checked, but not yet built."""
 
 from collections.abc import Mapping
-from pathlib import PurePath
 from typing import Any, Generic, TypeVar
+
+from pydantic_core import to_jsonable_python
 
 T = TypeVar("T", covariant=True)
 
@@ -27,7 +28,7 @@ class Spec(Generic[T]):
         return self.cls(*arguments, **self.options)
 
     def config(self) -> dict[str, Any]:
-        """The block of JSON that describes this component."""
+        """Return the block of JSON that describes this component."""
         named = {} if self.type is None else {"type": self.type}
         return named | to_json(self.options)
 
@@ -39,10 +40,4 @@ def to_json(value: Any) -> Any:
         return {key: to_json(item) for key, item in value.items()}
     if isinstance(value, list | tuple):
         return [to_json(item) for item in value]
-    if isinstance(value, PurePath):
-        return str(value)
-    if value is None or isinstance(value, str | int | float):
-        return value
-    from pydantic_core import to_jsonable_python
-
-    return to_jsonable_python(value)
+    return value if isinstance(value, str | int | float) else to_jsonable_python(value)

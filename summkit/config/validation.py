@@ -1,12 +1,13 @@
 """Checking a configuration against typed constructors, collecting every mistake."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
+from dataclasses import dataclass
 from types import NoneType, UnionType
 from typing import Any, TypeVar, Union, get_args, get_origin
 
 from pydantic import ConfigDict, TypeAdapter, ValidationError
 
-from summkit.config.options import REQUIRED, Option, options_of
+from summkit.config.options import REQUIRED, options_of
 from summkit.config.overrides import Overrides, apply_overrides, dotted
 from summkit.config.registry import Component, Configurable
 from summkit.config.spec import Spec, to_json
@@ -17,8 +18,8 @@ T = TypeVar("T", bound=Configurable)
 
 _INVALID = object()
 _VALUES = ConfigDict(allow_inf_nan=False, coerce_numbers_to_str=True)
-
 _adapters: dict[int, tuple[Any, TypeAdapter[Any]]] = {}
+"""Building one takes most of a check's time. An annotation need not be hashable, so it is kept with its id."""
 
 
 def resolve(base: type[T], config: Any, overrides: Overrides | None = None, path: str = "") -> Spec[T]:
@@ -26,44 +27,45 @@ def resolve(base: type[T], config: Any, overrides: Overrides | None = None, path
 
     `path` is the dotted key of `config`; the keys of `overrides` start with it.
     """
-    edited = apply_overrides(config, overrides or {}, path)
-    validator = _Validator(edited.inherited, edited.problems)
-    spec = validator.component(base, edited.config, path, None)
-    if validator.problems:
-        raise ConfigError(validator.problems)
+    config, inherited, problems = apply_overrides(config, overrides or {}, path)
+    spec = _Checker(inherited, problems).block(base, config, path)
+    if problems:
+        raise ConfigError(problems)
     return spec
 
 
-class _Validator:
-    def __init__(self, inherited: Iterable[str], problems: list[str]) -> None:
-        self.inherited = set(inherited)
-        self.problems = problems
+def built(base: type[Any], spec: Spec[Any]) -> Any:
+    """Build a nested component, also where its parent was constructed directly and nothing has checked it."""
+    return (spec if hasattr(spec, "cls") else resolve(base, spec.config())).build()
+
+
+@dataclass
+class _Checker:
+    inherited: set[str]
+    problems: list[str]
 
     def report(self, path: str, message: str) -> Any:
         self.problems.append(f"{path}: {message}" if path else message)
         return _INVALID
 
-    def component(self, base: type, config: Any, path: str, default: Any) -> Any:
+    def block(self, base: type, config: Any, path: str, default: Any = None) -> Any:
         """Validate one block, given as an object or as a bare type name."""
-        registered = issubclass(base, Component)
-        if registered and isinstance(config, str):
+        if issubclass(base, Component) and isinstance(config, str):
             config = {"type": config}
         if not isinstance(config, Mapping):
             return self.report(path, f"expected an object of options, but found {config!r}.")
-        if isinstance(default, Spec) and config.get("type", default.type) == default.type:
-            config = default.config() | dict(config)
-        given = dict(config)
-        name, cls = None, base
+        given, spec = dict(config), Spec[Any]()
+        if isinstance(default, Spec) and given.get("type", default.type) == default.type:
+            given = default.config() | given
+        spec.cls = base
         if issubclass(base, Component):
-            name = given.pop("type", base.default_implementation)
-            if not isinstance(name, str):
+            spec.type = given.pop("type", base.default_implementation)
+            if not isinstance(spec.type, str):
                 return self.report(dotted(path, "type"), f"choose one of {', '.join(base.list_available())}.")
             try:
-                cls = base.by_name(name)
+                spec.cls = base.by_name(spec.type)
             except SummkitError as error:
                 return self.report(dotted(path, "type"), str(error))
-        spec: Spec[Any] = Spec(name)
-        spec.cls = cls
         known_problems = len(self.problems)
         self.fill(spec, given, path)
         spec.valid = len(self.problems) == known_problems
@@ -80,8 +82,8 @@ class _Validator:
             if key not in given and option.default is REQUIRED:
                 self.report(dotted(path, key), "this option is required.")
                 continue
-            value = self.value(option, given[key] if key in given else to_json(option.default), dotted(path, key))
-            if value is not _INVALID:
+            value = given[key] if key in given else to_json(option.default)
+            if (value := self.value(option.annotation, value, dotted(path, key), option.default)) is not _INVALID:
                 spec.options[key] = value
         try:
             for problem in spec.cls.check(spec.options):
@@ -91,34 +93,35 @@ class _Validator:
             if not self.problems:
                 raise
 
-    def value(self, option: Option, value: Any, path: str) -> Any:
-        annotation = option.annotation
+    def value(self, annotation: Any, value: Any, path: str, default: Any = None) -> Any:
         if not _holds_spec(annotation):
             return self.plain(annotation, value, path)
         origin, arguments = get_origin(annotation), get_args(annotation)
         if origin is Spec:
-            return self.component(arguments[0], value, path, option.default)
+            return self.block(arguments[0], value, path, default)
         if origin in (Union, UnionType):
             if value is None and NoneType in arguments:
                 return None
-            return self.value(Option(next(filter(_holds_spec, arguments)), option.default), value, path)
-        inner = Option(arguments[-1], None)
+            return self.value(next(filter(_holds_spec, arguments)), value, path, default)
         if origin is dict and isinstance(value, Mapping):
-            typed = [key for key, item in value.items() if not isinstance(item, Mapping) or "type" in item]
-            for key in value.keys() - set(typed) if typed else ():
-                # Likelier a misspelt name in an override than a new block.
-                self.report(dotted(path, key), f"unknown name, or a new block without a type. {suggest(key, typed)}")
-                value = {name: item for name, item in value.items() if name != key}
-            items = {key: self.value(inner, item, dotted(path, key)) for key, item in value.items()}
+            typed, items = [key for key, item in value.items() if not isinstance(item, Mapping) or "type" in item], {}
+            for key, item in value.items():
+                if typed and key not in typed:  # Likelier a misspelt name in an override than a new block.
+                    problem = f"unknown name, or a new block without a type. {suggest(key, typed)}"
+                    self.report(dotted(path, key), problem)
+                else:
+                    items[key] = self.value(arguments[-1], item, dotted(path, key))
             return _INVALID if _INVALID in items.values() else items
         if origin is list and isinstance(value, list):
-            members = [self.value(inner, item, dotted(path, str(index))) for index, item in enumerate(value)]
+            members = [self.value(arguments[-1], item, dotted(path, str(index))) for index, item in enumerate(value)]
             return _INVALID if _INVALID in members else members
         return self.report(path, f"expected {'a list' if origin is list else 'an object'}, but found {value!r}.")
 
     def plain(self, annotation: Any, value: Any, path: str) -> Any:
+        if id(annotation) not in _adapters:
+            _adapters[id(annotation)] = annotation, TypeAdapter(list[annotation], config=_VALUES)
         try:
-            checked = _adapter(annotation).validate_python([value])[0]
+            checked = _adapters[id(annotation)][1].validate_python([value])[0]
         except ValidationError as error:
             reasons = dict.fromkeys(detail["msg"].removeprefix("Value error, ") for detail in error.errors())
             return self.report(path, f"{'; or: '.join(reasons)} (found {value!r}).")
@@ -127,17 +130,5 @@ class _Validator:
         return checked
 
 
-def _adapter(annotation: Any) -> TypeAdapter[Any]:
-    """Building one takes most of a check's time. An annotation need not be hashable, so it is kept with its id."""
-    if id(annotation) not in _adapters:
-        _adapters[id(annotation)] = annotation, TypeAdapter(list[annotation], config=_VALUES)
-    return _adapters[id(annotation)][1]
-
-
 def _holds_spec(annotation: Any) -> bool:
     return get_origin(annotation) is Spec or any(map(_holds_spec, get_args(annotation)))
-
-
-def built(base: type[Any], spec: Spec[Any]) -> Any:
-    """Build a nested component, also where its parent was constructed directly and nothing has checked it."""
-    return (spec if hasattr(spec, "cls") else resolve(base, spec.config())).build()

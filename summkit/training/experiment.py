@@ -2,14 +2,15 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
+from dataclasses import dataclass
 from os import PathLike
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, ClassVar, Literal
 
 from pydantic import AfterValidator, Field
 
 from summkit.config import Configurable, Count, Spec
-from summkit.config.experiment_files import find_experiment, read_experiment
+from summkit.config.experiment_files import describe_experiment, find_experiment, read_experiment, to_jsonnet
 from summkit.config.migration import without_retired
 from summkit.config.options import Location
 from summkit.config.overrides import Overrides, apply_overrides, flatten
@@ -35,7 +36,6 @@ from summkit.training.stages.base import Metric, Stage
 from summkit.training.teacher import Teacher
 
 FORMAT_VERSION = 1
-_COLUMN_OPTIONS = ("document_field", "summary_field", "id_field", "focus_field", "sources_field")
 
 
 def _known_language(code: str) -> str:
@@ -45,61 +45,46 @@ def _known_language(code: str) -> str:
         raise ValueError(str(error).rstrip(".")) from None
 
 
+@dataclass(kw_only=True)
 class Experiment(Configurable):
     """The top level of an experiment file."""
 
-    finds_parts = True
+    format_version: Literal[1] = 1
+    data: Spec[Reader]
+    model: Spec[Summarizer]
+    stages: dict[str, Spec[Stage] | None]
+    teacher: Spec[Teacher] | None = None
+    seed: Annotated[int, Field(ge=0, lt=2**32)] = 1
+    plugins: tuple[str, ...] = ()
+    start_from: Location | None = None
+    topics_from: Location | None = None
+    language: Annotated[str, AfterValidator(_known_language)] | None = "auto"
+    metric: Metric = "rouge"
+    rouge_tokenizer: TokenizerName = "english"
+    keep_best: Count = 1
+    validation_limit: Count | None = 2000
+    rouge_limit: Count | None = None
+    final_split: Literal["test", "validation"] | None = "test"
+    device: Device = "auto"
+    precision: Precision = "auto"
+    cache: Location | None = None
+    search: Spec[Search] | None = None
+    finds_parts: ClassVar[bool] = True
 
-    def __init__(
-        self,
-        *,
-        format_version: Literal[1] = 1,
-        data: Spec[Reader],
-        model: Spec[Summarizer],
-        stages: dict[str, Spec[Stage] | None],
-        teacher: Spec[Teacher] | None = None,
-        seed: Annotated[int, Field(ge=0, lt=2**32)] = 1,
-        plugins: tuple[str, ...] = (),
-        start_from: Location | None = None,
-        topics_from: Location | None = None,
-        language: Annotated[str, AfterValidator(_known_language)] | None = "auto",
-        metric: Metric = "rouge",
-        rouge_tokenizer: TokenizerName = "english",
-        keep_best: Count = 1,
-        validation_limit: Count | None = 2000,
-        rouge_limit: Count | None = None,
-        final_split: Literal["test", "validation"] | None = "test",
-        device: Device = "auto",
-        precision: Precision = "auto",
-        cache: Location | None = None,
-        search: Spec[Search] | None = None,
-    ) -> None:
-        self.data = data
-        self.model: Spec[Any] = model
-        chosen = sorted((stage.options["order"], name, stage) for name, stage in stages.items() if stage)
-        self.stages = {name: stage for _, name, stage in chosen}
-        self.teacher = teacher
-        self.seed = seed
-        self.plugins = list(plugins)
-        self.start_from = start_from
-        self.topics_from = topics_from
-        self.language = language
-        self.metric = metric
-        self.rouge_tokenizer = rouge_tokenizer
-        self.keep_best = keep_best
-        self.validation_limit = validation_limit
-        self.rouge_limit = rouge_limit
-        self.final_split = final_split
-        self.device = device
-        self.precision = precision
-        self.cache = cache or default_cache()
-        self.search = search
+    @property
+    def cache_folder(self) -> Path:
+        return self.cache or default_cache()
+
+    @property
+    def ordered_stages(self) -> dict[str, Spec[Stage]]:
+        chosen = [(name, stage) for name, stage in self.stages.items() if stage]
+        return dict(sorted(chosen, key=lambda pair: pair[1].options["order"]))
 
     def folders(self) -> list[Path]:
-        """The cache, and the models on disk that the run starts from: what every worker reads."""
+        """Return what every worker must see: the cache, and the models on disk that the run starts from."""
         named = [self.start_from, self.topics_from, *dict(flatten(self.model.config())).values()]
         paths = (Path(name) for name in named if isinstance(name, str | Path))
-        return [self.cache, *(path for path in paths if path.is_absolute() and path.is_dir())]
+        return [self.cache_folder, *(path for path in paths if path.is_absolute() and path.is_dir())]
 
     @classmethod
     def check(cls, options: Mapping[str, Any]) -> Iterator[str]:
@@ -107,7 +92,7 @@ class Experiment(Configurable):
             reader = open_reader(options["data"], options.get("teacher", True) is not None)
             absent = [split for split in ("train", "validation") if split not in reader.splits()]
             yield from (f"data: {reader.missing(split)}" for split in absent[:1])
-        for key, find in (("start_from", require_archive), ("topics_from", stored_topic_model)):
+        for key, find in (("start_from", require_archive), ("topics_from", _stored_topic_model)):
             try:
                 if options.get(key):
                     find(options[key])
@@ -136,14 +121,24 @@ class Experiment(Configurable):
             yield from (f"stages.{name}: {problem}" for problem in problems)
 
 
-class Draft(Experiment):
+class _Draft(Experiment):
     """An experiment that is only written out, so the models that it uses may not be trained yet."""
 
     finds_parts = False
 
 
-def stored_topic_model(model: str | Path) -> dict[str, Any]:
-    """The `topic_model` block of a trained model."""
+def written_out(experiment: str | Path) -> str:
+    """Return an experiment as Jsonnet, with every setting that it leaves to a default."""
+    config, overrides = read_unchecked(experiment, None, None, ())
+    # The source is copied as it stands, and another is checked in its place: its files may not be here yet.
+    resolved = resolve(_Draft, config | {"data": source_config("cnndm")}, overrides).config()
+    about = f"// {describe_experiment(find_experiment(experiment))}\n"
+    hint = "// `summkit list` describes the components and their options.\n"
+    return f"{about}{hint}{to_jsonnet(resolved | {'data': config.get('data')})}\n"
+
+
+def _stored_topic_model(model: str | Path) -> dict[str, Any]:
+    """Return the `topic_model` block of a trained model."""
     folder = require_archive(model)
     block = Archive(folder).about["model"].get("topic_model")
     if not block:
@@ -173,16 +168,13 @@ def read_unchecked(
     edited = apply_overrides(config, overrides).config
     if isinstance(edited.get("topics_from"), str | PathLike) and isinstance(config.get("model"), dict):
         with suppress(SummkitError):  # The check reports it, together with any other mistake.
-            config["model"]["topic_model"] = stored_topic_model(edited["topics_from"])
+            config["model"]["topic_model"] = _stored_topic_model(edited["topics_from"])
 
     listed = edited.get("plugins", [])
     if not (isinstance(listed, list | tuple) and all(isinstance(plugin, str) for plugin in listed)):
         raise SummkitError(f'plugins: expected a list such as ["my_plugin.py"], but found {listed!r}.')
     beside = Path() if "plugins" in overrides else path.parent
-    found = [
-        *(_locate(plugin, beside) for plugin in listed),
-        *(_locate(str(each), Path()) for each in several(plugins)),
-    ]
+    found = [_locate(each, beside) for each in listed] + [_locate(str(each), Path()) for each in several(plugins)]
     overrides["plugins"] = list(dict.fromkeys(found))
     load_plugins(overrides["plugins"])
 
@@ -198,12 +190,13 @@ def read_unchecked(
 def _columns(overrides: Overrides, taught: bool) -> Fields:
     """Return the columns that a run will read of data in memory, which takes the place of the experiment's source."""
     given = {key: value for key, value in flatten(overrides) if isinstance(value, str)}
-    named = {option: given.get(f"data.{option}") for option in _COLUMN_OPTIONS}
+    roles = ("document", "summary", "id", "focus", "sources")
+    named = {f"{role}_field": given.get(f"data.{role}_field") for role in roles}
     return Fields.of_examples(**named).sparing_summaries() if taught else Fields.of_examples(**named)
 
 
 def _locate(plugin: str, folder: Path) -> str:
-    """A plugin file is looked for in `folder`, then in the working directory."""
+    """Look for a plugin's file in `folder`, then in the working directory."""
     if not plugin.endswith(".py"):
         return plugin
     path = Path(plugin).expanduser()

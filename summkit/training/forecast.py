@@ -1,7 +1,6 @@
 """What a run will download, and the disk and the time that it will take, said before any of them is spent."""
 
 import shutil
-from collections.abc import Iterator, Mapping
 from itertools import islice
 from pathlib import Path
 
@@ -12,15 +11,15 @@ from summkit.data.readers import Reader
 from summkit.data.sampling import Sampled
 from summkit.documents.example import characters
 from summkit.runtime import console
-from summkit.runtime.errors import SummkitError
+from summkit.runtime.devices.resources import Resources
+from summkit.runtime.errors import SummkitError, setting
 from summkit.training.experiment import Experiment
 from summkit.training.stages.base import count_steps, suited_batch_size
 
 LARGE_BYTES = 100_000_000
-"""Of text. Less is prepared in seconds."""
-_MEASURED_ROWS = 50
+"""A corpus with less text is prepared in seconds."""
 
-# These are rough, and from benchmarks/headline.py and benchmarks/speed. Those for a GPU are the first release's.
+# These are rough, and from benchmarks/headline.py and benchmarks/speed.
 BYTES_A_WORD = 6.5
 _WORDS_A_SENTENCE = 28
 _CACHE_FOR_TEXT = 3.2
@@ -31,7 +30,7 @@ _RATES = {"topics": (2e6, 2e7, 0.005), "supervised": (35e3, 680e3, 0.02), "actor
 
 
 def extents(reader: Reader) -> dict[str, Extent]:
-    """Of the splits whose size shows without reading them. Where one file holds all, it counts as training's."""
+    """Return the splits' sizes, as far as their files show them. One file that holds all counts as training's."""
     source, limit = (reader.source, reader.limit) if isinstance(reader, Sampled) else (reader, None)
     source._hub_commit()
     files = {split: source._separable_files(split) for split in source.splits()}
@@ -46,31 +45,32 @@ def extents(reader: Reader) -> dict[str, Extent]:
 def _sampled(reader: Reader, split: str, whole: Extent, limit: int) -> Extent:
     rows = whole.rows
     if rows is None:
-        sizes = list(map(characters, islice(reader.read(split), _MEASURED_ROWS)))
+        sizes = list(map(characters, islice(reader.read(split), 50)))
         rows = round(whole.text_bytes * len(sizes) / max(sum(sizes), 1))
     share = min(limit / max(rows, 1), 1)
     return Extent(min(rows, limit), round(share * whole.text_bytes), round(share * whole.download_bytes))
 
 
-def announce(experiment: Experiment, cores: int, gpus: int, training: bool = True, quick: bool = False) -> None:
-    """Say nothing of a corpus that is prepared, or small and local. Refuse one that the disk has no room for.
+def announce(
+    experiment: Experiment, resources: Resources, workers: int | None = None, training: bool = True, quick: bool = False
+) -> None:
+    """Say what a large or remote corpus will take, unless it is prepared. Refuse one that the disk has no room for.
 
     If `quick`, it doesn't hash local files to find out whether they are prepared, and so only warns.
     """
     if experiment.teacher:
         return  # It finds the corpus in the cache by its own weights, and its time dwarfs all of this.
     reader = open_reader(experiment.data, False)
-    if not reader._is_on_hub() and local_extent(reader.files()).text_bytes < LARGE_BYTES:
-        return
-    if reader._is_on_hub() and is_prepared(experiment):
+    remote, cores = reader._is_on_hub(), resources.cpus
+    if is_prepared(experiment) if remote else local_extent(reader.files()).text_bytes < LARGE_BYTES:
         return
     found = extents(reader)
     text, download = (sum(getattr(each, name) for each in found.values()) for name in Extent._fields[1:])
     if not (download or text >= LARGE_BYTES):
         return
     # Hashing a large source takes a while, and only a cache that has something in it can have this.
-    possible = any(experiment.cache.glob("*/text"))
-    unsure = possible and quick and not reader._is_on_hub()
+    possible = any(experiment.cache_folder.glob("*/text"))
+    unsure = possible and quick and not remote
     folder = _folder(experiment) if possible and not unsure else None
     if folder and Corpus.find(folder):
         return
@@ -83,21 +83,23 @@ def announce(experiment: Experiment, cores: int, gpus: int, training: bool = Tru
         least = "at least " * isinstance(reader, Sampled)  # Rows come in groups.
         source = f"Downloading {least}{console.size(download)} of {name} from the Hugging Face Hub:"
     console.note(f"{source} {rows}about {console.size(text)} of text.")
-    _require_disk(experiment.cache, _CACHE_FOR_TEXT * text, folder, unsure)
+    _require_disk(experiment.cache_folder, _CACHE_FOR_TEXT * text, folder, unsure)
     seconds = max(text / BYTES_A_WORD / _PREPARED_WORDS_A_SECOND / cores, download / _DOWNLOAD_BYTES_A_SECOND)
     link = f", if the Hub gives {console.size(_DOWNLOAD_BYTES_A_SECOND)} a second" * bool(download)
     console.note(f"Preparing should take {console.duration(seconds)} on {cores} core(s){link}.")
     if training:
+        gpus = (workers or resources.default_workers(experiment.device)) * resources.on_gpus(experiment.device)
         console.note(_training_time(experiment, found.get("train"), cores, gpus))
 
 
 def is_prepared(experiment: Experiment) -> bool:
-    """To know, it must hash a local source."""
+    """Tell whether the corpus is in the cache. This hashes a local source."""
     return Corpus.find(_folder(experiment)) is not None
 
 
 def _folder(experiment: Experiment) -> Path:
-    return Corpus.location(experiment.data, experiment.model.options["splitter"], experiment.cache, experiment.language)
+    splitter = experiment.model.options["splitter"]
+    return Corpus.location(experiment.data, splitter, experiment.cache_folder, experiment.language)
 
 
 def _require_disk(cache: Path, needed: float, begun: Path | None, unsure: bool) -> None:
@@ -105,7 +107,7 @@ def _require_disk(cache: Path, needed: float, begun: Path | None, unsure: bool) 
     free = shutil.disk_usage(next(filter(Path.exists, [cache, *cache.parents]))).free
     more = f", of which {console.size(written)} are written" * bool(written)
     room = f"The cache {cache} needs about {console.size(needed)}{more}, and its disk has {console.size(free)} free."
-    advice = "Put it elsewhere with SUMMKIT_CACHE=FOLDER, or take a sample: --set data.limit=300"
+    advice = f"Put it elsewhere with SUMMKIT_CACHE=FOLDER, or take a sample: {setting('data.limit', 300)}"
     if needed - written <= free:
         console.note(room)
     elif unsure:
@@ -116,24 +118,17 @@ def _require_disk(cache: Path, needed: float, begun: Path | None, unsure: bool) 
 
 def _training_time(experiment: Experiment, train: Extent | None, cores: int, gpus: int) -> str:
     later = "A long stage says how much of it is left after its first steps."
-    known = all(stage.type in _RATES for stage in experiment.stages.values())
-    if not (train and train.rows and known and experiment.model.type == "extractive"):
+    stages = experiment.ordered_stages.values()
+    if not (train and train.rows and experiment.model.type == "extractive" and all(s.type in _RATES for s in stages)):
         return later
     seconds, totals = 0.0, {"documents": train.rows, "words": round(train.text_bytes / BYTES_A_WORD)}
-    for kind, steps, words in _work(experiment, totals):
-        on_core, on_gpu, least = _RATES[kind]
-        seconds += max(words / (on_gpu * gpus if gpus else on_core * cores), steps * least)
-    hardware = f"{gpus} GPU(s) like an H100" if gpus else f"{cores} core(s)"
-    return f"Training may take {console.duration(seconds)} on {hardware}, unless it stops early. {later}"
-
-
-def _work(experiment: Experiment, totals: Mapping[str, int]) -> Iterator[tuple[str, int, float]]:
-    """For each stage, its type, its steps and the words that it reads in all."""
-    most, words = experiment.model.options["max_sentences"], totals["words"] / totals["documents"]
-    for stage in experiment.stages.values():
-        options = stage.options
+    most, whole = experiment.model.options["max_sentences"], totals["words"] / train.rows
+    for stage in stages:
+        options, (on_core, on_gpu, least) = stage.options, _RATES[str(stage.type)]
         size = suited_batch_size(totals) if options["batch_size"] == "auto" else options["batch_size"]
         epochs = (options["epochs"],) * 2 if options["epochs"] else options["epoch_range"]
-        steps = count_steps(totals["documents"], size, options["target_steps"], epochs, options["max_steps"])
-        whole = most == "auto" or stage.type == "topics"
-        yield str(stage.type), steps, steps * size * (words if whole else min(words, most * _WORDS_A_SENTENCE))
+        steps = count_steps(train.rows, size, options["target_steps"], epochs, options["max_steps"])
+        words = whole if most == "auto" or stage.type == "topics" else min(whole, most * _WORDS_A_SENTENCE)
+        seconds += steps * max(size * words / (on_gpu * gpus if gpus else on_core * cores), least)
+    hardware = f"{gpus} GPU(s) like an H100" if gpus else f"{cores} core(s)"
+    return f"Training may take {console.duration(seconds)} on {hardware}, unless it stops early. {later}"

@@ -15,13 +15,11 @@ T = TypeVar("T")
 
 PATIENCE = timedelta(minutes=30)
 """How long a worker waits for the others."""
-_BUCKETS = 8
-_MOST_BUCKET_MEGABYTES = 25
 
 
 @dataclass(frozen=True)
 class Group:
-    """By default a single process, for which nothing here communicates."""
+    """One worker's place among the others. The default is a single process, for which nothing here communicates."""
 
     rank: int = 0
     size: int = 1
@@ -44,10 +42,7 @@ class Group:
         return self.rank == 0
 
     def share(self, batch: np.ndarray) -> tuple[np.ndarray, "Group"]:
-        """This worker's rows of a global batch.
-
-        A worker left without any borrows one and idles, so that all take part in the same exchanges.
-        """
+        """Return this worker's rows. One without any borrows a row and idles, so that it joins every exchange."""
         rows = batch[self.rank :: self.size]
         return (rows, self) if len(rows) else (batch[:1], replace(self, idle=True))
 
@@ -59,18 +54,18 @@ class Group:
         return total
 
     def any(self, flag: bool, device: torch.device) -> bool:
-        """Among several workers, this waits for the device."""
+        """Tell whether any worker's flag is set. Among several workers, this waits for the device."""
         return flag if self.size == 1 else bool(self.sum(torch.tensor(float(flag), device=device)))
 
     def replicated(self, module: nn.Module) -> nn.Module:
-        """The module, with its gradients averaged over the workers while the backward pass still runs."""
+        """Return the module, with its gradients averaged over the workers while the backward pass still runs."""
         megabytes = sum(parameter.nbytes for parameter in module.parameters()) / 2**20
         if self.size == 1 or not megabytes:
             return module
         return nn.parallel.DistributedDataParallel(
             module,
             init_sync=False,
-            bucket_cap_mb=int(np.clip(megabytes / _BUCKETS, 1, _MOST_BUCKET_MEGABYTES)),
+            bucket_cap_mb=int(np.clip(megabytes / 8, 1, 25)),  # Several, so that the first can be sent early.
             # A weight that no worker used then keeps no gradient, as in one process. The buckets also stay as they
             # are, which decides the order of the sums: a resumed run must round as an unbroken one does.
             find_unused_parameters=True,
@@ -89,7 +84,7 @@ class Group:
                 dist.broadcast(tensor.detach(), src=0)
 
     def gather(self, value: T) -> list[T]:
-        """Every worker's value. It also makes each wait for the others."""
+        """Return every worker's value. It also makes each wait for the others."""
         if self.size == 1:
             return [value]
         values: list[Any] = [None] * self.size

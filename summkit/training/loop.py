@@ -13,9 +13,10 @@ import torch
 from summkit.data.dataset import Dataset
 from summkit.runtime import console
 from summkit.runtime.batching import training_batches
-from summkit.runtime.errors import SummkitError
+from summkit.runtime.devices.tensors import load_tensors
+from summkit.runtime.errors import SummkitError, option, setting
 from summkit.topics import health
-from summkit.training.checkpoints import Checkpoints, Position, best_file, last_position
+from summkit.training.checkpoints import Checkpoints, Position, last_position
 from summkit.training.group import Group
 from summkit.training.metrics_log import MetricsLog
 from summkit.training.monitor import Monitor, Silent
@@ -27,20 +28,16 @@ from summkit.training.update import NotFiniteError, Rows, Updater
 from summkit.training.validation import Validator
 
 _LOG_EVERY = 50
-_LONG_SECONDS = 600
-_LEAST_FOR_A_GPU = 4
 
 
 class Loop:
     """Runs the stages in order, from the run folder's last checkpoint if it has one."""
 
     def __init__(self, setup: Setup, run: Path, group: Group, monitor: Monitor) -> None:
-        self.setup = setup
-        self.experiment = setup.experiment
-        self.group = group
+        self.setup, self.experiment, self.folder, self.group = setup, setup.experiment, run, group
         self.monitor = monitor if group.leads else Silent()
         self.validator = Validator(setup, group)
-        self.checkpoints = Checkpoints(run, setup)
+        self.checkpoints = Checkpoints(run, setup.archive)
         last = group.gather(last_position(run))[0]
         self.resuming = last is not None
         self.position = last or Position()
@@ -49,7 +46,7 @@ class Loop:
         self.started = time.monotonic() - self.position.seconds
         self.log = MetricsLog(run, self.position.log_size, self.position.global_step) if group.leads else None
 
-    def run(self) -> Position:
+    def run(self) -> None:
         position = self.position
         position.hardware = f"{self.setup.model.hardware}, {self.group.size} worker(s)"
         self.monitor.note(f"Training on {position.hardware}.")
@@ -60,22 +57,22 @@ class Loop:
                 if not self._run_stage(name, stage.to(self.setup.model.hardware.device).train()):
                     break
                 if stage.trains_summaries and stage.hand_over == "best":
-                    self.setup.model.load_state_dict(self.checkpoints.best_weights(position))
+                    self.setup.model.load_state_dict(load_tensors(position.best_files(self.folder)[0]))
             if not position.best and self.group.leads:
-                self.checkpoints.archive(self.setup.model.state_dict())
+                self.setup.archive(self.folder, self.setup.model.state_dict())
         except NotFiniteError as error:
             kept = "The best model so far is in the run folder." if position.best else "No model was saved."
+            rate = setting(f"stages.{name}.optimizer.lr", "...")
             raise SummkitError(
                 f"Training stopped at step {position.step - error.steps_ago} of stage {name}: {error}. Lower the "
-                f"learning rate (--set stages.{name}.optimizer.lr=...), or use --precision fp32. {kept}"
+                f"learning rate ({rate}), or use {option('precision', 'fp32')}. {kept}"
             ) from error
         finally:
             if self.log:
                 self.log.close()
-        return position
 
     def _run_stage(self, name: str, stage: Stage) -> bool:
-        """Returns whether the run goes on."""
+        """Train one stage, and return whether the run goes on."""
         position = self.position
         dataset = self.setup.corpus.dataset("train", stage.featurizers())
         steps = stage.planned_steps(len(dataset))
@@ -83,7 +80,7 @@ class Loop:
         self.group.align(stage.state_dict().values())  # Unlike machines may round a start differently.
         updater = Updater(stage, self.group)
         self._begin(name, stage, updater)
-        least = _LEAST_FOR_A_GPU if updater.device.type == "cuda" else 1
+        least = 4 if updater.device.type == "cuda" else 1
         if self.group.size > 1 and stage.batch_size < least * self.group.size:
             self.monitor.warn(
                 f"Stage {name} has {stage.batch_size} documents a step, too few to keep {self.group.size} workers "
@@ -91,7 +88,7 @@ class Loop:
             )
 
         if not steps and not position.monitored:
-            self._review(name, stage, updater, steps, epoch=0)
+            self._validate(name, stage, updater, f"{name} 0/0", epoch=0)
         first, began, just_read = position.step, time.monotonic(), True
         with self.monitor.progress(name, steps, first) as advance:
             batches = islice(self._batches(dataset, stage, epoch_steps), steps - first)
@@ -118,21 +115,16 @@ class Loop:
                     advance(0, f"loss {figures['loss']:.3f}")
                     self._write(name, "train", figures, position.step / epoch_steps)
                 if validating:
-                    self._review(name, stage, updater, steps, position.step / epoch_steps)
+                    self._validate(name, stage, updater, f"{name} {position.step}/{steps}", position.step / epoch_steps)
                 if position.step - first == _LOG_EVERY:
                     left = (time.monotonic() - began) / _LOG_EVERY * (steps - position.step)
-                    if left > _LONG_SECONDS:
+                    if left > 600:
                         self.monitor.note(f"{name}: at this rate, its other steps take {console.duration(left)}.")
         for figure, warning in health.collapses(self.latest):
             if figure not in self.collapsed:
                 self.collapsed.add(figure)
                 self.monitor.warn(warning)
         return True
-
-    def _review(self, name: str, stage: Stage, updater: Updater, steps: int, epoch: float) -> None:
-        self.latest = self._validate(name, stage, epoch)
-        self.position.monitored.append(signed_score(self.latest, stage.monitor or self.experiment.metric))
-        self._checkpoint(stage, updater, f"{name} {self.position.step}/{steps}", self.latest)
 
     def _begin(self, name: str, stage: Stage, updater: Updater) -> None:
         if self.resuming:
@@ -144,7 +136,7 @@ class Loop:
         elif self.experiment.start_from and self.position.stage == 0:
             # The starting model competes too, so that fine-tuning never archives a worse one.
             for judge in [each for each in self.setup.stages.values() if each.trains_summaries][:1]:
-                self._checkpoint(stage, updater, "start", self._validate("start", judge, epoch=0))
+                self._validate("start", judge, updater, "start", epoch=0)
 
     def _batches(self, dataset: Dataset, stage: Stage, epoch_steps: int) -> Iterator[np.ndarray]:
         epoch, done = divmod(self.position.step, epoch_steps)
@@ -154,33 +146,31 @@ class Loop:
             epoch, done = epoch + 1, 0
 
     def _collate(self, dataset: Dataset, updater: Updater, batch: np.ndarray) -> tuple[list[Rows], Group]:
-        """This worker's rows are copied, so that any wait for the cache's disk falls here."""
+        """Copy this worker's rows, so that any wait for the cache's disk falls here, and make their batches."""
         rows, group = self.group.share(batch)
         return updater.collate([{name: each.copy() for name, each in dataset[row].items()} for row in rows]), group
 
-    def _validate(self, name: str, stage: Stage, epoch: float) -> dict[str, float]:
-        position = self.position
-        metrics = self.validator.validate(stage)
+    def _validate(self, name: str, stage: Stage, updater: Updater, label: str, epoch: float) -> None:
+        """Score the model as `stage` does, and write a checkpoint."""
+        position, metrics = self.position, self.validator.validate(stage)
         if not math.isfinite(metrics["loss"]):
             raise NotFiniteError(f"the validation loss is {metrics['loss']}")
+        if label != "start":
+            self.latest = metrics
+            position.monitored.append(signed_score(metrics, stage.monitor or self.experiment.metric))
         if stage.trains_summaries:
-            entry = {"file": best_file(position), "stage": name, "step": position.step, "metrics": metrics}
+            entry = {"file": position.file, "stage": name, "step": position.step, "metrics": metrics}
             position.best.append(entry | {"score": signed_score(metrics, self.experiment.metric)})
             position.best = sorted(position.best, key=lambda kept: -kept["score"])[: self.experiment.keep_best]
         self._write(name, "validation", metrics, epoch)
-        return metrics
-
-    def _checkpoint(self, stage: Stage, updater: Updater, label: str, metrics: Mapping[str, float]) -> None:
-        position = self.position
-        if self.log:
-            position.log_size = self.log.size
-            self.checkpoints.save(position, stage, updater.optimizer)
+        if self.group.leads:
+            self.checkpoints.save(position, updater.stage, updater.optimizer)
         self.group.gather(None)  # The others may read these files next.
-        self.monitor.validated(label, metrics, any(kept["file"] == best_file(position) for kept in position.best[:1]))
+        self.monitor.validated(label, metrics, any(kept["file"] == position.file for kept in position.best[:1]))
 
     def _write(self, stage: str, split: str, metrics: Mapping[str, float], epoch: float) -> None:
         position = self.position
         position.seconds = round(time.monotonic() - self.started, 1)
         place = {"step": position.step, "global_step": position.global_step, "epoch": round(epoch, 3)}
         if self.log:
-            self.log.write(stage, split, place | {"seconds": position.seconds}, metrics)
+            position.log_size = self.log.write(stage, split, place | {"seconds": position.seconds}, metrics)

@@ -22,11 +22,11 @@ class Monitor:
         return console.progress(label, total, done)
 
     def wants_stop(self) -> bool:
-        """Asked before each step, or by several workers after each log. A search ends a poor trial so."""
+        """Tell whether to end the run, as a search does with a poor trial. Several workers ask only after a log."""
         return False
 
     def validated(self, label: str, metrics: Mapping[str, float], best: bool) -> None:
-        """Called once the validation's checkpoint is written."""
+        """Show a validation, once its checkpoint is written."""
         keys = _SHOWN if "rouge" in metrics else _SHOWN_FOR_TOPICS
         figures = [f"{key} {metrics[key]:.2f}" for key in keys if key in metrics]
         self.note("  ".join([label, *figures, *["(best)"] * best]))

@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import Annotated
 
 import torch
@@ -14,49 +15,55 @@ Decay = Annotated[float, Field(ge=0, lt=1)]
 
 
 class Optimizer(Component, ABC):
-    """The settings of a torch optimizer."""
+    """Holds the settings of a torch optimizer.
+
+    Example:
+        >>> @Optimizer.register("adagrad")
+        ... class Adagrad(Optimizer):
+        ...     def create(self, parameters):
+        ...         return torch.optim.Adagrad(parameters, lr=0.01)
+    """
 
     kind = "optimizer"
     default_implementation = "adam"
 
     @abstractmethod
-    def create(self, parameters: Sequence[Tensor]) -> torch.optim.Optimizer: ...
+    def create(self, parameters: Sequence[Tensor]) -> torch.optim.Optimizer:
+        """Return a torch optimizer of `parameters`."""
 
 
 @Optimizer.register("adam")
+@dataclass(kw_only=True)
 class Adam(Optimizer):
     """Adam, with decoupled weight decay (AdamW) if that is above zero."""
 
-    def __init__(
-        self, *, lr: Positive = 1e-3, betas: tuple[Decay, Decay] = (0.9, 0.999), weight_decay: NonNegative = 0.0
-    ) -> None:
-        self.lr = lr
-        self.betas = betas
-        self.weight_decay = weight_decay
+    lr: Positive = 1e-3
+    betas: tuple[Decay, Decay] = (0.9, 0.999)
+    weight_decay: NonNegative = 0.0
 
     def create(self, parameters: Sequence[Tensor]) -> torch.optim.Optimizer:
         return torch.optim.AdamW(parameters, self.lr, self.betas, weight_decay=self.weight_decay, fused=True)
 
 
 @Optimizer.register("adadelta")
+@dataclass(kw_only=True)
 class Adadelta(Optimizer):
     """Adadelta."""
 
-    def __init__(self, *, lr: Positive = 1.0, rho: Decay = 0.9) -> None:
-        self.lr = lr
-        self.rho = rho
+    lr: Positive = 1.0
+    rho: Decay = 0.9
 
     def create(self, parameters: Sequence[Tensor]) -> torch.optim.Optimizer:
         return torch.optim.Adadelta(parameters, self.lr, self.rho)
 
 
 @Optimizer.register("sgd")
+@dataclass(kw_only=True)
 class Sgd(Optimizer):
     """Stochastic gradient descent."""
 
-    def __init__(self, *, lr: Positive = 0.1, momentum: Decay = 0.0) -> None:
-        self.lr = lr
-        self.momentum = momentum
+    lr: Positive = 0.1
+    momentum: Decay = 0.0
 
     def create(self, parameters: Sequence[Tensor]) -> torch.optim.Optimizer:
         return torch.optim.SGD(parameters, self.lr, self.momentum)

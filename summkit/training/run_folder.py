@@ -11,14 +11,14 @@ from filelock import FileLock, Timeout
 
 from summkit.config import Spec
 from summkit.config.changes import default_keys, differences
-from summkit.config.migration import FORMAT_VERSION, kept_settings, migrated
-from summkit.config.overrides import format_overrides
+from summkit.config.migration import FORMAT_VERSION, is_trained_on, migrated, original_settings
+from summkit.config.overrides import flatten, format_overrides
 from summkit.config.plugin_code import CODE_KEY, plugin_code
 from summkit.config.validation import resolve
 from summkit.data.corpus import Corpus
 from summkit.runtime import console, notebook
-from summkit.runtime.errors import SummkitError
-from summkit.runtime.files import check_format_version, default_cache, digest, read_json, write_json
+from summkit.runtime.errors import SummkitError, option
+from summkit.runtime.files import check_format_version, default_cache, read_json, write_json
 from summkit.runtime.version import __version__
 from summkit.summarizer import Summarizer
 from summkit.summarizer.models.loading import load_summarizer
@@ -52,14 +52,14 @@ class Run:
 
     @property
     def results(self) -> dict[str, Any]:
-        """The best validation, and the closing table."""
+        """The best validation, and the final scores."""
         return read_json(self.folder / RESULTS_FILE)
 
     def load(self) -> Summarizer:
         return load_summarizer(self.folder)
 
     def corpus(self) -> Corpus | None:
-        """What it trained on, if that is still in the cache."""
+        """Return what it trained on, if that is still in the cache."""
         if not (self.folder / RUN_FILE).exists():
             return None
         cache = Path(read_json(self.folder / CONFIG_FILE)["cache"] or default_cache())
@@ -79,17 +79,27 @@ class Run:
 
 
 def stored_config(folder: Path) -> dict[str, Any] | None:
-    """That of the run in the folder, in today's format. None if it has not begun."""
+    """Return the config of the run in the folder, in today's format, or None if the run has not begun."""
     if not ((folder / RUN_FILE).is_file() and (folder / CONFIG_FILE).is_file()):
         return None
     check_format_version(read_json(folder / RUN_FILE).get("format_version"), FORMAT_VERSION, f"The run {folder}")
     return migrated(read_json(folder / CONFIG_FILE))
 
 
-def as_begun(spec: Spec[Any], begun: Mapping[str, Any] | None) -> Spec[Any]:
-    """The experiment, with the versions of rules under which an earlier run of it began."""
-    kept = kept_settings(begun, spec.config()) if begun else {}
-    if not kept:
+def earlier_config(folder: Path | None) -> dict[str, Any] | None:
+    """Return the config of the run in the folder, if that began in an earlier format."""
+    return config if folder and (config := stored_config(folder)) and _first_format(folder) < FORMAT_VERSION else None
+
+
+def _first_format(folder: Path) -> int:
+    about = read_json(folder / RUN_FILE) if (folder / RUN_FILE).is_file() else {"format_version": FORMAT_VERSION}
+    return about.get("first_format", about["format_version"])
+
+
+def continuing(earlier: Mapping[str, Any] | None, spec: Spec[Any], overrides: Mapping[str, Any]) -> Spec[Any]:
+    """Give `spec` the settings with which work of an earlier format began, except those that the caller overrides."""
+    kept = original_settings(earlier or {}, portable_config(spec))
+    if not (kept := {key: kept[key] for key in sorted(kept.keys() - {*_FREE_KEYS, *dict(flatten(overrides))})}):
         return spec
     console.note(f"Going on with the settings that it began with: {format_overrides(kept)}.")
     return resolve(spec.cls, spec.config(), kept)
@@ -97,14 +107,15 @@ def as_begun(spec: Spec[Any], begun: Mapping[str, Any] | None) -> Spec[Any]:
 
 def check_folder(folder: Path, spec: Spec[Any], resume: bool, command: str = "train") -> None:
     """Refuse, before any slow work, a folder that this run must not write to."""
+    elsewhere = f"Choose another folder with {option('output')}"
     if folder.exists() and not folder.is_dir():
-        raise SummkitError(f"{folder} is a file. Choose a folder for the run with -o.")
+        raise SummkitError(f"{folder} is a file. Choose a folder for the run with {option('output')}.")
     if not (folder / RUN_FILE).exists():
         if any(path.name != _LOCK_FILE for path in folder.glob("*")):
-            raise SummkitError(f"{folder} is not empty and holds no run. Choose another folder with -o.")
+            raise SummkitError(f"{folder} is not empty and holds no run. {elsewhere}.")
         return
     if not resume:
-        raise SummkitError(f"{folder} already holds a run. Choose another folder with -o, or add --resume.")
+        raise SummkitError(f"{folder} already holds a run. {elsewhere}, or add {option('resume', True)}.")
     before, maker = stored_config(folder), read_json(folder / RUN_FILE)["command"]
     if maker != command:
         raise SummkitError(f"{folder} was made by summkit {maker}, and only that can resume it.")
@@ -118,8 +129,8 @@ def check_folder(folder: Path, spec: Spec[Any], resume: bool, command: str = "tr
     # Until it has saved something, a fault in a plugin can be mended and the command repeated.
     if has_other_code(read_json(folder / RUN_FILE), spec) and any(folder.rglob("*.safetensors")):
         raise SummkitError(
-            f"Can't resume {folder}, because the code of a plugin that it uses has changed. Choose another folder "
-            f"with -o. To go on from its weights, also add --from {folder}."
+            f"Can't resume {folder}, because the code of a plugin that it uses has changed. {elsewhere}. "
+            f"To go on from its weights, also add {option('start_from', str(folder))}."
         )
 
 
@@ -135,7 +146,7 @@ def has_other_code(stored: Mapping[str, Any], spec: Spec[Any]) -> bool:
 
 
 def portable_config(spec: Spec[Any]) -> dict[str, Any]:
-    """What the seeds of one system share on any machine."""
+    """Return the settings that the seeds of one system share on any machine."""
     local = ("seed", "data", "cache", "device", "precision", "plugins", "search")
     return {key: value for key, value in spec.config().items() if key not in local}
 
@@ -147,28 +158,23 @@ def occupy(folder: Path, spec: Spec[Any], corpus: Corpus, resume: bool, command:
     try:
         lock = FileLock(folder / _LOCK_FILE).acquire(timeout=0)
     except Timeout:
-        raise SummkitError(f"Another run is writing to {folder}. Choose another folder with -o.") from None
+        raise SummkitError(f"Another run is writing to {folder}. Choose another folder.") from None
     with lock:
         check_folder(folder, spec, resume, command)
         config = spec.config()
         if before := stored_config(folder):
-            if not _trained_on(folder, corpus):
+            stored = read_json(folder / RUN_FILE), read_json(folder / CONFIG_FILE)
+            if not is_trained_on(*stored, corpus.rows, corpus.digest):
                 raise SummkitError(
                     f"Can't resume {folder}, because the data has changed: these are not the rows that it trained "
-                    f"on. Its source is in {folder / CONFIG_FILE}. To go on with new data, use --from {folder}."
+                    f"on. Its source is in {folder / CONFIG_FILE}. To go on with new data, use "
+                    f"{option('start_from', str(folder))}."
                 )
             then, now = ({key: each.get(key) for key in _NOTED_KEYS} for each in (before, config))
             for change in differences(then, now):
                 console.note(f"Changed since the run began: {change}.")
         about = {"format_version": FORMAT_VERSION, "summkit_version": __version__, "command": command}
-        write_json(folder / RUN_FILE, about | {"corpus": corpus.folder.name, "rows": corpus.rows} | code_of(spec))
+        about |= {"first_format": _first_format(folder), "corpus": corpus.folder.name, "rows": corpus.rows}
+        write_json(folder / RUN_FILE, about | code_of(spec))
         write_json(folder / CONFIG_FILE, config)
         yield
-
-
-def _trained_on(folder: Path, corpus: Corpus) -> bool:
-    about = read_json(folder / RUN_FILE)
-    if about["format_version"] > 1:
-        return about["rows"] == corpus.rows
-    # Format 1 kept only the name of its cache entry: that cache's version, the source, and the splitter as stored.
-    return about["corpus"] == digest(1, corpus.digest, read_json(folder / CONFIG_FILE)["model"]["splitter"])

@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
+from dataclasses import dataclass
 from typing import Annotated
 
 from pydantic import Field
@@ -10,14 +11,19 @@ from summkit.config import Component, Count
 
 
 class Schedule(Component, ABC):
-    """A function of the stage's history alone, so that a resumed run has nothing of it to restore."""
+    """Scales the learning rate. It keeps no state, so that a resumed run has nothing of it to restore.
+
+    Example:
+        >>> Linear(warmup=0.1).scale(55, 100, [])
+        0.5
+    """
 
     kind = "schedule"
     default_implementation = "constant"
 
     @abstractmethod
     def scale(self, step: int, steps: int, improved: Sequence[bool]) -> float:
-        """The rate's multiplier at `step` (from 0) of `steps`. `improved` has an item for each validation."""
+        """Return the rate's multiplier at `step` (from 0) of `steps`. `improved` has an item for each validation."""
 
 
 @Schedule.register("constant")
@@ -29,11 +35,11 @@ class Constant(Schedule):
 
 
 @Schedule.register("linear")
+@dataclass(kw_only=True)
 class Linear(Schedule):
     """Rises over the `warmup` share of the steps, then falls to zero."""
 
-    def __init__(self, *, warmup: Annotated[float, Field(ge=0, lt=1)] = 0.0) -> None:
-        self.warmup = warmup
+    warmup: Annotated[float, Field(ge=0, lt=1)] = 0.0
 
     def scale(self, step: int, steps: int, improved: Sequence[bool]) -> float:
         rise = int(self.warmup * steps)
@@ -41,12 +47,12 @@ class Linear(Schedule):
 
 
 @Schedule.register("plateau")
+@dataclass(kw_only=True)
 class Plateau(Schedule):
     """Multiplies the rate by `factor` after every `patience` validations in a row without improvement."""
 
-    def __init__(self, *, factor: Annotated[float, Field(gt=0, lt=1)] = 0.5, patience: Count = 1) -> None:
-        self.factor = factor
-        self.patience = patience
+    factor: Annotated[float, Field(gt=0, lt=1)] = 0.5
+    patience: Count = 1
 
     def scale(self, step: int, steps: int, improved: Sequence[bool]) -> float:
         cuts = stale = 0

@@ -3,6 +3,7 @@
 from collections.abc import Container, Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import torch
 from torch import Tensor
@@ -10,12 +11,12 @@ from torch import Tensor
 from summkit.data.corpus import Corpus
 from summkit.metrics.tokenizers import Tokenizer
 from summkit.runtime import console
-from summkit.runtime.errors import SummkitError
+from summkit.runtime.errors import SummkitError, option
 from summkit.runtime.processes import Map
 from summkit.summarizer.model import check_request
-from summkit.summarizer.models.archive import Archive
+from summkit.summarizer.models.archive import Archive, save_archive
 from summkit.summarizer.models.assets import Assets
-from summkit.summarizer.models.locations import require_archive
+from summkit.summarizer.models.locations import ARCHIVE_FOLDER, require_archive
 from summkit.summarizer.models.trainable import TrainableSummarizer
 from summkit.text import Candidates, Request
 from summkit.training.experiment import Experiment
@@ -25,13 +26,14 @@ _TOPICS = "topic_model."
 
 
 def prepare_corpus(experiment: Experiment, map_function: Map = map, endpoint: str | None = None) -> Corpus:
-    """`endpoint` is that of a teacher on a server."""
+    """Find the corpus in the cache, or put it there. `endpoint` is that of a teacher on a server."""
     if endpoint is not None and not experiment.teacher:
-        raise SummkitError("In training, --endpoint is for a teacher on a server. Add --teacher chat:NAME.")
-    teacher = experiment.teacher.build(experiment.device, endpoint, experiment.cache) if experiment.teacher else None
+        advice = f"Add {option('teacher', 'chat:NAME')}."
+        raise SummkitError(f"In training, {option('endpoint')} is for a teacher on a server. {advice}")
+    splitter, cache = experiment.model.options["splitter"], experiment.cache_folder
+    teacher = experiment.teacher.build(experiment.device, endpoint, cache) if experiment.teacher else None
     try:
-        splitter = experiment.model.options["splitter"]
-        corpus = Corpus.prepare(experiment.data, splitter, experiment.cache, map_function, teacher, experiment.language)
+        corpus = Corpus.prepare(experiment.data, splitter, cache, map_function, teacher, experiment.language)
         if teacher:
             teacher.remember_server()
         return corpus
@@ -51,16 +53,16 @@ class Setup:
 
     @classmethod
     def build(cls, experiment: Experiment, corpus: Corpus) -> "Setup":
-        """The model has its vocabularies, and random weights until `prepare`."""
+        """Build the model and the stages. The model has its vocabularies, and random weights until `prepare`."""
         folder = require_archive(experiment.start_from) if experiment.start_from else None
         stored = Archive(folder).vocabularies() if folder else {}
         if experiment.topics_from:
             stored["topics"] = Archive(require_archive(experiment.topics_from)).vocabularies()["topics"]
         torch.manual_seed(experiment.seed)
-        model = experiment.model.build(Assets(stored, corpus, folder))
+        model: Any = experiment.model.build(Assets(stored, corpus, folder))
         if corpus.totals["train"].get("sets") and model.writes_summaries:
             check_request(model, Request(), together=True)
-        stages = {name: stage.build(model) for name, stage in experiment.stages.items()}
+        stages = {name: stage.build(model) for name, stage in experiment.ordered_stages.items()}
         return cls(experiment, corpus, model, stages)
 
     @property
@@ -73,13 +75,12 @@ class Setup:
         return documents if self.with_queries else (each.but(request=Request()) for each in documents)
 
     def tokenizer(self, split: str) -> Tokenizer:
-        """ROUGE's, as `evaluate` would choose it."""
-        language = self.experiment.language
-        chosen = Tokenizer.named(self.experiment.rouge_tokenizer, language)
+        """Return ROUGE's tokenizer, as `evaluate` would choose it."""
+        chosen = Tokenizer.named(self.experiment.rouge_tokenizer, self.experiment.language)
         return chosen.seeing(self.corpus.references(split))
 
     def teacher_of(self, split: str) -> str | None:
-        """The model that wrote some of the split's references, if one did."""
+        """Return the model that wrote some of the split's references, if one did."""
         teacher = self.experiment.teacher
         return teacher.options["model"] if teacher and self.corpus.totals[split].get("taught") else None
 
@@ -108,11 +109,14 @@ class Setup:
         for split in ("train", "validation"):
             self.corpus.dataset(split, featurizers)
 
+    def archive(self, run: Path, weights: dict[str, Tensor]) -> None:
+        experiment, weights = self.experiment, self.model.archived_weights(weights)
+        save_archive(run / ARCHIVE_FOLDER, experiment.model, self.model.assets, weights, list(experiment.plugins))
+
 
 def _fitting_weights(source: Path, own: Mapping[str, Tensor], prefix: str = "") -> dict[str, Tensor]:
-    weights = {
-        name: each for name, each in Archive(require_archive(source)).weights().items() if name.startswith(prefix)
-    }
+    stored = Archive(require_archive(source)).weights()
+    weights = {name: each for name, each in stored.items() if name.startswith(prefix)}
     for name in own:
         if name in weights and weights[name].shape != own[name].shape:
             raise SummkitError(

@@ -3,6 +3,8 @@
 from collections.abc import Iterator
 from itertools import filterfalse
 
+from summkit.runtime import console
+from summkit.runtime.errors import option
 from summkit.summarizer.models.archive import Archive
 from summkit.summarizer.models.locations import require_archive
 from summkit.text.candidates import LIST_OF_TEXTS
@@ -14,11 +16,10 @@ from summkit.training.results import cautions
 from summkit.training.setup import Setup
 
 HEADER = ["split", "documents", "words", "sentences", "summary words", "summary sentences", "skipped"]
-_SAMPLED_DOCUMENTS = 100
 
 
 def split_rows(setup: Setup) -> Iterator[list[str]]:
-    """For each split, its size and a document's means."""
+    """Yield each split's size and a document's means."""
     for split, totals in setup.corpus.totals.items():
         count = totals["documents"]
         means = [totals.get(key.replace(" ", "_"), 0) / max(count, 1) for key in HEADER[2:-1]]
@@ -26,8 +27,19 @@ def split_rows(setup: Setup) -> Iterator[list[str]]:
         yield [split, f"{count:,}", *(f"{mean:,.1f}" for mean in means), f"{skipped:,}"]
 
 
-def omissions(setup: Setup) -> Iterator[str]:
-    """Every way in which the run uses less than it was given, or more."""
+def describe_data(setup: Setup) -> None:
+    """Say what the run leaves out, and what may be wrong with its data, before the time is spent."""
+    for omission in _omissions(setup):
+        console.note(omission)
+    for doubt in [*cautions.of_copies(setup.corpus.totals), *_language_doubts(setup)]:
+        console.warn(doubt)
+    for split, totals in setup.corpus.totals.items():
+        if count := totals.get("lists_of_texts"):
+            console.warn(f"{count:,} {split} row(s): {LIST_OF_TEXTS}")
+
+
+def _omissions(setup: Setup) -> Iterator[str]:
+    """Yield every way in which the run uses less than it was given, or more."""
     yield from setup.corpus.notes
     for split, totals in setup.corpus.totals.items():
         for part in ("document", "summary"):
@@ -59,25 +71,16 @@ def omissions(setup: Setup) -> Iterator[str]:
         yield f"Validation's ROUGE is that of {summarized:,} documents (rouge_limit)."
 
 
-def doubts(setup: Setup) -> Iterator[str]:
-    """What may be wrong with the data, said before the time is spent."""
-    yield from cautions.of_copies(setup.corpus.totals)
-    yield from _of_language(setup)
-    for split, totals in setup.corpus.totals.items():
-        if count := totals.get("lists_of_texts"):
-            yield f"{count:,} {split} row(s): {LIST_OF_TEXTS}"
-
-
-def _of_language(setup: Setup) -> Iterator[str]:
-    """It was found from the first rows, and a corpus may be sorted."""
+def _language_doubts(setup: Setup) -> Iterator[str]:
+    """Check the language on a wider sample. It was found from the first rows, and a corpus may be sorted."""
     if not (code := setup.corpus.language):
         return
     count, known = setup.corpus.totals["train"]["documents"], code.split(JOINER)
-    sample = setup.corpus.documents("train", range(0, count, max(count // _SAMPLED_DOCUMENTS, 1)))
+    sample = setup.corpus.documents("train", range(0, count, max(count // 100, 1)))
     if not set((found := common_code((each.text for each in sample), code)).split(JOINER)) <= set(known):
         yield (
             f"The training data is read as {name_of(code)}, but seems to be in {name_of(found)}. "
-            f"If it is, add --language {found}."
+            f"If it is, add {option('language', found)}."
         )
     for each in filterfalse(is_covered, known):
         yield general_rules(each)

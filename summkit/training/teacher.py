@@ -1,7 +1,7 @@
 """A summarizer that writes the summaries which the training data lacks."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import replace
+from dataclasses import KW_ONLY, dataclass, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Annotated, Any
@@ -17,7 +17,7 @@ from summkit.documents.example import Example
 from summkit.runtime import console
 from summkit.runtime.devices.choices import AnyPrecision
 from summkit.runtime.devices.hardware import keep_freed_memory
-from summkit.runtime.errors import SummkitError
+from summkit.runtime.errors import SummkitError, option
 from summkit.runtime.files import digest, replacing
 from summkit.runtime.version import __version__
 from summkit.summarizer import Length, Options, Summarizer
@@ -29,33 +29,27 @@ from summkit.summarizer.summary import is_stopgap
 from summkit.text import Request
 
 
+@dataclass
 class Teacher(Teaching, Configurable):
-    """Any MODEL, with the options of `summarize`. `settings` are those of its `--set`, without `model.`."""
+    """Any MODEL, with the options of `summarize`. `settings` are its overrides, without `model.`."""
 
-    def __init__(
-        self,
-        device: str,
-        endpoint: str | None,
-        cache: Path,
-        *,
-        model: NameOrFolder,
-        sentences: Count | None = None,
-        words: Count | None = None,
-        ratio: Annotated[float, Field(gt=0, le=1)] | None = None,
-        grounded: bool = False,
-        precision: AnyPrecision = "auto",
-        settings: dict[str, Any] | None = None,
-    ) -> None:
-        check_endpoint(model, endpoint)
-        self.device = device
-        self.endpoint = endpoint
-        self.cache = cache
-        self.model = model
-        self.options = Options(sentences=sentences, words=words, ratio=ratio, grounded=grounded)
-        self.precision = precision
-        self.overrides = dict(flatten(settings or {}, "model."))
-        self.tab = UsageCounter()
-        self._warnings: list[str] = []
+    device: str
+    endpoint: str | None
+    cache: Path
+    _: KW_ONLY
+    model: NameOrFolder
+    sentences: Count | None = None
+    words: Count | None = None
+    ratio: Annotated[float, Field(gt=0, le=1)] | None = None
+    grounded: bool = False
+    precision: AnyPrecision = "auto"
+    settings: dict[str, Any] | None = None
+
+    def __post_init__(self) -> None:
+        check_endpoint(self.model, self.endpoint)
+        self.options = Options(sentences=self.sentences, words=self.words, ratio=self.ratio, grounded=self.grounded)
+        self.overrides = dict(flatten(self.settings or {}, "model."))
+        self._usage, self._warnings = UsageCounter(), list[str]()
 
     @classmethod
     def check(cls, options: Mapping[str, Any]) -> Iterator[str]:
@@ -67,7 +61,7 @@ class Teacher(Teaching, Configurable):
             yield str(error)
 
     def identity(self) -> Any:
-        """Without an endpoint it is the server that last taught, whose summaries can be used when it is gone."""
+        """Return the settings and the server. Without an endpoint that is the last one, which may be gone by now."""
         last = self._server_file.read_text(encoding="utf-8") if self._server_file.exists() else None
         server = server_of(self.endpoint) or last
         return [*self._settings, *([server] if server else [])]
@@ -93,25 +87,24 @@ class Teacher(Teaching, Configurable):
         if "focus" not in self._summarizer.honours:
             examples = [replace(each, request=Request()) for each in examples]
         for example, summary in predict(self._summarizer, examples, self.options):
-            self.tab.add(summary)
+            self._usage.add(summary)
             self._warnings += [f"{example.id}: {warning}" for warning in summary.warnings[:1]]
             yield "" if is_stopgap(summary) else summary.text
 
     def report(self) -> None:
-        """On what it wrote in this run."""
+        """Print the warnings and the usage of what it wrote in this run."""
         if self._warnings:
-            console.warn(
-                f"The teacher's summaries with a warning: {len(self._warnings):,}. The first is {self._warnings[0]}"
-            )
-        self.tab.report()
+            count, first = len(self._warnings), self._warnings[0]
+            console.warn(f"The teacher's summaries with a warning: {count:,}. The first is {first}")
+        self._usage.report()
 
     @cached_property
     def _summarizer(self) -> Summarizer:
-        """Loaded only if something is left to write."""
+        """The model, which is loaded only if something is left to write."""
         if self.model.startswith(CHAT_PREFIX) and self.endpoint is None:
             raise SummkitError(
                 f"The teacher {self.model} has summaries to write. Give its server's URL to summkit train or summkit "
-                "prepare, with --endpoint. After that, tune and study find them in the cache."
+                f"prepare, with {option('endpoint')}. After that, tune and study find them in the cache."
             )
         keep_freed_memory()
         summarizer = load_summarizer(self.model, self.overrides, self.device, self.precision, self.endpoint)

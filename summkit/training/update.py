@@ -4,7 +4,7 @@ import math
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import nullcontext
 from itertools import chain
-from typing import Any, NamedTuple
+from typing import Any
 
 import torch
 from torch import Tensor, nn
@@ -15,8 +15,8 @@ from summkit.runtime.devices.collating import Batch, Recipe, padded_batches
 from summkit.runtime.errors import SummkitError
 from summkit.summarizer.terms import Terms
 from summkit.training.group import Group
+from summkit.training.metrics_log import Figure, means
 from summkit.training.stages import Stage, Step
-from summkit.training.tally import Tally, as_table
 
 Rows = Sequence[Features]
 
@@ -27,13 +27,6 @@ class NotFiniteError(SummkitError):
     def __init__(self, message: str, steps_ago: int = 0) -> None:
         super().__init__(message)
         self.steps_ago = steps_ago
-
-
-class _Unread(NamedTuple):
-    weights: dict[str, float]
-    figures: Tensor
-    """Each term's total and count, then each group's gradient norm."""
-    rate: float
 
 
 class _Objective(nn.Module):
@@ -62,10 +55,11 @@ class Updater:
             self.optimizer.add_param_group({"params": scaled, "lr": scale * self.optimizer.defaults["lr"]})
         self.rates = [each["lr"] for each in self.optimizer.param_groups]
         self._recipes: list[Recipe] = []
-        self._unread: list[_Unread] = []
+        self._unread: list[tuple[dict[str, float], Tensor, float]] = []
+        """For each step: its terms' weights; their totals and counts, then the gradients' norms; and its rate."""
 
     def collate(self, rows: Rows) -> list[Rows]:
-        """The batch of each pass of a step. Another thread can do this while earlier steps run."""
+        """Return the batch of each pass of a step. Another thread can do this while earlier steps run."""
         parts: Iterable[Iterable[Features]] = [rows]
         if self.stage.micro_batch_size:
             sizes = list(map(self.stage.model.padded_size, rows))
@@ -79,35 +73,32 @@ class Updater:
     def update(self, passes: Sequence[Rows], step: Step, rate_scale: float) -> None:
         weights, table = self._backward(passes, step)
         norms = [torch.nn.utils.clip_grad_norm_(group, self.stage.clip_norm).to(table) for group in self.groups]
-        figures = torch.cat([table.flatten(), torch.stack(norms)])
-        self._unread.append(_Unread(weights, figures, self.rates[0] * rate_scale))
+        self._unread.append((weights, torch.cat([table.flatten(), torch.stack(norms)]), self.rates[0] * rate_scale))
         for group, rate in zip(self.optimizer.param_groups, self.rates, strict=True):
             group["lr"] = rate * rate_scale
         self.optimizer.step()
         self.optimizer.zero_grad()  # Now, so that validation and checkpoints have the memory.
 
     def read(self) -> dict[str, float]:
-        """The means of the steps since the last reading. Only now is it found out if one of them diverged."""
-        unread, self._unread, tally = self._unread, [], Tally()
-        values = iter(torch.cat([each.figures for each in unread]).tolist() if unread else ())
+        """Return the means of the steps since the last reading, or raise if one of them diverged."""
+        unread, self._unread, figures = self._unread, [], list[Figure]()
+        values = iter(torch.cat([numbers for _, numbers, _ in unread]).tolist() if unread else ())
         for steps_ago, (weights, _, rate) in zip(reversed(range(len(unread))), unread, strict=True):
             loss = 0.0
             for name, weight in weights.items():
                 total, count = next(values), next(values)
                 if not math.isfinite(total):
                     raise NotFiniteError(f"the loss term '{name}' is {total}", steps_ago)
-                tally.add(name, total, count)
+                figures.append((name, total, count))
                 loss += weight * total / max(count, 1)
             norms = [next(values) for _ in self.groups]
             if not all(map(math.isfinite, norms)):
                 raise NotFiniteError("the gradient is not finite", steps_ago)
-            tally.add("loss", loss)
-            tally.add("gradient_norm", norms[0])
-            tally.add("lr", rate)
-        return tally.means()
+            figures += [("loss", loss, 1), ("gradient_norm", norms[0], 1), ("lr", rate, 1)]
+        return means(figures)
 
     def _backward(self, passes: Sequence[Rows], step: Step) -> tuple[dict[str, float], Tensor]:
-        """Leave the whole batch's gradient. Returns the terms' weights, and the whole batch's table."""
+        """Compute the whole batch's gradient. Returns its terms' weights, and their totals and counts."""
         group, accumulating = step.group, bool(self.stage.micro_batch_size)
         weights, tables = dict[str, float](), list[Tensor]()
 
@@ -115,7 +106,7 @@ class Updater:
             with self.stage.model.hardware.autocast():
                 terms = self.stage.terms(rows, step)
             weights.update((name, term.weight) for name, term in terms.items())
-            tables.append(as_table(terms, self.device))
+            tables.append(_as_table(terms, self.device))
             if accumulating:  # The terms share one count, so the division can wait until it is known.
                 return _weighted(terms, [1.0] * len(terms)) * group.loss_scale
             # Each worker divides by the whole batch's counts, so that their gradients add up to the batch's.
@@ -133,6 +124,14 @@ class Updater:
             if parameter.grad is not None:
                 parameter.grad /= count
         return weights, table
+
+
+def _as_table(terms: Terms, device: torch.device) -> Tensor:
+    """Return each total and count without gradients, in the shape (terms, 2)."""
+    values = (value for term in terms.values() for value in (term.total, term.count))
+    # Unlike a copy, filling in a number on a GPU doesn't make the host wait.
+    tensors = (value if isinstance(value, Tensor) else torch.full((), value, device=device) for value in values)
+    return torch.stack([tensor.detach().double() for tensor in tensors]).view(-1, 2)
 
 
 def _weighted(terms: Terms, counts: Iterable[Any]) -> Tensor:

@@ -2,16 +2,19 @@
 
 import json
 import shutil
+from functools import partial
 from pathlib import Path
 
 import pytest
 
 import summkit
 from summkit.config.experiment_files import read_experiment
+from summkit.config.migration import without_retired
+from summkit.data import corpus
 from summkit.training.experiment import load_experiment
 from summkit.training.search.trials import read_trials
 from tests.compatibility.storing import STORED, outputs
-from tests.helpers import metrics, parse_rows
+from tests.helpers import DOC, SENTENCES, metrics, parse_rows
 
 VERSIONS = sorted(path.name for path in STORED.iterdir())
 
@@ -33,9 +36,18 @@ def test_a_model_gives_what_it_gave(version, name):
     assert found == {key: pytest.approx(values, abs=1e-3) for key, values in expected(version)[name].items()}
 
 
-def test_an_interrupted_run_resumes_to_the_end_of_the_unbroken_one(stored, capsys):
-    summkit.train("interrupted/config.json", data="data", output="interrupted", resume=True)
-    assert "Resuming stage supervised after step 10" in capsys.readouterr().err
+def test_an_interrupted_run_goes_on_as_it_began_to_the_end_of_the_unbroken_one(stored, capsys, monkeypatch):
+    """Since then the cache's version has risen, and the experiment has become readable and lost its splitter."""
+    monkeypatch.setattr(corpus, "CACHE_VERSION", corpus.CACHE_VERSION + 1)
+    config = json.loads(Path("interrupted/config.json").read_text())
+    del config["model"]["splitter"]
+    Path("mine.json").write_text(json.dumps(config | {"model": config["model"] | {"readable": True}}))
+    resume = partial(summkit.train, "mine.json", data="data", output="interrupted", resume=True)
+    run, said = resume(), capsys.readouterr().err
+    assert "Resuming stage supervised after step 10" in said and "model.readable=false" in said
+    assert len(run.load().summarize(f"Harbour news\n\n{DOC}", sentences=9).sentences) == len(SENTENCES) + 1
+    with pytest.raises(summkit.SummkitError, match=r"changed:\n  - model.dropout: 0.0 is now 0.1\nTo"):
+        resume(overrides={"model.dropout": 0.1})
     losses = ([row["loss"] for row in metrics(Path(run), stage="supervised")] for run in ("interrupted", "run"))
     assert next(losses) == pytest.approx(next(losses), rel=0.01)
 
@@ -66,9 +78,19 @@ def leaves(value, path=()):
 
 def test_experiment_files_keep_every_setting(stored):
     for path in [*Path("experiments").iterdir(), Path("search/best.json"), Path("search/config.json")]:
-        written = {key: value for key, value in read_experiment(path).items() if key != "data"}
+        written = {key: value for key, value in without_retired(read_experiment(path)).items() if key != "data"}
         resolved = leaves(load_experiment(path, data="data").config())
         assert [leaf for leaf in leaves(written) if leaf not in resolved] == []
+
+
+@pytest.mark.parametrize(("version", "readable"), [(1, False), (2, True), (None, True)])
+def test_an_experiment_of_format_2_may_name_the_versions_of_its_rules(version, readable):
+    config = read_experiment(STORED / "2/experiments/flow_bart_small.jsonnet")
+    assert config["model"]["splitter"]["version"] == config["model"]["method_version"] == 1
+    config["model"]["method_version"] = version
+    Path("mine.json").write_text(json.dumps(config))
+    model = load_experiment("mine.json", data=STORED / "2/data").config()["model"]
+    assert model["readable"] is readable and "version" not in model["splitter"]
 
 
 def test_an_interrupted_run_refuses_other_rows(stored):

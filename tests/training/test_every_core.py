@@ -1,4 +1,4 @@
-"""Summarizing, validation and the closing table give the same in several processes as in one."""
+"""Summarizing, validation and the final table give the same in several processes as in one."""
 
 import os
 from pathlib import Path
@@ -59,7 +59,7 @@ def test_validation_encodes_each_document_once_and_tokenizes_it_once_in_all(plan
     setup = tiny_setup(planted, RERANKED | {"rouge_limit": rouge_limit})
     stage, encoded, tokenized = setup.stages["supervised"], [], []
     with monkeypatch.context() as patch:
-        patch.setattr(NeuralExtractive, "_can_be_audited", lambda _: False)
+        patch.setattr(NeuralExtractive, "can_be_audited", lambda _: False)
         in_two_passes = Validator(setup, Group()).validate(stage)
 
     encode, tokenize = NeuralExtractive.encode, Shard.tokenize

@@ -1,8 +1,11 @@
+import csv
 import errno
 import json
+import shutil
 import signal
 import subprocess
 import sys
+from functools import partial
 from pathlib import Path
 
 import pytest
@@ -10,7 +13,7 @@ import pytest
 import summkit
 from summkit.testing import write_planted_corpus
 from summkit.training.update import Updater
-from tests.helpers import metrics
+from tests.helpers import metrics, parse_rows
 
 # Each stage has 9 steps and validates at 4, 8 and 9. Dropout, topic draws and rollouts all use randomness.
 OVERRIDES = {"model.dropout": 0.2, "stages.actor_critic.rollouts": 2, "keep_best": 2} | {
@@ -76,7 +79,7 @@ def test_a_full_disk_at_any_write(experiment, unbroken, monkeypatch, writes):
             raise OSError(errno.ENOSPC, "No space left on device")
         write_bytes(path, data)
 
-    with monkeypatch.context() as patch, pytest.raises(summkit.SummkitError, match=r"No space left.*--resume"):
+    with monkeypatch.context() as patch, pytest.raises(summkit.SummkitError, match=r"No space left.*resume=True"):
         patch.setattr(Path, "write_bytes", filling)
         summkit.train(experiment, output="run", overrides=OVERRIDES)
     assert outcome(summkit.train(experiment, output="run", overrides=OVERRIDES, resume=True).folder) == outcome(
@@ -101,9 +104,15 @@ def test_a_changed_config_or_corpus_is_named(experiment, unbroken):
     assert json.loads((unbroken / "config.json").read_text())["seed"] == 1
 
 
-def test_a_run_of_recommended_goes_on_with_the_settings_of_its_day(planted, cli):
-    earlier = {"model.word2vec": {"max_tokens": 15_000_000, "threads": 1}, "stages.supervised.validate_every": None}
-    run = summkit.train("recommended", data=planted, output="run", overrides=earlier)
-    said = cli("train", "recommended", "--data", planted, "-o", "run", "--resume").err
-    assert "max_tokens=15000000" in said and "validate_every=null" in said
-    assert summkit.train("recommended", data=planted, output="run", resume=True).results == run.results
+def test_the_same_rows_in_another_kind_of_file_are_the_same_data(experiment, planted, unbroken):
+    resume = partial(summkit.train, experiment, output=shutil.copytree(unbroken, "run"), overrides=OVERRIDES)
+    Path("saved").mkdir()
+    for source in planted.glob("*.jsonl"):
+        rows = [(row["document"], row["summary"]) for row in parse_rows(source.read_text())]
+        with Path("saved", source.name).with_suffix(".csv").open("w", newline="") as file:
+            csv.writer(file).writerows([("Article", "Highlights"), *rows])
+    resume(data="saved", resume=True)
+    with Path("saved/validation.csv").open("a") as file:
+        file.write("One more.,More.\n")
+    with pytest.raises(summkit.SummkitError, match="the data has changed"):
+        resume(data="saved", resume=True)

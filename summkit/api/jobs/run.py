@@ -1,20 +1,29 @@
 """Choosing between this process and Ray, for `train` and `prepare`."""
 
+from contextlib import ExitStack
 from pathlib import Path
+from typing import Any
 
 from summkit.config import Spec
+from summkit.config.validation import resolve
 from summkit.runtime.devices.hardware import find_device
 from summkit.runtime.devices.resources import Resources, check_process_group
-from summkit.runtime.processes import local_map
+from summkit.runtime.processes import Map, local_map
 from summkit.training.distributed import cluster
 from summkit.training.distributed.maps import ray_map
 from summkit.training.distributed.training import fit_on_workers
 from summkit.training.experiment import Experiment
 from summkit.training.forecast import announce
 from summkit.training.monitor import Monitor
-from summkit.training.run_folder import Run, as_begun, check_folder, stored_config
+from summkit.training.run_folder import Run, check_folder, continuing, earlier_config
 from summkit.training.setup import Setup
 from summkit.training.train import set_up, train
+
+
+def check_experiment(
+    config: dict[str, Any], overrides: dict[str, Any], resumed: Path | None = None
+) -> Spec[Experiment]:
+    return continuing(earlier_config(resumed), resolve(Experiment, config, overrides), overrides)
 
 
 def check_hardware(experiment: Experiment, workers: int | None, address: str | None) -> int | None:
@@ -40,19 +49,16 @@ def launch_training(
     address: str | None,
     endpoint: str | None = None,
 ) -> Run:
-    spec = as_begun(spec, stored_config(run) if resume else None)
     experiment = spec.build()
     workers = check_hardware(experiment, workers, address)
     check_folder(run, spec, resume)
-    if not address:
-        announce_here(experiment, workers)
     if workers == 1 and not address:
+        announce(experiment, Resources.local(), workers)
         return train(spec, set_up(spec, local_map, endpoint), run, resume)
 
     with cluster.connect(address, workers, experiment.device) as resources:
         cluster.require_shared(run.absolute(), *experiment.folders())
-        if address:
-            _announce(experiment, resources, workers)
+        announce(experiment, resources, workers)
         plan = resources.workers(workers, experiment.device)
 
         def launch(setup: Setup, folder: Path) -> None:
@@ -62,29 +68,19 @@ def launch_training(
         return train(spec, setup, run, resume, launch, ray_map(plan.count, plan.threads, int(plan.on_gpus)))
 
 
-def announce_here(experiment: Experiment, workers: int | None, **how: bool) -> None:
-    _announce(experiment, Resources.local(), workers, **how)
-
-
-def _announce(experiment: Experiment, resources: Resources, workers: int | None, **how: bool) -> None:
-    on_gpus = resources.on_gpus(experiment.device)
-    announce(experiment, resources.cpus, (workers or resources.default_workers(experiment.device)) * on_gpus, **how)
-
-
 def launch_preparation(
     spec: Spec[Experiment], workers: int | None, address: str | None, endpoint: str | None = None
 ) -> Setup:
     experiment = spec.build()
-    if not address:
-        announce_here(experiment, None, training=False)
-    if workers in (None, 1) and not address:
-        setup = set_up(spec, local_map if workers is None else map, endpoint)
+    spread: Map
+    with ExitStack() as stack:
+        if workers in (None, 1) and not address:
+            resources, spread = Resources.local(), local_map if workers is None else map
+        else:
+            resources = stack.enter_context(cluster.connect(address, workers, "cpu"))
+            cluster.require_shared(experiment.cache_folder)
+            spread = ray_map(workers or resources.cpus)
+        announce(experiment, resources, training=False)
+        setup = set_up(spec, spread, endpoint)
         setup.prepare()
-        return setup
-    with cluster.connect(address, workers, "cpu") as resources:
-        cluster.require_shared(experiment.cache)
-        if address:
-            _announce(experiment, resources, None, training=False)
-        setup = set_up(spec, ray_map(workers or resources.cpus), endpoint)
-        setup.prepare()
-        return setup
+    return setup

@@ -1,89 +1,79 @@
 """A whole search, from an experiment with a `search` block to its best model."""
 
 import shutil
-from collections.abc import Iterator
 from contextlib import redirect_stderr
+from dataclasses import replace
 from io import StringIO
 from pathlib import Path
 from typing import Any
 
+from summkit.api.jobs.dry_run import Preview, preview
 from summkit.config import Spec
+from summkit.config.migration import original_settings
 from summkit.config.overrides import flatten, format_overrides
 from summkit.config.spec import to_json
 from summkit.config.validation import resolve
 from summkit.data.corpus import Corpus
 from summkit.runtime import console
 from summkit.runtime.devices.resources import Workers, check_process_group
-from summkit.runtime.errors import ConfigError, SummkitError
+from summkit.runtime.devices.tensors import load_tensors
+from summkit.runtime.errors import ConfigError, SummkitError, option
 from summkit.runtime.files import write_json
-from summkit.training.checkpoints import Checkpoints, last_position
+from summkit.training.checkpoints import last_position
 from summkit.training.distributed import cluster
 from summkit.training.distributed.maps import ray_map
 from summkit.training.experiment import Experiment
 from summkit.training.forecast import announce
-from summkit.training.results.summary import write_results
-from summkit.training.run_folder import Run, as_begun, check_folder, occupy, stored_config
-from summkit.training.search.proposals import proposals_for
-from summkit.training.search.settings import Search
+from summkit.training.run_folder import Run, check_folder, continuing, earlier_config, occupy
+from summkit.training.search.proposals import Proposals
 from summkit.training.search.trials import Trial, read_trials
 from summkit.training.setup import Setup, prepare_corpus
-from summkit.training.train import set_up
-
-BEST_CONFIG_FILE = "best.json"
-
-# Each trial holds a model and its optimizer, so on CPUs memory runs out before cores do.
-_MOST_CONCURRENT_ON_CPUS = 4
-_CHECKED_POINTS = 20
+from summkit.training.train import set_up, write_results
 
 
 class Tuning:
-    def __init__(self, config: dict[str, Any], overrides: dict[str, Any]) -> None:
-        """Checks the experiment and its space, without reading any data."""
-        self.config = config
-        self.overrides = overrides
-        self._begun: dict[str, Any] | None = None
+    def __init__(self, config: dict[str, Any], overrides: dict[str, Any], resumed: Path | None = None) -> None:
+        """Check the experiment and its space, without reading any data."""
+        today = resolve(Experiment, config, overrides)
+        self.spec = continuing(earlier_config(resumed), today, overrides)
+        self.config, self.overrides = config, original_settings(self.spec.config(), today.config()) | overrides
         self._corpora: dict[str, Corpus] = {}
-        self.spec = resolve(Experiment, config, overrides)
         self.experiment = self.spec.build()
         if self.experiment.search is None:
             raise SummkitError("The experiment has no search block. For an example, run: summkit init tune_tae")
-        self.search: Search = self.experiment.search.build()
+        self.search = self.experiment.search.build()
         # One bad value only fails its own trial. If nothing works, the space itself is mistaken.
-        problems: dict[str, None] = {}
-        for number in range(1, _CHECKED_POINTS + 1):
-            trial = Trial(number, self.search.point(number, self.experiment.seed))
+        problems = list[str]()
+        for trial in map(Proposals(self.search, self.experiment.seed).propose, range(1, 21)):
             try:
                 self.configure(trial)
                 break
             except ConfigError as error:
-                problems = problems or dict.fromkeys(f"search.space: {problem}" for problem in error.problems)
+                problems = problems or [f"search.space: {problem}" for problem in error.problems]
         else:
-            raise ConfigError(list(problems))
+            raise ConfigError(problems)
         for key in sorted(dict(flatten(trial.settings)).keys() & dict(flatten(overrides)).keys()):
             console.warn(f"{key} is in the search space, whose values replace the one that you set.")
         if self.search.method != "optuna" and self.search.trials < len(self.search.grid):
             console.warn(f"{self.search.trials} trial(s) cover only part of a grid of {len(self.search.grid)}.")
 
     def configure(self, trial: Trial, final: bool = False) -> Spec[Experiment]:
-        """A trial's experiment. Only the final one may score the test split."""
+        """Return a trial's experiment. Only the final one may score the test split."""
         fixed: dict[str, Any] = {"search": None, "cache": self.spec.options["cache"]}
         if not final:
-            fixed |= {"final_split": None, "cache": self.experiment.cache}
+            fixed |= {"final_split": None, "cache": self.experiment.cache_folder}
         overrides = {key: value for key, value in self.overrides.items() if key not in trial.settings}
         with redirect_stderr(StringIO()):  # Options that a searched type drops would be announced for every trial.
-            spec = resolve(Experiment, self.config, overrides | trial.settings | fixed)
-            return as_begun(spec, self._begun)
+            return resolve(Experiment, self.config, overrides | trial.settings | fixed)
 
-    def preview(self) -> Iterator[str]:
-        proposals = proposals_for(self.search, self.experiment.seed)
-        for number in range(1, self.search.trials + 1):
-            yield f"Trial {number}: {format_overrides(proposals.propose(number).settings)}"
+    def preview(self) -> Preview:
+        trials = map(Proposals(self.search, self.experiment.seed).propose, range(1, self.search.trials + 1))
+        found = preview(self.spec)
+        return replace(found, plan=found.plan + [f"Trial {t.number}: {format_overrides(t.settings)}" for t in trials])
 
     def run(self, folder: Path, resume: bool, workers: int, address: str | None) -> Run:
         check_process_group(workers)
-        self._begun = stored_config(folder) if resume else None
-        spec = as_begun(self.spec, self._begun)
-        experiment = spec.build()
+        spec, experiment = self.spec, self.experiment
         check_folder(folder, spec, resume, "tune")
         with cluster.connect(address, workers, experiment.device) as resources:
             from summkit.training.distributed.tuner import Plan, run_trials
@@ -91,22 +81,22 @@ class Tuning:
             cluster.require_shared(folder.absolute(), *experiment.folders())
             on_gpus = resources.on_gpus(experiment.device)
             room = resources.capacity(experiment.device) // workers
-            wanted = self.search.concurrent or (room if on_gpus else _MOST_CONCURRENT_ON_CPUS)
-            concurrent = min(wanted, room, self.search.trials)
+            # Each trial holds a model and its optimizer, so on CPUs memory runs out before cores do.
+            concurrent = min(self.search.concurrent or (room if on_gpus else 4), room, self.search.trials)
             each = Workers(workers, resources.threads(workers * concurrent, experiment.device), on_gpus)
 
-            announce(experiment, resources.cpus, 0, training=False)
+            announce(experiment, resources, training=False)
             setup = set_up(spec, ray_map(resources.cpus))
             setup.prepare()
             self._corpora[_corpus_settings(experiment)] = setup.corpus
-            proposals = proposals_for(self.search, experiment.seed)
+            proposals = Proposals(self.search, experiment.seed)
             plan = Plan(folder.absolute(), experiment.metric, each, concurrent, proposals, self._prepare)
             with occupy(folder, spec, setup.corpus, resume, "tune"):
                 console.note(f"Searching with {self.search.trials} trial(s), {concurrent} at a time.")
                 try:
                     run_trials(plan)
                 except KeyboardInterrupt:
-                    console.note(f"Interrupted. Add --resume to continue {folder}.")
+                    console.note(f"Interrupted. Add {option('resume', True)} to continue {folder}.")
                     raise
                 finally:
                     shutil.rmtree(folder / ".ray", ignore_errors=True)
@@ -118,7 +108,7 @@ class Tuning:
         return spec, self._corpus(spec.build()).folder
 
     def _corpus(self, experiment: Experiment) -> Corpus:
-        """Only this process reads the source, and only once for all the trials that split it alike."""
+        """Prepare a corpus in this process, once for all the trials that split the source alike."""
         settings = _corpus_settings(experiment)
         if settings not in self._corpora:
             self._corpora[settings] = prepare_corpus(experiment)
@@ -143,12 +133,11 @@ class Tuning:
             for trial in trials
         ]
         spec, run = self.configure(trials[0], final=True), trials[0].folder(folder)
-        write_json(folder / BEST_CONFIG_FILE, spec.config())
+        write_json(folder / "best.json", spec.config())
         setup, position = Setup.build(spec.build(), self._corpus(spec.build())), last_position(run)
         assert position is not None
-        checkpoints = Checkpoints(run, setup)
-        Checkpoints(folder, setup).archive(checkpoints.best_weights(position))
-        write_results(setup, spec, folder, position, checkpoints, metric=self.experiment.metric, trials=rows)
+        setup.archive(folder, load_tensors(position.best_files(run)[0]))
+        write_results(setup, spec, folder, run, metric=self.experiment.metric, trials=rows)
 
 
 def _corpus_settings(experiment: Experiment) -> str:

@@ -7,23 +7,13 @@ from statistics import fmean
 from summkit.metrics import bootstrap
 from summkit.metrics.scoring.scores import Scores
 from summkit.metrics.tokenizers import Tokenizer
+from summkit.runtime.errors import setting
 from summkit.summarizer import Length, Summarizer
 from summkit.text import Candidates
 from summkit.training.results.baselines import DEFAULT_BASELINES
 
 Totals = Mapping[str, Mapping[str, int]]
 """A corpus's counts, for each split."""
-
-_QUERIED_DOCUMENTS = 200
-_QUERY_GAIN = 0.5
-
-
-def of_teacher(totals: Totals, split: str, teacher: str | None) -> Iterator[str]:
-    if teacher:
-        yield (
-            f"The teacher {teacher} wrote {totals[split]['taught']:,} of the {totals[split]['documents']:,} {split} "
-            "references, so these scores say how like the teacher a system is, and not how good."
-        )
 
 
 def of_copies(totals: Totals) -> Iterator[str]:
@@ -35,21 +25,27 @@ def of_copies(totals: Totals) -> Iterator[str]:
             )
 
 
-def of_split(totals: Totals, split: str) -> Iterator[str]:
+def of_references(totals: Totals, split: str, teacher: str | None) -> Iterator[str]:
+    if teacher:
+        yield (
+            f"The teacher {teacher} wrote {totals[split]['taught']:,} of the {totals[split]['documents']:,} {split} "
+            "references, so these scores say how like the teacher a system is, and not how good."
+        )
+    yield from of_copies(totals)
     if split == "validation":
         yield (
-            "The closing table is on the validation split, which also chose the checkpoint, so it favours the "
+            "The final table is on the validation split, which also chose the checkpoint, so it favours the "
             "model. For a fair figure, give the data a test split, or run summkit evaluate on other documents."
         )
     elif copies := totals[split].get("also_in_validation"):
         yield (
             f"{copies:,} of the {totals[split]['documents']:,} {split} documents are also in the validation split, "
-            "which chose the checkpoint, so the closing table favours the model."
+            "which chose the checkpoint, so the final table favours the model."
         )
 
 
 def of_gain(scores: Mapping[str, Scores], budget: int) -> Iterator[str]:
-    """Unless the model's ROUGE-1 is clearly above the default method's, at the better of its two lengths."""
+    """Warn unless the model's ROUGE-1 is clearly above the default method's, at the better of its two lengths."""
     columns = {name: scores[name].file().columns["rouge1"] for name in ("model", *DEFAULT_BASELINES)}
     rival = max(DEFAULT_BASELINES, key=lambda name: columns[name].mean())
     ours, theirs = columns["model"], columns[rival]
@@ -66,8 +62,8 @@ def of_gain(scores: Mapping[str, Scores], budget: int) -> Iterator[str]:
 
 
 def of_queries(model: Summarizer, documents: Iterable[Candidates], tokenizer: Tokenizer) -> Iterator[str]:
-    """A model that has learned from queries trusts itself to follow one, which is wrong if they told it nothing."""
-    sample = [each for each in islice(documents, _QUERIED_DOCUMENTS) if each.request]
+    """Warn if a model that has learned from queries does about as well with those of other documents."""
+    sample = [each for each in islice(documents, 200) if each.request]
     half = len(sample) // 2
     swapped = [each.but(request=sample[place - half].request) for place, each in enumerate(sample)]
 
@@ -75,8 +71,9 @@ def of_queries(model: Summarizer, documents: Iterable[Candidates], tokenizer: To
         pairs = zip(documents, model.summarize_documents(documents, Length()), strict=True)
         return 100 * fmean(tokenizer.rouge(summary.text, each.references)["rouge1"] for each, summary in pairs)
 
-    if half and (gain := score(sample) - score(swapped)) < _QUERY_GAIN:
+    if half and (gain := score(sample) - score(swapped)) < 0.5:
         yield (
             f"The model hardly follows its queries: the right ones add {gain:+.2f} ROUGE-1 on validation. So it may "
-            "ignore a focus. To steer it by the focus's words instead, use it with --set model.learn_focus=false."
+            "ignore a focus. To steer it by the focus's words instead, use it with "
+            f"{setting('model.learn_focus', False)}."
         )

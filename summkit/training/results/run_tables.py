@@ -10,7 +10,7 @@ from summkit.training.results.baselines import baseline_name
 
 
 def closing_table(results: Mapping[str, Any]) -> Table | None:
-    """The model beside its baselines. None if the run scored no split."""
+    """Tabulate the model beside its baselines, or return None if the run scored no split."""
     if not (systems := results["scores"]):
         return None
     model = systems["model"]

@@ -1,6 +1,7 @@
 """The `search` block of an experiment."""
 
 from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
 from typing import Annotated, Any, Literal
 
 from pydantic import Field
@@ -8,15 +9,13 @@ from pydantic import Field
 from summkit.config import Configurable, Count, Spec
 from summkit.training.search import space as search_space
 
-_DEFAULT_TRIALS = 8
 
-
+@dataclass(kw_only=True)
 class Asha(Configurable):
     """After `grace` validations, then at each `reduction` times as many, keeps the best 1 / `reduction`."""
 
-    def __init__(self, *, grace: Count = 3, reduction: Annotated[float, Field(gt=1)] = 2) -> None:
-        self.grace = grace
-        self.reduction = reduction
+    grace: Count = 3
+    reduction: Annotated[float, Field(gt=1)] = 2
 
 
 class Search(Configurable):
@@ -39,13 +38,8 @@ class Search(Configurable):
         if method == "grid":
             self.trials = min(trials or len(self.grid), len(self.grid))
         else:
-            self.trials = trials or max(_DEFAULT_TRIALS, len(self.grid))
+            self.trials = trials or max(8, len(self.grid))
 
     @classmethod
     def check(cls, options: Mapping[str, Any]) -> Iterator[str]:
         yield from search_space.problems(options["space"], "space", ranges_allowed=options["method"] != "grid")
-
-    def point(self, number: int, seed: int) -> dict[str, Any]:
-        """The settings of trial `number` (from 1) of a random or grid search: grids in turn, the rest drawn."""
-        sampler = search_space.RandomSampler(f"{seed} {number}")
-        return search_space.draw(self.grid[(number - 1) % len(self.grid)], sampler)

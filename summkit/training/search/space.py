@@ -5,38 +5,10 @@ a grid may hold dimensions of their own, which exist only while that alternative
 """
 
 import itertools
-import math
-import random
 from collections.abc import Iterator, Mapping
-from typing import Any, Protocol
+from typing import Any
 
 _LISTS = ("choice", "grid")
-
-
-class Sampler(Protocol):
-    """The part of an Optuna trial that draws values."""
-
-    def suggest_categorical(self, name: str, choices: Any) -> Any: ...
-
-    def suggest_float(self, name: str, low: float, high: float, *, log: bool = False) -> float: ...
-
-    def suggest_int(self, name: str, low: int, high: int, *, log: bool = False) -> int: ...
-
-
-class RandomSampler:
-    def __init__(self, seed: str) -> None:
-        self.generator = random.Random(seed)
-
-    def suggest_categorical(self, name: str, choices: Any) -> Any:
-        return self.generator.choice(choices)
-
-    def suggest_float(self, name: str, low: float, high: float, *, log: bool = False) -> float:
-        if log:
-            return math.exp(self.generator.uniform(math.log(low), math.log(high)))
-        return self.generator.uniform(low, high)
-
-    def suggest_int(self, name: str, low: int, high: int, *, log: bool = False) -> int:
-        return min(max(round(self.suggest_float(name, low - 0.5, high + 0.5, log=log)), low), high)
 
 
 def _kind(node: Any) -> str | None:
@@ -68,7 +40,7 @@ def problems(node: Any, path: str, ranges_allowed: bool) -> Iterator[str]:
 
 
 def expand(node: Any, kinds: tuple[str, ...]) -> Iterator[Any]:
-    """The space with each combination of values for its dimensions of these kinds filled in."""
+    """Yield the space with each combination of values for its dimensions of these kinds filled in."""
     kind = _kind(node)
     if kind in kinds:
         for alternative in node[kind]:
@@ -80,16 +52,16 @@ def expand(node: Any, kinds: tuple[str, ...]) -> Iterator[Any]:
         yield node
 
 
-def draw(node: Any, sampler: Sampler, path: str = "") -> Any:
-    """The space with every dimension replaced by a drawn value."""
+def draw(node: Any, trial: Any, path: str = "") -> Any:
+    """Return the space with every dimension replaced by a value that Optuna's `trial` draws."""
     kind = _kind(node)
     if kind in _LISTS:
-        index = sampler.suggest_categorical(path, list(range(len(node[kind]))))
-        return draw(node[kind][index], sampler, f"{path}[{index}]")
+        index = trial.suggest_categorical(path, list(range(len(node[kind]))))
+        return draw(node[kind][index], trial, f"{path}[{index}]")
     if kind and node.get("integer"):
-        return sampler.suggest_int(path, *map(int, node[kind]), log=bool(node.get("log")))
+        return trial.suggest_int(path, *map(int, node[kind]), log=bool(node.get("log")))
     if kind:
-        return float(f"{sampler.suggest_float(path, *node[kind], log=bool(node.get('log'))):.4g}")
+        return float(f"{trial.suggest_float(path, *node[kind], log=bool(node.get('log'))):.4g}")
     if isinstance(node, Mapping):
-        return {key: draw(child, sampler, f"{path}/{key}") for key, child in node.items()}
+        return {key: draw(child, trial, f"{path}/{key}") for key, child in node.items()}
     return node

@@ -7,7 +7,6 @@ from typing import Any, Literal
 
 from summkit.runtime.files import check_format_version, read_json, write_json
 from summkit.training.checkpoints import last_position
-from summkit.training.run_folder import METRICS_FILE
 from summkit.training.stages.base import signed_score
 
 FORMAT_VERSION = 1
@@ -23,7 +22,7 @@ class Trial:
     error: str | None = None
 
     def folder(self, search: Path) -> Path:
-        """An ordinary run folder."""
+        """Return the trial's folder, which is that of an ordinary run."""
         return search / "trials" / f"{self.number:03}"
 
     def save(self, search: Path) -> None:
@@ -44,10 +43,10 @@ def read_trials(search: Path) -> list[Trial]:
 
 
 def best_so_far(run: Path, metric: str) -> list[float]:
-    """The run's best score after each validation of summaries, signed so that higher is better."""
+    """Return the run's best score after each validation of summaries, signed so that higher is better."""
     position, curve = last_position(run), list[float]()
     if position:
-        for row in map(json.loads, (run / METRICS_FILE).read_bytes()[: position.log_size].splitlines()):
+        for row in map(json.loads, (run / "metrics.jsonl").read_bytes()[: position.log_size].splitlines()):
             if row["split"] == "validation" and "rouge" in row:
                 curve.append(max([signed_score(row, metric), *curve[-1:]]))
     return curve

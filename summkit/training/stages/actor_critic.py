@@ -100,7 +100,7 @@ class ActorCritic(Stage):
 
 
 def discounted(rewards: Tensor, discount: float) -> Tensor:
-    """R_t = r_t + discount · R_{t+1}, along the last dimension."""
+    """Compute R_t = r_t + discount · R_{t+1}, along the last dimension."""
     steps = torch.arange(rewards.shape[-1], device=rewards.device)
     ahead = steps - steps[:, None]
     return (rewards[..., None, :] * torch.where(ahead >= 0, discount ** ahead.clamp(min=0), 0)).sum(-1)
@@ -125,7 +125,7 @@ def against_whole_siblings(returns: Tensor, live: Tensor) -> Tensor:
 
 
 def standardised(returns: Tensor, live: Tensor, group: Group) -> Tensor:
-    """To mean 0 and variance 1 over the live steps of the whole batch, on whichever worker they are."""
+    """Scale to mean 0 and variance 1 over the live steps of the whole batch, on whichever worker they are."""
     values = returns.double() * live
     count, total, squares = group.sum(torch.stack([live.sum(), values.sum(), values.square().sum()]))
     mean = total / count

@@ -20,11 +20,6 @@ from summkit.training.schedules import Schedule
 Metric = Literal["rouge", "rouge1", "rouge2", "rougeL", "rougeLsum", "loss"]
 """A validation figure. `rouge` is the mean of ROUGE-1, -2 and -Lsum."""
 
-_VALIDATIONS = 12
-_LONGEST_INTERVAL = 2000
-_AUTO_BATCH = (4, 128)
-_AUTO_BATCH_WORDS = 250_000
-
 
 @dataclass(frozen=True)
 class Step:
@@ -39,6 +34,12 @@ class Stage(Component, nn.Module, ABC):
     It runs for `epochs` if that is given. Otherwise it aims at `target_steps`, within `epoch_range`, which
     suits small and large corpora alike. `max_steps` and `patience` can end it sooner. The next stage starts from the
     run's best model so far, or from this stage's last weights, as `hand_over` says.
+
+    Example:
+        >>> @Stage.register("imitate")
+        ... class Imitate(Stage):
+        ...     def terms(self, rows, step):
+        ...         return self.model.supervised_terms(rows, topic_weight=0)
     """
 
     kind = "stage"
@@ -98,33 +99,33 @@ class Stage(Component, nn.Module, ABC):
         return count_steps(documents, self.batch_size, self.target_steps, self.epoch_range, self.max_steps)
 
     def validation_interval(self, steps: int) -> int:
-        """`validate_every` is a number of steps, or a share of them."""
+        """Return the steps between validations. `validate_every` is a number of steps, or a share of them."""
         if self.validate_every and self.validate_every >= 1:
             return int(self.validate_every)
-        spread = steps * self.validate_every if self.validate_every else steps / _VALIDATIONS
-        return min(math.ceil(spread), _LONGEST_INTERVAL)
+        spread = steps * self.validate_every if self.validate_every else steps / 12
+        return min(math.ceil(spread), 2000)
 
     def featurizers(self) -> list[Featurizer]:
-        """Everything that the stage reads from a row."""
+        """Return everything that the stage reads from a row."""
         return self.model.featurizers()
 
     def parameter_groups(self) -> list[list[nn.Parameter]]:
-        """What is trained. Groups are clipped apart, so that one loss's scale can't starve the other's."""
+        """Return what is trained. Groups are clipped apart, so that one loss's scale can't starve the other's."""
         topics = set(self.model.topic_model.parameters()) if self.model.topic_model else set()
         trained = [parameter for parameter in self.parameters() if parameter.requires_grad]
         return [[each for each in trained if (each in topics) == wanted] for wanted in (False, True)]
 
     @abstractmethod
     def terms(self, rows: Sequence[Features], step: Step) -> Terms:
-        """The losses and figures of this worker's rows. Every call must return the same names."""
+        """Return the losses and figures of this worker's rows. Every call must return the same names."""
 
     def validation_terms(self, rows: Sequence[Features]) -> Terms:
-        """The term named `task` is the validation `loss`."""
+        """Return the figures of validation rows. The term named `task` is the validation `loss`."""
         return self.model.supervised_terms(rows, topic_weight=0)
 
 
 def signed_score(metrics: Mapping[str, float], name: str) -> float:
-    """A validation's figure, so that higher is better."""
+    """Return a validation's figure, signed so that higher is better."""
     return -metrics[name] if name == "loss" else metrics[name]
 
 
@@ -135,7 +136,6 @@ def count_steps(documents: int, batch_size: int, target: int, epochs: Sequence[f
 
 
 def suited_batch_size(totals: Mapping[str, int]) -> int:
-    """A small corpus needs many steps, and a large one can afford quieter gradients. Words bound the memory."""
-    fewest, most = _AUTO_BATCH
-    wanted = min(math.sqrt(totals["documents"]) / 5, _AUTO_BATCH_WORDS * totals["documents"] / totals["words"], most)
-    return 2 ** round(math.log2(max(wanted, fewest)))
+    """Choose a power of two. A small corpus needs many steps, and a step's words must fit in memory."""
+    wanted = min(math.sqrt(totals["documents"]) / 5, 250_000 * totals["documents"] / totals["words"], 128)
+    return 2 ** round(math.log2(max(wanted, 4)))

@@ -41,7 +41,7 @@ class TopicPretraining(Stage):
             yield "the model has no topic_model to train. Give it one, or set this stage to null."
 
     def planned_steps(self, documents: int) -> int:
-        """None for a topic model that is fitted once and frozen."""
+        """Plan no steps for a topic model that is fitted once and frozen."""
         return super().planned_steps(documents) if any(self.parameter_groups()) else 0
 
     def featurizers(self) -> list[Featurizer]:

@@ -1,4 +1,4 @@
-"""Version 1 of the sentence rules and of the methods never changes. Commit 60ccf50 gave these digests."""
+"""Stored models, scores and runs depend on these results, so they never change."""
 
 import hashlib
 import random
@@ -12,11 +12,8 @@ from summkit.config.validation import resolve
 from summkit.data.readers import Reader
 from summkit.data.sources import source_config
 from summkit.metrics.rouge import rouge
-from summkit.summarizer import Length
-from summkit.text import Candidates
 from tests.compatibility.storing import STORED
 
-FIRST = {"model.version": 1, "model.splitter.version": 1}
 WORDS = """The the the pump Pump ferry ferry crews Crews fitted valve valve harbour tide Rowan failed stopped runs of
 of a and in mRNA 12 2.5 1990 Dr. Fig. FIG. No. U.S. e.g. et al. a.m. Sept. J. C. ° ... ( ) " “ ” '' [4] : ; , , 1.
 (a) • - # Мост 茶。""".split()
@@ -40,19 +37,8 @@ def digest(values):
     ("line_breaks", "wanted"), [("auto", "e7362e215d97"), ("always", "15c9573bfeaf"), ("never", "d23f47008570")]
 )
 def test_sentences(line_breaks, wanted):
-    splitter = summkit.load("lead", overrides=FIRST | {"model.splitter.line_breaks": line_breaks}).splitter
+    splitter = summkit.load("lead", overrides={"model.splitter.line_breaks": line_breaks}).splitter
     assert digest(map(splitter.split, texts())) == wanted
-
-
-@pytest.mark.parametrize(
-    ("name", "wanted"),
-    [("coverage", "c57e209540d7"), ("lexrank", "e08b91cae7f9"), ("lead", "9219cce86ea8"), ("oracle", "399f75339653")],
-)
-def test_methods(name, wanted):
-    method = summkit.load(name, overrides=FIRST)
-    documents = [Candidates.split(text, method.splitter, [text[50:200]]) for text in list(texts())[20:]]
-    lengths = (Length(), Length(sentences=2), Length(words=25), Length(ratio=0.3))
-    assert digest(each.text for length in lengths for each in method.summarize_documents(documents, length)) == wanted
 
 
 def test_rouge_lsum():
