@@ -1,142 +1,115 @@
 """What `evaluate`, `score`, `compare` and `study` return."""
 
-from __future__ import annotations
-
 import json
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from summkit.runtime import notebook
+from summkit.api.report.table_formats import FORMATS, checked_format
+from summkit.metrics.scoring.score_file import ScoreFile
+from summkit.metrics.scoring.score_tables import comparison_rows, comparison_tables, report_tables
+from summkit.runtime import console, notebook
 from summkit.runtime.packages import naming_missing_packages
-
-if TYPE_CHECKING:
-    import pandas
-
-    from summkit.metrics.scoring.score_file import ScoreFile
-    from summkit.runtime.result_table import Table
+from summkit.runtime.result_table import Table
 
 
-class _Result:
-    """It is shown as the command's tables, in a terminal or a notebook."""
+@dataclass(frozen=True, kw_only=True)
+class ScoringResult:
+    """Scores of `count` documents, which print as the command's tables.
 
-    signature: str
-    _json: Mapping[str, Any]
+    Two results compare only if they have the same `signature`, but for the version at its end.
+    """
+
+    count: int
+    signature: str = field(repr=False)
+    tables: list[Table] = field(repr=False, compare=False)
+    _rows: list[dict[str, Any]] = field(repr=False, compare=False)
+    _json: Mapping[str, Any] = field(repr=False, compare=False)
 
     def to_dict(self) -> dict[str, Any]:
-        """What the command prints with `--json`."""
+        """Return what the command prints with `--json`."""
         return json.loads(json.dumps(self._json, default=lambda number: number.item()))  # A setting may be NumPy's.
 
     @naming_missing_packages("to_frame")
-    def to_frame(self) -> pandas.DataFrame:
-        """A row for each measure, with its mean and its 95% interval; in a comparison, for each system and measure."""
+    def to_frame(self) -> Any:
+        """Return a DataFrame of the means and their 95% intervals, with a row for each system and measure."""
         import pandas
 
-        return pandas.DataFrame(self._rows())
+        return pandas.DataFrame(self._rows)
 
     def __str__(self) -> str:
-        from summkit.runtime.console import printable
-
-        return "\n".join([*(table.text() for table in self._tables()), printable(self.signature)])
+        return "\n".join([*(table.text() for table in self.tables), console.printable(self.signature)])
 
     def _repr_html_(self) -> str:
-        return notebook.block([*(table.html() for table in self._tables()), notebook.aside(self.signature)])
-
-    def _tables(self) -> list[Table]:
-        raise NotImplementedError
-
-    def _rows(self) -> list[dict[str, Any]]:
-        raise NotImplementedError
+        return notebook.block([*(table.html() for table in self.tables), notebook.aside(self.signature)])
 
 
 @dataclass(frozen=True)
-class Evaluation(_Result):
-    """One system's mean scores. ROUGE is from 0 to 100."""
+class Evaluation(ScoringResult):
+    """One system's mean scores. ROUGE is from 0 to 100.
 
-    count: int
+    Attributes:
+        words: The mean length of a summary.
+        other: The means of the metrics beside ROUGE.
+        intervals: Each mean's 95% bootstrap interval.
+    """
+
     rouge1: float
     rouge2: float
     rougeL: float
     rougeLsum: float
     words: float
     other: dict[str, float] = field(repr=False)
-    """The means of the metrics beside ROUGE."""
     intervals: dict[str, tuple[float, float]] = field(repr=False)
-    """Each mean's 95% bootstrap interval."""
-    signature: str = field(repr=False)
-    """Scores compare only if they have the same one, but for the version at its end."""
-    _json: Mapping[str, Any] = field(repr=False, compare=False)
-    _file: ScoreFile = field(repr=False, compare=False)
+    score_file: ScoreFile = field(repr=False, compare=False)
 
     @property
     def by_document(self) -> dict[str, list[float]]:
         """Each measure's value for every row that has a reference, in their order."""
-        return {name: values.tolist() for name, values in self._file.columns.items()}
+        return {name: values.tolist() for name, values in self.score_file.columns.items()}
 
     @classmethod
-    def _of(cls, report: Mapping[str, Any], file: ScoreFile) -> Evaluation:
-        same = "count rouge1 rouge2 rougeL rougeLsum words other signature".split()
-        intervals = {name: (low, high) for name, (low, high) in report["intervals"].items()}
-        return cls(**{name: report[name] for name in same}, intervals=intervals, _json=report, _file=file)
-
-    def _tables(self) -> list[Table]:
-        from summkit.metrics.scoring.score_tables import report_tables
-
-        return report_tables(self._json)
-
-    def _rows(self) -> list[dict[str, Any]]:
-        means = {**self._json, **self.other}
-        pairs = self.intervals.items()
-        return [{"measure": name, "mean": means[name], "low": low, "high": high} for name, (low, high) in pairs]
+    def of(cls, report: Mapping[str, Any], file: ScoreFile) -> "Evaluation":
+        same = {name: report[name] for name in "count signature rouge1 rouge2 rougeL rougeLsum words other".split()}
+        means, ends = {**report, **report["other"]}, {name: tuple(each) for name, each in report["intervals"].items()}
+        rows = [{"measure": name, "mean": means[name], "low": low, "high": high} for name, (low, high) in ends.items()]
+        return cls(**same, intervals=ends, score_file=file, tables=report_tables(report), _rows=rows, _json=report)
 
 
 @dataclass(frozen=True)
 class Estimate:
+    """A mean with its 95% interval. For a difference, `p` is how likely one so large is if the systems are alike."""
+
     mean: float
     interval: tuple[float, float]
-    """At 95%."""
     p: float | None = None
-    """Of a difference: how likely one so large is, if the systems are alike."""
 
 
 @dataclass(frozen=True)
-class Comparison(_Result):
-    """Systems on the same documents. `scores` and `differences` are by system, and then by measure."""
+class Comparison(ScoringResult):
+    """Systems on the same documents. `scores`, and `differences` from the baseline, are by system and then measure."""
 
-    count: int
     baseline: str
     scores: dict[str, dict[str, Estimate]]
     differences: dict[str, dict[str, Estimate]]
-    """Each other system's, from the baseline."""
-    signature: str = field(repr=False)
-    _json: Mapping[str, Any] = field(repr=False, compare=False)
 
     def to_table(self, format: str = "text") -> str:
-        """As text, markdown, csv or latex."""
-        from summkit.api.report.table_formats import FORMATS, checked_format
-
+        """Return the tables as "text", "markdown", "csv" or "latex"."""
         return f"{self}\n" if (name := checked_format(format)) == "text" else FORMATS[name](self._json)
 
     @classmethod
-    def _of(cls, result: Mapping[str, Any]) -> Comparison:
-        def estimates(key: str) -> dict[str, dict[str, Estimate]]:
-            return {
-                system["name"]: {
-                    name: Estimate(**each | {"interval": tuple(each["interval"])}) for name, each in found.items()
-                }
-                for system in result["systems"]
-                if (found := system[key])
-            }
+    def of(cls, result: Mapping[str, Any]) -> "Comparison":
+        def estimates(figures: Mapping[str, Any]) -> dict[str, Estimate]:
+            return {name: Estimate(one["mean"], tuple(one["interval"]), one.get("p")) for name, one in figures.items()}
 
-        scores, differences = estimates("scores"), estimates("difference")
-        return cls(result["count"], result["baseline"], scores, differences, result["signature"], result)
+        systems = result["systems"]
+        return cls(
+            **{name: result[name] for name in ("count", "signature", "baseline")},
+            scores={each["name"]: estimates(each["scores"]) for each in systems},
+            differences={each["name"]: estimates(each["difference"]) for each in systems if each["difference"]},
+            tables=comparison_tables(result),
+            _rows=list(comparison_rows(result)),
+            _json=result,
+        )
 
-    def _tables(self) -> list[Table]:
-        from summkit.metrics.scoring.score_tables import comparison_tables
-
-        return comparison_tables(self._json)
-
-    def _rows(self) -> list[dict[str, Any]]:
-        from summkit.metrics.scoring.score_tables import comparison_rows
-
-        return list(comparison_rows(self._json))
+    _of = of  # The name that api/training.py calls.

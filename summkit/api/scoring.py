@@ -1,115 +1,24 @@
-"""Scoring a model, scoring summaries, and comparing systems."""
+"""Scoring summaries that are already written, and comparing systems."""
 
-from __future__ import annotations
-
-from collections.abc import Mapping, Sequence
-from contextlib import nullcontext
-from dataclasses import asdict
-from numbers import Integral
-from os import PathLike, fspath
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from functools import cache
+from os import PathLike
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
+from summkit.api.jobs.output import open_if_named
+from summkit.api.keywords import DataOptions, ScoringOptions, split_keywords
 from summkit.api.results import Comparison, Evaluation
-from summkit.runtime.errors import SummkitError
-from summkit.runtime.locks import global_state
+from summkit.data.sources import Data, files_of
+from summkit.metrics.scoring import comparison
+from summkit.metrics.scoring.pairing import References, read_predictions
+from summkit.metrics.scoring.score_file import ScoreFile
+from summkit.metrics.scoring.systems import ScoredRun, gather_systems, stored_at
+from summkit.runtime import console
+from summkit.runtime.errors import SummkitError, option
 from summkit.runtime.packages import naming_missing_packages
-
-if TYPE_CHECKING:
-    from summkit.data.sources import Data
-    from summkit.summarizer import Summarizer
-
-
-@naming_missing_packages()
-def evaluate(
-    model: str | PathLike[str] | Summarizer,
-    data: Data,
-    *,
-    split: str | None = None,
-    limit: int | None = None,
-    sentences: int | None = None,
-    words: int | None = None,
-    ratio: float | None = None,
-    focus: str | None = None,
-    topic: int | None = None,
-    by_topic: int | None = None,
-    language: str | None = None,
-    verify: bool = False,
-    grounded: bool = False,
-    verifier: str | None = None,
-    tokenizer: str = "auto",
-    protocol: str = "standard",
-    metrics: Sequence[str] = (),
-    predictions: str | PathLike[str] | None = None,
-    scores: str | PathLike[str] | None = None,
-    overrides: Mapping[str, Any] | None = None,
-    plugins: Sequence[str | Path] = (),
-    endpoint: str | None = None,
-    workers: int | None = None,
-    address: str | None = None,
-    device: str | None = None,
-    precision: str | None = None,
-    encoding: str | None = None,
-    document_field: str | None = None,
-    summary_field: str | None = None,
-    id_field: str | None = None,
-    focus_field: str | None = None,
-    sources_field: str | None = None,
-) -> Evaluation:
-    """Summarize `data` and score the summaries, as `summkit evaluate` does.
-
-    `model` is a summarizer, or anything that `load` takes, and `data` is as for `train`. Of data with splits, the test
-    split is scored. `predictions` and `scores` name files for the summaries and for each document's scores.
-    """
-    from summkit.api.jobs.asking import Asking
-    from summkit.api.jobs.evaluating import evaluated
-    from summkit.api.jobs.output import open_output, saving_scores
-    from summkit.api.jobs.predicting import Predictor
-    from summkit.data.sources import data_options, open_split
-    from summkit.metrics.scoring.scorer import scorer
-    from summkit.runtime.files import json_line
-    from summkit.runtime.plugins import load_plugins
-    from summkit.summarizer import Options, Summarizer
-
-    if not isinstance(model, str | PathLike | Summarizer):
-        raise SummkitError(f"evaluate takes the model first, and then the data. A {type(model).__name__} is no model.")
-    if limit is not None and not (isinstance(limit, Integral) and limit >= 1):
-        raise SummkitError(f"The limit must be a whole number from 1 up, not {limit!r}.")
-    rows_file, scores_file = _path(predictions), _path(scores)
-    if rows_file and scores_file and rows_file.resolve() == scores_file.resolve():
-        raise SummkitError("--predictions and --scores need a file each.")
-    load_plugins(plugins)  # One may bring the language.
-    options = Options(
-        sentences=sentences,
-        words=words,
-        ratio=ratio,
-        focus=focus,
-        topic=topic,
-        by_topic=by_topic,
-        language=language,
-        verify=verify,
-        grounded=grounded,
-        verifier=verifier,
-    )
-    asking = Asking(options, focus_field, sources_field)
-    collected = scorer(tokenizer, protocol, metrics, plugins, device, options.language)(True)
-    predict = Predictor(model, overrides or {}, device, precision, workers, address, endpoint, options)
-    asking.check(predict.summarizer, references=True)
-    source = data_options(encoding, document_field, summary_field, id_field, focus_field, sources_field)
-    split, examples, inputs = open_split(data, split, source)
-
-    inputs += predict.files
-    saving = open_output(rows_file, inputs) if rows_file else nullcontext()
-    one_ray = global_state if predict.remote else nullcontext()
-    with one_ray, saving as file, saving_scores(scores_file, inputs) as save:
-        for example, summary in evaluated(predict, examples, collected, limit, asking):
-            if file:
-                file.write(json_line(summary.to_row(example.id)))
-        save(collected)
-    name = fspath(data) if isinstance(data, str | PathLike) else None
-    report = collected.report(model=predict.name, data=name, split=split, limit=limit, **asking.settings)
-    usage = {"usage": asdict(predict.tab.usage)} if predict.tab.usage else {}
-    return Evaluation._of(report | usage, collected.file())
+from summkit.runtime.plugins import load_plugins, several
+from summkit.summarizer import Summarizer
 
 
 @naming_missing_packages()
@@ -119,36 +28,36 @@ def score(
     documents: Sequence[str | PathLike[str]] | None = None,
     *,
     split: str | None = None,
-    tokenizer: str = "auto",
-    protocol: str = "standard",
-    metrics: Sequence[str] = (),
+    prediction_field: str | None = None,
     scores: str | PathLike[str] | None = None,
     plugins: Sequence[str | Path] = (),
-    encoding: str | None = None,
-    document_field: str | None = None,
-    prediction_field: str | None = None,
-    summary_field: str | None = None,
-    id_field: str | None = None,
+    **keywords: Any,
 ) -> Evaluation:
-    """Score summaries that are already written, as `summkit score` does.
+    """Score summaries against references as `summkit score` does, and return the means.
 
-    `predictions` is a list of texts or summaries, a table, or a file's path. `references` is a list of texts, or of
-    lists of them, or anything that `evaluate` takes as data. Some metrics need `documents`, unless the references'
-    table has them.
+    Args:
+        predictions: A list of texts or of summaries, a table, or a file's path.
+        references: A list of texts, or of lists of them, or anything that `evaluate` takes as data.
+        documents: Texts or `Path`s, for the metrics that need them, unless the references' table has them.
+        split: The split of the references. The default is the test split.
+        prediction_field: The column of predictions.
+        scores: A file to save each document's scores in, for `compare`.
+        plugins: Modules or `.py` files to import first.
+        **keywords: The fields of `ScoringOptions` and `DataOptions`.
+
+    Example:
+        >>> summkit.score(["The pump failed."], ["The old pump has failed."]).rouge1
+        75.0
     """
-    from summkit.api.jobs.output import saving_scores
-    from summkit.data.sources import files_of, reader_options
-    from summkit.metrics.scoring.pairing import References, read_predictions
-    from summkit.metrics.scoring.scorer import score_pairs, scorer
-
-    new_scores = scorer(tokenizer, protocol, metrics, plugins)
-    source = reader_options(encoding, document_field=document_field, summary_field=summary_field, id_field=id_field)
-    predicted = read_predictions(predictions, prediction_field, source)
-    expected = References(references, split, source, documents)
-    with saving_scores(_path(scores), [*files_of(predictions), *expected.files]) as save:
-        collected = score_pairs(predicted, expected, new_scores)
-        save(collected)
-    return Evaluation._of(collected.report(), collected.file())
+    load_plugins(plugins)
+    scoring, reading = split_keywords(score, keywords, ScoringOptions, DataOptions)
+    predicted = read_predictions(predictions, prediction_field, reading.for_reader())
+    expected = References(references, split, reading.for_reader(), documents)
+    with open_if_named(scores, [*files_of(predictions), *expected.files]) as file:
+        collected = expected.score(predicted, scoring.new_scores(expected.has_documents))
+        if file:
+            file.write(collected.file().dumps())
+    return Evaluation.of(collected.report(), collected.file())
 
 
 @naming_missing_packages()
@@ -158,56 +67,74 @@ def compare(
     baseline: str | None = None,
     measures: Sequence[str] = (),
     split: str | None = None,
-    tokenizer: str = "auto",
-    protocol: str = "standard",
-    metrics: Sequence[str] = (),
-    plugins: Sequence[str | Path] = (),
-    encoding: str | None = None,
-    document_field: str | None = None,
     prediction_field: str | None = None,
-    summary_field: str | None = None,
-    id_field: str | None = None,
+    plugins: Sequence[str | Path] = (),
+    **keywords: Any,
 ) -> Comparison:
-    """Test whether systems differ on the same documents, as `summkit compare` does.
+    """Test whether systems differ on the same documents as `summkit compare` does, and return the differences.
 
-    A system is a result of `evaluate` or `score`, a run, the path of scores or of a study, or predictions as `score`
-    takes them, which need `references`. A dict gives systems their names. In it, a list of results, runs or `Path`s is
-    one system's seeds.
+    Args:
+        *systems: Results of `evaluate` or `score`, runs, the paths of scores or of studies, or predictions. A dict
+            gives systems their names. In it, a list of results, runs or `Path`s is one system's seeds.
+        references: What to score predictions against. This and the remaining keywords are as for `score`.
+        baseline: The name of the system to subtract. The default is the first.
+        measures: Compare only these figures, such as "rouge2".
+
+    Example:
+        >>> found = summkit.compare({"old": ["Fog", "Ice"], "new": ["Rain", "Ice"]}, references=["Rain", "Ice"])
+        >>> found.differences["new"]["rouge1"].mean
+        50.0
     """
-    from functools import cache
-
-    from summkit.api.systems import contenders
-    from summkit.data.sources import reader_options
-    from summkit.metrics.scoring import comparison
-    from summkit.metrics.scoring.pairing import References, read_predictions
-    from summkit.metrics.scoring.score_file import ScoreFile
-    from summkit.metrics.scoring.scorer import score_pairs, scorer
-    from summkit.metrics.scoring.systems import gather_systems
-    from summkit.runtime import console
-    from summkit.runtime.plugins import several
-
-    new_scores = scorer(tokenizer, protocol, metrics, plugins)
-    source = reader_options(encoding, document_field=document_field, summary_field=summary_field, id_field=id_field)
-    wanted = cache(lambda: References(references, split, source))
+    load_plugins(plugins)
+    scoring, reading = split_keywords(compare, keywords, ScoringOptions, DataOptions)
+    read_references = cache(lambda: References(references, split, reading.for_reader()))
 
     def scored(predictions: Any, name: str) -> ScoreFile:
         if references is None:
-            raise SummkitError(f"{name} is not a file of scores. If it holds predictions, add --references DATA.")
-        expected = wanted()
+            advice = f"If it holds predictions, add {option('references', 'DATA')}."
+            raise SummkitError(f"{name} is not a file of scores. {advice}")
+        expected = read_references()
+        empty = scoring.new_scores(expected.has_documents)
         try:
-            return score_pairs(read_predictions(predictions, prediction_field, source), expected, new_scores).file()
+            return expected.score(read_predictions(predictions, prediction_field, reading.for_reader()), empty).file()
         except SummkitError as error:
             raise error if name in str(error) else SummkitError(f"{name}: {error}") from None
 
-    found = gather_systems(contenders(systems, scored))
-    if not wanted.cache_info().currsize and (
-        references is not None or metrics or (tokenizer, protocol) != ("auto", "standard")
-    ):
-        console.warn(
-            "Every system is scored already, so the references, tokenizer, protocol and metrics change nothing."
-        )
-    return Comparison._of(comparison.compare(found, baseline, several(measures)))
+    found = gather_systems(_all_runs(systems, scored))
+    if not read_references.cache_info().currsize and (references is not None or scoring != ScoringOptions()):
+        unused = "the references, tokenizer, protocol and metrics"
+        console.warn(f"Every system is scored already, so {unused} change nothing.")
+    return Comparison.of(comparison.compare(found, baseline, several(measures)))
 
 
-def _path(name: str | PathLike[str] | None) -> Path | None:
-    return None if name is None else Path(name).expanduser()
+def _all_runs(systems: Sequence[Any], scored: Callable[[Any, str], ScoreFile]) -> list[ScoredRun]:
+    """Name the systems, and find their runs. `scored` scores predictions, and is given their name for messages."""
+    if len(systems) == 1 and isinstance(systems[0], list | tuple):  # One system alone compares with nothing.
+        systems = systems[0]
+    found: list[ScoredRun] = []
+    for system in systems:
+        if isinstance(system, Mapping):
+            named = system
+        elif isinstance(system, str | PathLike):
+            name, _, path = system.partition("=") if isinstance(system, str) else ("", "", "")
+            named = {name: path} if path and not Path(system).exists() else {"": system}
+        else:
+            model = system.to_dict()["settings"].get("model") if isinstance(system, Evaluation) else None
+            taken = {run.name or run.stem for run in found}
+            named = {model if model and model not in taken else f"{model or 'system'} {len(found) + 1}": system}
+        found += [run for name, runs in named.items() for run in _runs(str(name), runs, scored)]
+    if not found:
+        raise SummkitError("There is nothing to compare. Give two systems or more.")
+    return found
+
+
+def _runs(name: str, system: Any, scored: Callable[[Any, str], ScoreFile]) -> Iterator[ScoredRun]:
+    seeds = isinstance(system, list | tuple) and system and all(isinstance(s, Evaluation | PathLike) for s in system)
+    for number, run in enumerate(system if seeds else [system], start=1):
+        label = f"{name}, run {number}" if seeds else name
+        if isinstance(run, Summarizer):
+            raise SummkitError("compare takes scores, and runs no model. Pass evaluate(summarizer, data) in its place.")
+        if isinstance(run, str | PathLike):
+            yield from stored_at(Path(run), name, lambda path: scored(path, str(path)))
+        else:
+            yield ScoredRun(name, label, name, run.score_file if isinstance(run, Evaluation) else scored(run, label))

@@ -1,17 +1,18 @@
 """Loading a summarizer, and reading a document."""
 
-from __future__ import annotations
-
 from collections.abc import Mapping, Sequence
 from os import PathLike, fspath
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
+from summkit.data.sources import reader_options
+from summkit.documents.inputs import read_file
 from summkit.runtime.packages import naming_missing_packages
-
-if TYPE_CHECKING:
-    from summkit.summarizer import Summarizer
-    from summkit.text import Document
+from summkit.runtime.plugins import load_plugins
+from summkit.summarizer import Summarizer
+from summkit.summarizer.models.loading import load_summarizer
+from summkit.summarizer.ranking import DEFAULT_METHOD
+from summkit.text import Document
 
 
 @naming_missing_packages()
@@ -24,26 +25,39 @@ def load(
     precision: str = "auto",
     endpoint: str | None = None,
 ) -> Summarizer:
-    """Load a run folder, an archive, a checkpoint or a training-free method; by default the best method.
+    """Load a summarizer, and return it ready to use.
 
-    `overrides` are `--set`'s dotted keys, such as `{"model.max_sentences": 500}`. The model "chat:NAME" is one
-    on the OpenAI-style server at `endpoint`.
+    Args:
+        model: A run folder, an archive, a checkpoint, "chat:NAME" or a method. The default is "coverage".
+        overrides: Settings to change, by their dotted keys, such as `{"model.max_sentences": 500}`.
+        plugins: Modules or `.py` files to import first.
+        device: "auto", "cpu", "cuda" or "cuda:N".
+        precision: "auto", "fp32", "bf16" or "int8".
+        endpoint: The URL of the OpenAI-style server that has the model "chat:NAME".
+
+    Example:
+        >>> summkit.load("lead").summarize("The pump failed. It was old.", sentences=1).text
+        'The pump failed.'
     """
-    from summkit.runtime.plugins import load_plugins
-    from summkit.summarizer.models.loading import load_summarizer
-    from summkit.summarizer.ranking import DEFAULT_METHOD
-
     load_plugins(plugins)
     return load_summarizer(DEFAULT_METHOD if model is None else fspath(model), overrides, device, precision, endpoint)
 
 
-def read(path: str | PathLike[str], *, encoding: str = "utf-8", with_notes: bool = False) -> Document:
-    """A file's text, as `summkit summarize` reads it. A summary's `start` and `end` count in this text.
+def read(
+    path: str | PathLike[str], *, encoding: str = "utf-8", with_notes: bool = False, plugins: Sequence[str | Path] = ()
+) -> Document:
+    """Read a file as `summkit summarize` does, and return its text and structure as a `Document`.
 
-    It remembers its headings, tables and pages for a summarizer. A slice or a changed copy is plain text.
-    `with_notes` adds a presentation's speaker notes and hidden slides.
+    Args:
+        path: The file. Its suffix tells the format.
+        encoding: That of a text file.
+        with_notes: Also read a presentation's speaker notes and hidden slides.
+        plugins: Modules or `.py` files to import first, which may add formats.
+
+    Example:
+        >>> _ = Path("log.md").write_text("# Monday")
+        >>> summkit.read("log.md").text
+        'Monday'
     """
-    from summkit.data.sources import reader_options
-    from summkit.documents.inputs import read_file
-
+    load_plugins(plugins)
     return read_file(path, with_notes=with_notes, **reader_options(encoding))

@@ -1,1 +1,1 @@
-"""The `summkit` command: one thin file for each subcommand, with heavy imports inside it."""
+"""The `summkit` command. Each subcommand is one file, which declares its flags and calls a Python function."""

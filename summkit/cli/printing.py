@@ -8,7 +8,7 @@ from collections.abc import Callable, Mapping
 from typing import TYPE_CHECKING, Any
 
 from summkit.api.report.table_formats import checked_format
-from summkit.api.results import Comparison, Evaluation
+from summkit.api.results import Comparison, ScoringResult
 from summkit.runtime import console
 from summkit.runtime.errors import SummkitError
 from summkit.runtime.result_table import Table
@@ -17,41 +17,32 @@ if TYPE_CHECKING:
     from summkit.training.run_folder import Run
     from summkit.training.setup import Setup
 
-_SHOWN_TOPICS = 5
 
-
-def print_scores(scores: Evaluation, as_json: bool) -> None:
+def print_scores(result: ScoringResult, as_json: bool) -> None:
     if as_json:
-        print(json.dumps(scores.to_dict(), indent=2))
-    else:
-        _print_tables(scores)
-
-
-def comparison_printer(table_format: str, as_json: bool) -> Callable[[Comparison], None]:
-    """Checks the choice now, before any slow work."""
-    name = checked_format(table_format)
-    if as_json and name != "text":
-        raise SummkitError("Give --json or --format, and not both.")
-
-    def show(comparison: Comparison) -> None:
-        result = comparison.to_dict()
-        if as_json:
-            print(json.dumps(result, indent=2))
-        elif name == "text":
-            _print_tables(comparison)
-        else:
-            print(console.printable(comparison.to_table(name)), end="")
-        if single := [each["name"] for each in result["systems"] if each["runs"] == 1 and each["seeds"] != [None]]:
-            console.note(f"With one seed, these intervals cover only the choice of documents: {', '.join(single)}.")
-
-    return show
-
-
-def _print_tables(result: Evaluation | Comparison) -> None:
-    for table in result._tables():
+        print(json.dumps(result.to_dict(), indent=2))
+        return
+    for table in result.tables:
         table.print()
         print()
     print(console.printable(result.signature))
+
+
+def comparison_printer(table_format: str, as_json: bool) -> Callable[[Comparison], None]:
+    """Check the choice of format now, before any slow work, and return a function that prints in it."""
+    if (name := checked_format(table_format)) != "text" and as_json:
+        raise SummkitError("Give --json or --format, and not both.")
+
+    def show(comparison: Comparison) -> None:
+        if name == "text":
+            print_scores(comparison, as_json)
+        else:
+            print(console.printable(comparison.to_table(name)), end="")
+        systems = comparison.to_dict()["systems"]
+        if single := [each["name"] for each in systems if each["runs"] == 1 and each["seeds"] != [None]]:
+            console.note(f"With one seed, these intervals cover only the choice of documents: {', '.join(single)}.")
+
+    return show
 
 
 def print_run(run: Run) -> None:
@@ -92,7 +83,7 @@ def print_topics(result: Mapping[str, Any]) -> None:
     else:
         console.note("For coherence, name reference texts: summkit topics MODEL DATA")
     for document in result.get("mixtures", ()):
-        shares = sorted(enumerate(document["mixture"]), key=lambda pair: -pair[1])[:_SHOWN_TOPICS]
+        shares = sorted(enumerate(document["mixture"]), key=lambda pair: -pair[1])[:5]
         rows = [[str(number), words[number], f"{share:.1%}"] for number, share in shares]
         print()
         Table(f"The largest topics of {document['id']}", ["", "top words", "share"], rows, labels=2).print()

@@ -13,13 +13,15 @@ from summkit.text.languages.english import ENGLISH
 
 @dataclass(frozen=True)
 class Case:
-    """The texts that a metric compares. They are put in NFC, so that no figure depends on how accents are encoded."""
+    """The texts that a metric compares, and the language of the references.
+
+    They are put in NFC, so that no figure depends on how accents are encoded.
+    """
 
     summary: str
     references: Sequence[str]
     document: str | None = None
     language: Language = ENGLISH
-    """That of the references."""
 
     def __post_init__(self) -> None:
         object.__setattr__(self, "summary", normalize("NFC", self.summary))
@@ -28,11 +30,22 @@ class Case:
 
 
 class Metric(Component, ABC):
-    """Figures of one summary. Results are their means, and `compare` pairs them by document."""
+    """Measures one summary. Results are the means of its figures, and `compare` pairs them by document.
+
+    Attributes:
+        needs_document: Whether it reads `case.document`.
+
+    Example:
+        >>> class Letters(Metric):
+        ...     def __call__(self, case):
+        ...         return {"letters": len(case.summary)}
+        >>> Letters()(Case("It rained.", ["Rain fell."]))
+        {'letters': 10}
+    """
 
     kind = "metric"
     needs_document: ClassVar[bool] = False
 
     @abstractmethod
     def __call__(self, case: Case) -> dict[str, float]:
-        """The same names for every case, each with a finite value. The summary may be empty."""
+        """Return finite figures, under the same names for every case. The summary may be empty."""

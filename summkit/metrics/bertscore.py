@@ -23,7 +23,6 @@ _LAYERS = {
     "deberta-large-mnli": 18,
     "deberta-xlarge-mnli": 40,
 }
-_POSITIONS = 512
 
 
 @Metric.register("bertscore")
@@ -48,17 +47,15 @@ class BertScore(Metric):
         return dict(zip(("bertscore", "bertscore_precision", "bertscore_recall"), best, strict=True))
 
     def _embedded(self, text: str) -> tuple[Any, Any]:
-        """Unit vectors, and which are of the text. The two tokens around it can be matched, but count for nothing."""
+        """Return the tokens' unit vectors, and a mask without the two special tokens, which match but don't count."""
         import torch
 
         tokenizer, network = self._encoder = self._encoder or self._load()
-        limit = min(tokenizer.model_max_length, _POSITIONS)
+        limit = min(tokenizer.model_max_length, 512)
         ids = tokenizer.encode(text.strip(), truncation=True, max_length=limit)
         if len(ids) == limit and not self._warned:
             self._warned = True
-            console.warn(
-                f"BERTScore reads only the first {limit} tokens of a summary or a reference, and some reach that."
-            )
+            console.warn(f"BERTScore reads only the first {limit} tokens of each text, and some reach that.")
         words = torch.tensor([each not in (tokenizer.cls_token_id, tokenizer.sep_token_id) for each in ids])
         with networks, torch.inference_mode():
             layers = network(torch.tensor([ids], device=network.device), output_hidden_states=True).hidden_states
@@ -72,9 +69,7 @@ class BertScore(Metric):
 
         config = fetch(transformers.AutoConfig.from_pretrained, self.model, trust_remote_code=False)
         if type(config) not in transformers.MODEL_FOR_MASKED_LM_MAPPING or getattr(config, "is_encoder_decoder", False):
-            raise SummkitError(
-                f"BERTScore needs an encoder such as RoBERTa, and '{self.model}' is a {config.model_type}."
-            )
+            raise SummkitError(f"BERTScore needs an encoder such as BERT, and '{self.model}' is a {config.model_type}.")
         config.num_hidden_layers = _LAYERS.get(self.model.rpartition("/")[2], config.num_hidden_layers)
         verbosity = transformers.logging.get_verbosity()
         transformers.logging.set_verbosity_error()  # It would list each weight of the layers that are left out.

@@ -1,53 +1,49 @@
 """Confidence intervals for means over documents, and for differences between systems."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 
 RESAMPLES = 1000
 PAIRED_RESAMPLES = 5000
 CONFIDENCE = 0.95
-SEED = 0
-
-_DRAWS_AT_ONCE = 200_000
 
 
 def mean_intervals(scores: np.ndarray) -> np.ndarray:
-    """Seeded percentile-bootstrap intervals: (documents, measures) to (measures, 2)."""
+    """Return seeded percentile-bootstrap intervals, (measures, 2), for scores of shape (documents, measures)."""
     tail = (1 - CONFIDENCE) / 2
     return np.quantile(_resampled_means(scores, RESAMPLES), [tail, 1 - tail], axis=0).T
 
 
-@dataclass(frozen=True)
-class Estimate:
-    """Each field has a value for each measure."""
+class BootstrapResult(NamedTuple):
+    """For each measure: the mean, half of its interval, and the two-sided p-value of a true mean of zero."""
 
     mean: np.ndarray
     margin: np.ndarray
-    """Half of the interval."""
     p: np.ndarray
-    """Of a true mean of zero, two-sided. It is below 0.05 when the interval leaves out zero."""
 
 
-def estimate(system: np.ndarray, baseline: np.ndarray | None = None, resamples: int = PAIRED_RESAMPLES) -> Estimate:
-    """A system's mean, less the baseline's on the same documents. Both are (seeds, documents, measures).
+def estimate(
+    system: np.ndarray, baseline: np.ndarray | None = None, resamples: int = PAIRED_RESAMPLES
+) -> BootstrapResult:
+    """Estimate a system's mean, less the baseline's on the same documents. Both are (seeds, documents, measures).
 
     The documents are resampled. A few seeds are too few to resample: that would call equal systems different
     far too often. So the draws are widened by the variance between seeds, and given the tails of Welch's t.
     """
-    systems = [system] if baseline is None else [system, baseline]
     values = system.mean(0) - (0 if baseline is None else baseline.mean(0))
     mean = values.mean(0)
     errors = _resampled_means(values, resamples) - mean
-    errors = np.abs(_with_seeds(errors, values.var(0) / len(values), [each for each in systems if len(each) > 1]))
-    p = (1 + (errors >= np.abs(mean) - 1e-12).sum(0)) / (1 + resamples)
-    return Estimate(mean, np.quantile(errors, CONFIDENCE, axis=0), p)
+    if seeded := [each for each in (system, baseline) if each is not None and len(each) > 1]:
+        errors = _with_seeds(errors, values.var(0) / len(values), seeded)
+    p = (1 + (np.abs(errors) >= np.abs(mean) - 1e-12).sum(0)) / (1 + resamples)
+    return BootstrapResult(mean, np.quantile(np.abs(errors), CONFIDENCE, axis=0), p)
 
 
 def _resampled_means(scores: np.ndarray, resamples: int) -> np.ndarray:
-    generator, count = np.random.default_rng(SEED), len(scores)
-    means, at_once = [], max(_DRAWS_AT_ONCE // count, 1)
+    generator, count = np.random.default_rng(0), len(scores)
+    means, at_once = [], max(200_000 // count, 1)
     for start in range(0, resamples, at_once):
         draws = generator.integers(count, size=(min(at_once, resamples - start), count))
         times = np.bincount((draws + count * np.arange(len(draws))[:, None]).ravel(), minlength=draws.size)
@@ -56,14 +52,12 @@ def _resampled_means(scores: np.ndarray, resamples: int) -> np.ndarray:
 
 
 def _with_seeds(errors: np.ndarray, of_documents: np.ndarray, systems: Sequence[np.ndarray]) -> np.ndarray:
-    if not systems:
-        return errors
     between = [each.mean(1).var(0, ddof=1) / len(each) for each in systems]
     # Part of that is the runs' noise on single documents, which resampling has already counted.
     counted = [(each - each.mean(1, keepdims=True)).var(0, ddof=1).mean(0) / each[..., 0].size for each in systems]
     of_seeds = np.maximum(np.sum(between, 0) - np.sum(counted, 0), 0)
     doubt = np.sum([part**2 / (len(each) - 1) for part, each in zip(between, systems, strict=True)], 0)
     freedom = np.maximum((of_documents + of_seeds) ** 2 / np.maximum(doubt, 1e-30), 1).clip(max=1e6)
-    generator = np.random.default_rng(SEED + 1)
+    generator = np.random.default_rng(1)
     widened = errors + np.sqrt(of_seeds) * generator.standard_normal(errors.shape)
     return widened / np.sqrt(generator.chisquare(freedom, errors.shape) / freedom)

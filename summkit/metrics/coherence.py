@@ -2,25 +2,24 @@
 
 import sys
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from typing import NamedTuple
 
 from summkit.runtime.errors import SummkitError
 from summkit.text import Language
 from summkit.text.languages.english import ENGLISH
 
 
-@dataclass(frozen=True)
-class Coherence:
+class Coherence(NamedTuple):
+    """Each topic's C_V and NPMI, or None if it can't be measured; the number of texts; and the words that none has."""
+
     c_v: list[float | None]
     npmi: list[float | None]
-    """As `c_v`, a value for each topic, or None if it can't be measured."""
     texts: int
     absent: list[str]
-    """Topic words that no text has."""
 
 
 def coherence(topics: Sequence[Sequence[str]], references: Iterable[str], language: Language = ENGLISH) -> Coherence:
-    """gensim's C_V and NPMI with their default windows, over the texts' lower-cased content words.
+    """Compute gensim's C_V and NPMI with their default windows, over the texts' lower-cased content words.
 
     A word that no text has is left out of its topic. A topic is measured only if the texts have most of its words,
     since any two words that share their only text are perfectly coherent.

@@ -11,12 +11,11 @@ from summkit.runtime.errors import SummkitError
 from summkit.runtime.fetching import fetch, fetch_auto_tokenizer
 from summkit.runtime.locks import global_state, networks
 
-_POSITIONS = 512
 _BATCH_TOKENS = {"cpu": 1024, "cuda": 16_384}
 
 
 class Entailment:
-    """Always in fp32, so that a score does not depend on the machine."""
+    """Runs an entailment model, always in fp32, so that a score does not depend on the machine."""
 
     def __init__(self, name: str, device: str) -> None:
         import transformers
@@ -29,14 +28,14 @@ class Entailment:
         self.label = labels[0]
         self.device = find_device(device)
         self.tokenizer = fetch_auto_tokenizer(name)
-        self.positions = min(self.tokenizer.model_max_length, _POSITIONS)
+        self.positions = min(self.tokenizer.model_max_length, 512)
         load = transformers.AutoModelForSequenceClassification.from_pretrained
         self.network = fetch(load, name, dtype="float32", trust_remote_code=False).to(self.device).eval()
 
     @networks
     @torch.inference_mode()
     def __call__(self, pairs: Sequence[tuple[str, str]]) -> list[float]:
-        """For each premise and claim, the probability that the claim follows."""
+        """Return, for each premise and claim, the probability that the claim follows."""
         options = {"truncation": True, "max_length": self.positions, "split_special_tokens": True}
         rows = [self.tokenizer(premise, claim, **options) for premise, claim in pairs]
         found: dict[int, float] = {}
@@ -51,5 +50,5 @@ _loaded = lru_cache(maxsize=2)(global_state(lru_cache(maxsize=2)(Entailment)))
 
 
 def load_entailment(name: str, device: str) -> Entailment:
-    """Verifying and scoring in one command share a copy, however each names the device."""
+    """Load the model once, so that verifying and scoring share a copy, however each names the device."""
     return _loaded(name, str(find_device(device)))

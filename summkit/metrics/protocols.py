@@ -27,7 +27,7 @@ class Rouge(Metric):
         self.duc = protocol != "standard"
 
     def settings(self, languages: Collection[str]) -> dict[str, Any]:
-        """Given the rows' languages. "auto" is named by what it came to, so that equal scores have equal settings."""
+        """Return what decides the scores. "auto" is named by the rows' `languages`, so that equal scores match."""
         names = sorted("english" if code == ENGLISH.code else code for code in languages or [ENGLISH.code])
         tokenizer = JOINER.join(names) if self.tokenizer == "auto" else self.tokenizer
         return {
@@ -49,7 +49,7 @@ class Rouge(Metric):
         return figures
 
     def _cut(self, text: str, language: Language) -> str:
-        """The references too, as the Perl script's -b and -l do."""
+        """Cut a summary or a reference to DUC's length, as the Perl script's -b and -l do."""
         if self.protocol == "duc2004":
             return text.strip().encode()[:_DUC_BYTES].decode(errors="ignore")
         return language.first_words(text, _DUC_WORDS) if self.duc else text

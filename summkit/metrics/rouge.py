@@ -10,7 +10,6 @@ from typing import Literal, NamedTuple
 
 from rapidfuzz.distance import LCSseq
 
-from summkit.metrics.lcs import ReferenceSentence
 from summkit.text import Language
 from summkit.text.languages.english import ENGLISH
 from summkit.text.splitting.rules import SUMMARY_SPLITTER
@@ -21,13 +20,9 @@ MEASURES = ("rouge1", "rouge2", "rougeL", "rougeLsum")
 Words = Literal["english", "unicode"] | Language
 """How ROUGE finds words."""
 
-_ENGLISH_WORD = re.compile(r"[a-z0-9]+")
-
-Sentences = list[list[str]]
-
 
 class Overlap(NamedTuple):
-    """Counts of words or pairs of words."""
+    """How many words, or pairs of words, two texts share, and how many each has."""
 
     shared: int
     predicted: int
@@ -43,42 +38,38 @@ class Overlap(NamedTuple):
 
     @property
     def f1(self) -> float:
-        return f1(*self)
+        return 2 * self.shared / max(self.predicted + self.reference, 1)
 
 
 def rouge(prediction: str, references: Sequence[str], tokenizer: Words = "english") -> dict[str, float]:
-    """Each measure's F1 from 0 to 1, against the reference that suits it best."""
+    """Return each measure's F1 from 0 to 1, against the reference that suits it best."""
     found = zip(MEASURES, overlaps(prediction, references, tokenizer), strict=True)
     return {name: max(overlap.f1 for overlap in each) for name, each in found}
 
 
 def overlaps(prediction: str, references: Sequence[str], tokenizer: Words) -> Iterator[tuple[Overlap, ...]]:
-    """For each measure, its overlap with each reference."""
+    """Yield, for each measure, the overlap with each reference."""
     tokenizer = "english" if tokenizer is ENGLISH else tokenizer
     predicted = _sentences(prediction, tokenizer)
     return zip(*(_compare(predicted, _sentences(reference, tokenizer)) for reference in references), strict=True)
 
 
 def rouge_words(text: str, tokenizer: Words = "english") -> list[str]:
-    """The stemmed words that ROUGE compares."""
+    """Return the stemmed words that ROUGE compares."""
     if isinstance(tokenizer, Language):
         return list(map(tokenizer.stem, tokenizer.words(text)))
     if tokenizer == "english":
-        return [stem(word) for word in _ENGLISH_WORD.findall(text.lower())]
+        return [stem(word) for word in re.findall("[a-z0-9]+", text.lower())]
     words = _unicode_word().findall(unicodedata.normalize("NFKC", text).casefold())
     return [stem(word) if word.isascii() else word for word in words]
 
 
 def discarded_share(text: str) -> float:
-    """The share of a text's letters that the English tokenizer throws away."""
+    """Return the share of a text's letters that the English tokenizer throws away."""
     if text.isascii():
         return 0.0
     letters = [character for character in unicodedata.normalize("NFC", text) if character.isalpha()]
     return sum(not letter.isascii() for letter in letters) / max(len(letters), 1)
-
-
-def f1(overlap: float, predicted: int, reference: int) -> float:
-    return 2 * overlap / (predicted + reference) if overlap else 0.0
 
 
 @cache
@@ -89,29 +80,47 @@ def _unicode_word() -> re.Pattern[str]:
     return re.compile(rf"[{unspaced}]|(?:[^\W_{unspaced}]|[{marks}])+")
 
 
-def _sentences(text: str, tokenizer: Words) -> Sentences:
+def _sentences(text: str, tokenizer: Words) -> list[list[str]]:
     text = unicodedata.normalize("NFC", text).replace("<n>", "\n")  # PEGASUS writes its line breaks so.
     spans = (tokenizer if isinstance(tokenizer, Language) else ENGLISH).split(text, SUMMARY_SPLITTER)
     return [rouge_words(text[start:end], tokenizer) for start, end in spans]
 
 
-def _compare(predicted: Sentences, reference: Sentences) -> tuple[Overlap, ...]:
+def _compare(predicted: list[list[str]], reference: list[list[str]]) -> tuple[Overlap, ...]:
     ours, theirs = list(chain(*predicted)), list(chain(*reference))
     unigrams = Counter(ours) & Counter(theirs)
     bigrams = Counter(pairwise(ours)) & Counter(pairwise(theirs))
+    on_lcs = Counter(words[index] for words in reference for index in _union_lcs(words, predicted))
     return (
         Overlap(unigrams.total(), len(ours), len(theirs)),
         Overlap(bigrams.total(), max(len(ours) - 1, 0), max(len(theirs) - 1, 0)),
         Overlap(LCSseq.similarity(ours, theirs), len(ours), len(theirs)),
-        Overlap((_union_lcs(predicted, reference) & unigrams).total(), len(ours), len(theirs)),
+        Overlap((on_lcs & unigrams).total(), len(ours), len(theirs)),
     )
 
 
-def _union_lcs(predicted: Sentences, reference: Sentences) -> Counter[str]:
-    """The reference words that lie on a longest common subsequence with some predicted sentence."""
-    hits: Counter[str] = Counter()
-    for words in reference:
-        sentence = ReferenceSentence(words)
-        positions = set(chain.from_iterable(map(sentence.matches, predicted)))
-        hits.update(words[position] for position in positions)
-    return hits
+def _union_lcs(reference: list[str], predicted: list[list[str]]) -> set[int]:
+    """Return the indices of the reference's words that lie on its longest common subsequence with some sentence.
+
+    A column of the usual table is one integer, with a bit for each reference word (Hyyrö 2004). Ties between
+    subsequences fall as they do in rouge-score.
+    """
+    masks = Counter[str]()
+    for index, word in enumerate(reference):
+        masks[word] |= 1 << index
+    found, everything = set(), (1 << len(reference)) - 1
+    for sentence in predicted:
+        columns = [everything]
+        for word in sentence:
+            hits = columns[-1] & masks.get(word, 0)
+            columns.append(((columns[-1] + hits) | (columns[-1] - hits)) & everything)
+        i, j = len(reference) - 1, len(sentence) - 1
+        while i >= 0 and j >= 0:
+            if reference[i] == sentence[j]:
+                found.add(i)
+                i, j = i - 1, j - 1
+            elif columns[j + 1] >> i & 1:  # Reference word i did not make the subsequence longer.
+                i -= 1
+            else:
+                j -= 1
+    return found

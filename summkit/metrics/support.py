@@ -37,7 +37,7 @@ class Support:
         return self.document.language.facts(self.document.text)
 
     def __call__(self, claims: Sequence[str]) -> list[float]:
-        """Each from 0 to 1. A claim that is too long for the model has the support of its weakest piece."""
+        """Return each claim's support, from 0 to 1. One too long for the model has that of its weakest piece."""
         if not self.document.spans:
             return [0.0] * len(claims)
         pieces = [[] if _key(claim) in self._own else _pieces(claim) for claim in claims]
@@ -54,7 +54,7 @@ class Support:
         return load_entailment(self.model, self.device)
 
     def _judged(self, claims: Sequence[str]) -> dict[str, float]:
-        """First against the few sentences that have its words, and if they leave a doubt, against more."""
+        """Judge each claim against the few sentences that have its words and, if they leave a doubt, against more."""
         if not claims:
             return {}
         entailment, evidence = self.load(), self._evidence
@@ -90,11 +90,10 @@ def _key(sentence: str) -> str:
 
 
 def _pieces(sentence: str) -> list[str]:
-    """Respaced, since the model takes a tokenized "£ 800" for something other than "£800"."""
+    """Cut a long sentence into pieces, respaced: the model takes a tokenized "£ 800" for something else."""
     return _PIECE.findall(respaced(normalize("NFC", sentence)))
 
 
 def _with_odds(probability: float, factor: float) -> float:
-    """Also a model that is sure of itself can't outweigh the factor by rounding to 1."""
-    probability = min(probability, 0.999)
+    probability = min(probability, 0.999)  # Or a model that is sure of itself would outweigh any factor.
     return probability * factor / (probability * factor + 1 - probability)

@@ -18,21 +18,20 @@ from summkit.text.languages.english import ENGLISH
 TokenizerName = Literal["english", "unicode", "auto"]
 
 SAMPLED_ROWS = 200
-_SURE_ALONE = 400
-"""In characters. From these on, a row's references are believed against the rest."""
+_ENOUGH_CHARACTERS = 400  # To believe a row's own language against that of the rest.
 
 
 @dataclass(frozen=True)
 class Tokenizer:
+    """Chooses how ROUGE finds a row's words. `usual` is the language of most references, or of all if `fixed`."""
+
     name: TokenizerName = "english"
     usual: str = ENGLISH.code
-    """The language of most references, or several that are joined."""
     fixed: bool = False
-    """Whether every row is taken to be in it."""
 
     @classmethod
     def named(cls, typed: str, language: str | None = None) -> "Tokenizer":
-        """`typed` is also a language's code. `language` is what the user said that the documents are in."""
+        """Parse a tokenizer's name or a language's code. `language` is the documents', if the user gave it."""
         if (name := typed.lower()) not in get_args(TokenizerName):
             try:
                 name, language = "auto", checked_language(typed)
@@ -43,23 +42,23 @@ class Tokenizer:
         return cls(name) if language in (None, "auto") else cls(name, language, fixed=True)  # type: ignore[arg-type]
 
     def seeing(self, rows: Iterable[Sequence[str]]) -> "Tokenizer":
-        """Given the references of the first rows. A headline alone is too short to tell its language."""
+        """Take the usual language from the first rows' references. A headline alone is too short to tell its own."""
         return self if self.fixed else replace(self, usual=common_code(map(_joined, islice(rows, SAMPLED_ROWS))))
 
     def language(self, references: Sequence[str]) -> Language:
-        """A stray row in Latin letters, such as XSum's in Welsh, is scored as the rest are."""
+        """Return a row's language. A stray row in Latin letters, such as XSum's in Welsh, is scored as the rest."""
         text, usual = _joined(references), self.usual.split(JOINER)
         if self.fixed:
             return language_of(self.usual)
         own = likeliest(text) or usual[0]
-        believed = own in usual or (len(text) >= _SURE_ALONE and is_covered(own))
+        believed = own in usual or (len(text) >= _ENOUGH_CHARACTERS and is_covered(own))
         return language_of(own if believed or (usual[0] == ENGLISH.code and not is_latin(text)) else usual[0])
 
     def words(self, language: Language) -> Words:
         return language if self.name == "auto" else self.name
 
     def rouge(self, prediction: str, references: Sequence[str]) -> dict[str, float]:
-        """Each measure's F1, from 0 to 1."""
+        """Return each measure's F1, from 0 to 1."""
         return rouge(prediction, references, self.language(references) if self.name == "auto" else self.name)
 
 

@@ -19,6 +19,8 @@ from summkit.topics.sentences import topic_shares
 
 
 class TopicReport:
+    """Describes a trained model's topics. `name` is what a message calls the model."""
+
     def __init__(self, model: Summarizer, name: str) -> None:
         if not isinstance(model, TrainableSummarizer) or model.topic_model is None:
             raise SummkitError(f"'{name}' has no topic model.")
@@ -31,7 +33,7 @@ class TopicReport:
         return [[self.words[word] for word in topic] for topic in health.top_words(self.topics, count).tolist()]
 
     def quality(self, references: Iterable[str] | None, name: str | None) -> dict[str, Any]:
-        """Of the top ten words. Coherence needs references, and its means are of the topics that have one."""
+        """Measure the top ten words. Coherence needs references, and its means are of the topics that have one."""
         figures = {"c_v": None, "npmi": None, "diversity": health.diversity(self.topics)}
         if references is None:
             return figures | {"references": None, "by_topic": None}
@@ -50,16 +52,15 @@ class TopicReport:
         }
 
     def shares(self, examples: Iterable[Example]) -> Iterator[dict[str, Any]]:
-        """As `mixtures`, with the share of each text's words that stand in passages on each topic."""
+        """Yield, for each text, the share of its words that stand in passages on each topic."""
         model = self.model
         for example in examples:
-            shares = topic_shares(
-                model.topic_model, pipeline.split(model, example), model.language_rules, model.hardware.device
-            )
+            whole = pipeline.split(model, example)
+            shares = topic_shares(model.topic_model, whole, model.language_rules, model.hardware.device)
             yield {"id": example.id, "mixture": shares.tolist()} if shares.any() else next(self.mixtures([example]))
 
     def mixtures(self, examples: Iterable[Example]) -> Iterator[dict[str, Any]]:
-        """What the model infers from each text as one bag of words, which is what a fusion is given."""
+        """Yield the mixture that the model infers from each text as one bag of words. A fusion is given this."""
         model = self.model
         for example in examples:
             shard = Shard.tokenize([pipeline.split(model, example)], model.language_rules)

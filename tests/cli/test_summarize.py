@@ -78,8 +78,8 @@ def test_rows_of_several_tables_are_told_apart(cli):
         (["--with-document"], "--format jsonl"),
         (["--device", "cuda:99"], "usable GPU"),
         (["--precision", "fp64"], "'fp64' is not a precision"),
-        (["--resume"], "needs -o FILE.jsonl"),
-        (["--resume", "-o", "out.txt"], "needs -o FILE.jsonl"),
+        (["--resume"], "needs --output FILE.jsonl"),
+        (["--resume", "-o", "out.txt"], "needs --output FILE.jsonl"),
         (["header.csv"], "header.csv has no rows"),
     ],
 )

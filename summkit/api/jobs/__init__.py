@@ -1,1 +1,1 @@
-"""The work behind the commands: runs, searches, studies, evaluations and batch jobs."""
+"""The longer work behind those functions: runs, searches, studies and batch jobs."""

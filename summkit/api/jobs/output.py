@@ -5,20 +5,18 @@ import shutil
 import stat
 import sys
 import tempfile
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Iterable, Iterator
+from contextlib import AbstractContextManager, contextmanager, nullcontext, suppress
 from dataclasses import dataclass
+from os import PathLike
 from pathlib import Path
 from typing import IO
 
 from summkit.documents.opening import is_standard_input
 from summkit.documents.own_output import is_own_output, summarized_ids
-from summkit.metrics.scoring.scores import Scores
 from summkit.runtime.errors import SummkitError
 from summkit.runtime.files import is_open_as, owner_only
 from summkit.runtime.plugins import loaded_files
-
-_COMPRESSED = (".gz", ".bz2", ".xz", ".zst")
 
 
 @dataclass(frozen=True)
@@ -68,9 +66,9 @@ class Output:
 
 
 @contextmanager
-def reserve_output(path: Path | None, inputs: Iterable[str | Path]) -> Iterator[Output]:
+def reserve_output(path: Path, inputs: Iterable[str | Path]) -> Iterator[Output]:
     """Check that the file may be replaced, and hold it against other jobs. Nothing changes until `save`."""
-    if path is None or path == Path("-"):
+    if path == Path("-"):
         yield Output(sys.stdout)
         return
     _check(path, [*map(Path, inputs), *map(Path, loaded_files)])
@@ -87,32 +85,26 @@ def reserve_output(path: Path | None, inputs: Iterable[str | Path]) -> Iterator[
 
 
 @contextmanager
-def open_output(path: Path | None, inputs: Iterable[str | Path]) -> Iterator[IO[str]]:
-    """Standard output, or a file that is replaced only once it is complete."""
+def open_output(path: Path, inputs: Iterable[str | Path]) -> Iterator[IO[str]]:
+    """Open standard output, for "-", or a file that is replaced only once it is complete."""
     with reserve_output(path, inputs) as output:
         yield output.file
         output.save()
 
 
+def open_if_named(name: str | PathLike[str] | None, inputs: Iterable[Path]) -> AbstractContextManager[IO[str] | None]:
+    return nullcontext() if name is None else open_output(Path(name).expanduser(), inputs)
+
+
 def is_plain_file(path: Path) -> bool:
-    """Or one to be. A pipe or a device must not be replaced."""
+    """Tell whether the path is a regular file or a new one. A pipe or a device must not be replaced."""
     return path != Path("-") and (path.is_file() or not path.exists())
-
-
-@contextmanager
-def saving_scores(path: Path | None, inputs: Iterable[str | Path]) -> Iterator[Callable[[Scores], object]]:
-    """Opens the file first, so that a bad name is refused before the work."""
-    if path is None:
-        yield lambda scores: None
-        return
-    with open_output(path, inputs) as file:
-        yield lambda scores: file.write(scores.file().dumps())
 
 
 def _check(path: Path, inputs: Iterable[Path]) -> None:
     if path.is_dir():
         raise SummkitError(f"{path} is a folder. Name a file for the output.")
-    if path.suffix.lower() in _COMPRESSED:
+    if path.suffix.lower() in (".gz", ".bz2", ".xz", ".zst"):
         raise SummkitError(f"Output is not compressed, so its name can't end in {path.suffix}.")
     if not path.is_file():
         return
@@ -123,7 +115,7 @@ def _check(path: Path, inputs: Iterable[Path]) -> None:
 
 
 def _belongs_to(path: Path, source: Path) -> bool:
-    """Every file below an input folder belongs to it, unless it is an earlier output."""
+    """Tell whether the file is that input, or is below that input folder and is not an earlier output."""
     if is_standard_input(source):
         return is_open_as(path, sys.stdin)
     source = source.expanduser()

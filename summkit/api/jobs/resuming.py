@@ -1,33 +1,41 @@
-"""Keeping a job's finished rows on disk, so that an interruption loses none of them."""
+"""Keeping a job's finished rows in a journal, FILE.partial, so that an interruption loses none of them.
 
+Each line of the journal has a row, under a key that covers its document and the job's settings. Lines are only added,
+so a run with other settings, or one that does not resume, spoils no earlier work.
+"""
+
+import io
 import json
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any, BinaryIO
 
-from summkit.api.jobs.predicting import Predictor
+from summkit.api.jobs.predicting import SummaryJob
 from summkit.documents.example import Example
 from summkit.runtime import console
-from summkit.runtime.errors import SummkitError
+from summkit.runtime.errors import SummkitError, option
 from summkit.runtime.files import check_format_version, digest, owner_only, parse_json
 from summkit.summarizer.batches import summary_row
 from summkit.summarizer.summary import is_stopgap
 from summkit.text.document import as_document
 
 FORMAT_VERSION = 1
-_OPENING = b'{"format_version": '
-
-Row = dict[str, Any]
+_LINE_START = b'{"format_version": '
 
 
 @contextmanager
-def journal_of(output: Path) -> Iterator["Journal"]:
-    """FILE.partial, which is removed if the block succeeds."""
+def open_journal(output: Path) -> Iterator[BinaryIO]:
+    """Open the output's journal, and remove it if the block succeeds."""
     path = Path(f"{output.resolve() if output.is_symlink() else output}.partial")
     try:
-        with open(path, "a+b", opener=owner_only) as file:
-            yield Journal(file, output)
+        with open(path, "a+b", opener=owner_only) as journal:
+            journal.seek(0)
+            if not _LINE_START.startswith(journal.read(len(_LINE_START))):
+                raise SummkitError(f"summkit keeps unfinished rows in {path}, but that is another file. Move it.")
+            if journal.seek(0, io.SEEK_END):
+                journal.write(b"\n")  # The last line may have been cut short.
+            yield journal
     except BaseException:
         if path.is_file() and not path.stat().st_size:
             path.unlink()
@@ -35,108 +43,70 @@ def journal_of(output: Path) -> Iterator["Journal"]:
     path.unlink()
 
 
-class Journal:
-    """A line for each finished row, under a key that covers its document and the job's settings.
-
-    Lines are only added, so a run with other settings, or one that does not resume, spoils no earlier work.
-    """
-
-    def __init__(self, file: BinaryIO, output: Path) -> None:
-        self.file = file
-        self.output = output
-        self.order: list[str | int] = []
-        """For each example, its key here or its place in the earlier output."""
-        self.places: dict[str, int] = {}
-        file.seek(0)
-        if not _OPENING.startswith(file.read(len(_OPENING))):
-            raise SummkitError(f"summkit keeps unfinished rows in {file.name}, but that is another file. Move it.")
-        if file.seek(0, 2):
-            file.write(b"\n")  # The last line may have been cut short.
-
-    def finish(self, predictor: Predictor, examples: Iterable[Example], with_document: bool, resume: bool) -> None:
-        """Summarize each example that has no row yet."""
-        job = digest(predictor.settings, with_document)
-        finished = dict(self._entries()) if resume else {}
-        earlier = self._earlier_rows() if resume else {}
-        new: dict[str, int] = {}
-
-        def key(example: Example) -> str:
-            return digest(
-                job,
-                example.id,
-                _as_read(example),
-                repr(example.request),
-                example.warnings,
-            )
+def journaled_rows(
+    job: SummaryJob, examples: Iterable[Example], journal: BinaryIO, output: Path, with_document: bool, resume: bool
+) -> Iterator[dict[str, Any]]:
+    """Summarize into the journal, and then yield all rows. To resume is to reuse its rows and those of `output`."""
+    settings = digest(job.identity(), with_document)
+    with output.open("rb") if resume and output.exists() else io.BytesIO() as earlier:
+        in_output = {row["key"]: offset for offset, row in _lines(earlier) if isinstance(row.get("key"), str)}
+        in_journal = dict(_finished(journal)) if resume else {}
+        done, keys, count = {*in_output, *in_journal}, list[str](), 0
 
         def unfinished() -> Iterator[Example]:
-            for example in examples:
-                name = key(example)
-                self.order.append(earlier.get(name, name))
-                if name not in earlier and name not in finished:
+            for example in job.requests(examples):
+                keys.append(_key(settings, example))
+                if keys[-1] not in done:
                     yield example
 
-        count = 0
         try:
-            for example, summary in predictor(unfinished()):
-                name, count = key(example), count + 1
-                stamp = {} if is_stopgap(summary) else {"key": name}  # A reply that never came is asked for again.
-                new[name] = self._add(name, summary_row(example, summary, with_document) | stamp)
+            for example, summary in job.run(unfinished()):
+                key, count = _key(settings, example), count + 1
+                stamp = {} if is_stopgap(summary) else {"key": key}  # A reply that never came is asked for again.
+                in_journal[key] = _append(journal, key, summary_row(example, summary, with_document) | stamp)
         except BaseException:
-            if new or finished:
-                console.note(f"The finished rows are kept in {self.file.name}. Add --resume to go on from them.")
+            if in_journal:
+                advice = f"Add {option('resume', True)} to go on from them."
+                console.note(f"The finished rows are kept in {journal.name}. {advice}")
             raise
-        self.places = finished | new
         if resume:
-            stale = len(set(earlier.values()) - set(self.order))
-            other = f" {stale:,} earlier row(s) were for other documents or settings." * bool(stale)
-            console.note(f"Kept {len(self.order) - count:,} finished row(s), and summarized {count:,}.{other}")
-
-    def rows(self) -> Iterator[Row]:
-        """Those of the finished job, in the examples' order."""
-        for each in self.order:
-            if isinstance(each, str):
-                self.file.seek(self.places[each])
-                yield json.loads(self.file.readline())["row"]
-            else:
-                yield _row_at(self.output, each)
-
-    def _entries(self) -> Iterator[tuple[str, int]]:
-        for place, entry in _objects(self.file):
-            check_format_version(entry.get("format_version"), FORMAT_VERSION, self.file.name)
-            if "key" in entry["row"]:
-                yield entry["key"], place
-
-    def _earlier_rows(self) -> dict[str, int]:
-        """Return the place of each row of the existing output, by its key."""
-        if not self.output.exists():
-            return {}
-        with self.output.open("rb") as file:
-            return {row["key"]: place for place, row in _objects(file) if isinstance(row.get("key"), str)}
-
-    def _add(self, key: str, row: Row) -> int:
-        line = json.dumps({"format_version": FORMAT_VERSION, "key": key, "row": row}).encode() + b"\n"
-        self.file.write(line)
-        self.file.flush()
-        return self.file.tell() - len(line)
+            stale = len(in_output.keys() - set(keys))
+            other = f" {stale:,} earlier row(s) were for other documents or settings." if stale else ""
+            console.note(f"Kept {len(keys) - count:,} finished row(s), and summarized {count:,}.{other}")
+        for key in keys:
+            yield _line_at(earlier, in_output[key]) if key in in_output else _line_at(journal, in_journal[key])["row"]
 
 
-def _as_read(example: Example) -> Any:
-    """Return all that a summary can depend on: a file's roles, pages and speakers too."""
-    return [list(vars(each).values()) for each in example.sources or [as_document(example.document)]]
+def _key(settings: str, example: Example) -> str:
+    """Hash all that a summary can depend on, which includes a file's roles, pages and speakers."""
+    documents = [list(vars(each).values()) for each in example.sources or [as_document(example.document)]]
+    return digest(settings, example.id, documents, repr(example.request), example.warnings)
 
 
-def _objects(file: BinaryIO) -> Iterator[tuple[int, Row]]:
-    """Each whole line's place and value."""
-    place = file.seek(0)
+def _finished(journal: BinaryIO) -> Iterator[tuple[str, int]]:
+    for offset, entry in _lines(journal):
+        check_format_version(entry.get("format_version"), FORMAT_VERSION, journal.name)
+        if "key" in entry["row"]:
+            yield entry["key"], offset
+
+
+def _append(journal: BinaryIO, key: str, row: dict[str, Any]) -> int:
+    line = json.dumps({"format_version": FORMAT_VERSION, "key": key, "row": row}).encode() + b"\n"
+    journal.write(line)
+    journal.flush()
+    return journal.tell() - len(line)
+
+
+def _lines(file: BinaryIO) -> Iterator[tuple[int, dict[str, Any]]]:
+    """Yield the offset and the value of each line that is a whole JSON object."""
+    offset = file.seek(0)
     for line in file:
         with suppress(ValueError):
             if isinstance(value := parse_json(line.decode()), dict):
-                yield place, value
-        place += len(line)
+                yield offset, value
+        offset += len(line)
 
 
-def _row_at(path: Path, place: int) -> Row:
-    with path.open("rb") as file:
-        file.seek(place)
-        return json.loads(file.readline())
+def _line_at(file: BinaryIO, offset: int) -> dict[str, Any]:
+    file.seek(offset)
+    return json.loads(file.readline())

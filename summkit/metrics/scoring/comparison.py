@@ -12,11 +12,9 @@ from summkit.metrics.scoring.score_file import ScoreFile
 from summkit.metrics.scoring.systems import System
 from summkit.runtime.errors import SummkitError, suggest
 
-_FEWEST_DOCUMENTS = 2
-
 
 def compare(systems: Sequence[System], baseline: str | None = None, measures: Sequence[str] = ()) -> dict[str, Any]:
-    """What `--json` prints. Differences are from `baseline`, by default the first system."""
+    """Return what `--json` prints. Differences are from `baseline`, by default the first system."""
     names = [system.name for system in systems]
     if baseline is not None:
         check_baseline(baseline, names)
@@ -27,20 +25,18 @@ def compare(systems: Sequence[System], baseline: str | None = None, measures: Se
         np.stack([_aligned(file, path, first, first_path, measures) for path, file in system.runs.items()])
         for system in systems
     ]
-    if len(first.keys) < _FEWEST_DOCUMENTS:
+    if len(first.keys) < 2:
         raise SummkitError("One document is too few to compare systems on.")
-    rows = []
-    for index, (system, table) in enumerate(zip(systems, tables, strict=True)):
-        difference = None if index == base else _by_measure(bootstrap.estimate(table, tables[base]), measures, True)
-        rows.append(
-            {
-                "name": system.name,
-                "runs": len(table),
-                "seeds": [file.seed for file in system.runs.values()],
-                "scores": _by_measure(bootstrap.estimate(table), measures, False),
-                "difference": difference,
-            }
-        )
+    rows = [
+        {
+            "name": system.name,
+            "runs": len(table),
+            "seeds": [file.seed for file in system.runs.values()],
+            "scores": _estimates(measures, table),
+            "difference": None if table is tables[base] else _estimates(measures, table, tables[base]),
+        }
+        for system, table in zip(systems, tables, strict=True)
+    ]
     settings = {"confidence": bootstrap.CONFIDENCE, "resamples": bootstrap.PAIRED_RESAMPLES}
     about = {"count": len(first.keys), "baseline": names[base], "signature": first.signature, "settings": settings}
     return about | {"systems": rows}
@@ -56,7 +52,7 @@ def check_baseline(baseline: str, names: Sequence[str]) -> None:
 def _aligned(
     file: ScoreFile, path: Path | str, first: ScoreFile, first_path: Path | str, measures: Sequence[str]
 ) -> np.ndarray:
-    """(documents, measures), in the first file's order."""
+    """Return the file's scores as (documents, measures), in the first file's order."""
     if file.settings != first.settings:
         raise SummkitError(f"{first_path} was scored with {first.signature}, but {path} with {file.signature}.")
     if sorted(file.keys) != sorted(first.keys):
@@ -73,9 +69,9 @@ def _aligned(
     return np.column_stack([file.columns[name] for name in measures])[order]
 
 
-def _by_measure(found: bootstrap.Estimate, measures: Sequence[str], tested: bool) -> dict[str, Any]:
-    values = zip(measures, found.mean.tolist(), found.margin.tolist(), found.p.tolist(), strict=True)
+def _estimates(measures: Sequence[str], table: np.ndarray, baseline: np.ndarray | None = None) -> dict[str, Any]:
+    columns = (column.tolist() for column in bootstrap.estimate(table, baseline))
     return {
-        name: {"mean": mean, "interval": [mean - margin, mean + margin]} | ({"p": p} if tested else {})
-        for name, mean, margin, p in values
+        name: {"mean": mean, "interval": [mean - margin, mean + margin]} | ({} if baseline is None else {"p": p})
+        for name, mean, margin, p in zip(measures, *columns, strict=True)
     }

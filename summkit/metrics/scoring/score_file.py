@@ -18,14 +18,13 @@ from summkit.runtime.errors import SummkitError
 from summkit.runtime.files import check_format_version, read_json, replacing
 
 _FORMAT = "summkit scores"
-_DECIMALS = 3
 DATA_KEYS = ("corpus", "rows")
 """A config's `source_digest` and, from format 2 on, its `rows_digest`. Either one shows that the data is the same."""
 _DETAILS = {f"{name}_{statistic}" for name in MEASURES for statistic in STATISTICS}
 
 
 def reference_key(references: Sequence[str]) -> int:
-    """Tells documents apart whatever their ids and their order."""
+    """Return a number that tells documents apart, whatever their ids and their order."""
     return zlib.crc32("\n".join(" ".join(text.split()) for text in references).encode(errors="replace"))
 
 
@@ -42,7 +41,7 @@ class ScoreFile:
     """The dotted keys that had their defaults, and so mean what their absence does in an older file."""
 
     def trained_like(self, other: "ScoreFile") -> bool:
-        """Whether both are of one experiment on the same data, whichever releases stored them."""
+        """Tell whether both are of one experiment on the same data, whichever releases stored them."""
         ours, theirs = self.config, other.config
         if not (ours and theirs and any(key in ours and ours[key] == theirs.get(key) for key in DATA_KEYS)):
             return False
@@ -54,18 +53,18 @@ class ScoreFile:
         return self.signature.rpartition("|")[0]
 
     def main_columns(self) -> dict[str, np.ndarray]:
-        """All but ROUGE's precision, recall and F1 by those names."""
+        """Return the columns but for ROUGE's separate precision, recall and F1."""
         return {name: values for name, values in self.columns.items() if name not in _DETAILS}
 
     def brief(self) -> "ScoreFile":
         return replace(self, columns=self.main_columns())
 
     def dumps(self) -> str:
-        """JSON with a line for each key and each column."""
+        """Return JSON with a line for each key and each column."""
         about = {"format": _FORMAT, "format_version": FORMAT_VERSION, "signature": self.signature}
         about |= {"system": self.system, "seed": self.seed, "config": self.config}
         about |= {"defaults": self.defaults, "keys": self.keys}
-        columns = {name: values.round(_DECIMALS).tolist() for name, values in self.columns.items()}
+        columns = {name: values.round(3).tolist() for name, values in self.columns.items()}
         return f'{{\n{_lines(about)},\n"columns":{{\n{_lines(columns)}\n}}}}\n'
 
     def save(self, path: Path) -> None:
@@ -82,16 +81,13 @@ class ScoreFile:
         stored = read_json(path)
         try:
             check_format_version(stored["format_version"], FORMAT_VERSION, str(path))
-            keys, columns = stored["keys"], stored["columns"]
-            table = np.array([columns[name] for name in dict.fromkeys([*MEASURES, *columns])], dtype=float)
+            keys, columns = stored["keys"], {name: np.array(each, float) for name, each in stored["columns"].items()}
+            table = np.stack([columns[name] for name in (*MEASURES, *columns)])
             if table.shape[1:] != (len(keys),) or not keys or not np.isfinite(table).all():
                 raise ValueError("each column needs a number for each key")
-            columns = {name: np.array(values, dtype=float) for name, values in columns.items()}
-            about = {key: stored[key] for key in ("signature", "system", "seed")} | {
-                "defaults": stored.get("defaults", [])
-            }
-            return cls(keys=keys, columns=columns, config=stored["config"] and migrated(stored["config"]), **about)
-        except (KeyError, TypeError, ValueError) as error:
+            config, defaults = stored["config"] and migrated(stored["config"]), stored.get("defaults", [])
+            return cls(stored["signature"], keys, columns, stored["system"], stored["seed"], config, defaults)
+        except (AttributeError, KeyError, TypeError, ValueError) as error:
             raise SummkitError(f"{path} is not a whole file of scores: {error!r}.") from error
 
 

@@ -10,7 +10,7 @@ _COLUMNS = "system runs measure mean low high baseline difference difference_low
 
 
 def report_tables(report: Mapping[str, Any]) -> list[Table]:
-    """Of `Scores.report`."""
+    """Lay out what `Scores.report` returns."""
     intervals = {key: f"{low:.2f} to {high:.2f}" for key, (low, high) in report["intervals"].items()}
     main = report["settings"]["measure"]
     order = {main: None} | {"f1": "F1", "precision": "precision", "recall": "recall"}
@@ -28,7 +28,7 @@ def report_tables(report: Mapping[str, Any]) -> list[Table]:
 
 
 def against(teacher: str | None) -> str:
-    """For the title of a table of scores."""
+    """Return the end of a table's title, which names the teacher that wrote the references."""
     return f", against the summaries of the teacher {teacher}" if teacher else ""
 
 
@@ -48,7 +48,7 @@ def comparison_tables(result: Mapping[str, Any]) -> list[Table]:
 
 
 def comparison_rows(result: Mapping[str, Any]) -> Iterator[dict[str, Any]]:
-    """One for each system and measure. The baseline's differences are None."""
+    """Yield a row for each system and measure. The baseline's differences are None."""
     for system in result["systems"]:
         for key, score in system["scores"].items():
             found = system["difference"] and system["difference"][key]

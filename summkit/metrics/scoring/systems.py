@@ -1,8 +1,7 @@
-"""From `compare`'s arguments to systems, each with the scores of its runs."""
+"""Finding the stored scores of runs, and grouping the runs into systems to compare."""
 
 import re
-from collections.abc import Callable, Iterable, Iterator, Mapping
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -16,54 +15,46 @@ MODEL_SCORES = "model.json"
 _SEED_IN_NAME = re.compile(r"[._-]?seed[._-]?\d+$", re.IGNORECASE)
 
 
-@dataclass(frozen=True)
-class System:
-    name: str
-    runs: Mapping[Any, ScoreFile]
-    """By their paths, or by how a message names one that has no file."""
-
-
-class Contender(NamedTuple):
-    """One run's scores."""
+class System(NamedTuple):
+    """A system's runs, by their paths, or by how a message names one that has no file."""
 
     name: str
-    """The one that the user gave its system, if any."""
+    runs: dict[Any, ScoreFile]
+
+
+class ScoredRun(NamedTuple):
+    """One run's scores. `name` is what the user called its system, if anything, and `stem` what its file is called."""
+
+    name: str
     origin: Path | str
     stem: str
-    """What it goes by otherwise."""
     file: ScoreFile
 
 
-def stored_in(argument: str, score: Callable[[Path], ScoreFile]) -> Iterator[Contender]:
-    """`argument` is PATH or NAME=PATH. `score` scores a file of predictions."""
-    name, _, place = ("", "", argument) if Path(argument).exists() else argument.partition("=")
-    return stored_at(Path(place or argument), name if place else "", score)
-
-
-def stored_at(place: Path, name: str, score: Callable[[Path], ScoreFile]) -> Iterator[Contender]:
+def stored_at(place: Path, name: str, score: Callable[[Path], ScoreFile]) -> Iterator[ScoredRun]:
+    """Yield the runs in a file, a run's folder or a study's. `score` scores a file of predictions."""
     for path, stem in _files(place.expanduser()):
-        yield Contender(name, path, stem, ScoreFile.read(path) if ScoreFile.is_at(path) else score(path))
+        yield ScoredRun(name, path, stem, ScoreFile.read(path) if ScoreFile.is_at(path) else score(path))
 
 
-def gather_systems(runs: Iterable[Contender]) -> list[System]:
-    """Runs are one system if they are given one name, or have one configuration, or else if their names differ
-    only in a seed at the end.
-    """
+def gather_systems(runs: Iterable[ScoredRun]) -> list[System]:
+    """Group the runs that are given one name, or have one configuration, or else differ in name only by a seed."""
     systems: dict[str, System] = {}
     for given, origin, stem, file in runs:
         name, path = given or _SEED_IN_NAME.sub("", file.system or stem) or stem, Path(origin)
         # Files of the same name in different folders are not seeds of each other.
-        kin = name if _SEED_IN_NAME.search(stem) else str(path if given else path.resolve())
-        key = given or (_trained_key(systems, file, path) if file.config else f"={kin}")
+        group = name if _SEED_IN_NAME.search(stem) else str(path if given else path.resolve())
+        key = given or (_trained_key(systems, file, path) if file.config else f"={group}")
         if key not in systems:
             taken = any(system.name == name for system in systems.values())
             systems[key] = System(str(path.parent.parent if path.name == MODEL_SCORES else path) if taken else name, {})
-        systems[key] = _with_run(systems[key], origin, file)
+        _check_is_new(systems[key], origin, file)
+        systems[key].runs[origin] = file
     return list(systems.values())
 
 
 def _trained_key(systems: dict[str, System], file: ScoreFile, path: Path) -> str:
-    """That of the system of which the file is another seed, or else a new one. No name given with = can start so."""
+    """Return the key of the system of which the file is another seed, or a new one. No given name starts with =."""
     for key, system in systems.items():
         runs = system.runs.values()
         if key.startswith("=") and any(run.system == file.system and run.trained_like(file) for run in runs):
@@ -71,7 +62,7 @@ def _trained_key(systems: dict[str, System], file: ScoreFile, path: Path) -> str
     return f"={path.resolve()}"
 
 
-def _with_run(system: System, origin: Path | str, file: ScoreFile) -> System:
+def _check_is_new(system: System, origin: Path | str, file: ScoreFile) -> None:
     for other, run in system.runs.items():
         same = other.samefile(origin) if isinstance(other, Path) and isinstance(origin, Path) else other == origin
         if same or run is file or (file.seed == run.seed and file.trained_like(run)):
@@ -79,11 +70,10 @@ def _with_run(system: System, origin: Path | str, file: ScoreFile) -> System:
                 f"{other} and {origin} are the same run, or have the same configuration and seed. "
                 "To compare them, name them apart: first=PATH second=PATH."
             )
-    return System(system.name, {**system.runs, origin: file})
 
 
 def _files(path: Path) -> Iterator[tuple[Path, str]]:
-    """Each file, and the name that it goes by."""
+    """Yield each file of scores or predictions, and the name that it goes by."""
     if path.is_file():
         yield path, re.sub(r"(\.scores)?\.\w+(\.(gz|bz2|xz|zst))?$", "", path.name) or path.name
     elif (path / RUN_SCORES / MODEL_SCORES).is_file():

@@ -1,0 +1,82 @@
+"""Looking into finished runs: their report, and a model's topics."""
+
+from collections.abc import Sequence
+from itertools import islice
+from os import PathLike, fspath
+from pathlib import Path
+from typing import Any
+
+from summkit.api.jobs.output import open_output
+from summkit.api.keywords import DataOptions, split_keywords
+from summkit.api.using import load
+from summkit.data.readers.base import SPLITS, split_name
+from summkit.data.sources import document_texts
+from summkit.documents.inputs import Inputs
+from summkit.runtime.errors import SummkitError, suggest
+from summkit.runtime.packages import naming_missing_packages
+from summkit.runtime.plugins import several
+
+
+@naming_missing_packages()
+def report(*runs: str | PathLike[str], output: str | PathLike[str] = "report.html") -> None:
+    """Write one HTML page of runs' curves, scores, differences, topics and examples, as `summkit report` does.
+
+    Args:
+        *runs: Runs or searches, or their folders.
+        output: The page's file. "-" is standard output.
+
+    Example:
+        >>> summkit.report("runs/mine", "runs/other", output="both.html")  # doctest: +SKIP
+    """
+    from summkit.api.report.run_page import render
+
+    if not runs:
+        raise SummkitError("There is nothing to report on. Name a run's folder.")
+    folders = [Path(run).expanduser() for run in runs]
+    with open_output(Path(output).expanduser(), folders) as file:
+        file.writelines(render(folders))
+
+
+@naming_missing_packages()
+def describe_topics(
+    model: str | PathLike[str],
+    data: str | PathLike[str] | None = None,
+    *,
+    split: str | None = None,
+    limit: int = 20_000,
+    top: int = 10,
+    documents: Sequence[str | Path] = (),
+    **keywords: Any,
+) -> dict[str, Any]:
+    """Return a model's topics with their coherence and diversity, as `summkit topics --json` prints them.
+
+    Args:
+        model: A run or an archive that has a topic model.
+        data: The path or the benchmark that has reference texts for coherence. The default is the run's own data.
+        split: The split of those texts. The default is the test split.
+        limit: Read at most this many of them.
+        top: List this many words of each topic. The figures are always of the top ten.
+        documents: Files whose mixtures of topics are wanted.
+        **keywords: Those of `load`, and the fields of `DataOptions`.
+
+    Example:
+        >>> summkit.describe_topics("runs/mine", top=3)["topics"][0]  # doctest: +SKIP
+        ['ferry', 'tide', 'dock']
+    """
+    from summkit.topics.description import TopicReport
+    from summkit.training.run_folder import Run
+
+    loading = {name: keywords.pop(name) for name in ("overrides", "plugins", "device", "precision") if name in keywords}
+    (reading,) = split_keywords(describe_topics, keywords, DataOptions)
+    source = reading.for_reader(summary_field=None)
+    topics, name, texts = TopicReport(load(model, **loading), fspath(model)), None, None
+    if data:
+        name, texts = document_texts(fspath(data), split, source, reading.summary_field)
+    elif corpus := Run(Path(model).expanduser()).corpus():
+        if (split := split_name(split or "test")) not in SPLITS:
+            raise SummkitError(f"There is no split '{split}'. {suggest(split, SPLITS)}")
+        split = corpus.held_out_split(split)
+        name, texts = f"the run's {split} split", (document.text for document in corpus.documents(split))
+    rows = Inputs([Path(each).expanduser() for each in several(documents)], **source) if documents else None
+    found = {"topics": topics.top_words(top), **topics.quality(texts and islice(texts, limit), name)}
+    return found | ({"mixtures": list(topics.shares(rows))} if rows else {})
