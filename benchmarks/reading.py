@@ -23,7 +23,6 @@ import pypdfium2
 
 import summkit
 from summkit.data.sources import open_source
-from summkit.documents.formats.base import read_document
 from summkit.runtime import isolation
 
 LEAST_PAGES_A_SECOND = 20
@@ -39,7 +38,7 @@ print(sum(1 for _ in method.summarize_many(texts, words={words})) / (time.perf_c
 def read_once(path: Path) -> tuple[float, float]:
     """Seconds to read it, and seconds to summarize it."""
     started = time.perf_counter()
-    text = read_document(path, "utf-8")
+    text = summkit.read(path)
     read = time.perf_counter()
     summkit.load().summarize(text, words=100)
     return read - started, time.perf_counter() - read
@@ -54,7 +53,7 @@ def read_alone(path: Path) -> tuple[float, float, int]:
 
 
 def pdfs(paths: list[Path], pages: int) -> bool:
-    read_document(paths[0], "utf-8")  # Imports don't count.
+    summkit.read(paths[0])  # Imports don't count.
     sources, rates = list(map(pypdfium2.PdfDocument, paths)), []
     for path, source in zip(paths, sources, strict=True):
         rates.append(len(source) / median(read_once(path)[0] for _ in range(3)))

@@ -10,7 +10,24 @@ class Kind(NamedTuple):
     """The module that registers each built-in name."""
 
 
+FORMAT_SUFFIXES = {
+    "markdown": (".md", ".markdown"),
+    "html": (".html", ".htm", ".xhtml"),
+    "latex": (".tex", ".latex"),
+    "subtitles": (".srt", ".vtt"),
+    "pdf": (".pdf",),
+    "docx": (".docx",),
+    "odt": (".odt",),
+    "pptx": (".pptx",),
+    "epub": (".epub",),
+    "mail": (".eml",),
+}
+"""The `suffixes` of each built-in format, which must be known before it is imported."""
+
 KINDS = {
+    "format": Kind(
+        "documents.formats.base:FileFormat", {name: f"documents.formats.{name}" for name in FORMAT_SUFFIXES}
+    ),
     "reader": Kind(
         "data.readers.base:Reader",
         {

@@ -1,1 +1,6 @@
-"""From a user's file to the text of a document, with a module for each format."""
+"""Reading a user's files, folders and tables into documents."""
+
+from summkit.documents.formats.base import FileFormat, InputFile
+from summkit.text.document import Place
+
+__all__ = ["FileFormat", "InputFile", "Place"]

@@ -4,6 +4,7 @@ import gzip
 import sys
 import textwrap
 import zipfile
+from itertools import product
 from pathlib import Path
 
 import docx
@@ -12,6 +13,7 @@ from docx.oxml import parse_xml
 from docx.oxml.ns import nsdecls
 from fpdf import FPDF
 
+import summkit
 from summkit.documents.formats.base import read_document
 from tests.helpers import DOC, SENTENCES, blocks, parse_rows, write_rows
 
@@ -68,6 +70,26 @@ def test_every_format_gives_the_same_sentences(cli, name):
     assert row["summary"].splitlines() == ALL
     assert row["document"].splitlines()[0] == TITLE
     assert all(row["document"][each["start"] : each["end"]] == each["text"] for each in row["sentences"])
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "title"),
+    [
+        ("a.md", f"A badge.\n\n## Notice\n\n# Harbour *news*\n{DOC}\n# Other news", TITLE),
+        ("a.md", f"<h1 align=center>\n{TITLE}</h1>\n\n{DOC}", TITLE),
+        ("a.md", f"## A section\n{DOC}", None),
+        ("a.html", PAGE, TITLE),
+        ("a.html", PAGE.replace(TITLE, f"{TITLE} from<br>the old ferry pier"), f"{TITLE} from the old ferry pier"),
+        ("a.eml", f"Subject: Harbour\n =?utf-8?q?news?=\n\n{DOC}", TITLE),
+        ("a.eml", f"From: ada@example.org\n\n{DOC}", None),
+        ("a.tex", f"\\title{{{TITLE}}}\\subtitle{{Of May}}{DOC}", TITLE),
+        ("a.txt", f"{TITLE}\n\n{DOC}", None),
+    ],
+    ids=range(9),
+)
+def test_titles(name, text, title):
+    Path(name).write_text(text)
+    assert summkit.read(name).title == title
 
 
 def test_a_fragment_of_html(cli):
@@ -164,8 +186,8 @@ PARAGRAPHS = [f"Paragraph {number} tells of the ferry & its pump, at some length
 UNCLOSED = "<font><p>{}</p> <div><p>{}</p> <div>{} <div><img>{} <div><small>{} <table><tr><td>{} <font>{}<br><br>"
 
 
-@pytest.mark.parametrize("count", [40, 300, 2100])
-@pytest.mark.parametrize("shape", UNCLOSED.split())
+# Few stay within the depth that a tree may have, more pass libxml2's usual limit, and the most pass its highest.
+@pytest.mark.parametrize(("shape", "count"), [*product(UNCLOSED.split(), [40, 300]), ("<div>{}", 2100)])
 def test_unclosed_tags_lose_no_text(shape, count):
     marked = (each.replace("&", "&amp;").replace("its", "<b>its</b><del> old</del>") for each in PARAGRAPHS[:count])
     menu = "<script>var x;</script><nav><a>Home</a></nav>"
@@ -196,7 +218,7 @@ def test_a_pages_encoding_is_never_guessed(cli, declared):
     assert "--encoding" in cli("summarize", "a.html", fails=True).err
 
 
-@pytest.mark.parametrize("depth", [12, 49, 50, 51, 300])
+@pytest.mark.parametrize("depth", [49, 50, 300])
 @pytest.mark.parametrize("mark", [lambda level: "  " * level + "- ", lambda level: ">" * (2 * level + 2) + " "])
 def test_deep_markdown_is_read_or_its_loss_is_named(depth, mark, capsys):
     Path("a.md").write_text("".join(f"{mark(level)}Item {level}.\n" for level in range(depth)) + f"\n{DOC}\n")

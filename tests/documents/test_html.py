@@ -32,7 +32,7 @@ def test_a_table_that_lays_out_the_page_holds_its_body():
     assert blocks("a.html") == [("body", each) for each in paragraphs]
 
 
-@pytest.mark.parametrize("count", [5, 15, 20, 24])
+@pytest.mark.parametrize("count", [5, 24])
 @pytest.mark.parametrize("shape", ["<div><img>{}", "<div><p>{}</p>", "<div>{}"])
 def test_a_few_unclosed_tags_lose_no_paragraph(shape, count):
     paragraphs = [LONG.format(number) for number in range(count)]

@@ -76,6 +76,7 @@ def test_slides_of_bullets_get_a_summary_with_slide_numbers(cli):
     deck.save("a.pptx")
     sentences = summary_of(cli, "a.pptx", "--words", 100)["sentences"]
     assert [(each["text"], each["page"]) for each in sentences] == list(zip(bullets, (1, 2, 3), strict=True))
+    assert summkit.read("a.pptx").title == "Ferry news, part 0"
 
 
 def test_speaker_notes_and_hidden_slides_are_read_only_when_asked_for(cli):
@@ -101,7 +102,8 @@ def test_speaker_notes_and_hidden_slides_are_read_only_when_asked_for(cli):
 
 BOOK = {
     "META-INF/container.xml": '<container xmlns="urn:x"><rootfile full-path="o/a.opf"/></container>',
-    "o/a.opf": """<package xmlns="urn:y"><manifest><item id="b" href="a%20b.xhtml"/><item id="a" href="z.xhtml"/>
+    "o/a.opf": """<package xmlns="urn:y"><metadata><title>The ferry</title></metadata>
+        <manifest><item id="b" href="a%20b.xhtml"/><item id="a" href="z.xhtml"/>
         <item id="n" href="nav.xhtml" properties="nav"/></manifest>
         <spine><itemref idref="n"/><itemref idref="a"/><itemref idref="b"/></spine></package>""",
     "o/nav.xhtml": "<html><body><p>The ferry.</p></body></html>",
@@ -118,6 +120,7 @@ def test_an_epub_follows_its_spine():
     assert blocks("a.epub") == list(
         zip(roles, ["The ferry.", "Café", SENTENCES[0], "At noon.", SENTENCES[1]], strict=True)
     )
+    assert (summkit.read("a.epub").title, summkit.read("a.epub").is_book) == ("The ferry", True)
 
 
 def test_locked_files_say_so(cli):
@@ -138,8 +141,8 @@ def test_damaged_and_oversized_packages_are_named(cli, monkeypatch, name):
     assert f"{name} is damaged" in cli("summarize", name, fails=True).err
     monkeypatch.setattr(package, "_SURELY_TOO_LONG", 5000)
     assert ("passes the limit" in cli("summarize", name, fails=True).err) == (name != "a.xlsx")
-    monkeypatch.setattr(package, "_MOST_UNPACKED_BYTES", 5000)
-    assert "unpacks to more than" in cli("summarize", name, fails=True).err
+    monkeypatch.setattr(package, "MOST_BYTES", 5000)
+    assert "5,000 bytes when it is unpacked" in cli("summarize", name, fails=True).err
 
 
 def test_a_forms_answers_outweigh_its_one_instruction(cli):

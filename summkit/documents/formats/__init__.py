@@ -1,1 +1,1 @@
-"""A reader for each file format."""
+"""The built-in file formats. Each is imported when the first file needs it."""

@@ -1,29 +1,26 @@
-"""Which reader a file gets. Each gives blocks with roles."""
+"""The base class of file formats, and reading a file into a `Document` with one."""
 
-from dataclasses import replace
-from importlib import import_module
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Any, ClassVar, get_args
 
-from summkit.documents.opening import damaged, format_suffix, read_text
-from summkit.runtime.errors import SummkitError
+from summkit.config.builtins import FORMAT_SUFFIXES
+from summkit.config.registry import Component, is_built_in
+from summkit.documents.opening import MOST_BYTES, damaged, format_suffix, read_bytes, read_text, too_large
+from summkit.runtime.errors import SummkitError, suggest
 from summkit.runtime.packages import naming_missing_packages
-from summkit.text.document import MAX_CHARACTERS, Document
+from summkit.text.document import MAX_CHARACTERS, PROSE, Block, Document, Mark, Place, Role
 from summkit.text.languages.choosing import found_code
+from summkit.text.rules.completeness import ends_on_stop
 
-_MODULES = {
-    **dict.fromkeys((".md", ".markdown"), "markdown"),
-    **dict.fromkeys((".html", ".htm", ".xhtml"), "html"),
-    **dict.fromkeys((".tex", ".latex"), "latex"),
-    **dict.fromkeys((".srt", ".vtt"), "subtitles"),
-    ".pdf": "pdf",
-    ".docx": "docx",
-    ".odt": "odt",
-    ".pptx": "pptx",
-    ".epub": "epub",
-    ".eml": "mail",
-}
-_PLAIN = ("", ".txt", ".text", ".rst")
-_UNSUPPORTED = {
+Pieces = list[tuple[str, Place | None]]
+Blocks = Iterable[tuple[Role, str | Pieces] | tuple[Role, str, Place]]
+
+DOCUMENT_SUFFIXES: dict[str, str | None] = dict.fromkeys((".txt", ".text", ".rst"))
+"""The name of each suffix's format, or None for plain text. Registering a format adds its suffixes."""
+DOCUMENT_SUFFIXES |= {suffix: name for name, suffixes in FORMAT_SUFFIXES.items() for suffix in suffixes}
+_SAVE_AS = {
     **dict.fromkeys((".doc", ".rtf", ".pages"), ".docx"),
     **dict.fromkeys((".ppt", ".odp"), ".pptx"),
     **dict.fromkeys((".xls", ".ods"), ".xlsx"),
@@ -31,31 +28,143 @@ _UNSUPPORTED = {
     ".msg": ".eml",
     ".zip": "a folder",
 }
-DOCUMENT_SUFFIXES = (*filter(None, _PLAIN), *_MODULES)
+_ROLES = get_args(Role)
+
+
+@dataclass(frozen=True)
+class InputFile:
+    """A file for a `FileFormat` to read, with the caller's options.
+
+    Attributes:
+        path: Its name. Don't open this: the file may be compressed, piped or uploaded.
+        encoding: The encoding of its text.
+        with_notes: Whether to read what its audience doesn't see, such as speaker notes.
+    """
+
+    path: Path
+    encoding: str = "utf-8"
+    with_notes: bool = False
+
+    def read_text(self) -> str:
+        """Return its text, unpacked and decoded, with the line ends that it has."""
+        return read_text(self.path, self.encoding, MAX_CHARACTERS)
+
+    def read_bytes(self, limit: int = MOST_BYTES) -> bytes:
+        """Return its unpacked content, or refuse a file of more than `limit` bytes."""
+        return read_bytes(self.path, limit)
+
+
+class FileFormat(Component):
+    """Reads one kind of file as blocks of text with roles. Each file gets an instance of its own.
+
+    Attributes:
+        suffixes: The endings of its files' names, in lower case. They may be those of a built-in format.
+        is_book: Whether its files are books, whose summaries should draw on every part.
+        title: The file's title, if `read` sets it. Otherwise the first block with the role "title" is that.
+
+    Example:
+        >>> @FileFormat.register("fountain")
+        ... class Fountain(FileFormat):
+        ...     suffixes = (".fountain",)
+        ...     def read(self, file):
+        ...         for line in file.read_text().splitlines():
+        ...             yield "heading" if line.startswith(("INT.", "EXT.")) else "body", line
+    """
+
+    kind = "format"
+    suffixes: ClassVar[tuple[str, ...]] = ()
+    is_book: ClassVar[bool] = False
+    title: str | None = None
+
+    def __init_subclass__(cls) -> None:
+        if not cls.suffixes or any(Path(f"name{each}").suffix.lower() != each for each in cls.suffixes):
+            raise SummkitError(f'{cls.__name__}.suffixes must be a tuple such as (".fountain",), not {cls.suffixes!r}')
+
+    def read(self, file: InputFile) -> Blocks:
+        """Yield the file's blocks in order. A `SummkitError` that this raises reaches the user as it is.
+
+        Args:
+            file: The file, and the options for reading it.
+
+        Yields:
+            `(role, text)`, or `(role, text, place)` to give a page, times or a speaker. A block that runs over several
+            places is `(role, [(text, place), ...])`. Only "body", "item" and "turn" can be picked for a summary.
+        """
+        raise NotImplementedError("it has no method read(self, file)")
+
+
+@FileFormat.hook
+def _add_suffixes(reader: Any, name: str) -> None:
+    if not reader.__module__.startswith("summkit."):  # A built-in that is imported late must not displace a plugin.
+        DOCUMENT_SUFFIXES.update(dict.fromkeys(reader.suffixes, name))
 
 
 def is_document(path: Path) -> bool:
-    """Whether the name is that of a document, also of one that can't be read."""
-    return format_suffix(path) in (*_MODULES, *_PLAIN, *_UNSUPPORTED)
+    """Tell whether the name is that of a document, also of one that can't be read."""
+    return format_suffix(path) in ("", *DOCUMENT_SUFFIXES, *_SAVE_AS)
 
 
-def read_document(path: Path, encoding: str, with_notes: bool = False) -> Document:
+def read_document(path: Path, encoding: str = "utf-8", with_notes: bool = False) -> Document:
     """Read a file by its format, and find its language. A file of no known format is plain text."""
-    document = _read(path, encoding, with_notes)
+    file, suffix = InputFile(path, encoding, with_notes), format_suffix(path)
+    name = DOCUMENT_SUFFIXES.get(suffix)
+    if not name and suffix in _SAVE_AS:
+        raise SummkitError(f"{path} is in a format that summkit doesn't read. Save it as {_SAVE_AS[suffix]}.")
+    with naming_missing_packages(str(path)):
+        document = _read_as(name, file) if name else Document(file.read_text())
     return replace(document, language=found_code(document.text), source=str(path))
 
 
-def _read(path: Path, encoding: str, with_notes: bool) -> Document:
-    suffix = format_suffix(path)
-    if suffix in _UNSUPPORTED:
-        raise SummkitError(f"{path} is in a format that summkit doesn't read. Save it as {_UNSUPPORTED[suffix]}.")
-    if suffix not in _MODULES:
-        return Document(read_text(path, encoding, MAX_CHARACTERS))
-    with naming_missing_packages(str(path)):
-        module = import_module(f"{__package__}.{_MODULES[suffix]}")
-        try:
-            return module.read(path, with_notes) if suffix == ".pptx" else module.read(path, encoding)
-        except SummkitError:
-            raise
-        except Exception as error:  # The parsers, and the libraries below them, share no base class.
-            raise damaged(path, error) from error
+def _read_as(name: str, file: InputFile) -> Document:
+    reader = FileFormat.by_name(name)()
+    try:
+        document = _joined((_checked(block, name) for block in reader.read(file)), file.path)
+    except SummkitError:
+        raise
+    except Exception as error:  # The parsers, and the libraries below them, share no base class.
+        if is_built_in(reader):
+            raise damaged(file.path, error) from error
+        raise SummkitError(f"The format '{name}' failed on {file.path}: {type(error).__name__}: {error}") from error
+    titles = (document[start:end] for role, start, end in document.blocks if role == "title")
+    title = " ".join((reader.title or next(titles, "")).split())
+    return replace(document, title=title or None, is_book=reader.is_book)
+
+
+def _checked(block: Any, name: str) -> tuple[Role, Pieces]:
+    match block:
+        case (role, *_) if role not in _ROLES:
+            raise SummkitError(f"The format '{name}' gave the unknown role {role!r:.60}. {suggest(str(role), _ROLES)}")
+        case (role, list(pieces)):
+            return role, pieces
+        case (role, str(text)):
+            return role, [(text.strip(), None)]
+        case (role, str(text), Place() | None as place):
+            return role, [(text.strip(), place)]
+    raise SummkitError(f"The format '{name}' gave {block!r:.60}, but a block is (role, text) or (role, text, Place).")
+
+
+def _joined(parts: Iterable[tuple[Role, Pieces]], path: Path) -> Document:
+    """Join blocks by blank lines, so that no sentence crosses from one to the next."""
+    texts, blocks, marks = list[str](), list[Block](), list[Mark]()
+    for role, pieces in parts:
+        if not (text := "".join(piece for piece, _ in pieces)):
+            continue
+        start = offset = blocks[-1].end + 2 if blocks else 0
+        if start + len(text) > MAX_CHARACTERS:
+            raise too_large(path)
+        if role == "body" and not marks and text[0].islower() and _ends_in_inline_code(blocks, texts):
+            role, start, text = blocks[-2].role, blocks[-2].start, " ".join([*texts[-2:], text])
+            del blocks[-2:], texts[-2:]
+        for piece, place in pieces:
+            if place and not (marks and marks[-1].place == place):
+                marks.append(Mark(offset, place))
+            offset += len(piece)
+        texts.append(text)
+        blocks.append(Block(role, start, start + len(text)))
+    return Document("\n\n".join(texts), blocks, marks=marks)
+
+
+def _ends_in_inline_code(blocks: list[Block], texts: list[str]) -> bool:
+    """Tell whether the last block is a command set apart within a sentence, as between "Running" and "prints it"."""
+    is_code_after_prose = len(blocks) > 1 and blocks[-1].role == "code" and blocks[-2].role in PROSE
+    return is_code_after_prose and not ends_on_stop(texts[-2]) and "\n" not in texts[-1] and len(texts[-1]) <= 80

@@ -1,19 +1,17 @@
-"""An EPUB book, in the order of its spine. ebooklib is AGPL, and the spine is all that it would be needed for."""
+"""Reading EPUB books. ebooklib is AGPL, and the spine is all that it would be needed for."""
 
 import posixpath
 import zipfile
-from pathlib import Path
 from typing import Any
 from urllib.parse import unquote
 
 from lxml import etree
 
-from summkit.documents.formats.building import Builder
-from summkit.documents.formats.html import decoded
-from summkit.documents.formats.html_blocks import page_blocks
+from summkit.documents.formats.base import Blocks, FileFormat, InputFile
+from summkit.documents.formats.html_blocks import decoded, page_blocks
 from summkit.documents.package import open_package
 from summkit.runtime.errors import SummkitError
-from summkit.text.document import PROSE, Document, Role
+from summkit.text.document import PROSE, Role
 
 _GUIDE: dict[str, Role] = {
     **dict.fromkeys(("cover", "title-page", "copyright-page", "colophon"), "boilerplate"),
@@ -24,29 +22,36 @@ _GUIDE: dict[str, Role] = {
 }
 
 
-def read(path: Path, encoding: str) -> Document:
-    package, builder = zipfile.ZipFile(open_package(path)), Builder(path)
-    chapters = _spine(package)
-    if "META-INF/encryption.xml" in package.namelist():  # It also lists fonts that are only scrambled.
-        sealed = _xml(package, "META-INF/encryption.xml").iterfind(".//{*}CipherReference")
-        if any(unquote(each.get("URI", "")) in chapters for each in sealed):
-            raise SummkitError(f"{path} is locked by DRM. Use a copy without it.")
-    for name, role in chapters.items():
-        for block in page_blocks(decoded(package.read(name), f"{name} in {path}", "utf-8"))[0]:
-            own = "contents" if block.linked and block.role in PROSE else block.role
-            builder.add(role if role and own in PROSE else own, block.text)
-    if not builder.blocks:
-        raise SummkitError(f"{path} has no text. If its pages are pictures, run OCR on them first.")
-    return builder.finish(is_book=True)
+@FileFormat.register("epub")
+class Epub(FileFormat):
+    """Reads the chapters of an EPUB book, in the order of its spine."""
+
+    suffixes = (".epub",)
+    is_book = True
+
+    def read(self, file: InputFile) -> Blocks:
+        package, blocks = zipfile.ZipFile(open_package(file.path)), list[tuple[Role, str]]()
+        index_name = _xml(package, "META-INF/container.xml").find(".//{*}rootfile").get("full-path")
+        index = _xml(package, index_name)
+        self.title, chapters = index.findtext(".//{*}title"), _chapters(index, posixpath.dirname(index_name))
+        if "META-INF/encryption.xml" in package.namelist():  # It also lists fonts that are only scrambled.
+            sealed = _xml(package, "META-INF/encryption.xml").iterfind(".//{*}CipherReference")
+            if any(unquote(each.get("URI", "")) in chapters for each in sealed):
+                raise SummkitError(f"{file.path} is locked by DRM. Use a copy without it.")
+        for name, role in chapters.items():
+            for block in page_blocks(decoded(package.read(name), f"{name} in {file.path}", "utf-8"))[0]:
+                prose_role = "contents" if block.linked else role or block.role
+                blocks.append((prose_role if block.role in PROSE else block.role, block.text))
+        if not blocks:
+            raise SummkitError(f"{file.path} has no text. If its pages are pictures, run OCR on them first.")
+        return blocks
 
 
-def _spine(package: zipfile.ZipFile) -> dict[str, Role | None]:
-    """Each chapter's file, with the role that all of it has, if any."""
-    name = _xml(package, "META-INF/container.xml").find(".//{*}rootfile").get("full-path")
-    index = _xml(package, name)
+def _chapters(index: Any, folder: str) -> dict[str, Role | None]:
+    """List each chapter's file, with the role that all of it has, if any."""
 
     def file(element: Any) -> str:
-        return posixpath.normpath(posixpath.join(posixpath.dirname(name), unquote(element.get("href", ""))))
+        return posixpath.normpath(posixpath.join(folder, unquote(element.get("href", ""))))
 
     items = {item.get("id"): item for item in index.iterfind(".//{*}item")}
     # A link into the middle of a file says nothing of the rest of it, and matches no name here.

@@ -1,4 +1,4 @@
-"""The blocks of a web page, a book's chapter or a mail, with the roles that their markup gives them.
+"""Cutting a web page, a book's chapter or a mail into blocks, with the roles that their markup gives them.
 
 libxml2 stops building a tree, in silence, at a depth of 256. This parser builds none, so unclosed tags lose nothing.
 """
@@ -8,15 +8,16 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from bs4 import UnicodeDammit
 from lxml import etree
 
-from summkit.documents.formats.styles import is_layout_cell
-from summkit.documents.formats.superscripts import raised
+from summkit.documents.formats.formatting import is_layout_cell, raised
+from summkit.documents.opening import WIDER_ENCODINGS, not_text
 from summkit.text.document import EQUATION, Role
 from summkit.text.letters import without_wraps
 from summkit.text.rules.role_patterns import any_of, matched_role
 
-# Past either, trafilatura takes only some of the steps of such a staircase for the article.
+# Past either, trafilatura takes only some of the steps of a staircase of unclosed tags for the article.
 _DEEPEST, _MOST_STEPS = 200, 25
 _UNREAD = frozenset("title script style template svg select rt del s strike".split())
 _BLOCKS = frozenset(
@@ -58,26 +59,21 @@ _NOTE_MARK = re.compile(r"[\s\[(]*(?:\d{1,3}|[a-z*†‡]|note \d+)[\s\])]*|\[[a
 class PageBlock(NamedTuple):
     role: Role
     text: str
-    kind: str
-    """Its own tag and class, and its parent's. An article's paragraphs share theirs."""
-    linked: bool
-    """Whether it is nearly all link."""
+    tag: str
+    kind: str  # Its own tag and class, and its parent's. An article's paragraphs share theirs.
+    linked: bool  # Whether it is nearly all link.
 
 
 @dataclass
-class _Open:
+class _Element:
     tag: str
     kind: str = ""
     role: Role | None = None
-    named: bool = False
-    """Whether that role is only a guess from a class."""
-    parent: "_Open | None" = None
-    """The nearest around it that has a role."""
-    start: int = 0
+    guessed: bool = False  # Whether that role comes only from a class.
+    parent: "_Element | None" = None  # The nearest around it that has a role.
+    start: int = 0  # In characters of the page's text.
     end: int = 0
-    """In characters of the page's text."""
-    steps: int = 0
-    """How many of the elements around it had text before the next one opened."""
+    steps: int = 0  # How many of the elements around it had text before the next one opened.
     unread: bool = False
     in_link: bool = False
     preformatted: bool = False
@@ -87,26 +83,42 @@ class _Open:
 
 @dataclass
 class _Text:
-    element: _Open
+    element: _Element
     pieces: list[str] = field(default_factory=list)
     linked: int = 0
 
 
+class _Decoded(UnicodeDammit):
+    CHARSET_ALIASES = UnicodeDammit.CHARSET_ALIASES | WIDER_ENCODINGS
+
+
+def decoded(content: bytes, name: str, encoding: str) -> str:
+    """Decode a page in `encoding` if it is valid so, because scraped pages keep declarations that are out of date."""
+    found = _Decoded(content, user_encodings=[encoding], is_html=True)
+    if not (content and (page := found.unicode_markup)):
+        return ""
+    stated = (encoding, found.detector.sniffed_encoding, found.declared_html_encoding)
+    guessed = found.original_encoding not in [found.find_codec(each) for each in stated if each]
+    if guessed or found.contains_replacement_characters or "\0" in page[:100]:
+        raise not_text(name, encoding, "nor in an encoding declared near its start")
+    return page
+
+
 def page_blocks(page: str) -> tuple[list[PageBlock], bool]:
-    """Also whether its tags nest too deep for a tree."""
-    reader = _Reader()
-    etree.fromstring(
-        page.encode(errors="replace") or b" ", etree.HTMLParser(target=reader, encoding="utf-8", huge_tree=True)
-    )
-    return list(reader.blocks()), reader.too_deep
+    """Return a page's blocks, and whether its tags nest too deep for a tree."""
+    target = _ParserTarget()
+    parser = etree.HTMLParser(target=target, encoding="utf-8", huge_tree=True)
+    etree.fromstring(page.encode(errors="replace") or b" ", parser)
+    return list(target.blocks()), target.too_deep
 
 
-class _Reader:
+class _ParserTarget:
+    """Collects text as lxml calls `start`, `data`, `end` and `close`."""
+
     def __init__(self) -> None:
-        self.open = [_Open("")]
+        self.open = [_Element("")]
         self.texts = [_Text(self.open[0])]
-        self.size = 0
-        self.too_deep = False
+        self.size, self.too_deep = 0, False
 
     def start(self, tag: str, attributes: Mapping[str, str]) -> None:
         outer = self.open[-1]
@@ -116,14 +128,12 @@ class _Reader:
             role = "quoted"
         hidden = "hidden" in attributes or _NO_DISPLAY.search(attributes.get("style", ""))
         role = "boilerplate" if hidden and tag in _BLOCKS else role
-        element = _Open(tag, f"{outer.kind.rpartition('>')[2]}>{tag}.{attributes.get('class', '')}")
-        element.role, element.named = role or _TAGS.get(tag), role not in (None, "quoted")
+        element = _Element(tag, f"{outer.kind.rpartition('>')[2]}>{tag}.{attributes.get('class', '')}")
+        element.role, element.guessed = role or _TAGS.get(tag), role not in (None, "quoted")
         element.parent, element.start = outer if outer.role else outer.parent, self.size
         element.steps = outer.steps + (self.size > outer.start)
-        element.in_link, element.preformatted = (
-            outer.in_link or "href" in attributes,
-            outer.preformatted or tag == "pre",
-        )
+        element.in_link = outer.in_link or "href" in attributes
+        element.preformatted = outer.preformatted or tag == "pre"
         unseen = _UNSEEN.search(names) or (hidden and tag not in _BLOCKS)
         element.unread = outer.unread or tag in _UNREAD or bool(unseen)
         if tag == "math" and not element.unread:
@@ -161,29 +171,28 @@ class _Reader:
             element.end = self.size
 
     def blocks(self) -> Iterator[PageBlock]:
-        """One <br> may only wrap a line, which the splitter can tell. Two end a paragraph."""
+        """Yield the blocks. One <br> may only wrap a line, which the splitter can tell, but two end a paragraph."""
         for each in self.texts:
-            size = sum(len(piece.strip()) for piece in each.pieces)
+            element, linked = each.element, each.linked > 0.8 * sum(len(piece.strip()) for piece in each.pieces)
             for text in _BLANK_LINE.split("".join(each.pieces)):
-                if not each.element.preformatted:
+                if not element.preformatted:
                     text = "\n".join(" ".join(without_wraps(line).split()) for line in text.split(_LINE_END))
                 if text := text.strip():
-                    linked = each.linked > 0.8 * size
-                    yield PageBlock(self._role(each.element), text, each.element.kind, linked)
+                    yield PageBlock(self._role(element), text, element.tag, element.kind, linked)
 
     def _break_at(self, tag: str) -> None:
         if tag in _BLOCKS and not self.open[-1].unread:
             self.texts.append(_Text(self.open[-1]))
 
-    def _role(self, element: _Open | None) -> Role:
-        """The outermost counts, so a reference's list item is a reference. A frame around the page has none."""
+    def _role(self, element: _Element | None) -> Role:
+        """Find the outermost role, so that a reference's list item is a reference. A frame around the page has none."""
         role: Role = "body"
         for _ in range(_DEEPEST):
             if element is None:
                 break
             size = element.end - element.start
-            most = 2 * size > self.size > 0 and (element.named or element.role in ("table", "note", "code"))
-            frame = element.role == "table" and not element.named and is_layout_cell(size, 2)
+            most = 2 * size > self.size > 0 and (element.guessed or element.role in ("table", "note", "code"))
+            frame = element.role == "table" and not element.guessed and is_layout_cell(size, 2)
             if element.role and not (most or frame) and (element.role != "item" or role == "body"):
                 role = element.role
             element = element.parent

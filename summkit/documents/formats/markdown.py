@@ -1,22 +1,17 @@
-"""Markdown's text, without its marks, images, comments and front matter."""
+"""Reading Markdown."""
 
 import re
 from collections.abc import Iterator
-from pathlib import Path
 
 from markdown_it import MarkdownIt
 from markdown_it.token import Token
 
-from summkit.documents.formats.building import Builder
-from summkit.documents.formats.superscripts import raised
-from summkit.documents.opening import read_text
+from summkit.documents.formats.base import Blocks, FileFormat, InputFile
+from summkit.documents.formats.formatting import raised
 from summkit.runtime import console
-from summkit.text.document import MAX_CHARACTERS, Document, Role
+from summkit.text.document import Role
 
-_FRONT_MATTER = re.compile(
-    r"\A(---|\+\+\+)[ \t]*\r?\n(?:#[^\n]*\n)*[\w-]+ ?[:=].*?\n\1[ \t]*\r?\n",
-    re.DOTALL,
-)
+_FRONT_MATTER = re.compile(r"\A(---|\+\+\+)[ \t]*\r?\n(?:#[^\n]*\n)*[\w-]+ ?[:=].*?\n\1[ \t]*\r?\n", re.DOTALL)
 _TAG = re.compile(r"<(/?)([a-z]+)", re.IGNORECASE)
 _BLOCKS = ("br", "p", "div", "li", "h", "td", "th", "summary")
 _ROLES: dict[str, Role] = {
@@ -27,32 +22,39 @@ _ROLES: dict[str, Role] = {
     "li": "item",
 }
 _NOTE = re.compile(r"\[\^[\w-]+\]:|\[!(?:NOTE|TIP|IMPORTANT|WARNING|CAUTION)\]")
-_DEEPEST = 100
-"""A quote takes one level, and a list two."""
 _UNREAD = ("s", "del", "strike", "script", "style")
+_DEEPEST = 100  # A quote takes one level, and a list two.
 
 
-def read(path: Path, encoding: str) -> Document:
-    source = _FRONT_MATTER.sub(lambda found: "\n" * found[0].count("\n"), read_text(path, encoding, MAX_CHARACTERS))
-    parser = MarkdownIt("commonmark", {"maxNesting": _DEEPEST}).enable(["table", "strikethrough"])
-    blocks = parser.parse(source)
-    for block in blocks:  # The parser passes over what follows in the enclosing block, and says nothing.
-        if block.level >= _DEEPEST - 1 and block.type in ("list_item_open", "blockquote_open") and block.map:
-            console.warn(f"{path} nests lists or quotes too deep, so text from line {block.map[0] + 1} on is not read.")
-            break
-    builder, around = Builder(path), list[str]()
-    for token in blocks:
-        if token.nesting:
-            around = [*around, token.tag] if token.nesting > 0 else around[:-1]
-        elif token.type in ("fence", "code_block"):
-            builder.add("code", token.content)
-        elif token.type == "html_block":  # It is read as a paragraph: its tags go, and its text stays.
-            (inline,) = parser.parseInline(token.content)
-            tags = [tag for tag, _ in map(_edge, inline.children or [])]
-            builder.add(_role(tags, inline), "".join(_texts(inline.children or [])))
-        else:
-            builder.add(_role(around, token), "".join(_texts(token.children or [])))
-    return builder.finish()
+@FileFormat.register("markdown")
+class Markdown(FileFormat):
+    """Reads Markdown's text, without its marks, images, comments and front matter."""
+
+    suffixes = (".md", ".markdown")
+
+    def read(self, file: InputFile) -> Blocks:
+        source = _FRONT_MATTER.sub(lambda found: "\n" * found[0].count("\n"), file.read_text())
+        parser = MarkdownIt("commonmark", {"maxNesting": _DEEPEST}).enable(["table", "strikethrough"])
+        tokens, around = parser.parse(source), list[str]()
+        for token in tokens:  # The parser passes over what follows in the enclosing block, and says nothing.
+            if token.level >= _DEEPEST - 1 and token.type in ("list_item_open", "blockquote_open") and token.map:
+                line = token.map[0] + 1
+                console.warn(f"{file.path} nests lists or quotes too deep, so text from line {line} on is not read.")
+                break
+        for token in tokens:
+            if token.nesting:
+                around = [*around, token.tag] if token.nesting > 0 else around[:-1]
+            elif token.type in ("fence", "code_block"):
+                yield "code", token.content
+            else:
+                tags = around
+                if token.type == "html_block":  # It is read as a paragraph: its tags go, and its text stays.
+                    (token,) = parser.parseInline(token.content)
+                    tags = [tag for tag, _ in map(_edge, token.children or [])]
+                text = "".join(_texts(token.children or [])).strip()
+                if "h1" in tags or token.content.startswith("<h1"):
+                    self.title = self.title or text
+                yield _role(tags, token), text
 
 
 def _role(tags: list[str], inline: Token) -> Role:
@@ -81,7 +83,7 @@ def _texts(tokens: list[Token]) -> Iterator[str]:
 
 
 def _edge(token: Token) -> tuple[str, bool]:
-    """The element whose edge a token is, in Markdown or in HTML, and whether it opens it."""
+    """Return the tag that a token opens or closes, in Markdown or in HTML, and whether it opens it."""
     if token.type == "html_inline" and (found := _TAG.match(token.content)):
         return found[2].lower(), not found[1]
     return token.tag, token.nesting > 0

@@ -1,19 +1,18 @@
-"""A LaTeX document's text, about as it would be printed."""
+"""Reading LaTeX."""
 
 import re
 from collections import Counter
 from collections.abc import Iterable
-from pathlib import Path
 from typing import Any
 
 from pylatexenc import latexwalker
 from pylatexenc.latex2text import LatexNodes2Text
 
-from summkit.documents.formats.building import Builder
+from summkit.documents.formats.base import Blocks, FileFormat, InputFile
+from summkit.documents.formats.formatting import raised
 from summkit.documents.formats.latex import commands
 from summkit.documents.formats.latex.source import VERBATIM, whole_source
-from summkit.documents.formats.superscripts import raised
-from summkit.text.document import EQUATION, Document, Role
+from summkit.text.document import EQUATION, Role
 
 _LISTING = re.compile(rf"\\begin\{{({'|'.join(map(re.escape, VERBATIM))})\}}(.*?)\\end\{{\1\}}", re.DOTALL)
 _SETTING = re.compile(
@@ -23,58 +22,42 @@ _SETTING = re.compile(
 _OPTIONS = re.compile(r"(\\[a-z]+|\\begin\{\w+\})<[\w+,|:@.()\s-]{1,20}>|(\\begin\{[\w*]+\})\[[^\]]{0,300}\]")
 _FRACTION = re.compile(r"\\[dt]?frac\s*\{([^{}]*)\}\s*\{([^{}]*)\}")
 _PARAGRAPH_END = re.compile(r"\n\s*\n")
-_POWER = re.compile(r"\^(-?\d+)")
-_LABEL = re.compile("\0(.*?)\0")
 _COUNTED = ("chapter", "section", "subsection", "subsubsection")
 
 
-def read(path: Path, encoding: str) -> Document:
-    listings: list[str] = []
+@FileFormat.register("latex")
+class Latex(FileFormat):
+    """Reads a LaTeX document's text, about as it would be printed."""
 
-    def set_aside(found: re.Match[str]) -> str:
-        listings.append(found[2])
-        return f"\n\\begin{{listed}}{len(listings) - 1}\\end{{listed}}"
+    suffixes = (".tex", ".latex")
 
-    source = _SETTING.sub("", _LISTING.sub(set_aside, whole_source(path, encoding).replace("\0", "")))
-    for _ in range(2):
-        source = _OPTIONS.sub(lambda found: f"{found[1] or found[2]}{' ' * bool(found[1])}", source)
-    source = re.sub(r"[<>]\{[^{}]*\$[^{}$]*\}", "", source)  # A column of formulas, in a table's layout.
-    source = _FRACTION.sub(lambda found: "/".join(map(_grouped, found.groups())), source)
-    nodes = latexwalker.LatexWalker(source, commands.parsing_context(), tolerant_parsing=True).get_latex_nodes()[0]
-    writer = _Writer(listings)
-    writer.block("body", nodes)
-    builder = Builder(path)
-    for role, text in writer.blocks:
-        builder.add(role, _LABEL.sub(lambda found: writer.labels.get(found[1], "?"), text))
-    return builder.finish()
-
-
-def _quantity(arguments: str) -> str:
-    """siunitx's "{5}{\\kilo\\gram}", in words."""
-    words = re.findall(r"[^\s{}\\]+", re.sub(r"\[.*?\]", "", arguments))
-    text = " ".join(commands.UNITS.get(word, word) for word in words)
-    return re.sub(r"\b(kilo|milli|centi|micro|nano|mega|giga) | (?=%)", lambda found: found[1] or "", text)
-
-
-def _grouped(term: str) -> str:
-    return f"({term})" if re.search(r"[+-]", term) else f"{{{term}}}"
-
-
-class _Writer:
-    def __init__(self, listings: list[str]) -> None:
-        self.listings = listings
+    def __init__(self) -> None:
         self.plain = LatexNodes2Text(strict_latex_spaces="based-on-source")
+        self.listings: list[str] = []
         self.blocks: list[tuple[Role, str]] = []
         self.role: Role = "body"
         self.pieces: list[str] = []
-        self.waiting: list[tuple[Role, Any]] = []
-        """Footnotes and floats, which follow the paragraph that they are typed in."""
-        self.counts = Counter[str]()
-        self.number = "?"
+        self.waiting: list[tuple[Role, Any]] = []  # Footnotes and floats follow the paragraph that they are typed in.
+        self.counts, self.number = Counter[str](), "?"
         self.labels: dict[str, str] = {}
         self.cited: dict[str, int] = {}
 
-    def block(self, role: Role, nodes: Iterable[Any]) -> None:
+    def read(self, file: InputFile) -> Blocks:
+        source = _SETTING.sub("", _LISTING.sub(self._set_aside, whole_source(file).replace("\0", "")))
+        for _ in range(2):
+            source = _OPTIONS.sub(lambda found: f"{found[1]} " if found[1] else found[2], source)
+        source = re.sub(r"[<>]\{[^{}]*\$[^{}$]*\}", "", source)  # A column of formulas, in a table's layout.
+        source = _FRACTION.sub(lambda found: "/".join(map(_grouped, found.groups())), source)
+        walker = latexwalker.LatexWalker(source, commands.parsing_context(), tolerant_parsing=True)
+        self._block("body", walker.get_latex_nodes()[0])
+        for role, text in self.blocks:  # A reference waits between zero bytes until every label is known.
+            yield role, re.sub("\0(.*?)\0", lambda found: self.labels.get(found[1], "?"), text)
+
+    def _set_aside(self, listing: re.Match[str]) -> str:
+        self.listings.append(listing[2])
+        return f"\n\\begin{{listed}}{len(self.listings) - 1}\\end{{listed}}"
+
+    def _block(self, role: Role, nodes: Iterable[Any]) -> None:
         self._end_paragraph()
         outer, self.role = self.role, role
         self._write(nodes)
@@ -87,7 +70,7 @@ class _Writer:
             self.blocks.append((self.role, text))
         waiting, self.waiting = self.waiting, []
         for role, nodes in waiting:
-            self.block(role, nodes)
+            self._block(role, nodes)
 
     def _write(self, nodes: Iterable[Any]) -> None:
         for node in nodes:
@@ -104,12 +87,10 @@ class _Writer:
             elif isinstance(node, latexwalker.LatexMacroNode):
                 self._macro(node, [each for each in getattr(node.nodeargd, "argnlist", None) or () if each])
             elif isinstance(node, latexwalker.LatexMathNode):
-                self.pieces.append(self._formula(node) if node.displaytype == "inline" else f" {EQUATION} ")
+                text = self.plain.node_to_text(node) if node.displaytype == "inline" else f" {EQUATION} "
+                self.pieces.append(re.sub(r"\^(-?\d+)", lambda power: raised(power[1]), text))
             elif node is not None:
                 self.pieces.append(self.plain.node_to_text(node))
-
-    def _formula(self, node: Any) -> str:
-        return _POWER.sub(lambda found: raised(found[1]), self.plain.node_to_text(node))
 
     def _environment(self, name: str, nodes: list[Any]) -> None:
         role = commands.ENVIRONMENTS.get(name)
@@ -124,25 +105,23 @@ class _Writer:
         elif name in commands.TITLED:
             start = next((n for n, each in enumerate(nodes) if each.latex_verbatim().strip()), 0)
             titled = bool(nodes) and isinstance(nodes[start], latexwalker.LatexGroupNode)
-            self.block("heading", nodes[: start + titled])
-            self.block(self.role, nodes[start + titled :])
+            self._block("heading", nodes[: start + titled])
+            self._block(self.role, nodes[start + titled :])
         elif role in ("caption", "table") and self.role in ("body", "item"):
             self.waiting.append((role, nodes))
         elif name not in commands.DRAWINGS:
-            self.block(role if role and self.role in ("body", "item") else self.role, nodes)
+            self._block(role if role and self.role in ("body", "item") else self.role, nodes)
 
     def _macro(self, node: Any, arguments: list[Any]) -> None:
         name, last = node.macroname, arguments[-1:]
-        if role := commands.BLOCKS.get(name):
-            if role == "note":
-                self.waiting.append((role, last))
-            else:
-                self._end_paragraph()
-                if name in ("caption", "captionof") or (
-                    name in _COUNTED and "*" not in node.latex_verbatim()[: len(name) + 2]
-                ):
-                    self._count(self.role if role == "caption" else name)
-                self.block(role, last)
+        if (role := commands.BLOCKS.get(name)) == "note":
+            self.waiting.append(("note", last))
+        elif role:
+            self._end_paragraph()
+            starred = "*" in node.latex_verbatim()[: len(name) + 2]
+            if name in ("caption", "captionof") or (name in _COUNTED and not starred):
+                self._count(self.role if role == "caption" else name)
+            self._block(role, last)
         elif name in commands.CITATIONS and last:
             keys = (key.strip() for key in last[0].latex_verbatim().strip("{}").split(","))
             self.pieces.append(f"[{', '.join(str(self.cited.setdefault(key, len(self.cited) + 1)) for key in keys)}]")
@@ -175,3 +154,14 @@ class _Writer:
         for lower in _COUNTED[len(levels) :] if counter in _COUNTED else ():
             self.counts[lower] = 0
         self.number = ".".join(str(self.counts[level]) for level in levels).removeprefix("0.")
+
+
+def _quantity(arguments: str) -> str:
+    """Write siunitx's "{5}{\\kilo\\gram}" in words."""
+    words = re.findall(r"[^\s{}\\]+", re.sub(r"\[.*?\]", "", arguments))
+    text = " ".join(commands.UNITS.get(word, word) for word in words)
+    return re.sub(r"\b(kilo|milli|centi|micro|nano|mega|giga) | (?=%)", lambda found: found[1] or "", text)
+
+
+def _grouped(term: str) -> str:
+    return f"({term})" if re.search(r"[+-]", term) else f"{{{term}}}"

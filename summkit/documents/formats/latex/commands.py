@@ -8,10 +8,8 @@ from summkit.text.document import Role
 
 BLOCKS: dict[str, Role] = {
     **dict.fromkeys("title subtitle icmltitle".split(), "title"),
-    **dict.fromkeys(
-        "part chapter section subsection subsubsection paragraph subparagraph frametitle framesubtitle".split(),
-        "heading",
-    ),
+    **dict.fromkeys("part chapter section subsection subsubsection paragraph subparagraph".split(), "heading"),
+    **dict.fromkeys("frametitle framesubtitle".split(), "heading"),
     **dict.fromkeys("caption subcaption captionof".split(), "caption"),
     **dict.fromkeys("footnote footnotetext thanks marginpar keywords ccsdesc".split(), "note"),
     **dict.fromkeys("author affiliation affil address institute email date".split(), "boilerplate"),
@@ -34,9 +32,8 @@ CITATIONS = "cite citep citet citealp citealt citeauthor citeyear parencite text
 REFERENCES = "ref eqref autoref cref Cref pageref vref".split()
 BREAKS = "par item bibitem newpage clearpage maketitle".split()
 UNREAD = {
-    **dict.fromkeys(
-        "label index color nocite pagestyle thispagestyle bibliographystyle bibliography sout".split(), "{"
-    ),
+    **dict.fromkeys("label index color sout pagestyle thispagestyle".split(), "{"),
+    **dict.fromkeys("nocite bibliographystyle bibliography".split(), "{"),
     **dict.fromkeys("vspace hspace includegraphics todo usepackage documentclass cline phantom".split(), "*[{"),
     **dict.fromkeys("captionsetup graphicspath hypersetup lstset linespread pagenumbering".split(), "[{"),
     **dict.fromkeys("setlength addtolength setcounter addtocounter fontsize markboth rule".split(), "{{"),
@@ -66,14 +63,8 @@ _ENVIRONMENT_ARGUMENTS = {
 
 
 def parsing_context() -> Any:
-    arguments = (
-        UNREAD
-        | LAST_ARGUMENT
-        | QUANTITIES
-        | dict.fromkeys([*BLOCKS, *REFERENCES], "*[{")
-        | dict.fromkeys(CITATIONS, "*[[{")
-    )
-    arguments |= {"bibitem": "[{", "captionof": "{[{", "textsuperscript": "{"}
+    arguments = UNREAD | LAST_ARGUMENT | QUANTITIES | {"bibitem": "[{", "textsuperscript": "{"}
+    arguments |= dict.fromkeys([*BLOCKS, *REFERENCES], "*[{") | dict.fromkeys(CITATIONS, "*[[{") | {"captionof": "{[{"}
     context = latexwalker.get_default_latex_context_db()
     context.add_context_category(
         "summkit",

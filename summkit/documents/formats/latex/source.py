@@ -1,11 +1,11 @@
-"""A LaTeX file as one source: without comments, with the files that it takes in, and with its macros written out."""
+"""Making one source of a LaTeX file: without comments, with the files that it includes and its macros expanded."""
 
 import re
-from collections.abc import Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from summkit.documents.opening import Uploaded, read_text, too_long
+from summkit.documents.formats.base import InputFile
+from summkit.documents.opening import Uploaded, read_text, too_large
 from summkit.runtime import console
 from summkit.runtime.errors import SummkitError
 from summkit.text.document import MAX_CHARACTERS
@@ -31,15 +31,7 @@ _DEFINITION = re.compile(
 )
 _ENVIRONMENT = re.compile(r"\*?\s*\{[\w*]+\}(?:\s*\[[^\]]*\]){0,2}")
 _FRONT = re.compile(r"\\(title|subtitle|abstract)\s*(?:\[[^\]]*\])?(?=\s*\{)")
-_DEFINERS = (
-    "newcommand",
-    "renewcommand",
-    "providecommand",
-    "DeclareRobustCommand",
-    "DeclareMathOperator",
-    "def",
-    "gdef",
-)
+_DEFINERS = "newcommand renewcommand providecommand DeclareRobustCommand DeclareMathOperator def gdef".split()
 # A class file's own versions of these are too intricate to follow, and mean what the usual ones do.
 _STRUCTURE = re.compile(
     r"(?:sub)*(?:section|paragraph)|chapter|title|author|maketitle|caption|footnote|item|cite\w*|.*@.*"
@@ -47,9 +39,6 @@ _STRUCTURE = re.compile(
 _BRACE = re.compile(r"\\.|[{}]", re.DOTALL)
 _OPTION = re.compile(r"\s*\[([^\]]*)\]")
 _TOKEN = re.compile(r"\s*(\\[A-Za-z]+|\\?.)?", re.DOTALL)
-_DEEPEST = 20
-_MOST_USES = 500_000
-_MOST_FILES = 2000
 
 
 class _Macro(NamedTuple):
@@ -58,48 +47,43 @@ class _Macro(NamedTuple):
     body: str
 
 
-def whole_source(path: Path, encoding: str) -> str:
-    files, macros = _Files(path, encoding), _Macros(path)
-    source = macros.expanded(files.source(path, ()), ())
+def whole_source(file: InputFile) -> str:
+    files, macros = _Includer(file), _Expander(file.path)
+    source = macros.expanded(files.source(file.path, ()), ())
     if "\\documentclass" in source and "\\begin{document}" not in source:
         raise ValueError("it has no \\begin{document}")
-    # A macro may have held a file's name, or the command that takes it in.
-    whole = files.with_inputs(source, path, (path.resolve(),))
-    return _without_preamble(source if whole == source else macros.expanded(whole, ()))
-
-
-def _without_preamble(source: str) -> str:
-    """Only its title and abstract are text. The rest need not even parse."""
-    preamble, found, document = source.partition("\\begin{document}")
-    if not found:
+    # A macro may have held a file's name, or the command that includes it.
+    whole = files.with_inputs(source, file.path, (file.path.resolve(),))
+    source = source if whole == source else macros.expanded(whole, ())
+    preamble, begins, document = source.partition("\\begin{document}")
+    if not begins:
         return source
+    # Of the preamble, only the title and the abstract are text. The rest need not even parse.
     front = (f"\\{each[1]}{{{_argument(preamble, each.end())[0]}}}\n" for each in _FRONT.finditer(preamble))
     return "".join(front) + document.partition("\\end{document}")[0]
 
 
-class _Files:
-    def __init__(self, main: Path, encoding: str) -> None:
-        self.main = main
-        self.folder = main.absolute().parent.resolve()
-        self.encoding = encoding
+class _Includer:
+    def __init__(self, file: InputFile) -> None:
+        self.main, self.encoding, self.folder = file.path, file.encoding, file.path.absolute().parent.resolve()
         self.size = self.count = 0
 
     def source(self, path: Path, around: tuple[Path, ...]) -> str:
         text = re.sub(r"\r\n?", "\n", read_text(path, self.encoding, MAX_CHARACTERS))
         self.size, self.count = self.size + len(text), self.count + 1
         if self.size > MAX_CHARACTERS:
-            raise too_long(self.main)
-        if self.count > _MOST_FILES:
-            raise SummkitError(f"{self.main} takes in more than {_MOST_FILES:,} files. Split it into parts.")
+            raise too_large(self.main)
+        if self.count > 2000:
+            raise too_large(self.main, 2000, "included files")
         text = _COMMENT.sub(lambda found: found["kept"] or "", text)
         if around and "\\begin{document}" in text:  # A subfile is a document of its own.
             text = text.partition("\\begin{document}")[2].partition("\\end{document}")[0]
         return self.with_inputs(text, path, (*around, path.resolve()))
 
     def with_inputs(self, text: str, path: Path, around: tuple[Path, ...]) -> str:
-        return _INPUT.sub(lambda found: self._taken_in(found, path, around), text)
+        return _INPUT.sub(lambda found: self._included(found, path, around), text)
 
-    def _taken_in(self, found: re.Match[str], path: Path, around: tuple[Path, ...]) -> str:
+    def _included(self, found: re.Match[str], path: Path, around: tuple[Path, ...]) -> str:
         name = found["name"] or found["bare"] or (found["imported"] and f"{found['folder']}/{found['imported']}")
         if isinstance(self.main, Uploaded) and (name or found["package"]):  # It has no folder.
             if name:
@@ -117,13 +101,12 @@ class _Files:
         if file in around:
             raise SummkitError(f"{path} takes in {name}, which leads back to it.")
         if file is None:
-            console.warn(
-                f"{path} takes in {name}, which is {'missing' if inside else 'outside its folder'}, and is not read."
-            )
+            cause = "missing" if inside else "outside its folder"
+            console.warn(f"{path} takes in {name}, which is {cause}, and is not read.")
         return f"{self.source(file, around)}\n" if file else ""
 
     def _definitions(self, package: Path) -> str:
-        """Of a package beside the document, only the plain one-line macros: the rest is layout."""
+        """Return the plain one-line macros of a package beside the document. The rest of it is layout."""
         if not (package.is_relative_to(self.folder) and package.is_file()):
             return ""
         lines = _COMMENT.sub(lambda found: found["kept"] or "\n", read_text(package, self.encoding, MAX_CHARACTERS))
@@ -131,39 +114,33 @@ class _Files:
         return "".join(f"{line}\n" for line in plain if line.startswith(("\\newcommand", "\\def\\")))
 
 
-class _Macros:
+class _Expander:
     def __init__(self, path: Path) -> None:
         self.path = path
         self.known: dict[str, _Macro] = {}
         self.uses = self.size = 0
 
     def expanded(self, text: str, around: tuple[str, ...]) -> str:
-        return "".join(self._pieces(text, around))
-
-    def _pieces(self, text: str, around: tuple[str, ...]) -> Iterator[str]:
-        done = at = 0
+        pieces, done, at = list[str](), 0, 0
         while found := _MACRO.search(text, at):
-            name, at = found["name"], found.end()
+            name, at, replacement = found["name"], found.end(), ""
             if name in _DEFINERS and (definition := _DEFINITION.match(text, at)):
-                yield text[done : found.start()]
-                done = at = self._define(definition, text)
+                body, at = _argument(text, definition.end())
+                if not _STRUCTURE.fullmatch(name := definition["braced"] or definition["bare"]):
+                    count = int(definition["count"] or len(definition["parameters"] or "") // 2)
+                    self.known[name] = _Macro(count, definition["default"], body)
             elif name in ("newenvironment", "renewenvironment") and (opening := _ENVIRONMENT.match(text, at)):
-                yield text[done : found.start()]  # Its halves each hold half an environment, which no parser follows.
-                done = at = _argument(text, _argument(text, opening.end())[1])[1]
-            elif name in self.known and name not in around and len(around) < _DEEPEST:
-                yield text[done : found.start()]
+                # Its halves each hold half an environment, which no parser follows.
+                at = _argument(text, _argument(text, opening.end())[1])[1]
+            elif name in self.known and name not in around and len(around) < 20:
                 body, at = self._applied(self.known[name], text, at, around)
-                done = at
                 # The braces keep a macro at its end from running into the letters that follow.
-                yield self.expanded(body, (*around, name)) + "{}" * text[at : at + 1].isalpha()
-        yield text[done:]
-
-    def _define(self, found: re.Match[str], text: str) -> int:
-        body, end = _argument(text, found.end())
-        name, count = found["braced"] or found["bare"], int(found["count"] or len(found["parameters"] or "") // 2)
-        if not _STRUCTURE.fullmatch(name):
-            self.known[name] = _Macro(count, found["default"], body)
-        return end
+                replacement = self.expanded(body, (*around, name)) + "{}" * text[at : at + 1].isalpha()
+            else:
+                continue
+            pieces += [text[done : found.start()], replacement]
+            done = at
+        return "".join(pieces) + text[done:]
 
     def _applied(self, macro: _Macro, text: str, at: int, around: tuple[str, ...]) -> tuple[str, int]:
         arguments = []
@@ -175,13 +152,13 @@ class _Macros:
             arguments.append(self.expanded(argument, (*around, "")))
         body = re.sub(r"#([1-9])", lambda number: "".join(arguments[int(number[1]) - 1 :][:1]), macro.body)
         self.uses, self.size = self.uses + 1, self.size + len(body)
-        if self.uses > _MOST_USES or self.size > MAX_CHARACTERS:
+        if self.uses > 500_000 or self.size > MAX_CHARACTERS:
             raise SummkitError(f"The macros of {self.path} grow past the limit of {MAX_CHARACTERS:,} characters.")
         return body, at
 
 
 def _argument(text: str, at: int) -> tuple[str, int]:
-    """A group without its braces, or else one token; and where it ends."""
+    """Return the next group without its braces, or else the next token, and where it ends."""
     token = _TOKEN.match(text, at)
     assert token
     if token[1] != "{":

@@ -1,9 +1,9 @@
 """Joining what the layout broke: paragraphs across columns, pages and figures, and words across lines."""
 
 import re
-from collections.abc import Iterator, Sequence
+from itertools import pairwise
 
-from summkit.documents.formats.building import Builder
+from summkit.documents.formats.base import Blocks, Pieces
 from summkit.documents.formats.pdf.boxes import same_size
 from summkit.documents.formats.pdf.paragraphs import SYMBOL, Paragraph
 from summkit.documents.formats.pdf.words import HYPHEN
@@ -11,20 +11,16 @@ from summkit.text.document import HEADINGS, Place
 from summkit.text.splitting.line_breaks import DANGLING
 
 _WORD = re.compile(r"\w+(?:-\w+)?")
-_LAST_WORD = re.compile(r"\w*\Z")
-_FIRST_WORD = re.compile(r"\w*")
+_BROKEN_WORD = re.compile(rf"\b\w*+{HYPHEN} ?\w*")
 _UNSPACED = re.compile("[\u0e00-\u0eff\u2e80-\u9fff\uff00-\uffef]")
 _FORMULA = re.compile(r"[=≤≥≈∑∫∈]|\(\d{1,3}\)\Z")
 _ABBREVIATED = re.compile(r"\b(?:Figs?|Eqs?|Dr|Mrs?|Ms|Prof|No|vs|e\.g|i\.e|et al)\.\Z")
 _COMPOUND_ENDS = frozenset("based level scale term range specific related free driven".split())
-_PAGES_AHEAD = 3
-_MOST_SKIPPED = 400
 
 
-def add_in_order(builder: Builder, paragraphs: Sequence[Paragraph]) -> None:
-    """Whatever interrupts a paragraph follows it."""
-    known = _known_words(paragraphs)
-    joined: set[int] = set()
+def joined_blocks(paragraphs: list[Paragraph]) -> Blocks:
+    """Yield whole paragraphs. Whatever interrupts one follows it."""
+    known, joined = _known_words(paragraphs), set[int]()
     for first, paragraph in enumerate(paragraphs):
         if first in joined:
             continue
@@ -32,42 +28,43 @@ def add_in_order(builder: Builder, paragraphs: Sequence[Paragraph]) -> None:
         while (following := _continuation(paragraphs, index, joined)) is not None:
             joined.add(index := following)
             parts.append(paragraphs[index])
-        builder.add_pieces(paragraph.role, _pieces(parts, known))
+        yield paragraph.role, _pieces(parts, known)
 
 
-def _continuation(paragraphs: Sequence[Paragraph], index: int, joined: set[int]) -> int | None:
-    """The next prose in the same type, if this paragraph broke off and that one goes on."""
+def _continuation(paragraphs: list[Paragraph], index: int, joined: set[int]) -> int | None:
+    """Find the next prose in the same type, if this paragraph broke off and that one goes on."""
     paragraph, last = paragraphs[index], paragraphs[index].lines[-1].text
-    if paragraph.role not in ("body", "item") or (paragraph.closed and not _ABBREVIATED.search(last[-8:])):
+    if paragraph.role not in ("body", "item") or (paragraph.finished and not _ABBREVIATED.search(last[-8:])):
         return None
-    for place in range(index + 1, min(index + _MOST_SKIPPED, len(paragraphs))):
+    for place in range(index + 1, min(index + 400, len(paragraphs))):
         other = paragraphs[place]
-        if other.page > paragraph.page + _PAGES_AHEAD or _breaks_in(other, paragraph):
+        if other.page > paragraph.page + 3 or _breaks_in(other, paragraph):
             return None
         if other.role not in ("body", "item") or place in joined or not _is_prose(other):
             continue
         between = paragraphs[index + 1 : place]
         if same_size(other.size, paragraph.size):
             return place if _goes_on(paragraph, other, between) else None
-        if other.closed and any(each.role in HEADINGS for each in between):
+        if other.finished and any(each.role in HEADINGS for each in between):
             return None
     return None
 
 
-def _goes_on(paragraph: Paragraph, other: Paragraph, between: Sequence[Paragraph]) -> bool:
+def _goes_on(paragraph: Paragraph, other: Paragraph, between: list[Paragraph]) -> bool:
     last, (first, *rest) = paragraph.lines[-1].text, other.lines
     cut_off = last.endswith((HYPHEN, ",")) or last.rpartition(" ")[2] in DANGLING
     past_text = any(each.role not in ("boilerplate", "note") for each in between)
     past_heading = any(each.role in HEADINGS and each.size >= paragraph.size for each in between)
     if other.role == "item" and not (cut_off and first.text[0] in "(–—"):
         return False
-    if sum(word.islower() for word in paragraph.text.split()) < 2 and not (cut_off or _is_caseless(last)):
+    caseless = any(letter.isalpha() and letter.lower() == letter.upper() for letter in last[-10:])
+    if sum(word.islower() for word in paragraph.text.split()) < 2 and not (cut_off or caseless):
         return False  # Names, as of the authors.
     same_column = paragraph.is_over(other)
     if not (paragraph.full or cut_off or (len(paragraph.lines) > 1 and not (past_text and same_column))):
         return False
     if first.text[0].islower():
-        return not past_heading or other.closed or len(rest) > 2
+        return not past_heading or other.finished or len(rest) > 2
     # Before a capital or a digit, only the layout tells: the column ended, and the next one has no indent.
     indented = bool(rest) and first.left > rest[0].left + first.size / 2
     if past_heading or indented or last.endswith(":") or (same_column and not (between or cut_off)):
@@ -75,57 +72,47 @@ def _goes_on(paragraph: Paragraph, other: Paragraph, between: Sequence[Paragraph
     return paragraph.full or cut_off or not (first.text[0].isupper() or past_text)
 
 
-def _is_caseless(text: str) -> bool:
-    return any(letter.isalpha() and letter.lower() == letter.upper() for letter in text[-10:])
-
-
 def _breaks_in(other: Paragraph, paragraph: Paragraph) -> bool:
-    """A displayed formula or command is part of its sentence, which would be wrong without it."""
+    """Tell whether a displayed formula or command follows. Its sentence would be wrong if joined without it."""
     displayed = other.role == "code" or (other.role == "body" and not _is_prose(other) and _FORMULA.search(other.text))
     return bool(displayed) and paragraph.is_over(other) and other.lines[0].y - paragraph.lines[-1].y < 4 * other.size
 
 
 def _is_prose(paragraph: Paragraph) -> bool:
-    """Not a label, an address or a formula."""
+    """Tell prose from a label, an address or a formula."""
     first = paragraph.lines[0]
     if len(paragraph.lines) == 1 and _FORMULA.search(first.text) and len(re.findall("[a-z]{4}", first.text)) < 3:
         return False
     if len(paragraph.lines) < 3:
-        return paragraph.closed or first.ems > 14 or first.text.endswith(":")
+        return paragraph.finished or first.ems > 14 or first.text.endswith(":")
     widths = sorted(line.ems for line in paragraph.lines[:-1])
-    return paragraph.closed or widths[len(widths) // 3] > 0.7 * widths[-1]
+    return paragraph.finished or widths[len(widths) // 3] > 0.7 * widths[-1]
 
 
-def _known_words(paragraphs: Sequence[Paragraph]) -> set[str]:
-    """Those that no line's end breaks."""
-    whole = (
-        re.sub(f"\\b\\w*+{HYPHEN} ?\\w*", " ", each.text) if HYPHEN in each.text else each.text for each in paragraphs
-    )
+def _known_words(paragraphs: list[Paragraph]) -> set[str]:
+    """Collect the words that no line's end breaks."""
+    whole = (_BROKEN_WORD.sub(" ", each.text) if HYPHEN in each.text else each.text for each in paragraphs)
     words = {word for text in whole for word in _WORD.findall(text.lower())}
     return words.union(*(word.split("-") for word in words if "-" in word))
 
 
-def _pieces(parts: Sequence[Paragraph], known: set[str]) -> Iterator[tuple[str, Place]]:
-    lines = [(line.text, Place(part.page)) for part in parts for line in part.lines]
-    if bullet := SYMBOL.match(lines[0][0]):
-        lines[0] = (lines[0][0][bullet.end() :], lines[0][1])
-    for (text, place), (following, _) in zip(lines, [*lines[1:], ("", None)], strict=True):
-        if not (text and following):
-            ending = ""
-        elif text[-1] in (HYPHEN, "-") and text[-2:-1].isalnum():
-            text, ending = text[:-1], "-" * _keeps_hyphen(text[-40:-1], following, known)
-        elif text[-1] in "–—/" and text[-2:-1].isalnum():
-            ending = ""
-        elif parts[0].role == "code":
-            ending = "\n"
-        else:
-            ending = "" if _UNSPACED.match(text[-1]) and _UNSPACED.match(following) else " "
-        yield text.replace(HYPHEN, "-") + ending, place
+def _pieces(parts: list[Paragraph], known: set[str]) -> Pieces:
+    texts, pieces = [line.text for part in parts for line in part.lines], []
+    if bullet := SYMBOL.match(texts[0]):
+        texts[0] = texts[0][bullet.end() :]
+    for text, following in pairwise([*texts, ""]):
+        if text[-1:] in (HYPHEN, "-") and text[-2:-1].isalnum() and following:
+            text = text if _keeps_hyphen(text[-40:-1], following, known) else text[:-1]
+        elif text and following and not (text[-1] in "–—/" and text[-2:-1].isalnum()):
+            unspaced = _UNSPACED.match(text[-1]) and _UNSPACED.match(following)
+            text += "\n" if parts[0].role == "code" else "" if unspaced else " "
+        pieces.append(text.replace(HYPHEN, "-"))
+    return list(zip(pieces, (place for part in parts for place in [Place(part.page)] * len(part.lines)), strict=True))
 
 
 def _keeps_hyphen(before: str, after: str, known: set[str]) -> bool:
-    """By how the document writes the word elsewhere, or else by whether it knows both halves as words."""
-    left, right = (found[0] if found else "" for found in (_LAST_WORD.search(before), _FIRST_WORD.match(after)))
+    """Decide by how the document writes the word elsewhere, or else by whether it has both halves as words."""
+    left, right = re.split(r"\W", before)[-1], re.split(r"\W", after, maxsplit=1)[0]
     if (left + right).lower() in known:
         return False
     if f"{left}-{right}".lower() in known or not (left + right).isalpha() or right[:1].isupper() != left.isupper():

@@ -1,34 +1,63 @@
 """Cutting a page's boxes into paragraphs."""
 
 import re
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
 
-from summkit.documents.formats.pdf.boxes import boxes_in_order
+from summkit.documents.formats.pdf.boxes import boxes_in_order, stacked
 from summkit.documents.formats.pdf.lines import Line, Page
-from summkit.documents.formats.pdf.type_area import Type
 from summkit.documents.formats.pdf.words import HYPHEN, Font
 from summkit.text.document import Role
 from summkit.text.rules.completeness import ends_on_stop
 from summkit.text.splitting.line_breaks import DANGLING
 from summkit.text.structure.line_roles import BULLET, CAPTION, is_contents_entry
 
-SYMBOL = re.compile(r"(?:[•‣◦▪●■□➢►✓❖◆○\x88\ue000-\uf8ff]|·(?= ))\s*")
-"""A bullet. Word's are in a font's private codes."""
+SYMBOL = re.compile(r"(?:[•‣◦▪●■□➢►✓❖◆○\x88\ue000-\uf8ff]|·(?= ))\s*")  # Word's bullets are in a font's private codes.
 _NOTE_MARK = re.compile(r"[¹²³⁴-⁹†‡∗*]")
-_FULL_SHARE = 0.72
-_SPACED = 1.2
-"""Times the usual distance between lines."""
+_PROSE_EMS = 12
+TINY = 0.78  # As a share of the ordinary size.
+
+
+@dataclass(frozen=True)
+class BodyType:
+    """How a document's ordinary text is set, against which the rest stands out."""
+
+    size: float
+    font: Font
+    pitches: dict[int, float]  # For each size in whole points, the usual distance between lines, in ems.
+    small_print: float = 0  # Type below this size is for asides. There is none such if much of the text is in it.
+
+    @classmethod
+    def of(cls, pages: list[Page]) -> "BodyType":
+        if not (lines := [line for page in pages for line in page.lines]):
+            return cls(10, Font(), {})
+        sizes, fonts = Counter[float](), Counter[Font]()
+        for line in [line for line in lines if line.ems > _PROSE_EMS] or lines:
+            sizes[line.size] += len(line.text)
+            fonts[line.font] += len(line.text)
+        # A short paper may have more text in its references, which are smaller.
+        size = max(size for size, count in sizes.items() if 2 * count >= max(sizes.values()))
+        steps: dict[int, Counter[float]] = defaultdict(Counter)
+        for line, below in (pair for page in pages for pair in stacked(page.lines)):
+            if line.ems > _PROSE_EMS and not ends_on_stop(line.text):
+                steps[round(line.size)][round((below.y - line.y) / line.size, 1)] += 1 + 3 * below.text[0].islower()
+        pitches = {size: each.most_common(1)[0][0] for size, each in steps.items()}
+        rare = sum(count for each, count in sizes.items() if each < TINY * size) < 0.15 * sizes.total()
+        return cls(size, fonts.most_common(1)[0][0], pitches, TINY * size if rare else 0)
+
+    def pitch(self, line: Line) -> float:
+        """Return the usual distance from such a line to the next of its paragraph, in points."""
+        return self.pitches.get(round(line.size), 1.3) * line.size
 
 
 @dataclass(eq=False)
 class Paragraph:
     lines: list[Line]
     page: int
-    full: bool = False
-    """Whether its last line fills the measure, as that of an unfinished paragraph does."""
+    full: bool = False  # Whether its last line fills the column, as that of an unfinished paragraph does.
     role: Role = "body"
 
     @cached_property
@@ -36,7 +65,7 @@ class Paragraph:
         return " ".join(line.text for line in self.lines)
 
     @cached_property
-    def closed(self) -> bool:
+    def finished(self) -> bool:
         return ends_on_stop(self.text)
 
     @cached_property
@@ -48,20 +77,20 @@ class Paragraph:
         return min(line.left for line in self.lines), max(line.right for line in self.lines)
 
     def is_over(self, other: "Paragraph") -> bool:
-        """Whether the other is further down the same column."""
+        """Tell whether the other is further down the same column."""
         beside = other.edges[0] >= self.edges[1] or self.edges[0] >= other.edges[1]
         return self.page == other.page and not beside and other.lines[0].y > self.lines[-1].y
 
 
-def paragraphs_of(page: Page, usual: Type) -> list[Paragraph]:
-    """In reading order, and then the page's furniture."""
-    found = [each for box in boxes_in_order(page.lines) for each in _cut(box.lines, page.number, usual)]
-    lines = (Line(text, 0, 0, page.bottom, usual.size, Font(False, False, False), 0) for text in page.furniture)
+def paragraphs_of(page: Page, usual: BodyType) -> list[Paragraph]:
+    """Return a page's paragraphs in reading order, and then its boilerplate."""
+    found = [each for box in boxes_in_order(page.lines) for each in _cut(box, page.number, usual)]
+    lines = (Line(text, 0, 0, page.bottom, usual.size, Font(), 0) for text in page.boilerplate)
     return found + [Paragraph([line], page.number, role="boilerplate") for line in lines]
 
 
-def _cut(lines: list[Line], page: int, usual: Type) -> Iterator[Paragraph]:
-    spaced = [below.y - line.y > _SPACED * usual.pitch(line) + 0.5 for line, below in pairwise(lines)]
+def _cut(lines: list[Line], page: int, usual: BodyType) -> Iterator[Paragraph]:
+    spaced = [below.y - line.y > 1.2 * usual.pitch(line) + 0.5 for line, below in pairwise(lines)]
     starts = [0, *(index + 1 for index, gap in enumerate(spaced) if gap), len(lines)]
     for first, after in pairwise(starts):
         start = first
@@ -69,8 +98,8 @@ def _cut(lines: list[Line], page: int, usual: Type) -> Iterator[Paragraph]:
             line, alone = lines[index], after - first == 1
             around = lines[max(index - 3, 0 if alone else first) : index + 4 if alone else min(index + 4, after)]
             left, right = min(each.left for each in around), max(each.right for each in around)
-            reach = line.right + (_first_word_width(lines[index + 1]) if index + 1 < after else 0)
-            full = (line.right - left > _FULL_SHARE * (right - left) or reach > right) and line.ems > 7
+            overflows = line.right + (_first_word_width(lines[index + 1]) if index + 1 < after else 0) > right
+            full = (line.right - left > 0.72 * (right - left) or overflows) and line.ems > 7
             if index + 1 == after or _ends_paragraph(line, lines[index + 1], full, right):
                 yield Paragraph(lines[start : index + 1], page, full)
                 start = index + 1

@@ -1,4 +1,4 @@
-"""A page's words, with their places and fonts, from PDFium."""
+"""Getting a page's words, with their places and fonts, from PDFium."""
 
 import ctypes
 import math
@@ -14,13 +14,9 @@ from pypdfium2 import raw
 
 from summkit.documents.formats.pdf.right_to_left import RIGHT_TO_LEFT, Glyph
 
-HYPHEN = "\x02"
-"""PDFium's mark for a hyphen at the end of a line."""
-
+HYPHEN = "\x02"  # PDFium's mark for a hyphen at the end of a line.
 _WORD = re.compile(f"[^ \t\r\n\xa0{HYPHEN}]+{HYPHEN}?")
 _INNER_MARK = re.compile(r"[,.;:)][^\W\d]|[a-z][(A-Z]")
-_SPACE = 0.17
-"""In ems."""
 _INNER_DIGIT = re.compile(r".\d.")
 _BOLD = re.compile(
     r"bold|black|heavy|demi|-medi(?!um)|cmbx|sfbx|cmb10|[-.+]b[io]?$|(?:libertine|biolinum)[to]b", re.IGNORECASE
@@ -29,10 +25,7 @@ _FIXED = re.compile(
     r"mono(?!type)|courier|consol|menlo|nimbusmon|typewriter|cm\w{0,2}tt|sftt|txtt|t1xtt", re.IGNORECASE
 )
 _ITALIC = re.compile(r"ital|oblique|cmti|sfti|-it$", re.IGNORECASE)
-_UNPRINTED = {
-    **dict.fromkeys([*range(32), 0x7F, 0xFEFF, 0xFFFF, 0x200B]),
-    **dict.fromkeys([ord(HYPHEN), 0xAD], HYPHEN),
-}
+_UNPRINTED = dict.fromkeys([*range(32), 0x7F, 0xFEFF, 0xFFFF, 0x200B]) | dict.fromkeys([ord(HYPHEN), 0xAD], HYPHEN)
 # TeX's bitmap fonts name no characters, so their ligatures arrive as the control codes of their slots.
 _SLOTS = dict(zip([*range(11, 16), *range(27, 32)], ["ff", "fi", "fl", "ffi", "ffl"] * 2, strict=True))
 _SLOTS |= {16: "“", 17: "”", 21: "–", 22: "—"}
@@ -40,17 +33,16 @@ _LETTER = re.compile(r"[a-z\d]")
 # Its older fonts also draw an accent before its letter.
 _ACCENTS = dict(zip("´`¨ˆ˜ˇ¸", "\u0301\u0300\u0308\u0302\u0303\u030c\u0327", strict=True))
 _ACCENTED = re.compile(r"(?:[´¨ˆ˜ˇ¸]|`(?![^`]*`))[aeiouyncszıAEIOU]")
-_SMALLEST_SIZE = 2
 
 
 class Font(NamedTuple):
-    bold: bool
-    italic: bool
-    fixed: bool
+    bold: bool = False
+    italic: bool = False
+    fixed: bool = False
 
 
 class Word(NamedTuple):
-    """As the page is read: x grows to the right, and y, that of the baseline, downwards. All in points."""
+    """A word, measured in points as the page is read: x grows to the right, and the baseline's y downwards."""
 
     text: str
     left: float
@@ -58,17 +50,15 @@ class Word(NamedTuple):
     y: float
     size: float
     font: Font
-    glyphs: list[Glyph]
-    """Only of right-to-left text, which has to be put in order anew."""
+    glyphs: list[Glyph]  # Only of right-to-left text, which has to be put in order anew.
 
 
 def read_words(layer: Any, bounds: tuple[float, float, float, float]) -> tuple[list[Word], str, float, float]:
-    """The words in the order of drawing, the text that is turned against them, and the page's top and bottom."""
-    reader = _Reader(layer.raw)
+    """Return the words in the order of drawing, any text at another angle, and the page's top and bottom."""
     codes = (raw.FPDFText_GetUnicode(layer.raw, index) for index in range(layer.count_chars()))
     text = "".join(chr(code) if code < 0x110000 else "\ufffd" for code in codes).replace("\ufffe", HYPHEN)
-    mirrored = RIGHT_TO_LEFT.search(text) is not None
-    found = [each for match in _WORD.finditer(text) for each in reader.words(match[0], match.start(), mirrored)]
+    measurer = _Measurer(layer.raw, with_glyphs=bool(RIGHT_TO_LEFT.search(text)))
+    found = [each for match in _WORD.finditer(text) for each in measurer.words(match[0], match.start())]
     turns = Counter[int | None]()
     for turn, word in found:
         turns[turn] += len(word.text)
@@ -81,43 +71,41 @@ def read_words(layer: Any, bounds: tuple[float, float, float, float]) -> tuple[l
     return words, " ".join(word.text for turn, word in found if turn != usual and word.text), top, bottom
 
 
-class _Reader:
-    """A call to PDFium costs a microsecond, so most words are measured by their first and last characters only."""
+class _Measurer:
+    """Asks PDFium where words are. A call costs a microsecond, so most are measured only at their two ends."""
 
-    def __init__(self, layer: Any) -> None:
-        self.layer = layer
+    def __init__(self, layer: Any, with_glyphs: bool) -> None:
+        self.layer, self.with_glyphs = layer, with_glyphs
         self.matrix, self.box = raw.FS_MATRIX(), raw.FS_RECTF()
         self.x, self.y = ctypes.c_double(), ctypes.c_double()
         self.name = ctypes.create_string_buffer(128)
 
-    def words(self, text: str, first: int, mirrored: bool) -> Iterator[tuple[int | None, Word]]:
-        """Those between two spaces, with the quarter turns that they are rotated by. None is a watermark's slant."""
+    def words(self, text: str, first: int) -> Iterator[tuple[int | None, Word]]:
+        """Yield the words between two spaces, with their rotation in quarter turns. None is a watermark's slant."""
         raw.FPDFText_GetMatrix(self.layer, first, self.matrix)
         quarters = math.atan2(self.matrix.b, self.matrix.a) / (math.pi / 2)
         turn = round(quarters) % 4
         if abs(quarters - round(quarters)) > 0.1:
-            yield None, self._word(text, first, turn, False)
+            yield None, self._word(text, first, turn)
             return
-        y = self._baseline(first, turn)
-        starts = [0]
+        y, starts = self._baseline(first, turn), [0]
         if abs(self._baseline(first + len(text) - 1, turn) - y) > 1 or _INNER_DIGIT.search(text):
             # PDFium puts no space before a superscript, and not always one before another line.
             ys = [self._baseline(first + n, turn) for n in range(len(text))]
             starts += [n for n in range(1, len(text)) if abs(ys[n] - ys[n - 1]) > 1]
-        if not mirrored and _INNER_MARK.search(text):
+        if not self.with_glyphs and _INNER_MARK.search(text):
             # Nor does it see a space that is made by moving on, as troff's are.
-            edges, space = [self._edges(first + n, turn) for n in range(len(text))], _SPACE * self._size(first)
+            edges, space = [self._edges(first + n, turn) for n in range(len(text))], 0.17 * self._size(first)
             starts += [n for n in range(1, len(text)) if edges[n][0] - edges[n - 1][1] > space]
         for start, end in pairwise([*sorted(set(starts)), len(text)]):
-            yield turn, self._word(text[start:end], first + start, turn, mirrored)
+            yield turn, self._word(text[start:end], first + start, turn)
 
-    def _word(self, text: str, first: int, turn: int, mirrored: bool) -> Word:
-        glyphs = []
-        if mirrored:
+    def _word(self, text: str, first: int, turn: int) -> Word:
+        if self.with_glyphs:
             glyphs = [Glyph(each, *self._edges(first + n, turn)) for n, each in enumerate(text)]
             left, right = min(each.left for each in glyphs), max(each.right for each in glyphs)
         else:
-            left, right = self._edges(first, turn)[0], self._edges(first + len(text) - 1, turn)[1]
+            glyphs, left, right = [], self._edges(first, turn)[0], self._edges(first + len(text) - 1, turn)[1]
         raw.FPDFText_GetFontInfo(self.layer, first, self.name, len(self.name), None)
         y, font = self._baseline(first, turn), _font(self.name.value)
         return Word(cleaned(text), left, max(left, right), y, self._size(first), font, glyphs)
@@ -135,12 +123,11 @@ class _Reader:
         return _turned(self.x.value, self.y.value, turn)[1]
 
     def _size(self, index: int) -> float:
-        matrix = self.matrix
-        raw.FPDFText_GetMatrix(self.layer, index, matrix)
-        size = abs(raw.FPDFText_GetFontSize(self.layer, index)) * math.hypot(matrix.c, matrix.d)
-        if size < _SMALLEST_SIZE:  # A font that draws its own glyphs may have any scale.
+        raw.FPDFText_GetMatrix(self.layer, index, self.matrix)
+        size = abs(raw.FPDFText_GetFontSize(self.layer, index)) * math.hypot(self.matrix.c, self.matrix.d)
+        if size < 2:  # A font that draws its own glyphs may have any scale.
             raw.FPDFText_GetLooseCharBox(self.layer, index, self.box)
-            return max(self.box.top - self.box.bottom, _SMALLEST_SIZE)
+            return max(self.box.top - self.box.bottom, 2)
         return size
 
 
@@ -150,8 +137,7 @@ def _turned(x: float, y: float, turn: int) -> tuple[float, float]:
 
 @lru_cache(maxsize=1024)
 def _font(name: bytes) -> Font:
-    text = name.decode("latin-1")
-    return Font(bool(_BOLD.search(text)), bool(_ITALIC.search(text)), bool(_FIXED.search(text)))
+    return Font(*(bool(pattern.search(name.decode("latin-1"))) for pattern in (_BOLD, _ITALIC, _FIXED)))
 
 
 def cleaned(text: str) -> str:

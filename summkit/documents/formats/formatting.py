@@ -1,0 +1,52 @@
+"""What formatting means in any format: the roles of styles, cells and bold type, and raised digits."""
+
+import re
+from collections.abc import Callable, Mapping
+
+from summkit.text.document import Role
+from summkit.text.rules.completeness import ends_on_stop
+from summkit.text.rules.role_patterns import any_of, matched_role
+
+_STYLES: dict[Role, str] = {
+    "contents": r"toc|contents|tableof(?:figures|authorities)|index\d|illustrationindex",
+    "title": r"(?:sub|doc\w*|paper)?title$|authors?$|date$|affiliation",
+    "table": r"table(?:heading|contents|text)",
+    "heading": r"head(?:ing|line|\d)",
+    "caption": r"(?:image|table|figure)?caption|illustration$|figure$|table$",
+    "reference": r"(?:endnote)?bibliography|references?$",
+    "note": r"(?:foot|end)note",
+    "code": r"(?:source)?code|(?:html)?preformatted|verbatim|macrotext",
+    "boilerplate": r"header$|footer$|copyright",
+    "item": r"list",
+}
+_STYLE = re.compile(any_of(_STYLES))
+_RAISED = str.maketrans("0123456789+-−", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻")
+
+
+def style_role(name: str) -> Role | None:
+    """Find a role from a style's name, as Word, LibreOffice and pandoc give them."""
+    return matched_role(_STYLE.match(re.sub(r"_20_|[\W_]", "", name).lower()))
+
+
+def inherited_role(style: str, parents: Mapping[str, str], role_of: Callable[[str], Role | None]) -> Role | None:
+    """Find the role of a style, or of the nearest one that it is based on."""
+    for _ in range(20):  # Styles may be based on each other in a circle.
+        if style and (role := role_of(style)):
+            return role
+        style = parents.get(style, "")
+    return None
+
+
+def unstyled_role(text: str, bold: bool) -> Role:
+    """Take a short line in bold or in capitals for a heading, as many people make one with the B button."""
+    return "heading" if (bold or text.isupper()) and len(text.split()) <= 14 and not ends_on_stop(text) else "body"
+
+
+def is_layout_cell(characters: int, cells: int) -> bool:
+    """Tell whether a table's cell is only a frame for running text."""
+    return cells == 1 or characters > 600
+
+
+def raised(text: str) -> str:
+    """Write a raised number in Unicode's own characters, lest 10³ become 103. Text such as "st" stays as it is."""
+    return text if text.strip("0123456789+-−,. ") else text.translate(_RAISED)
