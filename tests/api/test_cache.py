@@ -11,6 +11,7 @@ from summkit.runtime.plugins import load_plugins
 from summkit.training.experiment import load_experiment
 from summkit.training.setup import prepare_corpus
 from tests.helpers import DOC, SENTENCES
+from tests.training import QUICK
 
 CACHE = Path("cache")
 FRAME = pd.DataFrame({"notes": [f"Ferry {n} left. {DOC}" for n in range(20)], "summary": SENTENCES[0], "pin": "secret"})
@@ -26,7 +27,7 @@ def is_private(path):
 
 
 def test_training_keeps_only_the_columns_it_reads_until_the_cache_is_cleared(cli, experiment):
-    summkit.train(experiment, data=FRAME, document_field="notes", overrides={"final_split": None})
+    summkit.train(experiment, data=FRAME, document_field="notes", overrides=QUICK)
     files = [path for path in CACHE.rglob("*") if path.is_file()]
     assert all(map(is_private, files)) and not any(b"secret" in path.read_bytes() for path in files)
     assert sorted(entry.kind for entry in summkit.cache()) == ["data passed in memory", "prepared corpus"]

@@ -13,12 +13,16 @@ def study(cli, planted):
     for name, fusion in (("plain", "none"), ("topical", "tr")):
         config = tiny_experiment(planted)
         config["model"]["fusion"]["type"] = fusion
+        config["stages"] = {"supervised": config["stages"]["supervised"]}
         Path(f"{name}.json").write_text(json.dumps(config))
     return lambda *options, fails=False: cli("study", "plain.json", "topical.json", *options, fails=fails)
 
 
 def test_a_study_continues_elsewhere_from_its_small_files(cli, study, planted):
     study("--seeds", 1, "-o", "here")
+    stored = json.loads(Path("here/plain.seed1.json").read_text())
+    assert stored["config"]["model"].pop("reranker") is None  # As if it had run before that option existed.
+    Path("here/plain.seed1.json").write_text(json.dumps(stored))
     shutil.copytree("here", "there", ignore=shutil.ignore_patterns("runs"))
     moved = ("--data", shutil.copytree(planted, "moved"), "-o", "there", "--seeds", 2)
     for path in Path("there").iterdir():
@@ -32,7 +36,7 @@ def test_a_study_continues_elsewhere_from_its_small_files(cli, study, planted):
     assert list(systems) == ["Lead-3", "lexrank", "plain", "topical", "oracle"] and result["baseline"] == "plain"
     runs = ["here/runs/topical.seed1", "there/runs/topical.seed2"]
     scores = [json.loads(Path(run, "results.json").read_text())["scores"]["model"]["rouge1"] for run in runs]
-    assert scores[0] != scores[1] and systems["topical"]["seeds"] == [1, 2]
+    assert scores[0] != scores[1] and systems["topical"]["seeds"] == systems["plain"]["seeds"] == [1, 2]
     assert systems["topical"]["scores"]["rouge1"]["mean"] == pytest.approx(fmean(scores), abs=1e-3)
 
     for arguments in (["there"], runs):
@@ -55,15 +59,6 @@ def test_mistakes_come_before_any_training(study):
     ):
         assert message in study(*options, fails=True).err
     assert not Path("study").exists()
-
-
-def test_a_run_from_before_an_option_existed_is_a_seed_of_the_same_system(study):
-    study("--seeds", 1)
-    stored = json.loads(Path("study/plain.seed1.json").read_text())
-    assert stored["config"]["model"].pop("reranker") is None
-    Path("study/plain.seed1.json").write_text(json.dumps(stored))
-    systems = json.loads(study("--seeds", 2, "--json").out)["systems"]
-    assert [each["seeds"] for each in systems if each["name"] == "plain"] == [[1, 2]]
 
 
 PLUGIN = """

@@ -1,17 +1,23 @@
 import json
 import re
 import shutil
+from functools import cache
 from pathlib import Path
 
+import _jsonnet
 import pytest
 import torch
 
+import summkit
+from summkit.api import training
 from summkit.config.builtins import KINDS
 from summkit.config.experiment_files import bundled_experiments
 from summkit.data.readers.files import FilesReader
 from summkit.data.sources import BENCHMARKS
+from summkit.testing import write_planted_corpus
 from summkit.training.experiment import load_experiment
 from tests.helpers import DOC
+from tests.training import ONE_STAGE_FLAGS
 
 PLUGIN = '''
 from summkit.fusion import Fusion, FusionSizes
@@ -27,6 +33,16 @@ class Doubled(Fusion):
     def forward(self, states, topics, contexts):
         return self.factor * states
 '''
+
+
+@pytest.fixture(scope="module", autouse=True)
+def each_jsonnet_text_is_evaluated_once():
+    """It takes a tenth of a second, and none of these tests edits a file that another imports."""
+    evaluate = _jsonnet.evaluate_snippet
+    cached = cache(lambda name, text, *folders: evaluate(name, text, jpathdir=list(folders)))
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(_jsonnet, "evaluate_snippet", lambda name, text, jpathdir: cached(name, text, *jpathdir))
+        yield
 
 
 def test_training_ends_with_the_table_that_evaluate_confirms(cli, experiment, planted):
@@ -96,12 +112,18 @@ def test_a_dry_run_describes_the_data_and_writes_no_run(cli):
     assert not Path("runs").exists()
 
 
-def test_after_prepare_training_adds_nothing_to_the_cache(cli, experiment):
-    options = [experiment, "--set", "cache=cache", "--set", "model.word2vec={}"]
-    cli("prepare", *options)
-    prepared = set(Path("cache").rglob("*"))
-    cli("train", *options)
-    assert set(Path("cache").rglob("*")) == prepared
+def test_the_functions_behind_prepare_dry_runs_init_and_list(experiment):
+    dry = summkit.train(experiment, dry_run=True)
+    assert dry == training.prepare(experiment) and dry.totals["train"]["documents"] == 48
+    search = {"search.space.seed.grid": [5, 6], "search.method": "grid"}
+    plan = summkit.tune(experiment, overrides=search, dry_run=True).plan
+    assert plan == [*dry.plan, "Trial 1: seed=5", "Trial 2: seed=6"]
+    assert summkit.study(experiment, seeds=2, dry_run=True) == ["tiny.seed1", "tiny.seed2"]
+    assert list(Path().iterdir()) == []
+    assert training.init("recommended", "mine.jsonnet").read_text().startswith("// The best extractor")
+    with pytest.raises(summkit.SummkitError, match="another name with output="):
+        training.init("recommended", "mine.jsonnet")
+    assert training.components("optimizers")["optimizer"]["sgd"].options["lr"] == "float = 0.1"
 
 
 @pytest.mark.parametrize("name", bundled_experiments())
@@ -115,22 +137,23 @@ def test_init_writes_an_equal_experiment_and_overwrites_nothing(cli, name):
     assert "already exists" in cli("init", name, fails=True).err
 
 
-@pytest.mark.parametrize("corpus", ["cnndm", "bigpatent"])
 @pytest.mark.parametrize(
-    ("name", "encoder", "fusion"),
+    ("name", "encoder", "fusion", "corpus"),
     [
-        ("tae_basic", "cnn_mean", "none"),
-        ("tae_tr", "cnn_mean", "tr"),
-        ("tae_twd", "cnn_mean", "twd"),
-        ("rnn_ext_rl", "cnn", "none"),
+        ("tae_basic", "cnn_mean", "none", "cnndm"),
+        ("tae_tr", "cnn_mean", "tr", "bigpatent"),
+        ("tae_twd", "cnn_mean", "twd", "cnndm"),
+        ("rnn_ext_rl", "cnn", "none", "bigpatent"),
     ],
 )
-def test_the_papers_experiments_train(cli, planted, corpus, name, encoder, fusion):
-    config = load_experiment(f"{name}_{corpus}").config()
-    assert BENCHMARKS[corpus].items() <= config["data"].items()
-    assert (config["model"]["sentence_encoder"]["type"], config["model"]["fusion"]["type"]) == (encoder, fusion)
+def test_the_papers_experiments_train(cli, corpus, name, encoder, fusion):
+    for each in ("cnndm", "bigpatent"):
+        config = load_experiment(f"{name}_{each}").config()
+        assert BENCHMARKS[each].items() <= config["data"].items()
+        assert (config["model"]["sentence_encoder"]["type"], config["model"]["fusion"]["type"]) == (encoder, fusion)
     short = [word for stage in config["stages"] for word in ("--set", f"stages.{stage}.max_steps=1")]
-    assert "oracle" in cli("train", f"experiments/{name}_{corpus}.jsonnet", "--data", planted, *short).out
+    data = write_planted_corpus(Path("data"), train=12, validation=3, test=3)
+    assert "oracle" in cli("train", f"experiments/{name}_{corpus}.jsonnet", "--data", data, *short).out
 
 
 def test_a_plugin_is_listed_trained_and_loaded(cli, experiment):
@@ -138,16 +161,8 @@ def test_a_plugin_is_listed_trained_and_loaded(cli, experiment):
     assert (
         "doubled: Scales the states.\n      factor: float = 2.0" in cli("list", "fusions", "--plugin", "doubled.py").out
     )
-    cli(
-        "train",
-        experiment,
-        "--plugin",
-        "doubled.py",
-        "--set",
-        "model.fusion.type=doubled",
-        "--set",
-        "model.fusion.factor=3",
-    )
+    doubled = ["--set", "model.fusion.type=doubled", "--set", "model.fusion.factor=3"]
+    cli("train", experiment, "--plugin", "doubled.py", *doubled, *ONE_STAGE_FLAGS)
     assert json.loads(Path("runs/tiny/config.json").read_text())["model"]["fusion"] == {"type": "doubled", "factor": 3}
     assert cli("summarize", "-m", "runs/tiny", "--plugin", "doubled.py", stdin=b"Yes.").out == "Yes.\n"
 

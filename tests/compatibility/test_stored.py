@@ -15,6 +15,7 @@ from summkit.training.experiment import load_experiment
 from summkit.training.search.trials import read_trials
 from tests.compatibility.storing import STORED, outputs
 from tests.helpers import DOC, SENTENCES, metrics, parse_rows
+from tests.training import QUICK
 
 VERSIONS = sorted(path.name for path in STORED.iterdir())
 
@@ -53,7 +54,7 @@ def test_an_interrupted_run_goes_on_as_it_began_to_the_end_of_the_unbroken_one(s
 
 
 def test_a_run_is_fine_tuned_and_lends_its_topics(stored):
-    overrides = {"topics_from": "run", "stages.topics": None}
+    overrides = QUICK | {"topics_from": "run", "stages.supervised.max_steps": 1}
     tuned = summkit.train("run/config.json", data="data", start_from="run", overrides=overrides)
     best = json.loads(Path("run/results.json").read_text())["best"]["metrics"]
     assert metrics(tuned.folder, stage="start")[0]["loss"] == pytest.approx(best["loss"], rel=1e-3)

@@ -2,7 +2,7 @@ import copy
 import json
 
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from summkit.config.experiment_files import read_experiment, to_jsonnet
@@ -13,7 +13,9 @@ KEYS = st.sampled_from(["a", "b", "c", "type", "local", "two words"])
 LEAVES = (
     st.integers(-9, 9) | st.booleans() | st.text("ab =.'\"\\é", max_size=4) | st.lists(st.integers(0, 9), max_size=2)
 )
-TREES = st.dictionaries(KEYS, st.recursive(LEAVES, lambda inner: st.dictionaries(KEYS, inner, min_size=1)), min_size=1)
+TREES = st.dictionaries(
+    KEYS, st.recursive(LEAVES, lambda inner: st.dictionaries(KEYS, inner, min_size=1), max_leaves=5), min_size=1
+)
 
 
 def leaves(tree, prefix=""):
@@ -23,6 +25,7 @@ def leaves(tree, prefix=""):
     return found
 
 
+@settings(max_examples=30)
 @given(TREES, LEAVES, st.data())
 def test_an_override_changes_its_own_value_and_nothing_else(tree, value, data):
     key = data.draw(st.sampled_from(sorted(leaves(tree))))

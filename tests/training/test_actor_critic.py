@@ -63,13 +63,17 @@ def test_the_policy_loss_does_not_train_the_critic(stage_and_rows):
 
 def test_rewards_alone_teach_the_planted_task(experiment):
     """No label is ever seen: the extractor must find the cued sentences, and stop after two."""
-    stage = {"epochs": 25, "batch_size": 32, "validate_every": 5, "patience": None, "optimizer.lr": 0.01, "rollouts": 4}
-    overrides = {
-        "stages": {"topics": None, "supervised": None, "actor_critic": stage | {"discount": 1, "reward.stop_weight": 4}}
+    stage = {
+        "epochs": 12,
+        "batch_size": 32,
+        "validate_every": 12,
+        "patience": None,
+        "optimizer.lr": 0.02,
+        "rollouts": 4,
     }
-    run = summkit.train(
-        experiment, data=write_planted_corpus(Path("data"), train=256), output="run", overrides=overrides
-    )
+    stages = {"topics": None, "supervised": None, "actor_critic": stage | {"discount": 1, "reward.stop_weight": 4}}
+    overrides = {"stages": stages, "model": {"topic_model": None, "fusion": "none"}}
+    run = summkit.train(experiment, data=write_planted_corpus(Path("data"), train=256), overrides=overrides)
     scores = run.results["scores"]
     assert metrics(run.folder, split="validation")[0]["rouge2"] < 70
     assert scores["lead_3"]["rouge2"] < 60

@@ -6,6 +6,7 @@ import pytest
 
 import summkit
 from tests.helpers import DOC, python
+from tests.training import QUICK
 
 
 @pytest.fixture
@@ -60,7 +61,7 @@ def test_overrides_that_cannot_work(archive):
 
 
 def test_line_breaks_are_saved(experiment):
-    summkit.train(experiment, output="run", overrides={"model.splitter.line_breaks": "always"})
+    summkit.train(experiment, output="run", overrides=QUICK | {"model.splitter.line_breaks": "always"})
     assert len(summkit.load("run").summarize("A pump\nhad failed.", sentences=2).sentences) == 2
 
 
@@ -75,8 +76,10 @@ def test_help_and_lead_import_nothing_heavy():
     assert not imported_by(command, "summarize", "a.txt") & {"torch", "pyarrow", "nltk", "spacy"}
 
 
-def test_training_on_a_prepared_cache_needs_no_preparing_library(experiment):
-    summkit.train(experiment, output="first", overrides={"model.word2vec": {}})
-    modules = imported_by("summkit.train('first/config.json', output='second').load().summarize('Yes.')")
+def test_training_on_a_prepared_cache_adds_nothing_to_it_and_needs_no_preparing_library(cli, experiment):
+    assert "Cache: " in cli("prepare", experiment, "--set", "cache=cache", "--set", "model.word2vec={}").out
+    prepared, overrides = set(Path("cache").rglob("*")), {"cache": "cache", "model.word2vec": {}}
+    modules = imported_by(f"summkit.train(sys.argv[1], overrides={overrides}).load().summarize('Yes.')", experiment)
+    assert set(Path("cache").rglob("*")) == prepared
     assert "torch" in modules
     assert not modules & {"ray", "spacy", "gensim", "_jsonnet", "datasets"}

@@ -8,6 +8,7 @@ import pytest
 from summkit.metrics.scoring.scores import Scores
 from summkit.training.results import cautions
 from tests.helpers import DOC, parse_rows, write_rows
+from tests.training import ONE_STAGE_FLAGS
 
 
 def test_a_good_model_on_clean_data_has_no_warning(trained):
@@ -15,7 +16,7 @@ def test_a_good_model_on_clean_data_has_no_warning(trained):
 
 
 def test_a_model_that_loses_says_so_in_the_terminal_and_the_report(cli, experiment):
-    errors = cli("train", experiment, "--set", "stages.supervised.optimizer.lr=1e-9").err
+    errors = cli("train", experiment, "--set", "stages.supervised.optimizer.lr=1e-9", *ONE_STAGE_FLAGS).err
     assert "Warning: The model does not beat the default method" in errors
     page = cli("report", "runs/tiny", "-o", "-").out
     assert "does not beat the default method" in page and page.count(">default method") == 2
@@ -41,13 +42,13 @@ def test_copies_between_splits_are_counted_before_and_after_training(cli, experi
     write_rows(data / "validation.jsonl", rows["validation"] + rows["train"][:2])
     write_rows(data / "test.jsonl", rows["test"] + shouted + rows["validation"][:1])
     assert "3 of the 16 test documents are also in the training" in cli("prepare", experiment, "--data", data).err
-    errors = cli("train", experiment, "--data", data).err
+    errors = cli("train", experiment, "--data", data, *ONE_STAGE_FLAGS).err
     assert errors.count("2 of the 14 validation documents are also in the training split") == 2
     assert "3 of the 16 test documents are also in the validation split" in errors
 
 
 def test_a_table_on_the_data_that_chose_the_checkpoint(cli, experiment, planted):
-    errors = cli("train", experiment, "--data", planted / "train.jsonl").err
+    errors = cli("train", experiment, "--data", planted / "train.jsonl", *ONE_STAGE_FLAGS).err
     assert "on the validation split, which also chose the checkpoint" in errors and "also in the" not in errors
 
 

@@ -13,6 +13,7 @@ from summkit.runtime.files import read_json
 from summkit.training.group import Group
 from summkit.training.validation import Validator
 from tests.helpers import parse_rows, tiny_setup
+from tests.training import ONE_STAGE
 
 RERANKED = {"model.reranker": "expected_rouge", "model.features": ["position"]}
 
@@ -28,7 +29,7 @@ def share_out(monkeypatch):
         )
         monkeypatch.setattr("torch.get_num_threads", lambda: 3)
         monkeypatch.setattr("summkit.summarizer.batches._SHARE_CHARACTERS", 400)
-        monkeypatch.setattr("summkit.training.results.final_scores.SLICE_WORDS", 60)
+        monkeypatch.setattr("summkit.training.results.final_scores.SLICE_WORDS", 100)
         return lambda: {int(path.stem) for path in Path().glob("*.pid")}
 
     return start
@@ -44,9 +45,10 @@ def test_summarizing(cli, trained, planted, share_out):
 
 
 def test_a_whole_run(experiment, share_out):
-    alone = summkit.train(experiment, output="alone", overrides={"keep_best": 2})
+    overrides = ONE_STAGE | {"keep_best": 2, "stages.supervised.validate_every": 2}
+    alone = summkit.train(experiment, output="alone", overrides=overrides)
     encoders = share_out()
-    shared = summkit.train(experiment, output="shared", overrides={"keep_best": 2})
+    shared = summkit.train(experiment, output="shared", overrides=overrides)
     assert len(encoders()) > 3
     for key in ("scores", "checkpoints", "warnings"):
         assert shared.results[key] == alone.results[key]

@@ -17,6 +17,7 @@ from summkit.training.stages.supervised import Supervised
 from summkit.training.update import Updater
 from summkit.training.validation import Validator
 from tests.helpers import DOC, metrics, tiny_setup, write_rows
+from tests.training import QUICK
 
 
 def script_validation(monkeypatch, scores):
@@ -48,12 +49,14 @@ def test_a_run_learns_and_records_itself(trained):
     assert [event.value for event in board.Scalars("supervised/validation/rouge1")] == pytest.approx(logged)
 
 
-@pytest.mark.parametrize(("hand_over", "start", "other"), [("best", 1, 2), ("last", 2, 1)])
-@pytest.mark.parametrize(("scores", "best"), [([1, 5, 2, 3, 4, 4], 1), ([1, 5, 2, 3, 6, 4], 4)])
+@pytest.mark.parametrize(
+    ("scores", "best", "hand_over", "start", "other"),
+    [([1, 5, 2, 3, 4, 4], 1, "last", 2, 1), ([1, 5, 2, 3, 6, 4], 4, "best", 1, 2)],
+)
 def test_the_archive_is_the_best_of_any_stage(experiment, monkeypatch, scores, best, hand_over, start, other):
     seen = script_validation(monkeypatch, scores)
     overrides = {"stages.supervised.validate_every": 1, "stages.actor_critic.validate_every": 1, "keep_best": 2}
-    overrides["stages.supervised.hand_over"] = hand_over
+    overrides |= {"stages.supervised.hand_over": hand_over, "final_split": None}
     run = summkit.train(experiment, output="run", overrides=overrides)
     torch.testing.assert_close(Archive(run.archive).weights(), seen[best], rtol=0, atol=0)
     assert len(list((run.folder / "checkpoints").iterdir())) == 3
@@ -67,7 +70,7 @@ def test_the_archive_is_the_best_of_any_stage(experiment, monkeypatch, scores, b
 def test_early_stopping_and_the_plateau(experiment, monkeypatch):
     script_validation(monkeypatch, [1, 3, 2, 3, 1, 99])
     stage = {"epochs": 9, "validate_every": 1, "patience": 3}
-    run = summkit.train(experiment, output="run", overrides={"stages.supervised": stage, "stages.actor_critic": None})
+    run = summkit.train(experiment, output="run", overrides=QUICK | {"stages.supervised": stage})
     rates = [row["lr"] for row in metrics(run.folder, stage="supervised", split="train")]
     assert rates == pytest.approx([1e-3, 1e-3, 1e-3, 5e-4, 2.5e-4])
 
@@ -116,7 +119,7 @@ def test_a_non_finite_loss_stops_the_run_and_keeps_the_best_model(experiment, mo
 
     monkeypatch.setattr(Supervised, "terms", diverging)
     with pytest.raises(summkit.SummkitError, match=f"step 3 of stage supervised: .*{message}.*optimizer.lr"):
-        summkit.train(experiment, output="run", overrides={"stages.supervised.validate_every": 1})
+        summkit.train(experiment, output="run", overrides=QUICK | {"stages.supervised.validate_every": 1})
     assert all(weights.isfinite().all() for weights in summkit.load("run").parameters())
 
 
@@ -128,7 +131,7 @@ def test_a_divergence_between_logs_is_traced_to_its_step(experiment, monkeypatch
 
     monkeypatch.setattr(Supervised, "terms", diverging)
     with pytest.raises(summkit.SummkitError, match="step 4 of stage supervised: the loss term 'odd'"):
-        summkit.train(experiment, output="run", overrides={"stages.supervised.epochs": 3})
+        summkit.train(experiment, output="run", overrides=QUICK | {"stages.supervised.epochs": 3})
 
 
 def test_odd_rows_and_a_last_batch_of_one(experiment, capsys):
@@ -145,21 +148,22 @@ def test_odd_rows_and_a_last_batch_of_one(experiment, capsys):
     assert (run.results["split"], run.results["scores"]["model"]["count"]) == ("validation", 5)
 
 
-def test_the_seed_alone_decides_the_weights(experiment):
-    def weights(name, seed):
-        overrides = {"seed": seed, "cache": f"{name}-cache", "model.word2vec": {}, "model.dropout": 0.1}
-        return (
-            summkit.train(experiment, output=name, overrides=overrides).archive / "weights.safetensors"
-        ).read_bytes()
-
-    assert weights("first", 1) == weights("again", 1) != weights("other", 2)
+def test_the_resolved_config_repeats_the_run_and_its_seed_alone_decides_the_weights(experiment):
+    first = summkit.train(experiment, output="first", overrides={"model.word2vec": {}, "model.dropout": 0.1})
+    again = summkit.train("first/config.json", output="again", overrides={"cache": "empty"})
+    other = summkit.train("first/config.json", output="other", overrides={"seed": 2, "final_split": None})
+    weights = [(run.archive / "weights.safetensors").read_bytes() for run in (first, again, other)]
+    assert weights[0] == weights[1] != weights[2]
+    assert again.results["scores"] == first.results["scores"]
+    configs = [json.loads((run.folder / "config.json").read_text()) | {"cache": None} for run in (first, again)]
+    assert configs[0] == configs[1]
 
 
 def test_fine_tuning_starts_from_the_weights_and_vocabularies(experiment, trained):
     data = write_rows(
         Path("new.jsonl"), [{"document": f"{DOC} It was day {n}.", "summary": "A pump failed."} for n in range(9)]
     )
-    gentle = {"stages": {"topics": None, "actor_critic": None, "supervised.optimizer.lr": 1e-7}}
+    gentle = QUICK | {"stages.supervised.optimizer.lr": 1e-7}
     tuned = Archive(summkit.train(experiment, data=data, output="tuned", start_from=trained, overrides=gentle).archive)
     assert tuned.vocabularies() == Archive(trained.archive).vocabularies()
     torch.testing.assert_close(tuned.weights(), Archive(trained.archive).weights(), atol=1e-5, rtol=0)
@@ -170,13 +174,5 @@ def test_fine_tuning_starts_from_the_weights_and_vocabularies(experiment, traine
 
 def test_fine_tuning_never_archives_a_worse_model(experiment, trained, monkeypatch):
     script_validation(monkeypatch, [9, 1, 1])
-    run = summkit.train(experiment, output="run", start_from=trained)
+    run = summkit.train(experiment, output="run", start_from=trained, overrides={"final_split": None})
     torch.testing.assert_close(Archive(run.archive).weights(), Archive(trained.archive).weights(), atol=0, rtol=0)
-
-
-def test_the_resolved_config_repeats_the_run(trained):
-    again = summkit.train(trained.folder / "config.json", output="again")
-    assert json.loads((again.folder / "config.json").read_text()) == json.loads(
-        (trained.folder / "config.json").read_text()
-    )
-    assert again.results["scores"] == trained.results["scores"]

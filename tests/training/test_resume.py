@@ -1,10 +1,10 @@
 import csv
 import errno
 import json
+import multiprocessing
+import os
 import shutil
 import signal
-import subprocess
-import sys
 from functools import partial
 from pathlib import Path
 
@@ -12,11 +12,12 @@ import pytest
 
 import summkit
 from summkit.testing import write_planted_corpus
+from summkit.training.checkpoints import Position, last_position
 from summkit.training.update import Updater
 from tests.helpers import metrics, parse_rows
 
 # Each stage has 9 steps and validates at 4, 8 and 9. Dropout, topic draws and rollouts all use randomness.
-OVERRIDES = {"model.dropout": 0.2, "stages.actor_critic.rollouts": 2, "keep_best": 2} | {
+OVERRIDES = {"model.dropout": 0.2, "stages.actor_critic.rollouts": 2, "keep_best": 2, "final_split": None} | {
     f"stages.{name}": {"epochs": 3, "validate_every": 4, "optimizer.lr": 0.03}
     for name in ("topics", "supervised", "actor_critic")
 }
@@ -33,58 +34,57 @@ def unbroken(experiment, tmp_path_factory):
     return summkit.train(experiment, output=tmp_path_factory.mktemp("unbroken"), overrides=OVERRIDES).folder
 
 
-def interrupt(monkeypatch, after):
+def press_ctrl_c():
+    raise KeyboardInterrupt
+
+
+def interrupt(monkeypatch, after, how=press_ctrl_c):
     update, calls = Updater.update, iter(range(after, -1, -1))
-
-    def counted(*arguments):
-        if not next(calls):
-            raise KeyboardInterrupt
-        update(*arguments)
-
-    monkeypatch.setattr(Updater, "update", counted)
+    monkeypatch.setattr(Updater, "update", lambda *arguments: update(*arguments) if next(calls) else how())
 
 
-@pytest.mark.parametrize("after", [2, 6, 9, 14, 18, 20, 24])
-def test_ctrl_c_anywhere(experiment, unbroken, monkeypatch, after):
-    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
-        interrupt(patch, after)
-        summkit.train(experiment, output="run", overrides=OVERRIDES)
-    assert outcome(summkit.train(experiment, output="run", overrides=OVERRIDES, resume=True).folder) == outcome(
-        unbroken
-    )
+@pytest.fixture
+def resume(experiment):
+    return partial(summkit.train, experiment, output="run", overrides=OVERRIDES, resume=True)
 
 
-def test_kill_9_in_mid_stage(experiment, unbroken):
-    script = f"""
-import os, signal, torch, summkit
-from summkit.training.update import Updater
-torch.set_num_threads(1)
-update, calls = Updater.update, iter(range(24, -1, -1))
-Updater.update = lambda *arguments: update(*arguments) if next(calls) else os.kill(os.getpid(), signal.SIGKILL)
-summkit.train({str(experiment)!r}, output="run", overrides={OVERRIDES!r})
-"""
-    assert subprocess.run([sys.executable, "-c", script], capture_output=True).returncode == -signal.SIGKILL
-    assert outcome(summkit.train(experiment, output="run", overrides=OVERRIDES, resume=True).folder) == outcome(
-        unbroken
-    )
+def test_ctrl_c_anywhere(resume, unbroken, monkeypatch):
+    """Before any checkpoint, then in the middle and at the end of each stage."""
+    for checkpoint, stop in [(0, 2), (0, 6), (4, 9), (9, 14), (13, 18), (18, 20), (18, 24)]:
+        assert (last_position(Path("run")) or Position()).global_step == checkpoint
+        with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+            interrupt(patch, stop - checkpoint)
+            resume()
+    assert outcome(resume().folder) == outcome(unbroken)
 
 
-@pytest.mark.parametrize("writes", [4, 5, 6, 7, 8])
-def test_a_full_disk_at_any_write(experiment, unbroken, monkeypatch, writes):
-    write_bytes, calls = Path.write_bytes, iter(range(writes, -1, -1))
+@pytest.mark.filterwarnings("ignore:.*fork:DeprecationWarning")
+def test_kill_9_in_mid_stage(resume, unbroken, monkeypatch):
+    with monkeypatch.context() as patch:
+        interrupt(patch, 24, lambda: os.kill(os.getpid(), signal.SIGKILL))
+        (child := multiprocessing.get_context("fork").Process(target=resume)).start()
+    child.join()
+    assert child.exitcode == -signal.SIGKILL
+    assert outcome(resume().folder) == outcome(unbroken)
+
+
+def test_a_full_disk_at_any_write(resume, unbroken, monkeypatch):
+    write_bytes, failed = Path.write_bytes, []
 
     def filling(path, data):
         if not next(calls):
+            failed.append(path.name)
             write_bytes(path, data[:100])
             raise OSError(errno.ENOSPC, "No space left on device")
         write_bytes(path, data)
 
-    with monkeypatch.context() as patch, pytest.raises(summkit.SummkitError, match=r"No space left.*resume=True"):
-        patch.setattr(Path, "write_bytes", filling)
-        summkit.train(experiment, output="run", overrides=OVERRIDES)
-    assert outcome(summkit.train(experiment, output="run", overrides=OVERRIDES, resume=True).folder) == outcome(
-        unbroken
-    )
+    for writes in (3, 1, 2, 1, 2):
+        calls = iter(range(writes, -1, -1))
+        with monkeypatch.context() as patch, pytest.raises(summkit.SummkitError, match=r"No space left.*resume=True"):
+            patch.setattr(Path, "write_bytes", filling)
+            resume()
+    assert all(any(kind in name for name in failed) for kind in ("best", "last", "weights")), failed
+    assert outcome(resume().folder) == outcome(unbroken)
 
 
 def test_resuming_a_finished_run_trains_no_more(experiment, unbroken, monkeypatch):

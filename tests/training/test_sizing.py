@@ -7,8 +7,9 @@ import pytest
 import summkit
 from summkit.training.stages.base import suited_batch_size
 from tests.helpers import DOC, tiny_setup, write_rows
+from tests.training import QUICK
 
-AUTO = {"model.max_sentences": "auto", "stages.supervised.batch_size": "auto"}
+AUTO = QUICK | {"model.max_sentences": "auto", "stages.supervised.batch_size": "auto"}
 
 
 def corpus(folder, sizes):

@@ -10,8 +10,7 @@ from summkit.extractive.methods.lead import Lead
 from summkit.training.experiment import load_experiment
 from summkit.training.setup import prepare_corpus
 from tests.helpers import DOC, parse_rows, write_rows
-
-QUICK = ["--set", "stages.supervised.epochs=1"]
+from tests.training import ONE_STAGE, ONE_STAGE_FLAGS
 
 
 @pytest.fixture(autouse=True)
@@ -80,12 +79,12 @@ def test_a_folder_of_documents(experiment, cli):
 def test_scores_against_a_teacher_say_so_and_real_references_do_not(experiment, planted, trained, cli):
     rows = parse_rows((planted / "train.jsonl").read_text())
     data = write_rows(Path("rows.jsonl"), [{"document": row["document"]} for row in rows])
-    result = cli("train", experiment, "--data", data, "--teacher", trained, "-o", "taught", *QUICK)
+    result = cli("train", experiment, "--data", data, "--teacher", trained, "-o", "taught", *ONE_STAGE_FLAGS)
     assert f"against the summaries of the teacher {trained.folder}" in result.out
     assert "how like the teacher" in result.err
     assert "|teacher:" in json.loads(Path("taught/scores/model.json").read_text())["signature"]
 
-    overrides = {"data.test": str(planted / "test.jsonl"), "stages.supervised.epochs": 1}
+    overrides = ONE_STAGE | {"data.test": str(planted / "test.jsonl")}
     results = summkit.train(experiment, data=data, teacher=trained, output="real", overrides=overrides).results
     assert "teacher" not in json.dumps([results["scores"], results["warnings"]])
     assert results["validation_teacher"] == str(trained.folder)
