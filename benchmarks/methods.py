@@ -16,7 +16,7 @@ from sumy_lexrank import ranked_by_sumy
 import summkit
 from summkit.data.sources import open_source
 from summkit.metrics.scoring.scores import Scores
-from summkit.summarizer import Length
+from summkit.summarizer import Length, Options
 from summkit.summarizer.batches import predict
 from summkit.summarizer.ranking import Ranking, RankingSummarizer
 from summkit.text import Candidates
@@ -49,7 +49,7 @@ def main() -> None:
     print(f"{len(examples):,} documents\n{'':<10}ROUGE-1 ROUGE-2 ROUGE-Lsum   words  documents/s")
     for name, method in methods.items():
         started, scores = time.perf_counter(), Scores()
-        results = list(predict(method, examples, Length(options.sentences, options.words)))
+        results = list(predict(method, examples, Options(sentences=options.sentences, words=options.words)))
         speed = len(examples) / (time.perf_counter() - started)
         for example, summary in results:
             scores.add(summary.text, example.references)

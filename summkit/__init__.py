@@ -7,12 +7,11 @@ from summkit.runtime.errors import ConfigError, SummkitError
 from summkit.runtime.version import __version__
 
 if TYPE_CHECKING:
-    from summkit.api.evaluating import evaluate
     from summkit.api.inspecting import describe_topics, report
     from summkit.api.results import Comparison, Estimate, Evaluation
-    from summkit.api.scoring import compare, score
+    from summkit.api.scoring import compare, evaluate, score
     from summkit.api.summarizing import summarize
-    from summkit.api.training import cache, study, train, tune
+    from summkit.api.training import cache, components, init, prepare, study, train, tune
     from summkit.api.using import load, read
     from summkit.summarizer import Options
     from summkit.text import Document
@@ -28,9 +27,12 @@ __all__ = [
     "__version__",
     "cache",
     "compare",
+    "components",
     "describe_topics",
     "evaluate",
+    "init",
     "load",
+    "prepare",
     "read",
     "report",
     "score",
@@ -40,14 +42,13 @@ __all__ = [
     "tune",
 ]
 
-# A module is imported when one of its names is first used, so that `import summkit` and `--help` are quick.
+# A module is imported when one of its names is first used, so that `import summkit` and `summkit --help` are quick.
 _MODULES = {
-    "api.evaluating": ["evaluate"],
     "api.inspecting": ["describe_topics", "report"],
     "api.results": ["Comparison", "Estimate", "Evaluation"],
-    "api.scoring": ["compare", "score"],
+    "api.scoring": ["compare", "evaluate", "score"],
     "api.summarizing": ["summarize"],
-    "api.training": ["cache", "study", "train", "tune"],
+    "api.training": ["cache", "components", "init", "prepare", "study", "train", "tune"],
     "api.using": ["load", "read"],
     "summarizer": ["Options"],
     "text": ["Document"],

@@ -57,7 +57,7 @@ def describe_topics(
         limit: Read at most this many of them.
         top: List this many words of each topic. The figures are always of the top ten.
         documents: Files whose mixtures of topics are wanted.
-        **keywords: Those of `load`, and the fields of `DataOptions`.
+        **keywords: `overrides`, `plugins`, `device` and `precision` as for `load`, and the fields of `DataOptions`.
 
     Example:
         >>> summkit.describe_topics("runs/mine", top=3)["topics"][0]  # doctest: +SKIP
@@ -66,7 +66,7 @@ def describe_topics(
     from summkit.topics.description import TopicReport
     from summkit.training.run_folder import Run
 
-    loading = {name: keywords.pop(name) for name in ("overrides", "plugins", "device", "precision") if name in keywords}
+    loading = {name: keywords.pop(name) for name in ("overrides", "device", "precision") if name in keywords}
     (reading,) = split_keywords(describe_topics, keywords, DataOptions)
     source = reading.for_reader(summary_field=None)
     topics, name, texts = TopicReport(load(model, **loading), fspath(model)), None, None

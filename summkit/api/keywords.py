@@ -10,7 +10,7 @@ from summkit.metrics.protocols import Protocol
 from summkit.metrics.scoring.scores import Scores
 from summkit.metrics.tokenizers import Tokenizer
 from summkit.runtime.errors import SummkitError, suggest
-from summkit.runtime.plugins import several
+from summkit.runtime.plugins import load_plugins, several
 
 
 @dataclass(frozen=True)
@@ -69,10 +69,11 @@ class ScoringOptions:
         return Scores(Tokenizer.named(self.tokenizer, language), protocol, several(self.metrics), has_documents, device)
 
 
-def split_keywords(function: Callable[..., Any], keywords: Mapping[str, Any], *groups: type) -> list[Any]:
-    """Build each group, a dataclass, from the keywords that name its fields. Any other keyword is an error."""
+def split_keywords(function: Callable[..., Any], keywords: dict[str, Any], *groups: type) -> list[Any]:
+    """Load any `plugins`, and build each group, a dataclass, from the keywords that name its fields."""
+    load_plugins(keywords.pop("plugins", ()))  # First, since one may bring the language that another keyword names.
     owners = {field.name: group for group in groups for field in fields(group)}
     for name in sorted(keywords.keys() - owners.keys()):
-        known = [*getfullargspec(unwrap(function)).kwonlyargs, *owners]
+        known = [*getfullargspec(unwrap(function)).kwonlyargs, *owners, "plugins"]
         raise SummkitError(f"{function.__name__} has no keyword '{name}'. {suggest(name, known)}")
     return [group(**{name: value for name, value in keywords.items() if owners[name] is group}) for group in groups]

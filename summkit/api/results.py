@@ -1,16 +1,18 @@
 """What `evaluate`, `score`, `compare` and `study` return."""
 
+from __future__ import annotations
+
 import json
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-from summkit.api.report.table_formats import FORMATS, checked_format
-from summkit.metrics.scoring.score_file import ScoreFile
-from summkit.metrics.scoring.score_tables import comparison_rows, comparison_tables, report_tables
-from summkit.runtime import console, notebook
+from summkit.runtime import notebook
 from summkit.runtime.packages import naming_missing_packages
-from summkit.runtime.result_table import Table
+
+if TYPE_CHECKING:  # `summkit --help` imports this module.
+    from summkit.metrics.scoring.score_file import ScoreFile
+    from summkit.runtime.result_table import Table
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -38,6 +40,8 @@ class ScoringResult:
         return pandas.DataFrame(self._rows)
 
     def __str__(self) -> str:
+        from summkit.runtime import console
+
         return "\n".join([*(table.text() for table in self.tables), console.printable(self.signature)])
 
     def _repr_html_(self) -> str:
@@ -69,7 +73,9 @@ class Evaluation(ScoringResult):
         return {name: values.tolist() for name, values in self.score_file.columns.items()}
 
     @classmethod
-    def of(cls, report: Mapping[str, Any], file: ScoreFile) -> "Evaluation":
+    def of(cls, report: Mapping[str, Any], file: ScoreFile) -> Evaluation:
+        from summkit.metrics.scoring.score_tables import report_tables
+
         same = {name: report[name] for name in "count signature rouge1 rouge2 rougeL rougeLsum words other".split()}
         means, ends = {**report, **report["other"]}, {name: tuple(each) for name, each in report["intervals"].items()}
         rows = [{"measure": name, "mean": means[name], "low": low, "high": high} for name, (low, high) in ends.items()]
@@ -95,10 +101,14 @@ class Comparison(ScoringResult):
 
     def to_table(self, format: str = "text") -> str:
         """Return the tables as "text", "markdown", "csv" or "latex"."""
+        from summkit.api.report.table_formats import FORMATS, checked_format
+
         return f"{self}\n" if (name := checked_format(format)) == "text" else FORMATS[name](self._json)
 
     @classmethod
-    def of(cls, result: Mapping[str, Any]) -> "Comparison":
+    def of(cls, result: Mapping[str, Any]) -> Comparison:
+        from summkit.metrics.scoring.score_tables import comparison_rows, comparison_tables
+
         def estimates(figures: Mapping[str, Any]) -> dict[str, Estimate]:
             return {name: Estimate(one["mean"], tuple(one["interval"]), one.get("p")) for name, one in figures.items()}
 

@@ -16,7 +16,6 @@ from summkit.metrics.scoring.pairing import is_running_text
 from summkit.runtime.errors import SummkitError, option
 from summkit.runtime.files import json_line
 from summkit.runtime.packages import naming_missing_packages
-from summkit.runtime.plugins import load_plugins
 from summkit.summarizer import Options, Summarizer
 from summkit.summarizer.batches import summary_row
 
@@ -33,7 +32,6 @@ def summarize(
     with_document: bool = False,
     with_notes: bool = False,
     input_format: str | None = None,
-    plugins: Sequence[str | Path] = (),
     **keywords: Any,
 ) -> None:
     """Summarize files into one output, as `summkit summarize` does. For a text in memory, see `Summarizer`.
@@ -50,15 +48,13 @@ def summarize(
         with_document: Add the text to each jsonl row.
         with_notes: Also read a presentation's speaker notes and hidden slides.
         input_format: The format of standard input, such as "pdf".
-        plugins: Modules or `.py` files to import first.
-        **keywords: The fields of `Options`, `JobOptions` and `DataOptions`.
+        **keywords: `plugins`, and the fields of `Options`, `JobOptions` and `DataOptions`.
 
     Example:
         >>> _ = Path("log.txt").write_text("The pump failed. It was old.")
         >>> summkit.summarize("log.txt", model="lead", sentences=1)
         The pump failed.
     """
-    load_plugins(plugins)  # One may bring the language.
     options, how, reading = split_keywords(summarize, keywords, Options, JobOptions, DataOptions)
     path = Path(output).expanduser()
     format = _output_format(format, path)

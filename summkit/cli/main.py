@@ -28,20 +28,18 @@ for name in "train tune study prepare summarize serve evaluate score compare top
 app.command("list")(list_components)
 
 
-def _print_version(wanted: bool) -> None:
-    if wanted:
+@app.callback(invoke_without_command=True)
+def _top(
+    version: Annotated[bool, typer.Option("--version", help="Print the version.")] = False,
+    debug: Annotated[bool, typer.Option("--debug", help="Show an error's traceback. Works anywhere.")] = False,
+) -> None:
+    """Train, study and use text summarizers."""
+    if version:
         print(f"summkit {__version__}")
         raise typer.Exit
 
 
-@app.callback()
-def _top(
-    version: Annotated[
-        bool, typer.Option("--version", callback=_print_version, is_eager=True, help="Print the version.")
-    ] = False,
-    debug: Annotated[bool, typer.Option("--debug", help="Show an error's traceback. Works anywhere.")] = False,
-) -> None:
-    """Train, study and use text summarizers."""
+_command = typer.main.get_command(app)
 
 
 def main(arguments: list[str] | None = None) -> None:
@@ -56,7 +54,7 @@ def main(arguments: list[str] | None = None) -> None:
     os.environ[CALLER_VARIABLE] = "command"  # Messages then name options as flags, also in threads and child processes.
     try:
         with naming_missing_packages():
-            app([argument for argument in arguments if argument != "--debug"], prog_name="summkit")
+            _command([argument for argument in arguments if argument != "--debug"], prog_name="summkit")
     except BrokenPipeError:
         # The reader, such as `head`, has had enough. Python would complain again when it flushes at exit.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

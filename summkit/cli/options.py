@@ -118,8 +118,7 @@ def given(**options: Any) -> dict[str, Any]:
     return {name: value for name, value in options.items() if value is not None}
 
 
-def overrides(assignments: list[str] | None, source: dict[str, Any] | None = None, **top_level: Any) -> dict[str, Any]:
-    """Parse `--set`, and add the flags that are short for a setting."""
-    from summkit.config.overrides import parse_overrides, with_flags
+def overrides(assignments: list[str] | None) -> dict[str, Any]:
+    from summkit.config.overrides import parse_overrides
 
-    return with_flags(parse_overrides(assignments or []), source or {}, top_level)
+    return parse_overrides(assignments or [])

@@ -15,7 +15,6 @@ from summkit.runtime.result_table import Table
 
 if TYPE_CHECKING:
     from summkit.training.run_folder import Run
-    from summkit.training.setup import Setup
 
 
 def print_scores(result: ScoringResult, as_json: bool) -> None:
@@ -87,10 +86,3 @@ def print_topics(result: Mapping[str, Any]) -> None:
         rows = [[str(number), words[number], f"{share:.1%}"] for number, share in shares]
         print()
         Table(f"The largest topics of {document['id']}", ["", "top words", "share"], rows, labels=2).print()
-
-
-def print_setup(setup: Setup) -> None:
-    from summkit.training import statistics
-
-    Table("The data; lengths are means", statistics.HEADER, list(statistics.split_rows(setup))).print()
-    print(console.printable("\n".join([*statistics.plan(setup), f"Cache: {setup.corpus.folder}"])))

@@ -4,7 +4,7 @@ from collections.abc import Collection
 from typing import Any, Literal
 
 from summkit.metrics.base import Case, Metric
-from summkit.metrics.rouge import MEASURES, Overlap, overlaps
+from summkit.metrics.rouge import MEASURES, MatchCounts, overlaps
 from summkit.metrics.tokenizers import Tokenizer, TokenizerName
 from summkit.text import Language
 from summkit.text.languages.codes import JOINER
@@ -43,7 +43,8 @@ class Rouge(Metric):
         summary, *references = (self._cut(text, case.language) for text in (case.summary, *case.references))
         figures, words = {}, Tokenizer(self.tokenizer).words(case.language)
         for name, found in zip(MEASURES, overlaps(summary, references, words), strict=True):
-            chosen = Overlap(*map(sum, zip(*found, strict=True))) if self.duc else max(found, key=lambda each: each.f1)
+            pooled = MatchCounts(*map(sum, zip(*found, strict=True)))
+            chosen = pooled if self.duc else max(found, key=lambda each: each.f1)
             figures[name] = 100 * (chosen.recall if self.duc else chosen.f1)
             figures |= {f"{name}_{statistic}": 100 * getattr(chosen, statistic) for statistic in STATISTICS}
         return figures

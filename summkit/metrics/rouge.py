@@ -21,7 +21,7 @@ Words = Literal["english", "unicode"] | Language
 """How ROUGE finds words."""
 
 
-class Overlap(NamedTuple):
+class MatchCounts(NamedTuple):
     """How many words, or pairs of words, two texts share, and how many each has."""
 
     shared: int
@@ -47,7 +47,7 @@ def rouge(prediction: str, references: Sequence[str], tokenizer: Words = "englis
     return {name: max(overlap.f1 for overlap in each) for name, each in found}
 
 
-def overlaps(prediction: str, references: Sequence[str], tokenizer: Words) -> Iterator[tuple[Overlap, ...]]:
+def overlaps(prediction: str, references: Sequence[str], tokenizer: Words) -> Iterator[tuple[MatchCounts, ...]]:
     """Yield, for each measure, the overlap with each reference."""
     tokenizer = "english" if tokenizer is ENGLISH else tokenizer
     predicted = _sentences(prediction, tokenizer)
@@ -86,16 +86,16 @@ def _sentences(text: str, tokenizer: Words) -> list[list[str]]:
     return [rouge_words(text[start:end], tokenizer) for start, end in spans]
 
 
-def _compare(predicted: list[list[str]], reference: list[list[str]]) -> tuple[Overlap, ...]:
+def _compare(predicted: list[list[str]], reference: list[list[str]]) -> tuple[MatchCounts, ...]:
     ours, theirs = list(chain(*predicted)), list(chain(*reference))
     unigrams = Counter(ours) & Counter(theirs)
     bigrams = Counter(pairwise(ours)) & Counter(pairwise(theirs))
     on_lcs = Counter(words[index] for words in reference for index in _union_lcs(words, predicted))
     return (
-        Overlap(unigrams.total(), len(ours), len(theirs)),
-        Overlap(bigrams.total(), max(len(ours) - 1, 0), max(len(theirs) - 1, 0)),
-        Overlap(LCSseq.similarity(ours, theirs), len(ours), len(theirs)),
-        Overlap((on_lcs & unigrams).total(), len(ours), len(theirs)),
+        MatchCounts(unigrams.total(), len(ours), len(theirs)),
+        MatchCounts(bigrams.total(), max(len(ours) - 1, 0), max(len(theirs) - 1, 0)),
+        MatchCounts(LCSseq.similarity(ours, theirs), len(ours), len(theirs)),
+        MatchCounts((on_lcs & unigrams).total(), len(ours), len(theirs)),
     )
 
 

@@ -9,7 +9,7 @@ from summkit.text.splitting.rules import SUMMARY_SPLITTER
 
 @Metric.register("length")
 class SummaryLength(Metric):
-    """Words, as `--words` counts them."""
+    """Words, as a summary's limit counts them."""
 
     def __call__(self, case: Case) -> dict[str, float]:
         return {"words": case.language.count_words(case.summary)}

@@ -1,4 +1,4 @@
-"""`read`, `evaluate`, `score` and `compare`, against the commands and against rouge-score."""
+"""The Python functions, against the commands and against rouge-score."""
 
 import json
 from pathlib import Path
@@ -180,7 +180,56 @@ def test_results_are_named_by_their_models_and_a_list_of_them_is_seeds(trained, 
         summkit.compare({"twice": [one, one]})
 
 
-def test_scoring_in_python_loads_nothing_heavy():
-    code = "import sys, summkit; print(len(sys.modules) < 400); summkit.score(['a b'], ['a']); print(*sys.modules)"
-    light, *modules = python(code).split()
-    assert light == "True" and not {"torch", "pandas", "IPython", "ray"} & set(modules)
+@pytest.mark.parametrize("name", ["out.txt", "out.jsonl", "out.html"])
+def test_summarize_writes_what_the_command_does(cli, name):
+    write_rows(Path("in.jsonl"), [{"body": DOC, "ask": "pump"}, {"body": REFERENCES[0], "ask": "crews"}])
+    flags = "--sentences 1 --document-field body --focus-field ask".split()
+    cli("summarize", "in.jsonl", "-m", "lexrank", "-o", f"command.{name}", *flags)
+    summkit.summarize("in.jsonl", model="lexrank", output=name, sentences=1, document_field="body", focus_field="ask")
+    assert Path(name).read_text() == Path(f"command.{name}").read_text() and "pump" in Path(name).read_text()
+
+
+def test_summarize_takes_a_loaded_model_but_cannot_resume_with_one():
+    Path("a.txt").write_text(DOC)
+    summkit.summarize([Path("a.txt")], model=summkit.load("lead"), output="out.jsonl", sentences=1)
+    assert json.loads(Path("out.jsonl").read_text())["summary"] == SENTENCES[0]
+    with pytest.raises(SummkitError, match=r"resume=True .* the model's name"):
+        summkit.summarize("a.txt", model=summkit.load("lead"), output="out.jsonl", resume=True)
+
+
+def test_describe_topics_gives_what_the_command_prints(cli, trained):
+    Path("a.txt").write_text("The ferry left the dock.")
+    printed = json.loads(cli("topics", trained, "--top", 3, "--document", "a.txt", "--json").out)
+    assert summkit.describe_topics(trained, top=3, documents="a.txt") == printed
+
+
+@pytest.mark.parametrize(
+    ("call", "said"),
+    [
+        (lambda: summkit.evaluate("lead", [], sentence=1), "no keyword 'sentence'. Did you mean 'sentences'"),
+        (lambda: summkit.summarize("-", ouput="a.txt"), "Did you mean 'output'"),
+        (lambda: summkit.score(GOOD, REFERENCES, words=5), "score has no keyword 'words'"),
+        (lambda: summkit.score(GOOD, REFERENCES, protocol="duc"), "not a protocol"),
+        (lambda: summkit.compare(GOOD, POOR), "add references='DATA'"),
+        (lambda: summkit.summarize(DOC * 9), "names no file"),
+        (lambda: summkit.summarize("-", format="pdf"), "not a format"),
+        (lambda: summkit.summarize("-", with_document=True), "with_document=True .* format='jsonl'"),
+        (lambda: summkit.report(), "nothing to report"),
+    ],
+)
+def test_a_mistake_is_named_in_pythons_terms(call, said):
+    with pytest.raises(SummkitError, match=said):
+        call()
+
+
+def test_every_exported_name_is_found():
+    names = set(dir(summkit)) - {"__version__"}
+    assert all(getattr(summkit, name).__module__.startswith("summkit.") for name in names)
+    assert {"summarize", "prepare", "Options"} <= names and not hasattr(summkit, "Path")
+    assert isinstance(summkit.read(CASES / "boiler.txt"), summkit.Document)
+
+
+def test_importing_and_scoring_load_nothing_heavy():
+    start = "import sys, summkit.cli.main; print('numpy' in sys.modules)"
+    early, *modules = python(f"{start}; summkit.score(['a b'], ['a']); print(*sys.modules)").split()
+    assert early == "False" and not {"torch", "pandas", "IPython", "ray"} & set(modules)

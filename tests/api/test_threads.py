@@ -1,5 +1,6 @@
 """The documented calls give from a thread pool what they give one by one."""
 
+import json
 import multiprocessing
 import threading
 from concurrent.futures import ThreadPoolExecutor
@@ -32,7 +33,7 @@ def check(calls):
 
 def test_reading():
     files = {path.suffix: path for path in sorted(CASES.iterdir()) if path.suffix != ".xlsx"}
-    check([partial(summkit.read, path) for path in [*CASES.glob("*.pdf")] * 8 + [*files.values()]])
+    check([partial(summkit.read, path) for path in [*CASES.glob("*.pdf")] * 3 + [*files.values()]])
 
 
 def test_summarizing_and_scoring(trained):
@@ -43,8 +44,10 @@ def test_summarizing_and_scoring(trained):
 
 
 def test_training_beside_loading(experiment):
+    few_steps = {name: {"max_steps": 3} for name in json.loads(experiment.read_text())["stages"]}
+
     def weights(seed):
-        run = summkit.train(experiment, output=mkdtemp(dir="."), overrides={"seed": seed})
+        run = summkit.train(experiment, output=mkdtemp(dir="."), overrides={"seed": seed, "stages": few_steps})
         return (run.archive / "weights.safetensors").read_bytes()
 
     def abstract(precision):

@@ -6,8 +6,10 @@ from pathlib import Path
 
 import pytest
 
+from summkit.cli.main import main
 from summkit.extractive.methods.lead import Lead
-from tests.helpers import DOC, SENTENCES, parse_rows, python, write_rows
+from tests.cli.test_outputs import exit_code
+from tests.helpers import DOC, SENTENCES, parse_rows, write_rows
 
 GOOD = b'{"document": "Yes."}\n'
 TABLES = {
@@ -37,10 +39,11 @@ def test_a_broken_row_costs_no_other(cli, name, monkeypatch):
 
 
 def test_a_broken_first_row_and_a_file_that_breaks_off(cli):
-    Path("in.jsonl.gz").write_bytes(gzip.compress(b"{\n" + GOOD * 3000) + gzip.compress(GOOD * 9)[:-9])
+    padded = GOOD[:-1] + b" " * 2000 + b"\n"  # So that few rows fill several buffers.
+    Path("in.jsonl.gz").write_bytes(gzip.compress(b"{\n" + padded * 40) + gzip.compress(GOOD * 9)[:-9])
     errors = cli("summarize", "in.jsonl.gz", "-o", "out.txt", fails=True).err
     assert "line 1: broken JSON" in errors and "not to the end" in errors
-    assert Path("out.txt").read_text().count("Yes.") >= 3000
+    assert Path("out.txt").read_text().count("Yes.") >= 40
 
 
 def test_rows_before_an_endless_one_are_kept(cli, monkeypatch):
@@ -51,16 +54,17 @@ def test_rows_before_an_endless_one_are_kept(cli, monkeypatch):
 
 
 def test_a_wrong_column_is_said_once(cli):
-    write_rows(Path("in.jsonl"), [{"words": DOC}] * 3000)
+    write_rows(Path("in.jsonl"), [{"words": DOC}] * 1100)
     assert cli("summarize", "in.jsonl", "-o", "out.jsonl", fails=True).err.count("Error") == 1
     assert [path.name for path in Path().iterdir()] == ["in.jsonl"]
 
 
 @pytest.fixture
 def job(cli, monkeypatch):
-    """Runs Lead on 300 rows, and gives the numbers of the documents that it was asked for."""
+    """Runs Lead on 20 rows in batches of 8, and gives the numbers of the documents that it was asked for."""
     rank = Lead.rank
-    write_rows(Path("in.jsonl"), [{"id": n, "document": f"{n} went by. {DOC}"} for n in range(300)])
+    monkeypatch.setattr(Lead, "window", 8)
+    write_rows(Path("in.jsonl"), [{"id": n, "document": f"{n} went by. {DOC}"} for n in range(20)])
 
     def run(*options, stop_at=None, output="out.jsonl", fails=False):
         seen = []
@@ -91,39 +95,39 @@ def edit(number, line):
 
 
 def test_an_interrupted_job_does_only_what_is_left_or_has_changed(job):
-    job("--with-document", stop_at=290)
+    job("--with-document", stop_at=18)
     assert "--resume" in job.err and not Path("out.jsonl").exists()
     journal = Path("out.jsonl.partial")
     journal.write_bytes(journal.read_bytes()[:-20])  # As a kill would leave it.
     job("--with-document", stop_at=1)  # Forgetting --resume loses nothing.
     edit(7, json.dumps({"id": 7, "document": f"7 came. {DOC}"}))
-    assert job("--with-document", "--resume") == [7, *range(255, 300)]
+    assert job("--with-document", "--resume") == [7, *range(15, 20)]
     assert_as_unbroken(job, "--with-document")
 
 
-@pytest.mark.parametrize("stop_at", [290, None])
+@pytest.mark.parametrize("stop_at", [18, None])
 def test_rows_of_other_settings_are_not_kept(job, stop_at):
     job("--sentences", 1, stop_at=stop_at)
-    assert set(job("--resume")) == set(range(300))
+    assert set(job("--resume")) == set(range(20))
     assert_as_unbroken(job)
 
 
 def test_a_mended_row_is_added_to_the_output(job):
-    edit(40, "{")
-    edit(41, "{")
+    edit(4, "{")
+    edit(5, "{")
     job(fails=True)
-    edit(40, json.dumps({"id": 40, "document": f"40 is mended. {DOC}"}))
-    assert job("--resume", fails=True) == [40] and len(parse_rows(Path("out.jsonl").read_text())) == 299
-    edit(41, json.dumps({"id": 41, "document": f"41 is mended. {DOC}"}))
-    edit(250, json.dumps({"id": 250, "document": f"250 went by. {DOC} This is past its summary."}))
-    assert job("--resume") == [41, 250]
+    edit(4, json.dumps({"id": 4, "document": f"4 is mended. {DOC}"}))
+    assert job("--resume", fails=True) == [4] and len(parse_rows(Path("out.jsonl").read_text())) == 19
+    edit(5, json.dumps({"id": 5, "document": f"5 is mended. {DOC}"}))
+    edit(15, json.dumps({"id": 15, "document": f"15 went by. {DOC} This is past its summary."}))
+    assert job("--resume") == [5, 15]
     assert_as_unbroken(job)
 
 
 def test_another_setting_of_the_model_keeps_no_row_even_if_it_gives_the_same(job):
     job()
     assert job("--resume") == []
-    assert len(job("--resume", "--set", "model.splitter.line_breaks=never")) == 300
+    assert len(job("--resume", "--set", "model.splitter.line_breaks=never")) == 20
 
 
 @pytest.mark.parametrize("options", [["out.jsonl", "--resume"], ["out.jsonl"], ["out.txt"], ["out.html"]])
@@ -142,7 +146,7 @@ def test_resuming_on_an_input_that_ends_early_costs_the_output_no_row(job):
     job()
     Path("in.jsonl").write_text("".join(Path("in.jsonl").read_text().splitlines(keepends=True)[:5]))
     job("--resume", fails=True)
-    assert "ends after 5 of 300" in job.err and len(parse_rows(Path("out.jsonl").read_text())) == 300
+    assert "ends after 5 of 20" in job.err and len(parse_rows(Path("out.jsonl").read_text())) == 20
 
 
 def test_a_digest_of_a_damaged_input_replaces_no_other(cli):
@@ -152,7 +156,8 @@ def test_a_digest_of_a_damaged_input_replaces_no_other(cli):
     assert "No." in Path("out.txt").read_text() and "Yes." in Path("out.incomplete.txt").read_text()
 
 
-def test_rows_of_a_plugin_that_has_been_edited_are_not_kept():
+def test_rows_of_a_plugin_that_has_been_edited_are_not_kept(monkeypatch):
+    monkeypatch.syspath_prepend(Path.cwd())
     write_rows(Path("in.jsonl"), [{"document": DOC}])
     Path("mine.py").write_text(
         "from summkit.summarizer import Ranker\n"
@@ -165,7 +170,7 @@ def test_rows_of_a_plugin_that_has_been_edited_are_not_kept():
     command = "summarize in.jsonl -m mine --plugin mine.py --sentences 1 -o out.jsonl --resume".split()
     for order in ([0, 1, 2, 3], [3, 2, 1, 0]):
         Path("order.py").write_text(f"ORDER = {order}{' ' * order[0]}\n")
-        python("from summkit.cli.main import main; main()", *command)
+        assert exit_code(main, command) == 0
         assert parse_rows(Path("out.jsonl").read_text())[0]["summary"] == SENTENCES[order[0]]
 
 

@@ -1,18 +1,28 @@
 """No command destroys a user's file, or takes its own output for a document."""
 
+import multiprocessing
 import os
 import stat
-import subprocess
 import sys
 from pathlib import Path
 
 import pytest
 
+import summkit
 from summkit.extractive.methods.lead import Lead
+from summkit.runtime.processes import can_fork
 from tests.helpers import DOC, SENTENCES, parse_rows, write_rows
 
 ROWS = [{"id": "a", "document": DOC, "summary": SENTENCES[0]}]
 OTHER = "The council voted for a flood wall. Work starts in April."
+
+
+def exit_code(function, *arguments):
+    """Call the function in another process."""
+    process = multiprocessing.get_context("fork" if can_fork() else "spawn").Process(target=function, args=arguments)
+    process.start()
+    process.join()
+    return process.exitcode
 
 
 @pytest.mark.parametrize(
@@ -51,12 +61,12 @@ def test_earlier_scores_beside_the_data_are_replaced(cli):
         assert f'"rouge1":[{score}]' in Path("ds/lead.json").read_text()
 
 
-def test_the_file_behind_standard_input_is_not_replaced():
+def test_the_file_behind_standard_input_is_not_replaced(monkeypatch):
     Path("q.txt").write_text(DOC)
-    with Path("q.txt").open() as file:
-        command = [sys.executable, "-m", "summkit", "summarize", "-o", "q.txt"]
-        done = subprocess.run(command, stdin=file, capture_output=True, text=True)
-    assert "is an input" in done.stderr and Path("q.txt").read_text() == DOC
+    with Path("q.txt").open() as file, pytest.raises(summkit.SummkitError, match="is an input"):
+        monkeypatch.setattr(sys, "stdin", file)
+        summkit.summarize("-", output="q.txt")
+    assert Path("q.txt").read_text() == DOC
 
 
 @pytest.mark.parametrize("name", ["out.txt", "out.jsonl"])
@@ -75,27 +85,27 @@ def test_a_second_job_on_one_output_is_refused(cli, monkeypatch, name):
     rank, second = Lead.rank, []
 
     def interrupted(self, documents, length):
-        command = [sys.executable, "-m", "summkit", "summarize", "other.txt", "-o", name]
-        second.append(subprocess.run(command, capture_output=True, text=True))
+        with pytest.raises(summkit.SummkitError) as refused:
+            summkit.summarize("other.txt", output=name)
+        second.append(str(refused.value))
         return rank(self, documents, length)
 
     monkeypatch.setattr(Lead, "rank", interrupted)
     cli("summarize", "-m", "lead", "-o", name, stdin=DOC.encode())
-    assert second[0].returncode == 1 and "Another job is writing" in second[0].stderr
+    assert "Another job is writing" in second[0]
     assert SENTENCES[0] in Path(name).read_text() and sorted(os.listdir()) == ["other.txt", name]  # noqa: PTH208
 
 
+def die_in_the_third_batch():
+    calls, rank = [], Lead.rank
+    Lead.window = 16
+    Lead.rank = lambda *arguments: os._exit(9) if calls.append(1) or len(calls) > 2 else rank(*arguments)
+    summkit.summarize("in.jsonl", model="lead", output="out.html")
+
+
 def test_a_killed_job_leaves_no_hidden_text():
-    write_rows(Path("in.jsonl"), ROWS * 400)
-    code = """if True:
-        import os
-        from summkit.cli.main import main
-        from summkit.extractive.methods.lead import Lead
-        calls, rank = [], Lead.rank
-        Lead.rank = lambda *arguments: os._exit(9) if calls.append(1) or len(calls) > 2 else rank(*arguments)
-        main("summarize in.jsonl -m lead -o out.html".split())
-    """
-    assert subprocess.run([sys.executable, "-c", code]).returncode == 9
+    write_rows(Path("in.jsonl"), ROWS * 50)
+    assert exit_code(die_in_the_third_batch) == 9
     assert [path.name for path in Path().iterdir() if path.stat().st_size] == ["in.jsonl"]
 
 

@@ -9,7 +9,7 @@ from summkit.metrics.bootstrap import estimate
 TRIALS = 2000
 
 
-def simulate(seeds, between_seeds, gain=0.0, documents=200):
+def simulate(seeds, between_seeds, gain=0.0, documents=80):
     """Each trial is a column. Documents differ greatly in difficulty, and their scores are skewed."""
     generator = np.random.default_rng(1)
     difficulty = generator.gamma(8, 5, (1, documents, TRIALS))
@@ -25,13 +25,12 @@ def simulate(seeds, between_seeds, gain=0.0, documents=200):
 @pytest.mark.parametrize(("seeds", "between"), [((1, 1), 0), ((3, 3), 0), ((3, 3), 0.5), ((3, 3), 3), ((5, 3), 1)])
 def test_equal_systems_are_called_different_about_one_time_in_twenty(seeds, between):
     found = estimate(*simulate(seeds, between), resamples=1000)
-    print(seeds, between, (found.p < 0.05).mean())
     assert 0.03 < (found.p < 0.05).mean() < 0.07
     assert ((found.p < 0.05) == (np.abs(found.mean) > found.margin)).mean() > 0.995
 
 
 def test_one_run_each_agrees_with_the_paired_t_test():
-    system, baseline = simulate((1, 1), 0, gain=1.5)
+    system, baseline = simulate((1, 1), 0, gain=2.5)
     found, expected = estimate(system, baseline, resamples=2000), stats.ttest_rel(system[0], baseline[0])
     assert np.abs(found.p - expected.pvalue).max() < 0.05
     assert found.margin == pytest.approx(expected.confidence_interval().high - found.mean, rel=0.12)

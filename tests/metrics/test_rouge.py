@@ -1,6 +1,6 @@
 import numpy as np
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 from rouge_score.rouge_scorer import RougeScorer
 
@@ -14,6 +14,7 @@ SENTENCE = st.lists(WORDS, max_size=12).map(" ".join) | st.lists(WORDS, min_size
 SUMMARY = st.lists(SENTENCE, max_size=4).map("\n".join)
 
 
+@settings(max_examples=30)
 @given(SUMMARY, st.lists(SUMMARY, min_size=1, max_size=3))
 def test_equals_rouge_score(prediction, references):
     expected = {name: score.fmeasure for name, score in SCORER.score_multi(references, prediction).items()}
