@@ -20,11 +20,12 @@ from summkit.data.sources import open_source
 from summkit.documents.example import Example
 from summkit.runtime.files import read_json, write_json
 from summkit.runtime.result_table import Table
+from summkit.text.document import as_json
 from summkit.training.results.baselines import DEFAULT_BASELINES
 
 
 def write(path: Path, examples: Iterable[Example]) -> str:
-    rows = (json.dumps({"document": each.document, "summary": each.references}) + "\n" for each in examples)
+    rows = (json.dumps({"document": as_json(each.document), "summary": each.references}) + "\n" for each in examples)
     path.write_text("".join(rows), encoding="utf-8")
     return str(path)
 

@@ -51,15 +51,15 @@ class ExperimentOptions:
 
     def read(self, experiment: str | Path, trials: int | None = None) -> tuple[dict[str, Any], dict[str, Any]]:
         """Return the experiment's configuration, and the overrides that are still to apply."""
-        from summkit.config.overrides import with_flags
         from summkit.data.sources import reader_options, source_of
         from summkit.training.experiment import read_unchecked
 
         source = reader_options(self.encoding, **{k: v for k, v in vars(self).items() if k.endswith("_field")})
         start, teacher = (each and fspath(each) for each in (self.start_from, self.teacher))
-        settings = {"language": self.language, "device": self.device, "precision": self.precision}
-        flags = settings | {"start_from": start, "teacher.model": teacher, "search.trials": trials}
-        overrides = with_flags(self.overrides or {}, source, flags)
+        short = {f"data.{name}": value for name, value in source.items()} | {"search.trials": trials}
+        short |= {"language": self.language, "device": self.device, "precision": self.precision}
+        short |= {"start_from": start, "teacher.model": teacher}
+        overrides = dict(self.overrides or {}) | {key: value for key, value in short.items() if value is not None}
         return read_unchecked(experiment, source_of(self.data), overrides, self.plugins)
 
 
@@ -166,7 +166,7 @@ def study(
     if not (experiments and all(isinstance(each, str | PathLike) for each in experiments) and seeds >= 1):
         raise SummkitError('A study needs a seed or more, and experiments: study("tae_tr_cnndm", "mine.jsonnet").')
     planned = Study(experiments, ExperimentOptions(**options).read, seeds, Path(output).expanduser(), baseline)
-    return list(planned.unfinished) if dry_run else Comparison._of(planned.run(workers, address))
+    return list(planned.unfinished) if dry_run else Comparison.of(planned.run(workers, address))
 
 
 @naming_missing_packages("Preparing")

@@ -4,18 +4,10 @@ from typing import Any
 
 from summkit.api import training
 from summkit.cli import options
-from summkit.cli.train import with_experiment_flags
+from summkit.cli.train import EXPERIMENT, TEACHER
 
 
-@with_experiment_flags
-def prepare(
-    experiment: options.Experiment,
-    start_from: options.From = None,
-    teacher: options.Teacher = None,
-    endpoint: options.Endpoint = None,
-    workers: options.Workers = None,
-    **shared: Any,
-) -> None:
+@options.add_flags(EXPERIMENT, TEACHER, start_from=options.From)
+def prepare(experiment: options.Experiment, **keywords: Any) -> None:
     """Fill the cache ahead of training."""
-    shared |= {"start_from": start_from, "teacher": teacher, "endpoint": endpoint, "workers": workers}
-    training.prepare(experiment, **shared).print()
+    training.prepare(experiment, **keywords).print()

@@ -7,30 +7,27 @@ import typer
 
 import summkit
 from summkit.cli import options
-from summkit.cli.train import with_experiment_flags
+from summkit.cli.train import EXPERIMENT
 
 
-@with_experiment_flags
+@options.add_flags(EXPERIMENT, baseline=options.Baseline)
 def study(
     experiments: Annotated[
         list[str], typer.Argument(metavar="EXPERIMENT...", help="Jsonnet files, or bundled experiments' names.")
     ],
     seeds: Annotated[int, typer.Option(min=1, metavar="N", help="Train each with the seeds 1 to N.")] = 3,
     output: Annotated[Path, typer.Option("-o", "--output", metavar="DIR", help="The study's folder.")] = Path("study"),
-    workers: options.Workers = None,
     dry_run: Annotated[bool, typer.Option("--dry-run", help="Only check, and list the runs that are left.")] = False,
-    baseline: options.Baseline = None,
     table_format: options.TableFormat = "text",
     as_json: options.Json = False,
-    **shared: Any,
+    **keywords: Any,
 ) -> None:
     """Train experiments over several seeds, skipping what has finished, and compare them."""
     from summkit.cli.printing import comparison_printer
     from summkit.runtime import console
 
     show = comparison_printer(table_format, as_json)
-    shared |= {"output": output, "baseline": baseline, "workers": workers}
-    done: Any = summkit.study(*experiments, seeds=seeds, dry_run=dry_run, **shared)
+    done: Any = summkit.study(*experiments, seeds=seeds, output=output, dry_run=dry_run, **keywords)
     if dry_run:
         print(console.printable("".join(f"{label}\n" for label in done)), end="")
     else:

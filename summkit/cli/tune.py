@@ -1,30 +1,23 @@
 """summkit tune"""
 
-from typing import Annotated, Any
-
-import typer
+from typing import Any
 
 import summkit
 from summkit.cli import options
-from summkit.cli.train import with_experiment_flags
+from summkit.cli.train import EXPERIMENT, RUN
 
 
-@with_experiment_flags
-def tune(
-    experiment: options.Experiment,
-    output: options.Output = None,
-    trials: Annotated[int | None, typer.Option(min=1, metavar="N", help="How many settings to try.")] = None,
-    start_from: options.From = None,
-    workers: Annotated[int, typer.Option(min=1, metavar="N", help="Workers for each trial.")] = 1,
-    resume: options.Resume = False,
-    dry_run: options.DryRun = False,
-    **shared: Any,
-) -> None:
+@options.add_flags(
+    RUN,
+    EXPERIMENT,
+    trials=options.flag(int, "N", "How many settings to try.", min=1),
+    workers=options.flag(int, "N", "Workers for each trial. [default: 1]", min=1),
+)
+def tune(experiment: options.Experiment, dry_run: options.DryRun = False, **keywords: Any) -> None:
     """Search an experiment's hyperparameters, and keep the best model."""
     from summkit.cli.printing import print_search
 
-    shared |= {"trials": trials, "start_from": start_from, "workers": workers}
-    done: Any = summkit.tune(experiment, output=output, resume=resume, dry_run=dry_run, **shared)
+    done: Any = summkit.tune(experiment, dry_run=dry_run, **keywords)
     if dry_run:
         done.print()
     else:

@@ -39,7 +39,7 @@ _FREE_KEYS = (*_NOTED_KEYS, "cache", "final_split", "data", "search.trials", "se
 
 @dataclass(frozen=True)
 class Run:
-    """A finished run or search. It can stand wherever its folder's path can."""
+    """A finished run or search, as `train` and `tune` return it. It can stand wherever its folder's path can."""
 
     folder: Path
 
@@ -56,6 +56,7 @@ class Run:
         return read_json(self.folder / RESULTS_FILE)
 
     def load(self) -> Summarizer:
+        """Load the best model."""
         return load_summarizer(self.folder)
 
     def corpus(self) -> Corpus | None:

@@ -64,9 +64,9 @@ def test_the_policy_loss_does_not_train_the_critic(stage_and_rows):
 def test_rewards_alone_teach_the_planted_task(experiment):
     """No label is ever seen: the extractor must find the cued sentences, and stop after two."""
     stage = {
-        "epochs": 12,
+        "epochs": 7,
         "batch_size": 32,
-        "validate_every": 12,
+        "validate_every": 7,
         "patience": None,
         "optimizer.lr": 0.02,
         "rollouts": 4,

@@ -126,7 +126,7 @@ def test_a_model_learns_to_follow_a_topic(writes, tmp_path):
     backbone = write_tiny_backbone(tmp_path / "bart") if writes else None
     run = train(write_planted_corpus(tmp_path / "themed", train=192), overrides, backbone)
     model = summkit.load(run, device="cuda")
-    model.narrow = lambda body, length: body  # It reads both themes, so only what it learned can choose.
+    model.narrow = lambda candidates, length: candidates  # It reads both themes, so only what it learned can choose.
     topics = topics_by_theme(model)
     for pair in permutations(THEMES, 2):
         summaries = [model.summarize(mixed(pair, each=2), topic=topics[theme]) for theme in pair]

@@ -42,12 +42,7 @@ def check_hardware(experiment: Experiment, workers: int | None, address: str | N
 
 
 def launch_training(
-    spec: Spec[Experiment],
-    run: Path,
-    resume: bool,
-    workers: int | None,
-    address: str | None,
-    endpoint: str | None = None,
+    spec: Spec[Experiment], run: Path, resume: bool, workers: int | None, address: str | None, endpoint: str | None
 ) -> Run:
     experiment = spec.build()
     workers = check_hardware(experiment, workers, address)
@@ -68,9 +63,7 @@ def launch_training(
         return train(spec, setup, run, resume, launch, ray_map(plan.count, plan.threads, int(plan.on_gpus)))
 
 
-def launch_preparation(
-    spec: Spec[Experiment], workers: int | None, address: str | None, endpoint: str | None = None
-) -> Setup:
+def launch_preparation(spec: Spec[Experiment], workers: int | None, address: str | None, endpoint: str | None) -> Setup:
     experiment = spec.build()
     spread: Map
     with ExitStack() as stack:

@@ -116,20 +116,14 @@ class Tuning:
 
     def _conclude(self, folder: Path) -> None:
         trials = read_trials(folder)
-        best = {trial.number: trial.best(folder) for trial in trials if trial.status != "failed"}
-        scored = {number: entry for number, entry in best.items() if entry}
-        if not scored:
+        best = {trial.number: entry for trial in trials if trial.status != "failed" and (entry := trial.best(folder))}
+        if not best:
             causes = "".join(f"\n  - trial {trial.number}: {trial.error}" for trial in trials)
             raise SummkitError(f"No trial gave a model.{causes}")
-        trials.sort(key=lambda trial: -scored[trial.number]["score"] if trial.number in scored else float("inf"))
+        trials.sort(key=lambda trial: -best[trial.number]["score"] if trial.number in best else float("inf"))
         rows = [
-            {
-                "trial": trial.number,
-                "status": trial.status,
-                "settings": dict(flatten(trial.settings)),
-                "metrics": scored[trial.number]["metrics"] if trial.number in scored else None,
-                "error": trial.error,
-            }
+            {"trial": trial.number, "status": trial.status, "settings": dict(flatten(trial.settings))}
+            | {"metrics": best.get(trial.number, {}).get("metrics"), "error": trial.error}
             for trial in trials
         ]
         spec, run = self.configure(trials[0], final=True), trials[0].folder(folder)

@@ -63,7 +63,7 @@ class Study:
             console.note(f"\nRun {number} of {left}: {label}")
             runs.mkdir(parents=True, exist_ok=True)
             (runs / ".gitignore").write_text("*\n")  # They are large, and quote the corpus.
-            scores = launch_training(spec, runs / label, True, workers, address).folder / RUN_SCORES
+            scores = launch_training(spec, runs / label, True, workers, address, None).folder / RUN_SCORES
             for key in SHARED_BASELINES:
                 stored = ScoreFile.read(scores / f"{key}.json")
                 replace(stored, system=BASELINES[key]).brief().save(self.folder / f"{key}.json")

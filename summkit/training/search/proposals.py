@@ -4,8 +4,7 @@ from typing import Any
 
 import optuna
 
-from summkit.training.search.settings import Search
-from summkit.training.search.space import draw
+from summkit.training.search.settings import Search, draw
 from summkit.training.search.trials import Trial
 
 
