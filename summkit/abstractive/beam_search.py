@@ -1,66 +1,96 @@
-"""Batched beam search, which gives the sequences that transformers' `generate` does."""
+"""Batched beam search over a cached decoder. It gives the sequences that transformers' `generate` does."""
 
 import math
 from collections.abc import Iterator, Mapping, Sequence
-from typing import Annotated, Any
+from dataclasses import dataclass, replace
+from typing import Annotated, Any, NamedTuple
 
 import numpy as np
 import torch
 from pydantic import Field
 from torch import Tensor
 
-from summkit.abstractive.backbone import SpecialTokens
-from summkit.abstractive.decoding import CachedDecoder
+from summkit.abstractive.backbone import Backbone, SpecialTokens
 from summkit.config import Configurable, Count
-from summkit.runtime.devices.collating import padded_batches
+from summkit.fusion import Fusion, Topics
 
 Hypothesis = tuple[float, list[int]]
 BANNED = "banned_ids"
 """The feature of a row that lists the tokens which must not be written."""
 
 
+class EncoderOutput(NamedTuple):
+    """All that the decoder reads of some documents."""
+
+    states: Tensor  # (batch, tokens, hidden), after the encoder's fusion.
+    mask: Tensor
+    context: Tensor  # h_CLS, before the fusion: (batch, 1, hidden).
+    topics: Topics | None = None
+
+    def select(self, rows: Tensor) -> "EncoderOutput":
+        topics = self.topics and replace(self.topics, mixture=self.topics.mixture[rows])
+        return EncoderOutput(self.states[rows], self.mask[rows], self.context[rows], topics)
+
+    def decoder_contexts(self, states: Tensor) -> Tensor:
+        """Return h_CLS and s_CLS, given decoder states that begin at the start token."""
+        return torch.cat([self.context, states[:, :1]], dim=1)
+
+
+class CachedDecoder:
+    """Runs the decoder and its fusion a token at a time. A document's keys and values are kept once for all beams."""
+
+    def __init__(self, backbone: Backbone, fusion: Fusion | None, memory: EncoderOutput) -> None:
+        from transformers import DynamicCache, EncoderDecoderCache
+
+        self.backbone, self.fusion, self.memory = backbone, fusion, memory
+        self.cache = EncoderDecoderCache(DynamicCache(), DynamicCache())
+        self.contexts: Tensor | None = None
+
+    def advance(self, tokens: Tensor) -> Tensor:
+        """Append `tokens`, which are (documents, beams), and return the logits of the next ones."""
+        states = self.backbone.decode(tokens.reshape(-1, 1), self.memory.states, self.memory.mask, self.cache)
+        if self.contexts is None:  # Only this first step's state is s_CLS: later ones are the newest token's.
+            self.contexts = self.memory.decoder_contexts(states)
+        # A fusion treats each position alone, so it too can take a document's beams as positions.
+        states = states.view(*tokens.shape, -1)
+        return self.backbone.logits(self.fusion(states, self.memory.topics, self.contexts) if self.fusion else states)
+
+    def select(self, sequences: Tensor, documents: Tensor | None) -> None:
+        """Go on with these sequences, which belong to `documents`: None if that is all of them."""
+        self.cache.self_attention_cache.reorder_cache(sequences)
+        if documents is not None and self.contexts is not None:
+            self.cache.cross_attention_cache.reorder_cache(documents)
+            self.memory, self.contexts = self.memory.select(documents), self.contexts[documents]
+
+
+@dataclass(kw_only=True)
 class BeamSearch(Configurable):
     """Token limits count the end token. A finished sequence scores its log-probability / length^`length_penalty`.
 
     A document is done once `beams` sequences have finished: at once with `early_stopping`, and otherwise when
-    no running one beats the worst of them.
+    no running one beats the worst of them. `batch_tokens` bounds the key-value cache.
     """
 
-    def __init__(
-        self,
-        *,
-        beams: Count = 4,
-        min_tokens: Annotated[int, Field(ge=0)] = 0,
-        max_tokens: Annotated[int, Field(ge=4)] = 128,
-        length_penalty: float = 1.0,
-        no_repeat_ngram: Annotated[int, Field(ge=0)] = 3,
-        early_stopping: bool = True,
-        batch_tokens: Count = 32_768,
-    ) -> None:
-        self.beams = beams
-        self.min_tokens = min_tokens
-        self.max_tokens = max_tokens
-        self.length_penalty = length_penalty
-        self.no_repeat_ngram = no_repeat_ngram
-        self.early_stopping = early_stopping or beams == 1  # One beam is greedy decoding.
-        self.batch_tokens = batch_tokens
+    beams: Count = 4
+    min_tokens: Annotated[int, Field(ge=0)] = 0
+    max_tokens: Annotated[int, Field(ge=4)] = 128
+    length_penalty: float = 1.0
+    no_repeat_ngram: Annotated[int, Field(ge=0)] = 3
+    early_stopping: bool = True
+    batch_tokens: Count = 32_768
+
+    def __post_init__(self) -> None:
+        self.early_stopping |= self.beams == 1  # One beam is greedy decoding.
 
     @classmethod
     def check(cls, options: Mapping[str, Any]) -> Iterator[str]:
         if options["min_tokens"] >= options["max_tokens"]:
             yield "min_tokens must be below max_tokens."
 
-    def but(self, **changes: Any) -> "BeamSearch":
-        return BeamSearch(**vars(self) | changes)
-
-    def batches(self, source_sizes: Sequence[int]) -> Iterator[list[int]]:
-        """Documents of like size. `batch_tokens` bounds the key-value cache: the sources, and every beam's tokens."""
-        return padded_batches([size + self.beams * self.max_tokens for size in source_sizes], self.batch_tokens)
-
     def __call__(
         self, decoder: CachedDecoder, min_tokens: Sequence[int], banned: Sequence[np.ndarray] | None = None
     ) -> list[list[Hypothesis]]:
-        """Each document's sequences, best first, without the start token. `min_tokens` is each one's minimum."""
+        """Return each document's sequences, best first, without the start token. Each has its own `min_tokens`."""
         device, tokens = decoder.memory.mask.device, decoder.backbone.tokens
         running = list(range(len(min_tokens)))
         finished: list[list[Hypothesis]] = [[] for _ in running]

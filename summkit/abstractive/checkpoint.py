@@ -1,4 +1,4 @@
-"""Any transformers encoder-decoder, as it was published."""
+"""Summarizing with any transformers encoder-decoder, without training."""
 
 import copy
 from collections.abc import Mapping, Sequence
@@ -7,11 +7,11 @@ from typing import Annotated, Any
 import torch
 from pydantic import Field
 
-from summkit.abstractive import families, pretrained
+from summkit.abstractive import pretrained
 from summkit.abstractive.backbone import Backbone
-from summkit.abstractive.base import Abstractor, check_positions
-from summkit.abstractive.beam_search import BANNED, BeamSearch, Hypothesis
-from summkit.abstractive.decoding import CachedDecoder, Memory
+from summkit.abstractive.base import Abstractor
+from summkit.abstractive.beam_search import BANNED, BeamSearch, CachedDecoder, EncoderOutput, Hypothesis
+from summkit.abstractive.pretrained import FAMILIES, UNSET_LENGTH
 from summkit.abstractive.subwords import Subwords
 from summkit.config import Spec
 from summkit.config.options import NameOrFolder
@@ -21,7 +21,7 @@ from summkit.data.featurizer import Features
 from summkit.runtime import console
 from summkit.runtime.devices.hardware import Hardware, has_onednn
 from summkit.runtime.devices.linear import Int8Linear, PackedLinear, replace_linear_layers
-from summkit.runtime.errors import SummkitError
+from summkit.runtime.errors import SummkitError, setting
 from summkit.runtime.fetching import fetch_auto_tokenizer, serialized
 from summkit.runtime.locks import networks
 from summkit.summarizer import Summarizer
@@ -49,7 +49,7 @@ _NO_EFFECT = {"repetition_penalty": 1.0, "encoder_no_repeat_ngram_size": 0}
 
 @Summarizer.register("checkpoint")
 class Checkpoint(Abstractor):
-    """What MODEL is when it names a Hugging Face seq2seq checkpoint. The defaults are then the checkpoint's."""
+    """A Hugging Face seq2seq checkpoint as it was published, with its own settings as the defaults."""
 
     honours = frozenset({"focus", "sources"})
 
@@ -68,22 +68,21 @@ class Checkpoint(Abstractor):
         self.splitter = splitter.build()
         self.search = generation.build()
         self.hardware = hardware
-        limit = max_source_tokens or families.source_tokens(settings)
-        check_positions(name, families.positions(settings, "encoder"), max_source_tokens=limit)
-        check_positions(name, families.positions(settings, "decoder"), max_tokens=self.search.max_tokens)
+        limit = max_source_tokens or pretrained.positions(settings, "encoder") or settings.get("n_positions") or 512
+        pretrained.check_positions(name, settings, limit, self.search.max_tokens)
         tokenizer = fetch_auto_tokenizer(name)
         self.subwords = Subwords(serialized(tokenizer), prefix, limit, self.search.max_tokens)
-        self._choose_with(Part(Assets(), extractor) if extractor else None)
+        self._use_extractor(Part(Assets(), extractor) if extractor else None)
         for part in self.parts:
             part.place(hardware)
         self.network = pretrained.fetch_network(name, "bfloat16" if hardware.bf16 else "float32").to(hardware.device)
-        families.name_the_language(self.network, tokenizer)
+        pretrained.set_target_language(self.network, tokenizer)
         self.backbone = None
-        if _is_plain(self.network):
+        if _suits_our_search(self.network):
             self.backbone = Backbone(pretrained.fetch_description(name), self.network).eval()
         if hardware.int8:
-            if self.network.config.model_type not in pretrained.FAMILIES:
-                raise SummkitError(f"The precision int8 is only for {', '.join(pretrained.FAMILIES)} checkpoints.")
+            if self.network.config.model_type not in FAMILIES:
+                raise SummkitError(f"The precision int8 is only for {', '.join(FAMILIES)} checkpoints.")
             replace_linear_layers(self.network, Int8Linear)
         elif self.backbone and not hardware.bf16 and has_onednn(hardware.device):
             replace_linear_layers(self.network, PackedLinear)
@@ -97,7 +96,7 @@ class Checkpoint(Abstractor):
         config = {
             "type": "checkpoint",
             "prefix": _guessed_prefix(name, settings["model_type"]) if prefix is None else prefix,
-            "generation": _search(settings, families.positions(settings, "decoder")),
+            "generation": _search_options(settings),
         }
         return resolve(Summarizer, config, overrides, path="model").build(name, settings, hardware)
 
@@ -105,17 +104,17 @@ class Checkpoint(Abstractor):
         assert self.backbone
         ids, mask = self.backbone.pad(rows, "source_ids")
         states, context = self.backbone.encode(ids, mask)
-        return CachedDecoder(self.backbone, None, Memory(states, mask, context, None))
+        return CachedDecoder(self.backbone, None, EncoderOutput(states, mask, context))
 
     @networks
     @torch.inference_mode()
     def hypotheses(self, rows: Sequence[Features], search: BeamSearch) -> list[list[Hypothesis]]:
-        return (
-            super().hypotheses(rows, search) if self.backbone else [self._by_transformers(row, search) for row in rows]
-        )
+        if self.backbone:
+            return super().hypotheses(rows, search)
+        return [self._by_transformers(row, search) for row in rows]
 
     def _by_transformers(self, row: Features, search: BeamSearch) -> list[Hypothesis]:
-        """The best first, but without their scores."""
+        """Search with transformers' `generate`. The best come first, but without their scores."""
         config = copy.deepcopy(self.network.generation_config)
         for ours, theirs in _SAME_SETTINGS.items():
             setattr(config, theirs, getattr(search, ours))
@@ -128,39 +127,36 @@ class Checkpoint(Abstractor):
             config.num_return_sequences = search.beams
             config.suppress_tokens = [*(config.suppress_tokens or ()), *row[BANNED].tolist()] or None
         ids = torch.from_numpy(row["source_ids"]).long()[None].to(self.hardware.device)
-        written = self.network.generate(**families.inputs_for(self.network, ids), generation_config=config)
+        written = self.network.generate(**pretrained.prepare_inputs(self.network, ids), generation_config=config)
         return [(0.0, sequence) for sequence in written[:, 1:].tolist()]
 
 
 def _guessed_prefix(name: str, family: str) -> str:
-    """Of T5's kin, only T5 itself was taught tasks by their prefixes. A fine-tune's is only in its model card."""
-    if family not in families.T5_KIN:
-        return ""
-    prefix = families.T5_PREFIX if family == "t5" else ""
-    console.warn(
-        f"{name} stores no instruction, so its documents start with {repr(prefix) if prefix else 'none'}. If it was "
-        "trained with another, add --set 'model.prefix=\"TEXT\"'. Setting model.prefix also ends this warning."
-    )
+    """Only T5 itself was taught tasks by their prefixes. A fine-tune's is only in its model card."""
+    prefix = "summarize: " if family == "t5" else ""
+    if family in ("t5", "mt5", "umt5", "longt5"):
+        console.warn(
+            f"{name} stores no instruction, so its documents start with {repr(prefix) if prefix else 'none'}. If it "
+            f"was trained with another, add {setting('model.prefix', 'TEXT')}. Any prefix also ends this warning."
+        )
     return prefix
 
 
-def _is_plain(network: Any) -> bool:
-    """Whether our own search, which is some times as fast, can do all that the checkpoint asks for."""
+def _suits_our_search(network: Any) -> bool:
+    """Tell whether `BeamSearch`, which is faster than `generate`, can do all that the checkpoint asks for."""
     stated = network.generation_config.to_diff_dict()
     others = {key for key, value in stated.items() if value != _NO_EFFECT.get(key)} - _FOLLOWED
     tokens = [stated.get(key) for key in ("decoder_start_token_id", "eos_token_id", "pad_token_id")]
-    return network.config.model_type in pretrained.FAMILIES and not others and all(type(t) is int for t in tokens)
+    return network.config.model_type in FAMILIES and not others and all(type(t) is int for t in tokens)
 
 
-def _search(settings: dict[str, Any], positions: int | None) -> dict[str, Any]:
-    """`BeamSearch`'s options. transformers' lengths count the start token, and ours don't."""
+def _search_options(settings: dict[str, Any]) -> dict[str, Any]:
+    """Translate the checkpoint's settings for `BeamSearch`. transformers' lengths count the start token."""
     options = {ours: settings[theirs] for ours, theirs in _SAME_SETTINGS.items() if settings.get(theirs) is not None}
-    longest = settings.get("max_length") or 0
-    longest = settings.get("max_new_tokens") or (
-        longest - 1 if longest > pretrained.UNSET_LENGTH else BeamSearch().max_tokens
-    )
+    stated = settings.get("max_length") or 0
+    longest = settings.get("max_new_tokens") or (stated - 1 if stated > UNSET_LENGTH else BeamSearch.max_tokens)
+    longest = min(longest, pretrained.positions(settings, "decoder") or longest)
     shortest = settings.get("min_new_tokens") or max((settings.get("min_length") or 0) - 1, 0)
-    longest = min(longest, positions or longest)
     # What a checkpoint that has settings leaves out, it means as transformers does.
     unstated = {"no_repeat_ngram": 0, "early_stopping": False} if "beams" in options else {}
     if options.get("early_stopping") == "never":

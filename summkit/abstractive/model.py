@@ -11,23 +11,23 @@ from torch.nn import functional
 
 from summkit.abstractive import pretrained
 from summkit.abstractive.backbone import Backbone
-from summkit.abstractive.base import Abstractor, check_positions
-from summkit.abstractive.beam_search import BeamSearch, Hypothesis
-from summkit.abstractive.decoding import CachedDecoder, Memory, fused
+from summkit.abstractive.base import Abstractor
+from summkit.abstractive.beam_search import BeamSearch, CachedDecoder, EncoderOutput, Hypothesis
 from summkit.abstractive.lora import Lora
 from summkit.abstractive.subwords import Subwords
-from summkit.abstractive.topic_marks import TopicMarks
 from summkit.config import Fraction, Positive, Spec
 from summkit.config.options import NameOrFolder
 from summkit.data.corpus import Corpus
 from summkit.data.featurizer import Features, Featurizer
+from summkit.data.shard import Shard
 from summkit.fusion import Fusion, FusionSizes
 from summkit.fusion.base import figure_terms
 from summkit.runtime import console
 from summkit.runtime.devices.collating import collated, real_places
-from summkit.runtime.devices.hardware import Hardware
+from summkit.runtime.devices.hardware import Hardware, send
 from summkit.runtime.devices.linear import Int8Linear, replace_linear_layers
 from summkit.runtime.fetching import fetch_tokenizer
+from summkit.runtime.packages import require_packages
 from summkit.summarizer import Summarizer
 from summkit.summarizer.models.assets import Assets
 from summkit.summarizer.models.parts import Part
@@ -35,9 +35,23 @@ from summkit.summarizer.ranking import DEFAULT_METHOD
 from summkit.summarizer.terms import Term, Terms
 from summkit.text import Candidates
 from summkit.topics import TopicModel, TopicOutput
+from summkit.topics.base import WANTED
+from summkit.topics.sentences import TOPIC_FIGURES, ContentWords, topic_figures
 from summkit.topics.steerable import Steerable
 
-_SIDES = ("encoder_fusion", "decoder_fusion")
+
+class TopicMarks(nn.Module):
+    """Marks the sentences that are on the wanted topic. A gate, which is one vector for the whole document, can't."""
+
+    def __init__(self, hidden_size: int) -> None:
+        super().__init__()
+        self.figures = nn.Linear(TOPIC_FIGURES, hidden_size, bias=False)
+        nn.init.normal_(self.figures.weight, std=0.1)
+
+    def forward(self, states: Tensor, figures: Tensor) -> Tensor:
+        # In proportion, as backbones differ severalfold in the size of their states.
+        size = states.detach().float().square().mean(-1, keepdim=True).sqrt()
+        return states + (size * self.figures(figures)).to(states.dtype)
 
 
 @Summarizer.register("abstractive")
@@ -76,18 +90,17 @@ class Abstractive(Abstractor, Steerable):
         self.search = generation.build()
         description = assets.file("backbone.json", lambda: pretrained.fetch_description(backbone))
         self.backbone = Backbone(description)
-        positions = self.backbone.positions
-        max_source_tokens = max_source_tokens or positions or pretrained.USUAL_POSITIONS
-        check_positions(backbone, positions, max_source_tokens=max_source_tokens, max_tokens=self.search.max_tokens)
+        max_source_tokens = max_source_tokens or pretrained.positions(description["config"], "encoder") or 512
+        pretrained.check_positions(backbone, description["config"], max_source_tokens, self.search.max_tokens)
         tokenizer = assets.file("tokenizer.json", lambda: fetch_tokenizer(backbone))
         is_t5 = description["config"]["model_type"] == "t5"
         self._lacks_prefix = is_t5 and prefix is None and not description["prefix"]
         prefix = description["prefix"] if prefix is None else prefix
         self.subwords = Subwords(tokenizer, prefix, max_source_tokens, self.search.max_tokens)
-        self._choose_with(Part(assets, extractor) if extractor else None, readable)
+        self._use_extractor(Part(assets, extractor) if extractor else None, readable)
         self.lora = lora.build() if lora else None
         if self.lora and assets.corpus:
-            self.lora.require_peft()
+            require_packages("peft", subject="model.lora")
         if freeze_backbone == "encoder":
             self.backbone.network.get_encoder().requires_grad_(False)
         elif freeze_backbone:
@@ -101,14 +114,12 @@ class Abstractive(Abstractor, Steerable):
             sizes = FusionSizes(self.backbone.hidden_size, self.topic_model.topics, len(self.topic_model.vocabulary), 1)
             self.encoder_fusion = encoder_fusion.build(sizes)
             self.decoder_fusion = decoder_fusion.build(replace(sizes, contexts=2))
-        self.topic_marks = (
-            TopicMarks(self.backbone.hidden_size, self.subwords, self.language_rules) if self.steered_share else None
-        )
+        self.topic_marks = TopicMarks(self.backbone.hidden_size) if self.steered_share else None
 
     @classmethod
     def check(cls, options: Mapping[str, Any]) -> Iterator[str]:
         yield from super().check(options)
-        fusing = [side for side in _SIDES if options[side].type != "none"]
+        fusing = [side for side in ("encoder_fusion", "decoder_fusion") if options[side].type != "none"]
         if options["topic_model"] is None:
             yield from (f"the {side} '{options[side].type}' needs a topic_model, such as 'flow'." for side in fusing)
         if options["freeze_backbone"] is True and not fusing:
@@ -150,7 +161,7 @@ class Abstractive(Abstractor, Steerable):
                 yield f"{limit} cuts {longer:,} of the training {texts}, so {unread} of all words go unread."
 
     def training_source(self) -> Featurizer:
-        """What the backbone is trained to read and to write."""
+        """Return the featurizer of what the backbone is trained to read and to write."""
         return self.subwords
 
     def featurizers(self) -> list[Featurizer]:
@@ -159,21 +170,36 @@ class Abstractive(Abstractor, Steerable):
     def padded_size(self, row: Features) -> int:
         return max(len(row["source_ids"]), len(row.get("joined_source_ids", ()))) + len(row["target_ids"])
 
-    def encode(self, rows: Sequence[Features]) -> tuple[Memory, TopicOutput | None]:
+    def encode(self, rows: Sequence[Features]) -> tuple[EncoderOutput, TopicOutput | None]:
         ids, mask = self.backbone.pad(rows, "source_ids")
         states, context = self.backbone.encode(ids, mask)
         output = self.topic_model.read(rows, self.hardware.device) if self.topic_model else None
         topics = output.topics if output else None
         if self.topic_marks:
-            states = self.topic_marks(states, rows, self.topic_model)
-        return Memory(fused(self.encoder_fusion, states, topics, context), mask, context, topics), output
+            states = self.topic_marks(states, self._topic_figures(rows, states))
+        if self.encoder_fusion:
+            states = self.encoder_fusion(states, topics, context)
+        return EncoderOutput(states, mask, context, topics), output
 
-    def decode(self, memory: Memory, targets: Tensor) -> tuple[Tensor, Tensor]:
-        """Teacher forcing: the state that predicts each target, and the decoder fusion's contexts."""
+    def _topic_figures(self, rows: Sequence[Features], states: Tensor) -> Tensor:
+        """Tell each token how far its sentence is on the wanted topic. A row that wants none gets zeros."""
+        figures = np.zeros((*states.shape[:2], TOPIC_FIGURES), dtype=np.float32)
+        for table, row in zip(figures, rows, strict=True):
+            if WANTED in row:
+                pieces = self.subwords.sentences(row["source_ids"])
+                document = Candidates.split([self.subwords.decode(piece.tolist()) or "." for piece in pieces])
+                shard = Shard.tokenize([document], self.language_rules)
+                (words,) = ContentWords(self.topic_model.vocabulary, len(pieces))(shard)
+                marks = topic_figures(self.topic_model, words, int(row[WANTED][0]), states.device)
+                table[: len(row["source_ids"])] = marks.repeat(list(map(len, pieces)), axis=0)
+        return send(figures, states.device)
+
+    def decode(self, memory: EncoderOutput, targets: Tensor) -> tuple[Tensor, Tensor]:
+        """Return, by teacher forcing, the state that predicts each target, and the decoder fusion's contexts."""
         inputs = functional.pad(targets[:, :-1], (1, 0), value=self.backbone.tokens.start)
         states = self.backbone.decode(inputs, memory.states, memory.mask)
         contexts = memory.decoder_contexts(states)
-        return fused(self.decoder_fusion, states, memory.topics, contexts), contexts
+        return self.decoder_fusion(states, memory.topics, contexts) if self.decoder_fusion else states, contexts
 
     def supervised_terms(self, rows: Sequence[Features], topic_weight: float) -> Terms:
         rows = self._steered(rows)

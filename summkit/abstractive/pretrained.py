@@ -1,14 +1,15 @@
-"""Fetching a pre-trained encoder-decoder and its generation settings."""
+"""Fetching a published encoder-decoder, with what its family needs and transformers leaves to the caller."""
 
+from collections.abc import Mapping
 from contextlib import suppress
-from typing import Any
+from typing import Any, Literal
+
+import torch
 
 from summkit.runtime.errors import SummkitError
 from summkit.runtime.fetching import fetch, fetch_config
 
 FAMILIES = ("bart", "pegasus", "t5")
-USUAL_POSITIONS = 512
-"""What a network reads if, like T5, it has no limit of its own."""
 UNSET_LENGTH = 20
 """transformers' own default limit, which old checkpoints store without meaning it."""
 
@@ -23,10 +24,7 @@ _SEARCHING = ("num_beams", "length_penalty", "no_repeat_ngram_size", "min_length
 
 
 def fetch_settings(name: str) -> dict[str, Any]:
-    """The checkpoint's configuration, with the settings with which it is meant to summarize.
-
-    A fine-tune inherits `task_specific_params` from its base, so they give way to a search of its own.
-    """
+    """Return the checkpoint's configuration, with the settings with which it is meant to summarize."""
     import transformers
 
     # Older checkpoints keep generation settings in config.json, from which AutoConfig drops them.
@@ -37,13 +35,14 @@ def fetch_settings(name: str) -> dict[str, Any]:
     with suppress(SummkitError):
         own = fetch(transformers.GenerationConfig.from_pretrained, name).to_diff_dict()
     task = (raw.get("task_specific_params") or {}).get("summarization") or {}
+    # A fine-tune inherits `task_specific_params` from its base, so they give way to a search of its own.
     if any(own.get(key) is not None for key in _SEARCHING) or (own.get("max_length") or 0) > UNSET_LENGTH:
         task = {key: value for key, value in task.items() if key == "prefix"}
     return fetch_config(name) | raw | own | task
 
 
 def fetch_description(name: str) -> dict[str, Any]:
-    """The network's configuration, its special tokens, and the prefix with which it was taught to summarize."""
+    """Return the network's configuration, its special tokens, and the prefix that tells it to summarize."""
     settings = fetch_settings(name)
     check_family(settings.get("model_type"), name)
     tokens = {role: settings.get(key) for role, key in _TOKENS.items()}
@@ -59,3 +58,48 @@ def fetch_network(name: str, dtype: str = "float32") -> Any:
 def check_family(family: Any, name: str) -> None:
     if family not in FAMILIES:
         raise SummkitError(f"'{name}' is a model of type {family!r}, and a backbone is one of {', '.join(FAMILIES)}.")
+
+
+def positions(settings: Mapping[str, Any], side: Literal["encoder", "decoder"]) -> int | None:
+    """Return how many tokens that side can hold. Relative positions, such as T5's, have no limit."""
+    own = settings[side] if isinstance(settings.get(side), Mapping) else settings  # BERT2BERT has a block for each.
+    count = own.get(f"max_{side}_position_embeddings") or own.get("max_position_embeddings")
+    if count and own.get("model_type") in ("roberta", "xlm-roberta", "camembert", "longformer"):
+        return count - own.get("pad_token_id", 1) - 1  # These count from after the padding token's number.
+    if count and side == "encoder" and (sizes := own.get("attention_window")):  # LED pads to a whole window.
+        return count - count % (max(sizes) if isinstance(sizes, list) else sizes)
+    return count
+
+
+def check_positions(name: str, settings: Mapping[str, Any], max_source_tokens: int, max_tokens: int) -> None:
+    for key, tokens, limit in (
+        ("max_source_tokens", max_source_tokens, positions(settings, "encoder")),
+        ("max_tokens", max_tokens, positions(settings, "decoder")),
+    ):
+        if limit and tokens > limit:
+            raise SummkitError(f"{key} is {tokens:,}, but {name} has only {limit:,} positions.")
+
+
+def set_target_language(network: Any, tokenizer: Any) -> None:
+    """Give mBART the token of the language to write in. Unless it stores one, that is its tokenizer's."""
+    language = getattr(tokenizer, "tgt_lang", None) or getattr(tokenizer, "src_lang", None)
+    if network.config.model_type != "mbart" or not language:
+        return
+    config, token = network.generation_config, tokenizer.convert_tokens_to_ids(language)
+    if tokenizer("")["input_ids"][0] == tokenizer.eos_token_id:  # The first mBART starts from it.
+        if config.decoder_start_token_id in (None, tokenizer.bos_token_id, tokenizer.eos_token_id):
+            config.decoder_start_token_id = token
+    elif config.forced_bos_token_id in (None, tokenizer.bos_token_id):  # And mBART-50 writes it first.
+        config.forced_bos_token_id = token
+
+
+def prepare_inputs(network: Any, ids: torch.Tensor) -> dict[str, torch.Tensor]:
+    """Return the inputs of `generate` for one source, (1, tokens), and ready the network for its length."""
+    config, inputs = network.config, {"input_ids": ids, "attention_mask": torch.ones_like(ids)}
+    if config.model_type == "led":
+        inputs["global_attention_mask"] = (torch.arange(ids.shape[1], device=ids.device) == 0).long()[None]
+    if config.model_type == "bigbird_pegasus" and config.attention_type == "block_sparse":
+        # Left to itself, it changes to full attention at the first source with too few blocks, and never back.
+        sparse = ids.shape[1] > (5 + 2 * config.num_random_blocks) * config.block_size
+        network.get_encoder().set_attention_type("block_sparse" if sparse else "original_full")
+    return inputs

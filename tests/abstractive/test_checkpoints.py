@@ -93,7 +93,7 @@ def model(bart):
 @given(st.lists(st.lists(WORDS, min_size=1, max_size=5).map(lambda words: " ".join(words) + "."), min_size=1))
 def test_the_window_is_filled_with_whole_sentences_in_order(model, sentences):
     document = Candidates.split(sentences, model.splitter)
-    row, _ = model.passages.refill(document, model.features([document])[0])
+    row, _ = model.subwords.refill(model.features([document])[0], document, model.selector)
     read = [f"{each.strip()}." for each in model.subwords.decode(row["source_ids"].tolist()).split(".")[:-1]]
     remaining = iter(sentences)
     assert all(each in remaining for each in read)

@@ -3,20 +3,19 @@ import torch
 from torch.nn import functional
 
 from summkit.abstractive import backbone as backbones
-from summkit.abstractive.attention import by_products
-from summkit.abstractive.decoding import CachedDecoder
+from summkit.abstractive.beam_search import CachedDecoder
 from summkit.runtime.devices.hardware import Hardware
 from summkit.testing import write_tiny_backbone
 from tests.abstractive.models import abstractor, random_rows
 
 
 @pytest.mark.parametrize("biased", [False, True])
-def test_attention_by_products_is_sdpa(biased):
+def test_unfused_attention_is_sdpa(biased):
     torch.manual_seed(0)
     query, (key, value), bias = torch.randn(2, 3, 4, 8), torch.randn(2, 2, 3, 5, 8), torch.randn(1, 3, 1, 5) * biased
     mask = (torch.arange(5) < torch.tensor([[5], [2]]))[:, None, None]
     expected = functional.scaled_dot_product_attention(query, key, value, bias.where(mask, -torch.inf), scale=0.3)
-    found = by_products(query, key, value, mask, 0.3, bias if biased else None)
+    found = backbones.unfused_attention(query * 0.3, key, value, mask, bias if biased else None)
     torch.testing.assert_close(found, expected.transpose(1, 2))
 
 
@@ -24,7 +23,7 @@ def test_attention_by_products_is_sdpa(biased):
 def test_encoding_in_pieces_changes_no_state(backbone, monkeypatch):
     model = abstractor(backbone).backbone
     ids, mask = model.pad(random_rows(7), "source_ids")
-    monkeypatch.setattr(backbones, "_TOKENS_AT_ONCE", 80)
+    monkeypatch.setattr(backbones, "TOKENS_AT_ONCE", 80)
     whole = model.network.get_encoder()(input_ids=ids, attention_mask=mask).last_hidden_state
     torch.testing.assert_close(model.encode(ids, mask)[0][mask], whole[mask], rtol=1e-3, atol=1e-3)
 

@@ -2,7 +2,7 @@ import pytest
 import torch
 import transformers
 
-from summkit.abstractive.decoding import CachedDecoder
+from summkit.abstractive.beam_search import CachedDecoder
 from tests.abstractive.models import abstractor, random_rows
 
 CLOSED = -1e4

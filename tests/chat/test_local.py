@@ -5,7 +5,7 @@ import torch
 import transformers
 
 import summkit
-from summkit.abstractive.chat.prompting import plain_sentences
+from summkit.abstractive.chat.replies import plain_sentences
 from summkit.testing import write_tiny_backbone
 
 TEMPLATE = "{% for m in messages %}<s>{{ m.content }}</s>{% endfor %}<s>"

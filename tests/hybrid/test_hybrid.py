@@ -47,7 +47,7 @@ def test_topics_still_see_the_whole_document(planted):
     Path("tiny.json").write_text(json.dumps(tiny_experiment(planted, write_tiny_backbone(Path("backbone")))))
     model = summkit.train("tiny.json", overrides={"model.type": "hybrid"}).load()
     document = Candidates.split("The ferry dock. " * 100, model.splitter)
-    row, _ = model.passages.refill(document, model.features([document])[0])
+    row, _ = model.subwords.refill(model.features([document])[0], document, model.selector)
     assert row["source_words"][0] < 48
     assert row["bag_counts"].sum() == 200
 

@@ -2,6 +2,7 @@ import json
 import random
 from itertools import pairwise, product
 from pathlib import Path
+from types import SimpleNamespace
 
 import pytest
 from hypothesis import given
@@ -9,11 +10,12 @@ from hypothesis import strategies as st
 
 import summkit
 from summkit.abstractive.hybrid.extract_rewrite import RewrittenRouge
-from summkit.abstractive.hybrid.rerank import least_repetitive
+from summkit.abstractive.hybrid.rewriter import least_repetitive
 from summkit.data.featurizer import featurize
 from summkit.data.shard import Shard
 from summkit.testing import check_model, tiny_experiment, write_tiny_backbone
 from summkit.text import Candidates
+from summkit.text.languages.english import ENGLISH
 from tests.helpers import write_rows
 
 REWRITER = {"type": "rewriter", "topic_model": None, "encoder_fusion": "none", "decoder_fusion": "none"}
@@ -60,7 +62,7 @@ def test_lengths_count_the_rewritten_words(rewriter, limit, count):
 
 def test_the_reward_is_that_of_the_rewrites(rewriter):
     reward, model = RewrittenRouge(), rewriter.load()
-    reward.attach(type("Model", (), {"rewriter": model}))
+    reward.attach(SimpleNamespace(parts=[SimpleNamespace(summarizer=model)]))
     document = Candidates.split(TEXT, model.splitter, ["The engine. The ferry tide."])
     (row,) = featurize(Shard.tokenize([document]), reward.featurizers(60))
     # "The engine" is the first reference sentence; "The ferry" has 2 of the second's 3 words, and 4 of all 5.
@@ -86,6 +88,6 @@ def test_the_rerank_equals_a_search_of_every_combination(candidates):
         bigrams = [gram for _, text in combination for gram in pairwise(text.split())]
         return len(bigrams) - len(set(bigrams)), -sum(score for score, _ in combination)
 
-    chosen = least_repetitive(candidates)
+    chosen = least_repetitive(candidates, ENGLISH)
     matching = (each for each in product(*candidates) if [text for _, text in each] == chosen)
     assert min(map(cost, matching)) == min(map(cost, product(*candidates)))

@@ -3,11 +3,11 @@
 import os
 import re
 import threading
-from dataclasses import dataclass
 from typing import Any
 from urllib.parse import urlsplit
 
-from summkit.runtime.errors import SummkitError
+from summkit.abstractive.chat.replies import Completion
+from summkit.runtime.errors import SummkitError, option
 from summkit.runtime.packages import naming_missing_packages
 from summkit.summarizer.summary import Usage
 
@@ -22,7 +22,6 @@ _TOO_LONG = re.compile(
 _ABOVE_RATE = "Request too large"
 """OpenAI's 429 for one request that has more tokens than are allowed in a minute."""
 _HARMLESS = {"role": "user", "content": "Reply with one word: yes."}
-_SHOWN_CHARACTERS = 300
 _ADVICE = {
     401: f"Put its key in the environment variable {KEY_VARIABLE}.",
     403: f"Check that the key in {KEY_VARIABLE} may use this model.",
@@ -33,19 +32,6 @@ _ADVICE = {
 
 class ContextOverflowError(SummkitError):
     """The server can't read that much."""
-
-
-@dataclass(frozen=True)
-class Reply:
-    text: str
-    finish_reason: str | None
-    usage: Usage | None
-    refusal: str = ""
-    """Why the server would not answer this message, though it answers others."""
-
-    @property
-    def is_cut(self) -> bool:
-        return self.finish_reason in ("length", "content_filter")
 
 
 class Client:
@@ -59,6 +45,8 @@ class Client:
         self._key = os.environ.get(KEY_VARIABLE, "").strip()
         if not (self._key.isascii() and self._key.isprintable()):
             raise SummkitError(f"{KEY_VARIABLE} has characters that no key has. Copy it again.")
+        host = urlsplit(self.endpoint).hostname or ""
+        is_local = host in ("localhost", "::1", "0.0.0.0") or host.startswith("127.")
         self._client = openai.OpenAI(
             base_url=self.endpoint,
             api_key=self._key or "none",  # The library wants one, and a local server doesn't.
@@ -66,15 +54,14 @@ class Client:
             max_retries=retries,
             http_client=openai.DefaultHttpxClient(
                 follow_redirects=False,
-                trust_env=not _is_local(self.endpoint),
+                trust_env=not is_local,  # A proxy would only take the text elsewhere.
                 event_hooks={"response": [_never_retry_too_large]},
             ),
         )
         self._turns = threading.BoundedSemaphore(concurrency)
-        self._refused: set[str] = set()
-        """The parameters that this model has refused, as OpenAI's reasoning models do."""
+        self._refused: set[str] = set()  # The parameters that it has refused, as OpenAI's reasoning models do.
 
-    def ask(self, messages: list[Any], max_tokens: int, temperature: float | None) -> Reply:
+    def ask(self, messages: list[Any], max_tokens: int, temperature: float | None) -> Completion:
         import openai
 
         limit = "max_completion_tokens" if "max_tokens" in self._refused else "max_tokens"
@@ -88,30 +75,32 @@ class Client:
             if str(error.code).startswith("unsupported_") and error.param in options.keys() - {"max_completion_tokens"}:
                 self._refused.add(str(error.param))
                 return self.ask(messages, max_tokens, temperature)
-            failure = self._refusal(error)
-            if (
-                error.status_code not in (400, 422)
-                or isinstance(failure, ContextOverflowError)
-                or _HARMLESS in messages
-            ):
-                raise failure from None  # The library's own error may quote the key.
-            said = self._said(error)
+            return self._after_refusal(error, messages, max_tokens, temperature)
         except openai.APITimeoutError:
             raise self._failure(f"did not answer in {self._client.timeout} seconds. Raise model.timeout.") from None
         except openai.APIConnectionError as error:
             raise self._failure(f"can't be reached: {self._shown(error.__cause__ or error)}") from None
         except (openai.OpenAIError, ValueError):
-            return self._reply(None)
-        else:
-            return self._reply(completion)
-        # If this fails too, the fault is in the settings, and the job stops.
-        usage = self.ask([*messages[:-1], _HARMLESS], max_tokens, temperature).usage
-        return Reply("", None, usage, said)
+            completion = None
+        return self._read(completion)
 
-    def _reply(self, completion: Any) -> Reply:
+    def _after_refusal(self, error: Any, messages: list[Any], max_tokens: int, temperature: float | None) -> Completion:
+        """Raise the cause, unless only this document was refused. The library's own error may quote the key."""
+        status, body = error.status_code, error.body
+        said = body.get("message", body) if isinstance(body, dict) else body
+        said = self._shown(said or error.response.reason_phrase)
+        if status == 413 or (_ABOVE_RATE in str(body) if status == 429 else _TOO_LONG.search(str(body))):
+            raise self._failure(f"can't read even a short passage: {said}", ContextOverflowError) from None
+        if status not in (400, 422) or _HARMLESS in messages:
+            advice = "summkit follows no redirect, so name the final URL." if status < 400 else _ADVICE.get(status, "")
+            raise self._failure(f"answered {status}: {said}\n{advice}".strip()) from None
+        # If this fails too, the fault is in the settings, and the job stops.
+        return Completion("", None, self.ask([*messages[:-1], _HARMLESS], max_tokens, temperature).usage, said)
+
+    def _read(self, completion: Any) -> Completion:
         if not isinstance(getattr(completion, "choices", None), list):
             said = getattr(completion, "error", None)
-            raise self._failure(f"gave no chat completion. {self._shown(said) if said else _ADVICE[404]}")
+            raise self._failure(f"gave no chat completion. {self._shown(said) if said else _ADVICE[404]}") from None
         counts: list[Any] = [getattr(completion.usage, name, None) for name in vars(Usage())]
         usage = Usage(*counts) if all(isinstance(each, int) for each in counts) else None
         choice = next(iter(completion.choices), None)
@@ -120,54 +109,35 @@ class Client:
             text = "".join(part.get("text") or "" for part in text if isinstance(part, dict))
         text = self._without_key(str(text)).encode(errors="replace").decode()
         reason = getattr(choice, "finish_reason", None)
-        return Reply(text, reason, usage, "its content filter stopped the reply." * (reason == "content_filter"))
+        return Completion(text, reason, usage, "its content filter stopped the reply." * (reason == "content_filter"))
 
-    def _refusal(self, error: Any) -> SummkitError:
-        status, shown = error.status_code, self._said(error)
-        if status == 413 or (_ABOVE_RATE in str(error.body) if status == 429 else _TOO_LONG.search(str(error.body))):
-            return ContextOverflowError(f"The server at {self.endpoint} can't read even a short passage: {shown}")
-        advice = "summkit follows no redirect, so name the final URL." if status < 400 else _ADVICE.get(status, "")
-        return self._failure(f"answered {status}: {shown}\n{advice}".strip())
-
-    def _said(self, error: Any) -> str:
-        said = error.body.get("message", error.body) if isinstance(error.body, dict) else error.body
-        return self._shown(said or error.response.reason_phrase)
-
-    def _failure(self, what: str) -> SummkitError:
-        return SummkitError(f"The server at {self.endpoint} {what}")
+    def _failure(self, what: str, kind: type[SummkitError] = SummkitError) -> SummkitError:
+        return kind(f"The server at {self.endpoint} {what}")
 
     def _shown(self, said: object) -> str:
-        return " ".join(self._without_key(str(said)).split())[:_SHOWN_CHARACTERS]
+        return " ".join(self._without_key(str(said)).split())[:300]
 
     def _without_key(self, text: str) -> str:
-        """Local servers are given keys such as "x", which are no secret and stand in any text."""
+        """Hide the key, unless it is as short as the "x" that local servers are given, which stands in any text."""
         return text.replace(self._key, "[the key]") if len(self._key) >= 8 else text
 
 
 def _never_retry_too_large(response: Any) -> None:
-    """No wait helps such a request. The library obeys this header."""
+    """Tell the library not to retry a request that no wait would help."""
     if response.status_code == 429 and _ABOVE_RATE.encode() in response.read():
         response.headers["x-should-retry"] = "false"
 
 
-def _is_local(endpoint: str) -> bool:
-    """Then a proxy in the environment would only take the text elsewhere."""
-    host = urlsplit(endpoint).hostname or ""
-    return host in ("localhost", "::1", "0.0.0.0") or host.startswith("127.")
-
-
 def _checked(endpoint: str) -> str:
-    """What is wrong with it is said without it, since it may hold a secret."""
-    example = "such as http://localhost:8080/v1"
+    """Return the base URL. No message quotes it, since it may hold a secret."""
+    wanted = f"{option('endpoint')} takes a URL such as http://localhost:8080/v1"
     try:
         parts = urlsplit(endpoint.strip())
         valid = parts.scheme in ("http", "https") and bool(parts.hostname) and parts.port != 0
     except ValueError:
         valid = False
     if not valid or not endpoint.strip().isprintable():
-        raise SummkitError(f"--endpoint takes a URL that starts with http:// or https://, {example}.")
+        raise SummkitError(f"{wanted}, which starts with http:// or https://.")
     if "@" in parts.netloc or parts.query or parts.fragment:
-        raise SummkitError(
-            f"--endpoint takes a URL with no password and no query, {example}. A key goes in {KEY_VARIABLE}."
-        )
+        raise SummkitError(f"{wanted}, with no password and no query. A key goes in {KEY_VARIABLE}.")
     return parts.geturl().rstrip("/").removesuffix("/chat/completions")

@@ -9,7 +9,7 @@ import torch
 from pydantic import Field
 
 from summkit.abstractive.chat.base import TOKEN_LIMIT, Chat, Question
-from summkit.abstractive.chat.prompting import THINK_END, THINK_START
+from summkit.abstractive.chat.replies import THINK_END, THINK_START
 from summkit.config import Count
 from summkit.runtime.devices.collating import padded_batches
 from summkit.runtime.devices.hardware import Hardware, has_onednn
@@ -22,11 +22,7 @@ from summkit.summarizer.summary import Usage
 from summkit.summarizer.writing.planning import Draft, Job
 from summkit.summarizer.writing.writer import Advance
 
-_USUAL_TOKENS = 4096
-"""Many can read far more, but slowly and in much memory."""
-_PLACE = "\ue000message\ue000"
-_SPARE_TOKENS = 32
-_FEWEST_TOKENS = 8
+_PLACEHOLDER = "\ue000message\ue000"
 _REASONING_TOKENS = 4096
 # The families whose code never looks into a linear layer, so that a faster one can stand in.
 _PLAIN_FAMILIES = ("llama", "mistral", "qwen2", "qwen3")
@@ -34,7 +30,7 @@ _PLAIN_FAMILIES = ("llama", "mistral", "qwen2", "qwen3")
 
 @Summarizer.register("chat_checkpoint")
 class LocalChat(Chat):
-    """What MODEL is when it names a Hugging Face checkpoint with a chat template. It decodes greedily."""
+    """A Hugging Face checkpoint with a chat template. It decodes greedily."""
 
     honours = frozenset({"focus", "sources"})
     window = 16
@@ -45,7 +41,7 @@ class LocalChat(Chat):
         settings: Mapping[str, Any],
         hardware: Hardware,
         *,
-        max_source_tokens: Annotated[int, Field(ge=8)] = _USUAL_TOKENS,
+        max_source_tokens: Annotated[int, Field(ge=8)] = 4096,  # Many can read far more, but slowly.
         batch_tokens: Count = 8192,
         **common: Any,
     ) -> None:
@@ -67,11 +63,10 @@ class LocalChat(Chat):
         own = settings.get("text_config") or settings
         self.positions: int = own.get("max_position_embeddings") or own.get("n_positions") or 2 * max_source_tokens
         self._room = min(max_source_tokens, self.positions)
-        self._before, self._after = self._frame()
+        self._before, self._after = self._template_ids()
         added = self.tokenizer.added_tokens_decoder.items()
         self._unshown = {id for id, token in added if token.special and token.content not in (THINK_START, THINK_END)}
-        self._opens_thoughts = self.tokenizer.decode(self._after).rstrip().endswith(THINK_START)
-        self._reasons = self._opens_thoughts
+        self._reasons = self._opens_thoughts = self.tokenizer.decode(self._after).rstrip().endswith(THINK_START)
         if hardware.int8 and family not in _PLAIN_FAMILIES:
             raise SummkitError(f"Of chat models, the precision int8 is only for {', '.join(_PLAIN_FAMILIES)} ones.")
         dtype = "bfloat16" if hardware.bf16 else "float32"
@@ -80,20 +75,17 @@ class LocalChat(Chat):
         if family in _PLAIN_FAMILIES and not hardware.bf16 and has_onednn(hardware.device):
             replace_linear_layers(self.network, Int8Linear if hardware.int8 else PackedLinear)
 
-    def _frame(self) -> tuple[list[int], list[int]]:
-        """The template's tokens around the user's message, which alone may be special ones."""
+    def _template_ids(self) -> list[list[int]]:
+        """Return the template's tokens before and after the user's message. Only they may be special ones."""
         options = {"tokenize": False, "add_generation_prompt": True, "enable_thinking": False}
-        system = [{"role": "system", "content": self.system}] if self.system else []
+        messages = [{"role": "system", "content": self.system}] if self.system else []
         try:
-            text = self.tokenizer.apply_chat_template([*system, {"role": "user", "content": _PLACE}], **options)
+            text = self.tokenizer.apply_chat_template([*messages, {"role": "user", "content": _PLACEHOLDER}], **options)
         except jinja2.TemplateError:  # Some, such as Gemma's, have no system's turn.
-            text = self.tokenizer.apply_chat_template(
-                [{"role": "user", "content": f"{self.system}\n\n{_PLACE}"}], **options
-            )
-        before, _, after = text.partition(_PLACE)
-        return self.tokenizer.encode(before, add_special_tokens=False), self.tokenizer.encode(
-            after, add_special_tokens=False
-        )
+            messages = [{"role": "user", "content": f"{self.system}\n\n{_PLACEHOLDER}"}]
+            text = self.tokenizer.apply_chat_template(messages, **options)
+        before, _, after = text.partition(_PLACEHOLDER)
+        return [self.tokenizer.encode(part, add_special_tokens=False) for part in (before, after)]
 
     def _ids(self, text: str) -> list[int]:
         return self.tokenizer.encode(text, add_special_tokens=False, split_special_tokens=True, verbose=False)
@@ -112,18 +104,16 @@ class LocalChat(Chat):
         drafts: dict[int, Draft] = {}
         sizes = [len(ids) + each.max_tokens for ids, each in zip(prompts, questions, strict=True)]
         for group in padded_batches(sizes, self.batch_tokens):
-            drafts.update(
-                zip(group, self._answers([questions[n] for n in group], [prompts[n] for n in group]), strict=True)
-            )
+            drafts |= zip(group, self._answers([questions[n] for n in group], [prompts[n] for n in group]), strict=True)
             if self._reasons and not (reasoned or self.max_tokens):  # Only now has it shown that it needs more tokens.
                 return self.write_drafts(jobs, length, advance)
             advance(len(group))
         return [drafts[index] for index in range(len(jobs))]
 
     def _room_for(self, job: Job, length: Length) -> int:
-        told = len(self._before) + len(self._after) + self._count(" ".join(self._instructions(job, length)))
-        left = self.positions - told - self._reply_tokens(job, length) - _SPARE_TOKENS
-        if left < _FEWEST_TOKENS:
+        told = len(self._before) + len(self._after) + self._count(self._instructions(job, length))
+        left = self.positions - told - self._reply_tokens(job, length) - 32  # For the tags, and to spare.
+        if left < 8:
             raise SummkitError(
                 f"{self.name} has {self.positions:,} positions, and the prompt and the reply leave none for the "
                 "document. Shorten model.system or model.prompt, or lower model.max_tokens."

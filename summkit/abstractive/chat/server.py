@@ -2,48 +2,38 @@
 
 import math
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from multiprocessing.pool import AsyncResult, ThreadPool
 from typing import Annotated, Any, TypeVar
 
 from pydantic import Field
 
 from summkit.abstractive.chat.base import TOKEN_LIMIT, Chat, Question
-from summkit.abstractive.chat.client import Client, ContextOverflowError, Reply
-from summkit.abstractive.chat.prompting import plain_sentences
-from summkit.abstractive.chat.reasoning import Reasoning
+from summkit.abstractive.chat.client import Client, ContextOverflowError
+from summkit.abstractive.chat.replies import Completion, Reasoning, plain_sentences
 from summkit.config import Count, NonNegative, Positive
-from summkit.runtime.errors import SummkitError
-from summkit.summarizer import Length, Summarizer, Summary
+from summkit.runtime.errors import SummkitError, option
+from summkit.summarizer import Length, Summarizer
 from summkit.summarizer.model import Traits
 from summkit.summarizer.summary import Usage, total_usage
 from summkit.summarizer.writing.planning import Draft, Job
 from summkit.summarizer.writing.writer import Advance
-from summkit.text import Candidates, Language
-from summkit.text.languages.english import ENGLISH
+from summkit.text import Candidates
 from summkit.text.letters import is_spaceless
 
 T = TypeVar("T")
 R = TypeVar("R")
 
-_BYTES_A_TOKEN = 4
 _FEWEST_TOKENS = 32
 _ATTEMPTS = 3
-_MORE_TOKENS = 4
-"""A reasoning model spends tokens before it writes any, so a reply that was cut gets this many times as many."""
 _MOST_TOKENS = 25_000
 """What OpenAI advises to reserve for reasoning."""
-_AHEAD = 2
 _STOPPED_BY = {"length": TOKEN_LIMIT, "content_filter": "the server's content filter"}
-_SMALLEST_CONTEXT = 256
-_CONTEXT_POWERS = range(11, 18)
-_BESIDE_CONTEXT = range(-1, 4)
-_SHARE_AFTER_A_CUT = 0.75
 
 
 @Summarizer.register("chat")
 class ServerChat(Chat):
-    """What MODEL is when it is chat:NAME. The server's URL is no option, so that no stored file can name one."""
+    """The model chat:NAME. Its server's URL is no option, so that no stored file can name one."""
 
     honours = frozenset({"focus", "sources"})
     traits = Traits(readable=True, is_remote=True)
@@ -64,7 +54,7 @@ class ServerChat(Chat):
         if not name.strip():
             raise SummkitError("Put the model's name on its server after the colon, as in chat:llama3.2.")
         if endpoint is None:
-            raise SummkitError(f"chat:{name} needs its server's URL, such as --endpoint http://localhost:8080/v1.")
+            raise SummkitError(f"chat:{name} needs its server's URL: {option('endpoint', 'http://localhost:8080/v1')}")
         super().__init__(name, device, **common)
         self._room = max_source_tokens
         self.temperature = temperature
@@ -72,27 +62,27 @@ class ServerChat(Chat):
         self._client = Client(name, endpoint, concurrency, timeout, retries)
         self._reasoning = Reasoning()
 
-    def summarize_documents(self, documents: Iterable[Candidates], length: Length) -> Iterator[Summary]:
-        """Each on its own, so that a slow reply holds up no request, and a failure loses no earlier summary."""
-        summarize = super().summarize_documents
-        return _in_order(lambda document: next(summarize([document], length)), documents, self.concurrency)
+    def summarize_batch(self, documents: Sequence[Candidates], length: Length) -> Any:
+        """Yield each summary as it comes, so that a slow reply holds up no request and a failure loses no summary."""
+        summarize = super().summarize_batch
+        return _in_order(lambda document: summarize([document], length)[0], documents, self.concurrency)
 
     def _count(self, text: str) -> int:
-        """A guess. If it is too low, the server says so."""
-        return math.ceil((len(text.encode(errors="replace")) + 1) / _BYTES_A_TOKEN)
+        """Guess a token for every four bytes. If that is too few, the server says so."""
+        return math.ceil((len(text.encode(errors="replace")) + 1) / 4)
 
     def write_drafts(self, jobs: Sequence[Job], length: Length, advance: Advance) -> list[Draft]:
         drafts = []
-        for draft in _in_order(lambda job: self._fitted(job, length), jobs, min(self.concurrency, len(jobs))):
+        for draft in _in_order(lambda job: self._write(job, length), jobs, self.concurrency):
             drafts.append(draft)
             advance(1)
         return drafts
 
-    def _fitted(self, job: Job, length: Length) -> Draft:
-        """What the server finds too long, or cuts without a word, is chosen again at a smaller size."""
+    def _write(self, job: Job, length: Length) -> Draft:
+        """Write one draft. If the server finds the document too long, or silently cuts it, send less of it."""
         room, usages, warnings = self._room, list[Usage | None](), list[str]()
         while True:
-            question, replies = self._question(job, length, room), list[Reply]()
+            question, replies = self._question(job, length, room), list[Completion]()
             try:
                 for reply in self._replies(question, job, length):
                     replies.append(reply)
@@ -103,18 +93,18 @@ class ServerChat(Chat):
                 continue
             if not (counted := _cut_at(question, replies[-1])):
                 break
-            room = int(_SHARE_AFTER_A_CUT * min(counted, question.tokens))
+            room = int(0.75 * min(counted, question.tokens))
             warnings = [f"The server had probably cut the document at {counted:,} tokens, so it was given less."]
-        reply = next(filter(self._sentences, reversed(replies)), replies[-1])
+        reply = next(filter(self._has_answer, reversed(replies)), replies[-1])
         warnings += [f"The server refused this document: {reply.refusal}"] if reply.refusal else []
         limit = _STOPPED_BY.get(reply.finish_reason or "")
         return self._draft(question, self._reasoning.tagged(reply), limit, total_usage(usages), *warnings)
 
-    def _replies(self, question: Question, job: Job, length: Length) -> Iterator[Reply]:
+    def _replies(self, question: Question, job: Job, length: Length) -> Iterator[Completion]:
         """Ask until a reply will do, with more tokens after each that ran out of them."""
         messages = [{"role": "system", "content": self.system}] if self.system else []
         messages.append({"role": "user", "content": question.message})
-        replies, tokens = list[Reply](), question.max_tokens
+        replies, tokens = list[Completion](), question.max_tokens
         while True:
             tokens = max(tokens, self._reasoning.budget)
             try:
@@ -138,50 +128,49 @@ class ServerChat(Chat):
             elif len(replies) >= _ATTEMPTS:
                 self._reasoning.settle(untagged=False)
                 return
-            if reply.finish_reason == "length":
-                tokens = max(tokens, min(_MORE_TOKENS * tokens, _MOST_TOKENS))
+            if reply.finish_reason == "length":  # A reasoning model spends tokens before it writes any.
+                tokens = max(tokens, min(4 * tokens, _MOST_TOKENS))
 
-    def _sentences(self, reply: Reply, language: Language = ENGLISH) -> list[str]:
-        return plain_sentences(self._reasoning.tagged(reply), language)
+    def _has_answer(self, reply: Completion) -> bool:
+        return bool(plain_sentences(self._reasoning.tagged(reply)))
 
-    def _only_reasoned(self, reply: Reply) -> bool:
-        return reply.finish_reason == "length" and not self._sentences(reply)
+    def _only_reasoned(self, reply: Completion) -> bool:
+        return reply.finish_reason == "length" and not self._has_answer(reply)
 
-    def _will_do(self, reply: Reply, job: Job, length: Length) -> bool:
-        """One that was cut will, if what is left of it is as long as was asked, and is known to be no thoughts."""
+    def _will_do(self, reply: Completion, job: Job, length: Length) -> bool:
+        """Accept a whole reply, or a cut one that is as long as was asked and is known not to be thoughts."""
         language = job.candidates.language
-        sentences = self._sentences(reply, language)
+        sentences = plain_sentences(self._reasoning.tagged(reply), language)
         if reply.finish_reason != "length":
             return bool(sentences) or bool(reply.refusal)
         whole = sentences[:-1]
-        enough = (
-            language.count_words(" ".join(whole)) >= job.words if job.words else len(whole) >= (length.sentences or 1)
-        )
+        size = language.count_words(" ".join(whole)) if job.words else len(whole)
+        enough = size >= (job.words or length.sentences or 1)
         return (enough and self._reasoning.untagged is not None) or bool(self.max_tokens)
 
 
-def _cut_at(question: Question, reply: Reply) -> int | None:
-    """The server's count of the prompt's tokens, if it shows that the prompt was cut, as Ollama does with no error.
+def _cut_at(question: Question, reply: Completion) -> int | None:
+    """Return the server's count of the prompt's tokens if it shows a cut, which Ollama makes with no error.
 
     A cut prompt has fewer tokens than words, or just fills a context: those are powers of two, give or take a few.
     """
     counted = reply.usage.prompt_tokens if reply.usage else 0
-    fewest = question.read // 2 if is_spaceless(question.message) else question.read
-    fills = any(counted - 2**power in _BESIDE_CONTEXT for power in _CONTEXT_POWERS)
-    is_cut = _SMALLEST_CONTEXT <= counted < fewest or (fills and counted < len(question.message))
+    fewest = question.words // 2 if is_spaceless(question.message) else question.words
+    fills = any(-1 <= counted - 2**power <= 3 for power in range(11, 18))
+    is_cut = 256 <= counted < fewest or (fills and counted < len(question.message))
     return counted if is_cut else None
 
 
-def _in_order(work: Callable[[T], R], items: Iterable[T], threads: int) -> Iterator[R]:
-    """Lazily. Unlike an executor's, these threads don't keep an interrupted process alive."""
-    if threads == 1:
+def _in_order(work: Callable[[T], R], items: Sequence[T], threads: int) -> Iterator[R]:
+    """Map lazily on threads which, unlike an executor's, don't keep an interrupted process alive."""
+    if (threads := min(threads, len(items))) <= 1:
         yield from map(work, items)
         return
     waiting: deque[AsyncResult[R]] = deque()
     with ThreadPool(threads) as pool:
         for item in items:
             waiting.append(pool.apply_async(work, (item,)))
-            while waiting and (waiting[0].ready() or len(waiting) >= _AHEAD * threads):
+            while waiting and (waiting[0].ready() or len(waiting) >= 2 * threads):
                 yield waiting.popleft().get()
         while waiting:
             yield waiting.popleft().get()

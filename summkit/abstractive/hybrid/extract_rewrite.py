@@ -1,6 +1,7 @@
 """An extractor whose picks are rewritten, and the reward that trains it for that (Chen and Bansal 2018)."""
 
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -32,12 +33,8 @@ class ExtractRewrite(NeuralExtractive):
         if not isinstance(self.parts[0].summarizer, Rewriter):
             raise SummkitError(f"model.rewriter: '{rewriter}' is no rewriter. Train one with rewriter_cnndm.")
 
-    @property
-    def rewriter(self) -> Rewriter:
-        return self.parts[0].summarizer
-
     def summarize_batch(self, documents: Sequence[Candidates], length: Length) -> list[Summary]:
-        return self.rewriter.rewrite_best(documents, self.rank(documents, length), length)
+        return self.parts[0].summarizer.rewrite(documents, self.rank(documents, length), length)
 
 
 class Texts(OpeningFeaturizer):
@@ -59,8 +56,7 @@ class RewrittenRouge(StepwiseRouge):
     model_type = "extract_rewrite"
 
     def attach(self, model: Any) -> None:
-        self.rewriter: Rewriter = model.rewriter
-        self.greedy = self.rewriter.search.but(beams=1)
+        self.rewriter: Rewriter = model.parts[0].summarizer
 
     def featurizers(self, max_sentences: int) -> list[Featurizer]:
         return [Texts(max_sentences)]
@@ -68,10 +64,8 @@ class RewrittenRouge(StepwiseRouge):
     def __call__(self, row: Features, extracts: Sequence[Sequence[int]]) -> list[list[float]]:
         *sentences, reference = (text.tobytes().decode() for text in np.split(row["texts"], row["text_ends"][:-1]))
         picked = sorted({pick for picks in extracts for pick in picks})
-        rewrites = self.rewriter.rewrites([sentences[pick] for pick in picked], self.greedy)
-        language = self.rewriter.language_rules
-        document = Candidates.split(
-            [best[0][1] for best in rewrites], self.rewriter.splitter, [reference], language=language
-        )
+        rewrites = self.rewriter.rewrites([sentences[pick] for pick in picked], replace(self.rewriter.search, beams=1))
+        texts, language = [best[0][1] for best in rewrites], self.rewriter.language_rules
+        document = Candidates.split(texts, self.rewriter.splitter, [reference], language=language)
         (stems,) = Stems(len(picked))(Shard.tokenize([document], language))
         return super().__call__(stems, [[picked.index(pick) for pick in picks] for picks in extracts])

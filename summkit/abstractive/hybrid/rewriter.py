@@ -2,13 +2,18 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
+from heapq import nsmallest
+from itertools import pairwise
 from typing import Any
 
+import numpy as np
+
 from summkit.abstractive.beam_search import BeamSearch
-from summkit.abstractive.hybrid.pairs import Pairs
-from summkit.abstractive.hybrid.rerank import least_repetitive
 from summkit.abstractive.model import Abstractive
+from summkit.abstractive.subwords import Subwords
 from summkit.data.featurizer import Features, Featurizer
+from summkit.data.shard import Shard, summary_sentences
+from summkit.extractive.labels import F1Labels, RecallLabels
 from summkit.extractive.stems import LcsMeasure
 from summkit.runtime.devices.collating import Unpacked
 from summkit.summarizer import Length, Summarizer, Summary
@@ -17,10 +22,11 @@ from summkit.summarizer.narrowing import passages_to_rank
 from summkit.summarizer.selection import Ranking, choose, extract
 from summkit.summarizer.terms import Terms
 from summkit.summarizer.writing.finishing import checked
-from summkit.text import Candidates
+from summkit.text import Candidates, Language
+from summkit.text.document import MAX_CHARACTERS
 
-# Rewrites are shorter than their sources, so a budget of words is filled from this many times as much.
-_SPARE = 2
+Rewrites = Sequence[tuple[float, str]]
+"""One sentence's rewrites with their scores, the best first."""
 
 
 @Summarizer.register("rewriter")
@@ -31,7 +37,7 @@ class Rewriter(Abstractive):
 
     def __init__(self, assets: Assets, *, labels: LcsMeasure = "recall", rerank: bool = True, **common: Any) -> None:
         super().__init__(assets, **common)
-        self.pairs = Pairs(self.subwords, labels)
+        self.pairs = SentencePairs(self.subwords, labels)
         self.rerank = rerank
 
     @classmethod
@@ -48,41 +54,35 @@ class Rewriter(Abstractive):
     def supervised_terms(self, rows: Sequence[Features], topic_weight: float) -> Terms:
         return super().supervised_terms(Unpacked(rows, self.pairs.unpack), topic_weight)
 
-    def narrow(self, body: Candidates, length: Length) -> Candidates:
-        return passages_to_rank(body, length)
+    def narrow(self, candidates: Candidates, length: Length) -> Candidates:
+        return passages_to_rank(candidates, length)
 
-    def alternatives(self, body: Candidates, length: Length) -> list[str]:
-        """A rewrite that is not supported gives way to its own source."""
-        return []
+    def alternatives(self, candidates: Candidates, length: Length) -> list[str]:
+        return []  # A rewrite that is not supported gives way to its own source.
 
     def summarize_batch(self, documents: Sequence[Candidates], length: Length) -> list[Summary]:
-        assert self.passages
-        return self.rewrite_best(documents, self.passages.extractor.summarizer.rank(documents, length), length)
+        return self.rewrite(documents, self.parts[0].summarizer.rank(documents, length), length)
 
-    def rewrites(self, sentences: Sequence[str], search: BeamSearch) -> list[list[tuple[float, str]]]:
-        """Each sentence's scored rewrites, the best first. One that gets no finished rewrite stays as it is."""
+    def rewrites(self, sentences: Sequence[str], search: BeamSearch) -> Iterator[Rewrites]:
+        """Yield each sentence's rewrites. One that gets no finished rewrite stays as it is."""
         found = self.hypotheses([self.subwords.source(sentence) for sentence in sentences], search)
-        results = []
         for sentence, hypotheses in zip(sentences, found, strict=True):
             texts = ((score, self.subwords.decode(ids)) for score, ids in hypotheses if len(ids) < search.max_tokens)
-            results.append([(score, text) for score, text in texts if text] or [(0.0, sentence)])
-        return results
+            yield [(score, text) for score, text in texts if text] or [(0.0, sentence)]
 
-    def rewrite_best(
-        self, documents: Sequence[Candidates], rankings: Sequence[Ranking], length: Length
-    ) -> list[Summary]:
+    def rewrite(self, documents: Sequence[Candidates], rankings: Sequence[Ranking], length: Length) -> list[Summary]:
+        """Make each document's summary of its best sentences, rewritten."""
         picks = [_picks(document, ranking, length) for document, ranking in zip(documents, rankings, strict=True)]
         sentences = [document.labelled(n) for document, chosen in zip(documents, picks, strict=True) for n in chosen]
-        rewrites = iter(self.rewrites(sentences, self.search))
-        summaries = []
+        rewrites, summaries = self.rewrites(sentences, self.search), []
         for document, ranking, chosen in zip(documents, rankings, picks, strict=True):
-            candidates = [next(rewrites)[: None if self.rerank else 1] for _ in chosen]
-            texts = dict(zip(chosen, least_repetitive(candidates, document.language), strict=True))
+            options = [next(rewrites)[: None if self.rerank else 1] for _ in chosen]
+            texts = dict(zip(chosen, least_repetitive(options, document.language), strict=True))
             summaries.append(self._assemble(document, ranking, texts, length))
         return summaries
 
     def _assemble(self, document: Candidates, ranking: Ranking, texts: dict[int, str], length: Length) -> Summary:
-        """`texts` has the rewrites by their sources' numbers, the best first."""
+        """Cut the rewrites to the length. `texts` has them by their sources' numbers, the best first."""
         sources, warnings = sorted(texts), list(ranking.warnings)
         if cut := sum(self.subwords.count(document.sentences[index]) > self.subwords.room for index in sources):
             warnings.append(f"{cut} sentence(s) passed model.max_source_tokens, and were rewritten from their starts.")
@@ -96,15 +96,60 @@ class Rewriter(Abstractive):
 
 
 def _picks(document: Candidates, ranking: Ranking, length: Length) -> list[int]:
-    budget, count, order = length.budget(document), length.sentences or ranking.count, ranking.order
-    if picks := choose(document, order, count, budget and _SPARE * budget, exact=bool(length.sentences)):
+    budget, count = length.budget(document), length.sentences or ranking.count
+    budget = budget and 2 * budget  # Rewrites are shorter than their sources.
+    if picks := choose(document, ranking.order, count, budget, exact=bool(length.sentences)):
         return picks
-    order = document.without_fragments(order)
-    if budget is None:
-        return list(order[:count])
-    picks, words = [], 0
-    for index in order:
-        picks.append(index)
-        if (words := words + document.word_count(index)) >= _SPARE * budget:
-            break
-    return picks
+    order = document.without_fragments(ranking.order)
+    if budget is not None:
+        count = int(np.cumsum([document.word_count(index) for index in order]).searchsorted(budget)) + 1
+    return list(order[:count])
+
+
+def least_repetitive(sentences: Sequence[Rewrites], language: Language) -> list[str]:
+    """Choose one rewrite of each sentence, for the fewest repeated bigrams and then the highest total score."""
+    partial: list[tuple[int, float, tuple[str, ...], frozenset[tuple[str, str]]]] = [(0, 0.0, (), frozenset())]
+    for options in sentences:
+        bigrams = [list(pairwise(language.words(text))) for _, text in options]
+        extended = (
+            (repeats + len(grams) - len(set(grams) - seen), cost - score, (*texts, text), seen, grams)
+            for repeats, cost, texts, seen in partial
+            for (score, text), grams in zip(options, bigrams, strict=True)
+        )
+        best = nsmallest(5**4, extended, key=lambda each: each[:2])  # Exact for five sentences of five rewrites each.
+        partial = [(repeats, cost, texts, seen.union(grams)) for repeats, cost, texts, seen, grams in best]
+    return list(partial[0][2])
+
+
+class SentencePairs(Featurizer):
+    """Each reference sentence with the source sentence that is its label, laid end to end."""
+
+    name = "pairs"
+
+    def __init__(self, subwords: Subwords, measure: LcsMeasure) -> None:
+        self.subwords = subwords
+        self.labels = (RecallLabels if measure == "recall" else F1Labels)(MAX_CHARACTERS)
+
+    def settings(self) -> Any:
+        return [self.subwords.settings(), self.labels.settings()]
+
+    def __call__(self, shard: Shard) -> Iterator[Features]:
+        for document, labelled in zip(shard.documents, self.labels(shard), strict=True):
+            sentences = summary_sentences(document)
+            targets = [each for each in sentences if any(map(str.isalnum, each))] or sentences or [""]
+            pairs = [
+                self.subwords.source(document.sentences[label], shard.language)
+                | self.subwords.target(target, shard.language)
+                for label, target in zip(labelled["labels"], targets, strict=False)
+            ]
+            row: dict[str, Any] = {}
+            for side in ("source", "target"):
+                row[f"{side}_ids"] = np.concatenate([pair[f"{side}_ids"] for pair in pairs])
+                row[f"{side}_lengths"] = np.array([len(pair[f"{side}_ids"]) for pair in pairs], dtype=np.int32)
+                row[f"{side}_words"] = np.sum([pair[f"{side}_words"] for pair in pairs], axis=0, dtype=np.int32)
+            yield row
+
+    @staticmethod
+    def unpack(row: Features) -> list[Features]:
+        sides = (np.split(row[f"{side}_ids"], np.cumsum(row[f"{side}_lengths"])[:-1]) for side in ("source", "target"))
+        return [{"source_ids": source, "target_ids": target} for source, target in zip(*sides, strict=True)]
