@@ -107,6 +107,6 @@ def test_a_run_that_is_still_going_has_its_curves(cli, trained):
 def test_positions_are_tenths_of_the_text():
     positions = Positions()
     positions.add(
-        Candidates("x" * 200, []), Summary([Sentence("x", start, start + 1, 0) for start in (0, 19, 20, 199)])
+        Candidates.split("x" * 200), Summary([Sentence("x", start, start + 1, 0) for start in (0, 19, 20, 199)])
     )
     assert positions.counts == [2, 1, 0, 0, 0, 0, 0, 0, 0, 1]

@@ -55,7 +55,7 @@ def test_topics_are_the_documents_own(cli, trained, planted):
 
 
 def test_the_topic_that_was_followed_is_listed_however_small(cli, trained, planted, monkeypatch):
-    monkeypatch.setattr("summkit.api.report.summary_page._TOPICS_SHOWN", 1)
+    monkeypatch.setattr("summkit.api.report.summary_page.TOPICS_SHOWN", 1)
     rows = parse_rows((planted / "test.jsonl").read_text())[:1]
     (largest,) = page(cli, rows, "-m", trained.folder).xpath("//@data-topic")
     other = "1" if largest == "0" else "0"

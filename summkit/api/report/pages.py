@@ -1,5 +1,6 @@
-"""Filling the HTML templates, in which users' text stays text."""
+"""Filling the HTML templates, with all of the users' text escaped."""
 
+import re
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
@@ -18,11 +19,11 @@ def fill(template: str, **values: Any) -> Iterator[str]:
         trim_blocks=True,
         lstrip_blocks=True,
         keep_trailing_newline=True,
-        finalize=lambda value: _plain(value) if type(value) is str else value,
+        finalize=_printable,
     )
     environment.filters["direction"] = direction
     return environment.get_template(template).generate(**values)
 
 
-def _plain(text: str) -> str:
-    return console.printable(text.replace("\r\n", "\n").replace("\r", "\n").replace("\f", "\n"))
+def _printable(value: Any) -> Any:
+    return console.printable(re.sub(r"\r\n?|\f", "\n", value)) if type(value) is str else value

@@ -9,7 +9,7 @@ from summkit.text.digests.pool import source_name
 
 
 def as_text(answers: Iterable[tuple[Example, Sequence[Summary]]], with_ids: bool, by_topic: bool) -> Iterator[str]:
-    """Warnings go to standard error, each once for its document."""
+    """Yield each document's summaries. Warnings go to standard error, each once for its document."""
     for number, (example, summaries) in enumerate(answers):
         if with_ids:
             yield console.printable(f"{chr(10) if number else ''}== {example.id} ==\n")
@@ -20,7 +20,7 @@ def as_text(answers: Iterable[tuple[Example, Sequence[Summary]]], with_ids: bool
 
 
 def summary_text(summary: Summary, example: Example) -> str:
-    """A line for each sentence, with its support before it if it was verified, and its source after it in a digest."""
+    """Give each sentence a line, after its support if it was verified, and before its source in a digest."""
     lines = summary.text.split("\n")
     if example.sources and summary.sentences:
         names = (" ".join(source_name(example.sources, each.source or 0).split()) for each in summary.sentences)

@@ -35,7 +35,7 @@ def as_markdown(result: Mapping[str, Any]) -> str:
 
 
 def as_latex(result: Mapping[str, Any]) -> str:
-    """For the booktabs package."""
+    """Write the tables for the booktabs package."""
 
     def escaped(text: str) -> str:
         return " ".join(text.split()).translate(str.maketrans(_LATEX))
