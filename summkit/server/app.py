@@ -1,40 +1,28 @@
-"""The routes."""
+"""Building the app, and running it on a port until a signal ends it."""
 
 import asyncio
+import logging
+import math
 import os
-from collections.abc import Mapping, Sequence
-from importlib.resources import files
+import signal
+import socket
+import threading
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
-from fastapi import FastAPI, HTTPException, Request, Response
-from fastapi.responses import JSONResponse
+import uvicorn
+from fastapi import FastAPI, HTTPException
 from starlette.requests import ClientDisconnect
 
-from summkit.runtime.errors import SummkitError
-from summkit.runtime.files import json_line
+from summkit.runtime import console
+from summkit.runtime.errors import SummkitError, option
 from summkit.runtime.plugins import load_plugins, several
 from summkit.runtime.version import __version__
-from summkit.server import schemas
-from summkit.server.access import TOKEN_VARIABLE, Doorkeeper, Permission
-from summkit.server.admission import Admission
-from summkit.server.bodies import read_job
-from summkit.server.jobs import Reply
+from summkit.server.access import TOKEN_VARIABLE, Limits, Permission, check_hosts, is_loopback
 from summkit.server.models import Models, Served
-from summkit.text.document import TooLarge
-
-_MEDIA_TYPES = {".html": "text/html", ".css": "text/css", ".js": "text/javascript", ".svg": "image/svg+xml"}
-_REFUSALS = {
-    400: "The Host header is not this server's, or the form is broken.",
-    401: "The token is missing or wrong.",
-    403: "The request comes from another site's page.",
-    413: "The body or a document is too large.",
-    415: "The body is neither JSON nor a multipart form.",
-    422: "A field or a file is wrong, or the model can't do what is asked.",
-    429: "The queue is full.",
-    504: "The request ran past the server's time limit.",
-}
-_CLIENT_LEFT = 499
+from summkit.server.routes import refuse, router
 
 
 def create_app(
@@ -54,113 +42,103 @@ def create_app(
     endpoint: str | None = None,
     verifier: str | None = None,
 ) -> FastAPI:
-    """The ASGI app of `summkit serve`. It loads the models when it starts, each in `workers` processes.
+    """Build the app of `summkit serve`, for a server of your own. The keywords are that command's flags.
 
-    `models` are names that `summkit.load` takes, the default first, or a dict from names of your own to such names or
-    to loaded summarizers. `token` is $SUMMKIT_TOKEN unless it is given.
+    Args:
+        models: Names that `summkit.load` takes, the default first; or a dict from names of your own to such names
+            or to loaded summarizers.
+        token: What clients must send. By default it is $SUMMKIT_TOKEN.
+
+    Returns:
+        An ASGI app. Its lifespan loads each model in `workers` processes.
+
+    Example:
+        >>> app = summkit.server.create_app({"quick": "lead", "best": "coverage"}, workers=1)
     """
     limits = {"workers": workers, "max_megabytes": max_megabytes, "max_queue": max_queue, "max_seconds": max_seconds}
     for name, value in limits.items():
-        if not 0 < value < float("inf"):
-            raise SummkitError(f"{name} must be above 0, not {value!r}.")
-    permission = Permission((os.environ.get(TOKEN_VARIABLE) or None) if token is None else token, no_token)
-    load_plugins(plugins)
-    served = Models(
-        models, workers, verifier, endpoint, max_seconds, overrides=overrides, device=device, precision=precision
-    )
-    app = FastAPI(
+        if not 0 < value < math.inf:
+            raise SummkitError(f"{option(name)} must be above 0, not {value!r}.")
+    app: FastAPI = FastAPI(
         title="summkit",
         version=__version__,
-        lifespan=lambda app: served.loaded(),
+        lifespan=lambda _: app.state.models.loaded(),
         docs_url=None,  # Both load their scripts from other sites.
         redoc_url=None,
         telemetry={"logs": False},  # They would hold what exceptions say, which may quote a document.
-        exception_handlers={SummkitError: _refusal, HTTPException: _refusal, ClientDisconnect: _refusal},
+        exception_handlers=dict.fromkeys((SummkitError, HTTPException, ClientDisconnect), refuse),
     )
-    app.state.models, app.state.permission = served, permission
-    app.add_middleware(Doorkeeper, names=several(allow_hosts))
-    _add_summaries(app, served, permission, Admission(max_megabytes, max_queue))
-    _add_page(app)
+    app.state.permission = Permission((os.environ.get(TOKEN_VARIABLE) or None) if token is None else token, no_token)
+    app.state.limits = Limits(max_megabytes, max_queue)
+    load_plugins(plugins)
+    loading = {"overrides": overrides, "device": device, "precision": precision, "endpoint": endpoint}
+    app.state.models = Models(models, loading, verifier, workers, max_seconds)
+    app.add_middleware(check_hosts, allowed=several(allow_hosts))
+    app.include_router(router)
     return app
 
 
-def _add_summaries(app: FastAPI, served: Models, permission: Permission, admission: Admission) -> None:
-    def require_models() -> None:
-        if not served.ready:
-            raise HTTPException(503, "The models are not loaded.")
-
-    async def answer(request: Request, for_page: bool) -> Response:
-        permission.check(request)
-        if not served.descriptions:  # Later on, a request can wait for a worker that is being replaced.
-            require_models()
-        if request.scope["query_string"]:
-            raise SummkitError("Options go in the body, and not in the URL.")
-        with admission.admitted(request) as body:
-            name, job = await read_job(request.headers, body, for_page)
-            reply = await _unless_client_leaves(asyncio.ensure_future(served.queue(name).submit(job)), request)
-        if reply.status != 200:
-            raise HTTPException(reply.status, reply.content)
-        return Response(reply.content, media_type="application/json")
-
-    refusals: Any = {status: {"model": schemas.Problem, "description": text} for status, text in _REFUSALS.items()}
-
-    @app.post("/summarize", response_model=schemas.Row, responses=refusals, openapi_extra=schemas.request_body())
-    async def summarize(request: Request) -> Response:
-        """Summarize a document, or make one digest of several. If the server has a token, send it as a bearer token."""
-        return await answer(request, for_page=False)
-
-    @app.post("/view", include_in_schema=False)
-    async def view(request: Request) -> Response:
-        return await answer(request, for_page=True)
-
-    @app.get("/models", response_model=list[schemas.Model])
-    async def models(request: Request) -> list[dict[str, Any]]:
-        """The models that a request can name, the default first."""
-        permission.check(request)
-        require_models()
-        return served.descriptions
-
-    @app.head("/health", include_in_schema=False)
-    @app.get("/health", responses={503: {"model": schemas.Problem, "description": "A model is not loaded."}})
-    async def health() -> dict[str, str]:
-        """Whether the models are loaded. It needs no token."""
-        require_models()
-        return {"status": "ok"}
+def serve(
+    models: Served = (), *, host: str = "127.0.0.1", port: int = 8000, allow_hosts: Sequence[str] = (), **options: Any
+) -> None:
+    """Serve until SIGTERM or Ctrl-C, and then finish what was accepted. `options` are those of `create_app`."""
+    with suppress(RuntimeError):
+        asyncio.get_running_loop()
+        raise SummkitError("A server can't run in a notebook's cell. Run `summkit serve` in a terminal.")
+    app = create_app(models, allow_hosts=[host, *several(allow_hosts)], **options)
+    with _bound(host, port, app.state.permission.may_be_public) as listener, _ending_quietly():
+        asyncio.run(_run(app, listener))
 
 
-def _add_page(app: FastAPI) -> None:
-    """Its files are read once, here, so that no request names a path."""
-    found = [*(files(__package__) / "static").iterdir(), files("summkit.api.report") / "look.css"]
-    contents = {each.name: each.read_bytes() for each in found if Path(each.name).suffix in _MEDIA_TYPES}
+async def _run(app: FastAPI, listener: socket.socket) -> None:
+    # An access log would hold whatever a client puts in its URL, and uvicorn's own set-up closes the program's logs.
+    config = uvicorn.Config(app, lifespan="off", log_config=None, access_log=False, ws="none", proxy_headers=False)
+    async with app.state.models.loaded():  # Not by uvicorn, which would print a traceback for a mistyped name.
+        listener.listen(config.backlog)
+        address, port = listener.getsockname()[:2]
+        where = f"[{address}]" if ":" in address else address
+        console.note(f"Serving {', '.join(app.state.models.queues)} at http://{where}:{port}/ (Ctrl-C stops it).")
+        server = uvicorn.Server(config)
+        try:
+            await server.serve([listener])
+        finally:
+            if server.force_exit:  # It would log a traceback for each request that is cut off.
+                logging.getLogger("uvicorn.error").disabled = True
 
-    @app.get("/static/{name}", include_in_schema=False)
-    async def static(name: str) -> Response:
-        if name not in contents:
-            raise HTTPException(404, "Not Found")
-        return Response(contents[name], media_type=_MEDIA_TYPES[Path(name).suffix])
 
-    @app.api_route("/", methods=["GET", "HEAD"], include_in_schema=False)
-    async def page() -> Response:
-        return await static("index.html")
-
-
-async def _unless_client_leaves(reply: "asyncio.Future[Reply]", request: Request) -> Reply:
-    # Once the body is read, nothing else can come.
-    left: asyncio.Future[Any] = asyncio.ensure_future(request.receive())
+@contextmanager
+def _bound(host: str, port: int, may_be_public: bool) -> Iterator[socket.socket]:
+    """Bind the port before the models load, so that one in use is reported at once."""
     try:
-        await asyncio.wait([reply, left], return_when=asyncio.FIRST_COMPLETED)
-        if not reply.done():
-            raise ClientDisconnect
-        return reply.result()
+        found = socket.getaddrinfo(host.strip("[]"), port, type=socket.SOCK_STREAM)
+        family, kind, protocol, _, address = min(found, key=lambda each: each[0] != socket.AF_INET)
+        if not (may_be_public or is_loopback(str(address[0]))):
+            raise SummkitError(
+                f"On {host}, other machines can reach the server. Set ${TOKEN_VARIABLE} to a secret that clients must "
+                f"send, or add {option('no_token', True)} to let anyone use it."
+            )
+        with socket.socket(family, kind, protocol) as listener:
+            if hasattr(socket, "SO_REUSEPORT"):  # On Windows, this option would let two servers share the port.
+                listener.setsockopt(socket.SOL_SOCKET, socket.SO_REUSEADDR, 1)
+            listener.bind(address)
+            yield listener
+    except (OSError, UnicodeError) as error:
+        advice = f"Choose with {option('host')} and {option('port')}."
+        raise SummkitError(f"Can't listen on {host}, port {port}: {error}. {advice}") from error
+
+
+@contextmanager
+def _ending_quietly() -> Iterator[None]:
+    """uvicorn raises its signal again once it has finished. Neither default would leave time to stop the workers."""
+
+    def interrupt(*_: object) -> None:  # Given Python's own handler, asyncio would put in one that only cancels.
+        raise KeyboardInterrupt
+
+    signals = (signal.SIGINT, signal.SIGTERM) if threading.current_thread() is threading.main_thread() else ()
+    before = {number: signal.signal(number, interrupt) for number in signals}
+    try:
+        with suppress(KeyboardInterrupt):
+            yield
     finally:
-        reply.cancel()
-        left.cancel()
-
-
-async def _refusal(request: Request, error: Exception) -> Response:
-    if isinstance(error, ClientDisconnect):
-        return JSONResponse({"detail": "The client has left."}, _CLIENT_LEFT)
-    if not isinstance(error, HTTPException):
-        error = HTTPException(413 if isinstance(error, TooLarge) else 422, str(error))
-    content = json_line({"detail": error.detail}).encode(errors="backslashreplace")
-    return Response(content, error.status_code, error.headers, "application/json")
+        for number, handler in before.items():
+            signal.signal(number, handler)

@@ -1,169 +1,200 @@
-"""Which waiting requests go to which worker, in which batches."""
+"""Keeping a model's worker processes alive, and deciding which waiting requests go to which, in which batches."""
 
 import asyncio
 import math
-from collections.abc import Callable, Coroutine, Sequence
-from dataclasses import dataclass, replace
-from itertools import chain, zip_longest
+import os
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from typing import Any
 
 from summkit.runtime import console
 from summkit.runtime.batching import chunks
-from summkit.runtime.errors import SummkitError
-from summkit.server.jobs import Job, Longer, Reply
-from summkit.server.worker import Died, Worker
+from summkit.runtime.child import Child, Crashed
+from summkit.runtime.errors import SummkitError, option
+from summkit.runtime.remote_call import RemoteCall
+from summkit.server.worker import Answerer, Postponed, Reply, Task
 
-_BATCH_JOBS = 64
+RETRY_SECONDS = 10
+TRIAL_SECONDS = 2.0
+"""How long a task that may be long can have the last free worker."""
+TRIAL_CHARACTERS = 500_000
 _BATCH_SIZE = 500_000
-_SECONDS_TO_RETRY = 10
-_TURN_SECONDS = 2.0
-"""How long a job that may be long can have the last worker."""
-_TURN_CHARACTERS = 500_000
-_UNLOADED = "The model could not be loaded again. The server's log says why."
+_ENVIRONMENT = {
+    "OMP_WAIT_POLICY": "PASSIVE",  # Threads that spin while they wait would take the cores from the other workers.
+    # torch keeps a kernel for each shape of batch, which seldom recurs. Its default of 1,024 takes 80 MB more.
+    "ONEDNN_PRIMITIVE_CACHE_CAPACITY": "64",
+}
 _CRASHED = "The worker ended while it summarized this. It may have run out of memory, or a file may have crashed it."
 
 
-@dataclass(eq=False)
-class _Ticket:
-    job: Job
-    reply: "asyncio.Future[Reply]"
-    alone: bool = False
-    """Whether it was in a batch on which a worker died or ran out of time."""
-    counts_as_long: bool = False
-    """While it runs."""
+class Worker:
+    """The server's handle on a worker process. `build` makes its `Answerer`."""
 
-    def settle(self, reply: Reply) -> None:
-        if not self.reply.done():  # Or its client has left.
-            self.reply.set_result(reply)
+    def __init__(self, build: RemoteCall) -> None:
+        self.build = build
+        self.description: dict[str, Any] | None = None  # While its model is loaded.
+        self.is_light = self.is_broken = self.is_busy = self.on_long = False
+        self._child: Child | None = None
+        self._thread = ThreadPoolExecutor(1)
+
+    @property
+    def ready(self) -> bool:
+        return bool(self.description and self._child and self._child.poll() is None)
+
+    async def start(self, quiet: bool = True) -> None:
+        self._child = Child(env=_ENVIRONMENT | os.environ)
+        loaded: Any = "A worker ended while it loaded its model. If it gave no cause, memory may be short."
+        with suppress(Crashed):
+            loaded = await self.call(Answerer.load, self.build, quiet)
+        if isinstance(loaded, str):
+            await self.stop()
+            raise SummkitError(loaded)
+        self.description, self.is_light = loaded
+
+    async def call(self, function: Callable[..., Any], *arguments: Any) -> Any:
+        """Call a function in the process. Cancelling this ends the process."""
+        assert self._child
+        try:
+            return await asyncio.wrap_future(self._thread.submit(self._child.call, function, *arguments))
+        except (Crashed, asyncio.CancelledError):
+            self.description = None
+            self._child.kill()
+            raise
+
+    async def stop(self) -> None:
+        child, self._child, self.description = self._child, None, None
+        if child:
+            await asyncio.wrap_future(self._thread.submit(child.stop, seconds=5))
 
 
 class Queue:
     """One model's requests, the oldest first. Of several workers, one is kept for the short ones.
 
-    What may prove short gets a brief turn on that one: unread files, and fairly long texts if the worker is light.
-    Nothing waits for company: a batch is what arrived while the workers were busy.
+    What may prove short gets a brief trial on that one: unread files, and fairly long texts if the worker is light.
+    No request waits for others to join it: a batch is what arrived while the workers were busy.
     """
 
-    def __init__(self, workers: Sequence[Worker], busy_in_all: Callable[[], int], max_seconds: float) -> None:
-        self.workers = workers
-        self.max_seconds = max_seconds
-        self.running: dict[Worker, list[_Ticket]] = {}
-        self._busy_in_all = busy_in_all
-        self._waiting: list[_Ticket] = []
-        self._tasks: set[asyncio.Task[None]] = set()
-        self._broken: set[Worker] = set()
-        self._stopped: set[Worker] = set()
+    def __init__(self, workers: list[Worker], count_busy: Callable[[], int], max_seconds: float) -> None:
+        self.workers, self.count_busy, self.max_seconds = workers, count_busy, max_seconds
+        self.waiting: list[Task] = []
+        self._replies: dict[Task, asyncio.Future[Reply]] = {}
+        self._loops: list[asyncio.Task[None]] = []
 
-    @property
-    def ready(self) -> bool:
-        return any(worker.ready for worker in self.workers)
-
-    async def start(self) -> dict[str, Any]:
-        """Returns the model's description."""
+    async def start(self) -> dict[str, Any] | None:
+        """Load the model in each worker, and return its description."""
         first, *others = self.workers
-        description = await first.start(quiet=False)  # Alone, so that a mistake or a download comes once.
+        await first.start(quiet=False)  # Alone, so that a mistake or a download comes once.
         await asyncio.gather(*(worker.start() for worker in others))
-        for worker in self.workers:
-            self._begin(self._keep_alive(worker))
-        return description
+        self._changed = asyncio.Event()
+        self._loops = [asyncio.create_task(self._keep_busy(worker)) for worker in self.workers]
+        return first.description
 
-    async def submit(self, job: Job) -> Reply:
-        """If it is cancelled while it waits, the job is never run."""
-        ticket = _Ticket(job, asyncio.get_running_loop().create_future())
-        self._waiting.append(ticket)
-        self._hand_out()
+    async def submit(self, task: Task) -> Reply:
+        """Wait for the reply. If this is cancelled before a worker takes the task, it is never run."""
+        self._replies[task] = asyncio.get_running_loop().create_future()
+        self.waiting.append(task)
+        self._wake()
         try:
-            return await ticket.reply
+            return await self._replies[task]
         finally:
-            if ticket in self._waiting:
-                self._waiting.remove(ticket)
+            del self._replies[task]
+            with suppress(ValueError):
+                self.waiting.remove(task)
 
     async def close(self) -> None:
-        """Anything is left only if the server was forced to stop."""
-        for ticket in chain(self._waiting, *self.running.values()):
-            ticket.settle(Reply(503, "The server was stopped."))
-        for task in self._tasks:
-            task.cancel()
-        await asyncio.gather(*self._tasks, return_exceptions=True)
+        for task in self._replies:  # Any is left only if the server was forced to stop.
+            self._settle(task, Reply(503, "The server was stopped."))
+        for loop in self._loops:
+            loop.cancel()
+        await asyncio.gather(*self._loops, return_exceptions=True)
         await asyncio.gather(*(worker.stop() for worker in self.workers))
 
-    def _begin(self, work: Coroutine[Any, Any, None]) -> None:
-        task = asyncio.create_task(work)
-        self._tasks.add(task)
-        task.add_done_callback(self._tasks.discard)
+    def _is_open(self, task: Task) -> bool:
+        return task in self._replies and not self._replies[task].done()
 
-    async def _keep_alive(self, worker: Worker) -> None:
+    def _settle(self, task: Task, reply: Reply) -> None:
+        if self._is_open(task):  # Or its client has left.
+            self._replies[task].set_result(reply)
+
+    def _wake(self) -> None:
+        self._changed.set()
+        if all(worker.is_broken for worker in self.workers):
+            for task in self.waiting:
+                self._settle(task, Reply(503, "The model could not be loaded again. The server's log says why."))
+
+    async def _keep_busy(self, worker: Worker) -> None:
         while True:
-            await worker.ended()
-            if worker not in self._broken | self._stopped:
+            is_last = sum(each.on_long for each in self.workers) >= max(len(self.workers) - 1, 1)
+            if not worker.ready:
                 console.warn("A worker ended unexpectedly. Another takes its place.")
-            self._stopped.discard(worker)
-            try:
-                await worker.start()
-                self._broken.discard(worker)
-            except (SummkitError, OSError) as error:
-                if worker not in self._broken:
-                    console.error(f"A model could not be loaded again: {error}")
-                self._broken.add(worker)
-            self._hand_out()
-            await asyncio.sleep(_SECONDS_TO_RETRY if worker in self._broken else 0)
-
-    def _hand_out(self) -> None:
-        if len(self._broken) == len(self.workers):
-            for ticket in self._waiting:
-                ticket.settle(Reply(503, _UNLOADED))
-        for worker in self.workers:
-            on_long = sum(batch[0].counts_as_long for batch in self.running.values())
-            is_last = on_long >= max(len(self.workers) - 1, 1)
-            if worker.ready and worker not in self.running and (batch := self._next_batch(worker, is_last)):
-                self._waiting = [ticket for ticket in self._waiting if ticket not in batch]
-                self.running[worker] = batch
-                job = batch[0].job
-                # Files that keep no other request from its answer need no turn, and so are read only once.
-                batch[0].counts_as_long = job.is_long or (job.characters is None and len(batch) == 1 and not is_last)
-                self._begin(self._run(worker, batch, is_last))
-
-    def _next_batch(self, worker: Worker, is_last: bool) -> list[_Ticket]:
-        tickets = self._waiting
-        if is_last:
-            short = [each for each in tickets if not each.job.is_long]
-            brief = [each for each in tickets if worker.is_light and (each.job.characters or 0) <= _TURN_CHARACTERS]
-            if not short:
-                return brief[:1]
-            tickets = [each for each in short if each.job.characters is not None] or short
-        if not tickets or (first := tickets[0]).alone:
-            return tickets[:1]
-        # No more than its share, or one worker would have them all while the others idle.
-        share = math.ceil((len(self._waiting) + sum(map(len, self.running.values()))) / len(self.workers))
-        alike = (ticket for ticket in tickets if not ticket.alone and ticket.job.goes_with(first.job))
-        batch = next(chunks(alike, lambda ticket: ticket.job.size, _BATCH_SIZE, min(share, _BATCH_JOBS)))
-        # A giant must not keep the replies of those before it.
-        return batch[:-1] if len(batch) > 1 and batch[-1].job.size > _BATCH_SIZE else batch
-
-    async def _run(self, worker: Worker, batch: list[_Ticket], is_last: bool) -> None:
-        first = batch[0]
-        on_trial = is_last and first.job.is_long and self.max_seconds > _TURN_SECONDS
-        try:
-            async with asyncio.timeout(_TURN_SECONDS if on_trial else self.max_seconds):
-                turn = math.inf if first.counts_as_long else _TURN_SECONDS
-                replies = await worker.answer([ticket.job for ticket in batch], self._busy_in_all(), turn)
-        except Died:
-            replies = [Reply(500, _CRASHED)] if len(batch) == 1 else []
-        except TimeoutError:
-            self._stopped.add(worker)
-            replies = [Longer() if on_trial else self._timed_out()] if len(batch) == 1 else []
-        for ticket, reply in zip_longest(batch, replies):
-            if reply is None:  # Each is tried by itself, so that only the one at fault fails.
-                ticket.alone = True
-            elif isinstance(reply, Longer):
-                ticket.job = replace(ticket.job, found_length=reply.characters)
+                await self._restart(worker)
+            elif batch := self._next_batch(worker, is_last):
+                await self._run(worker, batch, is_last)
             else:
-                ticket.settle(reply)
-        self._waiting[:0] = [ticket for ticket in batch if not ticket.reply.done()]
-        del self.running[worker]
-        self._hand_out()
+                self._changed.clear()
+                with suppress(TimeoutError):
+                    async with asyncio.timeout(1):  # A process can also die while it is idle.
+                        await self._changed.wait()
+
+    async def _restart(self, worker: Worker) -> None:
+        while not worker.ready:
+            try:
+                await worker.stop()
+                await worker.start()
+            except (SummkitError, OSError) as error:
+                if not worker.is_broken:
+                    console.error(f"A model could not be loaded again: {error}")
+                worker.is_broken = True
+                self._wake()
+                await asyncio.sleep(RETRY_SECONDS)
+        worker.is_broken = False
+
+    def _next_batch(self, worker: Worker, is_last: bool) -> list[Task]:
+        tasks = self.waiting
+        if is_last:
+            if not (short := [each for each in tasks if not each.is_long]):
+                return [each for each in tasks if worker.is_light and (each.characters or 0) <= TRIAL_CHARACTERS][:1]
+            tasks = [each for each in short if each.characters is not None] or short
+        if not tasks or tasks[0].alone:
+            return tasks[:1]
+        # No more than its share, or one worker would have them all while the others idle.
+        share = math.ceil(len(self._replies) / len(self.workers))
+        alike = (each for each in tasks if not each.alone and each.batch_key == tasks[0].batch_key)
+        batch = next(chunks(alike, lambda task: task.size, _BATCH_SIZE, min(max(share, 1), 64)))
+        # A giant must not keep the replies of those before it.
+        return batch[:-1] if len(batch) > 1 and batch[-1].size > _BATCH_SIZE else batch
+
+    async def _run(self, worker: Worker, batch: list[Task], is_last: bool) -> None:
+        first, replies = batch[0], list[Reply | Postponed]()
+        self.waiting = [task for task in self.waiting if task not in batch]
+        # Files that keep no other request from its answer need no trial, and so are read only once.
+        worker.on_long = first.is_long or (first.characters is None and len(batch) == 1 and not is_last)
+        on_trial = is_last and first.is_long and self.max_seconds > TRIAL_SECONDS
+        worker.is_busy, timed_out = True, False
+        try:
+            async with asyncio.timeout(TRIAL_SECONDS if on_trial else self.max_seconds):
+                to_read = math.inf if worker.on_long else TRIAL_SECONDS
+                replies = await worker.call(Answerer.answer, batch, self.count_busy(), to_read)
+        except (Crashed, TimeoutError) as error:
+            timed_out = isinstance(error, TimeoutError)
+            if len(batch) == 1:
+                replies = [Reply(500, _CRASHED) if not timed_out else Postponed() if on_trial else self._timed_out()]
+            else:
+                for task in batch:  # Each is tried by itself, so that only the one at fault fails.
+                    task.alone = True
+        for task, reply in zip(batch, replies, strict=False):
+            if isinstance(reply, Postponed):
+                task.characters = reply.characters
+            else:
+                self._settle(task, reply)
+        self.waiting[:0] = filter(self._is_open, batch)
+        worker.is_busy = worker.on_long = False
+        self._wake()
+        if timed_out:
+            await self._restart(worker)
 
     def _timed_out(self) -> Reply:
         limit = f"A request passed this server's time limit of {self.max_seconds:g} seconds, and was stopped."
-        console.warn(f"{limit} --max-seconds sets the limit.")
-        return Reply(504, f"{limit} Split the document, or start the server with a higher --max-seconds.")
+        console.warn(f"{limit} {option('max_seconds')} sets the limit.")
+        return Reply(504, f"{limit} Split the document, or start the server with a higher {option('max_seconds')}.")

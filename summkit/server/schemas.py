@@ -7,10 +7,10 @@ from pydantic import BaseModel, ConfigDict, Field
 from summkit.summarizer.summary import Sentence, Usage
 
 
-class Fields(BaseModel):
+class JsonFields(BaseModel):
     """One of `document` and `documents`, and at most one of `sentences`, `words` and `ratio`."""
 
-    model_config = ConfigDict(extra="forbid")
+    model_config = ConfigDict(extra="forbid", title="Fields")
 
     document: str | None = Field(None, description="The text. It is never taken for a path or a URL.")
     documents: list[str] | None = Field(None, description="Several texts, for one digest of them all.")
@@ -24,7 +24,9 @@ class Fields(BaseModel):
     model: str | None = Field(None, description="One of those that /models lists. By default the first.")
 
 
-class FormFields(Fields):
+class FormFields(JsonFields):
+    model_config = ConfigDict(title="FormFields")
+
     encoding: str = Field("utf-8", description="That of the documents, if they are text.")
 
 
@@ -56,9 +58,9 @@ class Problem(BaseModel):
 
 
 def request_body() -> dict[str, Any]:
-    """FastAPI describes only a body that it parses itself, and it parses either JSON or a form."""
+    """Describe both kinds of body. FastAPI describes only one that it parses itself: JSON or a form, but not both."""
     form, file = FormFields.model_json_schema(), {"type": "string", "format": "binary"}
     form["properties"]["document"] = file | {"description": "A file, whose name tells its format."}
     form["properties"]["documents"] = {"type": "array", "items": file, "description": "Files, for one digest."}
-    content = {"application/json": {"schema": Fields.model_json_schema()}, "multipart/form-data": {"schema": form}}
+    content = {"application/json": {"schema": JsonFields.model_json_schema()}, "multipart/form-data": {"schema": form}}
     return {"requestBody": {"required": True, "content": content}}

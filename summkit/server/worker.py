@@ -1,155 +1,176 @@
-"""A process that holds one model, and both ends of the pipes to it.
+"""What runs in a worker process: loading one model, and answering batches of tasks.
 
 In a thread, a long document would hold the interpreter's lock against /health, a parser's crash would end the server,
 and every plugin would have to be safe for threads.
 """
 
-import asyncio
+import logging
+import math
 import os
-import pickle
-import signal
-import struct
 import sys
-import threading
-import time
+import traceback
 from collections.abc import Sequence
-from contextlib import nullcontext, suppress
-from typing import IO, Any
+from contextlib import nullcontext
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any, NamedTuple
 
+from summkit.api.report.summary_page import render
+from summkit.api.report.summary_text import summary_text
+from summkit.documents.example import Example
+from summkit.documents.uploads import SlowToRead, read_uploads
 from summkit.runtime import console
-from summkit.runtime.errors import SummkitError
+from summkit.runtime.errors import CALLER_VARIABLE, SummkitError
+from summkit.runtime.files import json_line
+from summkit.runtime.isolation import Crashed, isolated
+from summkit.runtime.packages import naming_missing_packages
 from summkit.runtime.remote_call import RemoteCall
-from summkit.server.jobs import Job, Longer, Reply
+from summkit.summarizer import Options, Summarizer, Summary, pipeline
+from summkit.summarizer.batches import summary_row
+from summkit.summarizer.model import check_options
+from summkit.summarizer.verification import Verifier
+from summkit.text import Candidates
+from summkit.text.document import TooLarge
 
-_SIZE = struct.Struct("!Q")
-# Unlike multiprocessing, this doesn't run the user's script again.
-_PROGRAM = f"import sys; sys.path[:] = sys.argv[1:]; from {__name__} import work; work()"
-_SECONDS_TO_END = 5
-_ENVIRONMENT = {
-    # Threads that spin while they wait would take the cores from the other workers.
-    "OMP_WAIT_POLICY": "PASSIVE",
-    # torch keeps a kernel for each shape of batch, which seldom recurs. Its default of 1,024 takes 80 MB more.
-    "ONEDNN_PRIMITIVE_CACHE_CAPACITY": "64",
-}
+LONG_SIZE = 100_000
+"""In characters of text, or in bytes of a body."""
 
 
-class Died(Exception):
-    """The process ended before it answered."""
+@dataclass(eq=False)
+class Task:
+    """One request. It has either texts or files, each of which is a name with its content."""
 
+    texts: list[str]
+    files: list[tuple[str, bytes]]
+    together: bool
+    options: Options
+    encoding: str
+    for_page: bool
+    characters: int | None
+    """None for files that are still unread. Their bytes say little of their text, or of the time to read it."""
+    alone: bool = False
+    """Whether it must have a batch to itself, since it was in one on which a worker died or ran out of time."""
 
-class Worker:
-    """`parcel` opens to an `Answerer`."""
-
-    def __init__(self, parcel: RemoteCall) -> None:
-        self.parcel = parcel
-        self._process: asyncio.subprocess.Process | None = None
-        self._loaded = False
-        self.is_light = False
-        """Whether it costs little to stop and replace."""
+    @cached_property
+    def size(self) -> int:
+        return sum(map(len, self.texts)) + sum(len(content) for _, content in self.files)
 
     @property
-    def ready(self) -> bool:
-        return self._loaded and self._process is not None and self._process.returncode is None
+    def is_long(self) -> bool:
+        """A writer's time grows with the summary too."""
+        wordy = (self.options.words or 0) > 500 or (self.options.sentences or 0) > 20
+        return wordy or (self.characters or 0) > LONG_SIZE
 
-    async def start(self, quiet: bool = True) -> dict[str, Any]:
-        """Returns the model's description."""
-        self._loaded = False
-        pipe = asyncio.subprocess.PIPE
-        # In a session of its own, Ctrl-C doesn't reach it, and it finishes what the server has accepted.
-        self._process = await asyncio.create_subprocess_exec(
-            *(sys.executable, "-c", _PROGRAM, *sys.path),
-            stdin=pipe,
-            stdout=pipe,
-            env=_ENVIRONMENT | os.environ,
-            start_new_session=True,
-        )
-        try:
-            described = await self._exchange((self.parcel, quiet))
-        except Died:
-            raise SummkitError(
-                "A worker ended while it loaded its model. If it gave no cause, memory may be short."
-            ) from None
-        if isinstance(described, str):
-            await self.stop()
-            raise SummkitError(described)
-        self._loaded = True
-        description, self.is_light = described
-        return description
-
-    async def answer(self, jobs: Sequence[Job], busy: int, turn: float) -> list[Reply | Longer]:
-        """Cancelling this ends the process."""
-        return await self._exchange((jobs, busy, turn))
-
-    async def ended(self) -> None:
-        if self._process:
-            await self._process.wait()
-
-    async def stop(self) -> None:
-        process, self._process = self._process, None
-        if process is None or process.stdin is None:
-            return
-        process.stdin.close()
-        with suppress(TimeoutError):
-            await asyncio.wait_for(process.wait(), _SECONDS_TO_END)
-        with suppress(ProcessLookupError):
-            process.kill()
-        await process.wait()
-
-    async def _exchange(self, message: Any) -> Any:
-        process = self._process
-        assert process and process.stdin and process.stdout
-        try:
-            process.stdin.write(_framed(message))
-            await process.stdin.drain()
-            (size,) = _SIZE.unpack(await process.stdout.readexactly(_SIZE.size))
-            return pickle.loads(await process.stdout.readexactly(size))
-        except (asyncio.IncompleteReadError, ConnectionError, asyncio.CancelledError) as error:
-            self._loaded &= process is not self._process
-            with suppress(ProcessLookupError):
-                process.kill()
-            if isinstance(error, asyncio.CancelledError):
-                raise
-            raise Died from None
+    @property
+    def batch_key(self) -> object:
+        """What the tasks of one batch share. The focus, the topic and the language travel with each document."""
+        return self.options.length, self.options.verify, self.is_long, self.characters is None
 
 
-def work() -> None:
-    """The process's own end. It runs until the server closes the pipe, or dies."""
-    signal.signal(signal.SIGTERM, signal.SIG_IGN)  # A service manager sends it to every process.
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
-    threading.Thread(target=_end_without, args=(os.getppid(),), daemon=True).start()
-    replies = os.fdopen(os.dup(sys.stdout.fileno()), "wb")
-    os.dup2(sys.stderr.fileno(), sys.stdout.fileno())  # What a plugin prints must not get among the replies.
-    with suppress(EOFError, BrokenPipeError), replies:
-        parcel, quiet = _receive(sys.stdin.buffer)
+class Reply(NamedTuple):
+    status: int
+    content: str  # JSON if the status is 200, and otherwise the cause.
+
+
+class Postponed(NamedTuple):
+    """The task was taken for a short one, and is to wait again among the long."""
+
+    characters: int = sys.maxsize  # If it ran out of time.
+
+
+class Answerer:
+    """The process's one model."""
+
+    loaded: "Answerer"
+
+    def __init__(self, name: str, summarizer: Summarizer, verifier: str | None) -> None:
+        self.name, self.summarizer, self.verifier = name, summarizer, verifier
+        check_options(summarizer, Options())
+        if verifier is not None:  # A mistake in its name is not the first client's.
+            Verifier(summarizer, Options(verify=True, verifier=verifier)).load()
+        self.threads = sys.modules["torch"].get_num_threads() if "torch" in sys.modules else 0
+
+    @staticmethod
+    def load(build: RemoteCall, quiet: bool) -> tuple[dict[str, Any], bool] | str:
+        """Return the model's description and whether it is cheap to restart; or else why it can't be loaded."""
         try:
             with console.collected_warnings() if quiet else nullcontext():
-                answerer = parcel.open()
+                self = Answerer.loaded = build.open()
         except (SummkitError, OSError) as error:
-            _send(replies, str(error))
-            return
-        _send(replies, (answerer.describe(), answerer.is_light()))
-        while True:
-            _send(replies, answerer(*_receive(sys.stdin.buffer)))
+            return str(error)
+        logging.disable()  # Parsers quote the text that they stumble over.
+        os.environ[CALLER_VARIABLE] = "http"  # From now on messages are for clients, also in threads and children.
+        topics = self.summarizer.topic_words()
+        honours = sorted(self.summarizer.honours - (set() if topics else {"topic"}))
+        is_light = not (self.threads or self.summarizer.traits.is_remote)
+        return {"name": self.name, "honours": honours, "topics": topics}, is_light
+
+    @staticmethod
+    def answer(tasks: Sequence[Task], busy: int, seconds: float) -> list[Reply | Postponed]:
+        """Answer a batch, on a share of the cores if `busy` workers are at work. One task's fault is no other's.
+
+        Unless `seconds` is infinite, files that take longer to read or that hold a long text are postponed.
+        """
+        self = Answerer.loaded
+        if self.threads:
+            sys.modules["torch"].set_num_threads(max(self.threads // busy, 1))
+        read = [self._read(task, seconds) for task in tasks]
+        sound = [each for each in read if isinstance(each, _Read)]
+        replies = iter(self._summarize(sound) if sound else ())
+        return [next(replies) if isinstance(each, _Read) else each for each in read]
+
+    def _read(self, task: Task, seconds: float) -> "_Read | Reply | Postponed":
+        try:
+            with naming_missing_packages(), console.collected_warnings() as warnings:
+                check_options(self.summarizer, task.options, task.together)
+                if task.files:
+                    example = isolated(read_uploads, task.files, task.encoding, task.together, seconds)
+                elif task.together:
+                    example = Example.of_sources("digest", task.texts)
+                else:
+                    example = Example("document", task.texts[0])
+            if seconds < math.inf and task.characters is None and len(example.text) > LONG_SIZE:
+                return Postponed(len(example.text))
+            example = replace(example, request=task.options.request, warnings=(*warnings, *example.warnings))
+            return _Read(task, example, pipeline.split(self.summarizer, example))
+        except SlowToRead:
+            return Postponed()
+        except Crashed as error:
+            return Reply(422, f"The file can't be read: {error}.")
+        except Exception as error:
+            return failure(error)
+
+    def _summarize(self, batch: Sequence["_Read"]) -> list[Reply]:
+        options = batch[0].task.options
+        options = replace(options, verifier=self.verifier) if options.verify else options
+        try:
+            with naming_missing_packages(), console.collected_warnings():
+                summaries = pipeline.summarize_split(self.summarizer, [each.candidates for each in batch], options)
+                return [Reply(200, self._as_json(*pair)) for pair in zip(batch, summaries, strict=True)]
+        except Exception as error:
+            if self.summarizer.traits.is_remote:  # Asking again has a price, and the client has had its retries.
+                return [failure(error, 502)] * len(batch)
+            if len(batch) == 1:
+                return [failure(error)]
+        return [reply for each in batch for reply in self._summarize([each])]
+
+    def _as_json(self, read: "_Read", summary: Summary) -> str:
+        row = summary_row(read.example, summary, with_document=False)
+        if not read.task.for_page:
+            return json_line(row)
+        page = "".join(render(self.summarizer, self.name, [(read.example, [summary])]))
+        return json_line({"row": row, "text": summary_text(summary, read.example), "page": page})
 
 
-def _end_without(server: int) -> None:
-    """One that is at work would not see the pipe close."""
-    while os.getppid() == server:
-        time.sleep(1)
-    os._exit(1)
+class _Read(NamedTuple):
+    task: Task
+    example: Example
+    candidates: Candidates
 
 
-def _framed(message: Any) -> bytes:
-    content = pickle.dumps(message)
-    return _SIZE.pack(len(content)) + content
-
-
-def _send(pipe: IO[bytes], message: Any) -> None:
-    pipe.write(_framed(message))
-    pipe.flush()
-
-
-def _receive(pipe: IO[bytes]) -> Any:
-    if len(head := pipe.read(_SIZE.size)) < _SIZE.size:
-        raise EOFError
-    return pickle.loads(pipe.read(*_SIZE.unpack(head)))
+def failure(error: Exception, status: int = 422) -> Reply:
+    if isinstance(error, SummkitError):
+        return Reply(413 if isinstance(error, TooLarge) else status, str(error))
+    # Its message may quote the document, so the log has only where it arose.
+    console.error(f"{type(error).__name__} while summarizing:\n{''.join(traceback.format_tb(error.__traceback__))}")
+    return Reply(500, f"The summarizer failed with a {type(error).__name__}. The server's log says where.")

@@ -3,6 +3,7 @@
 import gzip
 import json
 import shutil
+import sys
 
 import pytest
 
@@ -10,7 +11,6 @@ import summkit
 from summkit import SummkitError
 from summkit.runtime.plugins import load_plugins
 from summkit.server import create_app
-from summkit.server.models import Models
 from tests.helpers import DOC
 from tests.server.conftest import PUPPET
 from tests.server.serving import call, connect, post, reply_on, serving, upload, wait_until
@@ -28,17 +28,17 @@ def app():
 
 @pytest.fixture(scope="module")
 def url(app):
-    """Unless a test says otherwise, no turn runs out, and no long text gets one."""
+    """Unless a test says otherwise, no trial runs out, and no long text gets one."""
     with serving(app) as url, pytest.MonkeyPatch.context() as patch:
-        patch.setattr("summkit.server.scheduling._TURN_CHARACTERS", 0)
-        patch.setattr("summkit.server.scheduling._TURN_SECONDS", 100)
+        patch.setattr("summkit.server.scheduling.TRIAL_CHARACTERS", 0)
+        patch.setattr("summkit.server.scheduling.TRIAL_SECONDS", 100)
         yield url
 
 
 @pytest.fixture
 def waiting(app):
     """Returns once that many requests are in the queue."""
-    return lambda count: wait_until(lambda: len(app.state.models.queue(None)._waiting) == count)
+    return lambda count: wait_until(lambda: len(app.state.models.queue(None).waiting) == count)
 
 
 @pytest.fixture
@@ -118,19 +118,19 @@ def on_long(url, hold, clients):
 def test_what_is_large_but_quick_does_not_wait_behind_a_long_request(url, on_long, monkeypatch):
     padded = json.dumps({"document": DOC, "picture": "0" * 150_000}).encode()
     assert upload(url, [("document", "a.json", padded)]).json["summary"] == "The ferry stopped on Monday."
-    monkeypatch.setattr("summkit.server.scheduling._TURN_CHARACTERS", 500_000)
+    monkeypatch.setattr("summkit.server.scheduling.TRIAL_CHARACTERS", 500_000)
     assert post(url, document=DOC + " The tide rose." * 7000).status == 200
 
 
 def test_what_proves_slow_gives_the_last_worker_back(app, url, on_long, hold, clients, monkeypatch):
     queue, gate = app.state.models.queue(None), hold()
-    monkeypatch.setattr("summkit.server.scheduling._TURN_CHARACTERS", 500_000)
-    monkeypatch.setattr("summkit.server.scheduling._TURN_SECONDS", 0.01)
+    monkeypatch.setattr("summkit.server.scheduling.TRIAL_CHARACTERS", 500_000)
+    monkeypatch.setattr("summkit.server.scheduling.TRIAL_SECONDS", 0.01)
     replies = [
         clients.submit(upload, url, [("document", "a.md", b"The pump failed.\n\n" * 2000)]),
         clients.submit(post, url, document=gate.long),
     ]
-    wait_until(lambda: [bool(each.job.found_length) for each in queue._waiting] == [True, True])
+    wait_until(lambda: [each.characters == sys.maxsize for each in queue.waiting] == [True, True])
     assert post(url, document=DOC).status == 200
     gate.release()
     on_long.release()
@@ -169,7 +169,7 @@ def test_a_large_body_is_refused_by_its_header_or_as_it_arrives(url):
 
 
 def test_a_silent_client_loses_its_place(url, monkeypatch):
-    monkeypatch.setattr("summkit.server.admission._SILENT_SECONDS", 0.05)
+    monkeypatch.setattr("summkit.server.access.SILENT_SECONDS", 0.05)
     assert reply_on(begin(url, 100)).status == 408
 
 
@@ -198,7 +198,7 @@ def test_a_failure_costs_only_its_own_request(app, url, busy, clients, waiting, 
 
 
 def test_a_model_that_failed_to_load_again_comes_back_by_itself(tmp_path, monkeypatch):
-    monkeypatch.setattr("summkit.server.scheduling._SECONDS_TO_RETRY", 0)
+    monkeypatch.setattr("summkit.server.scheduling.RETRY_SECONDS", 0)
     with serving(create_app(["puppet"], plugins=PUPPET, workers=1)) as url:
         (tmp_path / "out_of_order").touch()
         assert post(url, document=f"Crash now\n\n{DOC}").status == 500
@@ -210,10 +210,10 @@ def test_a_model_that_failed_to_load_again_comes_back_by_itself(tmp_path, monkey
 
 def test_a_replacement_does_not_load_a_model_that_has_changed(trained):
     shutil.copytree(trained.archive, "model")
-    (worker,) = Models("model", 1, None, None).queue(None).workers
+    (worker,) = create_app("model", workers=1).state.models.queue(None).workers
     shutil.copy(trained.archive / "weights.safetensors", "model")
     with pytest.raises(SummkitError, match="have changed since the server started"):
-        worker.parcel.open()
+        worker.build.open()
     with pytest.raises(SummkitError, match="given by name"):
         create_app({"mine": summkit.load()}, device="cuda")
 

@@ -170,7 +170,7 @@ def test_no_path_in_a_request_is_opened(tmp_path):
     (tmp_path / "secret.sty").write_text("\\newcommand{\\word}{swordfish}\n")
     paper = f"\\usepackage{{secret}}{DOC} \\word\n\n\\input{{secret}}\n\n\\input{{{secret}}}".encode()
     (tmp_path / "paper.tex").write_bytes(paper)
-    assert read_document(tmp_path / "paper.tex", "utf-8").count("swordfish") == 3
+    assert read_document(tmp_path / "paper.tex", "utf-8").text.count("swordfish") == 3
     with serving(create_app(workers=1)) as url:  # In the secret's own folder.
         replies = [
             upload(url, [("document", "paper.tex", paper)], sentences=9),

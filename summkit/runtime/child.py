@@ -1,0 +1,69 @@
+"""A child process that calls functions for this one, and never outlives it."""
+
+import os
+import pickle
+import signal
+import subprocess
+import sys
+import threading
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from typing import IO, Any
+
+# Unlike multiprocessing, this doesn't run the user's script again.
+_PROGRAM = f"import sys; sys.path[:] = sys.argv[1:]; from {__name__} import work; work()"
+_LOST = (EOFError, OSError, pickle.UnpicklingError)
+
+
+class Crashed(Exception):
+    """The process ended before it answered."""
+
+
+class Child(subprocess.Popen[bytes]):
+    def __init__(self, **options: Any) -> None:
+        command, pipe = [sys.executable, "-c", _PROGRAM, *map(os.path.abspath, sys.path)], subprocess.PIPE
+        # In a session of its own, Ctrl-C doesn't reach it, and the parent decides when it ends.
+        super().__init__(command, stdin=pipe, stdout=pipe, start_new_session=True, **options)
+
+    def call(self, function: Callable[..., Any], *arguments: Any) -> Any:
+        """Call a function that the child can import. An exception in it ends the child."""
+        assert self.stdin and self.stdout
+        try:
+            _send(self.stdin, (function, arguments))
+            return pickle.load(self.stdout)
+        except _LOST:
+            raise Crashed from None
+
+    def stop(self, seconds: float = 0) -> None:
+        """Give it that long to clean up and end by itself, and then kill it."""
+        with suppress(OSError, subprocess.TimeoutExpired):
+            self.communicate(timeout=seconds)
+        with suppress(OSError), self:
+            self.kill()
+
+
+def work() -> None:
+    """Answer calls, in the child, until the parent closes the pipe."""
+    signal.signal(signal.SIGINT, signal.SIG_IGN)
+    signal.signal(signal.SIGTERM, signal.SIG_IGN)  # A service manager sends it to every process.
+    threading.Thread(target=_end_with, args=(os.getppid(),), daemon=True).start()
+    replies = os.fdopen(os.dup(1), "wb")
+    os.dup2(2, 1)  # What a library prints must not get among the replies.
+    with suppress(EOFError, BrokenPipeError, pickle.UnpicklingError), replies:
+        while True:
+            function, arguments = pickle.load(sys.stdin.buffer)
+            _send(replies, function(*arguments))
+            del arguments  # They may be a user's document.
+
+
+def _end_with(parent: int) -> None:
+    """Watch the parent, since a child that is at work would not see the pipe close."""
+    while os.getppid() == parent:
+        time.sleep(0.2)
+    os._exit(1)
+
+
+def _send(pipe: IO[bytes], message: Any) -> None:
+    pickle.dump(message, pipe)
+    pipe.flush()
