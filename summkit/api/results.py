@@ -121,5 +121,3 @@ class Comparison(ScoringResult):
             _rows=list(comparison_rows(result)),
             _json=result,
         )
-
-    _of = of  # The name that api/training.py calls.

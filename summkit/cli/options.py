@@ -8,17 +8,16 @@ from typing import Annotated, Any
 
 import typer
 
+
+def flag(kind: Any, metavar: str | None, help: str, *names: str, **more: Any) -> Any:
+    """Declare a flag for `add_flags`. Unless it has `names`, it is named after its keyword."""
+    return Annotated[kind | None, typer.Option(*names, metavar=metavar, help=help, **more)]
+
+
 MODEL_HELP = "A run folder, an archive, a checkpoint, chat:NAME or a method."
 
-Experiment = Annotated[
-    str, typer.Argument(metavar="EXPERIMENT", help="A Jsonnet file, or a bundled experiment's name.")
-]
-Data = Annotated[
-    str | None,
-    typer.Option(
-        metavar="PATH", help="Replace the experiment's data: one file, or a folder of train, validation and test."
-    ),
-]
+# These are also the types of commands' own parameters.
+Experiment = Annotated[str, typer.Argument(metavar="EXPERIMENT", help="A Jsonnet file, or a bundled one's name.")]
 Set = Annotated[
     list[str] | None,
     typer.Option("--set", metavar="KEY=VALUE", help="Change a setting, such as model.fusion.type=twd. Repeatable."),
@@ -27,45 +26,29 @@ Plugin = Annotated[
     list[str] | None,
     typer.Option("--plugin", metavar="NAME_OR_FILE", help="Import a module or .py file first. Repeatable."),
 ]
-From = Annotated[
-    Path | None, typer.Option("--from", metavar="MODEL", help="Start from this model's weights and vocabularies.")
-]
-Output = Annotated[
-    Path | None, typer.Option("-o", "--output", metavar="RUN", help="The run folder. [default: runs/<experiment>]")
-]
-Resume = Annotated[bool, typer.Option("--resume", help="Continue from the folder's last checkpoint.")]
-DryRun = Annotated[bool, typer.Option("--dry-run", help="Only check the config and describe the data.")]
-Workers = Annotated[int | None, typer.Option(min=1, metavar="N", help="Spread the work over N Ray workers.")]
-Address = Annotated[str | None, typer.Option(metavar="RAY", help="Join the Ray cluster at HOST:PORT, or auto.")]
-Device = Annotated[str | None, typer.Option(metavar="NAME", help="auto, cpu, cuda or cuda:N.")]
-Precision = Annotated[str | None, typer.Option(metavar="NAME", help="auto, fp32, bf16 or, except in training, int8.")]
-Encoding = Annotated[str | None, typer.Option(metavar="NAME", help="The files' encoding, if it is not UTF-8.")]
-DocumentField = Annotated[str | None, typer.Option(metavar="COLUMN", help="The column of documents.")]
-SummaryField = Annotated[str | None, typer.Option(metavar="COLUMN", help="The column of reference summaries.")]
-IdField = Annotated[str | None, typer.Option(metavar="COLUMN", help="The column of ids.")]
-FocusField = Annotated[str | None, typer.Option(metavar="COLUMN", help="The column that has each row's focus.")]
-SourcesField = Annotated[
-    str | None, typer.Option(metavar="COLUMN", help="The column that has each row's list of documents, for one digest.")
-]
-Language = Annotated[
-    str | None, typer.Option(metavar="CODE", help="The documents' language, such as de. [default: auto]")
-]
 Endpoint = Annotated[
     str | None, typer.Option(metavar="URL", help="The OpenAI-style server of chat:NAME. Its key is $OPENAI_API_KEY.")
 ]
-Teacher = Annotated[str | None, typer.Option(metavar="MODEL", help="Have it write the summaries that the data lacks.")]
-Split = Annotated[str | None, typer.Option(metavar="NAME", help="train, validation or test (the default).")]
-ScoresFile = Annotated[Path | None, typer.Option("--scores", metavar="FILE", help="Save each document's scores.")]
-PredictionField = Annotated[str | None, typer.Option(metavar="COLUMN", help="The column of predictions.")]
-Baseline = Annotated[str | None, typer.Option(metavar="NAME", help="The system to subtract. [default: the first]")]
+Device = Annotated[str | None, typer.Option(metavar="NAME", help="auto, cpu, cuda or cuda:N.")]
+Precision = Annotated[str | None, typer.Option(metavar="NAME", help="auto, fp32, bf16 or, except in training, int8.")]
+DryRun = Annotated[bool, typer.Option("--dry-run", help="Only check the config and describe the data.")]
 TableFormat = Annotated[str, typer.Option("--format", metavar="NAME", help="text, markdown, csv or latex.")]
 Json = Annotated[bool, typer.Option("--json", help="Print JSON instead of a table.")]
 
-
-def flag(kind: Any, metavar: str | None, help: str, *names: str, **more: Any) -> Any:
-    """Declare a flag for `add_flags`. Unless it has `names`, it is named after its keyword."""
-    return Annotated[kind | None, typer.Option(*names, metavar=metavar, help=help, **more)]
-
+Data = flag(str, "PATH", "Replace the experiment's data: one file, or a folder of train, validation and test.")
+From = flag(Path, "MODEL", "Start from this model's weights and vocabularies.", "--from")
+Output = flag(Path, "RUN", "The run folder. [default: runs/<experiment>]", "-o", "--output")
+Resume = flag(bool, None, "Continue from the folder's last checkpoint.", "--resume")
+Teacher = flag(str, "MODEL", "Have it write the summaries that the data lacks.")
+Workers = flag(int, "N", "Spread the work over N Ray workers.", min=1)
+Address = flag(str, "RAY", "Join the Ray cluster at HOST:PORT, or auto.")
+FocusField = flag(str, "COLUMN", "The column that has each row's focus.")
+SourcesField = flag(str, "COLUMN", "The column that has each row's list of documents, for one digest.")
+PredictionField = flag(str, "COLUMN", "The column of predictions.")
+Language = flag(str, "CODE", "The documents' language, such as de. [default: auto]")
+Split = flag(str, "NAME", "train, validation or test (the default).")
+ScoresFile = flag(Path, "FILE", "Save each document's scores.")
+Baseline = flag(str, "NAME", "The system to subtract. [default: the first]")
 
 SUMMARY = {
     "sentences": flag(int, "N", "This many sentences; for an abstract, at most."),
@@ -89,7 +72,12 @@ SCORING = {
 MODEL = {"overrides": Set, "plugins": Plugin, "device": Device, "precision": Precision}
 JOB = {"focus_field": FocusField, "sources_field": SourcesField, "endpoint": Endpoint, **MODEL}
 JOB |= {"workers": Workers, "address": Address}
-DATA = {"encoding": Encoding, "document_field": DocumentField, "summary_field": SummaryField, "id_field": IdField}
+DATA = {
+    "encoding": flag(str, "NAME", "The files' encoding, if it is not UTF-8."),
+    "document_field": flag(str, "COLUMN", "The column of documents."),
+    "summary_field": flag(str, "COLUMN", "The column of reference summaries."),
+    "id_field": flag(str, "COLUMN", "The column of ids."),
+}
 
 
 def add_flags(*groups: Mapping[str, Any], **own: Any) -> Callable[[Callable[..., None]], Callable[..., None]]:

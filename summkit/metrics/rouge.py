@@ -16,6 +16,7 @@ from summkit.text.splitting.rules import SUMMARY_SPLITTER
 from summkit.text.tokens import stem
 
 MEASURES = ("rouge1", "rouge2", "rougeL", "rougeLsum")
+_ENGLISH_WORD = re.compile("[a-z0-9]+")
 
 Words = Literal["english", "unicode"] | Language
 """How ROUGE finds words."""
@@ -59,7 +60,7 @@ def rouge_words(text: str, tokenizer: Words = "english") -> list[str]:
     if isinstance(tokenizer, Language):
         return list(map(tokenizer.stem, tokenizer.words(text)))
     if tokenizer == "english":
-        return [stem(word) for word in re.findall("[a-z0-9]+", text.lower())]
+        return [stem(word) for word in _ENGLISH_WORD.findall(text.lower())]
     words = _unicode_word().findall(unicodedata.normalize("NFKC", text).casefold())
     return [stem(word) if word.isascii() else word for word in words]
 
@@ -105,21 +106,21 @@ def _union_lcs(reference: list[str], predicted: list[list[str]]) -> set[int]:
     A column of the usual table is one integer, with a bit for each reference word (Hyyrö 2004). Ties between
     subsequences fall as they do in rouge-score.
     """
-    masks = Counter[str]()
+    masks = dict.fromkeys(reference, 0)
     for index, word in enumerate(reference):
         masks[word] |= 1 << index
     found, everything = set(), (1 << len(reference)) - 1
     for sentence in predicted:
-        columns = [everything]
+        column, columns = everything, []
         for word in sentence:
-            hits = columns[-1] & masks.get(word, 0)
-            columns.append(((columns[-1] + hits) | (columns[-1] - hits)) & everything)
+            hits = column & masks.get(word, 0)
+            columns.append(column := ((column + hits) | (column - hits)) & everything)
         i, j = len(reference) - 1, len(sentence) - 1
         while i >= 0 and j >= 0:
             if reference[i] == sentence[j]:
                 found.add(i)
                 i, j = i - 1, j - 1
-            elif columns[j + 1] >> i & 1:  # Reference word i did not make the subsequence longer.
+            elif columns[j] >> i & 1:  # Reference word i did not make the subsequence longer.
                 i -= 1
             else:
                 j -= 1

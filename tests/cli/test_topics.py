@@ -5,7 +5,7 @@ from statistics import fmean
 
 import pytest
 
-from summkit.metrics.coherence import coherence
+from summkit.topics.description import coherence
 from tests.helpers import parse_rows
 
 

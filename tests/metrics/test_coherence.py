@@ -2,7 +2,7 @@ import math
 
 import pytest
 
-from summkit.metrics.coherence import coherence
+from summkit.topics.description import coherence
 
 # Each text is shorter than a window, so a word's probability is the share of texts that have it.
 TEXTS = ["The Ferry and the tide.", "A ferry, a tide, a dock.", "Ferry cargo.", "Apple cider."]
