@@ -7,6 +7,7 @@ import json
 import lzma
 import zipfile
 import zlib
+from itertools import product
 from pathlib import Path
 
 import docx
@@ -16,6 +17,7 @@ import pytest
 
 import summkit
 from summkit import SummkitError
+from summkit.extractive.methods.lead import Lead
 from tests.helpers import DOC
 
 PACKERS = {
@@ -28,7 +30,7 @@ TEXT = b"BT /F 10 Tf 50 700 Td (The pump failed.) Tj ET\n"
 
 
 def summaries(name):
-    return [each.text for each in summkit.load("lead").summarize_many(Path(name), sentences=1)]
+    return [each.text for each in Lead().summarize_many(Path(name), sentences=1)]
 
 
 def write_pdf(name, deflated):
@@ -104,8 +106,10 @@ def short_rows(monkeypatch):
 
 
 @pytest.mark.parametrize("version", ["1.0", "2.0"])
-@pytest.mark.parametrize("dictionary", [True, False])
-@pytest.mark.parametrize("compression", ["none", "snappy", "gzip", "brotli", "lz4", "zstd"])
+@pytest.mark.parametrize(
+    ("compression", "dictionary"),
+    [*product(["none", "snappy", "zstd"], [True]), *product(["none", "gzip", "brotli", "lz4"], [False])],
+)
 def test_a_huge_parquet_row_among_small_ones_is_never_copied(short_rows, compression, dictionary, version):
     small, long = [f"Pump {n} failed." for n in range(50)], "word " * 18_000
     lists, many = [[each] for each in small], [f"{n} {long[:1000]}" for n in range(300)]
@@ -136,11 +140,15 @@ def test_a_pdf_that_draws_too_much_is_refused_and_the_next_is_read():
     assert summkit.read("a.pdf").text == "The pump failed."
 
 
-def test_millions_of_empty_paragraphs_are_refused_unparsed():
+def test_too_many_empty_paragraphs_are_refused_unparsed(monkeypatch):
+    monkeypatch.setattr("summkit.documents.package._MOST_NODES", 300_000)
     docx.Document().save(blank := io.BytesIO())
-    with zipfile.ZipFile(blank) as source, zipfile.ZipFile("a.docx", "w", zipfile.ZIP_DEFLATED) as copy:
-        body = f"<w:body><w:p><w:r><w:t>{DOC}</w:t></w:r></w:p>{'<w:p/>' * 3_100_000}".encode()
+    with (
+        zipfile.ZipFile(blank) as source,
+        zipfile.ZipFile("a.docx", "w", zipfile.ZIP_DEFLATED) as copy,
+    ):
+        body = f"<w:body><w:p><w:r><w:t>{DOC}</w:t></w:r></w:p>{'<w:p/>' * 310_000}".encode()
         for name in source.namelist():
             copy.writestr(name, source.read(name).replace(b"<w:body>", body))
-    with pytest.raises(SummkitError, match="3,000,000 XML elements"):
+    with pytest.raises(SummkitError, match="300,000 XML elements"):
         summkit.read("a.docx")

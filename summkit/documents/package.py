@@ -14,6 +14,7 @@ _NOT_TEXT = re.compile(rb"\s*<[^<>]*>\s*")
 _CONTINUATION_BYTES = bytes(range(0x80, 0xC0))
 # Parts also hold what isn't read, such as deleted text and charts' numbers, so the count is exact only later.
 _SURELY_TOO_LONG = 2 * MAX_CHARACTERS
+_MOST_NODES = 3_000_000
 
 
 def open_package(path: Path, is_document: bool = True) -> io.BytesIO:
@@ -29,7 +30,7 @@ def open_package(path: Path, is_document: bool = True) -> io.BytesIO:
     if sum(part.file_size for part in package.infolist()) > MOST_BYTES:
         raise too_large(path, MOST_BYTES, "bytes when it is unpacked")
     if is_document:
-        _check_length(path, package, most_nodes=max(3_000_000, 5 * len(content)))
+        _check_length(path, package, max(_MOST_NODES, 5 * len(content)))
     if "_rels/.rels" in package.namelist() and _STRICT_NAME.search(package.read("_rels/.rels")):
         return _transitional(package)
     return io.BytesIO(content)

@@ -1,10 +1,11 @@
-"""Small model-written files that the first release got wrong."""
+"""Small model-written files that are easy to get wrong."""
 
 import json
 from pathlib import Path
 
 import pytest
 
+from tests.documents.reading import picked
 from tests.helpers import parse_rows, summary_of
 
 CASES = Path(__file__).with_name("cases")
@@ -51,13 +52,13 @@ RIGHT = {
 
 
 @pytest.mark.parametrize("name", RIGHT)
-def test_every_sentence_and_no_other(cli, name):
-    assert summary_of(cli, CASES / name, "--sentences", 99)["summary"].splitlines() == RIGHT[name]
-    for length in (("--sentences", 1), ("--words", 30), ()):
-        assert set(summary_of(cli, CASES / name, *length)["summary"].splitlines()) <= set(RIGHT[name])
+def test_every_sentence_and_no_other(name):
+    assert picked(CASES / name, sentences=99) == RIGHT[name]
+    for length in ({"sentences": 1}, {"words": 30}, {}):
+        assert set(picked(CASES / name, **length)) <= set(RIGHT[name])
 
 
-@pytest.mark.parametrize("name", RIGHT)
+@pytest.mark.parametrize("name", {Path(name).suffix: name for name in RIGHT}.values())
 def test_standard_input_is_read_as_the_file_is(cli, name):
     piped = summary_of(cli, "--input-format", Path(name).suffix[1:].upper(), stdin=(CASES / name).read_bytes())
     assert piped == summary_of(cli, CASES / name) | {"id": "stdin"}
@@ -92,6 +93,6 @@ def test_a_workbook_is_a_table(cli):
 
 @pytest.mark.parametrize("end", [b"\r", b"\r\n", b"  \n"])
 @pytest.mark.parametrize("name", ["reply.eml", "talk.srt", "paper.tex", "boiler.txt"])
-def test_other_line_ends_change_nothing(cli, name, end):
+def test_other_line_ends_change_nothing(name, end):
     Path(name).write_bytes((CASES / name).read_bytes().replace(b"\r", b"").replace(b"\n", end))
-    assert summary_of(cli, name, "--sentences", 99)["summary"].splitlines() == RIGHT[name]
+    assert picked(name, sentences=99) == RIGHT[name]

@@ -10,7 +10,7 @@ import summkit
 from summkit import SummkitError
 from summkit.config.builtins import FORMAT_SUFFIXES
 from summkit.documents import FileFormat, Place
-from summkit.documents.formats.base import DOCUMENT_SUFFIXES
+from summkit.documents.formats.base import DOCUMENT_SUFFIXES, read_document
 from summkit.documents.uploads import read_uploads
 from summkit.runtime import plugins
 from summkit.runtime.isolation import isolated
@@ -113,13 +113,19 @@ def test_its_mistakes_are_named(register, block, message):
     register(read)
     Path("a.mine").touch()
     with pytest.raises(SummkitError, match=message):
-        summkit.read("a.mine")
+        read_document(Path("a.mine"))
 
 
 @pytest.mark.parametrize("suffixes", [(), ".mine", ("mine",), (".MINE",), (".a.b",)])
 def test_suffixes_that_no_file_would_match_are_refused(suffixes):
     with pytest.raises(SummkitError, match=r"Mine\.suffixes must be a tuple"):
         type("Mine", (FileFormat,), {"suffixes": suffixes})
+
+
+def test_a_crash_in_its_constructor_is_named(register):
+    register(None).__init__ = lambda self: 1 / 0
+    with pytest.raises(SummkitError, match=r"failed on a\.mine: ZeroDivisionError"):
+        read_document(Path("a.mine"))
 
 
 def test_the_built_in_formats_have_the_suffixes_that_are_listed_for_them():

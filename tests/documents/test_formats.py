@@ -13,8 +13,7 @@ from docx.oxml import parse_xml
 from docx.oxml.ns import nsdecls
 from fpdf import FPDF
 
-import summkit
-from summkit.documents.formats.base import read_document
+from tests.documents.reading import picked, read, refusal
 from tests.helpers import DOC, SENTENCES, blocks, parse_rows, write_rows
 
 TITLE = "Harbour news"
@@ -89,12 +88,12 @@ def test_every_format_gives_the_same_sentences(cli, name):
 )
 def test_titles(name, text, title):
     Path(name).write_text(text)
-    assert summkit.read(name).title == title
+    assert read(name).title == title
 
 
-def test_a_fragment_of_html(cli):
+def test_a_fragment_of_html():
     Path("a.html").write_text(f"<p>{DOC}</p>")
-    assert cli("summarize", "a.html", "--sentences", 9).out.splitlines() == SENTENCES
+    assert picked("a.html", sentences=9) == SENTENCES
 
 
 MARKED = "It holds 10<sup>3</sup> cars for <del>50 </del>40 pounds."
@@ -114,7 +113,7 @@ def test_raised_struck_and_hidden_text_changes_no_fact(name):
     paragraph.add_run("only ").font.hidden = True
     paragraph.add_run("40 pounds.")
     document.save("a.docx")
-    assert read_document(Path(name), "utf-8").text.splitlines()[0] == "It holds 10³ cars for 40 pounds."
+    assert read(name).text.splitlines()[0] == "It holds 10³ cars for 40 pounds."
 
 
 def test_an_equation_leaves_a_mark():
@@ -123,7 +122,7 @@ def test_an_equation_leaves_a_mark():
     paragraph._p.append(parse_xml(f"<m:oMath {nsdecls('m')}><m:r><m:t>E=42</m:t></m:r></m:oMath>"))
     paragraph.add_run(" joules.")
     document.save("a.docx")
-    assert read_document(Path("a.docx"), "utf-8").text == "It is [equation] joules."
+    assert read("a.docx").text == "It is [equation] joules."
 
 
 def test_a_pdf_loses_its_page_numbers_and_no_other():
@@ -133,25 +132,25 @@ def test_a_pdf_loses_its_page_numbers_and_no_other():
     assert blocks("a.pdf") == [("body", text), ("boilerplate", "1"), ("boilerplate", "2")]
 
 
-def test_a_docx_that_is_damaged_inside_is_named(cli):
+def test_a_docx_that_is_damaged_inside_is_named():
     content = write(Path("a.docx")).read_bytes()
     start = content.index(b"word/document.xml") + 30
     Path("a.docx").write_bytes(content[:start] + b"\xff" * 40 + content[start + 40 :])
-    assert "a.docx is damaged" in cli("summarize", "a.docx", fails=True).err
+    assert "a.docx is damaged" in refusal("a.docx")
 
 
 def test_scans_say_that_they_have_no_text(cli):
     write_pdf("scan.pdf", [[], []])
-    assert "scan.pdf has no text" in cli("summarize", "scan.pdf", fails=True).err
+    assert "scan.pdf has no text" in refusal("scan.pdf")
     write_pdf("part.pdf", [[], SENTENCES])
     assert "1 of 2 pages have no text" in cli("summarize", "part.pdf").err
 
 
 @pytest.mark.parametrize("name", ["a.pdf", "a.docx", "a.html", "a.doc"])
 @pytest.mark.parametrize("content", [b"", b"PK\x03\x04\xff damaged"])
-def test_a_damaged_file_is_named(cli, name, content):
+def test_a_damaged_file_is_named(name, content):
     Path(name).write_bytes(content)
-    assert f"Error: {name} " in cli("summarize", name, fails=True).err
+    assert refusal(name).startswith(f"{name} ")
 
 
 def test_a_missing_extra_is_named(cli, monkeypatch):
@@ -192,7 +191,7 @@ def test_unclosed_tags_lose_no_text(shape, count):
     marked = (each.replace("&", "&amp;").replace("its", "<b>its</b><del> old</del>") for each in PARAGRAPHS[:count])
     menu = "<script>var x;</script><nav><a>Home</a></nav>"
     Path("a.html").write_text(f"<html><body>{menu}{''.join(map(shape.format, marked))}")
-    assert read_document(Path("a.html"), "utf-8").text.split("\n\n") == PARAGRAPHS[:count]
+    assert read("a.html").text.split("\n\n") == PARAGRAPHS[:count]
 
 
 @pytest.mark.parametrize(
@@ -209,7 +208,7 @@ def test_unclosed_tags_lose_no_text(shape, count):
 def test_a_page_is_read_in_its_own_encoding(declared, saved, option):
     text = "“Señor, the café’s bill is €5,” she said – twice."
     Path("a.html").write_bytes(f"<html><head>{declared}</head><body><p>{text}</p></body></html>".encode(saved))
-    assert read_document(Path("a.html"), option).text == text
+    assert read("a.html", option).text == text
 
 
 @pytest.mark.parametrize("declared", ["", '<meta charset="utf-8">', '<meta charset="klingon">'])
@@ -222,7 +221,7 @@ def test_a_pages_encoding_is_never_guessed(cli, declared):
 @pytest.mark.parametrize("mark", [lambda level: "  " * level + "- ", lambda level: ">" * (2 * level + 2) + " "])
 def test_deep_markdown_is_read_or_its_loss_is_named(depth, mark, capsys):
     Path("a.md").write_text("".join(f"{mark(level)}Item {level}.\n" for level in range(depth)) + f"\n{DOC}\n")
-    lines = read_document(Path("a.md"), "utf-8").text.split("\n\n")
+    lines = read("a.md").text.split("\n\n")
     if depth < 50:
         assert (lines, capsys.readouterr().err) == ([*(f"Item {level}." for level in range(depth)), DOC], "")
     else:
@@ -236,7 +235,7 @@ def test_every_way_of_turning_an_effect_off(effect):
         run = f'<w:r {nsdecls("w")}><w:rPr><w:{effect} w:val="{value}"/></w:rPr><w:t>{value}</w:t></w:r>'
         document.add_paragraph()._p.append(parse_xml(run))
     document.save("a.docx")
-    assert read_document(Path("a.docx"), "utf-8").text.split() == ["off", "false", "0"]
+    assert read("a.docx").text.split() == ["off", "false", "0"]
 
 
 def test_strict_open_xml():
@@ -246,4 +245,4 @@ def test_strict_open_xml():
             for part in (b"wordprocessingml", b"officeDocument", b"drawingml"):
                 content = content.replace(b"schemas.openxmlformats.org/%s/2006" % part, b"purl.oclc.org/ooxml/" + part)
             strict.writestr(name, content)
-    assert read_document(Path("strict.docx"), "utf-8").text == read_document(Path("a.docx"), "utf-8").text
+    assert read("strict.docx").text == read("a.docx").text

@@ -2,6 +2,7 @@ from pathlib import Path
 
 import pytest
 
+from tests.documents.reading import picked
 from tests.helpers import DOC, SENTENCES, blocks
 
 LONG = "The company said that passengers who had booked crossing {} could ask for their money back at the office."
@@ -54,7 +55,7 @@ def test_markdown_has_roles():
     assert [role for role, _ in blocks("a.md")] == "heading contents body code table table note item".split()
 
 
-def test_line_breaks_and_unknown_tags_end_no_sentence_and_hidden_text_is_not_read(cli):
+def test_line_breaks_and_unknown_tags_end_no_sentence_and_hidden_text_is_not_read():
     marked = DOC.replace("new one", "new<br>one").replace("Monday", "<relative-time>Monday</relative-time>")
     Path("a.html").write_text(f"<article><p>{marked}</p><p hidden>The ferry will never run again.</p></article>")
-    assert cli("summarize", "a.html", "--sentences", 9).out.splitlines() == SENTENCES
+    assert picked("a.html", sentences=9) == SENTENCES

@@ -3,10 +3,11 @@ from pathlib import Path
 
 import pytest
 
+from tests.documents.reading import refusal
 from tests.helpers import blocks
 
 
-def read(source):
+def blocks_of(source):
     Path("a.tex").write_text(source)
     return blocks("a.tex")
 
@@ -14,7 +15,7 @@ def read(source):
 def test_a_paper_with_inputs_macros_floats_and_references():
     Path("parts").mkdir()
     Path("parts/one.tex").write_text("\\section{Pumps}\\label{s}\n\\boat{} has a \\rated{new} pump. % A secret\n")
-    assert read(r"""\documentclass{article}\def\boat{Ariel}\newcommand{\rated}[2][very]{#1 #2}\title{The \boat}
+    assert blocks_of(r"""\documentclass{article}\def\boat{Ariel}\newcommand{\rated}[2][very]{#1 #2}\title{The \boat}
         \begin{document}\maketitle \input{parts/one}
         It lifts $10^3$ litres\footnote{When it is clean.} at 50\% of the cost~\cite{a,b}, as Section~\ref{s}
         \begin{figure}[t]\includegraphics[width=3cm]{p.png}\caption{The caf\'e.}\end{figure}
@@ -45,14 +46,14 @@ def test_an_input_that_is_not_read_is_named(capsys, name, cause):
     assert f"{name}, which is {cause}" in capsys.readouterr().err
 
 
-def test_loops_end(cli):
-    assert read(r"\def\a{x\a}It is \a.") == [("body", "It is x.")]
+def test_loops_end():
+    assert blocks_of(r"\def\a{x\a}It is \a.") == [("body", "It is x.")]
     Path("a.tex").write_text(r"\input{a}")
-    assert "leads back to it" in cli("summarize", "a.tex", fails=True).err
+    assert "leads back to it" in refusal("a.tex")
     names = "abcdefghijk"
     doubling = "".join(f"\\def\\{one}{{{f'{chr(92)}{other} ' * 9}}}" for one, other in pairwise(names))
     Path("a.tex").write_text(f"{doubling}\\def\\k{{{'x' * 5000}}}\\a")
-    assert "grow past the limit" in cli("summarize", "a.tex", fails=True).err
+    assert "grow past the limit" in refusal("a.tex")
 
 
 @pytest.mark.parametrize(
@@ -74,4 +75,4 @@ def test_loops_end(cli):
 def test_what_real_sources_do(source, text):
     Path("mine.sty").write_text("\\newcommand{\\boat}{Ariel} % Its name\n\\def\\@x{y}")
     Path("b.tex").write_text("It sinks.")
-    assert [found for _, found in read(source)] == [text]
+    assert [found for _, found in blocks_of(source)] == [text]

@@ -3,7 +3,7 @@ from pathlib import Path
 
 import pytest
 
-from tests.helpers import summary_of
+from tests.documents.reading import picked, read, refusal
 
 OURS = ["We can’t approve the budget this month.", "Please send a new estimate by Friday."]
 THEIRS = "The budget is ready, and the council should approve the budget this month."
@@ -30,9 +30,9 @@ def write(text, subtype="plain", **options):
     ],
 )
 @pytest.mark.parametrize("options", [{"cte": "base64"}, {"charset": "cp1252", "cte": "quoted-printable"}])
-def test_only_the_senders_words_are_picked(cli, text, options):
+def test_only_the_senders_words_are_picked(text, options):
     write(text, **options)
-    assert summary_of(cli, "a.eml", "--sentences", 9)["summary"].splitlines() == OURS
+    assert picked("a.eml", sentences=9) == OURS
 
 
 @pytest.mark.parametrize(
@@ -43,14 +43,14 @@ def test_only_the_senders_words_are_picked(cli, text, options):
         "<p>From: Ben<br>Sent: Monday</p>{}",
     ],
 )
-def test_a_mail_in_html_alone(cli, quote):
+def test_a_mail_in_html_alone(quote):
     write(f"<div>{OWN}</div>{quote.format(THEIRS * 3)}", "html")
-    assert summary_of(cli, "a.eml", "--sentences", 9)["summary"].splitlines() == OURS
+    assert picked("a.eml", sentences=9) == OURS
 
 
-def test_flowed_lines_are_joined(cli):
+def test_flowed_lines_are_joined():
     write("We can’t \nApprove it. Send \nMore.", params={"format": "flowed"}, cte="8bit")
-    assert "We can’t Approve it. Send More." in summary_of(cli, "a.eml")["document"]
+    assert "We can’t Approve it. Send More." in read("a.eml")
 
 
 def test_a_bare_forward_and_attachments_get_warnings(cli):
@@ -62,29 +62,29 @@ def test_a_bare_forward_and_attachments_get_warnings(cli):
     assert "plan.pdf" in found.err and "no words of its sender's" in found.err
 
 
-def test_text_without_headers_is_no_mail(cli):
+def test_text_without_headers_is_no_mail():
     Path("a.eml").write_text(OWN)
-    assert "has no headers" in cli("summarize", "a.eml", fails=True).err
+    assert "has no headers" in refusal("a.eml")
 
 
 @pytest.mark.parametrize(
     "middle", ["Thanks,", "From: London\nTo: Leeds", "On Monday the surveyor wrote the following:"]
 )
-def test_the_senders_words_go_on_after_what_only_looks_like_their_end(cli, middle):
+def test_the_senders_words_go_on_after_what_only_looks_like_their_end(middle):
     write(f"{OURS[0]}\n\n{middle}\n\n{OURS[1]}")
-    assert set(OURS) <= set(summary_of(cli, "a.eml", "--sentences", 9)["summary"].splitlines())
+    assert set(OURS) <= set(picked("a.eml", sentences=9))
 
 
-def test_every_part_is_read_in_the_encoding_that_its_label_means(cli):
+def test_every_part_is_read_in_the_encoding_that_its_label_means():
     message = write(OURS[0], charset="cp1252", cte="quoted-printable")
     message.add_attachment(b"GIF", "image", "gif", disposition="inline")
     message.add_attachment(OURS[1], disposition="inline")
     Path("a.eml").write_bytes(bytes(message).replace(b"cp1252", b"iso-8859-1"))
-    assert summary_of(cli, "a.eml")["summary"].splitlines() == OURS
+    assert picked("a.eml") == OURS
 
 
-def test_a_plain_part_that_only_points_to_the_html(cli):
+def test_a_plain_part_that_only_points_to_the_html():
     message = write("Your program shows no HTML.")
     message.add_alternative(f"<table><tr><td>{OWN}</td></tr></table>", "html")
     Path("a.eml").write_bytes(bytes(message))
-    assert summary_of(cli, "a.eml")["summary"].splitlines() == OURS
+    assert picked("a.eml") == OURS

@@ -10,6 +10,7 @@ import pytest
 
 import summkit
 from summkit.documents import package
+from tests.documents.reading import picked, read, refusal
 from tests.helpers import DOC, SENTENCES, blocks, summary_of
 
 
@@ -76,7 +77,7 @@ def test_slides_of_bullets_get_a_summary_with_slide_numbers(cli):
     deck.save("a.pptx")
     sentences = summary_of(cli, "a.pptx", "--words", 100)["sentences"]
     assert [(each["text"], each["page"]) for each in sentences] == list(zip(bullets, (1, 2, 3), strict=True))
-    assert summkit.read("a.pptx").title == "Ferry news, part 0"
+    assert read("a.pptx").title == "Ferry news, part 0"
 
 
 def test_speaker_notes_and_hidden_slides_are_read_only_when_asked_for(cli):
@@ -93,7 +94,7 @@ def test_speaker_notes_and_hidden_slides_are_read_only_when_asked_for(cli):
     box.text_frame.text = "A shape that is switched off."
     box.element.nvSpPr.cNvPr.set("hidden", "1")
     deck.save("a.pptx")
-    assert summkit.read("a.pptx").text == "Fares"
+    assert read("a.pptx").text == "Fares"
     page = cli("summarize", "a.pptx", "--format", "html").out
     assert "Fares" in page and not any(secret in page for secret in secrets)
     assert cli("summarize", "a.pptx", "--with-notes", "--sentences", 2).out.splitlines() == secrets
@@ -120,44 +121,44 @@ def test_an_epub_follows_its_spine():
     assert blocks("a.epub") == list(
         zip(roles, ["The ferry.", "Café", SENTENCES[0], "At noon.", SENTENCES[1]], strict=True)
     )
-    assert (summkit.read("a.epub").title, summkit.read("a.epub").is_book) == ("The ferry", True)
+    assert (read("a.epub").title, read("a.epub").is_book) == ("The ferry", True)
 
 
-def test_locked_files_say_so(cli):
+def test_locked_files_say_so():
     write_zip("a.epub", BOOK | {"META-INF/encryption.xml": '<e><CipherReference URI="o/z.xhtml"/></e>'})
-    assert "a.epub is locked by DRM" in cli("summarize", "a.epub", fails=True).err
+    assert "a.epub is locked by DRM" in refusal("a.epub")
     write_zip("a.odt", {"META-INF/manifest.xml": "<manifest:encryption-data/>"})
     for name in ("a.docx", "a.pptx", "a.xlsx"):
         Path(name).write_bytes(b"\xd0\xcf\x11\xe0" + "EncryptedPackage".encode("utf-16-le"))
     for name in ("a.odt", "a.docx", "a.pptx", "a.xlsx"):
-        assert f"{name} is locked by a password" in cli("summarize", name, fails=True).err
+        assert f"{name} is locked by a password" in refusal(name)
 
 
 @pytest.mark.parametrize("name", ["a.docx", "a.pptx", "a.odt", "a.epub", "a.xlsx"])
-def test_damaged_and_oversized_packages_are_named(cli, monkeypatch, name):
+def test_damaged_and_oversized_packages_are_named(monkeypatch, name):
     Path(name).write_bytes(b"PK\x03\x04 cut short")
-    assert f"{name} is damaged" in cli("summarize", name, fails=True).err
+    assert f"{name} is damaged" in refusal(name)
     write_zip(name, {"a.xml": f"<p>{DOC}</p>" * 100})
-    assert f"{name} is damaged" in cli("summarize", name, fails=True).err
+    assert f"{name} is damaged" in refusal(name)
     monkeypatch.setattr(package, "_SURELY_TOO_LONG", 5000)
-    assert ("passes the limit" in cli("summarize", name, fails=True).err) == (name != "a.xlsx")
+    assert ("passes the limit" in refusal(name)) == (name != "a.xlsx")
     monkeypatch.setattr(package, "MOST_BYTES", 5000)
-    assert "5,000 bytes when it is unpacked" in cli("summarize", name, fails=True).err
+    assert "5,000 bytes when it is unpacked" in refusal(name)
 
 
-def test_a_forms_answers_outweigh_its_one_instruction(cli):
+def test_a_forms_answers_outweigh_its_one_instruction():
     document = docx.Document()
     document.add_paragraph("Please fill this in.")
     for row, sentence in zip(document.add_table(4, 2).rows, SENTENCES, strict=True):
         row.cells[0].text, row.cells[1].text = "Event", sentence
     document.save("a.docx")
-    assert set(SENTENCES) <= set(summary_of(cli, "a.docx", "--words", 50)["summary"].splitlines())
+    assert set(SENTENCES) <= set(picked("a.docx", words=50))
 
 
-def test_the_names_under_a_title_are_never_picked(cli):
+def test_the_names_under_a_title_are_never_picked():
     document = docx.Document()
     document.add_paragraph("Ferries", "Title")
     for text in ("Ada Marsh, Ben Novak and Cleo Byrne", "Harbour College, Rivertown, ada@example.org", DOC):
         document.add_paragraph(text)
     document.save("a.docx")
-    assert summary_of(cli, "a.docx", "--sentences", 9)["summary"].splitlines() == SENTENCES
+    assert picked("a.docx", sentences=9) == SENTENCES

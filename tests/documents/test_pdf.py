@@ -9,7 +9,7 @@ import pytest
 from fpdf import FPDF
 
 from summkit.documents.formats import pdf
-from summkit.documents.formats.base import read_document
+from tests.documents.reading import read, refusal
 from tests.helpers import blocks
 
 FIRST = (
@@ -85,7 +85,7 @@ def test_a_sentence_runs_past_a_footnote_a_head_and_a_figure():
         head,
         ("boilerplate", "42"),
     ]
-    document = read_document(Path("a.pdf"), "utf-8")
+    document = read("a.pdf")
     assert [document.place(at, at + 1).page for at in map(document.text.index, ("Repairs", "county"))] == [1, 2]
 
 
@@ -148,18 +148,18 @@ def test_right_to_left_text_keeps_its_ligatures_and_numbers():
     ]
     body = "".join(f"{number} 0 obj\n{each}\nendobj\n" for number, each in enumerate(objects, start=1))
     Path("a.pdf").write_text(f"%PDF-1.4\n{body}trailer\n<< /Root 1 0 R >>\n%%EOF")
-    assert read_document(Path("a.pdf"), "utf-8").text == "ذلك 12 سلام"
+    assert read("a.pdf").text == "ذلك 12 سلام"
 
 
-def test_a_locked_pdf_says_so(cli):
+def test_a_locked_pdf_says_so():
     pages = Pages()
     pages.write_lines(wrap(FIRST))
     pages.set_encryption(owner_password="owner", user_password="user")
     pages.output("a.pdf")
-    assert "a.pdf is locked by a password" in cli("summarize", "a.pdf", fails=True).err
+    assert "a.pdf is locked by a password" in refusal("a.pdf")
 
 
-def test_a_pdf_far_past_the_limit_is_refused_by_a_sample(cli, monkeypatch):
+def test_a_pdf_far_past_the_limit_is_refused_by_a_sample(monkeypatch):
     pages = Pages()
     pages.write_lines(wrap(FIRST))
     source, book = pypdfium2.PdfDocument(bytes(pages.output())), pypdfium2.PdfDocument.new()
@@ -168,11 +168,11 @@ def test_a_pdf_far_past_the_limit_is_refused_by_a_sample(cli, monkeypatch):
     monkeypatch.setattr(pdf, "MAX_CHARACTERS", 20_000)
     monkeypatch.setattr(pdf, "read_words", None)
     monkeypatch.setattr(pdf, "isolated", operator.call)
-    assert "a.pdf passes the limit" in cli("summarize", "a.pdf", fails=True).err
+    assert "a.pdf passes the limit" in refusal("a.pdf")
 
 
 @pytest.mark.parametrize("numbers", [range(1, 21), [*range(1, 15), 14, 14, 20, 31, 31, 40]])
-def test_a_long_table_of_contents_with_its_numbers_in_a_column(cli, numbers):
+def test_a_long_table_of_contents_with_its_numbers_in_a_column(numbers):
     pages = Pages()
     for place, number in enumerate(numbers):
         pages.write_lines([f"The harbour board and the old pier, part {place}" + " ." * 30], y=100 + 12 * place)

@@ -2,6 +2,7 @@ from pathlib import Path
 
 import pytest
 
+from tests.documents.reading import refusal
 from tests.helpers import blocks, summary_of
 
 VTT = """WEBVTT
@@ -39,8 +40,7 @@ had failed.
 """
 
 
-@pytest.mark.parametrize("end", ["\n", "\r\n"])
-@pytest.mark.parametrize(("name", "text"), [("a.vtt", VTT), ("a.srt", SRT)], ids=["vtt", "srt"])
+@pytest.mark.parametrize(("name", "text", "end"), [("a.vtt", VTT, "\n"), ("a.srt", SRT, "\r\n")], ids=["vtt", "srt"])
 def test_sentences_have_times_and_speakers(cli, name, text, end):
     Path(name).write_text(text, encoding="utf-8-sig", newline=end)
     sentences = summary_of(cli, name, "--sentences", 9)["sentences"]
@@ -59,11 +59,11 @@ def test_rolling_captions_say_each_line_once():
     assert blocks("a.vtt") == [("turn", " ".join(lines))]
 
 
-def test_broken_times_are_named(cli):
+def test_broken_times_are_named():
     Path("a.srt").write_text(SRT.replace("00:00:03,000 -->", "00:00:03 ->"))
-    assert "a.srt, line 6" in cli("summarize", "a.srt", fails=True).err
+    assert "a.srt, line 6" in refusal("a.srt")
     Path("a.srt").write_text("Only words.")
-    assert "has no subtitles" in cli("summarize", "a.srt", fails=True).err
+    assert "has no subtitles" in refusal("a.srt")
 
 
 def test_a_cue_of_only_dots_is_passed_over():

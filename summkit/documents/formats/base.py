@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any, ClassVar, get_args
 
 from summkit.config.builtins import FORMAT_SUFFIXES
-from summkit.config.registry import Component, is_built_in
+from summkit.config.registry import Component
 from summkit.documents.opening import MOST_BYTES, damaged, format_suffix, read_bytes, read_text, too_large
 from summkit.runtime.errors import SummkitError, suggest
 from summkit.runtime.packages import naming_missing_packages
@@ -116,13 +116,14 @@ def read_document(path: Path, encoding: str = "utf-8", with_notes: bool = False)
 
 
 def _read_as(name: str, file: InputFile) -> Document:
-    reader = FileFormat.by_name(name)()
+    reader_class = FileFormat.by_name(name)
     try:
+        reader = reader_class()
         document = _joined((_checked(block, name) for block in reader.read(file)), file.path)
     except SummkitError:
         raise
     except Exception as error:  # The parsers, and the libraries below them, share no base class.
-        if is_built_in(reader):
+        if name in FORMAT_SUFFIXES:
             raise damaged(file.path, error) from error
         raise SummkitError(f"The format '{name}' failed on {file.path}: {type(error).__name__}: {error}") from error
     titles = (document[start:end] for role, start, end in document.blocks if role == "title")

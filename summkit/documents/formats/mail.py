@@ -31,8 +31,7 @@ _EARLIER = re.compile(
     re.MULTILINE | re.IGNORECASE | re.VERBOSE,
 )
 _FAREWELL = re.compile(
-    r"(?:(?:best|kind|warm) )?(?:regards|wishes|best|cheers|(?:yours )?sincerely|yours \w+|(?:many )?thanks)[,!.]?",
-    re.IGNORECASE,
+    r"(?i)(?:(?:best|kind|warm) )?(?:regards|wishes|best|cheers|(?:yours )?sincerely|yours \w+|(?:many )?thanks)[,!.]?"
 )
 _FLOWED = re.compile(r"(?<!\n--) \r?\n(?:>+ ?)?(?=[^\r\n])")
 _GREETING = re.compile(r"(?:hi|hello|dear|hey|good (?:morning|afternoon|evening))\b[^.?]{0,40}[,!:]?", re.IGNORECASE)
@@ -53,8 +52,8 @@ class Mail(FileFormat):
         if message.get_content_type() in ("multipart/encrypted", "application/pkcs7-mime", "application/x-pkcs7-mime"):
             raise SummkitError(f"{path} is encrypted. Save a decrypted copy.")
         plain = _blocks(("body", text) for text in _texts(message, "plain", file))
-        marked_up = (block for page in _texts(message, "html", file) for block in page_blocks(page)[0])
-        html = _blocks(("body" if role == "table" else role, text) for role, text, *_ in marked_up)  # Tables lay out.
+        found = (block for page in _texts(message, "html", file) for block in page_blocks(page)[0])
+        html = _blocks(("body" if role == "table" else role, text) for role, text, *_ in found)  # Tables are layout.
         # Some senders' plain part only says that the message is in HTML.
         least_share = 1 if plain and "HTML" in plain[0][1] else 0.25
         blocks = html if _words(plain) < least_share * _words(html) else plain

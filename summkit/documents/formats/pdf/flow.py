@@ -4,8 +4,7 @@ import re
 from itertools import pairwise
 
 from summkit.documents.formats.base import Blocks, Pieces
-from summkit.documents.formats.pdf.boxes import same_size
-from summkit.documents.formats.pdf.paragraphs import SYMBOL, Paragraph
+from summkit.documents.formats.pdf.paragraphs import SYMBOL, Paragraph, same_size
 from summkit.documents.formats.pdf.words import HYPHEN
 from summkit.text.document import HEADINGS, Place
 from summkit.text.splitting.line_breaks import DANGLING
