@@ -57,7 +57,7 @@ def main() -> None:
     model: Any = summkit.load(options.run)
     extracts = isinstance(model, RankingSummarizer)
     if options.unaided:
-        model.narrow = lambda body, length: body
+        model.narrow = lambda candidates, length: candidates
         model.passages = None
     rows = list(open_source(options.data).read(options.split))
     articles = [Candidates.split(row.document, model.splitter, row.references) for row in rows]

@@ -65,18 +65,18 @@ def compare(work: Work, options: argparse.Namespace) -> None:
         else:
             turns[baseline] = []
     for turn in range(options.turns):
-        for contender in list(turns)[:: -1 if turn % 2 else 1]:
-            turns[contender].append(measure(contender, options, turn, counting=contender == work.ours and not turn))
-    rates = {contender: [each.units / each.seconds for each in measured] for contender, measured in turns.items()}
-    for contender, measured in turns.items():
-        facts = [f"{spread(rates[contender])} {work.unit}/s", f"{max(m.peak_bytes for m in measured) / 1e9:.2f} GB"]
-        if contender != work.ours:
-            ratios = [ours / theirs for ours, theirs in zip(rates[work.ours], rates[contender], strict=True)]
+        for name in list(turns)[:: -1 if turn % 2 else 1]:
+            turns[name].append(measure(name, options, turn, counting=name == work.ours and not turn))
+    rates = {name: [each.units / each.seconds for each in measured] for name, measured in turns.items()}
+    for name, measured in turns.items():
+        facts = [f"{spread(rates[name])} {work.unit}/s", f"{max(m.peak_bytes for m in measured) / 1e9:.2f} GB"]
+        if name != work.ours:
+            ratios = [ours / theirs for ours, theirs in zip(rates[work.ours], rates[name], strict=True)]
             facts.append(f"summkit is {spread(ratios)} times as fast")
         elif measured[0].limit_share:
             facts.append(f"{measured[0].limit_share:.0%} of the matrix limit")
-        facts += [f"{name} {fmean(each.figures[name] for each in measured):.3f}" for name in measured[0].figures]
-        print(f"  {contender.partition('.')[2]:<24}{'; '.join(facts)}", flush=True)
+        facts += [f"{key} {fmean(each.figures[key] for each in measured):.3f}" for key in measured[0].figures]
+        print(f"  {name.partition('.')[2]:<24}{'; '.join(facts)}", flush=True)
 
 
 def spread(values: list[float]) -> str:

@@ -1,4 +1,4 @@
-"""The contenders in training and running TAE-TR. They need no Jsonnet or gensim."""
+"""The implementations compared in training and running TAE-TR. They need no Jsonnet or gensim."""
 
 from argparse import Namespace
 from collections.abc import Callable, Iterable, Sequence
@@ -109,7 +109,7 @@ def _set_up(options: Namespace, precision: str) -> Setup:
 
 
 def _pretrained(options: Namespace, precision: str) -> Setup:
-    """Every contender starts from the same few steps, as an untrained pointer would not stop at the usual length."""
+    """Start every implementation from the same few steps, as an untrained pointer stops at odd lengths."""
     setup, weights = _set_up(options, precision), options.scratch / "pretrained.safetensors"
     if not weights.exists():
         apart("extractor._pretrain", options, weights)

@@ -1,4 +1,4 @@
-"""Timing one contender once, in a process of its own."""
+"""Timing one implementation once, in a process of its own."""
 
 import multiprocessing
 import resource
@@ -14,7 +14,7 @@ from typing import Any
 
 @dataclass(frozen=True)
 class Job:
-    """What a contender returns once it has loaded and warmed up. Only `run` is timed."""
+    """What an implementation returns once it has loaded and warmed up. Only `run` is timed."""
 
     run: Callable[[], dict[str, float] | None]
     """May return figures that show the quality of its work."""
@@ -32,12 +32,12 @@ class Measurement:
     limit_share: float | None = None
 
 
-def measure(contender: str, options: Namespace, turn: int, counting: bool) -> Measurement:
-    """The contender is a function of the options and the turn, which returns a `Job`.
+def measure(implementation: str, options: Namespace, turn: int, counting: bool) -> Measurement:
+    """The implementation is a function of the options and the turn, which returns a `Job`.
 
     With `counting`, the job is then run again, untimed, to count its arithmetic.
     """
-    return apart("measuring._measure", contender, options, turn, counting)
+    return apart("measuring._measure", implementation, options, turn, counting)
 
 
 def apart(function: str, *arguments: Any) -> Any:
@@ -51,8 +51,8 @@ def _call(function: str, *arguments: Any) -> Any:
     return getattr(import_module(f"{__package__}.{module}"), name)(*arguments)
 
 
-def _measure(contender: str, options: Namespace, turn: int, counting: bool) -> Measurement:
-    job = _call(contender, options, turn)
+def _measure(implementation: str, options: Namespace, turn: int, counting: bool) -> Measurement:
+    job = _call(implementation, options, turn)
     gpu = _gpu()
     if gpu:
         gpu.synchronize()

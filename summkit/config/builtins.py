@@ -4,10 +4,17 @@ from typing import NamedTuple
 
 
 class Kind(NamedTuple):
-    base: str
-    """The base class, as `module:name` inside summkit."""
-    modules: dict[str, str]
-    """The module that registers each built-in name."""
+    base: str  # The base class, as `module:name` inside summkit.
+    modules: dict[str, str]  # The module that registers each built-in name.
+
+
+def _kind(base: str, beside: str = "", **elsewhere: str) -> Kind:
+    """Make a kind. The base class's own module registers the names `beside`, and the others have theirs given."""
+    return Kind(base, _all_in(base.partition(":")[0], beside) | elsewhere)
+
+
+def _all_in(module: str, names: str) -> dict[str, str]:
+    return dict.fromkeys(names.split(), module)
 
 
 FORMAT_SUFFIXES = {
@@ -24,122 +31,63 @@ FORMAT_SUFFIXES = {
 }
 """The `suffixes` of each built-in format, which must be known before it is imported."""
 
+_READERS = "files hub aclsum bigpatent cnndm duc2004 reddit_tifu scientific_papers xsum".split()
+
 KINDS = {
     "format": Kind(
         "documents.formats.base:FileFormat", {name: f"documents.formats.{name}" for name in FORMAT_SUFFIXES}
     ),
-    "reader": Kind(
-        "data.readers.base:Reader",
-        {
-            "files": "data.readers.files",
-            "hub": "data.readers.hub",
-            "aclsum": "data.readers.aclsum",
-            "bigpatent": "data.readers.bigpatent",
-            "cnndm": "data.readers.cnndm",
-            "duc2004": "data.readers.duc2004",
-            "reddit_tifu": "data.readers.reddit_tifu",
-            "scientific_papers": "data.readers.scientific_papers",
-            "xsum": "data.readers.xsum",
-        },
+    "reader": Kind("data.readers.base:Reader", {name: f"data.readers.{name}" for name in _READERS}),
+    "splitter": _kind(
+        "text.splitting.base:Splitter", rules="text.splitting.rules", spacy="text.splitting.spacy_splitter"
     ),
-    "splitter": Kind(
-        "text.splitting.base:Splitter", {"rules": "text.splitting.rules", "spacy": "text.splitting.spacy_splitter"}
-    ),
-    "language": Kind(
+    "language": _kind(
         "text.languages.base:Language",
-        {"en": "text.languages.english", "th": "text.languages.thai"}
-        | dict.fromkeys("ar de es fr hi it ja ko nl pt ru tr ur zh".split(), "text.languages.covered"),
+        en="text.languages.english",
+        th="text.languages.thai",
+        **_all_in("text.languages.covered", "ar de es fr hi it ja ko nl pt ru tr ur zh"),
     ),
-    "summarizer": Kind(
+    "summarizer": _kind(
         "summarizer.base:Summarizer",
-        {
-            "extractive": "extractive.model",
-            "abstractive": "abstractive.model",
-            "topics": "topics.alone",
-            "hybrid": "abstractive.hybrid.model",
-            "rewriter": "abstractive.hybrid.rewriter",
-            "extract_rewrite": "abstractive.hybrid.extract_rewrite",
-            "checkpoint": "abstractive.checkpoint",
-            "chat": "abstractive.chat.server",
-            "chat_checkpoint": "abstractive.chat.local",
-            "coverage": "extractive.methods.coverage",
-            "lexrank": "extractive.methods.lexrank",
-            "lead": "extractive.methods.lead",
-            "oracle": "extractive.methods.oracle",
-        },
+        extractive="extractive.model",
+        abstractive="abstractive.model",
+        topics="topics.alone",
+        hybrid="abstractive.hybrid.model",
+        rewriter="abstractive.hybrid.rewriter",
+        extract_rewrite="abstractive.hybrid.extract_rewrite",
+        checkpoint="abstractive.checkpoint",
+        chat="abstractive.chat.server",
+        chat_checkpoint="abstractive.chat.local",
+        **{name: f"extractive.methods.{name}" for name in ("coverage", "lexrank", "lead", "oracle")},
     ),
-    "sentence_encoder": Kind(
-        "extractive.sentence_encoders:SentenceEncoder",
-        dict.fromkeys(["cnn", "cnn_mean"], "extractive.encoders.cnn")
-        | {"pretrained": "extractive.encoders.pretrained"},
+    "sentence_encoder": _kind(
+        "extractive.sentence_encoders:SentenceEncoder", "cnn cnn_mean", pretrained="extractive.pretrained_encoder"
     ),
-    "document_encoder": Kind(
-        "extractive.document_encoders:DocumentEncoder",
-        {"bilstm": "extractive.encoders.bilstm", "transformer": "extractive.encoders.transformer"},
-    ),
-    "sentence_feature": Kind(
-        "extractive.sentence_features:SentenceFeature",
-        dict.fromkeys(["position", "length", "section"], "extractive.features.surface")
-        | dict.fromkeys(["centrality", "topics"], "extractive.features.centrality"),
+    "document_encoder": _kind("extractive.document_encoders:DocumentEncoder", "bilstm transformer"),
+    "sentence_feature": _kind(
+        "extractive.sentence_features:SentenceFeature", "position length section centrality topics"
     ),
     "topic_model": Kind(
         "topics.base:TopicModel",
-        {
-            "gsm": "topics.gaussian_softmax",
-            "vae": "topics.vae",
-            "flow": "topics.vae",
-            "prodlda": "topics.prodlda",
-            "lda": "topics.lda",
-            "lsa": "topics.lsa",
-            "pfa": "topics.poisson",
-        },
+        _all_in("topics.variational", "gsm vae flow prodlda") | _all_in("topics.classical", "lda lsa pfa"),
     ),
-    "flow": Kind("topics.flows:Flow", dict.fromkeys(["planar", "radial", "autoregressive"], "topics.flows")),
-    "fusion": Kind(
-        "fusion.base:Fusion",
-        {
-            "none": "fusion.none",
-            "tr": "fusion.topic_representation",
-            "twd": "fusion.topic_words",
-            "concat": "fusion.concat",
-            "gated": "fusion.gated",
-        },
+    "flow": _kind("topics.flows:Flow", "planar radial autoregressive"),
+    "fusion": _kind("fusion.base:Fusion", "tr twd concat gated", none="fusion.none"),
+    "extractor": _kind(
+        "extractive.extractor:Extractor", "classifier", **_all_in("extractive.pointer", "pointer overlap_pointer")
     ),
-    "extractor": Kind(
-        "extractive.extractor:Extractor",
-        {
-            "pointer": "extractive.heads.pointer",
-            "overlap_pointer": "extractive.heads.overlap_pointer",
-            "classifier": "extractive.heads.classifier",
-        },
-    ),
-    "reranker": Kind("extractive.reranker:Reranker", {"expected_rouge": "extractive.reranking.expected_rouge"}),
-    "labels": Kind("extractive.labels:Labels", dict.fromkeys(["recall", "f1", "greedy"], "extractive.labels")),
-    "reward": Kind(
-        "extractive.rewards:Reward",
-        {
-            "stepwise": "extractive.rewards",
-            "summary": "extractive.rewards",
-            "rewritten": "abstractive.hybrid.extract_rewrite",
-        },
-    ),
+    "reranker": _kind("extractive.reranker:Reranker", "expected_rouge"),
+    "labels": _kind("extractive.labels:Labels", "recall f1 greedy"),
+    "reward": _kind("extractive.rewards:Reward", "stepwise summary", rewritten="abstractive.hybrid.extract_rewrite"),
     "metric": Kind(
         "metrics.base:Metric",
         {"rouge": "metrics.protocols", "faithfulness": "metrics.faithfulness", "bertscore": "metrics.bertscore"}
-        | dict.fromkeys(["length", "compression", "novelty", "repetition", "unsupported"], "metrics.style"),
+        | _all_in("metrics.style", "length compression novelty repetition unsupported"),
     ),
     "stage": Kind(
         "training.stages.base:Stage",
-        {
-            "topics": "training.stages.topics",
-            "supervised": "training.stages.supervised",
-            "actor_critic": "training.stages.actor_critic",
-        },
+        {name: f"training.stages.{name}" for name in ("topics", "supervised", "actor_critic")},
     ),
-    "optimizer": Kind(
-        "training.optimizers:Optimizer", dict.fromkeys(["adam", "adadelta", "sgd"], "training.optimizers")
-    ),
-    "schedule": Kind(
-        "training.schedules:Schedule", dict.fromkeys(["constant", "linear", "plateau"], "training.schedules")
-    ),
+    "optimizer": _kind("training.optimizers:Optimizer", "adam adadelta sgd"),
+    "schedule": _kind("training.schedules:Schedule", "constant linear plateau"),
 }

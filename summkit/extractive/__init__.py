@@ -1,1 +1,1 @@
-"""The trained extractor. The base classes of its parts are here, and the built-in parts in the subfolders."""
+"""Summarizers that choose sentences: the trained extractor, with a file for each kind of its parts, and `methods`."""

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
-from functools import cached_property
 from typing import Any
 
 from torch import Tensor, nn
@@ -14,24 +13,23 @@ from summkit.topics import TopicOutput
 
 @dataclass(frozen=True)
 class Encoded:
+    """The states from which an extractor and a reranker choose sentences.
+
+    Attributes:
+        states: (batch, sentences, hidden).
+        mask: (batch, sentences), true at real sentences.
+        rows: Each document's features, with all that the model's components asked for.
+        computed: What each component has derived from this batch and may need again.
+    """
+
     states: Tensor
-    """(batch, sentences, hidden)"""
     mask: Tensor
-    """(batch, sentences): true at real sentences."""
     rows: Sequence[Features] = ()
-    """Each document's features, with all that the model's components asked for."""
     topics: TopicOutput | None = None
     figures: Terms = field(default_factory=dict)
-
-    @cached_property
-    def _derived(self) -> dict[nn.Module, Any]:
-        """What a component has computed from it, and may need again."""
-        return {}
-
-    def topic_terms(self, weight: float) -> Terms:
-        return self.topics.terms(weight) | self.figures if self.topics else {}
+    computed: dict[nn.Module, Any] = field(default_factory=dict, init=False)
 
 
 def mean_state(states: Tensor, mask: Tensor) -> Tensor:
-    """(batch, hidden), over the real sentences."""
+    """Average the states of each document's real sentences: (batch, hidden)."""
     return (states * mask[..., None]).sum(1) / mask.sum(1, keepdim=True)

@@ -15,7 +15,13 @@ from summkit.extractive.stems import LcsMeasure, rouge_l_table, stemmed
 
 
 class Labels(Component, Featurizer):
-    """Chooses sentences by comparing them with the reference. Its attributes key the cache."""
+    """Chooses among a document's first `max_sentences` by comparing with the reference. Its attributes key the cache.
+
+    Example:
+        >>> class First(Labels):
+        ...     def choose(self, source, summary):
+        ...         return [0]
+    """
 
     kind = "labels"
     default_implementation = "recall"
@@ -29,7 +35,7 @@ class Labels(Component, Featurizer):
 
     @abstractmethod
     def choose(self, source: Sentences, summary: Sentences) -> list[int]:
-        """Distinct sentence numbers, in the order in which to pick them. Tokens are stems, without punctuation."""
+        """Return distinct sentence numbers, in the order to pick them. Tokens are stems, without punctuation."""
 
     def __call__(self, shard: Shard) -> Iterator[Features]:
         for source, summary in stemmed(shard, self.max_sentences):
@@ -53,14 +59,14 @@ class RecallLabels(Labels):
 
 @Labels.register("f1")
 class F1Labels(RecallLabels):
-    """The same by ROUGE-L F1, which prefers shorter sentences."""
+    """As `recall`, but by ROUGE-L F1, which prefers shorter sentences."""
 
     measure = "f1"
 
 
 @Labels.register("greedy")
 class GreedyLabels(Labels):
-    """The oracle's: the sentence that most raises the whole extract's ROUGE-1 + ROUGE-2, until none does."""
+    """As the oracle does: the sentence that most raises the extract's ROUGE-1 + ROUGE-2, until none does."""
 
     def choose(self, source: Sentences, summary: Sentences) -> list[int]:
         count = len(source.lengths)

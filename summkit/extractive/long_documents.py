@@ -9,24 +9,23 @@ from summkit.data.arrow import ListColumn, map_columns
 from summkit.data.corpus import Corpus
 from summkit.data.shard_files import sentence_counts
 from summkit.runtime import console
+from summkit.runtime.errors import setting
 from summkit.summarizer.ranking import Ranking
 
-_AUTO_SHARE = 0.98
 MOST_AUTO_SENTENCES = 1000
-_AUTO_SENTENCES = (60, MOST_AUTO_SENTENCES)
 
 
-def training_sizes(corpus: Corpus) -> np.ndarray:
+def _training_sizes(corpus: Corpus) -> np.ndarray:
     return np.concatenate([sentence_counts(path) for path in corpus.shard_paths("train")])
 
 
 def usual_sentences(corpus: Corpus) -> int:
-    """Enough for nearly all of the training documents."""
-    return int(np.clip(np.quantile(training_sizes(corpus), _AUTO_SHARE, method="higher"), *_AUTO_SENTENCES))
+    """Return a `max_sentences` that is enough for nearly all of the training documents."""
+    return int(np.clip(np.quantile(_training_sizes(corpus), 0.98, method="higher"), 60, MOST_AUTO_SENTENCES))
 
 
 def describe_cuts(corpus: Corpus, max_sentences: int, max_tokens: int, max_picks: int) -> Iterator[str]:
-    sizes = training_sizes(corpus)
+    sizes = _training_sizes(corpus)
     if longer := int((sizes > max_sentences).sum()):
         unread = console.percentage(np.maximum(sizes - max_sentences, 0).sum() / sizes.sum())
         yield (
@@ -47,13 +46,11 @@ def describe_cuts(corpus: Corpus, max_sentences: int, max_tokens: int, max_picks
 
 
 def joined(parts: Sequence[Ranking]) -> Ranking:
-    """A book's ranking, from those of its parts: first each part's best, then each part's second."""
+    """Join the rankings of a book's parts: first each part's best, then each part's second."""
     if len(parts) == 1:
         return parts[0]
-    scores, ranks = list[float](), list[int]()
-    for part in parts:
-        scores += part.scores
-        ranks += np.argsort(part.order).tolist()
+    scores = [score for part in parts for score in part.scores]
+    ranks = [rank for part in parts for rank in np.argsort(part.order).tolist()]
     order = sorted(range(len(scores)), key=lambda index: (ranks[index], -scores[index]))
     return Ranking(order, scores, max(part.count for part in parts))
 
@@ -63,9 +60,7 @@ def with_unread(ranking: Ranking, total: int) -> Ranking:
     read = len(ranking.order)
     if read == total:
         return ranking
-    warning = (
-        f"The model read the first {read:,} of {total:,} sentences. "
-        f"To read them all, add --set model.max_sentences={total}."
-    )
+    advice = f"To read them all, add {setting('model.max_sentences', total)}."
+    warning = f"The model read the first {read:,} of {total:,} sentences. {advice}"
     order, scores = [*ranking.order, *range(read, total)], [*ranking.scores, *[0.0] * (total - read)]
     return replace(ranking, order=order, scores=scores, warnings=[warning])

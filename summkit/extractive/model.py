@@ -16,7 +16,6 @@ from summkit.data.corpus import Corpus
 from summkit.data.featurizer import Features, Featurizer
 from summkit.data.word_vectors import Word2Vec
 from summkit.extractive.document_encoders import DocumentEncoder
-from summkit.extractive.dropout import Dropout
 from summkit.extractive.encoded import Encoded, mean_state
 from summkit.extractive.extractor import STOP, Extractor
 from summkit.extractive.labels import Labels
@@ -40,9 +39,6 @@ from summkit.text.document import MAX_CHARACTERS
 from summkit.topics import TopicModel
 from summkit.topics.sentences import ContentWords
 from summkit.topics.steerable import Steerable
-
-_SENTENCES_A_BATCH = 4096
-_QUERY_SHARE = 0.1
 
 
 @Summarizer.register("extractive")
@@ -76,11 +72,10 @@ class NeuralExtractive(RankingSummarizer, Steerable):
         **common: Any,
     ) -> None:
         super().__init__(assets, **common)
-        self.max_sentences: int = (
-            assets.measured("max_sentences", usual_sentences) if max_sentences == "auto" else max_sentences
-        )
-        self._is_limited = max_sentences != "auto"
-        """A size that was measured on the training data bounds only training."""
+        self._is_limited = max_sentences != "auto"  # A size that was measured on the data bounds only training.
+        if max_sentences == "auto":
+            max_sentences = int(assets.measured("max_sentences", usual_sentences))
+        self.max_sentences = max_sentences
         self.max_sentence_tokens = max_sentence_tokens
         self.traits = replace(self.traits, readable=readable)
         self.labels = labels
@@ -90,7 +85,7 @@ class NeuralExtractive(RankingSummarizer, Steerable):
         )
         self.embedding = nn.Embedding(len(self.vocabulary), embedding_size, padding_idx=PADDING)
         self.embedding.weight.data *= 0.2  # The scale of word2vec's vectors.
-        self.dropout = Dropout(dropout)
+        self.dropout = nn.Dropout(dropout)
         self.sentence_encoder = sentence_encoder.build(embedding_size)
         self.sentence_encoder.attach(assets)
         self.document_encoder = document_encoder.build(self.sentence_encoder.output_size)
@@ -109,7 +104,7 @@ class NeuralExtractive(RankingSummarizer, Steerable):
         self.topic_reader = TopicReader(inputs.output_size) if self.steered_share else None
         self.focus_reader = None
         learns = learn_focus and "focus" in self.honours
-        if assets.flag("has_queries", lambda corpus: learns and _has_queries(corpus)):
+        if assets.measured("has_queries", lambda corpus: learns and _has_queries(corpus), optional=True):
             self.focus_reader = FocusReader(inputs.output_size)
             self.traits = replace(self.traits, learned=self.traits.learned | ({"focus"} if learns else set()))
 
@@ -138,7 +133,7 @@ class NeuralExtractive(RankingSummarizer, Steerable):
         return describe_cuts(corpus, self.max_sentences, self.max_sentence_tokens, self.extractor.max_picks)
 
     def input_featurizers(self, training: bool = True) -> list[Featurizer]:
-        """What `encode` reads. Only training cuts long sentences, to bound its cost."""
+        """Return the featurizers of what `encode` reads. Only training cuts long sentences, to bound its cost."""
         most = self.max_sentences if training else self._sentences_at_once
         words = WordIds(self.vocabulary, most, self.max_sentence_tokens if training else None)
         readers = [self.sentence_encoder, *self.features, self.extractor, *filter(None, [self.reranker])]
@@ -175,8 +170,9 @@ class NeuralExtractive(RankingSummarizer, Steerable):
         return Encoded(self.fusion(states, output.topics, context), mask, rows, output, figures)
 
     def side_terms(self, encoded: Encoded, topic_weight: float) -> Terms:
-        """Those of the parts that train beside the extractor in every stage."""
-        return encoded.topic_terms(topic_weight) | (self.reranker.terms(encoded) if self.reranker else {})
+        """Return the terms of the parts that train beside the extractor in every stage."""
+        topic_terms = encoded.topics.terms(topic_weight) | encoded.figures if encoded.topics else {}
+        return topic_terms | (self.reranker.terms(encoded) if self.reranker else {})
 
     def supervised_terms(self, rows: Sequence[Features], topic_weight: float) -> Terms:
         return self._supervised_terms(self.encode(self._steered(rows)), topic_weight)
@@ -186,11 +182,11 @@ class NeuralExtractive(RankingSummarizer, Steerable):
         return {"task": self.extractor.loss(encoded, labels), **self.side_terms(encoded, topic_weight)}
 
     def can_be_audited(self) -> bool:
-        """Its rows then hold the references, and a plugin is promised that they don't while it summarizes."""
+        """Allow it without plugins, which are promised rows without references, and without learned requests."""
         return self._is_built_in() and not (self.steered_share or self.focus_reader)
 
     def processes(self) -> int:
-        """Half of its time is Python's, which threads don't share."""
+        """Ask for a process on each core, since half of its time is Python's, which threads don't share."""
         return torch.get_num_threads() if self.hardware.device.type == "cpu" and self._is_built_in() else 1
 
     def _is_built_in(self) -> bool:
@@ -199,19 +195,16 @@ class NeuralExtractive(RankingSummarizer, Steerable):
     def read_everything(self) -> None:
         self.max_sentences = MAX_CHARACTERS
 
-    def narrow(self, body: Candidates, length: Length) -> Candidates:
-        """For what it has learned to follow, it reads as much as it can."""
-        chosen = super().narrow(body, length)
-        learned = body.request.given.keys() <= self.traits.learned
-        return (
-            most_relevant(body, self.max_sentences)
-            if learned and 2 * len(chosen.spans) < self.max_sentences
-            else chosen
-        )
+    def narrow(self, candidates: Candidates, length: Length) -> Candidates:
+        """Keep as many sentences as it can read, if it has learned to follow this kind of request."""
+        chosen = super().narrow(candidates, length)
+        if candidates.request.given.keys() <= self.traits.learned and 2 * len(chosen.spans) < self.max_sentences:
+            return most_relevant(candidates, self.max_sentences)
+        return chosen
 
     def rank(self, documents: Sequence[Candidates], length: Length) -> list[Ranking]:
         parts = list(map(self._parts, documents))
-        rankings = iter(self._rank_openings(list(chain.from_iterable(parts)), length))
+        rankings = iter(self._rank_parts(list(chain.from_iterable(parts)), length))
         return [joined(list(islice(rankings, len(each)))) for each in parts]
 
     @property
@@ -219,28 +212,28 @@ class NeuralExtractive(RankingSummarizer, Steerable):
         return self.max_sentences if self._is_limited else max(self.max_sentences, MOST_AUTO_SENTENCES)
 
     def _parts(self, document: Candidates) -> Sequence[Candidates]:
-        """A book or a request's passages are read in parts. Any other text is ranked better in one pass."""
+        """Divide a book or a request's passages into parts. Any other text is ranked better in one pass."""
         if not document.outline:
             return [document]
         if document.is_book or document.relevance is not None:
             return document.parts(self.max_sentences)
         return [document] if self._is_limited else document.parts(self._sentences_at_once)
 
-    def _rank_openings(self, documents: Sequence[Candidates], length: Length) -> list[Ranking]:
+    def _rank_parts(self, documents: Sequence[Candidates], length: Length) -> list[Ranking]:
         unlabelled = [each.but(references=()) if any(each.references) else each for each in documents]
         featurizers = self.input_featurizers(training=False)
-        takes_loss = self.audit and self.audit.takes_loss
-        featurizers += [self.labels.build(self.max_sentences)] if takes_loss else []
-        featurize = partial(self.featurized, featurizers=featurizers)
-        rows = (
-            self.audit.rows(documents if takes_loss else unlabelled, featurize) if self.audit else featurize(unlabelled)
-        )
+        # Validation may ask for the loss of this same pass, for which the rows need labels.
+        losses = self.audit.terms if self.audit and self.audit.takes_loss else None
+        if losses is not None:
+            featurizers.append(self.labels.build(self.max_sentences))
+        read, featurize = unlabelled if losses is None else documents, partial(self.featurized, featurizers=featurizers)
+        rows = self.audit.rows(read, featurize) if self.audit else featurize(read)
         rankings: dict[int, Ranking] = {}
         with self.inference():
-            for group in padded_batches([len(row["sentence_lengths"]) for row in rows], _SENTENCES_A_BATCH):
+            for group in padded_batches([len(row["sentence_lengths"]) for row in rows], budget=4096):
                 encoded = self.encode([rows[index] for index in group])
-                if self.audit and takes_loss:
-                    self.audit.terms.append(self._supervised_terms(encoded, topic_weight=0))
+                if losses is not None:
+                    losses.append(self._supervised_terms(encoded, topic_weight=0))
                 ranked = self.extractor.rank(encoded)
                 if self.reranker:
                     ranked = self.reranker.rerank(encoded, ranked, [unlabelled[index] for index in group], length)
@@ -253,6 +246,6 @@ def _padded_labels(rows: Sequence[Features], most: int) -> Tensor:
 
 
 def _has_queries(corpus: Corpus) -> bool:
-    """Too few, or one instruction in every row, would only teach it to ignore a focus."""
+    """Tell whether enough rows have their own query. Fewer, or one for all, would teach it to ignore a focus."""
     totals = corpus.totals["train"]
-    return totals.get("other_queries", 0) >= _QUERY_SHARE * totals["documents"]
+    return totals.get("other_queries", 0) >= 0.1 * totals["documents"]

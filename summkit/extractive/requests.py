@@ -20,7 +20,7 @@ _FOCUS_FIGURES = 4
 
 
 class FocusMatches(OpeningFeaturizer):
-    """How each sentence matches the focus, and the focus's words. They are hashed, as no document may have them."""
+    """Gives each sentence's match with the focus, and the focus's words, hashed since the vocabulary may lack them."""
 
     name = "focus"
 
@@ -32,14 +32,12 @@ class FocusMatches(OpeningFeaturizer):
                 figures[:] = np.stack([found.own, found.passage, found.related, np.full(len(figures), 0.5)], axis=1)
             stems = map(shard.language.stem, shard.language.words(focus or ""))
             buckets = [zlib.crc32(stem.encode()) % _BUCKETS for stem in stems]
-            yield {
-                "focus_figures": 2 * figures[: self.max_sentences].ravel(),
-                "focus_words": np.array(buckets, np.int64),
-            }
+            read = figures[: self.max_sentences].ravel()
+            yield {"focus_figures": 2 * read, "focus_words": np.array(buckets, np.int64)}
 
 
 class FocusReader(nn.Module):
-    """The matches find what a query names. The product with its vector learns what else such a query wants."""
+    """Reads a focus. The matches find what it names, and the product with its vector learns what else it wants."""
 
     def __init__(self, size: int) -> None:
         super().__init__()
@@ -55,7 +53,7 @@ class FocusReader(nn.Module):
 
 
 def _focus_words(rows: Sequence[Features]) -> list[Tensor]:
-    """The words, each focus's first word and the root of its length, and each sentence's document."""
+    """Return the words, each focus's first word and the root of its length, and each sentence's document."""
     sizes = np.array([len(row["focus_words"]) for row in rows])
     owners = np.arange(len(rows)).repeat([len(row["sentence_lengths"]) for row in rows])
     tables = sizes.cumsum() - sizes, np.sqrt(sizes.clip(1), dtype=np.float32)[:, None], owners

@@ -16,7 +16,7 @@ LcsMeasure = Literal["recall", "f1"]
 
 
 def stemmed(shard: Shard, max_sentences: int) -> Iterator[tuple[Sentences, Sentences]]:
-    """Each document's first sentences, and its summary."""
+    """Yield the stems of each document's first sentences, and those of its summary."""
     sources = [source.first(max_sentences) for source in shard.sources]
     used = np.bincount(np.concatenate([each.tokens for each in (*sources, *shard.summaries)]))
     places = np.flatnonzero(used)  # Stemming is slow, and long documents have many other words.
@@ -35,7 +35,7 @@ def stemmed(shard: Shard, max_sentences: int) -> Iterator[tuple[Sentences, Sente
 
 
 class Stems(OpeningFeaturizer):
-    """The stems of a document's sentences and of its summary, numbered from zero within the document."""
+    """Gives the stems of a document's sentences and of its summary, numbered from zero within the document."""
 
     name = "stems"
 
@@ -56,17 +56,16 @@ class Stems(OpeningFeaturizer):
 
     @staticmethod
     def summary(row: Features) -> Sentences:
-        """Empty when summarizing."""
-        return Sentences(row["summary_stems"], row["summary_stem_lengths"])
+        return Sentences(row["summary_stems"], row["summary_stem_lengths"])  # Empty when summarizing.
 
 
 def count_actions(rows: Sequence[Features]) -> int:
-    """A pointer's, in a batch: each sentence of the longest document, and last the stop, which has no stems."""
+    """Count a pointer's actions in a batch: each sentence of the longest document, and the stop."""
     return max(len(row["stem_lengths"]) for row in rows) + 1
 
 
 def rouge_l_table(source: Sentences, summary: Sentences, measure: LcsMeasure) -> np.ndarray:
-    """ROUGE-L of every pair: (summary sentences, source sentences)."""
+    """Return ROUGE-L of every pair: (summary sentences, source sentences)."""
     # Each of the summary's stems becomes a character. Other stems are in no common subsequence.
     codes = np.zeros(max(source.tokens.max(initial=0), summary.tokens.max(initial=0)) + 1, dtype="<u4")
     codes[summary.tokens] = np.unique(summary.tokens, return_inverse=True)[1] + 1
@@ -77,7 +76,7 @@ def rouge_l_table(source: Sentences, summary: Sentences, measure: LcsMeasure) ->
 
 
 def _spelled(sentences: Sentences, codes: np.ndarray) -> list[str]:
-    """rapidfuzz reads strings far faster than lists."""
+    """Turn each sentence into a string, which rapidfuzz reads far faster than a list."""
     coded = codes.take(sentences.tokens)
     kept = Sentences(coded, sentences.lengths).keeping(coded > 0)
     text = kept.tokens.tobytes().decode("utf-32-le", "surrogatepass")

@@ -1,6 +1,7 @@
 """The extractor's vocabulary, and sentences as its ids."""
 
 from collections.abc import Iterator
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -18,15 +19,14 @@ def commonest_words(corpus: Corpus, size: int, min_count: int) -> list[str]:
     return ["<pad>", "<unk>", *counted.words[: min(size, int((counted.counts >= min_count).sum()))]]
 
 
+@dataclass
 class WordIds(Featurizer):
-    """The first sentences' word ids, each sentence cut to `max_tokens` if that is given."""
+    """Gives the first sentences' word ids, each sentence cut to `max_tokens` if that is given."""
 
     name = "word_ids"
-
-    def __init__(self, vocabulary: Vocabulary, max_sentences: int, max_tokens: int | None) -> None:
-        self.vocabulary = vocabulary
-        self.max_sentences = max_sentences
-        self.max_tokens = max_tokens
+    vocabulary: Vocabulary
+    max_sentences: int
+    max_tokens: int | None
 
     def settings(self) -> Any:
         return [self.vocabulary.digest, self.max_sentences, self.max_tokens]

@@ -8,7 +8,7 @@ from summkit.topics import Topics
 
 @Fusion.register("none")
 class NoFusion(Fusion):
-    """Leaves the states as they are."""
+    """Leaves the states as they are, as the Basic Encoder does."""
 
     def forward(self, states: Tensor, topics: Topics, contexts: Tensor) -> Tensor:
         return states

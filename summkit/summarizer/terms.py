@@ -11,8 +11,7 @@ class Term:
 
     total: Tensor | float
     count: Tensor | float
-    weight: float = 0.0
-    """Zero for a figure that is only logged."""
+    weight: float = 0.0  # Zero for a figure that is only logged.
 
 
 Terms = dict[str, Term]

@@ -8,57 +8,21 @@ from typing import Any
 
 import torch
 
-from summkit.config import Spec
 from summkit.config.overrides import Overrides
 from summkit.config.validation import resolve
 from summkit.extractive.extractor import Extractor, Policy
 from summkit.summarizer import Summarizer, Summary
 from summkit.summarizer.models.archive import Archive
 from summkit.summarizer.models.loading import load_summarizer
-from summkit.testing.backbones import write_tiny_backbone
-from summkit.testing.planted import write_planted_corpus
+from summkit.testing.planted import write_planted_corpus, write_tiny_backbone
 from summkit.training.experiment import Experiment
 from summkit.training.group import Group
 from summkit.training.setup import Setup
 from summkit.training.stages import Step
 from summkit.training.train import fit, set_up
 
-_STAGE = {"epochs": 1, "batch_size": 16, "validate_every": 100}
-_TINY = {
-    "model": {
-        "embedding_size": 16,
-        "word2vec": None,
-        "sentence_encoder": {"type": "cnn_mean", "filters": 8, "mean_size": 8, "output_size": 16},
-        "document_encoder": {"type": "bilstm", "hidden_size": 12},
-        "topic_model": {"type": "gsm", "topics": 3, "hidden_size": 16, "embedding_size": 8},
-        "fusion": {"type": "tr"},
-        "extractor": {"type": "pointer", "hidden_size": 16, "max_picks": 4},
-    },
-    "stages": {
-        "topics": {"type": "topics", **_STAGE},
-        "supervised": {"type": "supervised", **_STAGE},
-        "actor_critic": {"type": "actor_critic", "critic_size": 16, **_STAGE},
-    },
-    "device": "cpu",
-}
-_TINY_ABSTRACTOR = {
-    "model": {
-        "type": "abstractive",
-        "max_source_tokens": 48,
-        "topic_model": {"type": "flow", "topics": 3, "hidden_size": 16, "embedding_size": 8},
-        "encoder_fusion": {"type": "gated"},
-        "decoder_fusion": {"type": "gated"},
-        "generation": {"beams": 2, "max_tokens": 20},
-    },
-    "stages": {"topics": {"type": "topics", **_STAGE}, "supervised": {"type": "supervised", **_STAGE}},
-    "metric": "loss",
-    "device": "cpu",
-}
-_KEYS = {
-    **{
-        kind: f"model.{kind}"
-        for kind in "splitter sentence_encoder document_encoder topic_model fusion extractor reranker labels".split()
-    },
+_MODEL_KINDS = "splitter sentence_encoder document_encoder topic_model fusion extractor reranker labels".split()
+_KEYS = {kind: f"model.{kind}" for kind in _MODEL_KINDS} | {
     "sentence_feature": "model.features",
     "flow": "model.topic_model.flow",
     "reward": "stages.actor_critic.reward",
@@ -66,21 +30,51 @@ _KEYS = {
     "schedule": "stages.supervised.schedule",
 }
 _ABSTRACTOR_KEYS = {"topic_model": ["topic_model"], "fusion": ["encoder_fusion", "decoder_fusion"]}
-_CHECKED_TOKENS = 10
 _WORDLESS_TEXTS = ["", " ", "* * *"]
 _ODD_TEXTS = ["Yes", "Yes.", "The and of it.", "Words never seen before appear here. So do these.", "* * *\n\nYes"]
 
 
 def tiny_experiment(data: Path, backbone: Path | None = None) -> dict[str, Any]:
-    """The configuration of an extractor, or of an abstractor on `backbone`, that trains in about a second."""
-    config = json.loads(json.dumps(_TINY_ABSTRACTOR if backbone else _TINY))
+    """Return the configuration of an extractor, or of an abstractor on `backbone`, that trains in under a second."""
+    topics = {"topics": 3, "hidden_size": 16, "embedding_size": 8}
+    stage = {"epochs": 1, "batch_size": 16, "validate_every": 100}
+    stages = {name: {"type": name, **stage} for name in ("topics", "supervised")}
+    common = {"stages": stages, "device": "cpu", "data": {"type": "files", "path": str(data)}, "precision": "fp32"}
     if backbone:
-        config["model"]["backbone"] = str(backbone)
-    return config | {"data": {"type": "files", "path": str(data)}, "precision": "fp32"}
+        abstractor = {
+            "type": "abstractive",
+            "backbone": str(backbone),
+            "max_source_tokens": 48,
+            "topic_model": {"type": "flow", **topics},
+            "encoder_fusion": {"type": "gated"},
+            "decoder_fusion": {"type": "gated"},
+            "generation": {"beams": 2, "max_tokens": 20},
+        }
+        return {"model": abstractor, "metric": "loss", **common}
+    stages["actor_critic"] = {"type": "actor_critic", "critic_size": 16, **stage}
+    extractor = {
+        "embedding_size": 16,
+        "word2vec": None,
+        "sentence_encoder": {"type": "cnn_mean", "filters": 8, "mean_size": 8, "output_size": 16},
+        "document_encoder": {"type": "bilstm", "hidden_size": 12},
+        "topic_model": {"type": "gsm", **topics},
+        "fusion": {"type": "tr"},
+        "extractor": {"type": "pointer", "hidden_size": 16, "max_picks": 4},
+    }
+    return {"model": extractor, **common}
 
 
 def check_component(kind: str, name: str, **options: Any) -> None:
-    """Run `check_model` with a component in each summarizer that takes it, as in `check_component("fusion", "tr")`."""
+    """Run `check_model` with a component in each summarizer that takes it.
+
+    Args:
+        kind: The kind of component, as `summkit list` names it.
+        name: The name under which it is registered.
+        **options: Its options.
+
+    Example:
+        >>> check_component("sentence_encoder", "cnn", filters=4)
+    """
     if kind not in _KEYS:
         raise ValueError(f"The harness takes one of {', '.join(_KEYS)}, not '{kind}'.")
     block = {"type": name, **options}
@@ -93,10 +87,17 @@ def check_component(kind: str, name: str, **options: Any) -> None:
 
 
 def check_model(overrides: Overrides | None = None, backbone: str | None = None) -> None:
-    """Raise `AssertionError` unless the tiny extractor, or abstractor on a `backbone` family, passes every check.
+    """Train a tiny model, and raise `AssertionError` unless it passes every check.
 
-    It trains, every parameter gets a gradient, a batch gives what its documents give alone, and the
+    Training changes it, every parameter gets a gradient, a batch gives what its documents give alone, and the
     archive gives the same summaries after it is moved. Some documents are empty, wordless or of one word.
+
+    Args:
+        overrides: Changes to `tiny_experiment`.
+        backbone: "bart", "pegasus" or "t5", to check an abstractor and not an extractor.
+
+    Example:
+        >>> check_model({"model.dropout": 0.2})
     """
     with tempfile.TemporaryDirectory() as scratch:
         folder = Path(scratch)
@@ -106,9 +107,8 @@ def check_model(overrides: Overrides | None = None, backbone: str | None = None)
                 file.writelines(json.dumps({"document": text, "summary": "Yes."}) + "\n" for text in ("* * *", "Yes"))
         config = tiny_experiment(data, write_tiny_backbone(folder / "backbone", backbone) if backbone else None)
         if backbone:
-            config["model"]["generation"]["max_tokens"] = _CHECKED_TOKENS
-        spec: Spec[Experiment] = resolve(Experiment, config | {"cache": str(folder / "cache")}, overrides)
-        setup = set_up(spec)
+            config["model"]["generation"]["max_tokens"] = 10
+        setup = set_up(resolve(Experiment, config | {"cache": str(folder / "cache")}, overrides))
         setup.prepare()
         before = {name: weights.detach().clone() for name, weights in setup.model.named_parameters()}
         (folder / "run").mkdir()
@@ -134,7 +134,7 @@ def check_model(overrides: Overrides | None = None, backbone: str | None = None)
 
 def _check_gradients(setup: Setup) -> None:
     buffers = {name: buffer.clone() for name, buffer in setup.model.named_buffers()}
-    reached, expected = set(), {}
+    reached, expected = set[str](), set[str]()
     for stage in setup.stages.values():
         dataset = setup.corpus.dataset("train", stage.featurizers())
         stage.zero_grad()
@@ -142,13 +142,10 @@ def _check_gradients(setup: Setup) -> None:
         loss = torch.stack([term.weight * torch.as_tensor(term.total) for term in terms.values() if term.weight]).sum()
         if loss.requires_grad:
             loss.backward()
-        for name, parameter in stage.named_parameters():
-            if parameter.requires_grad:
-                expected[name] = parameter
-            if parameter.grad is not None and parameter.grad.any():
-                reached.add(name)
+        expected |= {name for name, each in stage.named_parameters() if each.requires_grad}
+        reached |= {name for name, each in stage.named_parameters() if each.grad is not None and each.grad.any()}
     setup.model.load_state_dict(buffers, strict=False)  # These passes must not move running statistics.
-    if missed := sorted(expected.keys() - reached):
+    if missed := sorted(expected - reached):
         raise AssertionError(f"No stage gives a gradient to: {', '.join(missed)}.")
 
 

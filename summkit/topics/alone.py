@@ -5,7 +5,7 @@ from typing import Any
 
 from summkit.config import Spec
 from summkit.data.featurizer import Features, Featurizer
-from summkit.runtime.errors import SummkitError
+from summkit.runtime.errors import SummkitError, setting
 from summkit.summarizer import Length, Summarizer, Summary
 from summkit.summarizer.model import Steering
 from summkit.summarizer.models.assets import Assets
@@ -13,8 +13,6 @@ from summkit.summarizer.models.trainable import TrainableSummarizer
 from summkit.summarizer.terms import Terms
 from summkit.text import Candidates
 from summkit.topics.base import TopicModel
-
-_NO_SUMMARIES = "This model has only topics. Look at them with summkit topics, or train with --set topics_from=MODEL."
 
 
 @Summarizer.register("topics")
@@ -31,10 +29,15 @@ class TopicsAlone(TrainableSummarizer):
         return [self.topic_model.bags]
 
     def supervised_terms(self, rows: Sequence[Features], topic_weight: float) -> Terms:
-        raise SummkitError(_NO_SUMMARIES)
+        raise _only_topics()
 
     def summarize_batch(self, documents: Sequence[Candidates], length: Length) -> list[Summary]:
-        raise SummkitError(_NO_SUMMARIES)
+        raise _only_topics()
 
     def steering(self) -> Steering:
-        raise SummkitError(_NO_SUMMARIES)
+        raise _only_topics()
+
+
+def _only_topics() -> SummkitError:
+    reuse = setting("topics_from", "MODEL")
+    return SummkitError(f"This model has only topics. Look at them with summkit topics, or train with {reuse}.")

@@ -1,7 +1,6 @@
 """Bags of words over a topic model's vocabulary."""
 
 from collections.abc import Iterator, Sequence
-from itertools import islice
 from typing import Any
 
 import numpy as np
@@ -12,34 +11,28 @@ from summkit.data.corpus import Corpus
 from summkit.data.featurizer import Features, Featurizer
 from summkit.data.shard import Shard
 from summkit.runtime.devices.collating import collated
-from summkit.runtime.errors import SummkitError
+from summkit.runtime.errors import SummkitError, option
 from summkit.text.vocabulary import Vocabulary
-
-# A word in this few documents is never called too common, however small the corpus.
-_FEW_DOCUMENTS = 20
 
 
 def topic_words(corpus: Corpus, size: int, max_document_share: float) -> list[str]:
-    """The commonest content words, leaving out those that most documents have."""
+    """Return the commonest content words, leaving out those that most documents have."""
     counted = corpus.word_counts
-    ceiling = max(max_document_share * corpus.totals["train"]["documents"], _FEW_DOCUMENTS)
-    content = [
-        (word, documents)
-        for word, documents in zip(counted.words, counted.document_counts.tolist(), strict=True)
-        if documents and corpus.rules.is_content_word(word)
-    ]
-    words = list(islice((word for word, documents in content if documents <= ceiling), size))
-    words = words or [word for word, _ in content[:size]]
+    # A word in 20 documents or fewer is never called too common, however small the corpus.
+    ceiling = max(max_document_share * corpus.totals["train"]["documents"], 20)
+    pairs = zip(counted.words, counted.document_counts.tolist(), strict=True)
+    content = {word: documents for word, documents in pairs if documents and corpus.rules.is_content_word(word)}
+    words = [word for word, documents in content.items() if documents <= ceiling] or list(content)
     if not words:
         raise SummkitError(
             "The training documents have only stop words, numbers and marks, so no topics can be learned. "
-            "Check the column with --document-field."
+            f"Check the column with {option('document_field')}."
         )
-    return words
+    return words[:size]
 
 
 class Bags(Featurizer):
-    """Word counts of the whole document, however little of it the summarizer reads."""
+    """Counts the words of the whole document, however little of it the summarizer reads."""
 
     name = "bags"
 
@@ -57,7 +50,7 @@ class Bags(Featurizer):
             yield {"bag_words": words.astype(np.int32), "bag_counts": counts[words].astype(np.int32)}
 
     def collate(self, rows: Sequence[Features], device: torch.device) -> Tensor:
-        """(documents, vocabulary)"""
+        """Return the counts as (documents, vocabulary)."""
         return collated(_dense, rows, device, len(self.vocabulary))
 
 

@@ -18,33 +18,35 @@ from summkit.summarizer.models.assets import Assets
 from summkit.summarizer.terms import Term, Terms
 from summkit.topics.bags import Bags, topic_words
 
-WANTED = "wanted_topic"
-"""The feature by which a row asks for a topic."""
+WANTED = "wanted_topic"  # The feature by which a row asks for a topic.
 COUNT_FILE = "topic_count.json"
 
 
 @dataclass(frozen=True)
 class Topics:
+    """The topics of a batch of documents, as a fusion is given them.
+
+    Attributes:
+        mixture: (batch, topics), each document's topic proportions.
+        topic_words: (topics, vocabulary), each topic's distribution over the topic model's own words.
+    """
+
     mixture: Tensor
-    """(batch, topics): each document's topic proportions."""
     topic_words: Tensor
-    """(topics, vocabulary): each topic's distribution over the topic model's own words."""
 
 
 @dataclass(frozen=True)
 class TopicOutput:
+    """What a topic model returns: the topics, and the parts of its loss."""
+
     topics: Topics
-    reconstruction: Tensor
-    """(batch,): the negative log-likelihood of each bag."""
-    kl: Tensor
-    """(batch,): the divergence of each posterior from the prior."""
-    penalty: Tensor
-    """A scalar regulariser of the topics, in nats a word."""
-    words: Tensor
-    """(batch,): the size of each bag."""
+    reconstruction: Tensor  # (batch,): the negative log-likelihood of each bag.
+    kl: Tensor  # (batch,): the divergence of each posterior from the prior.
+    penalty: Tensor  # A scalar regulariser of the topics, in nats a word.
+    words: Tensor  # (batch,): the size of each bag.
 
     def terms(self, weight: float, kl_weight: float = 1.0) -> Terms:
-        """The loss in nats a word, so that `weight` means the same on short and on long documents."""
+        """Return the loss in nats a word, so that `weight` means the same on short and on long documents."""
         words = self.words.sum()
         loss = self.reconstruction.sum() + kl_weight * self.kl.sum() + self.penalty * words
         return {
@@ -55,7 +57,13 @@ class TopicOutput:
 
 
 class TopicModel(Component, nn.Module, ABC):
-    """Infers a mixture of topics from a bag of words."""
+    """Infers a mixture of topics from a bag of words. Its vocabulary leaves out words above `max_document_share`.
+
+    Example:
+        >>> model = TopicModel.by_name("gsm")(Assets({"topics": ["ferry", "apple", "pear"]}), topics=2)
+        >>> model(torch.tensor([[0.0, 2.0, 1.0]])).topics.mixture.shape
+        torch.Size([1, 2])
+    """
 
     kind = "topic_model"
     default_implementation = "gsm"
@@ -83,12 +91,11 @@ class TopicModel(Component, nn.Module, ABC):
 
     @abstractmethod
     def forward(self, bags: Tensor) -> TopicOutput:
-        """`bags` is (batch, vocabulary) of counts, and a bag may be empty. Outside training, don't sample."""
+        """Infer topics from (batch, vocabulary) counts. A bag may be empty. Outside training, don't sample."""
 
     def read(self, rows: Sequence[Features], device: torch.device) -> TopicOutput:
-        """A row that asks for a topic gets that alone as its mixture."""
-        # Sums of thousands of log-probabilities need full precision.
-        with full_precision(device):
+        """Infer the rows' topics. A row that asks for a topic gets that alone as its mixture."""
+        with full_precision(device):  # Sums of thousands of log-probabilities need it.
             output: TopicOutput = self(self.bags.collate(rows, device))
         if not any(WANTED in row for row in rows):
             return output
@@ -99,6 +106,6 @@ class TopicModel(Component, nn.Module, ABC):
 
 
 def _suited_count(assets: Assets) -> int:
-    """Enough documents for each topic, and few enough topics to read through."""
+    """Return a number of topics that leaves each enough documents, and that a person can read through."""
     assert assets.corpus is not None
     return int(np.clip(round(assets.corpus.totals["train"]["documents"] ** 0.5 / 1.5), 3, 50))

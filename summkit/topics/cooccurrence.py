@@ -6,15 +6,11 @@ from torch import Tensor, nn
 
 from summkit.data.dataset import Dataset
 
-_DOCUMENTS = 10_000
-_TOP_WORDS = 20
-
 
 class Cooccurrence(nn.Module):
-    """Which words some training documents have. Only the loss reads it, so no archive stores it."""
+    """Records which words some training documents have. Only the loss reads it, so no archive stores it."""
 
-    present: Tensor
-    """(vocabulary, bytes): a bit for each document. There are none until `count` is called."""
+    present: Tensor  # (vocabulary, bytes): a bit for each document. There are none until `count` is called.
 
     def __init__(self, words: int) -> None:
         super().__init__()
@@ -22,7 +18,7 @@ class Cooccurrence(nn.Module):
         self.documents = 0
 
     def count(self, dataset: Dataset) -> None:
-        sample = np.sort(np.random.default_rng(0).permutation(len(dataset))[:_DOCUMENTS])
+        sample = np.sort(np.random.default_rng(0).permutation(len(dataset))[:10_000])
         present = np.zeros((len(self.present), -(-len(sample) // 64) * 8), dtype=np.uint8)
         for column, row in enumerate(sample):
             present[dataset[row]["bag_words"], column // 8] |= 1 << column % 8
@@ -30,15 +26,15 @@ class Cooccurrence(nn.Module):
         self.present = torch.from_numpy(present).to(self.present.device)
 
     def forward(self, topic_words: Tensor) -> Tensor:
-        """The mean NPMI of two words drawn from a topic's top words. A word drawn twice counts as 0."""
+        """Return the mean NPMI of two words drawn from a topic's top 20. A word drawn twice counts as 0."""
         if not self.documents:
             return topic_words.new_zeros(())
-        weights, words = topic_words.topk(min(_TOP_WORDS, topic_words.shape[1]))
+        weights, words = topic_words.topk(min(20, topic_words.shape[1]))
         weights = weights / weights.sum(1, keepdim=True)
         return torch.einsum("ti,tij,tj->t", weights, self._npmi(words), weights).mean()
 
     def _npmi(self, words: Tensor) -> Tensor:
-        """(topics, words) to (topics, words, words)"""
+        """Map (topics, words) to (topics, words, words)."""
         together = _shared_bits(self.present[words]) / self.documents
         alone = together.diagonal(dim1=1, dim2=2)
         npmi = (alone[:, :, None] * alone[:, None]).log() / together.log() - 1
@@ -48,7 +44,7 @@ class Cooccurrence(nn.Module):
 
 
 def _shared_bits(rows: Tensor) -> Tensor:
-    """(topics, words, bytes) to (topics, words, words): how many bits each two rows both have."""
+    """Count the bits that each two rows both have: (topics, words, bytes) to (topics, words, words)."""
     if not rows.is_cpu:
         return _shared_bits_by_product(rows)
     counts = [np.bitwise_count(each[:, None] & each).sum(2, dtype=np.uint16) for each in rows.numpy().view("u8")]

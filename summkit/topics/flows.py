@@ -14,17 +14,19 @@ _SHIFT = math.log(math.e - 1)
 
 
 class Flow(Component, nn.Module, ABC):
-    """One step of a flow. The constructor takes the vectors' size and the step's number, from 0."""
+    """Maps vectors invertibly, as one step of a flow. Its constructor takes their size and the step's number, from 0.
+
+    Example:
+        >>> [each.shape for each in Planar(4, step=0)(torch.ones(2, 4))]
+        [torch.Size([2, 4]), torch.Size([2])]
+    """
 
     kind = "flow"
     default_implementation = "planar"
 
-    def __init__(self) -> None:
-        nn.Module.__init__(self)
-
     @abstractmethod
     def forward(self, z: Tensor) -> tuple[Tensor, Tensor]:
-        """(batch, size) to its image, and log |det| of the Jacobian at each row: (batch,)."""
+        """Return the image of `z` (batch, size), and log |det| of the Jacobian at each row: (batch,)."""
 
 
 @Flow.register("planar")
@@ -79,9 +81,9 @@ class Autoregressive(Flow):
         nn.init.zeros_(self.output.bias)
         # The order turns round at every step, so that each coordinate can depend on every other.
         ranks = torch.arange(size).flip(0) if step % 2 else torch.arange(size)
-        reach = torch.arange(hidden_size) * (size - 1) // hidden_size
-        self.register_buffer("inward", (ranks <= reach[:, None]).float(), persistent=False)
-        self.register_buffer("outward", (reach < ranks[:, None]).float().repeat(2, 1), persistent=False)
+        last_seen = torch.arange(hidden_size) * (size - 1) // hidden_size
+        self.register_buffer("inward", (ranks <= last_seen[:, None]).float(), persistent=False)
+        self.register_buffer("outward", (last_seen < ranks[:, None]).float().repeat(2, 1), persistent=False)
 
     def forward(self, z: Tensor) -> tuple[Tensor, Tensor]:
         hidden = functional.linear(z, self.hidden.weight * self.inward, self.hidden.bias).tanh()

@@ -8,19 +8,11 @@ from torch.nn import functional
 from summkit.data.corpus import Corpus
 from summkit.topics.bags import Bags
 
-_DOCUMENTS = 5000
-_ROUNDS = 8
-_CANDIDATES = 8
-_BALANCING_ROUNDS = 20
-_SHARPNESS = 30
-# The share of a topic that starts as the corpus's own word frequencies.
-_SMOOTHING = 0.2
-
 
 def seed_topics(corpus: Corpus, bags: Bags, topics: int) -> tuple[Tensor, Tensor]:
-    """The corpus's word distribution, and those of clusters of its documents: (topics, vocabulary)."""
+    """Return the corpus's word distribution, and those of clusters of its documents: (topics, vocabulary)."""
     dataset = corpus.dataset("train", [bags])
-    sample = np.sort(torch.randperm(len(dataset))[:_DOCUMENTS].numpy())
+    sample = np.sort(torch.randperm(len(dataset))[:5000].numpy())
     counts = bags.collate([dataset[row] for row in sample], torch.device("cpu"))
     background = functional.normalize(counts.sum(0) + 0.1, p=1, dim=0)
 
@@ -30,27 +22,27 @@ def seed_topics(corpus: Corpus, bags: Bags, topics: int) -> tuple[Tensor, Tensor
     torch.log1p(counts, out=points).mul_(rarity)
     members = _clusters(functional.normalize(points, dim=1, out=points), topics)
     clusters = members @ functional.normalize(counts, p=1, dim=1, out=counts)
-    return background, functional.normalize(clusters, p=1, dim=1).lerp(background, _SMOOTHING)
+    # A fifth of each topic starts as the corpus's own word frequencies.
+    return background, functional.normalize(clusters, p=1, dim=1).lerp(background, 0.2)
 
 
 def _clusters(points: Tensor, count: int) -> Tensor:
-    """Spherical k-means, as a membership table (count, points). A cluster keeps the point that it grew from."""
-    founders = _founders(points, count)
-    members = kept = functional.one_hot(founders, len(points)).float()
-    for _ in range(_ROUNDS):
-        affinity = _SHARPNESS * (points @ functional.normalize(members @ points, dim=1).T)
+    """Return spherical k-means' memberships (count, points). A cluster keeps the point that it grew from."""
+    members = kept = functional.one_hot(_founders(points, count), len(points)).float()
+    for _ in range(8):
+        affinity = 30 * (points @ functional.normalize(members @ points, dim=1).T)
         # Sinkhorn's steps even out the clusters' sizes. One of a few odd documents makes a topic of rare words.
-        for _ in range(_BALANCING_ROUNDS):
+        for _ in range(20):
             affinity = affinity.log_softmax(0).log_softmax(1)
         members = functional.one_hot(affinity.argmax(1), count).T.float().maximum(kept)
     return members
 
 
 def _founders(points: Tensor, count: int) -> Tensor:
-    """Greedy k-means++: of a few points far from those chosen, take the one that most others are near."""
+    """Run greedy k-means++: of a few points far from those chosen, take the one that most others are near."""
     distances, chosen = torch.ones(len(points)), []
     for _ in range(count):
-        candidates = torch.multinomial(distances + 1e-6, _CANDIDATES, replacement=True)
+        candidates = torch.multinomial(distances + 1e-6, num_samples=8, replacement=True)
         options = (1 - points[candidates] @ points.T).clamp(min=0).square().minimum(distances)
         best = options.sum(1).argmin()
         distances = options[best]

@@ -16,19 +16,11 @@ from summkit.topics.base import TopicModel, Topics
 
 TOPIC_FIGURES = 6
 
-# Sentences are compared within blocks of at most this many, which keeps time and memory linear.
-_BLOCK = 256
-_STEPS = (0.2, 0.3, 0.5)
-"""The weights of a sentence's own words, of those of sentences that share words with it, and of theirs."""
-_BAG_SENTENCES = 15
-"""A topic model is used to whole documents, so each bag is scaled to about this many sentences."""
-_PRIOR_WORDS = 3
-_NEIGHBOUR = 0.3
-"""The weight of the sentences before and after one in its passage."""
+_BLOCK = 256  # Sentences are compared within blocks of at most this many, which keeps time and memory linear.
 
 
 class ContentWords(VocabularyFeaturizer):
-    """Each sentence's content words, numbered within the document, and each number's id in the topic vocabulary."""
+    """Gives each sentence's content words, numbered within the document, and their ids in the topic vocabulary."""
 
     name = "content_words"
 
@@ -38,21 +30,18 @@ class ContentWords(VocabularyFeaturizer):
             read = source.first(self.max_sentences)
             content = read.keeping(shard.is_content[read.tokens])
             words, numbers = np.unique(content.tokens, return_inverse=True)
-            yield {
-                "content_words": numbers.astype(np.int32),
-                "content_lengths": content.lengths,
-                "content_topic_ids": table[words],
-            }
+            numbered = {"content_words": numbers.astype(np.int32), "content_lengths": content.lengths}
+            yield numbered | {"content_topic_ids": table[words]}
 
 
-def sentence_shares(
+def _sentence_shares(
     model: TopicModel, row: Features, wanted: list[int], device: torch.device
 ) -> tuple[np.ndarray, np.ndarray]:
-    """(wanted, sentences): a topic's share of a sentence's words, and of the mixture of all that are akin to it.
+    """Return a topic's share of each sentence's own words, and of its related sentences: both (wanted, sentences).
 
     One sentence has too few words for a topic model. Names, which no topic knows, show which others go with it.
     """
-    lengths, own, kindred = row["content_lengths"], [], []
+    lengths, own, related = row["content_lengths"], [], []
     starts = np.concatenate([[0], np.cumsum(lengths)])
     for block in np.array_split(np.arange(len(lengths)), -(-len(lengths) // _BLOCK)):
         words, columns = np.unique(row["content_words"][starts[block[0]] : starts[block[-1] + 1]], return_inverse=True)
@@ -61,56 +50,54 @@ def sentence_shares(
         ids = row["content_topic_ids"][words]
         known, ids = counts[:, ids >= 0], ids[ids >= 0]
         bags = np.zeros((len(block), len(model.vocabulary)), dtype=np.float32)
-        bags[:, ids] = _BAG_SENTENCES * _kinship(counts) @ known
+        bags[:, ids] = 15 * _relatedness(counts) @ known  # As long as a whole document, which the model is used to.
         topics = steady_topics(model, send(bags, device))
         given_word = (topics.topic_words[wanted] / topics.topic_words.sum(0).clamp(min=1e-30)).cpu().numpy()
-        own.append(given_word[:, ids] @ known.T / (known.sum(1) + _PRIOR_WORDS))
-        kindred.append(topics.mixture[:, wanted].T.cpu().numpy() * bags.any(1))
-    return np.hstack(own), np.hstack(kindred)
+        own.append(given_word[:, ids] @ known.T / (known.sum(1) + 3))  # Smoothed, for short sentences.
+        related.append(topics.mixture[:, wanted].T.cpu().numpy() * bags.any(1))
+    return np.hstack(own), np.hstack(related)
 
 
 def sentence_topics(
     model: TopicModel, document: Candidates, language: Language, device: torch.device
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """`sentence_shares` of every topic, and each sentence's number of content words."""
+    """Return every topic's own and related shares (topics, sentences), and each sentence's count of content words."""
     (row,) = ContentWords(model.vocabulary, len(document.spans))(Shard.tokenize([document], language))
-    return *sentence_shares(model, row, list(range(model.topics)), device), row["content_lengths"]
+    return *_sentence_shares(model, row, list(range(model.topics)), device), row["content_lengths"]
 
 
 def topic_shares(model: TopicModel, document: Candidates, language: Language, device: torch.device) -> np.ndarray:
-    """The share of a document's content words that stand in passages which each topic leads. Zeros if none does.
+    """Return the share of a document's content words in the passages that each topic leads, or zeros if none does.
 
     The mixture of the whole text is no such share: a model is used to one subject, and all but drops a second.
     """
-    body = prose_candidates(document, readable=True, with_headings=True)
-    if not body.spans:
+    prose = prose_candidates(document, readable=True, with_headings=True)
+    if not prose.spans:
         return np.zeros(model.topics)
-    _, kindred, words = sentence_topics(model, body, language, device)
-    passages = passage_mixtures(kindred)
+    _, related, words = sentence_topics(model, prose, language, device)
+    passages = passage_mixtures(related)
     shares = np.bincount(passages.argmax(0), words * passages.any(0), model.topics)
     return shares / (shares.sum() or 1)
 
 
-def passage_mixtures(kindred: np.ndarray) -> np.ndarray:
-    """(topics, sentences): each sentence's mixture with its neighbours', as one stray word makes no change of topic."""
-    padded = np.pad(kindred, ((0, 0), (1, 1)))
-    return kindred + _NEIGHBOUR * (padded[:, :-2] + padded[:, 2:])
+def passage_mixtures(related: np.ndarray) -> np.ndarray:
+    """Blend (topics, sentences) with each sentence's neighbours, as one stray word makes no change of topic."""
+    padded = np.pad(related, ((0, 0), (1, 1)))
+    return related + 0.3 * (padded[:, :-2] + padded[:, 2:])
 
 
 def topic_figures(model: TopicModel, row: Features, topic: int, device: torch.device) -> np.ndarray:
-    """(sentences, figures), for a network. They are relative to the document, so a minor topic steers as a main one."""
-    (own,), (kindred,) = sentence_shares(model, row, [topic], device)
-    compared = (
-        np.clip((each - each.mean()) / (each.std() + 1e-3), -3, 3)
-        for each in (np.sqrt(own), kindred, np.log(kindred + 1e-4))
-    )
-    tops = (2 * each / (each.max() or 1) - 1 for each in (own, kindred))
+    """Return (sentences, figures) for a network, relative to the document, so a minor topic steers as a main one."""
+    (own,), (related,) = _sentence_shares(model, row, [topic], device)
+    scales = np.sqrt(own), related, np.log(related + 1e-4)
+    compared = (np.clip((each - each.mean()) / (each.std() + 1e-3), -3, 3) for each in scales)
+    tops = (2 * each / (each.max() or 1) - 1 for each in (own, related))
     return np.stack([*compared, *tops, np.ones(len(own))], axis=1, dtype=np.float32)
 
 
 @networks
 def steady_topics(model: TopicModel, bags: Tensor) -> Topics:
-    """As when summarizing, also in the middle of training."""
+    """Infer topics without sampling or gradients, also in the middle of training."""
     training = model.training
     try:
         with torch.no_grad(), full_precision(bags.device):
@@ -119,10 +106,10 @@ def steady_topics(model: TopicModel, bags: Tensor) -> Topics:
         model.train(training)
 
 
-def _kinship(counts: np.ndarray) -> np.ndarray:
-    """(sentences, sentences): where a short walk along shared words leads from each."""
+def _relatedness(counts: np.ndarray) -> np.ndarray:
+    """Return where a walk of up to two steps along shared words leads from each sentence: (sentences, sentences)."""
     scaled = np.sign(counts) / np.sqrt(counts.sum(1, keepdims=True) + 2)
     shared = scaled @ scaled.T
     np.fill_diagonal(shared, 0)
     step = shared / (shared.sum(1, keepdims=True) + 1e-9)
-    return _STEPS[0] * np.eye(len(step), dtype=np.float32) + _STEPS[1] * step + _STEPS[2] * step @ step
+    return 0.2 * np.eye(len(step), dtype=np.float32) + 0.3 * step + 0.5 * step @ step

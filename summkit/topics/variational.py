@@ -1,4 +1,4 @@
-"""What the neural topic models share: a Gaussian posterior, and the bound on a bag's likelihood."""
+"""The neural topic models, which share a Gaussian posterior and the bound on a bag's likelihood."""
 
 from abc import abstractmethod
 from typing import Any
@@ -7,11 +7,13 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from summkit.config import Count, Fraction, NonNegative
+from summkit.config import Count, Fraction, NonNegative, Positive, Spec
 from summkit.data.corpus import Corpus
 from summkit.summarizer.models.assets import Assets
 from summkit.topics.base import TopicModel, TopicOutput, Topics
 from summkit.topics.cooccurrence import Cooccurrence
+from summkit.topics.flows import Flow
+from summkit.topics.seeding import seed_topics
 
 
 class Variational(TopicModel):
@@ -45,23 +47,21 @@ class Variational(TopicModel):
             self.cooccurrence.count(corpus.dataset("train", [self.bags]))
 
     def posterior(self, bags: Tensor) -> tuple[Tensor, Tensor]:
-        """The mean and the log of the deviation (Nguyen et al., eq. 1)."""
+        """Return the mean and the log of the deviation (Nguyen et al., eq. 1)."""
         hidden = self.encoder(functional.normalize(bags.log1p(), dim=1))
         return self.mean(hidden), self.log_deviation(hidden)
 
     def transform(self, draw: Tensor) -> tuple[Tensor, Tensor | float]:
-        """The latent vector that a draw stands for, and the log-determinant of that map."""
+        """Return the latent vector that a draw stands for, and the log-determinant of that map."""
         return draw, 0.0
 
     @abstractmethod
     def decode(self, latent: Tensor) -> tuple[Topics, Tensor]:
-        """The topics, and each document's log-probabilities of words: (batch, vocabulary)."""
+        """Return the topics, and each document's log-probabilities of words: (batch, vocabulary)."""
 
     def forward(self, bags: Tensor) -> TopicOutput:
         mean, log_deviation = self.posterior(bags)
-        draw = mean
-        if self.training and self.sample:
-            draw = mean + log_deviation.exp() * torch.randn_like(mean)
+        draw = mean + log_deviation.exp() * torch.randn_like(mean) if self.training and self.sample else mean
         latent, log_determinant = self.transform(draw)
         topics, log_probs = self.decode(latent)
         # Eq. 15's log q(z0) - log|det| - log p(zK), with log p(z0) added and taken away, so that the
@@ -70,17 +70,117 @@ class Variational(TopicModel):
         penalty = self.diversity_weight * _overlap(topics.topic_words)
         if self.training:
             penalty = penalty - self.coherence_weight * self.cooccurrence(topics.topic_words)
-        return TopicOutput(
-            topics,
-            reconstruction=-(bags * log_probs).sum(1),
-            kl=gaussian + 0.5 * (latent**2 - draw**2).sum(1) - log_determinant,
-            penalty=penalty,
-            words=bags.sum(1),
-        )
+        kl = gaussian + 0.5 * (latent**2 - draw**2).sum(1) - log_determinant
+        return TopicOutput(topics, reconstruction=-(bags * log_probs).sum(1), kl=kl, penalty=penalty, words=bags.sum(1))
 
 
 def _overlap(topic_words: Tensor) -> Tensor:
-    """The mean cosine between two different topics."""
+    """Return the mean cosine between two different topics."""
     unit = functional.normalize(topic_words, dim=1)
-    count = len(unit)
-    return (unit.sum(0).square().sum() - count) / (count * (count - 1))
+    return (unit.sum(0).square().sum() - len(unit)) / (len(unit) * (len(unit) - 1))
+
+
+class Embedded(Variational):
+    """Has topics and words as vectors in one space, which model departures from the corpus's word frequencies."""
+
+    background: Tensor
+
+    def __init__(self, assets: Assets, *, embedding_size: Count = 128, **common: Any) -> None:
+        super().__init__(assets, **common)
+        words = len(self.vocabulary)
+        self.to_mixture = nn.Linear(self.topics, self.topics)
+        self.topic_vectors = nn.Parameter(torch.randn(self.topics, embedding_size) * 0.3)
+        self.word_vectors = nn.Parameter(torch.randn(words, embedding_size) * 0.01)
+        self.register_buffer("background", torch.zeros(words))
+        nn.init.eye_(self.to_mixture.weight).data *= 2
+
+    @torch.no_grad()
+    def initialize(self, corpus: Corpus) -> None:
+        background, topics = seed_topics(corpus, self.bags, self.topics)
+        self.background.copy_(background.log())
+        self.word_vectors.add_((self.topic_vectors.pinverse() @ (topics / background).log()).T)
+
+    def word_logits(self) -> Tensor:
+        """Return (topics, vocabulary)."""
+        return self.topic_vectors @ self.word_vectors.T + self.background
+
+
+@TopicModel.register("gsm")
+class GaussianSoftmax(Embedded):
+    """The extractor's (Miao et al. 2017): each word comes from one topic, and θ is the softmax of a Gaussian draw."""
+
+    def decode(self, latent: Tensor) -> tuple[Topics, Tensor]:
+        mixture, topic_words = self.to_mixture(latent).softmax(1), self.word_logits().softmax(1)
+        return Topics(mixture, topic_words), (mixture @ topic_words + 1e-12).log()
+
+
+@TopicModel.register("vae")
+class Vae(Embedded):
+    """The baseline of Nguyen et al. (2021): θ = softmax(relu(W z)), and words come from softmax(φ θ + background)."""
+
+    def __init__(
+        self, assets: Assets, *, diversity_weight: NonNegative = 0.1, coherence_weight: NonNegative = 2.0, **common: Any
+    ) -> None:
+        super().__init__(assets, diversity_weight=diversity_weight, coherence_weight=coherence_weight, **common)
+
+    def decode(self, latent: Tensor) -> tuple[Topics, Tensor]:
+        mixture = self.to_mixture(latent).relu().softmax(1)
+        logits = self.word_logits()
+        return Topics(mixture, logits.softmax(1)), (mixture @ logits).log_softmax(1)
+
+
+@TopicModel.register("flow")
+class FlowVae(Vae):
+    """The abstractor's: `vae`, with the draw passed through `steps` invertible maps (eq. 2)."""
+
+    def __init__(self, assets: Assets, *, flow: Spec[Flow] = Spec("planar"), steps: Count = 4, **common: Any) -> None:
+        super().__init__(assets, **common)
+        self.flows = nn.ModuleList(flow.build(self.topics, step) for step in range(steps))
+
+    def transform(self, draw: Tensor) -> tuple[Tensor, Tensor]:
+        total = draw.new_zeros(len(draw))
+        for flow in self.flows:
+            draw, log_determinant = flow(draw)
+            total = total + log_determinant
+        return draw, total
+
+
+class _BatchNorm(nn.BatchNorm1d):
+    """Uses its running statistics for a batch that is too small to have any."""
+
+    def forward(self, values: Tensor) -> Tensor:
+        own = self.training and len(values) >= 8
+        return functional.batch_norm(values, self.running_mean, self.running_var, training=own)
+
+
+@TopicModel.register("prodlda")
+class ProdLda(Variational):
+    """A product of topics, under a Gaussian that approximates Dirichlet(`alpha`) (Srivastava and Sutton 2017)."""
+
+    def __init__(
+        self,
+        assets: Assets,
+        *,
+        alpha: Positive = 1.0,
+        mixture_dropout: Fraction = 0.2,
+        diversity_weight: NonNegative = 0.0,
+        coherence_weight: NonNegative = 0.0,
+        **common: Any,
+    ) -> None:
+        super().__init__(assets, diversity_weight=diversity_weight, coherence_weight=coherence_weight, **common)
+        self.prior_deviation = ((1 - 1 / self.topics) / alpha) ** 0.5
+        self.mean_norm = _BatchNorm(self.topics, affine=False)
+        self.mixture_dropout = nn.Dropout(mixture_dropout)
+        self.logits = nn.Parameter(torch.randn(self.topics, len(self.vocabulary)) * 0.02)
+        self.word_norm = _BatchNorm(len(self.vocabulary), affine=False)
+        self.background = nn.Parameter(torch.zeros(len(self.vocabulary)))
+
+    def posterior(self, bags: Tensor) -> tuple[Tensor, Tensor]:
+        mean, log_deviation = super().posterior(bags)
+        return self.mean_norm(mean), log_deviation
+
+    def decode(self, latent: Tensor) -> tuple[Topics, Tensor]:
+        # The latent vector is kept in units of the prior's deviation, so that its own prior is standard.
+        mixture = (self.prior_deviation * latent).softmax(1)
+        logits = self.word_norm(self.mixture_dropout(mixture) @ self.logits) + self.background
+        return Topics(mixture, self.logits.softmax(1)), logits.log_softmax(1)

@@ -1,20 +1,23 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 import torch
 from torch import nn
 from torch.nn import functional
 
-from summkit.extractive.encoders import convolution
-from summkit.extractive.encoders.bilstm import BiLstm
-from summkit.extractive.encoders.cnn import ConvolutionalEncoder, ConvolutionalMeanEncoder
+from summkit.extractive import sentence_encoders
+from summkit.extractive.document_encoders import BiLstm
 from summkit.extractive.sentence_batch import SentenceBatch
+from summkit.extractive.sentence_encoders import ConvolutionalEncoder, ConvolutionalMeanEncoder
 
+CPU = torch.device("cpu")
 SENTENCES = [[3], [4, 5], [2, 2, 2, 2, 2, 2], [9, 1, 7], [5, 6, 7, 8, 9, 2, 3, 4, 1, 6, 6, 2], [8, 3, 8, 4]]
 
 
 def encode(encoder, embedding):
     row = {"word_ids": np.concatenate(SENTENCES), "sentence_lengths": np.array(list(map(len, SENTENCES)))}
-    batch = SentenceBatch.collate([row], torch.device("cpu"))
+    batch = SentenceBatch.collate([row], CPU)
     return encoder(embedding(batch.words), batch)
 
 
@@ -29,7 +32,7 @@ def convolve_alone(encoder, vectors):
 
 @pytest.mark.parametrize("windows", [1, 14, 4096])
 def test_the_convolution_and_its_gradients_equal_conv1d(windows, monkeypatch):
-    monkeypatch.setitem(convolution._WINDOWS, "cpu", windows)
+    monkeypatch.setattr(sentence_encoders, "_CPU_WINDOWS", windows)
     torch.manual_seed(0)
     embedding, encoder = nn.Embedding(12, 6, padding_idx=0), ConvolutionalEncoder(6, filters=17)
     fast = encode(encoder, embedding)
@@ -52,6 +55,12 @@ def test_equation_1_and_the_merge():
         torch.testing.assert_close(
             result, (encoder.merge.weight @ torch.cat([overall, convolve_alone(encoder, vectors)])).relu()
         )
+
+
+def test_a_batch_whose_lengths_a_plugin_changed_no_longer_follows_its_rows():
+    batch = SentenceBatch.collate([{"word_ids": np.arange(5), "sentence_lengths": np.array([2, 3])}], CPU)
+    assert batch.starts.tolist() == [0, 2]
+    assert replace(batch, lengths=np.array([4, 1])).starts.tolist() == [0, 4]
 
 
 def test_the_bilstm_equals_torchs_on_each_document_alone():

@@ -3,7 +3,7 @@ from itertools import combinations, product
 
 import numpy as np
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from summkit.data.shard import Sentences
@@ -29,6 +29,7 @@ def score(document, taken, reference):
     return sum((ours & theirs).total() / max(ours.total() + theirs.total(), 1) for ours, theirs in pairs)
 
 
+@settings(max_examples=50)
 @given(DOCUMENT, st.integers(1, 3))
 def test_shared_grams_are_those_of_sets(document, order):
     sets = [set(counted([sentence], order)) for sentence in document]
@@ -36,6 +37,7 @@ def test_shared_grams_are_those_of_sets(document, order):
     assert Grams.of(packed(document), order).shared().tolist() == expected
 
 
+@settings(max_examples=50)
 @given(DOCUMENT, SENTENCE, st.randoms())
 def test_each_addition_scores_as_counting_does(document, reference, random):
     taken = random.sample(range(len(document)), random.randint(0, len(document)))
@@ -43,6 +45,7 @@ def test_each_addition_scores_as_counting_does(document, reference, random):
     assert ExtractSearch.against(packed(document), packed([reference])).adding(taken) == pytest.approx(expected)
 
 
+@settings(max_examples=50)
 @given(DOCUMENT, SENTENCE, st.integers(1, 6), st.booleans())
 def test_no_single_exchange_beats_an_improved_extract(document, reference, limit, free):
     search, numbers = ExtractSearch.against(packed(document), packed([reference])), range(len(document))

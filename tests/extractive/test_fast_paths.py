@@ -7,7 +7,6 @@ from benchmarks.speed.plain_actor_critic import actor_critic_loss
 from benchmarks.speed.plain_extractor import PlainExtractor
 from summkit.data.featurizer import featurize
 from summkit.data.shard import Shard
-from summkit.extractive.dropout import Dropout
 from summkit.summarizer import Length
 from summkit.summarizer.models.archive import Archive
 from summkit.training.group import Group
@@ -47,15 +46,3 @@ def test_extracts(setup):
     rows = featurize(Shard.tokenize(documents), model.input_featurizers(training=False))
     ours = [sorted(ranking.order[: ranking.count]) for ranking in model.rank(documents, Length())]
     assert ours == list(map(PlainExtractor(model).extract, rows))
-
-
-@pytest.mark.parametrize("rate", [0.15, 0.5, 0.9])
-def test_dropout_drops_at_its_rate_in_every_place_and_keeps_the_mean(rate):
-    torch.manual_seed(0)
-    dropout, ones = Dropout(rate), torch.ones(100_001, 7)
-    values = dropout(ones)
-    assert values.unique().tolist() == pytest.approx([0, 1 / (1 - rate)], rel=1e-3)
-    dropped = (values.flatten()[:700_000] == 0).view(-1, 4).float()
-    assert dropped.mean(0).tolist() == pytest.approx([rate] * 4, abs=0.005)
-    torch.testing.assert_close(dropped.T.corrcoef(), torch.eye(4), rtol=0, atol=0.01)
-    assert dropout.eval()(ones) is ones

@@ -5,11 +5,9 @@ import torch
 from summkit.data.featurizer import featurize
 from summkit.data.shard import Shard
 from summkit.extractive.encoded import Encoded
-from summkit.extractive.features.centrality import Centrality, TopicCloseness
-from summkit.extractive.features.surface import Section
-from summkit.extractive.heads.classifier import Classifier
-from summkit.extractive.heads.overlap_pointer import OverlapPointer
-from summkit.extractive.sentence_features import FeatureInputs
+from summkit.extractive.extractor import Classifier
+from summkit.extractive.pointer import OverlapPointer
+from summkit.extractive.sentence_features import Centrality, FeatureInputs, Section, TopicCloseness
 from summkit.text import Candidates
 from summkit.text.splitting.rules import RuleSplitter
 from summkit.text.vocabulary import Vocabulary

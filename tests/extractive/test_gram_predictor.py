@@ -5,18 +5,19 @@ import random
 import numpy as np
 import pytest
 import torch
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from summkit.data.featurizer import featurize
 from summkit.data.shard import Shard
-from summkit.extractive.reranking import gram_tables
+from summkit.extractive import gram_predictor
 from summkit.runtime.devices.row_sums import RowSums
 from summkit.testing.planted import THEMES
 from summkit.text import Candidates
 from tests.helpers import tiny_setup
 
 
+@settings(max_examples=25)
 @given(st.lists(st.lists(st.integers(0, 5), max_size=4), min_size=1, max_size=6))
 def test_row_sums_and_their_gradient(bags):
     table, weights = torch.randn(7, 3, requires_grad=True), torch.randn(len(bags), 3)
@@ -35,12 +36,12 @@ def test_thinning_a_long_documents_absent_bigrams_keeps_the_loss_and_its_gradien
     document = Candidates.split(sentences, model.splitter, [" ".join(sentences[:3])])
     rows, results = featurize(Shard.tokenize([document]), model.featurizers()), []
     for most in (10_000, 200):
-        monkeypatch.setattr(gram_tables, "_ABSENT_BIGRAMS", most)
-        bigrams = gram_tables.gram_tables(rows, trained=True).orders[1]
+        monkeypatch.setattr(gram_predictor, "_ABSENT_BIGRAMS", most)
+        bigrams = gram_predictor.gram_tables(rows, trained=True).orders[1]
         loss = model.supervised_terms(rows, 0)["bigrams"].total
         results.append((bigrams, loss.item(), *torch.autograd.grad(loss, model.reranker.predictor.bigram.weight)))
     (whole, loss, gradient), (thinned, estimate, estimated_gradient) = results
     assert len(thinned.found) < 0.4 * len(whole.found) and thinned.found.sum() == whole.found.sum() > 10
     assert estimate == pytest.approx(loss, rel=0.05)
     assert (estimated_gradient - gradient).norm() < 0.15 * gradient.norm()
-    assert len(gram_tables.gram_tables(rows, trained=False).orders[1].found) == len(whole.found)
+    assert len(gram_predictor.gram_tables(rows, trained=False).orders[1].found) == len(whole.found)

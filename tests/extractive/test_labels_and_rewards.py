@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 import torch
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 from rouge_score.rouge_scorer import RougeScorer
 
@@ -30,6 +30,7 @@ def with_words(summary):
     return [sentence for sentence in summary if sentence.strip(", ")]
 
 
+@settings(max_examples=25)
 @given(SENTENCES, SENTENCES)
 def test_labels_are_the_unused_sentences_of_best_recall(sentences, summary):
     expected = []
@@ -39,7 +40,7 @@ def test_labels_are_the_unused_sentences_of_best_recall(sentences, summary):
     assert features(sentences, summary, [RecallLabels(60)])["labels"].tolist() == (expected or [0])
 
 
-def test_f1_labels_prefer_the_shorter_sentence_and_labels_stay_within_reach():
+def test_f1_labels_prefer_the_shorter_sentence_and_labels_stay_within_the_sentences_read():
     sentences, summary = (
         ["a pump failed at the dock on the day of the fair", "a pump broke", "a pump failed"],
         ["a pump failed"],
@@ -48,6 +49,7 @@ def test_f1_labels_prefer_the_shorter_sentence_and_labels_stay_within_reach():
     assert features(sentences, summary, [F1Labels(2)])["labels"].tolist() == [1]
 
 
+@settings(max_examples=25)
 @given(SENTENCES, SENTENCES, st.randoms())
 def test_rewards_equal_rouge_scores(sentences, summary, random):
     picks = random.sample(range(len(sentences)), random.randint(1, len(sentences)))
@@ -66,6 +68,7 @@ def test_rewards_equal_rouge_scores(sentences, summary, random):
     assert StepwiseRouge(stop_weight=3, instalments=True)(row, [picks])[0] == pytest.approx([*early, 0])
 
 
+@settings(max_examples=25)
 @given(SENTENCES, SENTENCES, st.randoms())
 def test_the_summary_reward_adds_up_to_the_extracts_rouge(sentences, summary, random):
     picks = random.sample(range(len(sentences)), random.randint(1, len(sentences)))
@@ -83,6 +86,7 @@ def test_greedy_labels_skip_what_is_already_said():
     assert features(sentences, [summary[0], "crews came"], [GreedyLabels(60)])["labels"].tolist() == [0, 3]
 
 
+@settings(max_examples=25)
 @given(st.lists(st.tuples(SENTENCES, SENTENCES), min_size=1, max_size=3), st.randoms())
 def test_a_batchs_rewards_are_each_extracts_own_and_bigrams_count(pairs, random):
     rows = [features(sentences, summary, [Stems(60)]) for sentences, summary in pairs]

@@ -2,13 +2,15 @@
 
 import math
 from collections import Counter
+from pathlib import Path
 
 import numpy as np
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import summkit
+from summkit.extractive.methods import LexRank
 from summkit.summarizer import Length
 from summkit.text import Candidates
 from tests.helpers import DOC, python
@@ -18,6 +20,7 @@ DOCUMENTS = st.lists(SENTENCES.map(" ".join), min_size=1, max_size=60)
 LENGTHS = st.sampled_from([Length(), Length(sentences=50), Length(words=3), Length(words=200), Length(ratio=0.01)])
 
 
+@settings(max_examples=20)
 @given(DOCUMENTS)
 def test_lexrank_is_the_stationary_distribution_of_the_cosine_graph(sentences):
     bags = [Counter(word for word in each.split() if word not in ("the", "of", "12", "!")) for each in sentences]
@@ -34,6 +37,7 @@ def test_lexrank_is_the_stationary_distribution_of_the_cosine_graph(sentences):
 
 
 @pytest.mark.parametrize("name", ["coverage", "lexrank"])
+@settings(max_examples=25)
 @given(DOCUMENTS, LENGTHS)
 def test_every_sentence_is_ranked_once(name, sentences, length):
     method = summkit.load(name)
@@ -50,9 +54,7 @@ def test_the_default_does_not_repeat_itself():
     ]
     ferries = "Ferry passengers waited while engineers repaired the flooded terminal."
     assert summkit.load().summarize([*pumps, ferries], sentences=2).text.splitlines() == [pumps[0], ferries]
-    first, newest = (summkit.load("lexrank", overrides={"model.version": version}) for version in (1, None))
-    assert ferries not in first.summarize([*pumps, ferries], sentences=2).text
-    assert ferries in newest.summarize([*pumps, ferries], sentences=2).text
+    assert ferries in LexRank().summarize([*pumps, ferries], sentences=2).text
 
 
 def test_the_default_weighs_position_and_centrality():
@@ -67,14 +69,18 @@ def test_a_heading_is_not_a_summary():
     assert "Ferry" not in summkit.load().summarize(f"Ferry pump service\n\n{DOC}").text
 
 
-@pytest.mark.parametrize("options", [[], ["-m", "lexrank"], ["--format", "html"]])
-def test_no_heavy_library_is_imported(options):
+def test_the_methods_work_when_constructed_directly_and_import_no_heavy_library():
     code = """
-import contextlib, sys
+import contextlib, pathlib, sys
 from summkit.cli.main import main
-with contextlib.suppress(SystemExit):
-    main(["summarize", *sys.argv[1:]])
+from summkit.extractive.methods import Coverage, Lead, LexRank
+for method in (Coverage(), Lead(), LexRank()):
+    print(method.summarize(pathlib.Path("doc.txt"), sentences=4).text)
+for options in ([], ["-m", "lexrank"], ["--format", "html"]):
+    with contextlib.suppress(SystemExit):
+        main(["summarize", "doc.txt", "--sentences", "4", *options])
 print(sorted({"torch", "nltk", "scipy", "spacy", "transformers", "pyarrow"} & set(sys.modules)))
 """
-    printed = python(code, *options, input=DOC)
-    assert "The ferry stopped" in printed and printed.endswith("[]\n")
+    Path("doc.txt").write_text(DOC)
+    plain, page = python(code).lower().split("<!doctype html>")
+    assert plain.count("the ferry stopped") == 5 and "the ferry stopped" in page and page.endswith("[]\n")

@@ -48,7 +48,7 @@ def test_workers_must_see_a_local_checkpoint(bert, experiment):
 
 
 def test_an_archive_needs_no_checkpoint(bert, experiment):
-    run = summkit.train(experiment, overrides=choosing(bert))
+    run = summkit.train(experiment, overrides=choosing(bert) | {"stages.actor_critic": None, "final_split": None})
     before = summkit.load(run).summarize(DOC)
     shutil.rmtree(bert)
     assert summkit.load(run).summarize(DOC) == before

@@ -8,8 +8,8 @@ import pytest
 import summkit
 from summkit.data.featurizer import featurize
 from summkit.data.shard import Shard
-from summkit.extractive.features.centrality import Centrality
 from summkit.extractive.labels import RecallLabels
+from summkit.extractive.sentence_features import Centrality
 from summkit.testing import tiny_experiment
 from summkit.text import Candidates, Request
 from summkit.text.splitting.rules import RuleSplitter
@@ -64,7 +64,7 @@ def test_a_model_that_is_given_another_language_warns(french, trained, cli):
 def test_an_archive_of_the_first_release_keeps_its_rules_and_says_so():
     archive = next((Path(__file__).parents[1] / "compatibility/stored/1").glob("*/model/archive.json")).parent
     summary = summkit.load(archive).summarize(article("hi"), sentences=1)
-    assert summary.language is None and "add --language hi" in summary.warnings[0]
+    assert summary.language is None and "add language='hi'" in summary.warnings[0]
 
 
 def test_labels_compare_the_languages_words_and_stems():
@@ -86,7 +86,7 @@ def test_a_mixed_corpus_has_both_languages(tmp_path):
 
 def test_a_corpus_that_seems_to_be_in_another_language_is_doubted(tmp_path, capsys):
     assert tiny_setup(corpus(tmp_path / "data", "de"), {"language": "French"}).model.language == "fr"
-    assert "seems to be in German. If it is, add --language de." in " ".join(capsys.readouterr().err.split())
+    assert "seems to be in German. If it is, add language='de'." in " ".join(capsys.readouterr().err.split())
     with pytest.raises(summkit.ConfigError, match="language: 'xq' is no language"):
         tiny_setup(tmp_path / "data", {"language": "xq"})
 

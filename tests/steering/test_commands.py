@@ -43,7 +43,7 @@ def test_a_query_column_counts_only_when_it_is_named(cli):
         (["in.jsonl", "--focus-field", "quest"], "there is no column 'quest'"),
         (["in.jsonl", "--focus-field", ""], "Name the column"),
         (["in.txt", "--focus-field", "query"], "is no table. Use --focus"),
-        (["in.txt", "--topic", 1], "summkit train steered"),
+        (["in.txt", "--topic", 1], "train the experiment 'steered'"),
         (["in.txt", "--by-topic", 2], "has no topics"),
     ],
 )

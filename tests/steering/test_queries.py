@@ -19,6 +19,8 @@ from tests.helpers import SMALL, write_rows
 from tests.steering.test_focus import REPORT, SUBJECTS
 from tests.steering.test_topics import mixed, theme_of
 
+QUICK = SMALL | {"stages.supervised.batch_size": 12, "stages.supervised.optimizer.lr": 0.006}
+
 
 def sentence(generator, words):
     return f"The {' '.join(generator.sample(words, 4))}."
@@ -38,9 +40,9 @@ def after_the_match(generator):
     return {"document": " ".join(sentences), "query": names[place], "summary": sentences[place + 1]}
 
 
-def corpus(make_row, name="query"):
+def corpus(make_row, name="query", train=240):
     generator = random.Random(0)
-    for split, count in {"train": 240, "validation": 8, "test": 40}.items():
+    for split, count in {"train": train, "validation": 8, "test": 40}.items():
         rows = [make_row(generator) for _ in range(count)]
         write_rows(Path("data", f"{split}.jsonl"), [{name: row.pop("query"), **row} for row in rows])
     return "data"
@@ -48,7 +50,7 @@ def corpus(make_row, name="query"):
 
 @pytest.mark.parametrize("make_row", [by_theme, after_the_match])
 def test_an_extractor_learns_what_its_queries_want(cli, make_row):
-    run = summkit.train("recommended", data=corpus(make_row), overrides=SMALL)
+    run = summkit.train("recommended", data=corpus(make_row), overrides=QUICK)
 
     def rouge2(model, *options):
         return json.loads(cli("evaluate", model, "data", "--sentences", 1, "--json", *options).out)["rouge2"]
@@ -63,8 +65,8 @@ def test_queries_that_tell_nothing_do_not_make_it_deaf_to_a_focus(queries):
     def make_row(generator):
         return planted_row(generator, "") | {"query": generator.choice(queries)}
 
-    run = summkit.train("recommended", data=corpus(make_row), overrides=SMALL)
-    advised = any("--set model.learn_focus=false" in each for each in run.results["warnings"])
+    run = summkit.train("recommended", data=corpus(make_row, train=120), overrides=QUICK)
+    advised = any("{'model.learn_focus': False}" in each for each in run.results["warnings"])
     assert advised == (len(queries) > 1)
     model = summkit.load(run, overrides={"model.learn_focus": False} if advised else {})
     text = " ".join(mixed([theme], each=8) for theme in THEMES)
@@ -77,23 +79,24 @@ def test_another_column_can_be_named_and_learning_turned_off(cli):
         "train",
         "recommended",
         "--data",
-        corpus(by_theme, "question"),
+        corpus(by_theme, "question", train=24),
         "--dry-run",
         "--set",
         "model.word2vec=null",
     ]
     assert "quer" not in cli(*train).err
     train += ["--focus-field", "question"]
-    assert "the queries of 240 of 240 training rows" in cli(*train).err
+    assert "the queries of 24 of 24 training rows" in cli(*train).err
     assert "does not learn from" in cli(*train, "--set", "model.learn_focus=false").err
 
 
 def test_a_run_from_before_queries_resumes_without_them(experiment):
-    options = {"data": corpus(by_theme), "output": "run"}
+    options = {"data": corpus(by_theme, train=16), "output": "run"}
     before = summkit.train(experiment, overrides={"model.learn_focus": False}, **options).results["scores"]
     config = json.loads(Path("run/config.json").read_text())
     del config["model"]["learn_focus"]
     Path("run/config.json").write_text(json.dumps(config))
+    Path("run/run.json").write_text(json.dumps(json.loads(Path("run/run.json").read_text()) | {"first_format": 2}))
     assert summkit.train(experiment, resume=True, **options).results["scores"] == before
 
 
@@ -106,11 +109,11 @@ def test_an_extractor_without_queries_still_follows_a_focus(trained):
 
 @pytest.mark.parametrize("kind", ["checkpoint", "abstractive", "hybrid"])
 def test_an_abstractor_reads_the_passages_that_the_focus_chose(planted, kind, monkeypatch):
-    model = backbone = write_tiny_backbone(Path("bart").absolute())
-    if kind != "checkpoint":
-        Path("tiny.json").write_text(json.dumps(tiny_experiment(planted, backbone)))
-        model = summkit.train("tiny.json", overrides={"model.type": kind, "final_split": None})
-    model, read = summkit.load(model), []
+    backbone, read = write_tiny_backbone(Path("bart").absolute()), []
+    if kind == "checkpoint":
+        model = summkit.load(backbone)
+    else:
+        model = set_up(resolve(Experiment, tiny_experiment(planted, backbone), {"model.type": kind})).model
     generate = model.generate
     monkeypatch.setattr(model, "generate", lambda rows: read.extend(rows) or generate(rows))
     text = " ".join(mixed([theme], each=20) for theme in THEMES)

@@ -16,7 +16,7 @@ from summkit.testing.planted import CUE, THEMES
 from summkit.text import Candidates
 from summkit.topics.bags import Bags
 from summkit.topics.description import TopicReport
-from summkit.topics.joining import Joined
+from summkit.topics.steerable import Joined
 from tests.helpers import SMALL
 
 
@@ -51,7 +51,7 @@ def test_the_steered_extractor_picks_the_key_sentences_of_the_topic(steered):
     assert steered.results["scores"]["model"]["rouge1"] > 90
 
 
-def test_the_end_of_a_long_document_is_in_reach(steered):
+def test_the_end_of_a_long_document_is_read(steered):
     model = steered.load()
     text = f"{mixed(['harbour'], each=600)} {mixed(['orchard'])}"
     assert model.max_sentences < 600
@@ -62,7 +62,7 @@ def test_the_end_of_a_long_document_is_in_reach(steered):
 
 
 def test_a_model_that_never_learned_to_is_steered_by_its_passages(themed):
-    overrides = {"stages.topics.epochs": 10, "stages.actor_critic": None}
+    overrides = {"stages.topics.epochs": 3, "stages.actor_critic": None, "final_split": None}
     Path("tiny.json").write_text(json.dumps(tiny_experiment(themed)))
     model = summkit.train("tiny.json", overrides=overrides).load()
     for theme, topic in topics_by_theme(model).items():
@@ -120,7 +120,7 @@ def test_a_topic_that_the_document_lacks_is_said(steered):
 @pytest.mark.parametrize(
     ("asked", "said"),
     [
-        ({"topic": 3}, "this model's are 0 to 2. List them with: summkit topics"),
+        ({"topic": 3}, "this model's are 0 to 2. See: summkit topics"),
         ({"topic": -1}, "no topic -1"),
         ({"topic": "ferry"}, "give a focus"),
         ({"by_topic": 0}, "from 1 to"),
@@ -165,15 +165,15 @@ def test_a_joined_row_has_all_of_both_documents_in_their_order():
 def test_the_abstractor_learns_to_follow_a_topic_without_passages(themed):
     """It reads all of both themes, so only what it learned can choose between them."""
     Path("tiny.json").write_text(json.dumps(tiny_experiment(themed, write_tiny_backbone(Path("bart").absolute()))))
-    stage = {"epochs": 12, "optimizer.lr": 0.01, "validate_every": 1000}
+    stage = {"epochs": 6, "optimizer.lr": 0.02, "validate_every": 1000}
     overrides = {
         "model.steered_share": 0.7,
-        "stages.topics.epochs": 10,
+        "stages.topics": {"epochs": 3, "optimizer.lr": 0.01},
         "stages.supervised": stage,
         "final_split": None,
     }
     model = summkit.train("tiny.json", overrides=overrides).load()
-    model.narrow = lambda body, length: body
+    model.narrow = lambda candidates, length: candidates
     topics = topics_by_theme(model)
     for pair in permutations(THEMES, 2):
         written = [model.summarize(mixed(pair, each=2), topic=topics[theme]).text for theme in pair]

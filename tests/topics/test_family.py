@@ -13,7 +13,7 @@ from torch.distributions import Gamma, Poisson
 
 import summkit
 from summkit.config.validation import resolve
-from summkit.fusion import Fusion
+from summkit.fusion import Fusion, FusionSizes
 from summkit.summarizer.models.archive import Archive
 from summkit.summarizer.models.assets import Assets
 from summkit.testing import load_plugins, tiny_experiment, write_planted_corpus, write_tiny_backbone
@@ -36,14 +36,14 @@ def build(name, **options):
 def train_alone(name, data, output="topics", **stage):
     overrides = {
         "model.topic_model": {"type": name, "topics": 3},
-        "stages.topics": {"epochs": 20, "batch_size": 32, "optimizer.lr": 0.01, "validate_every": 200, **stage},
+        "stages.topics": {"epochs": 8, "batch_size": 32, "optimizer.lr": 0.02, "validate_every": 200, **stage},
     }
     return summkit.train("topics_cnndm", data=data, output=output, overrides=overrides)
 
 
 @pytest.mark.parametrize("name", NAMES)
 def test_planted_themes_are_found_and_stored_without_a_pickle(name):
-    run = train_alone(name, write_planted_corpus(Path("data"), train=200))
+    run = train_alone(name, write_planted_corpus(Path("data"), train=128))
     assert {path.suffix for path in run.archive.iterdir()} == {".json", ".safetensors"}
     model = summkit.load(run, device="cpu").topic_model
     words = model.vocabulary.words
@@ -66,18 +66,21 @@ def test_a_lone_empty_bag_has_a_finite_loss(name, training):
 def test_every_fusion_learns_with_it_in_both_summarizers(name, planted):
     load_plugins([Path(__file__).parents[2] / "plugins/summkit_film.py"])
     abstractor = tiny_experiment(planted, write_tiny_backbone(Path("backbone")))
-    places = [(tiny_experiment(planted), ["fusion"]), (abstractor, ["encoder_fusion", "decoder_fusion"])]
-    for fusion, (config, keys) in product(["concat", "film", "gated", "tr", "twd"], places):
-        overrides = {"model.topic_model.type": name} | {f"model.{key}.type": fusion for key in keys}
-        setup = set_up(resolve(Experiment, config, overrides))
+    abstractor["model"]["generation"]["max_tokens"] = 4
+    places = [(tiny_experiment(planted), {"fusion": 1}), (abstractor, {"encoder_fusion": 1, "decoder_fusion": 2})]
+    for config, contexts in places:
+        setup = set_up(resolve(Experiment, config, {"model.topic_model.type": name}))
         setup.prepare()
-        stage = setup.stages["supervised"]
+        model, stage = setup.model, setup.stages["supervised"]
         rows = setup.corpus.dataset("train", stage.featurizers())
-        stage.terms([rows[0], rows[1]], Step(Group(), 0))["task"].total.backward()
-        for key in keys:
-            assert type(getattr(setup.model, key)) is Fusion.by_name(fusion)
-            assert 0 < sum(each.grad.abs().sum() for each in getattr(setup.model, key).parameters()) < np.inf
-        assert setup.model.summarize("The ferry tide. Notably dock.").text
+        sizes = model.hidden_size if "fusion" in contexts else 16, 3, len(model.topic_model.vocabulary)
+        for fusion in ("concat", "film", "gated", "tr", "twd"):
+            for key, count in contexts.items():
+                setattr(model, key, Fusion.by_name(fusion)(FusionSizes(*sizes, count)))
+            stage.terms([rows[0], rows[1]], Step(Group(), 0))["task"].total.backward()
+            for key in contexts:
+                assert 0 < sum(each.grad.abs().sum() for each in getattr(model, key).parameters()) < np.inf
+            assert model.summarize("The ferry tide. Notably dock.").text
 
 
 def test_lda_infers_the_mixtures_that_gensim_does():
@@ -105,6 +108,7 @@ def test_poisson_factors_infer_nearly_the_exact_posterior_mean():
 def test_topics_trained_alone_are_reused_with_their_own_vocabulary(name, frozen, experiment):
     source = train_alone(name, write_planted_corpus(Path("other"), seed=1))
     overrides = {"topics_from": str(source.folder), "stages.topics": None, "stages.actor_critic": None}
+    overrides["final_split"] = None
     run = summkit.train(experiment, output="run", overrides=overrides)
     before, after = Archive(source.archive), Archive(run.archive)
     assert after.vocabularies()["topics"] == before.vocabularies()["topics"]

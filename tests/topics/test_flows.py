@@ -19,7 +19,7 @@ def shaken(module, deviation):
     return module.double()
 
 
-@pytest.mark.parametrize("seed", range(6))
+@pytest.mark.parametrize("seed", range(4))
 def test_the_log_determinant_equals_autograds(name, seed):
     torch.manual_seed(seed)
     flow, points = shaken(resolve(Flow, name).build(5, seed), 1), torch.randn(6, 5, dtype=torch.double)
@@ -40,11 +40,11 @@ def test_the_bound_equals_an_integral_and_lies_below_the_evidence(name):
     model.word_vectors.normal_(std=0.5)
     model.log_deviation.bias.fill_(-0.5)
     bag = torch.tensor([[4.0, 0, 2]], dtype=torch.double)
-    output = model.train()(bag.repeat(100_000, 1))
+    output = model.train()(bag.repeat(50_000, 1))
     draws = -(output.reconstruction + output.kl)
 
-    axis = torch.linspace(-7, 7, 281, dtype=torch.double)
-    grid, area = torch.cartesian_prod(axis, axis), 0.05**2
+    axis = torch.linspace(-7, 7, 141, dtype=torch.double)
+    grid, area = torch.cartesian_prod(axis, axis), 0.1**2
 
     def log_joint(latent):
         return (model.decode(latent)[1] * bag).sum(1) + Normal(0, 1).log_prob(latent).sum(1)

@@ -4,10 +4,7 @@ from dataclasses import replace
 import torch
 
 from summkit.fusion import FusionSizes, Topics
-from summkit.fusion.concat import Concatenation
-from summkit.fusion.gated import Gated
-from summkit.fusion.topic_representation import TopicRepresentation
-from summkit.fusion.topic_words import TopicWordDistribution
+from summkit.fusion.base import Concatenation, Gated, TopicRepresentation, TopicWordDistribution
 
 SIZES = FusionSizes(hidden=2, topics=2, vocabulary=3, contexts=1)
 STATES = torch.tensor([[[1.0, 2.0], [-3.0, 0.0]]])

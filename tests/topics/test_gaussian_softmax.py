@@ -9,7 +9,7 @@ from torch.distributions import Normal, kl_divergence
 import summkit
 from summkit.summarizer.models.assets import Assets
 from summkit.topics import Topics, health
-from summkit.topics.gaussian_softmax import GaussianSoftmax
+from summkit.topics.variational import GaussianSoftmax
 from tests.helpers import write_rows
 
 BAGS = torch.tensor([[2.0, 0, 1, 0], [0, 0, 0, 0], [0, 5, 0, 1]])
@@ -79,7 +79,12 @@ def test_planted_topics_are_recovered(experiment, monkeypatch, seeded):
     rows = [{"document": " ".join(generator.choice(words, 80, p=mix @ truth)), "summary": "x"} for mix in mixtures]
     overrides = {
         "model.topic_model": {"topics": 4 if seeded else 8, "max_document_share": 1},
-        "stages.topics": {"epochs": 40, "batch_size": 40, "optimizer.lr": 0.02, "validate_every": 400},
+        "stages.topics": {
+            "epochs": 15 if seeded else 25,
+            "batch_size": 40,
+            "optimizer.lr": 0.03,
+            "validate_every": 400,
+        },
         "stages.supervised": None,
         "stages.actor_critic": None,
     }

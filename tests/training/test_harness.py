@@ -1,23 +1,40 @@
+from itertools import zip_longest
+
 import pytest
 import torch
 
-import summkit
 from summkit.config.registry import base_class
 from summkit.fusion import Fusion, FusionSizes
-from summkit.testing import check_component, check_model
+from summkit.testing import check_component, check_model, harness
+from tests.helpers import tiny_setup
 
-KINDS = "splitter sentence_encoder document_encoder topic_model flow fusion extractor reward optimizer schedule".split()
-KINDS += ["sentence_feature", "reranker", "labels"]
-
-
-COMPONENTS = [(kind, name) for kind in KINDS for name in base_class(kind).list_available()]
-COMPONENTS.remove(("reward", "rewritten"))  # It needs a trained rewriter, so tests/hybrid checks it.
-COMPONENTS.remove(("sentence_encoder", "pretrained"))  # It needs a checkpoint, as in test_pretrained_encoder.py.
+# The first needs a trained rewriter, so tests/hybrid checks it. The second is in test_pretrained_encoder.py.
+ELSEWHERE = {("reward", "rewritten"), ("sentence_encoder", "pretrained")}
 
 
-@pytest.mark.parametrize(("kind", "name"), COMPONENTS)
-def test_every_registered_component(kind, name):
-    check_component(kind, name)
+def of_kinds(kinds):
+    pairs = ((kind, name) for kind in kinds.split() for name in base_class(kind).list_available())
+    return [pair for pair in pairs if pair not in ELSEWHERE]
+
+
+# Each model has one component of each line. The kinds on a line would clash: a flow chooses its topic model,
+# and a classifier leaves no stage for a reward.
+LINES = ["topic_model flow", "extractor reward", "fusion", "sentence_feature", "splitter reranker labels"]
+LINES += ["sentence_encoder document_encoder", "optimizer schedule"]
+MODELS = [list(filter(None, each)) for each in zip_longest(*map(of_kinds, LINES))]
+
+
+@pytest.mark.parametrize("components", MODELS, ids=lambda components: "-".join(name for _, name in components))
+def test_every_registered_component(components, monkeypatch):
+    """The checks are of every parameter and of the whole output, so one model can try several components."""
+    asked = {}
+    monkeypatch.setattr(harness, "check_model", lambda new, backbone=None: asked.setdefault(backbone, {}).update(new))
+    for kind, name in components:
+        check_component(kind, name)
+        assert f"'type': '{name}'" in str(asked[None])
+    assert ("bart" in asked) == any(kind in ("topic_model", "fusion") for kind, _ in components)
+    for backbone, overrides in asked.items():
+        check_model(overrides, backbone)
 
 
 def test_a_model_without_topics_and_with_word2vec_and_dropout():
@@ -49,7 +66,6 @@ def test_the_harness_catches_faults(fault, message, monkeypatch):
         check_component("fusion", "faulty", fault=fault)
 
 
-def test_the_reranker_takes_a_document_whose_words_all_lie_past_its_limit(experiment):
-    overrides = {"model.reranker": "expected_rouge", "model.max_sentences": 2, "final_split": None}
-    summary = summkit.train(experiment, overrides=overrides).load().summarize("* * *\n\n- - -\n\nYes.")
-    assert "read the first 2 of 3" in summary.warnings[0]
+def test_the_reranker_takes_a_document_whose_words_all_lie_past_its_limit(planted):
+    model = tiny_setup(planted, {"model.reranker": "expected_rouge", "model.max_sentences": 2}).model
+    assert "read the first 2 of 3" in model.summarize("* * *\n\n- - -\n\nYes.").warnings[0]

@@ -5,7 +5,7 @@ from dataclasses import replace
 from torch import Tensor
 
 from summkit.fusion import Fusion, Topics
-from summkit.fusion.topic_representation import TopicRepresentation
+from summkit.fusion.base import TopicRepresentation
 
 
 @Fusion.register("loud_tr")

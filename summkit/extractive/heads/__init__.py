@@ -1,1 +1,1 @@
-"""The built-in extractors, which choose sentences from their states, and the pointer's critic."""
+"""The critic that trains beside the pointer."""

@@ -2,7 +2,7 @@
 
 from torch import Tensor, nn
 
-from summkit.extractive.heads.pointer_reader import PointerReader
+from summkit.extractive.pointer import PointerReader
 
 
 class Critic(nn.Module):

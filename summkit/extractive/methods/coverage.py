@@ -17,42 +17,22 @@ from summkit.summarizer.ranking import Ranking
 from summkit.summarizer.selection import FULL_SHARE, PATIENCE, Selection
 from summkit.text import Candidates
 from summkit.text.digests.search import RELEVANCE_POWER, SENTENCE_WORDS, best_sentences
-from summkit.text.term_counts import TermCounts
 
-# These were chosen on validation and training rows of news, patents and papers together.
-_OPENING_SENTENCES = 28
-_MENTION_DECAY = 0.5
+_Gains = Callable[[np.ndarray], np.ndarray]
+"""Returns what each sentence would add to those that are taken."""
 
 
 class _Tuning(NamedTuple):
     sentence_decay: float
     stop_word_worth: float
     overhead_words: float
-    letters_share: float
-    """How far a sentence's cost is in its letters, as words differ more in length where they are compounds."""
+    letters_share: float  # How far a sentence's cost is in its letters, since compounds differ much in length.
 
 
+# English's, like this file's other numbers, were chosen on validation and training rows of news, patents and papers.
 _TUNINGS = {"en": _Tuning(0.07, 0.5, 5, 0)}
-# On the validation splits of OrangeSum, Klexikon, VCSum and Japanese Wikinews together.
+# These were chosen on the validation splits of OrangeSum, Klexikon, VCSum and Japanese Wikinews together.
 _ELSEWHERE = _Tuning(0.04, 0.85, 2, 0.5)
-
-# And these on the validation splits of QMSum, SQuALITY and NEWTS.
-_POSITION_IF_FLAT = 2.5
-_POSITION_IF_GENERAL = 0.5
-
-_TELLING_WORDS = 5
-"""With fewer distinct content words, a sentence is mostly a filler."""
-_TITLE_SHARE = 0.08
-_TITLE_WORDS = 4
-_FRAGMENT_WORTH = 0.25
-_FEWEST_WORDS = 4
-# A sentence counts as a repeat to the degree that less than this share of its content words is new.
-_NEW_SHARE = 0.2
-# After this many picks, each pass takes a share of the picks so far, which keeps long summaries cheap.
-_SINGLE_PICKS = 32
-
-_Gains = Callable[[np.ndarray], np.ndarray]
-"""What each sentence would add to those that are taken."""
 
 
 @Ranker.register("coverage")
@@ -72,7 +52,7 @@ class Coverage(Ranker):
         return [self._rank(candidates, length) for candidates in documents]
 
     def narrow(self, candidates: Candidates, length: Length) -> Candidates:
-        """It weighs the whole document by relevance, and so also knows what is said outside the passages."""
+        """Keep the whole document, which it weighs by relevance, so as to know what is said outside the passages."""
         return with_answer(candidates if length.sentences else without_unrelated(candidates), length)
 
     def _rank(self, candidates: Candidates, length: Length) -> Ranking:
@@ -80,51 +60,45 @@ class Coverage(Ranker):
         room, in_words = (length.sentences or DEFAULT_SENTENCES, False) if budget is None else (budget, True)
         if len(candidates.members) > 1:
             return _digest(candidates, room, in_words)
-        table = candidates.table
-        tuning = _TUNINGS.get(candidates.language.for_text("").code, _ELSEWHERE)
-        # A book doesn't say the most at its start, and of its thousands of sentences some are all stop words.
-        book = candidates.is_book
-        position_weight = 0 if book else self.position_weight
-        relevance = np.ones(1)
-        if candidates.relevance is not None:
-            relevance = candidates.relevance
-            # The more a request tells the sentences apart, the less their places matter.
-            position_weight *= _POSITION_IF_FLAT * relevance.min() / (relevance.max() or 1)
-        elif candidates.request:
-            position_weight *= _POSITION_IF_GENERAL
-        rates = _rates(table, room if in_words else room * SENTENCE_WORDS, position_weight, relevance)
-        if candidates.request:
-            rates[table.terms_of(candidates.language.filler_words)] = 0
-        if named := titles(candidates):
-            counts = table.by_term(np.isin(table.sentences, named)) * table.is_content
-            rates += _TITLE_SHARE * rates.sum() * counts / max(counts.sum(), _TITLE_WORDS)
-        # If a summary's count of a term is geometric with that mean, it has a k-th copy with chance again^k.
-        again = rates / (1 + rates)
-        worth = (rates * np.where(table.is_content, 1, 0 if book else tuning.stop_word_worth))[table.terms]
-        worth *= 1 - again[table.terms] ** table.counts
-        priors = _priors(candidates, table, tuning.sentence_decay * position_weight)
-        merit = priors * relevance**RELEVANCE_POWER / (_costs(candidates, table, tuning) + tuning.overhead_words)
-        content = table.is_content[table.terms]
-        content_words = np.maximum(table.by_sentence(content), 1)
+        alone, gains_after = _gains(candidates, room if in_words else room * SENTENCE_WORDS, self.position_weight)
         if candidates.outline:
-            merit *= emphasis(candidates) ** min(self.position_weight, 1) * np.minimum(
-                content_words / _TELLING_WORDS, 1
-            )
-
-        def gains_after(taken: np.ndarray) -> np.ndarray:
-            covered = table.by_term(table.counts * taken[table.sentences])
-            new = table.by_sentence(content & (covered == 0)[table.terms]) / content_words
-            left = np.power(again, covered, out=np.ones(len(again)), where=covered > 0)
-            return (
-                merit * table.by_sentence(worth * left[table.terms]) * np.minimum(np.maximum(new / _NEW_SHARE, 0.01), 1)
-            )
-
-        alone = merit * table.by_sentence(worth)
-        if candidates.outline:
-            order = _best_passage(Selection(candidates, room, in_words), alone, gains_after)
+            order = _best_with_antecedents(Selection(candidates, room, in_words), alone, gains_after)
         else:
             order = _best_of_plain_text(candidates, room, in_words, alone, gains_after)
         return Ranking(order, (alone / (alone.max() or 1)).tolist())
+
+
+def _gains(candidates: Candidates, words: int, position_weight: float) -> tuple[np.ndarray, _Gains]:
+    """Return each sentence's worth alone in a summary of that many words, and a function for its worth after others."""
+    table, tuning = candidates.table, _TUNINGS.get(candidates.language.for_text("").code, _ELSEWHERE)
+    relevance = np.ones(1) if candidates.relevance is None else candidates.relevance
+    # A book doesn't say the most at its start, and of its thousands of sentences some are all stop words.
+    earliness, stop_word_worth = (0.0, 0.0) if candidates.is_book else (position_weight, tuning.stop_word_worth)
+    # The more a request tells the sentences apart, the less their places matter (set on QMSum, SQuALITY and NEWTS).
+    if candidates.relevance is not None:
+        earliness *= 2.5 * relevance.min() / (relevance.max() or 1)
+    elif candidates.request:
+        earliness *= 0.5
+    rates = _rates(candidates, words, earliness, relevance)
+    # If a summary's count of a term is geometric with that mean, it has a k-th copy with chance again^k.
+    again = rates / (1 + rates)
+    worth = (rates * np.where(table.is_content, 1, stop_word_worth))[table.terms]
+    worth *= 1 - again[table.terms] ** table.counts
+    priors = _priors(candidates, tuning.sentence_decay * earliness)
+    merit = priors * relevance**RELEVANCE_POWER / (_costs(candidates, tuning.letters_share) + tuning.overhead_words)
+    content = table.is_content[table.terms]
+    content_words = np.maximum(table.by_sentence(content), 1)
+    if candidates.outline:  # With fewer than five distinct content words, a sentence is mostly a filler.
+        merit *= emphasis(candidates) ** min(position_weight, 1) * np.minimum(content_words / 5, 1)
+
+    def after(taken: np.ndarray) -> np.ndarray:
+        covered = table.by_term(table.counts * taken[table.sentences])
+        new = table.by_sentence(content & (covered == 0)[table.terms]) / content_words
+        left = np.power(again, covered, out=np.ones(len(again)), where=covered > 0)
+        # A sentence counts as a repeat to the degree that less than a fifth of its content words is new.
+        return merit * table.by_sentence(worth * left[table.terms]) * (new / 0.2).clip(0.01, 1)
+
+    return merit * table.by_sentence(worth), after
 
 
 def _digest(pool: Candidates, room: int, in_words: bool) -> Ranking:
@@ -138,7 +112,8 @@ def _best_of_plain_text(
     candidates: Candidates, room: int, in_words: bool, gains: np.ndarray, after: _Gains
 ) -> list[int]:
     costs = np.array([candidates.word_count(index) if in_words else 1 for index in range(len(gains))])
-    fresh = _first_copies(candidates.sentences)
+    seen: dict[str, int] = {}
+    fresh = np.array([seen.setdefault(" ".join(s.lower().split()), n) == n for n, s in enumerate(candidates.sentences)])
     taken, order = np.zeros(len(gains), dtype=bool), list[int]()
     while len(fitting := np.flatnonzero(fresh & ~taken & (costs <= room))):
         best = fitting[np.argsort(-gains[fitting], kind="stable")[: _picks_at_once(order)]]
@@ -150,7 +125,7 @@ def _best_of_plain_text(
     return order + rest[~taken[rest]].tolist()
 
 
-def _best_passage(selection: Selection, gains: np.ndarray, after: _Gains) -> list[int]:
+def _best_with_antecedents(selection: Selection, gains: np.ndarray, after: _Gains) -> list[int]:
     """Pick greedily. A sentence is worth the mean of itself and the antecedents that it brings along."""
     taken = np.zeros(len(gains), dtype=bool)
     least = (1 - FULL_SHARE) * selection.limit if selection.in_words else 0
@@ -180,33 +155,36 @@ def _best_passage(selection: Selection, gains: np.ndarray, after: _Gains) -> lis
 
 
 def _picks_at_once(picks: Sequence[int]) -> int:
-    return 1 + len(picks) // _SINGLE_PICKS * 8
+    """Return one at first and then a share of the picks so far, which keeps long summaries cheap."""
+    return 1 + len(picks) // 32 * 8
 
 
-def _rates(table: TermCounts, words: int, position_weight: float, relevance: np.ndarray) -> np.ndarray:
-    """How often a summary of this many words is expected to have each term."""
-    weights = (1 + np.arange(len(table.lengths)) / _OPENING_SENTENCES) ** (-_MENTION_DECAY * position_weight)
+def _rates(candidates: Candidates, words: int, earliness: float, relevance: np.ndarray) -> np.ndarray:
+    """Return how often a summary of this many words is expected to have each term."""
+    table = candidates.table
+    weights = (1 + np.arange(len(table.lengths)) / 28) ** (-0.5 * earliness)  # Past the opening, mentions count less.
     counts = table.by_term(table.counts * (weights * relevance)[table.sentences])
-    return words * counts / (counts.sum() or 1)
+    rates = words * counts / (counts.sum() or 1)
+    if candidates.request:
+        rates[table.terms_of(candidates.language.filler_words)] = 0
+    if named := titles(candidates):  # The title's words share a bonus, as if there were at least four of them.
+        counts = table.by_term(np.isin(table.sentences, named)) * table.is_content
+        rates += 0.08 * rates.sum() * counts / max(counts.sum(), 4)
+    return rates
 
 
-def _costs(candidates: Candidates, table: TermCounts, tuning: _Tuning) -> np.ndarray:
-    """In words of the document's mean length."""
-    if not tuning.letters_share:
-        return table.lengths
+def _costs(candidates: Candidates, letters_share: float) -> np.ndarray:
+    """Return each sentence's length, in words of the document's mean length."""
+    words = candidates.table.lengths
+    if not letters_share:
+        return words
     letters = np.array([end - start for start, end in candidates.spans])
-    return table.lengths + tuning.letters_share * (letters * table.lengths.sum() / letters.sum() - table.lengths)
+    return words + letters_share * (letters * words.sum() / letters.sum() - words)
 
 
-def _priors(candidates: Candidates, table: TermCounts, decay: float) -> np.ndarray:
-    """Lower for later sentences, and for headings and other fragments."""
+def _priors(candidates: Candidates, decay: float) -> np.ndarray:
+    """Return a factor that is lower for later sentences, and for headings and other fragments."""
     is_closed = candidates.language.ends_sentence if candidates.outline else candidates.language.is_closed
-    closed = np.array(list(map(is_closed, candidates.sentences)))
-    whole = closed & (table.lengths >= _FEWEST_WORDS)
+    whole = np.array(list(map(is_closed, candidates.sentences))) & (candidates.table.lengths >= 4)
     places = np.cumsum(whole) - whole
-    return (1 + places) ** -decay * np.where(whole, 1, _FRAGMENT_WORTH)
-
-
-def _first_copies(sentences: Sequence[str]) -> np.ndarray:
-    seen: dict[str, int] = {}
-    return np.array([seen.setdefault(" ".join(each.lower().split()), n) == n for n, each in enumerate(sentences)])
+    return (1 + places) ** -decay * np.where(whole, 1, 0.25)

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from functools import reduce
 
 import numpy as np
 
@@ -11,26 +10,21 @@ from summkit.extractive.methods.grams import Grams, changes
 from summkit.summarizer import Length
 from summkit.summarizer.ranking import Ranking
 from summkit.text import Candidates
+from summkit.text.checks import SentenceChecks
 
 ORDERS = (1, 2)
-
-# An exchange must gain more than rounding can, or the search might never end.
-_LEAST_GAIN = 1e-9
-_CHAINS_TRIED = 3
-_REMEMBERED = 128
 
 
 @dataclass(frozen=True)
 class Overlap:
-    """The F1 of extracts in one order of n-grams."""
+    """Computes the F1 of extracts in one order of n-grams."""
 
+    # These three have an entry for each n-gram of each sentence, leaving out those that can earn nothing.
     numbers: np.ndarray
     sentences: np.ndarray
     counts: np.ndarray
-    """These three have an entry for each n-gram of each sentence, leaving out those that can earn nothing."""
-    firsts: np.ndarray
-    """Where each n-gram's occurrences begin in `worth`, which is the running sum of their chances."""
-    worth: np.ndarray
+    firsts: np.ndarray  # Where each n-gram's occurrences begin in `worth`.
+    worth: np.ndarray  # The running sum of the occurrences' chances.
     sizes: np.ndarray
     reference_size: float
     weight: float
@@ -46,14 +40,14 @@ class Overlap:
         return cls(*entries, grams.firsts, worth, grams.sizes, reference_size, weight)
 
     def within(self, allowed: np.ndarray) -> "Overlap":
-        """Quicker, and the same for extracts of the sentences where `allowed` is true."""
+        """Return a quicker copy that scores only extracts of the sentences where `allowed` is true."""
         kept = np.flatnonzero(allowed[self.sentences])
         new = changes(self.numbers[kept])
         entries = {"numbers": np.cumsum(new) - 1, "sentences": self.sentences[kept], "counts": self.counts[kept]}
         return replace(self, **entries, firsts=self.firsts[self.numbers[kept[new]]])
 
     def adding(self, taken: np.ndarray) -> np.ndarray:
-        """The weighted F1 if each sentence in turn were added to those where `taken` is true."""
+        """Return the weighted F1 if each sentence in turn were added to those where `taken` is true."""
         held = taken.take(self.sentences).nonzero()[0]
         numbers, reached = self.numbers.take(held), self.firsts.copy()
         np.add.at(reached, numbers, self.counts.take(held))
@@ -66,83 +60,56 @@ class Overlap:
 
 
 class Room:
-    """Which sentences an extract may still take. Each has a cost, and their sum has a limit."""
+    """Says which sentences an extract may still take. Each has a cost, and their sum has a limit.
 
-    def __init__(self, costs: np.ndarray, limit: int, free: bool) -> None:
-        self.costs = costs
-        self.limit = limit
-        self.free = free
-        """Whether it should end as soon as more would lower its score."""
+    A `free` extract ends as soon as more would lower its score. With `checks`, a sentence that has a dangling
+    reference fits only after its antecedent, and no sentence fits beside one that it repeats.
+    """
+
+    def __init__(self, costs: np.ndarray, limit: int, free: bool, checks: SentenceChecks | None = None) -> None:
+        self.costs, self.limit, self.free, self.checks = costs, limit, free, checks
+        self.allowed: list[int] = np.flatnonzero(np.isfinite(costs)).tolist()
+        self.dangling = [index for index in self.allowed if checks.antecedent(index) is not None] if checks else []
+        self._repeats: dict[int, list[int]] = {}
+        self._resolves: dict[int, set[int]] = {}
 
     @classmethod
-    def of(cls, document: Candidates, length: Length, candidates: Sequence[int], read: int) -> "Room":
-        """For the `candidates` among the first `read` sentences."""
-        budget = length.budget(document)
+    def of(cls, document: Candidates, length: Length, wanted: Sequence[int], read: int) -> "Room":
+        """Make the room for the `wanted` sentences and their antecedents, among the first `read`."""
+        budget, checks = length.budget(document), document.checks if document.outline else None
+        if checks:
+            wanted = [n for each in filter(checks.is_usable, wanted) for n in checks.with_antecedents(each) or [each]]
         costs = np.full(read, np.inf)
-        if document.outline:
-            candidates = sorted(
-                {
-                    n
-                    for each in filter(document.checks.is_usable, candidates)
-                    for n in document.checks.with_antecedents(each) or [each]
-                }
-            )
-        costs[list(candidates)] = 1 if budget is None else [document.word_count(n) for n in candidates]
+        costs[list(wanted)] = 1 if budget is None else [document.word_count(n) for n in wanted]
         limit = (length.sentences or read) if budget is None else budget
-        free = budget is None and length.sentences is None
-        return PassageRoom(costs, limit, free, document) if document.outline else cls(costs, limit, free)
+        return cls(costs, limit, budget is None and length.sentences is None, checks)
 
     def fitting(self, taken: Sequence[int]) -> np.ndarray:
+        """Mark the sentences that may be added to those taken."""
+        barred = list(taken)
+        if checks := self.checks:
+            for index in set(taken) - self._repeats.keys():
+                self._repeats[index] = checks.repeats(index, self.allowed)
+                self._resolves[index] = {each for each in self.dangling if checks.has_antecedent_in(each, [index])}
+            barred += [each for index in taken for each in self._repeats[index]]
+            barred += set(self.dangling).difference(*(self._resolves[index] for index in taken))
         fits = self.costs + self.costs[list(taken)].sum() <= self.limit
-        fits[list(taken)] = False
+        fits[barred] = False
         return fits
 
-    def holds_up(self, index: int, others: Sequence[int]) -> bool:
-        """Whether any of the others leans on this sentence."""
-        return False
+    def is_antecedent(self, index: int, others: Sequence[int]) -> bool:
+        """Tell whether any of the others would be left with a dangling reference without this sentence."""
+        checks = self.checks
+        return bool(checks and not all(checks.has_antecedent_in(each, others) for each in others if each > index))
 
     def chains(self) -> list[range]:
-        """Sentences that can come in only together."""
-        return []
-
-
-class PassageRoom(Room):
-    """A sentence fits only after the one that it leans on, and not beside one that it repeats."""
-
-    def __init__(self, costs: np.ndarray, limit: int, free: bool, body: Candidates) -> None:
-        super().__init__(costs, limit, free)
-        self.body = body
-        self.candidates: list[int] = np.flatnonzero(np.isfinite(costs)).tolist()
-        self.leaning = [index for index in self.candidates if body.checks.antecedent(index) is not None]
-        self.alone = np.ones(len(costs), dtype=bool)
-        self.alone[self.leaning] = False
-        self.effects: dict[int, tuple[list[int], list[int]]] = {}
-
-    def fitting(self, taken: Sequence[int]) -> np.ndarray:
-        fits, supported = super().fitting(taken), self.alone.copy()
-        effects = list(map(self._effects, taken))
-        fits[[index for repeats, _ in effects for index in repeats]] = False
-        supported[[index for _, leaners in effects for index in leaners]] = True
-        return fits & supported
-
-    def holds_up(self, index: int, others: Sequence[int]) -> bool:
-        return not all(self.body.checks.has_antecedent_in(each, others) for each in others if each > index)
-
-    def chains(self) -> list[range]:
-        return list(filter(None, map(self.body.checks.with_antecedents, self.leaning)))
-
-    def _effects(self, index: int) -> tuple[list[int], list[int]]:
-        """The sentences that taking this one shuts out, and those that it lets in."""
-        if index not in self.effects:
-            repeats = self.body.checks.repeats(index, self.candidates)
-            self.effects[index] = (
-                repeats,
-                [each for each in self.leaning if self.body.checks.has_antecedent_in(each, [index])],
-            )
-        return self.effects[index]
+        """Return each sentence with a dangling reference, after the antecedents that must come in with it."""
+        return list(filter(None, map(self.checks.with_antecedents, self.dangling))) if self.checks else []
 
 
 class ExtractSearch:
+    """Searches for the extract with the highest sum of the overlaps' scores."""
+
     def __init__(self, overlaps: Sequence[Overlap]) -> None:
         self.overlaps = overlaps
         self.sentences = len(overlaps[0].sizes)
@@ -150,7 +117,7 @@ class ExtractSearch:
 
     @classmethod
     def against(cls, source: Sentences, reference: Sentences, bigram_weight: float = 0.5) -> "ExtractSearch":
-        """For a weighted mean of ROUGE-1 and ROUGE-2."""
+        """Make the search for a weighted mean of ROUGE-1 and ROUGE-2 against a known reference."""
         whole = Sentences(reference.tokens, np.array([len(reference.tokens)]))
         overlaps = []
         for order, weight in zip(ORDERS, (1 - bigram_weight, bigram_weight), strict=True):
@@ -159,17 +126,17 @@ class ExtractSearch:
         return cls(overlaps)
 
     def within(self, room: Room) -> "ExtractSearch":
-        """One that scores only what the room could take."""
+        """Return a quicker search that scores only what the room could take."""
         return ExtractSearch([overlap.within(np.isfinite(room.costs)) for overlap in self.overlaps])
 
     def adding(self, taken: Sequence[int]) -> np.ndarray:
-        """The score with each sentence in turn. That of a sentence already taken is the extract's own."""
+        """Return the score with each sentence added in turn. That of a sentence already taken is the extract's own."""
         if (key := frozenset(taken)) not in self._scores:  # Searches from different starts soon meet.
-            if len(self._scores) == _REMEMBERED:
+            if len(self._scores) == 128:
                 self._scores.clear()
             mask = np.zeros(self.sentences, dtype=bool)
             mask[list(taken)] = True
-            self._scores[key] = reduce(np.add, (overlap.adding(mask) for overlap in self.overlaps))
+            self._scores[key] = np.add(*(overlap.adding(mask) for overlap in self.overlaps))
         return self._scores[key]
 
     def greedy(self, room: Room, start: Sequence[int] = ()) -> list[int]:
@@ -189,26 +156,26 @@ class ExtractSearch:
         while settled < len(taken):
             (out, *rest), settled = taken, settled + 1
             taken = [*rest, out]
-            if room.holds_up(out, rest):
+            if room.is_antecedent(out, rest):
                 continue
             scores, allowed = self.adding(rest), room.fitting(rest)
             allowed[rest] = room.free
             best = int(np.where(allowed, scores, -1).argmax())
-            if scores[best] > scores[out] + _LEAST_GAIN:
+            if scores[best] > scores[out] + 1e-9:  # With gains from rounding, the search might never end.
                 taken, settled = self.greedy(room, list(dict.fromkeys([*rest, best]))), 0
         return taken
 
     def best(self, room: Room) -> list[int]:
-        """One step at a time never reaches a good sentence that leans on a poor one, so the best such also start."""
+        """Search from nothing and from the three best chains: single steps never get past a poor antecedent."""
         found = [self.improved(room, self.greedy(room))]
         gains = self.adding([])
-        for chain in sorted(room.chains(), key=lambda chain: -gains[chain[-1]])[:_CHAINS_TRIED]:
+        for chain in sorted(room.chains(), key=lambda chain: -gains[chain[-1]])[:3]:
             if all(room.fitting(chain[:place])[index] for place, index in enumerate(chain)):
                 found.append(self.improved(room, self.greedy(room, chain)))
-        return max(found, key=lambda taken: self.adding(taken)[taken[0]] if taken else 0) if found[1:] else found[0]
+        return max(found, key=lambda taken: self.adding(taken)[taken[0]] if taken else 0)
 
     def ranking(self, taken: Sequence[int]) -> Ranking:
-        """That extract first. A sentence's score is what it earns alone."""
+        """Rank that extract first. A sentence's score is what it earns alone."""
         alone = self.adding([])
         order = list(dict.fromkeys([*taken, *np.argsort(-alone, kind="stable").tolist()]))
         return Ranking(order, alone.tolist(), len(taken) or 1)

@@ -12,26 +12,23 @@ _TOKEN_BITS = 21
 
 @dataclass(frozen=True)
 class Grams:
-    """Every occurrence of an n-gram within a sentence, grouped by n-gram, and each group in the document's order."""
+    """Holds every occurrence of an n-gram within a sentence, grouped by n-gram and then in the document's order."""
 
-    keys: np.ndarray
-    counts: np.ndarray
-    firsts: np.ndarray
-    """These three have an entry for each distinct n-gram. `firsts` is where its group begins."""
-    numbers: np.ndarray
-    places: np.ndarray
-    sentences: np.ndarray
-    """These three have one for each occurrence: its n-gram, its first token and its sentence."""
-    sizes: np.ndarray
-    """Each sentence's n-grams."""
+    keys: np.ndarray  # For each distinct n-gram: a number that stands for it,
+    counts: np.ndarray  # how often it occurs,
+    firsts: np.ndarray  # and where its group begins.
+    numbers: np.ndarray  # For each occurrence: its n-gram,
+    places: np.ndarray  # its first token,
+    sentences: np.ndarray  # and its sentence.
+    sizes: np.ndarray  # For each sentence: how many n-grams it has.
 
     @classmethod
     def of(cls, text: Sentences, order: int) -> "Grams":
         keys, places, sentences = gram_keys(text, order)
-        grouped = _stable_order(keys, order)
+        grouped = np.argsort(keys, kind="stable")
         keys = keys.take(grouped)
         firsts, sizes = np.flatnonzero(changes(keys)), np.maximum(text.lengths - order + 1, 0)
-        counts = np.append(firsts[1:], len(keys))[: len(firsts)] - firsts
+        counts = np.diff(firsts, append=len(keys))
         numbers = np.repeat(np.arange(len(firsts)), counts)
         return cls(keys.take(firsts), counts, firsts, numbers, places.take(grouped), sentences.take(grouped), sizes)
 
@@ -41,16 +38,14 @@ class Grams:
         return np.arange(len(self.numbers)) - self.firsts[self.numbers]
 
     def only(self, kept: np.ndarray) -> "Grams":
-        """Those distinct n-grams where `kept` is true. `sizes` still counts all."""
+        """Keep the distinct n-grams where `kept` is true. `sizes` still counts all."""
         counts, occurrences = self.counts[kept], np.flatnonzero(kept[self.numbers])
         numbers = np.repeat(np.arange(len(counts)), counts)
         each = self.places[occurrences], self.sentences[occurrences]
         return Grams(self.keys[kept], counts, np.cumsum(counts) - counts, numbers, *each, self.sizes)
 
     def matched(self, other: "Grams") -> np.ndarray:
-        """For the k-th occurrence of each n-gram, whether `other` has k of them."""
-        if not len(other.keys):
-            return np.zeros(len(self.numbers), dtype=bool)
+        """Tell, for the k-th occurrence of each n-gram, whether `other` has k of them."""
         places = self.keys.searchsorted(other.keys)
         shared = np.append(self.keys, -1)[places] == other.keys
         wanted = np.zeros(len(self.keys), dtype=np.int64)
@@ -58,7 +53,7 @@ class Grams:
         return self.copies < wanted[self.numbers]
 
     def shared(self) -> np.ndarray:
-        """(sentences, sentences): how many distinct n-grams each two different sentences have in common."""
+        """Count the distinct n-grams that each two different sentences have in common: (sentences, sentences)."""
         repeated = (self.counts > 1)[self.numbers]
         kept, columns = np.unique(self.numbers[repeated], return_inverse=True)
         table = np.zeros((len(self.sizes), len(kept)), dtype=np.float32)
@@ -69,10 +64,8 @@ class Grams:
 
 
 def gram_keys(text: Sentences, order: int) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """For each occurrence, in the text's order: a number that stands for its n-gram, its first token, its sentence."""
+    """Return each occurrence's key, first token and sentence, in the text's order."""
     owners = np.repeat(np.arange(len(text.lengths)), text.lengths)
-    if order == 1:
-        return text.tokens.astype(np.int64), np.arange(len(owners)), owners
     ends = owners[order - 1 :]
     places = np.flatnonzero(owners[: len(ends)] == ends)
     keys = np.zeros(len(ends), dtype=np.int64)
@@ -81,16 +74,8 @@ def gram_keys(text: Sentences, order: int) -> tuple[np.ndarray, np.ndarray, np.n
     return keys.take(places), places, owners.take(places)
 
 
-def _stable_order(keys: np.ndarray, order: int) -> np.ndarray:
-    """Where there is room, each key carries its own place, as NumPy's unstable sort is several times as fast."""
-    spare = 63 - order * _TOKEN_BITS
-    if len(keys) >> spare:
-        return np.argsort(keys, kind="stable")
-    return np.sort(keys << spare | np.arange(len(keys))) & (1 << spare) - 1
-
-
 def changes(values: np.ndarray) -> np.ndarray:
-    """True at the first, and wherever one differs from that before it."""
+    """Mark the first value, and each that differs from the one before it."""
     new = np.ones(len(values), dtype=bool)
     np.not_equal(values[1:], values[:-1], out=new[1:])
     return new

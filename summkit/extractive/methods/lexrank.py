@@ -9,9 +9,6 @@ from summkit.summarizer import Ranker
 from summkit.summarizer.model import Traits
 from summkit.text import Candidates
 
-_ROUNDS = 200
-_TOLERANCE = 1e-8
-
 
 @Ranker.register("lexrank")
 class LexRank(Ranker):
@@ -31,14 +28,14 @@ class LexRank(Ranker):
         values /= np.sqrt(table.by_sentence(values**2) + 1e-30)[table.sentences]
 
         def similar(weights: np.ndarray) -> np.ndarray:
-            """X Xᵀ weights. The sentences' square table is never built, so time and memory stay linear."""
+            """Return X Xᵀ weights. The sentences' square table is never built, so the cost stays linear."""
             return table.by_sentence(values * table.by_term(values * weights[table.sentences])[table.terms])
 
         degrees, scores = similar(np.ones(size)) + 1e-30, np.full(size, 1 / size)
-        for _ in range(_ROUNDS):
+        for _ in range(200):
             passed = self.damping * similar(scores / degrees)
             # What is not passed along an edge, also by a sentence that has none, is shared by all.
             scores, previous = passed + (1 - passed.sum()) / size, scores
-            if np.abs(scores - previous).sum() < _TOLERANCE:
+            if np.abs(scores - previous).sum() < 1e-8:
                 break
         return (scores / scores.max()).round(12).tolist()  # Rounded, so that equal sentences tie.

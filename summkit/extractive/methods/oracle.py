@@ -15,8 +15,7 @@ from summkit.summarizer.model import Traits
 from summkit.summarizer.ranking import Ranking
 from summkit.text import Candidates
 
-_TOKENIZERS: dict[str, Any] = {"en": "unicode"}
-"""ROUGE's own words, for the languages whose rules don't give them."""
+_TOKENIZERS: dict[str, Any] = {"en": "unicode"}  # For languages whose own words are not ROUGE's.
 
 
 @Ranker.register("oracle")
@@ -42,5 +41,4 @@ def _greedy(candidates: Candidates, length: Length) -> Ranking:
         return Sentences(tokens, np.array(list(map(len, words))))
 
     search = ExtractSearch.against(numbered(candidates.sentences), numbered(candidates.references[:1]))
-    taken = search.greedy(Room.of(candidates, length, range(search.sentences), search.sentences))
-    return search.ranking(taken)
+    return search.ranking(search.greedy(Room.of(candidates, length, range(search.sentences), search.sentences)))

@@ -12,7 +12,7 @@ from summkit.config.migration import FORMAT_VERSION, migrated
 from summkit.config.overrides import Overrides
 from summkit.config.validation import resolve
 from summkit.runtime.devices.tensors import load_tensors, save_tensors
-from summkit.runtime.errors import ConfigError, SummkitError
+from summkit.runtime.errors import ConfigError, SummkitError, caller, option
 from summkit.runtime.files import check_format_version, read_json, write_json
 from summkit.runtime.version import __version__
 from summkit.summarizer.base import Summarizer
@@ -40,6 +40,8 @@ def save_archive(
 
 
 class Archive:
+    """Reads the archive in a folder, migrated to the current format."""
+
     def __init__(self, folder: Path) -> None:
         self.folder = folder
         stored = read_json(folder / ARCHIVE_FILE)
@@ -62,9 +64,10 @@ class Archive:
         try:
             spec: Spec[Any] = resolve(Summarizer, self.about.get("model"), overrides, path="model")
         except ConfigError as error:
-            if not (self.about.get("plugins") and "--plugin" in str(error)):
+            if not (self.about.get("plugins") and "plugin" in str(error)):
                 raise
-            flags = " ".join(f"--plugin {plugin}" for plugin in self.about["plugins"])
+            names = self.about["plugins"]
+            flags = option("plugins", names) if caller() == "python" else " ".join(f"--plugin {n}" for n in names)
             *others, last = error.problems
             raise ConfigError([*others, f"{last} The model was trained with: {flags}"]) from None
         if not issubclass(spec.cls, TrainableSummarizer):

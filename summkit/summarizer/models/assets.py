@@ -2,6 +2,7 @@
 
 import hashlib
 from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
 from operator import attrgetter
 from pathlib import Path
 from typing import Any
@@ -14,77 +15,66 @@ from summkit.text.languages.base import checked_language
 from summkit.text.vocabulary import Vocabulary
 
 
+@dataclass
 class Assets:
-    """Hands a model its vocabularies and files: an archive's where there are any, or else new ones."""
+    """Hands a model its vocabularies and files: an archive's where there are any, or else new ones.
 
-    def __init__(
-        self,
-        stored: Mapping[str, Sequence[str]] | None = None,
-        corpus: Corpus | None = None,
-        folder: Path | None = None,
-    ) -> None:
-        self._stored = stored or {}
-        self.corpus = corpus
-        """What the model is about to train on. None when it is loaded from an archive."""
-        self._folder = folder
-        self.vocabularies: dict[str, list[str]] = {}
-        """Those that the model asked for."""
-        self.files: dict[str, Any] = {}
-        """The same, for JSON files by name."""
-        self.parts: dict[str, Path] = {}
-        """The same, for other archives by their places in this one."""
+    `corpus` is what the model is about to train on, and is None when it is loaded from the archive in `folder`.
+    `vocabularies`, `files` and `parts` record what the model asked for, so that its archive can keep that.
+    """
+
+    stored: Mapping[str, Sequence[str]] = field(default_factory=dict)
+    corpus: Corpus | None = None
+    folder: Path | None = None
+    vocabularies: dict[str, list[str]] = field(default_factory=dict, init=False)
+    files: dict[str, Any] = field(default_factory=dict, init=False)
+    parts: dict[str, Path] = field(default_factory=dict, init=False)
 
     def vocabulary(self, name: str, fit: Callable[[Corpus], Sequence[str]]) -> Vocabulary:
-        if name in self._stored:
-            words = self._stored[name]
-        elif self.corpus is not None:
-            words = fit(self.corpus)
+        if name in self.stored:
+            self.vocabularies[name] = list(self.stored[name])
+        elif self.corpus:
+            self.vocabularies[name] = list(fit(self.corpus))
         else:
             raise SummkitError(f"The archive has no '{name}' vocabulary, which this configuration needs.")
-        self.vocabularies[name] = list(words)
-        return Vocabulary(words)
+        return Vocabulary(self.vocabularies[name])
 
     def file(self, name: str, fetch: Callable[[], Any]) -> Any:
-        """A JSON file of the archive, such as a tokenizer. Loading an archive never fetches."""
-        if self._folder and (self.corpus is None or (self._folder / name).exists()):
-            self.files[name] = read_json(self._folder / name)
-        else:
-            self.files[name] = fetch()
+        """Return a JSON file of the archive, such as a tokenizer, or fetch it. Loading an archive never fetches."""
+        folder = self.folder if self.corpus is None or self._has(name) else None
+        self.files[name] = read_json(folder / name) if folder else fetch()
         return self.files[name]
 
-    def measured(self, name: str, measure: Callable[[Corpus], Any]) -> Any:
-        """A JSON value that each run takes from its own data, and that the archive keeps."""
-        file = f"{name}.json"
-        if self.corpus is not None:
-            self.files[file] = measure(self.corpus)
-        elif self._folder and (self._folder / file).exists():
-            self.files[file] = read_json(self._folder / file)
-        else:
-            raise SummkitError(f"The archive has no {file}, so '{name}' can't be 'auto'. Give it a number.")
-        return self.files[file]
+    def measured(self, name: str, measure: Callable[[Corpus], Any], optional: bool = False) -> Any:
+        """Return a JSON value that each run takes from its own data, and that the archive keeps.
 
-    def flag(self, name: str, measure: Callable[[Corpus], bool]) -> bool:
-        """As `measured`. Its file is there only if it is true."""
-        file = f"{name}.json"
-        found = measure(self.corpus) if self.corpus else bool(self._folder and (self._folder / file).exists())
-        if found:
-            self.files[file] = True
-        return found
+        An `optional` one is kept only if it is true, and is None for an archive without it.
+        """
+        if self.corpus:
+            value = measure(self.corpus)
+        elif self.folder and self._has(f"{name}.json"):
+            value = read_json(self.folder / f"{name}.json")
+        elif optional:
+            return None
+        else:
+            raise SummkitError(f"The archive has no {name}.json, so '{name}' can't be 'auto'. Give it a number.")
+        if value or not optional:
+            self.files[f"{name}.json"] = value
+        return value
 
     def language(self) -> str | None:
-        """The corpus's. An archive of the first release has none."""
-        stored = self._folder and (self._folder / "language.json").exists()
-        if not (self.corpus.language if self.corpus else stored):
-            return None
-        return checked_language(self.measured("language", attrgetter("language")))
+        """Return the code of the training data's language. An archive of format 1 has none."""
+        code = self.measured("language", attrgetter("language"), optional=True)
+        return checked_language(code) if code else None
 
     def part(self, name: str) -> str | Path:
-        """A method's name, or the archive of a model that this one uses. This one's archive keeps a copy."""
+        """Return a method's name, or the archive of a model that this one uses. This one's archive keeps a copy."""
         place = f"parts/{hashlib.sha256(name.encode()).hexdigest()[:12]}"
-        copy = self._folder / place if self._folder else None
-        # A new run takes the model as it is now, if it is still there.
-        stored = copy and copy.is_dir() and not (self.corpus and Path(name).is_dir())
-        found = copy if copy and stored else locate_part(name)
+        is_renewed = self.corpus and Path(name).is_dir()  # A new run takes the model as it is now, if it is there.
+        found = self.folder / place if self.folder and self._has(place) and not is_renewed else locate_part(name)
         if isinstance(found, Path):
             self.parts[place] = found
         return found
+
+    def _has(self, name: str) -> bool:
+        return bool(self.folder and (self.folder / name).exists())

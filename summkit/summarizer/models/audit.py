@@ -10,8 +10,9 @@ from summkit.text import Candidates
 
 @dataclass
 class Audit:
+    """Lends a model the `known` features of earlier validations, and collects its new ones and its losses."""
+
     known: Mapping[Hashable, Features]
-    """The features that earlier validations made."""
     takes_loss: bool
     made: dict[Hashable, Features] = field(default_factory=dict)
     terms: list[Terms] = field(default_factory=list)

@@ -6,7 +6,7 @@ from typing import Any
 from summkit.config.overrides import Overrides
 from summkit.config.validation import resolve
 from summkit.runtime.devices.choices import check_precision
-from summkit.runtime.errors import SummkitError
+from summkit.runtime.errors import SummkitError, option
 from summkit.runtime.files import digest
 from summkit.runtime.locks import global_state, networks
 from summkit.summarizer.base import Summarizer
@@ -61,7 +61,9 @@ def _load_with_torch(
 
 def check_endpoint(model: str, endpoint: str | None) -> None:
     if endpoint is not None and not model.startswith(CHAT_PREFIX):
-        raise SummkitError(f"--endpoint is for a model on a server, whose name starts so: {CHAT_PREFIX}{model}")
+        raise SummkitError(
+            f"{option('endpoint')} is for a model on a server, whose name starts so: {CHAT_PREFIX}{model}"
+        )
 
 
 def server_of(endpoint: str | None) -> str | None:
@@ -70,7 +72,7 @@ def server_of(endpoint: str | None) -> str | None:
 
 
 def deciding(overrides: Overrides) -> dict[str, Any]:
-    """Without those that say only how to reach a server, which may change when a job is resumed."""
+    """Leave out the overrides that say only how to reach a server, which may change on resuming."""
     return {key: value for key, value in overrides.items() if key not in _PATIENCE}
 
 

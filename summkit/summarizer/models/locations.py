@@ -11,22 +11,20 @@ from summkit.runtime.files import read_json
 from summkit.summarizer.base import Summarizer
 
 ARCHIVE_FILE = "archive.json"
-ARCHIVE_FOLDER = "model"
-"""The archive's name inside a run folder."""
-CHAT_PREFIX = "chat:"
-"""Before the name of a model on a server."""
+ARCHIVE_FOLDER = "model"  # The archive's name inside a run folder.
+CHAT_PREFIX = "chat:"  # Before the name of a model on a server.
 
 # owner/name, or an old name such as t5-small. A mistyped method or run folder is not looked for on the Hub.
 _HUB_NAME = re.compile(r"(?!runs/)\w[\w.-]*/\w[\w.-]*|\w+-[\w.-]+")
 
 
 def find_archive(path: Path) -> Path | None:
-    """`path` itself if it is an archive, or else the archive of the run in it."""
+    """Return `path` itself if it is an archive, or else the archive of the run in it."""
     return next((folder for folder in (path, path / ARCHIVE_FOLDER) if (folder / ARCHIVE_FILE).is_file()), None)
 
 
 def locate_part(name: str) -> str | Path:
-    """The method or the archive that one model's option names."""
+    """Return the method or the archive that one model's option names."""
     return name if names_method(name) and not find_archive(Path(name)) else require_archive(name)
 
 
@@ -39,13 +37,13 @@ def is_checkpoint(name: str) -> bool:
 
 
 def whereabouts(model: str) -> str | Path:
-    """The folder of MODEL's files, or its name if it has none here."""
+    """Return the folder of MODEL's files, or its name if it has none here."""
     path = Path(model).expanduser().absolute()
     return find_archive(path) or (path if is_checkpoint(model) and path.is_dir() else model)
 
 
 def stamps(place: str | Path) -> list[tuple[str, int, int]]:
-    """They change when a model's files do, as those of a run that is still training will."""
+    """List the name, size and time of each of a model's files. They change while a run is still training."""
     files = sorted(place.glob("*.*")) if isinstance(place, Path) else []
     return [(file.name, file.stat().st_size, file.stat().st_mtime_ns) for file in files]
 

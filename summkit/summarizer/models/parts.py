@@ -16,7 +16,7 @@ from summkit.summarizer.options import Options
 
 
 class Part:
-    """A method or a trained model, frozen. It is no submodule, so training never reaches it."""
+    """Holds a method or a trained model, frozen. It is no submodule, so training never reaches it."""
 
     def __init__(self, assets: Assets, name: str) -> None:
         self.name = name
@@ -26,7 +26,7 @@ class Part:
 
     @cached_property
     def digest(self) -> str:
-        """Changes whenever the model's output could."""
+        """A digest that changes whenever the model's output could."""
         code = "".join(plugin_code(stored_model(self.location)))
         if not isinstance(self.location, Path):
             return f"{self.location} {code}"

@@ -26,17 +26,14 @@ from summkit.text.languages.english import stored_language
 class TrainableSummarizer(Summarizer, nn.Module):
     """A summarizer with weights, which stages train and an archive stores."""
 
-    topic_model: Any
-    """A `TopicModel`, or None."""
+    topic_model: Any  # A `TopicModel`, or None.
     writes_summaries: ClassVar[bool] = True
     shares_denominator: ClassVar[bool] = False
     """Whether all the weighted supervised terms have the same count, which gradient accumulation needs."""
     summarizes_in_fp32: ClassVar[bool] = True
     """Whether `auto` precision lowers only training, so that no summary depends on its batch or its machine."""
-    part_options: ClassVar[tuple[str, ...]] = ()
-    """The options that name other models, which it uses frozen."""
-    audit: Audit | None = None
-    """Set during validation, if `_can_be_audited`."""
+    part_options: ClassVar[tuple[str, ...]] = ()  # The options that name other models, which it uses frozen.
+    audit: Audit | None = None  # Set during validation, if `can_be_audited`.
 
     def __init__(self, assets: Assets, *, splitter: Spec[Splitter] = Spec("rules")) -> None:
         nn.Module.__init__(self)
@@ -44,8 +41,7 @@ class TrainableSummarizer(Summarizer, nn.Module):
         self.topic_model = None
         self.parts: list[Any] = []
         self.splitter = splitter.build()
-        self.language = assets.language()
-        """The code of its training data's. None is for a model of format 1, which read all text as English."""
+        self.language = assets.language()  # None is for a model of format 1, which read all text as English.
         self.language_rules = stored_language(self.language)
         self.traits = replace(self.traits, language=ExpectedLanguage(self.language, english_only=self.language is None))
         self.hardware = Hardware(torch.device("cpu"))
@@ -58,7 +54,7 @@ class TrainableSummarizer(Summarizer, nn.Module):
 
     @contextmanager
     def inference(self) -> Iterator[None]:
-        """Deterministic and without gradients, also when called in the middle of training."""
+        """Turn off sampling, dropout and gradients for a block, also in the middle of training."""
         with networks:
             modes = {module: module.training for module in self.modules()}
             steady = self.hardware.automatic and self.summarizes_in_fp32
@@ -74,17 +70,18 @@ class TrainableSummarizer(Summarizer, nn.Module):
         """Set the weights that start from the data, such as word vectors. The topic model sets its own."""
 
     def begin_training(self) -> None:
-        """Called once it has its starting weights, to add what exists only in training."""
+        """Add what exists only in training. It is called once the model has its starting weights."""
 
     def can_be_audited(self) -> bool:
+        """Tell whether validation may keep its features, and take the loss from the pass in which it summarizes."""
         return False
 
     def archived_weights(self, weights: dict[str, Tensor]) -> dict[str, Tensor]:
-        """The weights of training, as an archive stores them."""
+        """Return the weights of training as an archive stores them."""
         return weights
 
     def rate_scales(self) -> dict[nn.Parameter, float]:
-        """The weights that train at a multiple of the stage's rate, such as pre-trained ones beside new ones."""
+        """Return the weights that train at a multiple of the stage's rate, such as pre-trained ones beside new ones."""
         return {}
 
     def describe_cuts(self, corpus: Corpus) -> Iterator[str]:
@@ -92,13 +89,13 @@ class TrainableSummarizer(Summarizer, nn.Module):
         yield from ()
 
     def padded_size(self, row: Features) -> int:
-        """The tokens that a training row takes in a batch. Micro-batches are formed by it."""
+        """Count the tokens that a training row takes in a batch. Micro-batches are formed by it."""
         return 1
 
     @abstractmethod
     def featurizers(self) -> list[Featurizer]:
-        """Everything that `supervised_terms` reads."""
+        """Return the featurizers of everything that `supervised_terms` reads."""
 
     @abstractmethod
     def supervised_terms(self, rows: Sequence[Features], topic_weight: float) -> Terms:
-        """The loss of imitating the references, named `task`, and any other terms."""
+        """Return the loss of imitating the references, named `task`, and any other terms."""

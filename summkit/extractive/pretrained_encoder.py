@@ -3,7 +3,7 @@
 import hashlib
 import json
 from collections.abc import Iterator, Mapping, Sequence
-from itertools import pairwise
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -23,9 +23,7 @@ from summkit.runtime.errors import SummkitError
 from summkit.runtime.fetching import fetch, fetch_config, fetch_tokenizer, restore_config
 from summkit.summarizer.models.assets import Assets
 
-FAMILIES = ("bert", "distilbert", "mpnet", "roberta", "xlm-roberta")
-
-_TOKENS_AT_ONCE = 2048
+_FAMILIES = ("bert", "distilbert", "mpnet", "roberta", "xlm-roberta")
 
 
 @SentenceEncoder.register("pretrained")
@@ -64,10 +62,10 @@ class PretrainedEncoder(SentenceEncoder):
 
         self.words.attach(assets)
         config = assets.file("encoder.json", lambda: fetch_config(self.checkpoint))
-        if config.get("model_type") not in FAMILIES:
+        if config.get("model_type") not in _FAMILIES:
             raise SummkitError(
                 f"'{self.checkpoint}' is a model of type {config.get('model_type')!r}, "
-                f"and a sentence encoder is one of {', '.join(FAMILIES)}."
+                f"and a sentence encoder is one of {', '.join(_FAMILIES)}."
             )
         # Two positions are reserved in RoBERTa's line.
         if self.max_tokens > (positions := config["max_position_embeddings"] - 2):
@@ -94,14 +92,14 @@ class PretrainedEncoder(SentenceEncoder):
 
     def forward(self, vectors: Tensor, batch: SentenceBatch) -> Tensor:
         if self.fine_tune:
-            means = mean_states(self.network, batch.rows)
+            means = _mean_states(self.network, batch.rows)
         else:
             means = collated(column, batch.rows, vectors.device, _Vectors.name).view(len(batch.lengths), -1).float()
         return self.words(vectors, batch) + self.project(means) / 2
 
 
-def mean_states(network: Any, rows: Sequence[Features]) -> Tensor:
-    """(sentences, width), each scaled to a mean square of one."""
+def _mean_states(network: Any, rows: Sequence[Features]) -> Tensor:
+    """Return the sentences' vectors (sentences, width), each scaled to a mean square of one."""
     groups, order = collated(_padded_pieces, rows, network.device, network.config.pad_token_id or 0)
     means = []
     for ids, mask in groups:
@@ -111,22 +109,21 @@ def mean_states(network: Any, rows: Sequence[Features]) -> Tensor:
 
 
 def _padded_pieces(rows: Sequence[Features], padding: int) -> tuple[list[tuple[Tensor, Tensor]], Tensor]:
-    """The ids and the mask of each group of sentences of like length, and each sentence's place in those."""
+    """Return the ids and the mask of each group of sentences of like length, and each sentence's place in those."""
     sentences = [sentence for row in rows for sentence in Sentences(row["pieces"], row["piece_lengths"]).lists()]
-    groups = list(padded_batches(list(map(len, sentences)), _TOKENS_AT_ONCE))
+    groups = list(padded_batches(list(map(len, sentences)), budget=2048))
     tables = [padded([sentences[index] for index in group], padding) for group in groups]
     return tables, torch.from_numpy(np.argsort(np.concatenate(groups)))
 
 
+@dataclass
 class _Pieces(Featurizer):
-    """Each sentence as the checkpoint's tokens."""
+    """Gives each sentence as the checkpoint's tokens."""
 
     name = "pieces"
-
-    def __init__(self, tokenizer: str, max_sentences: int, max_tokens: int) -> None:
-        self.tokenizer = tokenizer
-        self.max_sentences = max_sentences
-        self.max_tokens = max_tokens
+    tokenizer: str
+    max_sentences: int
+    max_tokens: int
 
     def settings(self) -> Any:
         return [hashlib.sha256(self.tokenizer.encode()).hexdigest(), self.max_sentences, self.max_tokens]
@@ -144,14 +141,13 @@ class _Pieces(Featurizer):
             }
 
 
+@dataclass
 class _Vectors(Featurizer):
-    """The frozen network's vectors."""
+    """Gives each sentence the frozen network's vector."""
 
     name = "sentence_vectors"
-
-    def __init__(self, pieces: _Pieces, network: Any) -> None:
-        self.pieces = pieces
-        self.network = network
+    pieces: _Pieces
+    network: Any
 
     def settings(self) -> Any:
         digest = hashlib.sha256()
@@ -162,6 +158,6 @@ class _Vectors(Featurizer):
     def __call__(self, shard: Shard) -> Iterator[Features]:
         rows = list(self.pieces(shard))
         with torch.no_grad():
-            means = mean_states(self.network.eval(), rows).cpu().numpy()
-        for start, end in pairwise(np.cumsum([0, *(len(row["piece_lengths"]) for row in rows)])):
-            yield {self.name: means[start:end].ravel()}
+            means = _mean_states(self.network.eval(), rows).cpu().numpy()
+        for vectors in np.split(means, np.cumsum([len(row["piece_lengths"]) for row in rows[:-1]], dtype=int)):
+            yield {self.name: vectors.ravel()}

@@ -1,1 +1,0 @@
-"""The built-in reranker, which judges whole extracts."""
