@@ -3,15 +3,16 @@
 from abc import abstractmethod
 from typing import Any
 
+import numpy as np
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
 from summkit.config import Count, Fraction, NonNegative, Positive, Spec
 from summkit.data.corpus import Corpus
+from summkit.data.dataset import Dataset
 from summkit.summarizer.models.assets import Assets
 from summkit.topics.base import TopicModel, TopicOutput, Topics
-from summkit.topics.cooccurrence import Cooccurrence
 from summkit.topics.flows import Flow
 from summkit.topics.seeding import seed_topics
 
@@ -184,3 +185,52 @@ class ProdLda(Variational):
         mixture = (self.prior_deviation * latent).softmax(1)
         logits = self.word_norm(self.mixture_dropout(mixture) @ self.logits) + self.background
         return Topics(mixture, self.logits.softmax(1)), logits.log_softmax(1)
+
+
+class Cooccurrence(nn.Module):
+    """Records which words some training documents have. Only the loss reads it, so no archive stores it."""
+
+    present: Tensor  # (vocabulary, bytes): a bit for each document. There are none until `count` is called.
+
+    def __init__(self, words: int) -> None:
+        super().__init__()
+        self.register_buffer("present", torch.zeros(words, 0, dtype=torch.uint8), persistent=False)
+        self.documents = 0
+
+    def count(self, dataset: Dataset) -> None:
+        sample = np.sort(np.random.default_rng(0).permutation(len(dataset))[:10_000])
+        present = np.zeros((len(self.present), -(-len(sample) // 64) * 8), dtype=np.uint8)
+        for column, row in enumerate(sample):
+            present[dataset[row]["bag_words"], column // 8] |= 1 << column % 8
+        self.documents = len(sample)
+        self.present = torch.from_numpy(present).to(self.present.device)
+
+    def forward(self, topic_words: Tensor) -> Tensor:
+        """Return the mean NPMI of two words drawn from a topic's top 20. A word drawn twice counts as 0."""
+        if not self.documents:
+            return topic_words.new_zeros(())
+        weights, words = topic_words.topk(min(20, topic_words.shape[1]))
+        weights = weights / weights.sum(1, keepdim=True)
+        return torch.einsum("ti,tij,tj->t", weights, self._npmi(words), weights).mean()
+
+    def _npmi(self, words: Tensor) -> Tensor:
+        """Map (topics, words) to (topics, words, words)."""
+        together = _shared_bits(self.present[words]) / self.documents
+        alone = together.diagonal(dim1=1, dim2=2)
+        npmi = (alone[:, :, None] * alone[:, None]).log() / together.log() - 1
+        # The limits where the formula has none: words that never meet, and words that are everywhere.
+        npmi = npmi.where(together > 0, -1).where(together < 1, 0)
+        return npmi.masked_fill(torch.eye(words.shape[1], dtype=torch.bool, device=words.device), 0)
+
+
+def _shared_bits(rows: Tensor) -> Tensor:
+    """Count the bits that each two rows both have: (topics, words, bytes) to (topics, words, words)."""
+    if not rows.is_cpu:
+        return _shared_bits_by_product(rows)
+    counts = [np.bitwise_count(each[:, None] & each).sum(2, dtype=np.uint16) for each in rows.numpy().view("u8")]
+    return torch.from_numpy(np.array(counts, dtype=np.float32))
+
+
+def _shared_bits_by_product(rows: Tensor) -> Tensor:
+    bits = (rows[..., None] >> torch.arange(8, dtype=torch.uint8, device=rows.device) & 1).flatten(2).float()
+    return bits @ bits.mT

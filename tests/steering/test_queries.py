@@ -19,8 +19,6 @@ from tests.helpers import SMALL, write_rows
 from tests.steering.test_focus import REPORT, SUBJECTS
 from tests.steering.test_topics import mixed, theme_of
 
-QUICK = SMALL | {"stages.supervised.batch_size": 12, "stages.supervised.optimizer.lr": 0.006}
-
 
 def sentence(generator, words):
     return f"The {' '.join(generator.sample(words, 4))}."
@@ -50,7 +48,7 @@ def corpus(make_row, name="query", train=240):
 
 @pytest.mark.parametrize("make_row", [by_theme, after_the_match])
 def test_an_extractor_learns_what_its_queries_want(cli, make_row):
-    run = summkit.train("recommended", data=corpus(make_row), overrides=QUICK)
+    run = summkit.train("recommended", data=corpus(make_row), overrides=SMALL)
 
     def rouge2(model, *options):
         return json.loads(cli("evaluate", model, "data", "--sentences", 1, "--json", *options).out)["rouge2"]
@@ -65,7 +63,8 @@ def test_queries_that_tell_nothing_do_not_make_it_deaf_to_a_focus(queries):
     def make_row(generator):
         return planted_row(generator, "") | {"query": generator.choice(queries)}
 
-    run = summkit.train("recommended", data=corpus(make_row, train=120), overrides=QUICK)
+    quick = {"stages.supervised.batch_size": 12, "stages.supervised.optimizer.lr": 0.006}
+    run = summkit.train("recommended", data=corpus(make_row, train=120), overrides=SMALL | quick)
     advised = any("{'model.learn_focus': False}" in each for each in run.results["warnings"])
     assert advised == (len(queries) > 1)
     model = summkit.load(run, overrides={"model.learn_focus": False} if advised else {})

@@ -5,8 +5,7 @@ import pytest
 import torch
 
 from summkit.summarizer.models.assets import Assets
-from summkit.topics.cooccurrence import Cooccurrence, _shared_bits, _shared_bits_by_product
-from summkit.topics.variational import GaussianSoftmax
+from summkit.topics.variational import Cooccurrence, GaussianSoftmax, _shared_bits, _shared_bits_by_product
 
 # Words 0 and 1 mostly meet, 2 meets neither, 3 and 4 are everywhere, and 5 is nowhere.
 DOCUMENTS = [{0, 1, 3, 4}, {0, 1, 3, 4}, {0, 3, 4}, {2, 3, 4}, {3, 4}]

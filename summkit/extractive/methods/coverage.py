@@ -1,14 +1,15 @@
 """The default method, which needs no training."""
 
+import re
 from bisect import insort
 from collections.abc import Callable, Sequence
+from itertools import compress, count, islice, pairwise
 from operator import mul
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from summkit.config import NonNegative
-from summkit.extractive.methods.emphasis import emphasis, titles
 from summkit.summarizer import Length, Ranker
 from summkit.summarizer.model import Traits
 from summkit.summarizer.narrowing import with_answer, without_unrelated
@@ -17,6 +18,21 @@ from summkit.summarizer.ranking import Ranking
 from summkit.summarizer.selection import FULL_SHARE, PATIENCE, Selection
 from summkit.text import Candidates
 from summkit.text.digests.search import RELEVANCE_POWER, SENTENCE_WORDS, best_sentences
+from summkit.text.document import HEADINGS
+from summkit.text.structure.labels import SUMMING_UP
+from summkit.text.structure.outline import chapters
+
+_SUMMARY_HEADING = re.compile(rf"[\W\d]*(?:{SUMMING_UP})\W*\Z", re.IGNORECASE)
+_SUMMARY_SENTENCES = 10
+_SAYS_ITS_POINT = re.compile(
+    r"""(?=th(?:is|e\ [a-z])|we\ |in\ |here)
+    (?:(?:(?:here|in\ (?:this|the\ present)\ \w+)\ ?,?\ )?we\ (?:\w+\ )?
+        (?:present|propose|report|describe|introduce|show)\b
+    | (?:this|the\ present)\ (?:\S+\ ){0,2}?(?:study|paper|article|report|review|invention|disclosure|book|handbook
+        |guide|manual|publication|document|post)\ (?!is\ (?:not|organi|struct))
+    | the\ (?:\w+\ )?(?:aim|purpose|objective|goal)s?\ of\ (?:this|the\ present|our)\ |in\ (?:conclusion|summary)\b)""",
+    re.VERBOSE | re.IGNORECASE,
+)
 
 _Gains = Callable[[np.ndarray], np.ndarray]
 """Returns what each sentence would add to those that are taken."""
@@ -89,7 +105,7 @@ def _gains(candidates: Candidates, words: int, position_weight: float) -> tuple[
     content = table.is_content[table.terms]
     content_words = np.maximum(table.by_sentence(content), 1)
     if candidates.outline:  # With fewer than five distinct content words, a sentence is mostly a filler.
-        merit *= emphasis(candidates) ** min(position_weight, 1) * np.minimum(content_words / 5, 1)
+        merit *= _emphasis(candidates) ** min(position_weight, 1) * np.minimum(content_words / 5, 1)
 
     def after(taken: np.ndarray) -> np.ndarray:
         covered = table.by_term(table.counts * taken[table.sentences])
@@ -167,7 +183,7 @@ def _rates(candidates: Candidates, words: int, earliness: float, relevance: np.n
     rates = words * counts / (counts.sum() or 1)
     if candidates.request:
         rates[table.terms_of(candidates.language.filler_words)] = 0
-    if named := titles(candidates):  # The title's words share a bonus, as if there were at least four of them.
+    if named := _titles(candidates):  # The title's words share a bonus, as if there were at least four of them.
         counts = table.by_term(np.isin(table.sentences, named)) * table.is_content
         rates += 0.08 * rates.sum() * counts / max(counts.sum(), 4)
     return rates
@@ -188,3 +204,46 @@ def _priors(candidates: Candidates, decay: float) -> np.ndarray:
     whole = np.array(list(map(is_closed, candidates.sentences))) & (candidates.table.lengths >= 4)
     places = np.cumsum(whole) - whole
     return (1 + places) ** -decay * np.where(whole, 1, 0.25)
+
+
+def _emphasis(candidates: Candidates) -> np.ndarray:
+    """Return a factor for each sentence. Writers put the point first, and a first sentence seldom needs another."""
+    outline = candidates.outline
+    assert outline
+    factors, headings = np.ones(len(outline.roles)), []
+    for index in outline.starts:
+        if outline.roles[index] == "item":
+            factors[index] = 0.85
+        elif outline.roles[index] in HEADINGS:
+            headings.append(index)
+    for heading in headings:
+        factors[heading + 1 : heading + 2] *= 1.05  # It opens a section.
+    for heading, after in pairwise([*headings, len(factors)]):
+        if heading > max(len(factors) / 4, _SUMMARY_SENTENCES):  # Only an early abstract or summary counts.
+            break
+        if _SUMMARY_HEADING.match(outline.sentences[heading]) and after > heading + 1:
+            factors[heading + 1 : min(after, heading + 1 + _SUMMARY_SENTENCES)] *= 1.4
+            break
+    sentences = outline.sentences
+    factors[list(compress(count(), map(_SAYS_ITS_POINT.match, sentences)))] *= 1.15
+    if candidates.is_book:  # A sentence must stand alone among others from far away. Openings do that best.
+        factors[[not candidates.language.may_have_verb(sentence) for sentence in sentences]] *= 0.6
+        factors *= (1 + _since(headings, len(factors))) ** -0.1  # The opening of a section,
+        factors *= 1 + 1 / (1 + _since(chapters(outline), len(factors)) / 8)  # of a chapter,
+        factors[outline.starts] *= 1.2  # of a paragraph,
+        factors[list(islice(compress(candidates.origins, candidates.eligible), 30))] *= 1.5  # and of the book.
+    return factors if len(candidates.spans) == len(factors) else factors[candidates.origins]
+
+
+def _since(marks: list[int], size: int) -> np.ndarray:
+    """Return, for each sentence, how far back the last of the marks is."""
+    places, starts = np.arange(size), np.array([0, *marks])
+    return places - starts[np.searchsorted(starts, places, side="right") - 1]
+
+
+def _titles(candidates: Candidates) -> list[int]:
+    """Return the sentences that name the subject: the title, or else a heading at the very start."""
+    if not candidates.outline:
+        return []
+    roles = [candidates.outline.roles[origin] for origin in candidates.origins[:_SUMMARY_SENTENCES]]
+    return [index for index, role in enumerate(roles) if role == "title"] or [0] * (roles[0] == "heading")
