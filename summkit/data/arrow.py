@@ -28,7 +28,7 @@ def map_columns(path: Path) -> pa.RecordBatch:
 
 
 def list_column(rows: Sequence[np.ndarray]) -> pa.Array:
-    """One column from a flat array for each row."""
+    """Make one column from a flat array for each row."""
     offsets = np.concatenate([[0], np.cumsum([len(row) for row in rows])])
     return pa.LargeListArray.from_arrays(pa.array(offsets, pa.int64()), pa.array(np.concatenate(rows)))
 

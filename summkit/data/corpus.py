@@ -1,14 +1,13 @@
 """A corpus in the cache: split and tokenized once, then featurized once for each set of settings."""
 
-from collections import Counter
+import stat
 from collections.abc import Callable, Container, Iterator, Sequence
 from contextlib import contextmanager
 from functools import cached_property, partial
-from itertools import combinations, count
+from itertools import count
 from pathlib import Path
 from typing import Any
 
-import numpy as np
 from filelock import FileLock, Timeout
 
 from summkit.config import Spec
@@ -17,15 +16,11 @@ from summkit.data import shard_files
 from summkit.data.arrow import list_column, map_columns, write_columns
 from summkit.data.dataset import Dataset
 from summkit.data.featurizer import Featurizer
-from summkit.data.identity import open_reader, rows_digest, source_digest
-from summkit.data.language import corpus_code
-from summkit.data.parts import examples_of, parts_of
-from summkit.data.readers.base import SPLITS, Reader
-from summkit.data.sampling import Sampled
-from summkit.data.shard import Shard
-from summkit.data.split_writer import SplitWriter, suit
+from summkit.data.identity import open_reader, source_digest
+from summkit.data.preparing import write_text
+from summkit.data.readers.base import Reader
+from summkit.data.shard_files import WordCounts
 from summkit.data.teaching import Teaching
-from summkit.data.word_counts import WordCounts, merge_word_counts
 from summkit.runtime import console
 from summkit.runtime.errors import SummkitError
 from summkit.runtime.files import digest, read_json, write_json
@@ -36,16 +31,7 @@ from summkit.text.languages.english import stored_language
 
 # Raise this with any change to rows, tokens, features or the files. Old entries are then ignored; runs still resume.
 CACHE_VERSION = 5
-
 SHARD_CHARACTERS = 8_000_000
-_READ_BY_OTHERS = 0o044
-_COMMIT = "commit.json"
-_LANGUAGE = "language.json"
-_TEACH = "To have a model write the summaries, add --teacher MODEL."
-
-
-def cache_key(*settings: Any) -> str:
-    return digest(CACHE_VERSION, *settings)
 
 
 class Corpus:
@@ -83,40 +69,45 @@ class Corpus:
     ) -> "Corpus":
         """Find the corpus in `cache`, or put it there. An interrupted call keeps its finished shards."""
         origin = source_digest(source, bool(teacher))
-        folder = _folder(cache, source, origin, splitter, teacher, language)
-        if not (folder / shard_files.MANIFEST).exists():
+        folder = cls.location(source, splitter, cache, language, teacher, origin)
+        if not (manifest := folder / shard_files.MANIFEST).exists():
             reader = open_reader(source, bool(teacher))
-            reader._hub_commit()
+            reader._hub_commit()  # A split that the Hub lacks is reported before the cache is touched.
             with _locked(folder):
-                if any(not file.stat().st_mode & _READ_BY_OTHERS for file in reader.files()):
+                if any(not file.stat().st_mode & (stat.S_IRGRP | stat.S_IROTH) for file in reader.files()):
                     folder.chmod(0o700)  # It has the files' text, so it is as private as they are.
-                if not (folder / shard_files.MANIFEST).exists():
+                if not manifest.exists():
                     about = {"format_version": CACHE_VERSION, "source": source.config(), "splitter": splitter.config()}
-                    written = _write_text(reader, splitter, folder / "text", map_function, teacher, language)
-                    write_json(folder / shard_files.MANIFEST, about | {"digest": origin} | written)
+                    text = write_text(reader, splitter, folder, map_function, teacher, language, SHARD_CHARACTERS)
+                    write_json(manifest, about | {"digest": origin} | text)
         return cls(folder, map_function)
 
     @staticmethod
-    def location(source: Spec[Reader], splitter: Spec[Splitter], cache: Path, language: str | None) -> Path:
-        """Where `prepare` puts it, without a teacher."""
-        return _folder(cache, source, source_digest(source), splitter, None, language)
+    def location(
+        source: Spec[Reader],
+        splitter: Spec[Splitter],
+        cache: Path,
+        language: str | None,
+        teacher: Teaching | None = None,
+        origin: str | None = None,
+    ) -> Path:
+        """Return the folder that `prepare` uses. `origin` is the `source_digest`, where that is known."""
+        origin, code = origin or source_digest(source, bool(teacher)), plugin_code([source.config(), splitter.config()])
+        return cache / digest(CACHE_VERSION, origin, splitter.config(), language, code, teacher and teacher.identity())
 
     @classmethod
     def find(cls, folder: Path) -> "Corpus | None":
         return cls(folder) if (folder / shard_files.MANIFEST).exists() else None
 
     def held_out_split(self, wanted: str) -> str:
-        """`wanted`, or validation if there are no such documents."""
+        """Return `wanted`, or validation if there are no such documents."""
         return wanted if self.totals.get(wanted, {}).get("documents") else "validation"
 
     def shard_paths(self, split: str) -> list[Path]:
         return [self.folder / "text" / name for name in self._shard_names[split]]
 
-    def shards(self, split: str) -> Iterator[Shard]:
-        return map(shard_files.read_shard, self.shard_paths(split))
-
     def documents(self, split: str, rows: Container[int] | None = None) -> Iterator[Candidates]:
-        """In order; all of them, or only those whose numbers are in `rows`."""
+        """Yield the split's documents in order, or only those whose numbers are in `rows`."""
         numbers = count()
         for documents in map(shard_files.StoredDocuments, self.shard_paths(split)):
             for index, number in zip(range(len(documents)), numbers, strict=False):
@@ -124,13 +115,13 @@ class Corpus:
                     yield documents.whole(index)
 
     def references(self, split: str) -> Iterator[Sequence[str]]:
-        """Each row's, without the work of splitting and pooling a row of several documents."""
+        """Yield each row's references, without the work of splitting and pooling a row of several documents."""
         for documents in map(shard_files.StoredDocuments, self.shard_paths(split)):
             yield from (documents[row].references for row in range(len(documents)))
 
     def derived(self, name: str, settings: Any, suffix: str, write: Callable[[Path], None]) -> Path:
-        """A file computed from the corpus, such as word vectors. `write` must write it atomically."""
-        path = self.folder / f"{name}-{cache_key(settings)}" / f"{name}{suffix}"
+        """Return a file computed from the corpus, such as word vectors. `write` must write it atomically."""
+        path = self.folder / f"{name}-{digest(CACHE_VERSION, settings)}" / f"{name}{suffix}"
         if not path.exists():
             with _locked(path.parent):
                 if not path.exists():
@@ -139,13 +130,14 @@ class Corpus:
 
     @cached_property
     def word_counts(self) -> WordCounts:
-        """Of the training documents."""
-        files = [shard_files.words_file(path) for path in self.shard_paths("train")]
-        return WordCounts.read(self.derived("counts", None, ".arrow", partial(merge_word_counts, files, self.map)))
+        """The words of the training documents."""
+        write = partial(shard_files.merge_word_counts, self.shard_paths("train"), self.map)
+        words = map_columns(self.derived("counts", None, ".arrow", write))
+        return WordCounts(words["word"].to_pylist(), words["count"].to_numpy(), words["documents"].to_numpy())
 
     def dataset(self, split: str, featurizers: Sequence[Featurizer]) -> Dataset:
-        """The split's features, computing those that the cache lacks."""
-        keys = (cache_key(each.settings(), *class_code(type(each))) for each in featurizers)
+        """Return the split's features, computing those that the cache lacks."""
+        keys = (digest(CACHE_VERSION, each.settings(), *class_code(type(each))) for each in featurizers)
         targets = {self.folder / f"{each.name}-{key}": each for each, key in zip(featurizers, keys, strict=True)}
         paths = self.shard_paths(split)
 
@@ -162,7 +154,7 @@ class Corpus:
 
 @contextmanager
 def _locked(folder: Path) -> Iterator[None]:
-    """Files appear atomically, so this only spares two runs the same work."""
+    """Lock a folder. Files appear atomically, so this only spares two runs the same work."""
     try:
         folder.mkdir(parents=True, exist_ok=True)
     except OSError as error:
@@ -177,74 +169,6 @@ def _locked(folder: Path) -> Iterator[None]:
         yield
     finally:
         lock.release()
-
-
-def _folder(
-    cache: Path,
-    source: Spec[Reader],
-    origin: str,
-    splitter: Spec[Splitter],
-    teacher: Teaching | None,
-    language: str | None,
-) -> Path:
-    code = plugin_code([source.config(), splitter.config()])
-    return cache / cache_key(origin, splitter.config(), language, code, teacher and teacher.identity())
-
-
-def _write_text(
-    reader: Reader,
-    splitter: Spec[Splitter],
-    folder: Path,
-    map_function: Map,
-    teacher: Teaching | None,
-    language: str | None,
-) -> dict[str, Any]:
-    """Write every split's shards, and return what the manifest says of them."""
-    files = {split: reader._separable_files(split) for split in sorted(reader.splits(), key="train".__ne__)}
-    # The Hub's files may have changed since the last try, and a teacher may now write what it didn't before.
-    commit, record = reader._hub_commit(), folder / _COMMIT
-    outdated = teacher or not record.exists() or read_json(record) != commit
-    for leftover in folder.glob("*" if outdated else ".*.partial"):
-        leftover.unlink(missing_ok=True)
-    write_json(record, commit)
-
-    totals, names, notes = dict[str, Counter[str]](), dict[str, list[str]](), list[str]()
-    for split, parts in {split: None if teacher else parts_of(each) for split, each in files.items()}.items():
-        side_by_side = parts is not None and suit(parts, SHARD_CHARACTERS)
-        examples = examples_of(parts[:1]) if parts and side_by_side else reader.read(split)
-        if language == AUTO:
-            language, examples = corpus_code(examples, SHARD_CHARACTERS, folder / _LANGUAGE)
-        writer = SplitWriter(folder, split, splitter, stored_language(language), SHARD_CHARACTERS)
-        taught = Counter[str]()
-        rows = sum(part.extent.rows or 0 for part in parts or ())
-        with console.progress(f"Reading {split}", rows or None) as advance:
-            if parts and side_by_side:
-                counted = writer.from_parts(parts, map_function, advance)
-            else:
-                examples = teacher.fill(examples, folder.parents[1], taught) if teacher else examples
-                counted = writer.from_rows(examples, map_function, advance)
-        counted.update(taught)
-        if not counted["shards"] and split != "test":
-            raise SummkitError(
-                f"The {split} split has no row with both a document and a summary. {_TEACH * (not teacher)}".strip()
-            )
-        totals[split], names[split] = counted, writer.shard_names()
-        if len(names[split]) != counted["shards"]:
-            raise SummkitError(f"{folder} has other {split} shards than were written. Delete it, and run again.")
-        read = counted["documents"] + counted["without_document"] + counted["without_summary"]
-        # Where one file holds all the splits, any of them may fall short of the limit and yet be cut.
-        if isinstance(reader, Sampled) and (read == reader.limit or reader.source.unsplit()):
-            notes.append(reader.describe(split, read))
-
-    def column(split: str, name: str) -> np.ndarray:
-        columns = (map_columns(folder / shard)[name].to_numpy().copy() for shard in names[split])
-        return np.concatenate([np.empty(0, np.uint64), *columns])
-
-    keys = {split: column(split, "key") for split in SPLITS if split in totals}
-    for earlier, later in combinations(keys, 2):
-        totals[later][f"also_in_{earlier}"] = int(np.isin(keys[later], keys[earlier]).sum())
-    digests = {split: column(split, "digest").tolist() for split in totals}
-    return {"rows": rows_digest(digests), "splits": totals, "notes": notes, "shards": names, "language": language}
 
 
 def _write_features(targets: dict[Path, Featurizer], path: Path) -> None:

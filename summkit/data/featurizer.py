@@ -1,7 +1,8 @@
-"""How a model says what it needs from the data."""
+"""Featurizers, by which a model says what it needs from the data."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -14,35 +15,35 @@ Features = dict[str, np.ndarray]
 
 
 class Featurizer(ABC):
-    """Computes features, once into the cache for training, and on the fly for summarizing."""
+    """Computes features, once into the cache for training, and on the fly for summarizing. `name` names its cache."""
 
     name: str
 
     @abstractmethod
     def settings(self) -> Any:
-        """A JSON value that covers everything on which the features depend. It keys the cache."""
+        """Return a JSON value that covers everything on which the features depend. It keys the cache."""
 
     @abstractmethod
     def __call__(self, shard: Shard) -> Iterator[Features]:
         """Yield the features of each of the shard's documents."""
 
 
+@dataclass(eq=False)
 class OpeningFeaturizer(Featurizer):
-    """One that depends only on how many sentences are read."""
+    """A featurizer that depends only on how many sentences are read."""
 
-    def __init__(self, max_sentences: int) -> None:
-        self.max_sentences = max_sentences
+    max_sentences: int
 
     def settings(self) -> Any:
         return self.max_sentences
 
 
+@dataclass(eq=False)
 class VocabularyFeaturizer(Featurizer):
-    """One that depends only on a vocabulary, and on how many sentences are read."""
+    """A featurizer that depends only on a vocabulary, and on how many sentences are read."""
 
-    def __init__(self, vocabulary: Vocabulary, max_sentences: int) -> None:
-        self.vocabulary = vocabulary
-        self.max_sentences = max_sentences
+    vocabulary: Vocabulary
+    max_sentences: int
 
     def settings(self) -> Any:
         return [self.vocabulary.digest, self.max_sentences]

@@ -12,11 +12,10 @@ from summkit.data.readers.base import SPLITS, WHOLE_FILE, split_name
 from summkit.documents.tables.fields import Fields
 from summkit.documents.tables.memory import has_columns, is_named, records
 from summkit.documents.tables.reading import rows_of
-from summkit.runtime.errors import SummkitError
+from summkit.runtime.errors import SummkitError, option
 from summkit.runtime.files import owner_only, replacing
 
 GIVEN_FOLDER = "given"
-_DIGITS = 16
 
 
 class Given:
@@ -28,15 +27,14 @@ class Given:
         self._spilled: dict[str, dict[str, str]] = {}
 
     def table(self, split: str | None) -> tuple[str, Any]:
-        """The split to score, and its table. That is None where it is held out from another, as in training."""
+        """Return the split to score, and its table, or None where it is held out from another as in training."""
         name = split_name(split or (WHOLE_FILE if WHOLE_FILE in self.splits else "test"))
         holds_out = "validation" not in self.splits and self.splits.keys() & {WHOLE_FILE, "train"}
         if holds_out and name in ("train", "validation"):
             return name, None
         if name not in self.splits:
-            raise SummkitError(
-                f"The {self.what} has no split '{name}' (found: {', '.join(self.splits)}). Choose one with split=."
-            )
+            fix = f"Choose one with {option('split')}."
+            raise SummkitError(f"The {self.what} has no split '{name}' (found: {', '.join(self.splits)}). {fix}")
         return name, self.splits[name]
 
     def spilled(self, cache: Path, fields: Fields) -> dict[str, Any]:
@@ -62,7 +60,7 @@ class Given:
                 line = f"{json.dumps(record, ensure_ascii=False, default=str)}\n".encode(errors="backslashreplace")
                 digest.update(line)
                 waiting.write(line)
-            path = folder / digest.hexdigest()[:_DIGITS] / f"{name}.jsonl"
+            path = folder / digest.hexdigest()[:16] / f"{name}.jsonl"
             if not path.exists():
                 path.parent.mkdir(0o700, exist_ok=True)
                 waiting.seek(0)

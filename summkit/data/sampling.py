@@ -1,7 +1,8 @@
-"""`data.limit`: a sample of a source, for which little more than the sample is read."""
+"""Taking the sample that `data.limit` asks for, while reading little more than the sample."""
 
 from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
 from typing import Any
@@ -12,16 +13,13 @@ from summkit.data.parts import SourceFile, examples_of, have_parts
 from summkit.data.readers.base import Reader
 from summkit.documents.example import Example
 
-_MOST_FILES = 12
-_SEED = 0
 
-
+@dataclass
 class Sampled(Reader):
     """At most `limit` rows of each split. It is the same sample whatever the run's seed, so that runs compare."""
 
-    def __init__(self, source: Reader, limit: int) -> None:
-        self.source = source
-        self.limit = limit
+    source: Reader
+    limit: int
 
     def splits(self) -> list[str]:
         return self.source.splits()
@@ -46,7 +44,7 @@ class Sampled(Reader):
         return islice(_in_turn(files) if files else self.source.read(split), self.limit)
 
     def describe(self, split: str, rows: int) -> str:
-        """How that many rows were chosen."""
+        """Say how that many rows were chosen."""
         if self.source.unsplit():
             return f"data.limit takes {rows:,} {split} rows from among the first of the file."
         if not (files := self._spread(split)):
@@ -55,18 +53,18 @@ class Sampled(Reader):
         return f"data.limit takes {rows:,} {split} rows from a seeded choice of {drawn}."
 
     def _spread(self, split: str) -> Sequence[SourceFile]:
-        """The files to draw from, if there are several that can be read apart."""
+        """Return the files to draw from, if there are several that can be read apart."""
         files = self.source._separable_files(split)
         return files if len(files) > 1 and have_parts(files) else []
 
 
 def _files_at_once(files: Sequence[SourceFile]) -> int:
-    return int(np.clip(len(files) // 3, 2, _MOST_FILES))
+    return min(max(len(files) // 3, 2), 12)
 
 
 def _in_turn(files: Sequence[SourceFile]) -> Iterator[Example]:
-    """A row from each of a few evenly spaced files, since corpora are often sorted. Another replaces one that ends."""
-    generator = np.random.default_rng(_SEED)
+    """Take rows in turn from a few evenly spaced files, as corpora are often sorted. Replace a file that ends."""
+    generator = np.random.default_rng(0)
     count = _files_at_once(files)
     spaced = ((np.arange(count) + generator.random()) * len(files) / count).astype(int).tolist()
     order = dict.fromkeys([*spaced, *generator.permutation(len(files)).tolist()])
@@ -82,6 +80,5 @@ def _in_turn(files: Sequence[SourceFile]) -> Iterator[Example]:
 
 
 def _shuffled_parts(file: SourceFile, number: int) -> Iterator[Example]:
-    assert file.parts is not None
-    parts = file.parts()
-    yield from examples_of([parts[index] for index in np.random.default_rng([_SEED, number]).permutation(len(parts))])
+    parts = file.parts() if file.parts else []
+    yield from examples_of([parts[index] for index in np.random.default_rng([0, number]).permutation(len(parts))])

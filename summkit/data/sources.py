@@ -1,4 +1,4 @@
-"""From a path, a benchmark's name or data in memory to its rows."""
+"""Finding the rows of a path, of a benchmark's name or of data in memory."""
 
 import os
 from collections.abc import Iterable, Iterator, Mapping
@@ -8,14 +8,14 @@ from typing import Any
 
 from summkit.config.validation import resolve
 from summkit.data.given import Given
-from summkit.data.readers.base import WHOLE_FILE, LayoutReader, Reader, split_name
-from summkit.data.readers.holdout import MOST_HELD_OUT, VALIDATION_SHARE, Holdout
+from summkit.data.readers.base import VALIDATION_SHARE, WHOLE_FILE, Holdout, LayoutReader, Reader, split_name
 from summkit.documents.example import Example
 from summkit.documents.inputs import Inputs
 from summkit.documents.opening import checked_encoding
 from summkit.documents.tables.fields import Fields
-from summkit.documents.tables.memory import examples, is_named
-from summkit.runtime.errors import SummkitError
+from summkit.documents.tables.memory import is_named, records
+from summkit.documents.tables.reading import examples_in
+from summkit.runtime.errors import SummkitError, option
 
 Data = str | PathLike[str] | Iterable[Any]
 """A path, a benchmark's name, a DataFrame, a `datasets.Dataset`, a list of dicts, or a dict of such splits."""
@@ -31,25 +31,12 @@ BENCHMARKS: dict[str, dict[str, str]] = {
 
 
 def reader_options(encoding: str | None, **fields: str | None) -> dict[str, Any]:
-    """Those among the flags or the keywords that are given."""
+    """Return the options that are given, as a reader's block has them."""
     try:
         options = {"encoding": encoding and checked_encoding(encoding), **fields}
     except ValueError as error:
-        raise SummkitError(f"--encoding: {error}.") from None
+        raise SummkitError(f"{option('encoding')}: {error}.") from None
     return {name: str(value) for name, value in options.items() if value is not None}
-
-
-def data_options(
-    encoding: str | None,
-    document: str | None,
-    summary: str | None,
-    id: str | None,
-    focus: str | None,
-    sources: str | None,
-) -> dict[str, Any]:
-    """The same, where references are read."""
-    columns = {"document": document, "summary": summary, "id": id, "focus": focus, "sources": sources}
-    return reader_options(encoding, **{f"{role}_field": column for role, column in columns.items()})
 
 
 def source_of(data: Any) -> str | Given | None:
@@ -57,7 +44,7 @@ def source_of(data: Any) -> str | Given | None:
 
 
 def source_config(data: str | Path) -> dict[str, Any]:
-    """The reader block for DATA: a benchmark's original layout, other files, or a benchmark's name."""
+    """Return the reader's block for a benchmark's original layout, for other files, or for a benchmark's name."""
     path = Path(data).expanduser()
     if not path.exists() and str(data) in BENCHMARKS:
         return dict(BENCHMARKS[str(data)])
@@ -75,7 +62,7 @@ def open_source(data: str | Path, options: Mapping[str, Any] | None = None) -> R
 
 
 def open_split(data: Any, split: str | None, options: Mapping[str, Any]) -> tuple[str, Iterator[Example], list[Path]]:
-    """The split to score, its rows, and the files of all the splits."""
+    """Return the split to score, its rows, and the files of all the splits."""
     if is_named(data):
         reader = open_source(fspath(data), options)
         split = choose_split(reader, split)
@@ -86,9 +73,10 @@ def open_split(data: Any, split: str | None, options: Mapping[str, Any]) -> tupl
     table = given.splits.get("train", given.splits.get(WHOLE_FILE)) if held_out else table
     if is_named(table):
         return split, open_split(table, split if held_out else None, options)[1], files_of(data)
-    rows = examples(table, Fields.of_examples(**{name: each for name, each in options.items() if name != "encoding"}))
+    fields = Fields.of_examples(**{name: each for name, each in options.items() if name != "encoding"})
+    rows = examples_in(records(table, "data"), fields)
     if held_out:
-        rows = Holdout(list(rows).__iter__, {"validation": VALIDATION_SHARE}, 0, MOST_HELD_OUT).read(split)
+        rows = Holdout(list(rows).__iter__, {"validation": VALIDATION_SHARE}).read(split)
     return split, rows, files_of(data)
 
 
@@ -100,24 +88,19 @@ def files_of(data: Any) -> list[Path]:
 
 
 def choose_split(reader: Reader, split: str | None) -> str:
-    """The split to score: the one asked for, or else `test`, or all of a single file."""
+    """Return the split to score: the one asked for, or else `test`, or all of a single file."""
     name = split_name(split or (WHOLE_FILE if reader.unsplit() and "test" not in reader.splits() else "test"))
     if name not in reader.splits() and not (name == WHOLE_FILE and reader.unsplit()):
-        raise SummkitError(f"{reader.missing(name)} Choose a split with --split.")
+        raise SummkitError(f"{reader.missing(name)} Choose a split with {option('split')}.")
     return name
 
 
 def document_texts(
     data: str, split: str | None, options: Mapping[str, Any], summary_field: str | None
 ) -> tuple[str, Iterator[str]]:
-    """The documents of DATA, and a name for them. A single file needs no summaries."""
+    """Return a name for the data, and its documents' texts. A single file needs no summaries."""
     path = Path(data).expanduser()
-    rows: Iterable[Example]
     if path.is_file() and not split and source_config(data)["type"] == "files":
-        name, rows = data, Inputs([path], **options)
-    else:
-        split, rows, _ = open_split(
-            data, split, {**options, "summary_field": summary_field} if summary_field else options
-        )
-        name = f"{data} ({split})"
-    return name, (example.text for example in rows)
+        return data, (example.text for example in Inputs([path], **options))
+    split, rows, _ = open_split(data, split, {**options, "summary_field": summary_field} if summary_field else options)
+    return f"{data} ({split})", (example.text for example in rows)

@@ -18,11 +18,7 @@ from summkit.text.document import as_json
 from summkit.text.tokens import has_words
 
 FORMAT_VERSION = 1
-"""Apart from the cache's own, since these summaries are costly to write again."""
-
-_ROWS_AT_ONCE = 16
-_CHARACTERS_AT_ONCE = 2_000_000
-_PATIENCE_SECONDS = 60
+"""It is apart from the cache's version, since these summaries are costly to write again."""
 
 
 class Teaching(ABC):
@@ -30,22 +26,22 @@ class Teaching(ABC):
 
     @abstractmethod
     def identity(self) -> Any:
-        """A JSON value that changes whenever its summaries could."""
+        """Return a JSON value that changes whenever its summaries could."""
 
     @abstractmethod
     def write(self, examples: Sequence[Example]) -> Iterator[str]:
-        """A summary for each, in order. It is empty where the teacher gave none."""
+        """Yield a summary for each row, in order. It is empty where the teacher gave none."""
 
     def unwritten(self, examples: Iterable[Example], cache: Path) -> int:
         with self._store(cache) as store:
             return sum(_wants(each) and _stored(store, each) is None for each in examples)
 
     def fill(self, examples: Iterable[Example], cache: Path, totals: Counter[str]) -> Iterator[Example]:
-        """A row that has a summary keeps it. The others are counted as `taught`."""
+        """Give a summary to each row that lacks one, and count those rows in `totals` as `taught`."""
         written = 0
         try:
             with self._store(cache) as store, console.progress("Teaching") as advance:
-                for chunk in chunks(examples, characters, _CHARACTERS_AT_ONCE, _ROWS_AT_ONCE):
+                for chunk in chunks(examples, characters, 2_000_000, 16):
                     new = {_key(each): each for each in chunk if _wants(each) and _stored(store, each) is None}
                     for key, summary in zip(new, self.write(list(new.values())) if new else (), strict=True):
                         if summary:
@@ -68,7 +64,7 @@ class Teaching(ABC):
         try:
             cache.mkdir(parents=True, exist_ok=True)
             path.touch(0o600)
-            with closing(sqlite3.connect(path, timeout=_PATIENCE_SECONDS, isolation_level=None)) as store:
+            with closing(sqlite3.connect(path, timeout=60, isolation_level=None)) as store:
                 store.execute("CREATE TABLE IF NOT EXISTS summaries (key TEXT PRIMARY KEY, summary TEXT NOT NULL)")
                 yield store
         except sqlite3.Error as error:

@@ -1,4 +1,4 @@
-"""The files of a folder of documents."""
+"""Listing the documents in a folder."""
 
 import os
 import re
@@ -7,13 +7,11 @@ from collections.abc import Iterator
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
-from typing import NamedTuple
 
 from summkit.documents.formats.base import is_document
 from summkit.documents.own_output import is_own_output
 from summkit.documents.tables.fields import Fields
 from summkit.documents.tables.reading import is_table, read_rows
-from summkit.runtime import console
 from summkit.runtime.errors import SummkitError
 from summkit.runtime.files import is_open_as
 
@@ -21,27 +19,11 @@ from summkit.runtime.files import is_open_as
 _NOT_DOCUMENTS = (".", "~$")
 
 
-class Listing(NamedTuple):
-    """The files below a folder, without the hidden ones."""
+def list_folder(folder: Path, fields: Fields, output: Path | None = None) -> tuple[list[Path], list[str]]:
+    """Return the documents and tables below a folder, and warnings about the other files.
 
-    folder: Path
-    documents: list[Path]
-    """Documents and tables, by their names. A subfolder that can't be listed is here too, and fails when it is read."""
-    outputs: list[Path]
-    """What summkit wrote there."""
-    others: list[Path]
-
-    def warn(self) -> None:
-        for files, reason in ((self.others, "are not documents by their names"), (self.outputs, _WRITTEN)):
-            if files:
-                console.warn(f"{len(files):,} file(s) in {self.folder} {reason}, such as {files[0]}.")
-
-
-_WRITTEN = "were written by summkit and are left out"
-
-
-def list_folder(folder: Path, fields: Fields, output: Path | None = None) -> Listing:
-    """Sort the folder's files by kind. `fields` are its tables' columns, and `output` is where this job will write."""
+    `output` is where this job will write. A subfolder that can't be listed is returned too, and fails when it is read.
+    """
     wanted, others = list[Path](), list[Path]()
     for path, is_listed in sorted(_walk(folder)):
         if not is_open_as(path, sys.stdout):
@@ -64,7 +46,9 @@ def list_folder(folder: Path, fields: Fields, output: Path | None = None) -> Lis
     if len(outputs) == len(wanted):  # Then it is the summaries that are to be read.
         outputs.clear()
     mentioned = [path for path in outputs if not (output and path.resolve() == output.resolve())]
-    return Listing(folder, [path for path in wanted if path not in outputs], mentioned, others)
+    reasons = {"are not documents by their names": others, "were written by summkit and are left out": mentioned}
+    warnings = [f"{len(each):,} file(s) in {folder} {why}, such as {each[0]}." for why, each in reasons.items() if each]
+    return [path for path in wanted if path not in outputs], warnings
 
 
 def _walk(folder: Path) -> Iterator[tuple[Path, bool]]:
@@ -85,5 +69,5 @@ def _walk(folder: Path) -> Iterator[tuple[Path, bool]]:
 
 
 def name_of(path: Path) -> str:
-    """As a document's id. A file's name need not be valid text."""
+    """Make a path into a document's id. A file's name need not be valid text."""
     return str(path).encode(errors="backslashreplace").decode()

@@ -8,7 +8,7 @@ from itertools import islice
 from summkit.documents.example import Example
 from summkit.documents.inputs import Inputs
 from summkit.documents.opening import Uploaded
-from summkit.runtime.errors import SummkitError
+from summkit.runtime.errors import SummkitError, called_from
 from summkit.runtime.isolation import watched
 
 
@@ -17,7 +17,7 @@ class SlowToRead(Exception):
 
 
 def read_uploads(uploads: Sequence[tuple[str, bytes]], encoding: str, together: bool, seconds: float) -> Example:
-    """`uploads` are names with their contents."""
+    """Read files, given as names and contents, as one document or as one set of them."""
     logging.disable()  # Parsers quote the text that they stumble over.
     deadline = time.monotonic() + seconds
 
@@ -25,7 +25,7 @@ def read_uploads(uploads: Sequence[tuple[str, bytes]], encoding: str, together: 
         if time.monotonic() > deadline:
             raise SlowToRead
 
-    with watched(check):
+    with watched(check), called_from("http"):
         files = Inputs([Uploaded.of(*each) for each in uploads], encoding)
         if together:
             return files.together()

@@ -137,6 +137,24 @@ def test_a_failed_copy_leaves_nothing_in_the_cache():
     assert not list(Path("cache").rglob("*.*"))
 
 
+def test_a_document_stands_wherever_a_text_does():
+    Path("a.md").write_text(f"# Harbour news\n\n{DOC}\n")
+    document, gist, lead = summkit.read("a.md"), summkit.Document(SENTENCES[0]), summkit.load("lead")
+    rows = [{"document": document, "summary": gist}, {"document": document, "summary": [gist, SENTENCES[1]]}]
+    for table in (rows, pd.DataFrame(rows), KINDS["columns"](rows)):
+        assert summkit.evaluate("lead", table, sentences=1).rouge1 == 100  # The heading is known for one.
+    for texts in ([document] * 2, pd.Series([document] * 2), pd.DataFrame(rows), {"text": [document] * 2}):
+        assert [each.text for each in lead.summarize_many(texts, sentences=1)] == SENTENCES[:1] * 2
+    as_text = summkit.score([gist.text], [gist.text], documents=[document.text], metrics="compression")
+    assert summkit.score([gist], [gist], documents=[document], metrics="compression") == as_text
+
+
+def test_a_string_that_names_a_file_is_no_text():
+    Path("a.txt").write_text(DOC)
+    with pytest.raises(SummkitError, match=r"'a\.txt' names a file"):
+        summkit.score(["a.txt"], [DOC])
+
+
 def test_a_table_gives_a_summary_for_each_row():
     rows = [{"title": "Ferry", "text": DOC}, {"title": "Pump", "text": SENTENCES[1]}]
     dataset = datasets.Dataset.from_list(rows)

@@ -6,6 +6,7 @@ from pathlib import Path
 import openpyxl
 import pytest
 
+from summkit.documents.formats.base import DOCUMENT_SUFFIXES
 from tests.helpers import SENTENCES, parse_rows, write_rows
 
 
@@ -96,6 +97,12 @@ def test_a_blank_id_is_no_other_rows(cli, blank):
     assert [id for id, _ in summaries(cli, "a.jsonl")] == ["2", "row 2", "1"]
     cli("summarize", "a.jsonl", "-o", "out.jsonl")
     assert json.loads(cli("score", "out.jsonl", "a.jsonl", "--json").out)["rouge1"] == 100
+
+
+def test_a_plugins_format_may_take_a_tables_suffix(cli, monkeypatch):
+    monkeypatch.setitem(DOCUMENT_SUFFIXES, ".json", "markdown")
+    Path("a.json").write_text(SENTENCES[0])
+    assert summaries(cli, "a.json") == [("a.json", SENTENCES[0])]
 
 
 def test_an_id_that_an_earlier_row_got_as_its_number_is_refused(cli):

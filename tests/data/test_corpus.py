@@ -1,3 +1,4 @@
+import hashlib
 import shutil
 from collections import Counter
 from pathlib import Path
@@ -12,9 +13,9 @@ from summkit.config.validation import resolve
 from summkit.data import corpus as corpus_module
 from summkit.data import shard_files
 from summkit.data.corpus import Corpus
-from summkit.data.interning import number_tokens
+from summkit.data.identity import key_and_words
 from summkit.data.readers import Reader
-from summkit.data.spacing import Spaced
+from summkit.data.shard import number_tokens
 from summkit.data.word_vectors import Word2Vec
 from summkit.extractive.word_ids import WordIds
 from summkit.testing.planted import THEMES, write_planted_corpus
@@ -95,7 +96,7 @@ def test_empty_rows_are_skipped_and_counted():
 
 
 def test_word2vec_puts_words_of_one_theme_together():
-    corpus = prepare(write_planted_corpus(Path("data"), train=600))
+    corpus = prepare(write_planted_corpus(Path("data"), train=300))
     vocabulary = Vocabulary([word for words in THEMES.values() for word in words] + ["absent"])
     *vectors, absent = Word2Vec(epochs=20).vectors(corpus, vocabulary, 16)
     unit = vectors / np.linalg.norm(vectors, axis=1, keepdims=True)
@@ -106,7 +107,7 @@ def test_word2vec_puts_words_of_one_theme_together():
 
 @given(st.lists(st.text(st.characters() | st.sampled_from("aZ9_ .\n\0İΣé—\xa0\u2003\ud800"), max_size=12), max_size=8))
 def test_tokenizing_many_sentences_equals_tokenizing_each(sentences):
-    with mock.patch("summkit.data.interning._CHARACTERS_AT_ONCE", 20):
+    with mock.patch("summkit.data.shard._BYTES_AT_ONCE", 20):
         words, tokens, lengths = number_tokens(sentences)
     expected = list(map(tokenize, sentences))
     assert lengths.tolist() == list(map(len, expected))
@@ -116,13 +117,13 @@ def test_tokenizing_many_sentences_equals_tokenizing_each(sentences):
 
 @given(st.text(st.characters() | st.sampled_from("aZ \n\x1c\xa0\u2003\u3000İΣσÉ?\ud800"), max_size=30))
 def test_words_and_letters_from_bytes_equal_those_of_the_text(text):
-    assert Spaced(text).word_count() == len(text.split())
-    assert Spaced(text).letters() == "".join(text.lower().split()).encode(errors="replace")
+    letters = "".join(text.lower().split()).encode(errors="replace")
+    assert key_and_words(text) == (int.from_bytes(hashlib.sha256(letters).digest()[:8]), len(text.split()))
 
 
 def test_counts_merged_in_groups_equal_those_merged_at_once(planted, small_shards, monkeypatch):
     whole = prepare(planted).word_counts
-    monkeypatch.setattr("summkit.data.word_counts._FILES_A_JOB", 3)
+    monkeypatch.setattr("summkit.data.shard_files._SHARDS_A_JOB", 3)
     corpus = prepare(planted, cache="groups")
     assert (corpus.word_counts.words, corpus.word_counts.counts.tolist()) == (whole.words, whole.counts.tolist())
     assert [path.name for path in corpus.folder.glob("counts-*/*.arrow")] == ["counts.arrow"]

@@ -6,6 +6,7 @@ import shutil
 import socket
 import subprocess
 import sys
+from functools import cache
 from itertools import count
 from pathlib import Path
 from types import SimpleNamespace
@@ -15,7 +16,7 @@ import huggingface_hub
 import pytest
 
 from benchmarks.hub_stand_in import Hub, write_repository
-from summkit.api.jobs import dry_run as rehearsal
+from summkit.api.jobs import dry_run
 from summkit.config.validation import resolve
 from summkit.data import corpus as corpus_module
 from summkit.data.corpus import Corpus
@@ -31,13 +32,14 @@ SIZES = {"train": 480, "validation": 30, "test": 30}
 BIGPATENT = BENCHMARKS["bigpatent"]
 
 
+@cache
 def patents(split, seed=0):
     """The noise keeps a file from being read whole along with its footer."""
-    generator = random.Random(f"{split}{seed}")
+    generator, rows = random.Random(f"{split}{seed}"), []
     for number in range(SIZES[split]):
-        row = planted_row(generator, "")
-        noise = generator.randbytes(2000).hex()
-        yield {"description": f"Row {number} of {split}. {row['document']} {noise}.", "abstract": row["summary"]}
+        row, noise = planted_row(generator, ""), generator.randbytes(2000).hex()
+        rows.append({"description": f"Row {number} of {split}. {row['document']} {noise}.", "abstract": row["summary"]})
+    return rows
 
 
 def publish(folder, seed=0, splits=SIZES):
@@ -67,7 +69,7 @@ def stand_in(tmp_path, monkeypatch):
             (datasets.config, "DOWNLOADED_DATASETS_PATH", tmp_path / "home/downloads"),
             (datasets.config, "HF_UPDATE_DOWNLOAD_COUNTS", False),
             (datasets.config, "USE_PARQUET_EXPORT", False),
-            (corpus_module, "SHARD_CHARACTERS", 50_000),
+            (corpus_module, "SHARD_CHARACTERS", 150_000),
         ]:
             monkeypatch.setattr(owner, name, value)
         monkeypatch.setattr("huggingface_hub.utils._http.time", SimpleNamespace(sleep=lambda _: None, time=lambda: 0))
@@ -81,7 +83,9 @@ def new_command():
 
 
 def prepare(map_function=map, cache="cache", **options):
-    return Corpus.prepare(resolve(Reader, BIGPATENT | options), resolve(Splitter, "rules"), Path(cache), map_function)
+    """The language is named, since the noise looks like none, and would be split slowly."""
+    source = resolve(Reader, BIGPATENT | options)
+    return Corpus.prepare(source, resolve(Splitter, "rules"), Path(cache), map_function, language="en")
 
 
 def fail_halfway(stand_in):
@@ -179,9 +183,9 @@ def test_a_limit_takes_a_seeded_sample_over_the_files(stand_in):
 
 
 def test_a_dry_run_of_a_large_corpus_plans_for_all_of_it_from_a_sample(stand_in, cli, monkeypatch):
-    for module in (forecast, rehearsal):
+    for module in (forecast, dry_run):
         monkeypatch.setattr(module, "LARGE_BYTES", 1000)
-    monkeypatch.setattr(rehearsal, "_ROWS", 10)
+    monkeypatch.setattr(dry_run, "_ROWS", 10)
     done = cli("train", "tae_tr_bigpatent", "--dry-run")
     counts = {line.split()[0]: line.split()[1] for line in done.out.splitlines() if len(line.split()) > 1}
     assert [counts[split] for split in SIZES] == ["480", "30", "30"]

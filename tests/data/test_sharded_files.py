@@ -1,4 +1,4 @@
-"""Local sources of many files: read by every process, sampled, and foreseen."""
+"""Local sources of many files: read by every process, sampled, and forecast."""
 
 import gzip
 import shutil
@@ -11,10 +11,10 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 
-from summkit.api.jobs import dry_run as rehearsal
+from summkit.api.jobs import dry_run
 from summkit.config.validation import resolve
 from summkit.data import corpus as corpus_module
-from summkit.data import split_writer
+from summkit.data import preparing
 from summkit.data.corpus import Corpus
 from summkit.data.parts import UnreachableError
 from summkit.data.readers import Reader
@@ -66,8 +66,8 @@ def small_shards(monkeypatch):
 
 @pytest.mark.parametrize("layout", ["jsonl", "gz", "parquet"])
 def test_the_other_processes_read_the_files(layout, monkeypatch):
-    data, read_here, examples_of = write(layout), [], split_writer.examples_of
-    monkeypatch.setattr(split_writer, "examples_of", lambda parts: read_here.extend(parts) or examples_of(parts))
+    data, read_here, examples_of = write(layout), [], preparing.examples_of
+    monkeypatch.setattr(preparing, "examples_of", lambda parts: read_here.extend(parts) or examples_of(parts))
     forked = partial(forked_map, processes=2)
     corpus = prepare(data, forked)
     assert numbers(corpus) == list(range(90))
@@ -90,14 +90,14 @@ def test_workers_that_lack_the_files_are_sent_their_rows(capsys):
 
 
 def test_a_job_that_fails_once_is_given_to_the_workers_again(monkeypatch, capsys):
-    examples_of, calls = split_writer.examples_of, count()
+    examples_of, calls = preparing.examples_of, count()
 
     def flaky(parts):
-        if next(calls) in (0, 3, 4):
+        if next(calls) in (1, 4, 5):  # The first call finds the language.
             raise UnreachableError("away")
-        return examples_of(parts)
+        yield from examples_of(parts)
 
-    monkeypatch.setattr(split_writer, "examples_of", flaky)
+    monkeypatch.setattr(preparing, "examples_of", flaky)
     assert numbers(prepare(write("jsonl"))) == list(range(90))
     assert not capsys.readouterr().err
 
@@ -146,10 +146,10 @@ def test_one_file_gives_its_first_rows_and_says_so():
     assert corpus.notes[0] == "data.limit takes 20 train rows from among the first of the file."
 
 
-def test_a_large_source_is_foreseen_and_rehearsed_on_a_sample(cli, experiment, monkeypatch):
-    for module in (forecast, rehearsal):
+def test_a_large_source_is_forecast_and_dry_run_on_a_sample(cli, experiment, monkeypatch):
+    for module in (forecast, dry_run):
         monkeypatch.setattr(module, "LARGE_BYTES", 1000)
-    monkeypatch.setattr(rehearsal, "_ROWS", 6)
+    monkeypatch.setattr(dry_run, "_ROWS", 6)
     monkeypatch.setattr("summkit.data.readers.base._hash", None)
     done = cli("train", experiment, "--data", write("parquet"), "--set", "cache=cache", "--dry-run")
     assert done.err.startswith("Reading 90 train, 10 validation, 10 test rows")

@@ -1,12 +1,17 @@
-"""The interface of readers, and what those of local files share."""
+"""The base classes of readers, and what they share: hashing files, and holding rows out."""
 
 import hashlib
+import math
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from functools import lru_cache
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+from itertools import islice
 from pathlib import Path
 from typing import Any
+
+import numpy as np
 
 from summkit.config import Component, Count
 from summkit.config.options import Location
@@ -14,30 +19,39 @@ from summkit.data.parts import SourceFile
 from summkit.documents.example import Example
 from summkit.documents.opening import Encoding
 from summkit.runtime.batching import chunks
-from summkit.runtime.errors import SummkitError
+from summkit.runtime.errors import SummkitError, option
 
 SPLITS = ("train", "validation", "test")
+SPLIT_NAMES = {split: split for split in SPLITS} | dict.fromkeys(["val", "valid", "dev"], "validation")
 WHOLE_FILE = "all"
 """The name of the split that is every row of a source that came without splits."""
-_FILES_A_THREAD = 4
-# One command asks for a source's digest several times.
-_REMEMBERED_BYTES = 1 << 20
+VALIDATION_SHARE = 0.1
+_UNUSABLE = 1 << 56
 
 
 class Reader(Component, ABC):
-    """A source of documents with reference summaries. Building one must read no rows."""
+    """A source of documents with reference summaries. Building one must read no rows.
+
+    Args:
+        limit: The most rows of each split that training takes.
+
+    Example:
+        >>> class Notes(Reader):
+        ...     def splits(self): return ["train", "validation"]
+        ...     def read(self, split): yield Example(split, "The pump failed. It was old.", ("A pump failed.",))
+        ...     def fingerprint(self): return "version 1"
+    """
 
     kind = "reader"
     default_implementation = "files"
-    _sample_limit: int | None = None
+    sample_limit: int | None = None
 
     def __init__(self, *, limit: Count | None = None) -> None:
-        """`limit` is the most rows of each split that training takes."""
-        self._sample_limit = limit
+        self.sample_limit = limit
 
     @abstractmethod
     def splits(self) -> list[str]:
-        """Which of `train`, `validation` and `test` the source has."""
+        """Return those of `train`, `validation` and `test` that the source has."""
 
     @abstractmethod
     def read(self, split: str) -> Iterator[Example]:
@@ -45,25 +59,25 @@ class Reader(Component, ABC):
 
     @abstractmethod
     def fingerprint(self) -> Any:
-        """A JSON value that changes whenever the rows do, and only then. It keys the prepared cache."""
+        """Return a JSON value that changes whenever the rows do, and only then. It keys the prepared cache."""
 
     def files(self) -> Iterable[Path]:
-        """The local files that the rows come from."""
+        """Return the local files that the rows come from."""
         return ()
 
     def unsplit(self) -> bool:
-        """Whether the splits were made here, so that `read` also takes `all`."""
+        """Tell whether the splits were made here, so that `read` also takes `all`."""
         return False
 
-    def _spare_summaries(self) -> None:
+    def allow_missing_summaries(self) -> None:
         """From now on, give also the rows that have no summary, for a teacher to write."""
 
     def _files_in_parts(self, split: str) -> Sequence[SourceFile]:
-        """Those whose rows, one file after another, are just the split's. Empty if it is made in another way."""
+        """Return the files whose rows, in turn, are just the split's, or none if it is made in another way."""
         return ()
 
     def _separable_files(self, split: str) -> Sequence[SourceFile]:
-        """The same, unless that would go round a subclass's own `read`."""
+        """Return the files that processes may read apart. There are none if a subclass has its own `read`."""
         reading = next(owner for owner in type(self).__mro__ if "read" in vars(owner))
         return self._files_in_parts(split) if "_files_in_parts" in vars(reading) else ()
 
@@ -71,7 +85,7 @@ class Reader(Component, ABC):
         return False
 
     def _hub_commit(self) -> str | None:
-        """The one that its rows come from. It fails for a split that the Hub lacks."""
+        """Return the commit on the Hub that the rows come from, and fail if it lacks a split."""
         return None
 
     def missing(self, split: str) -> str:
@@ -93,7 +107,7 @@ class LayoutReader(Reader):
     @classmethod
     @abstractmethod
     def recognises(cls, path: Path) -> bool:
-        """Whether `path` has this layout."""
+        """Tell whether `path` has this layout."""
 
     @abstractmethod
     def files(self) -> Iterable[Path]: ...
@@ -111,16 +125,13 @@ class LayoutReader(Reader):
 
 
 def split_name(typed: str) -> str:
-    return "validation" if typed.lower() in ("val", "valid", "dev") else typed.lower()
+    return SPLIT_NAMES.get(typed.lower(), typed.lower())
 
 
 def digest_files(paths: Iterable[Path]) -> str:
     """Hash names and contents, so that moving a corpus keeps its cache and editing it does not."""
-    digest = hashlib.sha256()
     with ThreadPoolExecutor() as pool:
-        for digests in pool.map(_digests, chunks(paths, lambda _: 0, 1, _FILES_A_THREAD)):
-            digest.update(digests)
-    return digest.hexdigest()
+        return hashlib.sha256(b"".join(pool.map(_digests, chunks(paths, lambda path: 1, 4, 4)))).hexdigest()
 
 
 def _digests(paths: Iterable[Path]) -> bytes:
@@ -128,7 +139,7 @@ def _digests(paths: Iterable[Path]) -> bytes:
     for path in paths:
         try:
             status = path.stat()
-            hashed = _remembered if status.st_size > _REMEMBERED_BYTES else _hash
+            hashed = _remembered if status.st_size > 1 << 20 else _hash
             found += path.name.encode(errors="replace") + hashed(path, (status.st_size, status.st_ctime_ns))
         except OSError as error:
             raise SummkitError(f"{path} can't be read: {error.strerror}.") from error
@@ -140,4 +151,48 @@ def _hash(path: Path, version: object) -> bytes:
         return hashlib.file_digest(file, "sha256").digest()
 
 
-_remembered = lru_cache(maxsize=None)(_hash)
+_remembered = lru_cache(maxsize=None)(_hash)  # One command asks for a source's digest several times.
+
+
+@dataclass
+class Holdout:
+    """A seeded split by each document's hash, so that copies of a document stay on one side.
+
+    `shares` gives the held-out splits' sizes. Each gets from 1 to `most` distinct documents.
+    With `limit`, only the first rows are shared out: enough to leave training that many.
+    """
+
+    rows: Callable[[], Iterator[Example]]
+    shares: dict[str, float]
+    seed: int = 0
+    limit: int | None = None
+    most: int | None = 5000
+    needs_summary: bool = True
+
+    def read(self, split: str) -> Iterator[Example]:
+        low, high = self._bounds[split]
+        return (example for example, value in self._hashed() if low <= value < high)
+
+    def _hashed(self) -> Iterator[tuple[Example, int]]:
+        """Yield each row with its hash. An unusable row has one past all others, and so training counts it."""
+        first = self.limit and math.ceil(self.limit / (1 - sum(self.shares.values()))) + len(self.shares)
+        for example in islice(self.rows(), first):
+            words = " ".join(example.text.split())
+            value = int.from_bytes(hashlib.sha256(f"{self.seed} {words}".encode()).digest()[:7])
+            yield example, value if words and (example.references or not self.needs_summary) else _UNUSABLE
+
+    @cached_property
+    def _bounds(self) -> dict[str, tuple[int, float]]:
+        """Each split's range of hashes."""
+        hashes = np.unique(np.fromiter((value for _, value in self._hashed() if value != _UNUSABLE), np.int64))
+        bounds, taken, low = {}, 0, 0
+        for split, share in self.shares.items():
+            taken += max(1, min(round(share * len(hashes)), self.most or len(hashes)))
+            if taken >= len(hashes):
+                kind = " with a summary" if self.needs_summary else ""
+                raise SummkitError(
+                    f"The data has {len(hashes)} distinct document(s){kind}: too few to hold out a {split} "
+                    f"split and train on the rest. Add documents, or evaluate all with {option('split', 'all')}."
+                )
+            bounds[split], low = (low, int(hashes[taken])), int(hashes[taken])
+        return {**bounds, "train": (low, math.inf)}

@@ -1,7 +1,6 @@
 """BigPatent (Sharma et al. 2019)."""
 
 from collections.abc import Iterable, Iterator
-from functools import partial
 from pathlib import Path
 
 from summkit.data.parts import SourceFile, local_file, read_files
@@ -11,7 +10,6 @@ from summkit.documents.tables.fields import Fields
 from summkit.documents.tables.json_tables import json_lines
 
 _FOLDERS = {"train": "train", "validation": "val", "test": "test"}
-_FIELDS = Fields("description", "abstract", "publication_number")
 
 
 @Reader.register("bigpatent")
@@ -34,8 +32,8 @@ class BigPatentReader(LayoutReader):
         return read_files(self._files_in_parts(split))
 
     def _files_in_parts(self, split: str) -> list[SourceFile]:
-        paths = _split_files(self.path, split)
-        return [local_file(path, _FIELDS, partial(json_lines, path, self.encoding)) for path in paths]
+        fields = Fields("description", "abstract", "publication_number")
+        return [local_file(path, fields, self.encoding, json_lines) for path in _split_files(self.path, split)]
 
 
 def _split_files(path: Path, split: str) -> list[Path]:

@@ -10,22 +10,18 @@ from pydantic import Field
 
 from summkit.config.options import Location
 from summkit.data.parts import SourceFile, local_file
-from summkit.data.readers.base import SPLITS, WHOLE_FILE, Reader, digest_files
-from summkit.data.readers.holdout import MOST_HELD_OUT, VALIDATION_SHARE, Holdout
+from summkit.data.readers.base import SPLIT_NAMES, SPLITS, VALIDATION_SHARE, WHOLE_FILE, Holdout, Reader, digest_files
 from summkit.documents.example import Example
-from summkit.documents.folders import Listing, list_folder, name_of
+from summkit.documents.folders import list_folder, name_of
 from summkit.documents.formats.base import read_document
 from summkit.documents.opening import Encoding
 from summkit.documents.tables.fields import Fields
-from summkit.documents.tables.reading import check_table, is_table, read_rows
-from summkit.runtime.errors import SummkitError
+from summkit.documents.tables.reading import is_table, read_rows, table_reader
+from summkit.runtime import console
+from summkit.runtime.errors import SummkitError, option
 from summkit.text.document import HEADINGS, PROSE, Document
 
-_SPLIT_WORDS = {
-    **dict.fromkeys(["train", "training"], "train"),
-    **dict.fromkeys(["validation", "valid", "val", "dev"], "validation"),
-    **dict.fromkeys(["test", "testing"], "test"),
-}
+_SPLIT_WORDS = SPLIT_NAMES | {"training": "train", "testing": "test"}
 
 
 @Reader.register("files")
@@ -58,15 +54,15 @@ class FilesReader(Reader):
             train = train or path
         self.tables |= {split: [file] for split, file in zip(SPLITS, (train, validation, test), strict=True) if file}
         shares = {"validation": validation_share}
-        self._holdout = Holdout(lambda: self._examples("train"), shares, split_seed, MOST_HELD_OUT, self._sample_limit)
+        self._holdout = Holdout(lambda: self._examples("train"), shares, split_seed, self.sample_limit)
         self.holdout = self._holdout if train and "validation" not in self.tables else None
-        self._listing: Listing | None = None
+        self._warnings: list[str] = []
 
     @classmethod
     def check(cls, options: Mapping[str, Any]) -> Iterator[str]:
         paths = {key: options[key] for key in ("path", *SPLITS) if options[key]}
         if not paths:
-            yield "name the data with --data PATH, or with the option 'path'."
+            yield f"name the data with {option('data', 'PATH')}, or with the option 'path'."
         for key, path in paths.items():
             try:
                 if not path.exists():
@@ -74,7 +70,7 @@ class FilesReader(Reader):
                 elif key == "path" and path.is_dir():
                     _find_splits(path)
                 else:
-                    check_table(path)
+                    table_reader(path)
             except SummkitError as error:
                 yield str(error)
 
@@ -87,13 +83,13 @@ class FilesReader(Reader):
     def unsplit(self) -> bool:
         return self.holdout is not None and "test" not in self.tables
 
-    def _spare_summaries(self) -> None:
-        """A folder without splits is then one of documents."""
+    def allow_missing_summaries(self) -> None:
+        """Take a folder without splits as one of documents."""
         self.fields, self._holdout.needs_summary = self.fields.sparing_summaries(), False
         if self.path and self.path.is_dir() and not _find_splits(self.path) and "train" not in self.tables:
-            self._listing = list_folder(self.path, self.fields)
+            documents, self._warnings = list_folder(self.path, self.fields)
             named = {file.resolve() for file in self.files()}
-            if files := [file for file in self._listing.documents if file.resolve() not in named]:
+            if files := [file for file in documents if file.resolve() not in named]:
                 self.tables["train"] = files
                 self.holdout = None if "validation" in self.tables else self._holdout
 
@@ -108,7 +104,7 @@ class FilesReader(Reader):
     def _files_in_parts(self, split: str) -> list[SourceFile]:
         if (self.holdout and split in ("train", "validation")) or not all(map(is_table, self.split_files(split))):
             return []
-        return [local_file(path, self.fields, encoding=self.encoding) for path in self.split_files(split)]
+        return [local_file(path, self.fields, self.encoding) for path in self.split_files(split)]
 
     def fingerprint(self) -> Any:
         holdout = self.holdout and [self.holdout.shares, self.holdout.seed]
@@ -119,31 +115,29 @@ class FilesReader(Reader):
         found = ", ".join(self.splits()) or "none"
         message = f"{self.path or 'The data'} has no {split} file, such as {split}.jsonl (splits found: {found})."
         if split == "validation" and "train" in self.tables:
-            message += f" Add one, or pass --data {self.tables['train'][0]} to hold out some of its rows."
+            message += f" Add one, or pass {option('data', str(self.tables['train'][0]))} to hold out some of its rows."
         elif not self.tables:
-            message += " To train on a folder of documents that have no summaries, add --teacher MODEL."
+            message += f" To train on a folder of documents that have no summaries, add {option('teacher', 'MODEL')}."
         return message
 
     def _examples(self, split: str) -> Iterator[Example]:
-        if self._listing:
-            self._listing.warn()
-        self._listing = None  # Holding rows out reads them several times.
+        while self._warnings:  # Each is given once, though holding rows out reads them several times.
+            console.warn(self._warnings.pop(0))
         files = self.split_files(split)
-        for row in read_rows(filter(is_table, files), self.fields, self.encoding):
-            yield row.example(bool(self.fields.focus))
+        yield from (row.example() for row in read_rows(filter(is_table, files), self.fields, self.encoding))
         for path in filterfalse(is_table, files):
             yield Example(name_of(path), _prose(read_document(path, self.encoding)))
 
 
 def _prose(document: Document) -> str:
-    """The cache keeps no roles, so a file's tables, references and running heads are left out here."""
+    """Leave out a file's tables, references and running heads, since the cache keeps no roles."""
     if not document.blocks:
         return document.text
     return "\n\n".join(document[start:end] for role, start, end in document.blocks if role in PROSE | HEADINGS)
 
 
 def _find_splits(folder: Path) -> dict[str, list[Path]]:
-    """Tables named after a split, or inside a folder that is; `data/` is searched too, as on the Hub."""
+    """Find the tables named after a split, or inside a folder that is. `data/` is searched too, as on the Hub."""
     found: dict[str, list[Path]] = {}
     for parent in (folder, folder / "data"):
         for entry in sorted(parent.iterdir()) if parent.is_dir() and not found else ():

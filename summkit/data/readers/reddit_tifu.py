@@ -4,12 +4,11 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Any, Literal
 
-from summkit.data.readers.base import SPLITS, WHOLE_FILE, LayoutReader, Reader
-from summkit.data.readers.holdout import Holdout
+from summkit.data.readers.base import SPLITS, WHOLE_FILE, Holdout, LayoutReader, Reader
 from summkit.documents.example import Example
 from summkit.documents.tables.fields import Fields
 from summkit.documents.tables.json_tables import json_lines
-from summkit.documents.tables.reading import rows_of
+from summkit.documents.tables.reading import examples_in
 from summkit.runtime import console
 
 _DOCUMENT = "selftext_without_tldr"
@@ -24,7 +23,7 @@ class RedditTifuReader(LayoutReader):
     def __init__(self, *, version: Literal["long", "short"] = "long", split_seed: int = 0, **source: Any) -> None:
         super().__init__(**source)
         self.fields = Fields(_DOCUMENT, "tldr" if version == "long" else "trimmed_title", "id")
-        self.holdout = Holdout(self._posts, {"validation": 0.1, "test": 0.1}, split_seed, limit=self._sample_limit)
+        self.holdout = Holdout(self._posts, {"validation": 0.1, "test": 0.1}, split_seed, self.sample_limit, most=None)
         self.reported = False
 
     @classmethod
@@ -50,9 +49,9 @@ class RedditTifuReader(LayoutReader):
         return self._posts() if split == WHOLE_FILE else self.holdout.read(split)
 
     def _posts(self) -> Iterator[Example]:
-        records = (record for file in self.files() for record in json_lines(file, self.encoding))
+        records = (record for file in self.files() for record in json_lines(file, self.fields, self.encoding))
         without = 0
-        for post in (row.example() for row in rows_of(records, self.fields)):
+        for post in examples_in(records, self.fields):
             without += not post.references
             if post.references:
                 yield post

@@ -8,10 +8,9 @@ from summkit.data.readers.base import LayoutReader, Reader
 from summkit.documents.example import Example
 from summkit.documents.tables.fields import Fields
 from summkit.documents.tables.json_tables import json_lines
-from summkit.documents.tables.reading import rows_of
+from summkit.documents.tables.reading import examples_in
 
 _FILES = {"train": "train.txt", "validation": "val.txt", "test": "test.txt"}
-_FIELDS = Fields("article_text", "abstract_text", "article_id")
 
 
 @Reader.register("scientific_papers")
@@ -35,7 +34,8 @@ class ScientificPapersReader(LayoutReader):
         return [self.path / _FILES[split] for split in self.splits()]
 
     def read(self, split: str) -> Iterator[Example]:
-        for row in rows_of(json_lines(self.path / _FILES[split], self.encoding), _FIELDS):
-            paper = row.example()  # Its list of "references" is the sentences of one abstract.
+        fields = Fields("article_text", "abstract_text", "article_id")
+        for paper in examples_in(json_lines(self.path / _FILES[split], fields, self.encoding), fields):
+            # Its list of "references" is the sentences of one abstract.
             abstract = "\n".join(re.sub("</?S>", "", sentence).strip() for sentence in paper.references)
             yield Example(paper.id, paper.document, (abstract,))

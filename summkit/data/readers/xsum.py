@@ -4,8 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
-from summkit.data.readers.base import SPLITS, LayoutReader, Reader
-from summkit.data.readers.holdout import Holdout
+from summkit.data.readers.base import SPLITS, Holdout, LayoutReader, Reader
 from summkit.documents.example import Example
 from summkit.documents.opening import read_text
 from summkit.runtime import console
@@ -35,10 +34,8 @@ class XSumReader(LayoutReader):
         articles = {file.stem: file for file in sorted(_articles(self.path))}
         if not (self.path / _SPLIT_FILE).is_file():
             console.warn(f"{self.path} lacks {_SPLIT_FILE}, so this {split} split is not the official one.")
-            shares = {"validation": 0.05, "test": 0.05}
-            return Holdout(lambda: map(self._parse, articles.values()), shares, seed=0, limit=self._sample_limit).read(
-                split
-            )
+            rows, shares = lambda: map(self._parse, articles.values()), {"validation": 0.05, "test": 0.05}
+            return Holdout(rows, shares, limit=self.sample_limit, most=None).read(split)
         try:
             names = parse_json(read_text(self.path / _SPLIT_FILE))[split]
         except (ValueError, KeyError) as error:

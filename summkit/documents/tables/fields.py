@@ -1,13 +1,15 @@
-"""Finding the document, the summary and the id among a table's columns."""
+"""Finding the document, the summary and the id among a table's columns, and making a row into an `Example`."""
 
+import ast
+import json
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
 from summkit.documents.example import Example
-from summkit.documents.tables.lists import listed_texts
-from summkit.runtime.errors import SummkitError
+from summkit.runtime.errors import SummkitError, option
 from summkit.text import Request
 from summkit.text.document import Document, Text, as_document, check_size
 from summkit.text.tokens import has_words
@@ -16,18 +18,14 @@ Role = Literal["document", "summary", "prediction", "id", "focus"]
 Records = Iterator[tuple[str, Any]]
 """Each record with its place in the file, for messages. One that can't be read is a `SummkitError`."""
 
-_DOCUMENT_NAMES = (
-    "article articletext body content description dialogue doc documents fulltext input report source src story text"
-)
-_SUMMARY_NAMES = "abstract abstracttext highlights output reference references summaries target tgt tldr"
-_NO_SUMMARIES = " In training, --teacher MODEL can write the summaries."
-_NO_LIST = 'Its sources are one text, and no list such as ["first text", "second text"].'
-_NO_FOCUS = "Its focus is empty, so this is a general summary. Fill in a subject or a question."
-
 # For each role, groups of column names. The first group that matches must match exactly one column.
 _NAMES: dict[Role, list[str]] = {
-    "document": ["document", _DOCUMENT_NAMES],
-    "summary": ["summary", _SUMMARY_NAMES],
+    "document": [
+        "document",
+        "article articletext body content description dialogue doc documents fulltext input report source src story "
+        "text",
+    ],
+    "summary": ["summary", "abstract abstracttext highlights output reference references summaries target tgt tldr"],
     "prediction": [
         "prediction predictions predicted hypothesis generated generatedsummary summarytext",
         "summary",
@@ -36,15 +34,10 @@ _NAMES: dict[Role, list[str]] = {
     "id": ["id", "articleid docid documentid paperid publicationnumber"],
     "focus": ["query"],
 }
-
-
-def row_label(number: int) -> str:
-    """Name a row whose id is blank."""
-    return f"row {number}"
-
-
-def _plain(name: str) -> str:
-    return re.sub(r"[\s_-]+", "", name).casefold()
+_NO_LIST = 'Its sources are one text, and no list such as ["first text", "second text"].'
+_NO_FOCUS = "Its focus is empty, so this is a general summary. Fill in a subject or a question."
+_STRING = re.compile(r"""'(?:[^'\\\n]|\\.)*+'|"(?:[^"\\\n]|\\.)*+\"""")
+_PRINTED_LIST = re.compile(rf"\[(?:(?:{_STRING.pattern})[,\s]*+)++\]")
 
 
 @dataclass(frozen=True)
@@ -72,35 +65,33 @@ class Fields:
         focus_field: str | None = None,
         sources_field: str | None = None,
     ) -> "Fields":
-        """For rows with references."""
+        """Describe rows that have references. A column of sources takes the place of the document's."""
         fields = cls(document_field, summary_field, id_field, focus=focus_field, optional=("id", "focus"))
-        return fields.with_sources(sources_field)
-
-    def with_sources(self, column: str | None) -> "Fields":
-        """--sources-field, which takes the place of --document-field."""
-        if column is None:
-            return self
-        if self.document is not None:
-            raise SummkitError("Give only one of --document-field and --sources-field.")
-        if not column.strip():
-            raise SummkitError("--sources-field is empty. Name the column that has each row's list of documents.")
-        return replace(self, document=column, holds_sources=True)
+        if sources_field is None:
+            return fields
+        if document_field is not None:
+            raise SummkitError(f"Give only one of {option('document_field')} and {option('sources_field')}.")
+        if not sources_field.strip():
+            raise SummkitError(
+                f"{option('sources_field')} is empty. Name the column that has each row's list of documents."
+            )
+        return replace(fields, document=sources_field, holds_sources=True)
 
     @property
     def names(self) -> list[str | None]:
-        """For a reader's fingerprint. Format 1 stored its digest, so a later role counts only where it is named."""
-        first = ("document", "summary", "id")
-        later = {role: getattr(self, role) for role in _NAMES if role not in first}
-        named = [f"{role}={name}" for role, name in later.items() if name] + ["sources"] * self.holds_sources
-        return [*(getattr(self, role) for role in first), *named]
+        """The names for a reader's fingerprint. Old runs store its digest, so a newer role counts only if named."""
+        newer = [role for role in _NAMES if role not in ("document", "summary", "id") and getattr(self, role)]
+        named = [f"{role}={getattr(self, role)}" for role in newer] + ["sources"] * self.holds_sources
+        return [self.document, self.summary, self.id, *named]
 
     def sparing_summaries(self) -> "Fields":
+        """Make the summary's column optional."""
         return replace(self, required=("document",), optional=("summary", *self.optional))
 
     def candidates(self, role: Role, columns: Iterable[str]) -> list[str]:
-        names = list(columns)
-        chosen = getattr(self, role)
-        if chosen is not None and chosen in names:
+        """Return the columns that could have the role."""
+        names, chosen = list(columns), getattr(self, role)
+        if chosen in names:
             return [name for name in names if name == chosen]
         for group in [_plain(chosen)] if chosen else [*_NAMES[role], _plain(self.last_resort.get(role, ""))]:
             if found := [name for name in names if _plain(name) in group.split()]:
@@ -108,25 +99,27 @@ class Fields:
         return []
 
     def match(self, columns: Sequence[str], where: str) -> dict[Role, str]:
-        """The column for each required role, and for each optional one that is there."""
+        """Return the column for each required role, and for each optional one that is there."""
         found: dict[Role, str] = {}
         roles: tuple[Role, ...] = (*self.required, *self.optional)
-        named = {name for role in roles if getattr(self, role) for name in self.candidates(role, columns)}
+        taken = {name for role in roles if getattr(self, role) for name in self.candidates(role, columns)}
         for role in roles:
             chosen = getattr(self, role)
-            names = [name for name in self.candidates(role, columns) if chosen or name not in named]
+            names = [name for name in self.candidates(role, columns) if chosen or name not in taken]
             if len(names) == 1:
                 found[role] = names[0]
             elif chosen or role in self.required or (names and role in ("id", "summary")):
-                if names:
-                    problem = f"the {role} could be {' or '.join(map(repr, names))}"
-                else:
-                    problem = f"there is no column '{chosen}'" if chosen else f"no column looks like the {role}"
+                problem = f"there is no column '{chosen}'" if chosen else f"no column looks like the {role}"
+                problem = f"the {role} could be {' or '.join(map(repr, names))}" if names else problem
                 listed = ", ".join(repr(name[:40]) for name in columns[:30])
-                hint = _NO_SUMMARIES * (role == "summary" and not (names or chosen) and "document" in self.required)
-                flag = "sources" if role == "document" and self.holds_sources else role
-                raise SummkitError(f"{where}: {problem}. The columns are {listed}. Choose with --{flag}-field.{hint}")
+                fix = f"Choose with {self.option_for(role)}."
+                if role == "summary" and not (names or chosen) and "document" in self.required:
+                    fix += f" In training, {option('teacher', 'MODEL')} can write the summaries."
+                raise SummkitError(f"{where}: {problem}. The columns are {listed}. {fix}")
         return found
+
+    def option_for(self, role: Role) -> str:
+        return option("sources_field" if role == "document" and self.holds_sources else f"{role}_field")
 
 
 @dataclass(frozen=True)
@@ -137,9 +130,16 @@ class Row:
     number: int
     values: Mapping[Role, Any]
     columns: Mapping[Role, str]
-    holds_sources: bool = False
-    among_ids: bool = False
+    fields: Fields
+    among_ids: bool
     """Whether the table has ids, so that this row's number could be another's id."""
+
+    @property
+    def id(self) -> str | int | None:
+        value = self.values.get("id")
+        if isinstance(value, int | None):
+            return value
+        return str(value).strip().encode(errors="backslashreplace").decode() or None
 
     @property
     def name(self) -> str | int:
@@ -148,53 +148,14 @@ class Row:
             return self.id
         return row_label(self.number) if self.among_ids else str(self.number)
 
-    @property
-    def id(self) -> str | int | None:
-        value = self.values.get("id")
-        if isinstance(value, int) or value is None:
-            return value
-        return str(value).strip().encode(errors="backslashreplace").decode() or None
-
     def text(self, role: Role) -> Text:
         return self._checked(self.values.get(role), role)
 
-    def _set(self) -> Example:
-        texts = listed_texts(value := self.values.get("document"))
-        if not all(isinstance(each, str | list | Document | None) for each in texts):
-            raise SummkitError(
-                f"{self.where}: the sources must be a list of texts, not {str(value)[:60]}. "
-                "If that is the wrong column, choose another with --sources-field."
-            )
-        checked = [self._checked(each, "document") for each in texts]
-        try:
-            return replace(Example.of_sources(self.name, checked), warnings=(_NO_LIST,) * (checked == [value]))
-        except SummkitError as error:
-            raise SummkitError(f"{self.where}: {error}") from None
-
-    def _checked(self, value: Any, role: Role) -> Text:
-        if value is None:
-            return ""
-        if isinstance(value, Document):
-            return value if role == "document" else value.text
-        parts = value if isinstance(value, list) else [value]
-        if not all(isinstance(part, str) for part in parts):
-            raise SummkitError(
-                f"{self.where}: the {role} must be text or a list of texts, not {str(value)[:60]}. "
-                f"If that is the wrong column, choose another with --{role}-field."
-            )
-        try:
-            for part in parts:
-                part.encode()
-        except UnicodeError as error:
-            raise SummkitError(f"{self.where}: the {role} holds half of a Unicode character ({error}).") from None
-        return value
-
-    def example(self, named_focus: bool = False) -> Example:
-        """A `query` column that the user did not name may be for something else, so nothing in it is an error."""
+    def example(self) -> Example:
         summary = self.text("summary")
         references = (summary,) if isinstance(summary, str) else tuple(summary)  # type: ignore[arg-type]
-        if self.holds_sources:
-            example = replace(self._set(), references=references)
+        if self.fields.holds_sources:
+            example = replace(self._sources(), references=references)
         else:
             check_size(document := self.text("document"), f"{self.where}: the document")
             example = Example(self.name, document, references)
@@ -203,12 +164,21 @@ class Row:
         try:
             request = self._request()
         except SummkitError:
-            if named_focus:
+            if self.fields.focus:
                 raise
-            return example
-        return replace(
-            example, request=request, warnings=example.warnings + (_NO_FOCUS,) * (named_focus and not request)
-        )
+            return example  # A `query` column that the user did not name may be for something else.
+        is_blank = bool(self.fields.focus and not request)
+        return replace(example, request=request, warnings=example.warnings + (_NO_FOCUS,) * is_blank)
+
+    def _sources(self) -> Example:
+        texts = _listed_texts(cell := self.values.get("document"))
+        if not all(isinstance(each, str | list | Document | None) for each in texts):
+            raise self._wrong_column("the sources must be a list of texts", cell, "document")
+        texts = [self._checked(each, "document") for each in texts]
+        try:
+            return replace(Example.of_sources(self.name, texts), warnings=(_NO_LIST,) * (texts == [cell]))
+        except SummkitError as error:
+            raise SummkitError(f"{self.where}: {error}") from None
 
     def _request(self) -> Request:
         value = self.values["focus"]
@@ -217,3 +187,43 @@ class Row:
             return Request(focus if has_words(focus) else None)
         except SummkitError as error:
             raise SummkitError(f"{self.where}: {error}") from None
+
+    def _checked(self, value: Any, role: Role) -> Text:
+        """Return a cell as text or a list of texts. Only a document keeps its structure."""
+        if role == "document" and isinstance(value, Document):
+            return value
+        texts = value if isinstance(value, list) else ["" if value is None else value]
+        if not all(isinstance(text, str | Document) for text in texts):
+            raise self._wrong_column(f"the {role} must be text or a list of texts", value, role)
+        try:
+            for text in (texts := list(map(str, texts))):
+                text.encode()
+        except UnicodeError as error:
+            raise SummkitError(f"{self.where}: the {role} holds half of a Unicode character ({error}).") from None
+        return texts if isinstance(value, list) else texts[0]
+
+    def _wrong_column(self, rule: str, value: Any, role: Role) -> SummkitError:
+        fix = f"If that is the wrong column, choose another with {self.fields.option_for(role)}."
+        return SummkitError(f"{self.where}: {rule}, not {str(value)[:60]}. {fix}")
+
+
+def row_label(number: int) -> str:
+    """Name a row whose id is blank."""
+    return f"row {number}"
+
+
+def _plain(name: str) -> str:
+    return re.sub(r"[\s_-]+", "", name[:200]).casefold()  # Any cell of the first rows is tried, however long.
+
+
+def _listed_texts(cell: Any) -> list[Any]:
+    """Read a list from a cell. In CSV it comes as JSON, as pandas prints it, or with the separator of Multi-News."""
+    if not isinstance(cell, str):
+        return [] if cell is None else cell if isinstance(cell, list) else [cell]
+    if (text := cell.strip()).startswith("["):
+        with suppress(ValueError, RecursionError):
+            return json.loads(text, strict=False)
+        with suppress(ValueError, SyntaxError):
+            if _PRINTED_LIST.fullmatch(text):  # NumPy prints no commas, so Python would join its texts into one.
+                return list(map(ast.literal_eval, _STRING.findall(text)))
+    return list(filter(str.strip, cell.split("|||||")))

@@ -1,9 +1,8 @@
-"""JSON Lines, and JSON in the shapes that programs give a table."""
+"""Reading JSON Lines, and JSON in the shapes that programs give a table."""
 
 import json
 import re
 from collections.abc import Collection, Iterator
-from contextlib import contextmanager
 from pathlib import Path
 from typing import IO, Any
 
@@ -16,58 +15,57 @@ from summkit.text.document import TooLarge
 
 _READ_AT_ONCE = 1_000_000
 _MOST_ROW_VALUES = 4_000_000
-_CELL_BYTES = 150
+_TOO_MANY = "{}: a row passes the limit of {:,} JSON values. Keep only its texts."
 _LONGEST_TOKEN = 32
-_SHALLOW = 100
 _STRINGS = re.compile(r'"[^"\\]*+(?:\\.[^"\\]*+)*+"?', re.DOTALL)
 _NOT_SPACE = re.compile(r"[^ \t\r\n]")
 _DECODER = json.JSONDecoder(strict=False)
 
 
-def json_lines(path: Path, encoding: str = "utf-8") -> Records:
+def json_lines(path: Path, fields: Fields, encoding: str) -> Records:
     for number, text, record in checked_lines(path, encoding):
-        if text and not record:
-            if not text.strip():
-                continue
+        where = f"{path}, line {number}"
+        if record:
+            yield where, record
+        elif text and not text.isspace():
             try:
-                record = _excess(f"{path}, line {number}", text) or parse_json(text.removeprefix("\ufeff"), False)
+                yield where, _too_many_values(where, text) or parse_json(text.removeprefix("\ufeff"), strict=False)
             except json.JSONDecodeError as error:
-                record = _broken_json(path, number, error, " Each line must be one whole JSON object.")
-        if text != "":
-            yield f"{path}, line {number}", record
+                yield where, _broken_json(where, error, " Each line must be one whole JSON object.")
 
 
 def json_records(path: Path, fields: Fields, encoding: str) -> Records:
-    """A row at a time. What an object holds is known only at its end, so one is read twice."""
+    """Yield a row at a time. What an object holds is known only at its end, so one is read twice."""
     check_unpacked_size(path, MOST_BYTES)
-    with _reading(path, encoding) as reader:
-        outline = _outline(reader, fields) if reader.next() == "{" else None
-        is_lines = bool(outline and reader.next())
-    if outline == {}:
-        with _reading(path, encoding) as reader:
-            reader.value()
-            is_lines = bool(reader.next())
+    with open_text(path, encoding) as file:
+        stream = _JsonStream(path, file)
+        outline = _outline(stream, fields) if stream.next() == "{" else None
+        is_lines = bool(outline and stream.next())
+    if not is_lines:
+        with open_text(path, encoding) as file:
+            stream = _JsonStream(path, file)
+            rows = stream.values() if outline is None else _rows_of_object(stream, outline, fields)
+            if not (is_lines := outline == {} and bool(stream.next())):
+                yield from ((f"{path}, item {number}", row) for number, row in enumerate(rows, start=1))
+                if stream.next():
+                    raise stream.broken("Extra data")
     if is_lines:  # Many tools write JSON Lines under this suffix.
-        yield from json_lines(path, encoding)
-        return
-    with _reading(path, encoding) as reader:
-        for number, record in enumerate(_json_rows(reader, outline, fields), start=1):
-            yield f"{path}, item {number}", record
-        if reader.next():
-            raise reader.broken(json.JSONDecodeError("Extra data", reader.text, reader.place))
+        yield from json_lines(path, fields, encoding)
 
 
-class _Reader:
-    """Holds only as much of a file as the value that it is at."""
+class _JsonStream:
+    """Holds only as much of a file as the value that it is at.
+
+    Unlike ijson, it takes NaN and raw line breaks as `json` does, bounds a value's size, and names an error's line.
+    """
 
     def __init__(self, path: Path, file: IO[str]) -> None:
         self.path, self.file = path, file
         self.text, self.place = text_start(file.read(_READ_AT_ONCE)), 0
-        self.lines = self.columns = 0
-        """Before `text`."""
+        self.lines = self.columns = 0  # Those before `text`.
 
     def next(self) -> str:
-        """The character after any spaces. At the end there is none."""
+        """Move past any spaces, and return the character there. At the end there is none."""
         while not (found := _NOT_SPACE.search(self.text, self.place)):
             self.place = len(self.text)
             if not self._read_on():
@@ -88,49 +86,48 @@ class _Reader:
             else:
                 if end > len(self.text) - _LONGEST_TOKEN and self._read_on():  # A number may go on.
                     continue
-                if isinstance(value, str) or sum(self.text.count(mark, self.place, end) for mark in "[{") < _SHALLOW:
-                    self.place = end
-                    return value
-            try:  # For its limits and its messages.
+                if isinstance(value, str) or sum(self.text.count(mark, self.place, end) for mark in "[{") < 100:
+                    break
+            try:  # It is broken, or may nest too deep. This has the limits and the messages.
                 value = parse_json(self.text[self.place : end], strict=False)
+                break
             except json.JSONDecodeError as error:
-                raise self.broken(type(error)(error.msg, self.text, self.place + error.pos)) from error
-            self.place = end
-            return value
+                raise self.broken(error.msg, error.pos, type(error)) from error
+        self.place = end
+        return value
 
     def members(self) -> Iterator[Any]:
-        """Stops before each value of a list or an object, for the caller to read it. Yields an object's keys."""
+        """Stop before each value of a list or an object, for the caller to read it. An object yields its keys."""
         closing = "]" if self._take("[{") == "[" else "}"
         mark = self._take(closing) if self.next() == closing else ","
         while mark == ",":
             key = None
             if closing == "}":
-                self._expect('"')
+                if self.next() != '"':
+                    raise self.broken("Expecting '\"'")
                 key = self.value()
                 self._take(":")
             yield key
             mark = self._take("," + closing)
 
     def values(self) -> Iterator[Any]:
-        """Those of a list or an object. Any other is the only one."""
+        """Yield the values in a list or an object, or else the one value that is here."""
         for _ in self.members() if self.next() in ("[", "{") else [None]:
             yield self.value()
 
-    def broken(self, error: json.JSONDecodeError) -> SummkitError:
+    def broken(self, cause: str, offset: int = 0, kind: type = json.JSONDecodeError) -> SummkitError:
+        error = kind(cause, self.text, self.place + offset)
         error.colno += self.columns if error.lineno == 1 else 0
-        return _broken_json(self.path, self.lines + error.lineno, error)
-
-    def _expect(self, marks: str) -> None:
-        if self.next() not in list(marks):
-            raise self.broken(json.JSONDecodeError(f"Expecting {' or '.join(map(repr, marks))}", self.text, self.place))
+        return _broken_json(f"{self.path}, line {self.lines + error.lineno}", error)
 
     def _take(self, marks: str) -> str:
-        self._expect(marks)
+        if self.next() not in list(marks):
+            raise self.broken(f"Expecting {' or '.join(map(repr, marks))}")
         self.place += 1
         return self.text[self.place - 1]
 
     def _read_on(self) -> bool:
-        """Doubles what is held of the present value, unless the file has ended."""
+        """Double what is held of the present value, unless the file has ended."""
         held = len(self.text) - self.place
         if held > MAX_ROW_CHARACTERS:
             raise too_long(str(self.path))
@@ -140,90 +137,68 @@ class _Reader:
             line_start = self.text.rfind("\n", 0, self.place) + 1
             self.columns = self.place - line_start + (0 if line_start else self.columns)
             self.text, self.place = self.text[self.place :] + piece, 0
-            if error := _excess(str(self.path), self.text):
+            if error := _too_many_values(str(self.path), self.text):
                 raise error
         return bool(piece)
 
 
-@contextmanager
-def _reading(path: Path, encoding: str) -> Iterator[_Reader]:
-    with open_text(path, encoding) as file:
-        yield _Reader(path, file)
-
-
-def _outline(reader: _Reader, fields: Fields) -> dict[str, Any]:
-    """An object without its content: a list has only a stand-in for its first item. That of a plain row is empty."""
+def _outline(stream: _JsonStream, fields: Fields) -> dict[str, Any]:
+    """Return an object's keys, each with a stand-in for its value's type. For a plain row, stop early with none."""
     outline: dict[str, Any] = {}
-    for key in reader.members():
-        kind, first = reader.next(), list[Any]()
+    for key in stream.members():
+        kind, first = stream.next(), list[Any]()
         if kind not in ("[", "{") and fields.candidates(fields.required[0], [key]):
             return {}
-        for value in reader.values():
+        for value in stream.values():
             first = first or [{} if isinstance(value, dict) else None]
         outline[key] = first if kind == "[" else {} if kind == "{" else None
         if len(outline) > _MOST_ROW_VALUES // 2:
-            raise _too_many_values(str(reader.path))
+            raise TooLarge(_TOO_MANY.format(stream.path, _MOST_ROW_VALUES))
     return outline
 
 
-def _json_rows(reader: _Reader, outline: dict[str, Any] | None, fields: Fields) -> Iterator[Any]:
-    """A list of rows, an object that wraps one such list, pandas' columns, or a single row."""
-    if outline is None:
-        return reader.values()
+def _rows_of_object(stream: _JsonStream, outline: dict[str, Any], fields: Fields) -> Iterator[Any]:
+    """Read an object that wraps one list of rows, that holds pandas' columns, or that is a single row."""
     lists = [key for key, value in outline.items() if isinstance(value, list)]
-    if not fields.candidates(fields.required[0], outline):
-        if len(lists) == 1:
-            return _wrapped_rows(reader, lists[0])
-    elif all(isinstance(column, dict) for column in outline.values()):
-        return _column_rows(reader, fields.match(list(outline), str(reader.path)).values())
-    elif list(outline.values()) == [[{}]]:
-        return _wrapped_rows(reader, lists[0])
-    elif len(lists) == len(outline) > 1:
+    has_column = fields.candidates(fields.required[0], outline)
+    if len(lists) == 1 and (not has_column or list(outline.values()) == [[{}]]):
+        return (value for key in stream.members() for value in stream.values() if key == lists[0])
+    if has_column and all(isinstance(column, dict) for column in outline.values()):
+        return _column_rows(stream, fields.match(list(outline), str(stream.path)).values())
+    if has_column and len(lists) == len(outline) > 1:
         raise SummkitError(
             "A JSON object of lists could be one row or a table of columns. Write a list of objects, one a row."
         )
-    return iter([reader.value()])
+    return iter([stream.value()])
 
 
-def _wrapped_rows(reader: _Reader, wanted: str) -> Iterator[Any]:
-    for key in reader.members():
-        yield from (value for value in reader.values() if key == wanted)
-
-
-def _column_rows(reader: _Reader, wanted: Collection[str]) -> Iterator[dict[str, Any]]:
-    """No row is whole before the last column, so those that are wanted have to be in memory."""
+def _column_rows(stream: _JsonStream, wanted: Collection[str]) -> Iterator[dict[str, Any]]:
+    """Gather the wanted columns in memory, since no row is whole before the last of them."""
     rows: dict[str, dict[str, Any]] = {}
-    room = limit = unpacking_limit(reader.path)
-    for name in reader.members():
-        for label in reader.members():
-            value = reader.value()
+    room = limit = unpacking_limit(stream.path)
+    for name in stream.members():
+        for label in stream.members():
+            value = stream.value()
             row = rows.get(label) or rows.setdefault(label, dict.fromkeys(wanted))
             row |= {name: value} if name in wanted else {}
-            if (room := room - _CELL_BYTES - len(str(value)) * (name in wanted)) < 0:
+            if (room := room - 150 - len(str(value)) * (name in wanted)) < 0:  # Python spends 150 bytes on a cell.
                 raise TooLarge(
-                    f"{reader.path} is stored by columns, and passes the limit of {limit:,} bytes in memory. "
+                    f"{stream.path} is stored by columns, and passes the limit of {limit:,} bytes in memory. "
                     "Save it as JSON Lines, or as a list of rows."
                 )
     yield from rows.values()
 
 
-def _excess(where: str, text: str) -> SummkitError | None:
-    """A value takes up to a hundred times as much memory as its text, so they are counted before they are parsed."""
-
-    def too_many(text: str) -> bool:
-        return len(text) > _MOST_ROW_VALUES and sum(map(text.count, "[{,:")) > _MOST_ROW_VALUES
-
-    if not too_many(text):
+def _too_many_values(where: str, text: str) -> SummkitError | None:
+    """Count the values before they are parsed, since one takes up to a hundred times as much memory as its text."""
+    if len(text) <= _MOST_ROW_VALUES or sum(map(text.count, "[{,:")) <= _MOST_ROW_VALUES:
         return None
     outside, strings = _STRINGS.subn("", text, _MOST_ROW_VALUES)
-    return _too_many_values(where) if strings == _MOST_ROW_VALUES or too_many(outside) else None
+    too_many = strings == _MOST_ROW_VALUES or sum(map(outside.count, "[{,:")) > _MOST_ROW_VALUES
+    return TooLarge(_TOO_MANY.format(where, _MOST_ROW_VALUES)) if too_many else None
 
 
-def _too_many_values(where: str) -> TooLarge:
-    return TooLarge(f"{where}: a row passes the limit of {_MOST_ROW_VALUES:,} JSON values. Keep only its texts.")
-
-
-def _broken_json(path: Path, line: int, error: json.JSONDecodeError, hint: str = "") -> SummkitError:
+def _broken_json(where: str, error: json.JSONDecodeError, hint: str = "") -> SummkitError:
     if isinstance(error, UnusableJson):
-        return SummkitError(f"{path}, line {line}: the JSON can't be read. {error.msg}.")
-    return SummkitError(f"{path}, line {line}: broken JSON at column {error.colno}: {error.msg}.{hint}")
+        return SummkitError(f"{where}: the JSON can't be read. {error.msg}.")
+    return SummkitError(f"{where}: broken JSON at column {error.colno}: {error.msg}.{hint}")

@@ -1,30 +1,28 @@
-"""Data that a program hands over: a DataFrame, a `datasets.Dataset`, or a list of dicts."""
+"""Reading data that a program hands over: a DataFrame, a `datasets.Dataset`, or a list of dicts."""
 
 import os
 import sys
-from collections.abc import Iterable, Iterator, Mapping, Sized
+from collections.abc import Iterable, Mapping, Sized
 from datetime import date
 from decimal import Decimal
 from os import PathLike
 from typing import Any
 from uuid import UUID
 
-from summkit.documents.example import Example
-from summkit.documents.tables.fields import Fields, Records
-from summkit.documents.tables.reading import rows_of
+from summkit.documents.tables.fields import Records
 from summkit.runtime.errors import SummkitError
 from summkit.text import Document
 
-_LONGEST_PATH = 1024
+_A_ROW = "{'document': ..., 'summary': ...}"
 
 
 def is_named(data: Any) -> bool:
-    """Whether it is a path or a benchmark's name."""
+    """Tell whether it is a path or a benchmark's name."""
     return isinstance(data, str | PathLike)
 
 
 def _is_pandas(data: Any, kind: str = "DataFrame") -> bool:
-    """Without importing pandas: there can be none of its objects before it is."""
+    """Check the type without importing pandas, since none of its objects can exist before that."""
     return isinstance(data, getattr(sys.modules.get("pandas"), kind, ()))
 
 
@@ -32,50 +30,34 @@ def has_columns(data: Any) -> bool:
     return _is_pandas(data) or hasattr(data, "column_names")
 
 
-def is_columns(data: Any) -> bool:
-    """Whether it is a dict of columns, as a slice of a Dataset is."""
-    if not isinstance(data, Mapping):
+def is_columns(data: Mapping[Any, Any]) -> bool:
+    """Tell whether it is a dict of columns, as a slice of a Dataset is."""
+    if any(isinstance(each, str | bytes | Mapping | Document) for each in data.values()):
         return False
-    are_lists = all(
-        isinstance(each, Sized) and not isinstance(each, str | bytes | Mapping | Document) for each in data.values()
-    )
-    return are_lists and len(set(map(len, data.values()))) <= 1
-
-
-def is_missing(value: Any) -> bool:
-    """Tell whether it is what a table has in an empty cell: None, NaN, or pandas' NA."""
-    return not isinstance(value, str | list | Document) and _plain(value) is None
+    return all(isinstance(each, Sized) for each in data.values()) and len(set(map(len, data.values()))) <= 1
 
 
 def refuse_file_name(text: str) -> None:
     """Refuse a string that only names a file. Summarizing or scoring that name is never what was meant."""
-    if len(text) > _LONGEST_PATH:
-        return
-    name = os.path.expanduser(text) if text.isprintable() else ""  # noqa: PTH111
+    name = os.path.expanduser(text) if len(text) <= 1024 and text.isprintable() else ""  # noqa: PTH111
     # A folder's name may well be a word, such as "data".
     if os.path.isfile(name) or (os.path.isdir(name) and os.sep in name.lstrip(f".{os.sep}")):  # noqa: PTH112, PTH113
         raise SummkitError(f"'{text}' names a file, but a string is taken as text. To read it, pass Path('{text}').")
 
 
-def examples(table: Any, fields: Fields) -> Iterator[Example]:
-    return (row.example(bool(fields.focus)) for row in rows_of(records(table, "data"), fields))
-
-
 def records(table: Any, what: str, column: str | None = None) -> Records:
-    """Each row as it would be read from JSON. With `column`, a row may also be just that column's value."""
+    """Yield each row as it would be read from JSON. With `column`, a row may also be just that column's value."""
     if column and _is_pandas(table, "Series") and table.index.name is not None:  # It may hold the ids.
         table = table.to_frame(column)
     number = 0
     for number, row in enumerate(_rows(table, what), start=1):
         where = f"{what}, row {number}"
         if not (isinstance(row, Mapping) or column):
-            raise SummkitError(
-                f"{where}: expected a dict such as {{'document': ..., 'summary': ...}}, not {row!r:.60}."
-            )
-        if isinstance(row, str) and os.path.isfile(row[:_LONGEST_PATH]):  # noqa: PTH113
-            raise SummkitError(f"{where}: {row!r} names a file. Pass its Path in the place of the list, or its text.")
+            raise SummkitError(f"{where}: expected a dict such as {_A_ROW}, not {row!r:.60}.")
+        if isinstance(row, str):
+            refuse_file_name(row)
         pairs = row.items() if isinstance(row, Mapping) else [(column, row)]
-        yield where, {str(name): _plain(value) for name, value in pairs}
+        yield where, {str(name): json_value(value) for name, value in pairs}
     if not number:
         raise SummkitError(f"There are no rows in {what}.")
 
@@ -98,8 +80,8 @@ def _rows(table: Any, what: str) -> Iterable[Any]:
     return table
 
 
-def _plain(value: Any) -> Any:
-    """What JSON lacks becomes an object that names it: harmless in a column that isn't read, and never text."""
+def json_value(value: Any) -> Any:
+    """Convert a cell as JSON would have it: None if it is empty, and an object for a type that JSON lacks."""
     if isinstance(value, str | bool | int | Document | None):
         return value
     pandas = sys.modules.get("pandas")
@@ -108,8 +90,8 @@ def _plain(value: Any) -> Any:
     if isinstance(value, float):
         return None if value != value else value
     if isinstance(value, list | tuple):
-        return list(map(_plain, value))
+        return list(map(json_value, value))
     if hasattr(value, "tolist") and not isinstance(listed := value.tolist(), type(value)):  # NumPy's and torch's.
-        return _plain(listed)
+        return json_value(listed)
     is_summary = hasattr(value, "to_row")
     return str(value) if is_summary or isinstance(value, date | Decimal | UUID) else {"type": type(value).__name__}

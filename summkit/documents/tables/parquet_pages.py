@@ -1,12 +1,13 @@
-"""How large a Parquet column's rows can be, found before pyarrow unpacks them.
+"""Finding how large a Parquet column's rows can be, before pyarrow unpacks them.
 
 pyarrow unpacks a page at a time and copies it twice, and tells the sizes of neither pages nor values. The numbers in
 a page's header are those of its fields in the format's parquet.thrift.
 """
 
 import io
+from collections import namedtuple
 from collections.abc import Iterator
-from typing import IO, Any, NamedTuple
+from typing import IO, Any
 
 from summkit.documents.tables.lines import MAX_ROW_CHARACTERS, too_long
 from summkit.text.document import TooLarge
@@ -14,24 +15,14 @@ from summkit.text.document import TooLarge
 _UNCHECKED_BYTES = 2 * MAX_ROW_CHARACTERS
 """This much is simply unpacked, so that a row which is only a little too long can be passed over."""
 
-_PAGE_BYTES = 500_000_000
-_PAGE_RATIO = 10
 _ITEM_BYTES = 16
-_DICTIONARY, _SECOND_VERSION = 2, 3
-_PLAIN = 0
-_CODECS = {"LZ4": "lz4_raw"}
-
-
-class _Page(NamedTuple):
-    kind: int
-    size: int
-    stored: int
-    about: dict[int, Any]
-    """The header of its own kind."""
+_PLAIN = 0  # An encoding.
+_DICTIONARY, _SECOND_VERSION = 2, 3  # Kinds of page.
+_Page = namedtuple("_Page", "kind size stored about")  # `about` is the header of its own kind.
 
 
 def largest_row(stream: IO[bytes], chunk: Any, column: Any, name: str) -> int:
-    """About the most bytes that a row has in this chunk of `column`. A row far past the limit is refused."""
+    """Estimate the most bytes that a row has in this chunk of `column`, and refuse one far past the limit."""
     largest = mean_entry = longest_entry = repeats = row = 0
     has_lists = bool(column.max_repetition_level)
     size = chunk.total_uncompressed_size + has_lists * chunk.num_values * _ITEM_BYTES
@@ -44,8 +35,11 @@ def largest_row(stream: IO[bytes], chunk: Any, column: Any, name: str) -> int:
         is_plain = column.physical_type == "BYTE_ARRAY" and (page.kind == _DICTIONARY or encoding == _PLAIN)
         if is_small and (not has_lists or (is_plain and page.kind != _DICTIONARY)):
             break  # Only the dictionary, which comes first, can give more than the chunk holds.
-        if page.size > max(_PAGE_BYTES if is_plain else _UNCHECKED_BYTES, _PAGE_RATIO * page.stored):
-            raise _page_too_large(name, page)
+        if page.size > max(500_000_000 if is_plain else _UNCHECKED_BYTES, 10 * page.stored):
+            raise TooLarge(
+                f"{name}: a page of {page.stored:,} bytes unpacks to {page.size:,}, which passes the limit. "
+                f"Keep each row below {MAX_ROW_CHARACTERS:,} bytes, and write the file in smaller groups of rows."
+            )
         if not (has_lists or page.size > _UNCHECKED_BYTES):
             continue
         repetitions, values = _unpacked(stream.read(page.stored), page, chunk.compression, column)
@@ -67,15 +61,8 @@ def largest_row(stream: IO[bytes], chunk: Any, column: Any, name: str) -> int:
     return largest
 
 
-def _page_too_large(name: str, page: _Page) -> TooLarge:
-    return TooLarge(
-        f"{name}: a page of {page.stored:,} bytes unpacks to {page.size:,}, which passes the limit. "
-        f"Keep each row below {MAX_ROW_CHARACTERS:,} bytes, and write the file in smaller groups of rows."
-    )
-
-
 def _pages(stream: IO[bytes], chunk: Any) -> Iterator[_Page]:
-    """Leaves the stream at each one's content."""
+    """Yield each page's header, and leave the stream at its content."""
     place = min(filter(None, (chunk.dictionary_page_offset, chunk.data_page_offset)), default=0)
     end = place + chunk.total_compressed_size
     while place < end:
@@ -87,14 +74,15 @@ def _pages(stream: IO[bytes], chunk: Any) -> Iterator[_Page]:
 
 
 def _unpacked(content: bytes, page: _Page, compression: str, column: Any) -> tuple[memoryview, memoryview]:
-    """A page's repetition levels and its values."""
+    """Return a page's repetition levels and its values."""
     import pyarrow
 
     second = page.kind == _SECOND_VERSION  # It keeps its levels in front, and never compresses them.
     levels = page.about[5] + page.about[6] if second else 0
     rest = memoryview(content)[levels:]
     if compression != "UNCOMPRESSED" and (not second or page.about.get(7, True)) and page.size > levels:
-        rest = memoryview(pyarrow.decompress(rest, page.size - levels, _CODECS.get(compression, compression)))
+        codec = "lz4_raw" if compression == "LZ4" else compression
+        rest = memoryview(pyarrow.decompress(rest, page.size - levels, codec))
     if second or page.kind == _DICTIONARY:
         return memoryview(content)[: page.about.get(6, 0)], rest
     repetitions = next(_strings(rest)) if column.max_repetition_level else rest[:0]
@@ -104,7 +92,7 @@ def _unpacked(content: bytes, page: _Page, compression: str, column: Any) -> tup
 
 
 def _strings(content: memoryview) -> Iterator[memoryview]:
-    """Each follows its length."""
+    """Yield the strings, each of which is stored after its length."""
     while content:
         end = 4 + int.from_bytes(content[:4], "little")
         yield content[4:end]
@@ -112,7 +100,7 @@ def _strings(content: memoryview) -> Iterator[memoryview]:
 
 
 def _continuations(levels: memoryview, deepest: int) -> Iterator[int]:
-    """For each run of repetition levels, the items that it adds to one row's list; or 0 if a row may start in it."""
+    """For each run of repetition levels, yield the items that it adds to a row, or 0 if a row may start in it."""
     runs = io.BytesIO(levels)
     while runs.tell() < len(levels):
         count, is_mixed = divmod(_varint(runs), 2)
@@ -121,7 +109,7 @@ def _continuations(levels: memoryview, deepest: int) -> Iterator[int]:
 
 
 def _struct(stream: IO[bytes]) -> dict[int, Any]:
-    """In Thrift's compact protocol, with only the types that a page's header has."""
+    """Read a struct of Thrift's compact protocol, with only the types that a page's header has."""
     fields: dict[int, Any] = {}
     number = 0
     while head := stream.read(1)[0]:

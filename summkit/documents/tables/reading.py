@@ -1,8 +1,9 @@
-"""Rows of JSON Lines, JSON, CSV, TSV, XLSX and Parquet files."""
+"""Reading the rows of JSON Lines, JSON, CSV, TSV, XLSX and Parquet files."""
 
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 
+from summkit.documents.example import Example
 from summkit.documents.opening import format_suffix
 from summkit.documents.tables.delimited import delimited_records
 from summkit.documents.tables.fields import Fields, Records, Role, Row
@@ -14,34 +15,39 @@ from summkit.runtime.errors import SummkitError
 OnError = Callable[[SummkitError], None] | None
 """Is given each broken row's error, after which reading goes on. With None, the first is raised."""
 
+_FORMATS: dict[str, Callable[[Path, Fields, str], Records]] = {
+    ".jsonl": json_lines,
+    ".ndjson": json_lines,
+    ".json": json_records,
+    ".csv": delimited_records,
+    ".tsv": delimited_records,
+    ".xlsx": spreadsheet_records,
+    ".parquet": parquet_records,
+}
+TABLE_SUFFIXES = tuple(_FORMATS)
+
 
 def is_table(path: Path) -> bool:
     return format_suffix(path) in _FORMATS
 
 
-def check_table(path: Path) -> None:
+def table_reader(path: Path) -> Callable[[Path, Fields, str], Records]:
     if not is_table(path):
-        raise SummkitError(
-            f"{path} is not a table that summkit reads. Save it as {', '.join(_FORMATS)}, "
-            "plain or compressed (.gz, .bz2, .xz, .zst)."
-        )
+        formats = f"{', '.join(_FORMATS)}, plain or compressed (.gz, .bz2, .xz, .zst)"
+        raise SummkitError(f"{path} is not a table that summkit reads. Save it as {formats}.")
+    return _FORMATS[format_suffix(path)]
 
 
 def read_rows(
     paths: Iterable[Path], fields: Fields, encoding: str = "utf-8", on_error: OnError = None
 ) -> Iterator[Row]:
     """Stream the rows of the files, numbered as one table."""
-    records = (record for path in paths for record in table_records(path, fields, encoding))
+    records = (record for path in paths for record in table_reader(path)(path, fields, encoding))
     return rows_of(records, fields, on_error)
 
 
-def table_records(path: Path, fields: Fields, encoding: str) -> Records:
-    check_table(path)
-    return _FORMATS[format_suffix(path)](path, fields, encoding)
-
-
 def rows_of(records: Records, fields: Fields, on_error: OnError = None) -> Iterator[Row]:
-    """A broken row has a number too, so that mending it changes no other's."""
+    """Find each record's fields. A broken row has a number too, so that mending it changes no other's."""
     columns: tuple[str, ...] | None = None
     matched: dict[Role, str] = {}
     has_ids = False
@@ -59,17 +65,8 @@ def rows_of(records: Records, fields: Fields, on_error: OnError = None) -> Itera
             on_error(error)
         else:
             has_ids |= "id" in matched
-            values = {role: record[name] for role, name in matched.items()}
-            yield Row(where, number, values, matched, fields.holds_sources, has_ids)
+            yield Row(where, number, {role: record[name] for role, name in matched.items()}, matched, fields, has_ids)
 
 
-_FORMATS: dict[str, Callable[[Path, Fields, str], Records]] = {
-    ".jsonl": lambda path, fields, encoding: json_lines(path, encoding),
-    ".ndjson": lambda path, fields, encoding: json_lines(path, encoding),
-    ".json": json_records,
-    ".csv": delimited_records,
-    ".tsv": delimited_records,
-    ".xlsx": spreadsheet_records,
-    ".parquet": parquet_records,
-}
-TABLE_SUFFIXES = tuple(_FORMATS)
+def examples_in(records: Records, fields: Fields) -> Iterator[Example]:
+    return (row.example() for row in rows_of(records, fields))
