@@ -1,1 +1,1 @@
-"""What a model runs on: devices, precision, processes, tensor files and downloads."""
+"""What all else runs on: errors, the console, files, downloads, plugins, processes and devices."""

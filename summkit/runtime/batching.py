@@ -7,22 +7,18 @@ import numpy as np
 
 T = TypeVar("T")
 
-_MOST_BATCHES_IN_POOL = 32
-_FEWEST_POOLS = 8
-
 
 def training_batches(sizes: np.ndarray, batch_size: int, seed: Sequence[int]) -> list[np.ndarray]:
-    """One epoch's batches of row numbers, which depend only on the arguments.
+    """Return one epoch's batches of row numbers, which depend only on the arguments.
 
-    Rows are sorted by size within random pools: little padding, and yet new company in each epoch.
+    Rows are sorted by size within random pools, so that batches need little padding and still differ in each epoch.
+    A pool has up to 32 batches, and fewer where that would leave an epoch with under 8 pools.
     """
     generator = np.random.default_rng(seed)
     order = generator.permutation(len(sizes))
-    pool = batch_size * int(np.clip(len(sizes) // (batch_size * _FEWEST_POOLS), 1, _MOST_BATCHES_IN_POOL))
-    batches = []
-    for start in range(0, len(order), pool):
-        rows = order[start : start + pool]
-        batches += sorted_batches(sizes, batch_size, rows)
+    pool_size = batch_size * int(np.clip(len(sizes) // (batch_size * 8), 1, 32))
+    pools = (order[start : start + pool_size] for start in range(0, len(order), pool_size))
+    batches = [batch for rows in pools for batch in sorted_batches(sizes, batch_size, rows)]
     return [batches[index] for index in generator.permutation(len(batches))]
 
 
@@ -32,7 +28,7 @@ def sorted_batches(sizes: np.ndarray, batch_size: int, rows: np.ndarray) -> list
 
 
 def chunks(items: Iterable[T], size: Callable[[T], int], budget: int, most: int) -> Iterator[list[T]]:
-    """Consecutive items, cut once they number `most` or their sizes reach `budget`."""
+    """Group consecutive items, and end a group once it has `most` of them or their sizes reach `budget`."""
     chunk: list[T] = []
     total = 0
     for item in items:

@@ -3,7 +3,7 @@
 import re
 import threading
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from contextvars import ContextVar
 from functools import cache, partial
 from typing import Any
@@ -25,10 +25,10 @@ _collected = ContextVar[list[str] | None]("collected", default=None)
 
 
 def leave_bars_to_parent() -> None:
-    """For a forked process. The thread that draws them is gone, and may have held any of their locks."""
+    """Draw no progress bars in this forked process, where the thread that drew them may have left a lock held."""
     global _stderr, _bars_lock, _forked
     _stderr, _bars_lock, _forked = _new_stderr(force_terminal=False), threading.Lock(), True
-    _bars.cache_clear()
+    _terminal_bars.cache_clear()
 
 
 def printable(text: str) -> str:
@@ -37,12 +37,12 @@ def printable(text: str) -> str:
 
 
 def percentage(share: float) -> str:
-    """Of a share above zero, which must not read as nothing."""
+    """Format a share that is above zero, so that it never reads as 0%."""
     return f"{share:.0%}" if share >= 0.01 else "under 1%"
 
 
 def duration(seconds: float) -> str:
-    """Of an estimate, so in one unit."""
+    """Format an estimated time, roughly and in one unit."""
     for unit, length in (("days", 86_400), ("hours", 3600), ("minutes", 60)):
         if seconds >= 2 * length:
             return f"about {seconds / length:,.0f} {unit}"
@@ -50,7 +50,7 @@ def duration(seconds: float) -> str:
 
 
 def size(count: float) -> str:
-    """Of that many bytes."""
+    """Format a number of bytes."""
     return f"{count / 1e9:,.1f} GB" if count >= 1e9 else f"{max(count / 1e6, 1):.0f} MB"
 
 
@@ -64,13 +64,13 @@ def note(message: str) -> None:
 def warn(message: str) -> None:
     if (collected := _collected.get()) is not None:
         collected.append(message)
-        return
-    _stderr.print(printable(f"Warning: {message}"), style="yellow")
+    else:
+        _stderr.print(printable(f"Warning: {message}"), style="yellow")
 
 
 @contextmanager
 def collected_warnings() -> Iterator[list[str]]:
-    """Yields a list, which takes the block's warnings in the terminal's place."""
+    """Collect the block's warnings in a list instead of printing them."""
     warnings: list[str] = []
     token = _collected.set(warnings)
     try:
@@ -83,12 +83,20 @@ def error(message: str) -> None:
     _stderr.print(printable(f"Error: {message}"), style="red")
 
 
+def progress(label: str, total: int | None = None, done: int = 0) -> AbstractContextManager[Callable[..., None]]:
+    """Show a bar while the block runs, below any others. The block gets `advance(count=1, status=None)`."""
+    return (notebook.progress if _in_notebook() else _terminal_progress)(printable(label), total, done)
+
+
+def _in_notebook() -> bool:
+    return not _forked and notebook.shell() is not None
+
+
 @contextmanager
-def progress(label: str, total: int | None = None, done: int = 0) -> Iterator[Callable[..., None]]:
-    """Show a bar while the block runs, below any others. Yields `advance(count=1, status=None)`."""
-    bars = _bars(_in_notebook(), _stderr.is_terminal)
+def _terminal_progress(label: str, total: int | None, done: int) -> Iterator[Callable[..., None]]:
+    bars = _terminal_bars(_stderr.is_terminal)
     with _bars_lock:
-        task = bars.add_task(printable(label), total=total, completed=done, status="")
+        task = bars.add_task(label, total=total, completed=done, status="")
         bars.start()
 
     def advance(count: int = 1, status: str | None = None) -> None:
@@ -103,14 +111,8 @@ def progress(label: str, total: int | None = None, done: int = 0) -> Iterator[Ca
                 bars.stop()
 
 
-def _in_notebook() -> bool:
-    return not _forked and notebook.shell() is not None
-
-
 @cache
-def _bars(in_notebook: bool, shown: bool) -> Any:
-    if in_notebook:
-        return notebook.Bars()
+def _terminal_bars(shown: bool) -> Any:
     from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, TimeRemainingColumn
 
     return Progress(

@@ -14,15 +14,15 @@ from summkit.runtime.environment import environment
 from summkit.runtime.errors import SummkitError
 
 _PATIENCE_SECONDS = 3
-# Otherwise a checkpoint with only a .bin file is handed to an outside service to convert, and downloaded again.
-_NO_CONVERSION = "DISABLE_SAFETENSORS_CONVERSION"
 
 
 def fetch(load: Callable[..., Any], name: str, **options: Any) -> Any:
     """Call one of transformers' loaders, such as `AutoModel.from_pretrained`."""
     logging.getLogger("transformers.generation.configuration_utils").addFilter(_is_for_the_user)
+    # Otherwise a checkpoint with only a .bin file is handed to an outside service to convert, and downloaded again.
+    no_conversion = "DISABLE_SAFETENSORS_CONVERSION"
     try:
-        with environment({} if _NO_CONVERSION in os.environ else {_NO_CONVERSION: "1"}):
+        with environment({no_conversion: os.environ.get(no_conversion, "1")}):
             return load(_reachable(name), **options)
     except Exception as error:  # The library and its HTTP client share no base class.
         raise SummkitError(f"Can't load the checkpoint '{name}': {_explained(error, name)}") from error
@@ -35,7 +35,7 @@ def fetch_config(name: str) -> dict[str, Any]:
 
 
 def restore_config(stored: Mapping[str, Any]) -> Any:
-    """From only the family's own settings. Others, such as the attention kernel, can name code to download."""
+    """Rebuild a config from only its family's own settings. Others, such as a kernel, can name code to download."""
     import transformers
 
     blank = transformers.AutoConfig.for_model(stored["model_type"])
@@ -59,25 +59,26 @@ def fetch_tokenizer(name: str) -> dict[str, Any]:
 
 
 def serialized(tokenizer: Any) -> dict[str, Any]:
-    """Its tokenizer.json."""
+    """Return the contents of the tokenizer's tokenizer.json."""
     return json.loads(tokenizer.backend_tokenizer.to_str())
 
 
 def failure_within(seconds: float, ask: Callable[[], object]) -> Exception | None:
-    """What a request fails with, if it does. No client's timeout covers a name lookup, and this does."""
-    outcome: list[Exception | None] = []
+    """Make a request and return its error, if any. No client's timeout covers a name lookup, and this does."""
+    failure: Exception | None = TimeoutError(f"no answer in {seconds} seconds")
 
     def run() -> None:
+        nonlocal failure
         try:
             ask()
-            outcome.append(None)
+            failure = None
         except Exception as error:
-            outcome.append(error)
+            failure = error
 
     thread = threading.Thread(target=run, daemon=True)
     thread.start()
     thread.join(seconds)
-    return outcome[0] if outcome else TimeoutError(f"no answer in {seconds} seconds")
+    return failure
 
 
 def first_line(error: BaseException) -> str:
@@ -85,21 +86,20 @@ def first_line(error: BaseException) -> str:
 
 
 def _is_for_the_user(record: logging.LogRecord) -> bool:
-    """An old key in bart-large-cnn's config brings advice to its publisher, to add a setting that it already has."""
+    """Drop the advice to add a setting that bart-large-cnn's config already has, under an old key."""
     return "make sure the generation config includes `forced_bos_token_id" not in record.getMessage()
 
 
 @cache
 def _reachable(name: str) -> str:
-    """The name; or, if the Hub is of no help, the folder of a downloaded copy.
+    """Return the name or, if the Hub doesn't answer, the folder of a downloaded copy.
 
     The library would retry each file for a minute, and some of its lookups ignore `local_files_only`.
     """
     import huggingface_hub as hub
 
-    if Path(name).exists() or hub.is_offline_mode():
-        return name
-    if not isinstance(config := hub.try_to_load_from_cache(name, "config.json"), str):
+    on_the_hub = not (Path(name).exists() or hub.is_offline_mode())
+    if not on_the_hub or not isinstance(config := hub.try_to_load_from_cache(name, "config.json"), str):
         return name
     failure = failure_within(_PATIENCE_SECONDS, lambda: hub.get_hf_file_metadata(hub.hf_hub_url(name, "config.json")))
     if not failure:

@@ -1,4 +1,4 @@
-"""Writing files so that an interruption leaves the old one or the new one, never half of either."""
+"""Files and JSON. An interrupted write leaves the old file or the new one, never half of either."""
 
 import hashlib
 import json
@@ -17,7 +17,7 @@ _ESCAPES = {code: f"\\u{code:04x}" for code in [*range(0x7F, 0xA0), 0x2028, 0x20
 
 
 class UnusableJson(json.JSONDecodeError):
-    """It may be well formed, but passes a limit."""
+    """The JSON may be well formed, but is too deep or has too long a number."""
 
 
 def default_cache() -> Path:
@@ -38,7 +38,7 @@ def replacing(path: Path) -> Iterator[Path]:
 
 
 def owner_only(path: str, flags: int) -> int:
-    """An `opener` for `open`, with which a new file can be read by its owner alone."""
+    """Create a file that only its owner can read. Pass this to `open` as its `opener`."""
     return os.open(path, flags, 0o600)
 
 
@@ -56,12 +56,12 @@ def write_json(path: Path, value: Any) -> None:
 
 
 def json_line(row: dict[str, Any]) -> str:
-    """Readable in any script, but with everything escaped that a terminal obeys or a reader splits at."""
+    """Format a row as a line of JSON, which escapes only what a terminal would obey or a reader would split at."""
     return json.dumps(row, ensure_ascii=False).translate(_ESCAPES) + "\n"
 
 
 def parse_json(text: str, strict: bool = True) -> Any:
-    """Every fault is a `JSONDecodeError`, and nothing is so deep that printing or copying it would be one."""
+    """Parse untrusted JSON. Every fault is a `JSONDecodeError`, and so is a value too deep to print or copy."""
     too_deep = f"It nests more than {_DEEPEST} levels deep"
     try:
         value = json.loads(text, strict=strict)

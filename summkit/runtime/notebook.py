@@ -3,17 +3,19 @@
 import sys
 import threading
 import time
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from functools import lru_cache
 from html import escape
-from itertools import count
 from typing import Any
 
 _SECONDS_A_FRAME = 0.5
+_bars: dict[object, str] = {}
+_drawing = threading.Lock()
 
 
 def shell() -> Any:
-    """The notebook's, or None. IPython in a terminal has no kernel."""
+    """Return the notebook's shell, or None outside a notebook. IPython in a terminal has no kernel."""
     found = sys.modules["IPython"].get_ipython() if "IPython" in sys.modules else None
     return found if hasattr(found, "kernel") else None
 
@@ -28,60 +30,38 @@ def aside(text: str) -> str:
 
 
 def block(markup: Iterable[str]) -> str:
-    """The classes keep MathJax from taking what stands between two dollar signs for a formula."""
+    """Join markup in a block where MathJax won't take the text between two dollar signs for a formula."""
     return f'<div class="tex2jax_ignore mathjax_ignore">{"".join(markup)}</div>'
 
 
-@dataclass
-class _Bar:
-    label: str
-    total: int | None
-    completed: int
-    status: str
+@contextmanager
+def progress(label: str, total: int | None, done: int) -> Iterator[Callable[..., None]]:
+    """Show a bar as `console.progress` does. A cell has one output for all of its bars."""
+    key, last_status, next_frame = object(), "", 0.0
 
-    def markup(self) -> str:
-        known = {"value": self.completed, "max": self.total} if self.total else {}
-        done = f"{self.completed:,}" + (f" of {self.total:,}" if self.total else "")
-        return f"<div>{tag('span', self.label)} {tag('progress', '', **known)} {aside(f'{done} {self.status}')}</div>"
+    def advance(count: int = 1, status: str | None = None) -> None:
+        nonlocal done, last_status, next_frame
+        done, last_status = done + count, last_status if status is None else status
+        if time.monotonic() >= next_frame:
+            next_frame = time.monotonic() + _SECONDS_A_FRAME
+            bar = tag("progress", "", value=done, max=total) if total else tag("progress", "")
+            counted = f"{done:,} of {total:,}" if total else f"{done:,}"
+            _bars[key] = f"<div>{tag('span', label)} {bar} {aside(f'{counted} {last_status}')}</div>"
+            _draw_bars()
+
+    advance(0)
+    try:
+        yield advance
+    finally:
+        del _bars[key]
+        _draw_bars()
 
 
-class Bars:
-    """The part of rich's `Progress` that the console uses. A cell has one output for all of its bars."""
+def _draw_bars() -> None:
+    with _drawing:
+        _output(shell().execution_count).update({"text/html": block(list(_bars.values())), "text/plain": ""}, raw=True)
 
-    def __init__(self) -> None:
-        self.tasks: dict[int, _Bar] = {}
-        self._numbers = count()
-        self._lock = threading.Lock()
-        self._drawn = 0.0
-        self._cell: int | None = None
-        self._output: Any = None
 
-    def add_task(self, label: str, total: int | None, completed: int, status: str) -> int:
-        number = next(self._numbers)
-        self.tasks[number] = _Bar(label, total, completed, status)
-        return number
-
-    def update(self, task: int, advance: int, status: str | None = None) -> None:
-        bar = self.tasks[task]
-        bar.completed, bar.status = bar.completed + advance, bar.status if status is None else status
-        if time.monotonic() - self._drawn >= _SECONDS_A_FRAME:
-            self._draw()
-
-    def remove_task(self, task: int) -> None:
-        del self.tasks[task]
-
-    def start(self) -> None:
-        self._draw()
-
-    def stop(self) -> None:
-        self._draw()
-
-    def _draw(self) -> None:
-        with self._lock:
-            self._drawn = time.monotonic()
-            shown = {"text/html": block(bar.markup() for bar in list(self.tasks.values())), "text/plain": ""}
-            if self._cell == shell().execution_count:
-                self._output.update(shown, raw=True)
-            else:
-                self._cell = shell().execution_count
-                self._output = sys.modules["IPython"].display.display(shown, raw=True, display_id=True)
+@lru_cache(maxsize=1)
+def _output(cell: int) -> Any:
+    return sys.modules["IPython"].display.display({"text/html": block([])}, raw=True, display_id=True)

@@ -31,7 +31,6 @@ _PACKAGE_OF = {
     "starlette": "fastapi",
     "webvtt": "webvtt-py",
 }
-_CPU_ONLY = "--no-deps --index-url https://download.pytorch.org/whl/cpu"
 
 
 class MissingPackageError(SummkitError):
@@ -58,7 +57,7 @@ def naming_missing_packages(subject: str = "This") -> Iterator[None]:
 
 
 def require_packages(*modules: str, subject: str = "This", alone: bool = False) -> None:
-    """Fail now, without the time that importing takes, where the import itself would come after other work.
+    """Check that the modules are installed, without importing them, before work that would need them only later.
 
     With `alone`, the work needs no other package of the same extra, so the command installs only the one.
     """
@@ -80,7 +79,7 @@ def _extra_of(module: str) -> str | None:
 
 
 def _advice(subject: str, module: str, alone: bool = False) -> str:
-    """The command names the packages themselves.
+    """Say how to install the module, with a command that names the packages themselves.
 
     summkit is on no index, so its own name could fetch a stranger's package, and the folder, wheel or URL that it
     came from may be gone or need a password.
@@ -98,12 +97,13 @@ def _advice(subject: str, module: str, alone: bool = False) -> str:
         return f"{needs}, which comes with the extra summkit[{extra}]. To add that, {run(EXTRAS[extra])}"
     advice = f"{needs}, which comes with the full install. To add that, {run(EXTRAS[extra])}"
     if sys.platform == "linux" and not _is_installed("torch"):
-        advice += f"\nThat brings gigabytes of CUDA. If you have no GPU, first {run(f'{_CPU_ONLY} torch')}"
+        cpu_only = run("--no-deps --index-url https://download.pytorch.org/whl/cpu torch")
+        advice += f"\nThat brings gigabytes of CUDA. If you have no GPU, first {cpu_only}"
     return advice
 
 
 def _installed() -> tuple[dict[str, str], str]:
-    """Each package's requirement, with its bound, and the tool that installed summkit."""
+    """Return each package's requirement, with its bound, and the tool that installed summkit."""
     from importlib.metadata import distributions
 
     found = next((each for name in ("summkit", "summkit-small") for each in distributions(name=name)), None)
@@ -115,7 +115,7 @@ def _installed() -> tuple[dict[str, str], str]:
 
 
 def _pip(installer: str) -> list[str]:
-    """One that installs into this environment, which need not be the active one."""
+    """Return a command that installs into this environment, which need not be the active one."""
     if installer == "uv":  # Its environments have no pip.
         return ["uv", "pip", "install", "--python", sys.executable]
     on_path = shutil.which("pip")

@@ -66,5 +66,5 @@ def import_source(source: bytes, origin: str) -> None:
 
 
 def several(given: Any) -> Any:
-    """Where a keyword takes a list of names or paths, one alone is a list of one."""
+    """Make a list of a lone name or path, for a keyword that takes a list of them."""
     return [given] if isinstance(given, str | Path) else given

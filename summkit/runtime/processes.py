@@ -16,27 +16,24 @@ from itertools import chain, islice
 from typing import Any
 
 from summkit.runtime import console
-from summkit.runtime.errors import SummkitError
+from summkit.runtime.errors import SummkitError, caller, option
 from summkit.runtime.remote_call import RemoteCall
 
 Map = Callable[[Callable[[Any], Any], Iterable[Any]], Iterable[Any]]
 """Calls a function on each item, as `map` does here, in the same order but on any machine that sees the cache."""
 
-# Starting fresh processes takes about as long as this many jobs.
-_FEW_JOBS = 4
-
 _forked_function: Any = None
 
 
 def local_map(function: Callable[[Any], Any], items: Iterable[Any]) -> Iterator[Any]:
-    """Use this machine's cores, without Ray."""
+    """Map over this machine's cores, without Ray."""
     import loky
 
     return (forked_map if can_fork() else _spawned_map)(function, items, loky.cpu_count())
 
 
 def can_fork() -> bool:
-    """Other systems' libraries don't survive it, and Ray's threads may not."""
+    """Tell whether forking is safe. Outside Linux libraries don't survive it, and Ray's threads may not."""
     ray = sys.modules.get("ray")
     if sys.platform != "linux" or multiprocessing.current_process().daemon or (ray and ray.is_initialized()):
         return False
@@ -44,15 +41,16 @@ def can_fork() -> bool:
 
 
 def _other_threads_at_work() -> bool:
-    """Whether the caller's other threads are in summkit. In a fork, any library's lock that they hold stays shut."""
-    frames, ours = sys._current_frames(), ("summkit", threading.current_thread().name)
+    """Tell whether the caller's other threads are in summkit. In a fork, a library's lock that they hold stays shut."""
+    frames = sys._current_frames()
+    ours = ("summkit", threading.current_thread().name)
     others = (each for each in threading.enumerate() if not (each.daemon or each.name.startswith(ours)))
     stacks = (traceback.walk_stack(frames[each.ident]) for each in others if each.ident in frames)
     return any(frame.f_globals.get("__name__", "").startswith("summkit.") for frame, _ in chain.from_iterable(stacks))
 
 
 def forked_map(function: Callable[[Any], Any], items: Iterable[Any], processes: int) -> Iterator[Any]:
-    """In copies of this process, which start at once and share its memory, so `function` may hold a model.
+    """Map over copies of this process, which start at once and share its memory, so `function` may hold a model.
 
     As in torch's data loaders, each copy has one thread and must leave the GPU alone. What it changes is lost.
     """
@@ -70,23 +68,27 @@ def forked_map(function: Callable[[Any], Any], items: Iterable[Any], processes: 
         pool.shutdown(cancel_futures=True)
 
 
+def use_threads(count: int) -> None:
+    """Set torch's threads, whether it is imported already or only later."""
+    os.environ["OMP_NUM_THREADS"] = str(count)
+    if torch := sys.modules.get("torch"):
+        torch.set_num_threads(count)
+
+
 def _become_copy(function: Callable[[Any], Any]) -> None:
     global _forked_function
     _forked_function = function
     gc.freeze()  # Collecting the parent's garbage would copy its pages, and could free a tensor on its GPU.
     console.leave_bars_to_parent()
-    if torch := sys.modules.get("torch"):
-        torch.set_num_threads(1)
-    os.environ.update(OMP_NUM_THREADS="1", TOKENIZERS_PARALLELISM="false")
+    use_threads(1)
+    os.environ["TOKENIZERS_PARALLELISM"] = "false"
     signal.signal(signal.SIGINT, signal.SIG_DFL)  # Ctrl-C ends it at once, and the parent does the talking.
+    threading.Thread(target=_end_with, args=(multiprocessing.parent_process(),), daemon=True).start()
 
-    def end_with_parent() -> None:
-        parent = multiprocessing.parent_process()
-        assert parent is not None
-        parent.join()
-        os._exit(1)
 
-    threading.Thread(target=end_with_parent, daemon=True).start()
+def _end_with(parent: multiprocessing.process.BaseProcess) -> None:
+    parent.join()
+    os._exit(1)
 
 
 def _call_forked(item: Any) -> Any:
@@ -97,8 +99,8 @@ def _spawned_map(function: Callable[[Any], Any], items: Iterable[Any], processes
     import loky
 
     items = iter(items)
-    head = list(islice(items, max(processes, _FEW_JOBS + 1)))
-    if len(head) <= _FEW_JOBS or processes == 1:
+    head = list(islice(items, max(processes, 5)))
+    if len(head) < 5 or processes == 1:  # Starting fresh processes takes about as long as four jobs.
         yield from map(function, chain(head, items))
         return
     # Unlike multiprocessing, loky doesn't run the user's script again in each process.
@@ -111,7 +113,7 @@ def _spawned_map(function: Callable[[Any], Any], items: Iterable[Any], processes
 
 
 def attempt(call: Callable[[], Any]) -> Any:
-    """A user's mistake is returned, so that it arrives without a remote traceback around it."""
+    """Make the call, and return a user's mistake as its result, so that it arrives without a remote traceback."""
     try:
         return call()
     except (SummkitError, OSError) as error:
@@ -119,12 +121,11 @@ def attempt(call: Callable[[], Any]) -> Any:
 
 
 def bounded(submit: Callable[[Any], Future[Any]], items: Iterable[Any], limit: int) -> Iterator[Any]:
-    """The results, in order. At most `limit` items are in memory at a time, however many there are."""
+    """Submit the items and yield their results in order, with at most `limit` of them in memory at a time."""
     items = iter(items)
     running: deque[Future[Any]] = deque()
     while True:
-        for item in islice(items, limit - len(running)):
-            running.append(_or_failure(partial(submit, item)))
+        running.extend(_or_failure(submit, item) for item in islice(items, limit - len(running)))
         if not running:
             return
         if isinstance(result := _or_failure(running.popleft().result), Exception):
@@ -132,11 +133,12 @@ def bounded(submit: Callable[[Any], Future[Any]], items: Iterable[Any], limit: i
         yield result
 
 
-def _or_failure(call: Callable[[], Any]) -> Any:
+def _or_failure(function: Callable[..., Any], *arguments: Any) -> Any:
     try:
-        return call()
+        return function(*arguments)
     except Exception as error:
+        traceback_hint = f" With {option('debug')}, the error has its traceback." if caller() == "command" else ""
         raise SummkitError(
             f"One of the processes that share the work failed, or ran out of memory: {error}\n"
-            "Finished shards and checkpoints are kept. With --debug, the error has its traceback."
+            f"Finished shards and checkpoints are kept.{traceback_hint}"
         ) from error

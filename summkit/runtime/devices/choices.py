@@ -8,9 +8,8 @@ from pydantic import AfterValidator
 from summkit.runtime.errors import SummkitError
 
 Precision = Literal["auto", "fp32", "bf16"]
-"""Those at which a model can be trained."""
+"""The precisions at which a model can be trained."""
 AnyPrecision = Literal[Precision, "int8"]
-_PRECISIONS = get_args(AnyPrecision)
 
 
 def _checked_device(name: str) -> str:
@@ -24,7 +23,7 @@ Device = Annotated[str, AfterValidator(_checked_device)]
 
 
 def device_name(name: str) -> str:
-    """The usual spelling of a device that a user typed."""
+    """Check a device that a user typed, and return its usual spelling."""
     try:
         return _checked_device(name)
     except ValueError as error:
@@ -32,5 +31,5 @@ def device_name(name: str) -> str:
 
 
 def check_precision(precision: str) -> None:
-    if precision not in _PRECISIONS:
-        raise SummkitError(f"'{precision}' is not a precision: choose {', '.join(_PRECISIONS)}.")
+    if precision not in get_args(AnyPrecision):
+        raise SummkitError(f"'{precision}' is not a precision: choose {', '.join(get_args(AnyPrecision))}.")

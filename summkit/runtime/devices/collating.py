@@ -1,4 +1,4 @@
-"""Making a batch's tables on the host ahead of its step, and copying them to the device all at once."""
+"""Making a batch's tensors on the host ahead of its step, and copying them to the device all at once."""
 
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from dataclasses import fields, is_dataclass, replace
@@ -15,7 +15,7 @@ _ALIGNMENT = 64
 
 
 def padded_batches(sizes: Sequence[int], budget: int) -> Iterator[list[int]]:
-    """Positions grouped by size, each group's padded size within `budget` unless it is one item."""
+    """Group positions by size, so that a group's padded size is within `budget` unless it is one item."""
     group: list[int] = []
     for index in sorted(range(len(sizes)), key=sizes.__getitem__):
         if group and (len(group) + 1) * sizes[index] > budget:
@@ -27,24 +27,24 @@ def padded_batches(sizes: Sequence[int], budget: int) -> Iterator[list[int]]:
 
 
 def collated(make: Callable[..., T], rows: Sequence[Any], device: torch.device, *settings: Hashable) -> T:
-    """`make(rows, *settings)`, with each tensor in it on the device. Arrays and numbers stay on the host.
+    """Return `make(rows, *settings)`, with each tensor in it on the device. Arrays and numbers stay on the host.
 
     `make` must depend on nothing else, since from a stage's second step on it runs ahead in another thread.
     """
     if isinstance(rows, Unpacked):
         return collated(_of_unpacked, rows.packed, device, rows.unpack, make, *settings)
     if isinstance(rows, Batch) and rows.device == device:
-        return rows.tables((make, settings))
+        return rows.tensors((make, settings))
     return _Packed(make(rows, *settings), device).sent()
 
 
 def column(rows: Sequence[Any], name: str) -> Tensor:
-    """One feature of all the rows, end to end. It is the commonest thing to make."""
+    """Join one feature of all the rows, end to end."""
     return torch.from_numpy(np.concatenate([row[name] for row in rows]))
 
 
 def padded(sequences: Sequence[Any], filling: int) -> tuple[Tensor, Tensor]:
-    """Whole numbers, and where they are real: both (sequences, longest)."""
+    """Pad sequences of integers. Returns them and the mask of their real places, both (sequences, longest)."""
     sizes = np.array(list(map(len, sequences)))
     real = np.arange(sizes.max()) < sizes[:, None]
     table = np.full(real.shape, filling)
@@ -53,7 +53,7 @@ def padded(sequences: Sequence[Any], filling: int) -> tuple[Tensor, Tensor]:
 
 
 def real_places(rows: Sequence[Any], name: str) -> tuple[Tensor, Tensor]:
-    """Where that feature is real once it is padded: (rows, longest). And those places, counted through the batch.
+    """Return the mask of a padded feature's real places, (rows, longest), and their indexes in the flattened batch.
 
     Indexing by the mask itself would make the host wait to learn how many they are.
     """
@@ -62,7 +62,7 @@ def real_places(rows: Sequence[Any], name: str) -> tuple[Tensor, Tensor]:
 
 
 class Batch(list[Any]):
-    """Rows, with the tables that earlier batches were asked for. `recipes` is shared by those of one stage."""
+    """Rows that at once collate what earlier batches were asked for. The batches of a stage share `recipes`."""
 
     def __init__(self, rows: Iterable[Any], device: torch.device, recipes: list[Recipe]) -> None:
         super().__init__(rows)
@@ -71,7 +71,7 @@ class Batch(list[Any]):
         self._ahead: _Packed | None = _Packed({each: each[0](self, *each[1]) for each in tuple(recipes)}, device)
         self._sent: dict[Recipe, Any] = {}
 
-    def tables(self, recipe: Recipe) -> Any:
+    def tensors(self, recipe: Recipe) -> Any:
         if self._ahead:
             self._sent, self._ahead = self._ahead.sent(), None
         if recipe not in self._sent:
@@ -83,7 +83,7 @@ class Batch(list[Any]):
 
 
 class Unpacked(list[Any]):
-    """The rows that `unpack` finds in each of a batch's. Unlike a plain list's, their tables are still made ahead."""
+    """The rows that `unpack` finds in each of a batch's. Unlike a plain list's, their tensors are still made ahead."""
 
     def __init__(self, packed: Sequence[Any], unpack: Callable[[Any], Iterable[Any]]) -> None:
         super().__init__(row for each in packed for row in unpack(each))

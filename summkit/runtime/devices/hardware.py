@@ -3,7 +3,7 @@
 import ctypes
 import platform
 from collections.abc import Iterator
-from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from dataclasses import dataclass
 from typing import Any
 
@@ -11,16 +11,16 @@ import numpy as np
 import torch
 
 from summkit.runtime.devices.choices import check_precision, device_name
-from summkit.runtime.errors import SummkitError
+from summkit.runtime.errors import SummkitError, option
 
 
 def usable_gpus() -> int:
-    """The number of GPUs that torch can run on. Its own count includes those whose driver is too old for it."""
+    """Count the GPUs that torch can run on. Its own count includes those whose driver is too old for it."""
     return torch.cuda.device_count() if torch.cuda.is_available() else 0
 
 
 def find_device(name: str) -> torch.device:
-    """`auto` (a GPU if there is a usable one), `cpu`, `cuda` or `cuda:N`, on this machine."""
+    """Find `auto` (a GPU if there is a usable one), `cpu`, `cuda` or `cuda:N` on this machine."""
     kind, _, index = device_name(name).partition(":")
     count = 0 if kind == "cpu" else usable_gpus()
     if kind != "cuda" and not count:
@@ -29,9 +29,8 @@ def find_device(name: str) -> torch.device:
         cause = "" if torch.version.cuda or torch.version.hip else ", and this build of torch is for CPUs only"
         if (seen := torch.cuda.device_count()) > count:
             cause = f": torch sees {seen}, but can't start CUDA. The driver may be too old for this build of torch"
-        raise SummkitError(
-            f"The GPU '{name}' was asked for, but this machine has {count} usable GPU(s){cause}. Use --device cpu."
-        )
+        lack = f"The GPU '{name}' was asked for, but this machine has {count} usable GPU(s)"
+        raise SummkitError(f"{lack}{cause}. Use {option('device', 'cpu')}.")
     return torch.device("cuda", int(index or 0))
 
 
@@ -40,17 +39,17 @@ class Hardware:
     device: torch.device
     bf16: bool = False
     automatic: bool = False
-    """Whether the precision was left to us."""
+    """Whether the precision was `auto`."""
     int8: bool = False
-    """For an abstractor's backbone. All else is then in fp32."""
+    """Whether an abstractor's backbone is in int8. All else is then in fp32."""
 
     @classmethod
     def choose(cls, device: str = "auto", precision: str = "auto") -> "Hardware":
-        """`auto` precision is bf16 where the hardware has instructions for it."""
+        """Resolve the two names. The precision `auto` is bf16 where the hardware has instructions for it."""
         check_precision(precision)
         found, automatic = find_device(device), precision == "auto"
         if precision == "int8" and not has_onednn(found):
-            raise SummkitError("The precision int8 needs an x86 processor with AVX2, and --device cpu.")
+            raise SummkitError(f"The precision int8 needs an x86 processor with AVX2, and {option('device', 'cpu')}.")
         return cls(found, _has_bf16(found) if automatic else precision == "bf16", automatic, precision == "int8")
 
     @property
@@ -59,13 +58,10 @@ class Hardware:
 
     @contextmanager
     def autocast(self) -> Iterator[None]:
-        with ExitStack() as stack:
-            stack.enter_context(
-                torch.autocast(self.device.type, torch.bfloat16) if self.bf16 else full_precision(self.device)
-            )
-            if self.bf16 and self.device.type == "cpu" and _onednn_lacks_bf16():
-                # torch hands an LSTM to oneDNN while its input is still fp32, and only then casts it.
-                stack.enter_context(torch.backends.mkldnn.flags(enabled=False, allow_tf32=None))
+        # torch hands an LSTM to oneDNN while its input is still fp32, and only then casts it.
+        avoids_onednn = self.bf16 and self.device.type == "cpu" and _onednn_lacks_bf16()
+        kernels = torch.backends.mkldnn.flags(enabled=False, allow_tf32=None) if avoids_onednn else nullcontext()
+        with torch.autocast(self.device.type, torch.bfloat16) if self.bf16 else full_precision(self.device), kernels:
             yield
 
     def __str__(self) -> str:
@@ -75,7 +71,7 @@ class Hardware:
 
 
 def full_precision(device: torch.device) -> AbstractContextManager[Any]:
-    """Suspends `Hardware.autocast`."""
+    """Suspend `Hardware.autocast` for a block."""
     return torch.autocast(device.type, enabled=False) if torch.amp.is_autocast_available(device.type) else nullcontext()
 
 
@@ -86,17 +82,16 @@ def _has_bf16(device: torch.device) -> bool:
 
 
 def _onednn_lacks_bf16() -> bool:
-    """As on processors without AVX-512, where it cannot even emulate it."""
+    """Tell whether oneDNN can't even emulate bf16, as on processors without AVX-512."""
     # Only this private call knows of the emulation. Without it, bf16 instructions are taken to be needed.
     supported = getattr(torch.ops.mkldnn, "_is_mkldnn_bf16_supported", lambda: _has_bf16(torch.device("cpu")))
     return torch.backends.mkldnn.is_available() and not supported()
 
 
 def has_onednn(device: torch.device) -> bool:
-    """Whether it is a processor on which torch's oneDNN kernels are quick."""
-    return (
-        device.type == "cpu" and bool(torch.cpu.get_capabilities().get("avx2")) and torch.backends.mkldnn.is_available()
-    )
+    """Tell whether the device is a processor on which torch's oneDNN kernels are quick."""
+    has_avx2 = bool(torch.cpu.get_capabilities().get("avx2"))
+    return device.type == "cpu" and has_avx2 and torch.backends.mkldnn.is_available()
 
 
 def send(array: np.ndarray, device: torch.device) -> torch.Tensor:

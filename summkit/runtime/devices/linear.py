@@ -5,7 +5,6 @@ from torch import Tensor, nn
 
 from summkit.runtime import console
 
-_USUAL_TOKENS = 32
 # Without VNNI, the processor adds pairs of products in 16 bits, which only weights of 7 bits never overflow.
 _LARGEST_WEIGHT = 63
 _LARGEST_INPUT = 255
@@ -17,7 +16,7 @@ class PackedLinear(nn.Module):
 
     def __init__(self, linear: nn.Linear) -> None:
         super().__init__()
-        self.weight = torch.ops.mkldnn._reorder_linear_weight(linear.weight.detach(), _USUAL_TOKENS)
+        self.weight = torch.ops.mkldnn._reorder_linear_weight(linear.weight.detach(), 32)
         self.bias = None if linear.bias is None else linear.bias.detach()
 
     def forward(self, inputs: Tensor) -> Tensor:
@@ -25,7 +24,7 @@ class PackedLinear(nn.Module):
 
 
 class Int8Linear(nn.Module):
-    """Each output has a scale of its own, and so has each token: no document's rounding depends on its batch."""
+    """Multiplies in 8 bits. Each output and each token has its own scale, so no rounding depends on the batch."""
 
     def __init__(self, linear: nn.Linear) -> None:
         super().__init__()
@@ -52,8 +51,11 @@ class Int8Linear(nn.Module):
 
 
 def replace_linear_layers(network: nn.Module, kind: type[PackedLinear | Int8Linear]) -> None:
-    """Both kinds call torch's private kernels. Where those are gone or changed, the layers stay as they are."""
-    if not _works(kind):
+    """Replace each `nn.Linear`, unless this torch lacks the private kernels that `kind` calls."""
+    try:
+        with torch.random.fork_rng(devices=[]):
+            kind(nn.Linear(2, 2))(torch.ones(1, 2))
+    except (AttributeError, RuntimeError):
         if kind is Int8Linear:
             console.warn(f"torch {torch.__version__} lacks the int8 kernels that summkit knows, so fp32 is used.")
         return
@@ -61,13 +63,3 @@ def replace_linear_layers(network: nn.Module, kind: type[PackedLinear | Int8Line
         for name, child in parent.named_children():
             if isinstance(child, nn.Linear):
                 setattr(parent, name, kind(child))
-
-
-def _works(kind: type[PackedLinear | Int8Linear]) -> bool:
-    with torch.random.fork_rng(devices=[]):
-        trial = nn.Linear(2, 2)
-    try:
-        kind(trial)(torch.ones(1, 2))
-    except (AttributeError, RuntimeError):
-        return False
-    return True

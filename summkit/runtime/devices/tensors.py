@@ -11,11 +11,9 @@ from torch import Tensor
 from summkit.runtime.errors import SummkitError
 from summkit.runtime.files import replacing
 
-_ALIASES = "aliases"
-
 
 def save_tensors(path: Path, tensors: Mapping[str, Tensor], metadata: Mapping[str, str] | None = None) -> None:
-    """A tensor with several names, such as a tied embedding, is stored once."""
+    """Write the tensors. One with several names, such as a tied embedding, is stored once."""
     firsts: dict[object, str] = {}
     stored, aliases = {}, {}
     for name, tensor in tensors.items():
@@ -24,7 +22,7 @@ def save_tensors(path: Path, tensors: Mapping[str, Tensor], metadata: Mapping[st
             stored[name] = tensor.detach().cpu().contiguous()
         else:
             aliases[name] = first
-    about = dict(metadata or {}) | ({_ALIASES: json.dumps(aliases)} if aliases else {})
+    about = dict(metadata or {}) | ({"aliases": json.dumps(aliases)} if aliases else {})
     with replacing(path) as scratch:
         scratch.write_bytes(safetensors.torch.save(stored, about or None))
 
@@ -33,7 +31,7 @@ def load_tensors(path: Path) -> dict[str, Tensor]:
     try:
         with safetensors.safe_open(path, "pt") as file:
             tensors = {name: file.get_tensor(name) for name in file.keys()}  # noqa: SIM118 (not a dict)
-            aliases = json.loads((file.metadata() or {}).get(_ALIASES, "{}"))
+            aliases = json.loads((file.metadata() or {}).get("aliases", "{}"))
         return tensors | {name: tensors[first] for name, first in aliases.items()}
     except (OSError, KeyError, ValueError, safetensors.SafetensorError) as error:
         raise SummkitError(f"{path} is missing or damaged: {error}") from error

@@ -1,1 +1,1 @@
-"""Ray, and nothing that works without it. Only this layer imports it, and only once `cluster.connect` has run."""
+"""The only package that imports Ray, which it does only once `cluster.connect` has run."""

@@ -18,22 +18,20 @@ from ray.train.backend import Backend
 from ray.train.collective import broadcast_from_rank_zero
 from ray.train.torch import TorchConfig, TorchTrainer
 
-from summkit.runtime.interfaces import interface_of
+from summkit.training.distributed.cluster import interface_of
 from summkit.training.group import PATIENCE, Group
-
-_POLL_SECONDS = 0.2
 
 
 class _NoGroup(Backend):
     share_cuda_visible_devices = True  # NCCL needs to see the neighbouring cards.
 
     def on_start(self, worker_group: Any, backend_config: "OwnGroupConfig") -> None:
-        """This runs in Ray Train's controller, which Ray itself tells of Ctrl-C only from the main thread."""
+        """Watch for the abort file in Ray Train's controller, which Ray tells of Ctrl-C only from the main thread."""
         controller = ray.get_runtime_context().current_actor
 
         def watch() -> None:
             while not Path(backend_config.abort_file).exists():
-                time.sleep(_POLL_SECONDS)
+                time.sleep(0.2)
             if hasattr(controller, "abort"):  # It is private, but frees the workers' cores too.
                 controller.abort.remote()
             else:
@@ -56,16 +54,18 @@ class OwnGroupConfig(TorchConfig):
 
 class Trainer(TorchTrainer):
     def _create_default_callbacks(self) -> list[Any]:
-        # A private hook. If Ray drops it, nothing calls this, and Ray's own callbacks all run.
-        # This one polls a dashboard, which summkit's Ray lacks, and so might find another cluster's.
-        # It frees the workers of a controller that was killed, and here a controller ends only with its job.
-        callbacks = super()._create_default_callbacks()
-        return [each for each in callbacks if type(each).__name__ != "PlacementGroupCleanerCallback"]
+        """Leave out two callbacks that each start a process. If Ray drops this private hook, they run again.
+
+        The first serves Ray Data's datasets, which summkit doesn't use. The second frees the workers of a killed
+        controller by polling a dashboard, which summkit's Ray lacks, and so might find another cluster's.
+        """
+        unwanted = ("DatasetsCallback", "PlacementGroupCleanerCallback")
+        return [each for each in super()._create_default_callbacks() if type(each).__name__ not in unwanted]
 
 
 @contextmanager
 def joined_group(device: torch.device) -> Iterator[Group]:
-    """The workers listen only where Ray itself does."""
+    """Join the other workers, listening only on the network interface that Ray itself uses."""
     context = ray.train.get_context()
     group = Group(context.get_world_rank(), context.get_world_size())
     host = ray.util.get_node_ip_address()

@@ -2,7 +2,6 @@
 
 import shutil
 import threading
-import time
 import uuid
 from pathlib import Path
 
@@ -11,8 +10,8 @@ import torch
 from summkit.config import Spec
 from summkit.data.corpus import Corpus
 from summkit.runtime.devices.resources import Workers
-from summkit.runtime.errors import SummkitError
-from summkit.runtime.remote_call import RemoteCall, open_parcel
+from summkit.runtime.errors import SummkitError, option
+from summkit.runtime.remote_call import RemoteCall
 from summkit.training.experiment import Experiment
 from summkit.training.monitor import Monitor
 from summkit.training.relay import Relay, Replay
@@ -20,12 +19,10 @@ from summkit.training.setup import Setup
 from summkit.training.train import fit
 
 _RETRIES = 3
-_POLL_SECONDS = 0.2
-_ABORT_SECONDS = 20
 
 
 def fit_on_workers(spec: Spec[Experiment], corpus: Path, run: Path, workers: Workers, monitor: Monitor) -> None:
-    """If a worker is lost, Ray starts them all again, and they resume from the run's last checkpoint."""
+    """Run the loop on workers. If one is lost, Ray restarts them all, and they resume from the last checkpoint."""
     from ray.train import FailureConfig, RunConfig, ScalingConfig
 
     from summkit.training.distributed.process_group import OwnGroupConfig, Trainer
@@ -35,8 +32,7 @@ def fit_on_workers(spec: Spec[Experiment], corpus: Path, run: Path, workers: Wor
     scratch.mkdir()
     (scratch / "events").touch()
     trainer = Trainer(
-        open_parcel,
-        train_loop_config={"parcel": RemoteCall(_fit, spec, corpus, run.absolute(), workers, scratch)},
+        RemoteCall(_fit, spec, corpus, run.absolute(), workers, scratch).open,
         torch_config=OwnGroupConfig(abort_file=str(scratch / "abort")),
         scaling_config=ScalingConfig(
             num_workers=workers.count,
@@ -61,18 +57,20 @@ def fit_on_workers(spec: Spec[Experiment], corpus: Path, run: Path, workers: Wor
     try:
         with Replay(scratch / "events", monitor) as replay:
             while thread.is_alive():
-                time.sleep(_POLL_SECONDS)
+                thread.join(0.2)
                 replay.catch_up()
             replay.catch_up()
         if refusal := next(scratch.glob("refused-*"), None):
             raise SummkitError(refusal.read_text(encoding="utf-8") or f"A worker could not write to {run}.")
         if failures:
-            message = f"The workers failed {_RETRIES + 1} times; --resume continues the run. {failures[0]}"
+            message = (
+                f"The workers failed {_RETRIES + 1} times; {option('resume', True)} continues the run. {failures[0]}"
+            )
             raise SummkitError(message) from failures[0]
     except KeyboardInterrupt:
         # A thread that still waits on Ray when that shuts down ends the whole process.
         (scratch / "abort").touch()
-        thread.join(_ABORT_SECONDS)
+        thread.join(20)
         raise
     finally:
         shutil.rmtree(scratch, ignore_errors=True)

@@ -1,4 +1,4 @@
-"""What runs inside one of Ray Tune's trials."""
+"""Training inside one of Ray Tune's trials."""
 
 import traceback
 from collections.abc import Mapping

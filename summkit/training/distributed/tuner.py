@@ -15,15 +15,13 @@ from summkit.config.overrides import format_overrides
 from summkit.runtime import console
 from summkit.runtime.devices.resources import Workers
 from summkit.runtime.environment import environment
-from summkit.runtime.errors import SummkitError
-from summkit.runtime.remote_call import RemoteCall, open_parcel
+from summkit.runtime.errors import SummkitError, option
+from summkit.runtime.remote_call import RemoteCall
 from summkit.training.distributed.trial_process import run_trial
 from summkit.training.experiment import Experiment
 from summkit.training.search.proposals import Proposals
 from summkit.training.search.settings import Asha
 from summkit.training.search.trials import Trial, best_so_far, read_trials
-
-_STOP_FILE = ".stop"
 
 
 @dataclass(frozen=True)
@@ -47,7 +45,7 @@ def run_trials(plan: Plan) -> None:
     needs = {"CPU": workers.threads, "GPU": int(workers.on_gpus)} if workers.count == 1 else {"memory": 1}
     asha = plan.proposals.search.asha
     tuner = tune.Tuner(
-        tune.with_resources(open_parcel, tune.PlacementGroupFactory([needs])),
+        tune.with_resources(lambda config: config["call"].open(), tune.PlacementGroupFactory([needs])),
         tune_config=tune.TuneConfig(
             search_alg=searcher,
             scheduler=asha and _GentleAsha(asha, searcher),
@@ -56,24 +54,24 @@ def run_trials(plan: Plan) -> None:
             reuse_actors=True,  # A new process would spend seconds importing torch again.
             trial_dirname_creator=lambda trial: trial.trial_id,
         ),
-        run_config=tune.RunConfig(storage_path=str(plan.folder / ".ray"), verbose=0, callbacks=[_Endings(searcher)]),
+        run_config=tune.RunConfig(storage_path=str(plan.folder / ".ray"), verbose=0),
     )
     logging.getLogger("ray.tune").setLevel(logging.CRITICAL)
-    # Tune would take Ctrl-C for itself, and return as if the search had ended.
-    with environment(
-        {
-            "RAY_AIR_NEW_OUTPUT": "0",  # That one prints a banner among our results, however quiet it is told to be.
-            "TUNE_DISABLE_SIGINT_HANDLER": "1",
-            "TUNE_DISABLE_AUTO_CALLBACK_LOGGERS": "1",
-            "TUNE_DISABLE_STRICT_METRIC_CHECKING": "1",
-        }
-    ):
+    settings = {
+        "RAY_AIR_NEW_OUTPUT": "0",  # That one prints a banner among our results, however quiet it is told to be.
+        "TUNE_DISABLE_SIGINT_HANDLER": "1",  # Tune would take Ctrl-C, and return as if the search had ended.
+        "TUNE_DISABLE_AUTO_CALLBACK_LOGGERS": "1",
+        "TUNE_DISABLE_STRICT_METRIC_CHECKING": "1",
+    }
+    with environment(settings):
         tuner.fit()
-    if searcher.left:
-        raise SummkitError(f"The search ended with {searcher.left} trial(s) to go. Add --resume to continue it.")
+    if left := searcher.left:
+        raise SummkitError(f"The search ended with {left} trial(s) to go. Add {option('resume', True)} to continue it.")
 
 
 class _Searcher(tune.search.Searcher):
+    """Hands Tune the unfinished trials, then new ones, and keeps their files up to date."""
+
     def __init__(self, plan: Plan) -> None:
         super().__init__()
         self.plan = plan
@@ -93,7 +91,7 @@ class _Searcher(tune.search.Searcher):
         return len(self.unfinished) + len(self.new_numbers) + len(self.running)
 
     def stop_file(self, trial: Trial) -> Path:
-        return trial.folder(self.plan.folder) / _STOP_FILE
+        return trial.folder(self.plan.folder) / ".stop"
 
     def suggest(self, trial_id: str) -> Any:
         while self.unfinished or self.new_numbers:
@@ -103,14 +101,14 @@ class _Searcher(tune.search.Searcher):
             try:
                 spec, corpus = self.plan.prepare(trial)
             except SummkitError as error:
-                self.end(trial, "failed", str(error))
+                self._end(trial, "failed", str(error))
                 continue
             console.note(f"Trial {trial.number} starts: {format_overrides(trial.settings)}")
             self.running[trial_id] = trial
-            return {"parcel": RemoteCall(run_trial, spec, corpus, self.stop_file(trial), self.plan.workers)}
+            return {"call": RemoteCall(run_trial, spec, corpus, self.stop_file(trial), self.plan.workers)}
         return self.FINISHED
 
-    def end(self, trial: Trial, status: Any, error: str | None = None) -> None:
+    def _end(self, trial: Trial, status: Any, error: str | None = None) -> None:
         trial.status, trial.error = status, error
         trial.save(self.plan.folder)
         self.stop_file(trial).unlink(missing_ok=True)
@@ -125,10 +123,11 @@ class _Searcher(tune.search.Searcher):
         return score
 
     def on_trial_complete(self, trial_id: str, result: Any = None, error: bool = False) -> None:
-        """`_Endings` records this, since a searcher is not told of every ending."""
+        lost = "failed", "Its process was lost. It may have run out of memory."
+        self._end(self.running.pop(trial_id), *(lost if error else (result["status"], result["cause"])))
 
     def save(self, checkpoint_path: str) -> None:
-        """The trials' own files hold the whole state."""
+        """Save nothing, since the trials' own files hold the whole state."""
         Path(checkpoint_path).touch()
 
 
@@ -152,16 +151,3 @@ class _GentleAsha(ASHAScheduler):
 
     def save(self, checkpoint_path: str) -> None:
         Path(checkpoint_path).touch()
-
-
-class _Endings(tune.Callback):
-    def __init__(self, searcher: _Searcher) -> None:
-        self.searcher = searcher
-
-    def on_trial_complete(self, iteration: int, trials: Any, trial: Any, **info: Any) -> None:
-        outcome = trial.last_result
-        self.searcher.end(self.searcher.running.pop(trial.trial_id), outcome["status"], outcome["cause"])
-
-    def on_trial_error(self, iteration: int, trials: Any, trial: Any, **info: Any) -> None:
-        cause = "Its process was lost. It may have run out of memory."
-        self.searcher.end(self.searcher.running.pop(trial.trial_id), "failed", cause)
