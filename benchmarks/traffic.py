@@ -8,7 +8,6 @@ whatever would fetch a value from one shows. A wait inside one of CUDA's own ker
 
 import tempfile
 from collections import Counter
-from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 from unittest import mock
@@ -30,6 +29,7 @@ from summkit.training.update import Updater
 
 _META = torch.device("meta")
 _aten = torch.ops.aten
+_layouts: dict[str, tuple[torch.Size, tuple[int, ...], torch.dtype]] = {}
 
 
 class Traffic(TorchDispatchMode):
@@ -53,7 +53,7 @@ class Traffic(TorchDispatchMode):
         if on_device and torch.Tag.dynamic_output_shape in operation.tags:
             indexes = tensors[1:] if operation is _aten.index.Tensor else None
             self.counts["syncs"] += indexes is None or any(each.dtype == torch.bool for each in indexes)
-        result = operation(*arguments, **options)
+        result = _run(operation, arguments, options) if on_device else operation(*arguments, **options)
         if any(isinstance(each, Tensor) and each.is_meta for each in tree_leaves(result)):
             self.counts["copies"] += sum(each.is_cpu and each.dim() > 0 for each in tensors)
             blocking = operation is _aten._to_copy.default and not on_device and not options.get("non_blocking")
@@ -61,21 +61,27 @@ class Traffic(TorchDispatchMode):
         return result
 
 
-@contextmanager
-def _fused_on_meta() -> Any:
-    """The fused optimizer has a kernel for it, but doesn't list it."""
-    with mock.patch("torch.optim.adam._device_dtype_check_for_fused"):
-        yield
+def _run(operation: Any, arguments: Any, options: Any) -> Any:
+    """Run an operation on `meta`. A pointwise one works out its layout slowly, in Python, so that is remembered."""
+    if torch.Tag.pointwise not in operation.tags or operation._schema.is_mutable:
+        return operation(*arguments, **options)
+    described = [(x.shape, x.stride(), x.dtype, x.is_meta) if isinstance(x, Tensor) else x for x in arguments]
+    if (key := repr((operation, described, options))) not in _layouts:
+        result = operation(*arguments, **options)
+        _layouts[key] = result.shape, result.stride(), result.dtype
+    shape, stride, dtype = _layouts[key]
+    return torch.empty_strided(shape, stride, dtype=dtype, device=_META)
 
 
 def step_traffic(setup: Setup, name: str) -> Counter[str]:
-    """Of a stage's second step. The first finds out what to collate ahead. The model is left without values."""
+    """Count a stage's second step, since the first finds out what to collate ahead. The model loses its values."""
     stage = setup.stages[name]
     dataset = setup.corpus.dataset("train", stage.featurizers())
     setup.model.place(Hardware(_META))
     updater = Updater(stage.to(_META).train())
     for first in (0, 8):
-        with _fused_on_meta(), Traffic() as traffic:
+        # The fused optimizer has a kernel for `meta`, but doesn't list it.
+        with mock.patch("torch.optim.adam._device_dtype_check_for_fused"), Traffic() as traffic:
             updater.update(updater.collate([dataset[row] for row in range(first, first + 8)]), Step(Group(), 0.5), 1)
     return traffic.counts
 

@@ -26,10 +26,12 @@ def test_a_bundled_experiment_trains_with_an_installed_plugin(planted, tmp_path)
 import sys, summkit
 from summkit.config.experiment_files import find_experiment
 overrides = {f"stages.{name}.max_steps": 1 for name in ("topics", "supervised", "actor_critic")}
-summkit.train("quickstart", data=sys.argv[1], overrides=overrides | {"model.fusion.type": "film"})
+overrides |= {"model.fusion.type": "film", "model.word2vec": None, "final_split": None}
+summkit.train("quickstart", data=sys.argv[1], overrides=overrides)
 print(find_experiment("quickstart"), summkit.load("runs/quickstart").summarize("Yes.").text, sep="\\n")
 """
-    found, summary = python(code, planted, env=os.environ | {"PYTHONPATH": os.pathsep.join(folders)}).splitlines()
+    path = os.pathsep.join([*folders, str(ROOT / "tests" / "startup")])
+    found, summary = python(code, planted, env=os.environ | {"PYTHONPATH": path}).splitlines()
     assert found.startswith(folders[0])
     assert summary == "Yes."
 

@@ -2,6 +2,7 @@
 
 import json
 import os
+import pkgutil
 import shlex
 import subprocess
 import sys
@@ -15,7 +16,7 @@ import pytest
 from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
 
-from summkit.documents.formats import base as formats
+from summkit.documents import formats
 from summkit.runtime.packages import EXTRAS
 from tests.documents.test_formats import write
 from tests.helpers import DOC, SENTENCES, write_rows
@@ -51,7 +52,7 @@ class Small:
 
     def python(self, *arguments):
         command = [sys.executable, "-S", *map(str, arguments)]
-        environment = os.environ | {"PYTHONPATH": str(self.folder)}
+        environment = os.environ | {"PYTHONPATH": str(self.folder), "PYTHONDONTWRITEBYTECODE": ""}
         return subprocess.run(command, env=environment, capture_output=True, encoding="utf-8", timeout=120)
 
     def __call__(self, *arguments, fails=False):
@@ -112,8 +113,9 @@ def test_every_format_and_language_gives_what_the_full_install_gives(small, cli,
         files[-1].write_text(article(code), encoding="utf-8")
     for options in (["--format", "jsonl", "--verify"], ["--together", "--focus", "pump"], ["--format", "html"]):
         assert small("summarize", *files, *options).stdout == cli("summarize", *files, *options).out
-    readers = ", ".join(f"summkit.documents.{name}" for name in set(formats._MODULES.values()))
-    assert not small.python("-c", f"import {readers}").stderr
+    readers = [each.name for each in pkgutil.iter_modules(formats.__path__, f"{formats.__name__}.")]
+    assert "summkit.documents.formats.odt" in readers
+    assert not small.python("-c", f"import {', '.join(readers)}").stderr
 
 
 def test_methods_are_scored_and_compared(small, cli, table):

@@ -3,14 +3,20 @@
 import json
 import os
 import signal
+import socket
 import subprocess
 import sys
+import tempfile
 import time
 import uuid
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from pathlib import Path
 
 import psutil
+
+from summkit.training.distributed import cluster
+
+FORK_SERVER = "SUMMKIT_TEST_FORK_SERVER"
 
 
 def sets(overrides):
@@ -31,15 +37,36 @@ def marked_processes(mark):
     return found
 
 
+def survivors(mark):
+    """A process that the fork server runs ends a moment after the one that it stands for."""
+    deadline = time.monotonic() + 5
+    while (found := marked_processes(mark)) and time.monotonic() < deadline:
+        time.sleep(0.05)
+    return found
+
+
 def importing(folder):
     """The environment in which a folder comes first among the places that Python imports from."""
     return {"PYTHONPATH": os.pathsep.join([str(folder), os.environ["PYTHONPATH"]])}
 
 
+@contextmanager
+def fork_server(modules):
+    """Run startup/fork_server.py with these modules imported. Yields the environment in which processes use it."""
+    with tempfile.TemporaryDirectory() as folder, socket.socket(socket.AF_UNIX) as listener:
+        listener.bind(f"{folder}/socket")
+        listener.listen()
+        command = [sys.executable, "-c", f"import fork_server; fork_server.serve({listener.fileno()}, {modules})"]
+        environment = os.environ | cluster.PRIVATE_SETTINGS
+        with subprocess.Popen(command, env=environment, stdin=subprocess.PIPE, pass_fds=[listener.fileno()]):
+            listener.close()  # If the server fails, so does whoever waits for it.
+            yield {FORK_SERVER: f"{folder}/socket"}
+
+
 class Command:
     """A running command, whose descendants carry a mark by which they can be found even as orphans."""
 
-    def __init__(self, *arguments, env=None, program=("-m", "summkit"), stdin=None, under_uv=False, launcher=()):
+    def __init__(self, *arguments, env=None, program=("-m", "summkit"), under_uv=False, launcher=()):
         self.mark = uuid.uuid4().hex
         environment = os.environ | marking(self.mark) | (env or {})
         if under_uv:  # Ray knows `uv run` by the command line of a parent process.
@@ -48,7 +75,7 @@ class Command:
             [*(["uv", "run"] if under_uv else launcher), sys.executable, *program, *map(str, arguments)],
             executable="/bin/sh" if under_uv else None,
             env=environment,
-            stdin=stdin or subprocess.DEVNULL,
+            stdin=subprocess.DEVNULL,
             stdout=subprocess.PIPE,
             stderr=subprocess.PIPE,
             text=True,
@@ -72,7 +99,7 @@ class Command:
             self.out, self.err = self.process.communicate(timeout=400)
             assert self.process.returncode == code, self.err
             assert "Traceback" not in self.err
-            assert not self.processes()
+            assert not survivors(self.mark)
         finally:
             for process in self.processes():
                 process.kill()

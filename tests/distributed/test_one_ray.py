@@ -1,17 +1,20 @@
-"""Commands that run in this process, on one private Ray. Starting one takes longer than most of them."""
+"""Commands on one private Ray, in this process or joining it by its address."""
 
 import json
+import os
 import shutil
 import signal
+import sys
 import uuid
 from contextlib import ExitStack, chdir
 from pathlib import Path
+from unittest import mock
 
-import psutil
 import pytest
 
 import summkit
 from summkit.data import corpus
+from summkit.runtime.devices.resources import Resources
 from summkit.runtime.environment import environment
 from summkit.testing import write_planted_corpus
 from summkit.training.distributed import cluster
@@ -21,78 +24,158 @@ from summkit.training.results.final_scores import Closing, StoredModel
 from summkit.training.search.trials import read_trials
 from summkit.training.train import set_up
 from tests.compatibility.interrupting import UNFINISHED
-from tests.distributed.commands import Command, marked_processes, marking
+from tests.distributed.commands import Command, importing, marked_processes, marking, survivors
 from tests.distributed.test_preparing import cached_files
 from tests.distributed.test_tune import write_search
-from tests.helpers import metrics
+from tests.helpers import metrics, parse_rows, write_rows
 
 PLUGINS = Path(__file__).parents[2] / "plugins"
 
 BROKEN = """
+import os
 from summkit.fusion import Fusion
 
 @Fusion.register("broken")
 class Broken(Fusion):
     def forward(self, states, topics, contexts):
         raise ValueError("this fusion is out of order")
+
+@Fusion.register("fatal")
+class Fatal(Fusion):
+    def forward(self, states, topics, contexts):
+        os._exit(1)
+"""
+
+
+# A package that only the driver can import, which notes each process that trains with it.
+WITNESS = """
+import os, pathlib
+from summkit.training.schedules import Schedule
+
+@Schedule.register("witness")
+class Witness(Schedule):
+    def __init__(self, *, folder: str):
+        self.folder = folder
+
+    def scale(self, step, steps, improved):
+        pathlib.Path(self.folder, str(os.getpid())).write_text(__file__)
+        return 1.0
+"""
+
+# The first worker to meet a certain document dies.
+MORTAL = """
+import os, pathlib
+from summkit.summarizer import Ranker
+
+@Ranker.register("mortal")
+class Mortal(Ranker):
+    def score(self, candidates):
+        mark = pathlib.Path(__file__).with_name("died")
+        if "Pump 100 " in candidates.text and not mark.exists():
+            mark.touch()
+            os._exit(1)
+        return [1.0] * len(candidates.spans)
 """
 
 
 @pytest.fixture(scope="module")
-def ray(tmp_path_factory):
-    """Its workers are in another folder than any test, and nothing of it may outlive it."""
+def address(forked, tmp_path_factory):
+    """Ray's address. Its workers are in another folder than any test, and nothing of it may outlive it."""
     mark = uuid.uuid4().hex
     with ExitStack() as stack:
-        with environment(marking(mark)), chdir(tmp_path_factory.mktemp("ray")):
+        with environment(marking(mark) | forked), chdir(tmp_path_factory.mktemp("ray")):
+            stack.enter_context(mock.patch.object(Resources, "local", lambda: Resources([(2, 0)], "this machine")))
+            stack.enter_context(mock.patch.object(Resources, "threads", lambda *_: 1))  # The models are tiny.
             stack.enter_context(cluster.connect(None, 2, "cpu"))
         assert marked_processes(mark)
-        yield
-    psutil.wait_procs(marked_processes(mark), timeout=10)
-    assert not marked_processes(mark)
+        yield sys.modules["ray"].get_runtime_context().gcs_address
+    assert not survivors(mark)
 
 
-def test_a_search_with_plugins_relative_paths_failures_and_a_resume(cli, experiment, planted, request):
-    rates = {"grid": [1e-6, 0.02]}
-    fusions = [{"type": "broken"}, {"type": "film", "hidden_size": {"grid": [0, 4]}}]
-    search = {"method": "grid", "space": {"model.fusion": {"grid": fusions}, "stages.supervised.optimizer.lr": rates}}
+pytestmark = pytest.mark.usefixtures("address")
+
+
+def test_plugins_reach_workers_that_lack_their_files(address, forked, experiment, tmp_path):
+    Path("driver_only/witness").mkdir(parents=True)
+    Path("driver_only/witness/__init__.py").write_text(WITNESS)
+    Path("seen").mkdir()
+    film = Path(shutil.copy(PLUGINS / "summkit_film.py", "film.py"))
+    schedule = json.dumps({"type": "witness", "folder": str(tmp_path / "seen")})
+    options = ["--plugin", film, "--plugin", "witness", "--set", "model.fusion.type=film"]
+    options += ["--set", f"stages.supervised.schedule={schedule}", "--set", "cache=cache"]
+    environment = forked | importing(tmp_path / "driver_only")
+
+    command = Command("train", experiment, "-o", "run", "--address", address, "--workers", 2, *options, env=environment)
+    command.wait_until(Path("run/config.json").exists)
+    film.unlink()
+    shutil.rmtree("driver_only")
+    command.finish()
+
+    assert [("summkit-plugins-" in path.read_text()) for path in Path("seen").iterdir()] == [True, True]
+    assert metrics(Path("run"))[-1]["stage"] == "actor_critic"
+    assert summkit.load("run", plugins=[PLUGINS / "summkit_film.py"]).summarize("Yes.").text == "Yes."
+
+
+def test_more_workers_than_the_cluster_has_room_for_are_refused(address, cli, experiment):
+    refused = cli("train", experiment, "--address", address, "--workers", 3, fails=True)
+    assert "the cluster has 0 GPU(s) and 2 core(s)" in refused.err
+
+
+def test_another_node_must_see_the_same_folder(monkeypatch, tmp_path):
+    """The one node stands in for another. Workers have another working folder, so a relative path misleads them."""
+    monkeypatch.setattr("ray.runtime_context.RuntimeContext.get_node_id", lambda _: "the driver's")
+    cluster.require_shared(tmp_path / "runs" / "new")
+    monkeypatch.setattr(os, "access", lambda *_: False)
+    Path("read_only").mkdir()
+    cluster.require_shared(tmp_path / "read_only")
+    with pytest.raises(summkit.SummkitError, match=r"127\.0\.0\.1 can't see read_only"):
+        cluster.require_shared(Path("read_only"))
+
+
+def test_a_search_with_plugins_relative_paths_failures_and_a_resume(address, forked, cli, experiment, planted):
+    fusions = [{"type": "broken"}, {"type": "fatal"}, {"type": "film", "hidden_size": 0}]
+    film = {
+        "model.fusion": {"type": "film", "hidden_size": 4},
+        "stages.supervised.optimizer.lr": {"grid": [1e-6, 0.02]},
+    }
+    search = {"method": "grid", "space": {"grid": [{"model.fusion": {"grid": fusions}}, film]}}
     write_search(experiment, planted, search, epochs=40, validate_every=40)
     Path("broken.py").write_text(BROKEN)
     shutil.copy(PLUGINS / "summkit_film.py", "film.py")
     arguments = ["tune", "search.json", "--plugin", "broken.py", "--plugin", "film.py"]
 
     cli("prepare", "search.json")
-    first = Command(*arguments, "--set", "search.concurrent=1")
-    first.wait_until(Path("runs/search/trials/005/checkpoints/last.safetensors").exists)
+    first = Command(*arguments, "--set", "search.concurrent=1", "--address", address, env=forked)
+    first.wait_until(Path("runs/search/trials/004/checkpoints/last.safetensors").exists)
     first.process.send_signal(signal.SIGINT)
     assert "--resume" in first.finish(code=130).err
     assert "already holds a run" in cli(*arguments, fails=True).err
-    request.getfixturevalue("ray")
     out = cli(*arguments, "--resume").out
-    assert out.strip().startswith("Trials on the validation split")
 
     results = json.loads(Path("runs/search/results.json").read_text())
     ranked = [(row["trial"], row["status"]) for row in results["trials"]]
-    assert ranked == [(6, "finished"), (5, "finished"), *((number, "failed") for number in (1, 2, 3, 4))]
+    assert ranked == [(5, "finished"), (4, "finished"), (1, "failed"), (2, "failed"), (3, "failed")]
     assert "Trial 1 failed: ValueError: this fusion is out of order" in out
+    assert "Trial 2 failed: Its process was lost." in out
     assert "model.fusion.hidden_size: Input should be greater" in out
-    assert [row["step"] for row in metrics(Path("runs/search/trials/005"), split="validation")] == [40, 80, 120]
+    assert [row["step"] for row in metrics(Path("runs/search/trials/004"), split="validation")] == [40, 80, 120]
     ended = sorted(Path("runs/search/trials").glob("*/results.json"))
-    assert [(path.parent.name, json.loads(path.read_text())["scores"]) for path in ended] == [("005", {}), ("006", {})]
+    assert [(path.parent.name, json.loads(path.read_text())["scores"]) for path in ended] == [("004", {}), ("005", {})]
 
     page = cli("report", "runs/search", "-o", "-").out
-    assert "search, trial 6" in page and "failed: ValueError: this fusion is out of order" in page
+    assert "search, trial 5" in page and "failed: ValueError: this fusion is out of order" in page
 
     evaluated = json.loads(cli("evaluate", "runs/search", "data", "--plugin", "film.py", "--json").out)
     assert evaluated["rouge2"] == results["scores"]["model"]["rouge2"] > 95
     assert summkit.train("runs/search/best.json").results["scores"] == results["scores"]
 
 
-def test_asha_stops_a_poor_trial_of_two_workers_and_frees_them(ray, cli, experiment, planted):
+def test_asha_stops_a_poor_trial_of_two_workers_and_frees_them(cli, experiment, planted):
     """The first trial, in one process, sets the standard."""
     rates = {"stages.supervised.optimizer.lr": {"grid": [0.02, 1e-6, 0.03]}}
     search = {"method": "grid", "asha": {"grace": 2}, "space": rates}
     write_search(experiment, planted, search, epochs=50, validate_every=25, patience=None)
-    cli("tune", "search.json", "--trials", 1)
+    assert cli("tune", "search.json", "--trials", 1).out.strip().startswith("Trials on the validation split")
     cli("tune", "search.json", "--workers", 2, "--resume")
     trials = read_trials(Path("runs/search"))
     assert [trial.status for trial in trials[:2]] == ["finished", "stopped"]
@@ -102,7 +185,7 @@ def test_asha_stops_a_poor_trial_of_two_workers_and_frees_them(ray, cli, experim
 
 
 @pytest.mark.parametrize("version", sorted(path.name for path in UNFINISHED.iterdir()))
-def test_a_search_that_a_release_left_keeps_its_finished_trial_and_continues_the_other(ray, cli, version):
+def test_a_search_that_a_release_left_keeps_its_finished_trial_and_continues_the_other(cli, version):
     shutil.copytree(UNFINISHED / version, ".", dirs_exist_ok=True)
     trials = [Path(f"search/trials/00{number}") for number in (1, 2, 3)]
     before = [metrics(trial, split="validation") for trial in trials[:2]]
@@ -118,7 +201,7 @@ def test_a_search_that_a_release_left_keeps_its_finished_trial_and_continues_the
     assert [row["settings"] for row in rows[:2]] == settings
 
 
-def test_preparing_on_workers_gives_the_same_cache(ray, cli, experiment, monkeypatch):
+def test_preparing_on_workers_gives_the_same_cache(cli, experiment, monkeypatch):
     monkeypatch.setattr(corpus, "SHARD_CHARACTERS", 3000)
     data = write_planted_corpus(Path("data"), train=300)
     for workers in (1, 2):
@@ -127,7 +210,7 @@ def test_preparing_on_workers_gives_the_same_cache(ray, cli, experiment, monkeyp
     assert cached_files("cache1") == cached_files("cache2")
 
 
-def test_the_closing_table_on_workers_equals_that_of_one_process(ray, trained, monkeypatch):
+def test_the_final_scores_on_workers_equal_those_of_one_process(trained, monkeypatch):
     monkeypatch.setattr("summkit.training.results.final_scores.SLICE_WORDS", 100)
     setup = set_up(load_experiment(trained.folder / "config.json"), ray_map(2))
     with Closing(setup, "test", ray_map(2)) as closing:
@@ -138,19 +221,18 @@ def test_the_closing_table_on_workers_equals_that_of_one_process(ray, trained, m
 
 
 @pytest.mark.filterwarnings("error::DeprecationWarning:summkit")
-def test_summarize_on_workers_equals_one_process(ray, cli, trained, monkeypatch):
-    from ray.data import Dataset
-
-    def also_with_a_gpu(dataset, function, **options):
-        """Ray checks a step when it is planned, and this one is never run."""
-        if "num_gpus" in options:
-            map_batches(dataset, function, **options | {"num_gpus": 1})
-        return map_batches(dataset, function, **options)
-
-    map_batches = Dataset.map_batches
-    monkeypatch.setattr(Dataset, "map_batches", also_with_a_gpu)
-    data = write_planted_corpus(Path("data"), test=700) / "test.jsonl"
+def test_summarize_on_workers_equals_one_process(cli, trained):
+    data = write_planted_corpus(Path("data"), test=600) / "test.jsonl"
     with data.open("a") as file:
         file.write(json.dumps({"id": "empty", "document": ""}) + "\n")
     arguments = ["summarize", data, "-m", trained.folder]
     assert cli(*arguments, "--workers", 2).out == cli(*arguments).out
+
+
+def test_summarize_on_workers_survives_the_loss_of_one(cli):
+    Path("mortal.py").write_text(MORTAL)
+    texts = [f"Pump {number} failed." for number in range(300)]
+    data = write_rows(Path("rows.jsonl"), [{"document": text} for text in texts])
+    cli("summarize", data, "-m", "mortal", "--plugin", "mortal.py", "--workers", 2, "-o", "out.jsonl")
+    assert Path("died").exists()
+    assert [row["summary"] for row in parse_rows(Path("out.jsonl").read_text())] == texts

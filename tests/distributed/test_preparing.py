@@ -1,3 +1,4 @@
+import multiprocessing
 import os
 import sys
 import threading
@@ -14,10 +15,6 @@ from summkit.testing import write_planted_corpus
 from summkit.training.distributed.maps import ray_map
 from tests.distributed.commands import Command
 
-SMALL_SHARDS = (
-    "from summkit.data import corpus; corpus.SHARD_CHARACTERS = 3000; from summkit.cli.main import main; main()"
-)
-
 
 def cached_files(cache):
     return {path.relative_to(cache): path.read_bytes() for path in Path(cache).rglob("*.arrow")}
@@ -27,11 +24,16 @@ def test_every_way_of_preparing_gives_the_same_cache(cli, experiment, monkeypatc
     """In one process, and in two runs that race, each on all the local cores. test_one_ray.py has the third way."""
     data = write_planted_corpus(Path("data"), train=300)
     arguments = ["prepare", experiment, "--data", data, "--set"]
-    racing = [Command(*arguments, "cache=shared", program=("-c", SMALL_SHARDS)) for _ in range(2)]
     monkeypatch.setattr(corpus, "SHARD_CHARACTERS", 3000)
+    racing = [
+        multiprocessing.get_context("fork").Process(target=cli, args=[*arguments, "cache=shared"]) for _ in range(2)
+    ]
+    for process in racing:
+        process.start()
     cli(*arguments, "cache=alone", "--workers", 1)
-    for command in racing:
-        command.finish()
+    for process in racing:
+        process.join()
+        assert process.exitcode == 0
     assert len(cached_files("alone")) > 60
     assert cached_files("alone") == cached_files("shared")
 
@@ -70,6 +72,8 @@ def test_a_forked_process_can_warn_though_the_bars_were_being_drawn():
 
 def test_without_fork_the_local_map_starts_fresh_processes(monkeypatch):
     monkeypatch.setattr("summkit.runtime.processes.can_fork", bool)
+    monkeypatch.setattr("summkit.runtime.plugins.loaded_files", {})  # Those of earlier tests would import torch.
+    monkeypatch.setattr("summkit.runtime.plugins.loaded_modules", set())
     monkeypatch.setattr("loky.cpu_count", lambda: 2)
     numbers, processes = zip(*local_map(lambda number: (number, os.getpid()), range(9)), strict=True)
     assert numbers == tuple(range(9)) and os.getpid() not in processes

@@ -19,14 +19,19 @@ import fcntl, json, runpy, socket, struct, sys
 from concurrent.futures import ThreadPoolExecutor
 
 import psutil
+from summkit.runtime.devices.resources import Resources
+from summkit.runtime.environment import environment
 from summkit.training.distributed import cluster
+from tests.distributed.commands import fork_server
 from tests.server.serving import call, post, upload
 
 assert [name for _, name in socket.if_nameindex() if psutil.net_if_stats()[name].isup] == []
 with socket.socket() as handle:
     fcntl.ioctl(handle, 0x8914, struct.pack("16sH14x", b"lo", 1))  # SIOCSIFFLAGS, IFF_UP
 
-with cluster.connect(None, 2, "cpu"):
+Resources.local = lambda: Resources([(2, 0)], "this machine")  # Without importing torch to count GPUs.
+# A fork server of its own, since its forks must be in this network.
+with fork_server(["ray.serve", "summkit.server.app"]) as forked, environment(forked), cluster.connect(None, 2, "cpu"):
     from ray import serve
 
     serve.run(runpy.run_path("replicas.py")["Summaries"].bind())

@@ -1,4 +1,4 @@
-"""Data-parallel training. Ray takes half a minute to start here, so each run checks several things."""
+"""Data-parallel training. Each run starts a private Ray, which takes long, and so checks several things."""
 
 import ipaddress
 import json
@@ -16,16 +16,16 @@ import torch
 import summkit
 from summkit.runtime.devices.resources import Resources, Workers
 from summkit.runtime.devices.tensors import load_tensors
-from summkit.runtime.interfaces import interface_of
 from summkit.testing import tiny_experiment, write_planted_corpus, write_tiny_backbone
-from tests.distributed.commands import Command, sets
+from summkit.training.distributed.cluster import interface_of
+from tests.distributed.commands import FORK_SERVER, Command, importing, sets
 from tests.helpers import metrics
 
 STAGES = ("topics", "supervised", "actor_critic")
 
 # Logs the name lookups and connections of every Python process, and refuses those that would leave.
 AUDIT = """
-import gc, os, sys
+import fork_server, gc, os, sys
 
 gc.set_threshold(100_000)
 
@@ -44,6 +44,7 @@ def audit(event, arguments):
 with open(os.environ["AUDIT_LOG"] + ".watched", "a") as log:
     print(*sys.orig_argv, file=log)
 sys.addaudithook(audit)
+fork_server.hand_over()
 """
 
 # Stops the second worker once, in the middle of the supervised stage.
@@ -79,8 +80,11 @@ def is_loopback(text):
     return (getattr(address, "ipv4_mapped", None) or address).is_loopback
 
 
-def test_two_workers_equal_one_process_survive_a_kill_and_stay_on_this_machine(experiment, tmp_path):
-    """Five training rows in batches of four: every epoch ends with a worker that has no row."""
+def test_two_workers_equal_one_process_survive_a_kill_and_stay_on_this_machine(experiment, forked, tmp_path):
+    """Five training rows in batches of four: every epoch ends with a worker that has no row.
+
+    Every process starts as a user's would. Only the workers that take over after the kill come from the fork server.
+    """
     data = write_planted_corpus(Path("data"), train=5, validation=3)
     stage = {
         "epochs": 4,
@@ -94,8 +98,8 @@ def test_two_workers_equal_one_process_survive_a_kill_and_stay_on_this_machine(e
 
     Path("sitecustomize.py").write_text(AUDIT)
     Path("fragile.py").write_text(FRAGILE)
-    environment = {
-        "PYTHONPATH": str(tmp_path),
+    environment = importing(tmp_path) | {
+        FORK_SERVER: str(tmp_path / "forks"),
         "AUDIT_LOG": str(tmp_path / "audit"),
         "KILLED": str(tmp_path / "killed"),
     }
@@ -104,6 +108,7 @@ def test_two_workers_equal_one_process_survive_a_kill_and_stay_on_this_machine(e
         "train", experiment, "--data", data, "-o", "two", "--workers", 2, *options, env=environment, under_uv=True
     )
     command.wait_until(Path("two/checkpoints/last.safetensors").exists)
+    Path("forks").symlink_to(forked[FORK_SERVER])
     seen = addresses(command)
     servers = [process.environ() for process in command.processes() if process.name() == "gcs_server"]
     command.finish()
@@ -123,7 +128,7 @@ def test_two_workers_equal_one_process_survive_a_kill_and_stay_on_this_machine(e
     assert [server["RAY_AUTH_MODE"] for server in servers] == ["token"]
 
 
-def test_an_abstractor_on_two_workers_equals_one_process_which_resumes_it_after_ctrl_c(planted):
+def test_an_abstractor_on_two_workers_equals_one_process_which_resumes_it_after_ctrl_c(planted, forked):
     """The interrupt comes in a last, long stage, once the workers have trained the whole model."""
     Path("tiny.json").write_text(json.dumps(tiny_experiment(planted, write_tiny_backbone(Path("backbone")))))
     sgd = {"optimizer": {"type": "sgd", "lr": 0.1}}
@@ -133,7 +138,7 @@ def test_an_abstractor_on_two_workers_equals_one_process_which_resumes_it_after_
     alone = summkit.train("tiny.json", output="alone", overrides=overrides).folder
 
     overrides["stages.supervised.micro_batch_size"] = 3
-    command = Command("train", "tiny.json", "-o", "two", "--workers", 2, *sets(overrides))
+    command = Command("train", "tiny.json", "-o", "two", "--workers", 2, *sets(overrides), env=forked)
     log = Path("two/metrics.jsonl")
     command.wait_until(lambda: log.exists() and log.read_text().count('"long", "split": "validation"') > 1)
     command.process.send_signal(signal.SIGINT)

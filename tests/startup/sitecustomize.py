@@ -1,5 +1,11 @@
-"""Every Python process that the tests start runs this first. Importing torch is a fifth quicker with it."""
+"""Every Python process that the tests start runs this first."""
 
 import gc
+import os
 
-gc.set_threshold(100_000)
+gc.set_threshold(100_000)  # Importing torch is a fifth quicker with it.
+
+if "SUMMKIT_TEST_FORK_SERVER" in os.environ:
+    import fork_server
+
+    fork_server.hand_over()

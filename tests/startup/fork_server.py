@@ -1,0 +1,89 @@
+"""Spares Ray's processes their imports, which take ten times as long as a test's work in them.
+
+The server imports the libraries once. A new process sends it its arguments, environment and streams, and then only
+waits, while a fork of the server runs its program. Ctrl-C, a kill and the exit code pass between the two.
+"""
+
+import gc
+import importlib
+import marshal
+import os
+import runpy
+import signal
+import socket
+import sys
+import threading
+from contextlib import suppress
+
+VARIABLE = "SUMMKIT_TEST_FORK_SERVER"
+# Ray's agents are not among them, since they watch their parent process.
+PROGRAMS = ("setup_worker.py", "default_worker.py", "monitor.py", "log_monitor.py", "summkit")
+is_server = False
+
+
+def hand_over():
+    """Have the server run this process's program, if it is one of PROGRAMS and the server's socket exists."""
+    arguments = [word for word in sys.orig_argv[1:] if word not in ("-u", "-m")]
+    if is_server or not arguments or arguments[0].rpartition("/")[2] not in PROGRAMS:
+        return
+    with socket.socket(socket.AF_UNIX) as server, suppress(FileNotFoundError):
+        server.connect(os.environ[VARIABLE])
+        socket.send_fds(server, [b"."], [0, 1, 2])
+        server.sendall(marshal.dumps((arguments, dict(os.environ), os.getcwd(), sys.path)))  # noqa: PTH109
+        signal.signal(signal.SIGINT, lambda *_: server.send(b"."))
+        os._exit((server.recv(1) or b"\x01")[0])
+
+
+def serve(listener, modules):
+    """Serve until standard input closes. It returns only in a fork, once that has run its program."""
+    global is_server
+    is_server = True
+    for name in modules:
+        importlib.import_module(name)
+    gc.freeze()
+    threading.Thread(target=lambda: (os.read(0, 1), os._exit(0)), daemon=True).start()
+    signal.signal(signal.SIGCHLD, signal.SIG_IGN)
+    with socket.socket(fileno=listener) as listening:
+        while True:
+            client, _ = listening.accept()
+            if not os.fork():
+                break
+            client.close()
+    signal.signal(signal.SIGCHLD, signal.SIG_DFL)
+    with client:
+        _, streams, _, _ = socket.recv_fds(client, 1, 3)
+        with client.makefile("rb") as request:
+            arguments, environment, folder, path = marshal.load(request)
+        if program := os.fork():
+            _supervise(program, client)
+    _run(streams, arguments, environment, folder, path)
+
+
+def _supervise(program, client):
+    def pass_signals_on():
+        with suppress(OSError):
+            while client.recv(1):
+                os.kill(program, signal.SIGINT)
+        with suppress(ProcessLookupError):
+            os.kill(program, signal.SIGKILL)
+
+    threading.Thread(target=pass_signals_on, daemon=True).start()
+    code = os.waitstatus_to_exitcode(os.waitpid(program, 0)[1])
+    with suppress(OSError):
+        client.send(bytes([code % 256]))
+    os._exit(0)
+
+
+def _run(streams, arguments, environment, folder, path):
+    os.setsid()  # Ray kills a worker's whole process group.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
+    for number, stream in enumerate(streams):
+        os.dup2(stream, number)
+        os.close(stream)
+    sys.stdout, sys.stderr = (os.fdopen(number, "w", buffering=1, closefd=False) for number in (1, 2))
+    os.environ.clear()
+    os.environ.update(environment)
+    os.chdir(folder)
+    sys.argv[:], sys.path[:] = arguments, path
+    importlib.reload(sys.modules["sitecustomize"])  # A test may have its own.
+    (runpy.run_path if arguments[0].endswith(".py") else runpy.run_module)(arguments[0], run_name="__main__")
