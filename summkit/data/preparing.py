@@ -121,8 +121,9 @@ class _ShardWriter:
         jobs = {f"{self.split}-{number:06}": group for number, group in enumerate(groups)}
         advance(sum(self.receipt(job)["documents"] for job in filter(self._is_finished, jobs)))
         while left := {job: group for job, group in jobs.items() if not self._is_finished(job)}:
-            if self._hand_out(left, map_function, advance):
-                continue
+            if not self._hand_out(left, map_function, advance):
+                break
+        if left:
             console.note(f"The workers can't read {self.split}'s files, so this process tries to read for them.")
             try:
                 self.write_rows({job: examples_of(group) for job, group in left.items()}, map_function, advance)
