@@ -47,7 +47,7 @@ def work() -> None:
     """Answer calls, in the child, until the parent closes the pipe."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     signal.signal(signal.SIGTERM, signal.SIG_IGN)  # A service manager sends it to every process.
-    threading.Thread(target=_end_with, args=(os.getppid(),), daemon=True).start()
+    end_with(os.getppid())
     replies = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)  # What a library prints must not get among the replies.
     with suppress(EOFError, BrokenPipeError, pickle.UnpicklingError), replies:
@@ -57,11 +57,15 @@ def work() -> None:
             del arguments  # They may be a user's document.
 
 
-def _end_with(parent: int) -> None:
-    """Watch the parent, since a child that is at work would not see the pipe close."""
-    while os.getppid() == parent:
-        time.sleep(0.2)
-    os._exit(1)
+def end_with(parent: int) -> None:
+    """End this process once its parent is gone. One that is at work would not see a pipe close."""
+
+    def watch() -> None:
+        while os.getppid() == parent:
+            time.sleep(0.2)
+        os._exit(1)
+
+    threading.Thread(target=watch, daemon=True).start()
 
 
 def _send(pipe: IO[bytes], message: Any) -> None:

@@ -1,7 +1,6 @@
 """`map` over several processes."""
 
 import gc
-import multiprocessing
 import os
 import signal
 import sys
@@ -13,9 +12,11 @@ from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ProcessPoolExecutor
 from functools import partial
 from itertools import chain, islice
+from multiprocessing import current_process, get_context
 from typing import Any
 
 from summkit.runtime import console
+from summkit.runtime.child import end_with
 from summkit.runtime.errors import SummkitError, caller, option
 from summkit.runtime.remote_call import RemoteCall
 
@@ -35,7 +36,7 @@ def local_map(function: Callable[[Any], Any], items: Iterable[Any]) -> Iterator[
 def can_fork() -> bool:
     """Tell whether forking is safe. Outside Linux libraries don't survive it, and Ray's threads may not."""
     ray = sys.modules.get("ray")
-    if sys.platform != "linux" or multiprocessing.current_process().daemon or (ray and ray.is_initialized()):
+    if sys.platform != "linux" or current_process().daemon or (ray and ray.is_initialized()):
         return False
     return threading.current_thread() is threading.main_thread() and not _other_threads_at_work()
 
@@ -59,7 +60,7 @@ def forked_map(function: Callable[[Any], Any], items: Iterable[Any], processes: 
     if len(head) < 2 or not can_fork():
         yield from map(function, chain(head, items))
         return
-    pool = ProcessPoolExecutor(len(head), multiprocessing.get_context("fork"), _become_copy, (function,))
+    pool = ProcessPoolExecutor(len(head), get_context("fork"), _become_copy, (function, os.getpid()))
     try:
         with warnings.catch_warnings(action="ignore", category=DeprecationWarning):  # That this process has threads.
             pool.submit(os.getpid)
@@ -75,7 +76,7 @@ def use_threads(count: int) -> None:
         torch.set_num_threads(count)
 
 
-def _become_copy(function: Callable[[Any], Any]) -> None:
+def _become_copy(function: Callable[[Any], Any], parent: int) -> None:
     global _forked_function
     _forked_function = function
     gc.freeze()  # Collecting the parent's garbage would copy its pages, and could free a tensor on its GPU.
@@ -83,12 +84,7 @@ def _become_copy(function: Callable[[Any], Any]) -> None:
     use_threads(1)
     os.environ["TOKENIZERS_PARALLELISM"] = "false"
     signal.signal(signal.SIGINT, signal.SIG_DFL)  # Ctrl-C ends it at once, and the parent does the talking.
-    threading.Thread(target=_end_with, args=(multiprocessing.parent_process(),), daemon=True).start()
-
-
-def _end_with(parent: multiprocessing.process.BaseProcess) -> None:
-    parent.join()
-    os._exit(1)
+    end_with(parent)
 
 
 def _call_forked(item: Any) -> Any:

@@ -1,8 +1,8 @@
 """The training loop on Ray Train's workers."""
 
 import shutil
-import threading
 import uuid
+from concurrent.futures import ThreadPoolExecutor, wait
 from pathlib import Path
 
 import torch
@@ -43,36 +43,22 @@ def fit_on_workers(spec: Spec[Experiment], corpus: Path, run: Path, workers: Wor
             name=uuid.uuid4().hex, storage_path=str(scratch), failure_config=FailureConfig(max_failures=_RETRIES)
         ),
     )
-    failures: list[Exception] = []
-
-    def drive() -> None:
-        try:
-            trainer.fit()
-        except Exception as error:
-            failures.append(error)
-
     # In a thread, which leaves this one free to show progress and to take Ctrl-C.
-    thread = threading.Thread(target=drive, daemon=True)
-    thread.start()
+    fitting = ThreadPoolExecutor(1, "summkit-ray-train").submit(trainer.fit)
     try:
         with Replay(scratch / "events", monitor) as replay:
-            while thread.is_alive():
-                thread.join(0.2)
+            while wait([fitting], timeout=0.2).not_done:
                 replay.catch_up()
             replay.catch_up()
         if refusal := next(scratch.glob("refused-*"), None):
             raise SummkitError(refusal.read_text(encoding="utf-8") or f"A worker could not write to {run}.")
-        if failures:
-            message = (
-                f"The workers failed {_RETRIES + 1} times; {option('resume', True)} continues the run. {failures[0]}"
-            )
-            raise SummkitError(message) from failures[0]
-    except KeyboardInterrupt:
-        # A thread that still waits on Ray when that shuts down ends the whole process.
-        (scratch / "abort").touch()
-        thread.join(20)
-        raise
+        if error := fitting.exception():
+            advice = f"{option('resume', True)} continues the run"
+            raise SummkitError(f"The workers failed {_RETRIES + 1} times; {advice}. {error}") from error
     finally:
+        if not fitting.done():  # A thread that still waits on Ray when that shuts down ends the whole process.
+            (scratch / "abort").touch()
+            wait([fitting], timeout=20)
         shutil.rmtree(scratch, ignore_errors=True)
 
 

@@ -126,10 +126,6 @@ class _Searcher(tune.search.Searcher):
         lost = "failed", "Its process was lost. It may have run out of memory."
         self._end(self.running.pop(trial_id), *(lost if error else (result["status"], result["cause"])))
 
-    def save(self, checkpoint_path: str) -> None:
-        """Save nothing, since the trials' own files hold the whole state."""
-        Path(checkpoint_path).touch()
-
 
 class _GentleAsha(ASHAScheduler):
     """Asks a trial to stop, where Tune would kill it and leave its workers holding their cores."""
@@ -148,6 +144,3 @@ class _GentleAsha(ASHAScheduler):
         if super().on_trial_result(tune_controller, trial, result) == self.STOP:
             self.searcher.stop_file(self.searcher.running[trial.trial_id]).touch()
         return self.CONTINUE
-
-    def save(self, checkpoint_path: str) -> None:
-        Path(checkpoint_path).touch()
