@@ -14,11 +14,11 @@ from summkit.runtime.locks import global_state
 from summkit.runtime.packages import naming_missing_packages
 
 if TYPE_CHECKING:
-    from summkit.api.jobs.dry_run import Preview
     from summkit.config.describe import Description
     from summkit.data.cache import CacheEntry
     from summkit.data.sources import Data
     from summkit.training.run_folder import Run
+    from summkit.training.statistics import Preview
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -184,8 +184,8 @@ def prepare(
     Example:
         >>> documents = summkit.prepare("recommended", data="my.csv").totals["train"]["documents"]
     """
-    from summkit.api.jobs.dry_run import Preview
     from summkit.api.jobs.run import check_experiment, launch_preparation
+    from summkit.training.statistics import Preview
 
     spec = check_experiment(*ExperimentOptions(**options).read(experiment))
     return Preview.of(launch_preparation(spec, workers, address, endpoint))

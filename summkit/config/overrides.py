@@ -37,12 +37,6 @@ def parse_overrides(assignments: Iterable[str]) -> dict[str, Any]:
     return overrides
 
 
-def with_flags(overrides: Overrides, source: Mapping[str, Any], settings: Mapping[str, Any]) -> dict[str, Any]:
-    """Add the flags that are short for a setting, of the reader or any other. None is a flag that was left out."""
-    flags = {f"data.{name}": value for name, value in source.items()} | dict(settings)
-    return dict(overrides) | {key: value for key, value in flags.items() if value is not None}
-
-
 def dotted(path: str, key: str) -> str:
     return f"{path}.{key}" if path else key
 

@@ -1,10 +1,12 @@
 """What a run is about to train on."""
 
 from collections.abc import Iterator
+from dataclasses import dataclass
 from itertools import filterfalse
 
 from summkit.runtime import console
 from summkit.runtime.errors import option
+from summkit.runtime.result_table import Table
 from summkit.summarizer.models.archive import Archive
 from summkit.summarizer.models.locations import require_archive
 from summkit.text.candidates import LIST_OF_TEXTS
@@ -15,16 +17,32 @@ from summkit.text.languages.codes import JOINER, name_of
 from summkit.training.results import cautions
 from summkit.training.setup import Setup
 
-HEADER = ["split", "documents", "words", "sentences", "summary words", "summary sentences", "skipped"]
+_MEANS = ["words", "sentences", "summary words", "summary sentences"]
 
 
-def split_rows(setup: Setup) -> Iterator[list[str]]:
-    """Yield each split's size and a document's means."""
-    for split, totals in setup.corpus.totals.items():
-        count = totals["documents"]
-        means = [totals.get(key.replace(" ", "_"), 0) / max(count, 1) for key in HEADER[2:-1]]
-        skipped = totals["without_document"] + totals["without_summary"]
-        yield [split, f"{count:,}", *(f"{mean:,.1f}" for mean in means), f"{skipped:,}"]
+@dataclass(frozen=True)
+class Preview:
+    """What a run would train on: the `totals` of each split, a `table` of their means, and the lines of its `plan`."""
+
+    totals: dict[str, dict[str, int]]
+    table: Table | None
+    plan: list[str]
+
+    @classmethod
+    def of(cls, setup: Setup) -> "Preview":
+        rows = []
+        for split, totals in setup.corpus.totals.items():
+            count, skipped = totals["documents"], totals["without_document"] + totals["without_summary"]
+            means = [totals.get(key.replace(" ", "_"), 0) / max(count, 1) for key in _MEANS]
+            rows.append([split, f"{count:,}", *(f"{mean:,.1f}" for mean in means), f"{skipped:,}"])
+        table = Table("The data; lengths are means", ["split", "documents", *_MEANS, "skipped"], rows)
+        return cls(setup.corpus.totals, table, [*plan(setup), f"Cache: {setup.corpus.folder}"])
+
+    def print(self) -> None:
+        if self.table:
+            self.table.print()
+        for line in self.plan:
+            print(console.printable(line))
 
 
 def describe_data(setup: Setup) -> None:

@@ -1,7 +1,5 @@
 """A dry run: all that comes before training, on a sample where the corpus is large."""
 
-from dataclasses import dataclass
-
 from summkit.api.jobs.run import check_hardware
 from summkit.config import Spec
 from summkit.config.options import options_of
@@ -12,34 +10,13 @@ from summkit.data.readers import Reader
 from summkit.runtime import console
 from summkit.runtime.devices.resources import Resources
 from summkit.runtime.processes import local_map
-from summkit.runtime.result_table import Table
-from summkit.training import statistics
 from summkit.training.experiment import Experiment
 from summkit.training.forecast import BYTES_A_WORD, LARGE_BYTES, announce, extents, is_prepared
 from summkit.training.setup import Setup, prepare_corpus
+from summkit.training.statistics import Preview, describe_data
 
 _ROWS = 200
 _SUMS = ("documents", "sentences", "tokens", "words", "summary_sentences", "summary_words")
-
-
-@dataclass(frozen=True)
-class Preview:
-    """What a run would train on: the `totals` of each split, a `table` of their means, and the lines of its `plan`."""
-
-    totals: dict[str, dict[str, int]]
-    table: Table | None
-    plan: list[str]
-
-    @classmethod
-    def of(cls, setup: Setup) -> "Preview":
-        table = Table("The data; lengths are means", statistics.HEADER, list(statistics.split_rows(setup)))
-        return cls(setup.corpus.totals, table, [*statistics.plan(setup), f"Cache: {setup.corpus.folder}"])
-
-    def print(self) -> None:
-        if self.table:
-            self.table.print()
-        for line in self.plan:
-            print(console.printable(line))
 
 
 def preview_training(spec: Spec[Experiment], workers: int | None, address: str | None, endpoint: str | None) -> Preview:
@@ -74,7 +51,7 @@ def preview(spec: Spec[Experiment], endpoint: str | None = None) -> Preview:
             scale = max(extent.rows / totals["documents"] if extent.rows else by_words, 1)
             totals |= {name: round(totals[name] * scale) for name in _SUMS}
     setup = Setup.build(experiment, corpus)
-    statistics.describe_data(setup)
+    describe_data(setup)
     return Preview.of(setup)
 
 

@@ -7,7 +7,7 @@ from io import StringIO
 from pathlib import Path
 from typing import Any
 
-from summkit.api.jobs.dry_run import Preview, preview
+from summkit.api.jobs.dry_run import preview
 from summkit.config import Spec
 from summkit.config.migration import original_settings
 from summkit.config.overrides import flatten, format_overrides
@@ -28,6 +28,7 @@ from summkit.training.run_folder import Run, check_folder, continuing, earlier_c
 from summkit.training.search.proposals import Proposals
 from summkit.training.search.trials import Trial, read_trials
 from summkit.training.setup import Setup, prepare_corpus
+from summkit.training.statistics import Preview
 from summkit.training.train import set_up, write_results
 
 
