@@ -1,4 +1,4 @@
-"""The contenders in writing abstracts. Each turn takes other articles, all of which fit the model's window."""
+"""Timing summkit and its baselines as they write abstracts. Each turn takes other articles that fit the window."""
 
 from argparse import Namespace
 from collections.abc import Callable, Iterable
@@ -69,7 +69,7 @@ def ctranslate2_int8(options: Namespace, turn: int) -> Job:
 
 
 def with_gates(options: Namespace, turn: int) -> Job:
-    """Untrained gates pass their states through, so both contenders write the same summaries."""
+    """Untrained gates pass their states through, so this and `without_gates` write the same summaries."""
     gated = {"topic_model": {"type": "flow", "topics": 100}, "encoder_fusion": "gated", "decoder_fusion": "gated"}
     return _ours(options, turn, _abstractor(options, gated))
 

@@ -6,6 +6,7 @@ import os
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
+from itertools import zip_longest
 from typing import Any
 
 from summkit.runtime import console
@@ -13,7 +14,7 @@ from summkit.runtime.batching import chunks
 from summkit.runtime.child import Child, Crashed
 from summkit.runtime.errors import SummkitError, option
 from summkit.runtime.remote_call import RemoteCall
-from summkit.server.worker import Answerer, Postponed, Reply, Task
+from summkit.server.worker import Postponed, Reply, Task, answer, load
 
 RETRY_SECONDS = 10
 TRIAL_SECONDS = 2.0
@@ -34,7 +35,9 @@ class Worker:
     def __init__(self, build: RemoteCall) -> None:
         self.build = build
         self.description: dict[str, Any] | None = None  # While its model is loaded.
-        self.is_light = self.is_broken = self.is_busy = self.on_long = False
+        self.is_light = False  # It costs little to stop and replace.
+        self.is_broken = False  # Its model could not be loaded again.
+        self.is_busy = self.on_long = False
         self._child: Child | None = None
         self._thread = ThreadPoolExecutor(1)
 
@@ -46,7 +49,7 @@ class Worker:
         self._child = Child(env=_ENVIRONMENT | os.environ)
         loaded: Any = "A worker ended while it loaded its model. If it gave no cause, memory may be short."
         with suppress(Crashed):
-            loaded = await self.call(Answerer.load, self.build, quiet)
+            loaded = await self.call(load, self.build, quiet)
         if isinstance(loaded, str):
             await self.stop()
             raise SummkitError(loaded)
@@ -166,25 +169,25 @@ class Queue:
         return batch[:-1] if len(batch) > 1 and batch[-1].size > _BATCH_SIZE else batch
 
     async def _run(self, worker: Worker, batch: list[Task], is_last: bool) -> None:
-        first, replies = batch[0], list[Reply | Postponed]()
+        first, timed_out = batch[0], False
         self.waiting = [task for task in self.waiting if task not in batch]
+        worker.is_busy = True
         # Files that keep no other request from its answer need no trial, and so are read only once.
         worker.on_long = first.is_long or (first.characters is None and len(batch) == 1 and not is_last)
         on_trial = is_last and first.is_long and self.max_seconds > TRIAL_SECONDS
-        worker.is_busy, timed_out = True, False
         try:
             async with asyncio.timeout(TRIAL_SECONDS if on_trial else self.max_seconds):
                 to_read = math.inf if worker.on_long else TRIAL_SECONDS
-                replies = await worker.call(Answerer.answer, batch, self.count_busy(), to_read)
-        except (Crashed, TimeoutError) as error:
-            timed_out = isinstance(error, TimeoutError)
-            if len(batch) == 1:
-                replies = [Reply(500, _CRASHED) if not timed_out else Postponed() if on_trial else self._timed_out()]
-            else:
-                for task in batch:  # Each is tried by itself, so that only the one at fault fails.
-                    task.alone = True
-        for task, reply in zip(batch, replies, strict=False):
-            if isinstance(reply, Postponed):
+                replies = await worker.call(answer, batch, self.count_busy(), to_read)
+        except Crashed:
+            replies = [Reply(500, _CRASHED)] if len(batch) == 1 else []
+        except TimeoutError:
+            timed_out = True
+            replies = [Postponed() if on_trial else self._timed_out()] if len(batch) == 1 else []
+        for task, reply in zip_longest(batch, replies):
+            if reply is None:  # Each is tried by itself, so that only the one at fault fails.
+                task.alone = True
+            elif isinstance(reply, Postponed):
                 task.characters = reply.characters
             else:
                 self._settle(task, reply)

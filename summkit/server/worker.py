@@ -12,12 +12,13 @@ import traceback
 from collections.abc import Sequence
 from contextlib import nullcontext
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any, NamedTuple
 
 from summkit.api.report.summary_page import render
 from summkit.api.report.summary_text import summary_text
 from summkit.documents.example import Example
+from summkit.documents.formats.base import FileFormat
 from summkit.documents.uploads import SlowToRead, read_uploads
 from summkit.runtime import console
 from summkit.runtime.errors import CALLER_VARIABLE, SummkitError
@@ -78,11 +79,13 @@ class Postponed(NamedTuple):
     characters: int = sys.maxsize  # If it ran out of time.
 
 
+class _Read(NamedTuple):
+    task: Task
+    example: Example
+    candidates: Candidates
+
+
 class Answerer:
-    """The process's one model."""
-
-    loaded: "Answerer"
-
     def __init__(self, name: str, summarizer: Summarizer, verifier: str | None) -> None:
         self.name, self.summarizer, self.verifier = name, summarizer, verifier
         check_options(summarizer, Options())
@@ -90,28 +93,11 @@ class Answerer:
             Verifier(summarizer, Options(verify=True, verifier=verifier)).load()
         self.threads = sys.modules["torch"].get_num_threads() if "torch" in sys.modules else 0
 
-    @staticmethod
-    def load(build: RemoteCall, quiet: bool) -> tuple[dict[str, Any], bool] | str:
-        """Return the model's description and whether it is cheap to restart; or else why it can't be loaded."""
-        try:
-            with console.collected_warnings() if quiet else nullcontext():
-                self = Answerer.loaded = build.open()
-        except (SummkitError, OSError) as error:
-            return str(error)
-        logging.disable()  # Parsers quote the text that they stumble over.
-        os.environ[CALLER_VARIABLE] = "http"  # From now on messages are for clients, also in threads and children.
-        topics = self.summarizer.topic_words()
-        honours = sorted(self.summarizer.honours - (set() if topics else {"topic"}))
-        is_light = not (self.threads or self.summarizer.traits.is_remote)
-        return {"name": self.name, "honours": honours, "topics": topics}, is_light
-
-    @staticmethod
-    def answer(tasks: Sequence[Task], busy: int, seconds: float) -> list[Reply | Postponed]:
+    def __call__(self, tasks: Sequence[Task], busy: int, seconds: float) -> list[Reply | Postponed]:
         """Answer a batch, on a share of the cores if `busy` workers are at work. One task's fault is no other's.
 
         Unless `seconds` is infinite, files that take longer to read or that hold a long text are postponed.
         """
-        self = Answerer.loaded
         if self.threads:
             sys.modules["torch"].set_num_threads(max(self.threads // busy, 1))
         read = [self._read(task, seconds) for task in tasks]
@@ -119,16 +105,11 @@ class Answerer:
         replies = iter(self._summarize(sound) if sound else ())
         return [next(replies) if isinstance(each, _Read) else each for each in read]
 
-    def _read(self, task: Task, seconds: float) -> "_Read | Reply | Postponed":
+    def _read(self, task: Task, seconds: float) -> _Read | Reply | Postponed:
         try:
             with naming_missing_packages(), console.collected_warnings() as warnings:
                 check_options(self.summarizer, task.options, task.together)
-                if task.files:
-                    example = isolated(read_uploads, task.files, task.encoding, task.together, seconds)
-                elif task.together:
-                    example = Example.of_sources("digest", task.texts)
-                else:
-                    example = Example("document", task.texts[0])
+                example = _example(task, seconds)
             if seconds < math.inf and task.characters is None and len(example.text) > LONG_SIZE:
                 return Postponed(len(example.text))
             example = replace(example, request=task.options.request, warnings=(*warnings, *example.warnings))
@@ -140,7 +121,7 @@ class Answerer:
         except Exception as error:
             return failure(error)
 
-    def _summarize(self, batch: Sequence["_Read"]) -> list[Reply]:
+    def _summarize(self, batch: Sequence[_Read]) -> list[Reply]:
         options = batch[0].task.options
         options = replace(options, verifier=self.verifier) if options.verify else options
         try:
@@ -154,7 +135,7 @@ class Answerer:
                 return [failure(error)]
         return [reply for each in batch for reply in self._summarize([each])]
 
-    def _as_json(self, read: "_Read", summary: Summary) -> str:
+    def _as_json(self, read: _Read, summary: Summary) -> str:
         row = summary_row(read.example, summary, with_document=False)
         if not read.task.for_page:
             return json_line(row)
@@ -162,10 +143,36 @@ class Answerer:
         return json_line({"row": row, "text": summary_text(summary, read.example), "page": page})
 
 
-class _Read(NamedTuple):
-    task: Task
-    example: Example
-    candidates: Candidates
+_answerer: Answerer
+
+
+def load(build: RemoteCall, quiet: bool) -> tuple[dict[str, Any], bool] | str:
+    """Load this process's model. Return its description and whether it is cheap to restart, or else the mistake."""
+    global _answerer
+    try:
+        with console.collected_warnings() if quiet else nullcontext():
+            _answerer = build.open()
+    except (SummkitError, OSError) as error:
+        return str(error)
+    logging.disable()  # Parsers quote the text that they stumble over.
+    os.environ[CALLER_VARIABLE] = "http"  # From now on messages are for clients, also in threads and children.
+    model, topics = _answerer.summarizer, _answerer.summarizer.topic_words()
+    honours = sorted(model.honours - (set() if topics else {"topic"}))
+    is_light = not (_answerer.threads or model.traits.is_remote)
+    return {"name": _answerer.name, "honours": honours, "topics": topics}, is_light
+
+
+def answer(*arguments: Any) -> list[Reply | Postponed]:
+    return _answerer(*arguments)
+
+
+def _example(task: Task, seconds: float) -> Example:
+    if task.texts:
+        return Example.of_sources("digest", task.texts) if task.together else Example("document", task.texts[0])
+    read = partial(read_uploads, task.files, task.encoding, task.together, seconds)
+    # Plugins may import torch, so the process that reads files loads them only if one brings a format.
+    needs_plugins = any(not each.__module__.startswith("summkit.") for _, each in FileFormat.iter_registered())
+    return isolated(RemoteCall(read).open if needs_plugins else read)
 
 
 def failure(error: Exception, status: int = 422) -> Reply:

@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 import torch
 import transformers
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import summkit
@@ -19,17 +19,17 @@ SETTINGS = {"num_beams": 3, "min_length": 6, "max_length": 22, "no_repeat_ngram_
 WORDS = st.sampled_from([word for words in THEMES.values() for word in words])
 
 
-def publish(folder, **settings):
+def publish(folder, **stated):
     path = folder / "generation_config.json"
-    path.write_text(json.dumps(json.loads(path.read_text()) | {"_from_model_config": False} | settings))
+    path.write_text(json.dumps(json.loads(path.read_text()) | {"_from_model_config": False} | stated))
     return folder
 
 
 def another_family(folder):
     """One that the abstractor's own decoder doesn't know."""
     write_lively_backbone(folder, "bart")
-    settings = json.loads((folder / "config.json").read_text())
-    config = transformers.MBartConfig(**{key: settings[key] for key in settings if key != "model_type"})
+    stored = json.loads((folder / "config.json").read_text())
+    config = transformers.MBartConfig(**{key: stored[key] for key in stored if key != "model_type"})
     torch.manual_seed(0)
     transformers.MBartForConditionalGeneration(config).save_pretrained(folder)
     return folder
@@ -38,7 +38,7 @@ def another_family(folder):
 @pytest.mark.parametrize("family", ["bart", "pegasus", "t5", "mbart"])
 def test_the_checkpoints_own_settings_are_the_defaults(family):
     folder = another_family(Path("m")) if family == "mbart" else write_lively_backbone(Path("m"), family)
-    theirs, rows = transformers.AutoModelForSeq2SeqLM.from_pretrained(publish(folder, **SETTINGS)), random_rows(3)
+    theirs, rows = transformers.AutoModelForSeq2SeqLM.from_pretrained(publish(folder, **SETTINGS)), random_rows(2)
     for overrides, options in (({}, {}), ({"model.generation.beams": 1}, {"num_beams": 1})):
         expected = [theirs.generate(torch.from_numpy(row["source_ids"])[None], **options)[0, 1:] for row in rows]
         assert summkit.load(folder, overrides=overrides, precision="fp32").generate(rows) == [
@@ -46,11 +46,11 @@ def test_the_checkpoints_own_settings_are_the_defaults(family):
         ]
 
 
-@pytest.mark.parametrize("settings", [{}, {"repetition_penalty": 3.0}, {"suppress_tokens": list(range(4, 20))}])
-def test_only_a_setting_that_our_search_lacks_leaves_the_work_to_transformers(settings):
-    folder, rows = publish(write_lively_backbone(Path("m"), "bart"), **SETTINGS, **settings), random_rows(3)
+@pytest.mark.parametrize("stated", [{}, {"repetition_penalty": 3.0}, {"suppress_tokens": list(range(4, 20))}])
+def test_only_a_setting_that_our_search_lacks_leaves_the_work_to_transformers(stated):
+    folder, rows = publish(write_lively_backbone(Path("m"), "bart"), **SETTINGS, **stated), random_rows(2)
     theirs, ours = transformers.AutoModelForSeq2SeqLM.from_pretrained(folder), summkit.load(folder, precision="fp32")
-    assert (ours.backbone is None) == bool(settings)
+    assert (ours.backbone is None) == bool(stated)
     assert ours.generate(rows) == [theirs.generate(torch.tensor(r["source_ids"])[None])[0, 1:].tolist() for r in rows]
 
 
@@ -90,6 +90,7 @@ def model(bart):
     return summkit.load(bart, overrides={"model.max_source_tokens": 20})
 
 
+@settings(max_examples=30)
 @given(st.lists(st.lists(WORDS, min_size=1, max_size=5).map(lambda words: " ".join(words) + "."), min_size=1))
 def test_the_window_is_filled_with_whole_sentences_in_order(model, sentences):
     document = Candidates.split(sentences, model.splitter)

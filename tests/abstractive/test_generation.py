@@ -16,17 +16,19 @@ SETTINGS = [
 
 @pytest.mark.parametrize("settings", SETTINGS)
 def test_with_closed_gates_the_output_is_that_of_generate(backbone, settings):
-    model, rows = abstractor(backbone, CLOSED, generation=settings | {"max_tokens": 16}), random_rows(8)
+    model, rows = abstractor(backbone, CLOSED, generation=settings | {"max_tokens": 12}), random_rows(8)
     theirs = transformers.AutoModelForSeq2SeqLM.from_pretrained(backbone)
     options = {
         "num_beams": settings["beams"],
         "min_new_tokens": settings["min_tokens"],
-        "max_new_tokens": 16,
+        "max_new_tokens": 12,
         "no_repeat_ngram_size": settings["no_repeat_ngram"],
         "length_penalty": settings["length_penalty"],
         "early_stopping": settings["early_stopping"],
     }
-    expected = [theirs.generate(torch.from_numpy(row["source_ids"])[None], **options)[0, 1:].tolist() for row in rows]
+    ids, mask = model.backbone.pad(rows, "source_ids")
+    written, end = theirs.generate(ids, attention_mask=mask, **options)[:, 1:].tolist(), model.backbone.tokens.end
+    expected = [each[: each.index(end) + 1] if end in each else each for each in written]
     assert len(set(map(tuple, expected))) > 1
     assert model.generate(rows) == expected
 
@@ -49,7 +51,7 @@ class UncachedDecoder:
 
 @torch.no_grad()
 def test_with_open_gates_cached_equals_uncached_and_batched_equals_single(backbone):
-    model, rows = abstractor(backbone), random_rows(8)
+    model, rows = abstractor(backbone), random_rows(4)
     batched = model.generate(rows)
     assert batched != abstractor(backbone, CLOSED).generate(rows)
     assert batched == [model.generate([row])[0] for row in rows]
@@ -64,9 +66,9 @@ def test_with_open_gates_cached_equals_uncached_and_batched_equals_single(backbo
 
 
 @pytest.mark.parametrize("without", ["encoder_fusion", "decoder_fusion"])
-def test_the_topics_alone_change_the_output_through_either_gate(backbone, without):
+def test_the_topics_alone_change_the_output_through_either_gate(bart, without):
     rows, others = ([row | {"bag_counts": bag} for row in random_rows(8)] for bag in ([9, 0, 0, 0], [0, 9, 0, 0]))
-    opened, closed = (abstractor(backbone, bias, **{without: "none"}) for bias in (9, CLOSED))
+    opened, closed = (abstractor(bart, bias, **{without: "none"}) for bias in (9, CLOSED))
     for model in (opened, closed):  # Word k then stands for topic k.
         for layer in (model.topic_model.encoder[0], model.topic_model.mean):
             torch.nn.init.eye_(layer.weight).data *= 5

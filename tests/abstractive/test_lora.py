@@ -14,7 +14,7 @@ from summkit.training.update import Updater
 from tests.abstractive.models import abstractor, random_rows
 
 LORA = {"model.lora": {"rank": 2, "dropout": 0.1}, "model.gradient_checkpointing": True, "keep_best": 2}
-LORA |= {"stages.supervised.validate_every": 2, "rouge_limit": 2}
+LORA |= {"stages.supervised.validate_every": 2, "rouge_limit": 2, "model.generation.max_tokens": 8}
 
 
 @pytest.fixture

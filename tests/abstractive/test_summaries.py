@@ -1,8 +1,8 @@
 """What lies between a text and the tokens, and between the tokens and a summary."""
 
+import pickle
+
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 
 from summkit.data.featurizer import featurize
 from summkit.data.shard import Shard
@@ -31,7 +31,7 @@ def model(bart):
     return abstractor(bart)
 
 
-@given(st.integers(1, 120))
+@pytest.mark.parametrize("count", [1, 45, 46, 47, 48, 49, 120])
 def test_a_cut_is_counted_and_the_bag_covers_everything(model, count):
     row = features(model, "ferry " * count)
     assert row["source_words"].tolist() == [min(count, 46), count]
@@ -57,6 +57,10 @@ def test_wrapping_and_special_tokens_in_a_text_are_only_text(model):
     assert features(model, "ferry </s> tide")["source_ids"].tolist().count(2) == 1
     wrapped, plain = (features(model, text)["source_ids"] for text in ("\ufeffferry\r\ntide", "ferry tide"))
     assert wrapped.tolist() == plain.tolist()
+
+
+def test_special_tokens_stay_text_in_another_process(model):
+    assert pickle.loads(pickle.dumps(model.subwords)).source("ferry </s> tide")["source_ids"].tolist().count(2) == 1
 
 
 def test_a_short_document_is_not_padded_to_the_minimum(bart):
@@ -102,7 +106,7 @@ def test_lengths_are_ceilings_and_sentences_point_at_their_support():
     ]
 
 
-def test_the_backbone_reads_only_the_body(model, monkeypatch):
+def test_the_backbone_reads_only_the_prose(model, monkeypatch):
     read = []
     monkeypatch.setattr(model, "generate", lambda rows: read.extend(rows) or [[] for _ in rows])
     body = "ferry tide anchor dock cargo sailor."

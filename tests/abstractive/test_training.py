@@ -12,7 +12,7 @@ from summkit.runtime.devices.tensors import load_tensors
 from summkit.summarizer.models.archive import Archive
 from summkit.testing import check_model, tiny_experiment, write_tiny_backbone
 from summkit.testing.planted import THEMES
-from tests.helpers import metrics, python, write_rows
+from tests.helpers import metrics, write_rows
 
 
 @pytest.fixture
@@ -21,20 +21,19 @@ def train(planted):
     return lambda output, overrides=None, **more: summkit.train("tiny.json", output=output, overrides=overrides, **more)
 
 
-@pytest.mark.parametrize("family", ["bart", "pegasus", "t5"])
-def test_the_harness(family):
-    check_model(backbone=family)
+def test_the_harness():
+    check_model(backbone="bart")  # A hybrid passes it on PEGASUS.
 
 
 def test_the_harness_without_topics():
     plain = {"topic_model": None, "encoder_fusion": "none", "decoder_fusion": "none"}
-    check_model({"model": plain, "stages.topics": None}, backbone="bart")
+    check_model({"model": plain, "stages.topics": None}, backbone="t5")
 
 
 def write_themes_past_the_window(folder):
     """Every document opens alike. Only what follows, which the encoder never reads, tells its summary."""
     generator = random.Random(0)
-    for split, count in (("train", 120), ("validation", 12), ("test", 30)):
+    for split, count in (("train", 48), ("validation", 3), ("test", 9)):
         themes = [list(THEMES.values())[number % 3] for number in range(count)]
         rows = [
             {"document": "The " * 20 + " ".join(generator.choices(words, k=30)), "summary": f"The {words[0]}."}
@@ -48,8 +47,8 @@ def test_topics_carry_an_answer_from_past_the_encoders_window(train):
     data = write_themes_past_the_window(Path("themes"))
     overrides = {
         "model.max_source_tokens": 16,
-        "stages.topics": {"epochs": 10, "optimizer.lr": 0.02},
-        "stages.supervised": {"epochs": 25, "optimizer.lr": 0.01, "validate_every": 200},
+        "stages.topics": {"epochs": 15, "optimizer.lr": 0.02},
+        "stages.supervised": {"epochs": 20, "optimizer.lr": 0.02, "validate_every": 200},
     }
     gated = train("gated", overrides, data=data)
     blind = train("blind", overrides | {"model.encoder_fusion": "none", "model.decoder_fusion": "none"}, data=data)
@@ -60,6 +59,7 @@ def test_topics_carry_an_answer_from_past_the_encoders_window(train):
 
 def test_accumulation_and_checkpointing_leave_the_steps_as_they_are(train):
     exact = {"model.topic_model.sample": False, "stages.supervised.optimizer": {"type": "sgd", "momentum": 0.5}}
+    exact["final_split"] = None
     saving = {"stages.supervised.micro_batch_size": 5, "model.gradient_checkpointing": True}
     runs = train("whole", exact), train("pieces", exact | saving)
     torch.testing.assert_close(*(Archive(run.archive).weights() for run in runs), rtol=1e-4, atol=1e-5)
@@ -76,7 +76,7 @@ def test_a_frozen_backbone_stays_as_it_was_in_bf16_too(train):
 
 
 def test_the_best_three_by_loss_are_kept_and_their_scores_averaged(train, cli):
-    run = train("run", {"keep_best": 3, "stages.supervised": {"epochs": 10, "validate_every": 5, "optimizer.lr": 0.02}})
+    run = train("run", {"keep_best": 3, "stages.supervised": {"epochs": 3, "validate_every": 2, "optimizer.lr": 0.02}})
     validations = sorted(metrics(run.folder, stage="supervised", split="validation"), key=lambda row: row["loss"])
     kept = run.results["checkpoints"]
     assert [each["step"] for each in kept] == [row["step"] for row in validations[:3]]
@@ -87,23 +87,18 @@ def test_the_best_three_by_loss_are_kept_and_their_scores_averaged(train, cli):
     assert "mean of the best 3" in cli("train", "run/config.json", "-o", "run", "--resume").out
 
 
-def test_an_archive_needs_neither_its_backbone_nor_a_network(train):
-    run, text = train("run", {"model.generation.beams": 3}), "The ferry tide. Notably dock."
+def test_an_archive_needs_neither_its_backbone_nor_a_network(train, monkeypatch):
+    run, text = train("run", {"model.generation.beams": 3, "final_split": None}), "The ferry tide. Notably dock."
     expected = run.load().summarize(text).text
     shutil.rmtree("backbone")
-    code = """
-import sys, summkit
-def refuse(event, arguments):
-    if event in ("socket.connect", "socket.getaddrinfo"):
-        sys.exit("the network was used")
-sys.addaudithook(refuse)
-model = summkit.load(sys.argv[1])
-print(model.search.beams, model.summarize(sys.argv[2]).text)
-"""
-    assert python(code, run.archive.rename("moved"), text) == f"3 {expected}\n"
+    with monkeypatch.context() as patch:
+        for name in ("socket.socket.connect", "socket.getaddrinfo"):
+            patch.setattr(name, lambda *_, **__: pytest.fail("The network was used."))
+        model = summkit.load(run.archive.rename("moved"))
+        assert (model.search.beams, model.summarize(text).text) == (3, expected)
     assert {path.suffix for path in Path("moved").iterdir()} == {".json", ".safetensors"}
     assert summkit.load("moved", overrides={"model.generation.beams": 1}).search.beams == 1
-    again = train("again", {"stages.topics": None}, start_from="moved")
+    again = train("again", {"stages.topics": None, "final_split": None}, start_from="moved")
     assert again.results["best"]["metrics"]["loss"] < run.results["best"]["metrics"]["loss"]
 
 

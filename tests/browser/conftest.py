@@ -1,4 +1,4 @@
-"""One browser and one server for all the tests. Each test gets a fresh tab, which is watched for anything amiss."""
+"""One browser and one server for all the tests. Each test gets a fresh page, which is watched for anything amiss."""
 
 import os
 import shutil
@@ -6,7 +6,7 @@ from contextlib import contextmanager
 
 import pytest
 
-from tests.server.serving import serving
+from tests.server.serving import light_app, serving
 
 TOKEN = "the-token-of-these-tests"
 PREFIX = "/tools/summkit"
@@ -42,40 +42,55 @@ def url(browser, trained):
     from starlette.applications import Starlette
     from starlette.routing import Mount
 
-    from summkit.server import create_app
-
-    app = create_app({"coverage": "coverage", "tiny": trained.folder}, token=TOKEN, workers=1)
+    app = light_app({"coverage": "coverage", "tiny": trained.folder}, token=TOKEN, workers=1)
     with serving(Starlette(routes=[Mount(PREFIX, app)], lifespan=app.router.lifespan_context)) as origin:
         yield f"{origin}{PREFIX}/"
 
 
 @contextmanager
-def watched(browser, url, **options):
-    """A tab at `url`, which must ask for nothing outside it and log no error."""
-    with browser.new_context(**options) as context:
-        page, faults = context.new_page(), []
+def watching(page, url):
+    """Opens `url`, which must ask for nothing outside it and log no error."""
+    faults = []
 
-        def on_request(request):
-            if not request.url.startswith((url, "data:", "blob:")):
-                faults.append(f"asked for {request.url}")
+    def on_request(request):
+        if not request.url.startswith((url, "data:", "blob:")):
+            faults.append(f"asked for {request.url}")
 
-        def on_message(message):
-            # Chromium itself logs each refusal of the server's, and some tests ask for those.
-            refusal = message.text.startswith("Failed to load") and message.location["url"].endswith(("view", "models"))
-            if message.type in ("error", "warning") and not refusal:
-                faults.append(message.text)
+    def on_message(message):
+        # Chromium itself logs each refusal of the server's, and some tests ask for those.
+        refusal = message.text.startswith("Failed to load") and message.location["url"].endswith(("view", "models"))
+        if message.type in ("error", "warning") and not refusal:
+            faults.append(message.text)
 
-        page.on("request", on_request)
-        page.on("console", on_message)
-        page.on("pageerror", lambda error: faults.append(str(error)))
-        page.goto(url)
-        yield page
+    listeners = {"request": on_request, "console": on_message, "pageerror": lambda error: faults.append(str(error))}
+    for event, listener in listeners.items():
+        page.on(event, listener)
+    page.goto(url)
+    yield page
+    for event, listener in listeners.items():
+        page.remove_listener(event, listener)
     assert not faults
 
 
+@pytest.fixture(scope="module")
+def shared_tab(browser):
+    return browser.new_page()
+
+
 @pytest.fixture
-def page(browser, url):
+def tab(shared_tab):
+    """One tab, set back for each test, since a new one takes longer than most tests."""
+    shared_tab.unroute_all()
+    shared_tab.set_extra_http_headers({})
+    shared_tab.set_viewport_size({"width": 1280, "height": 720})
+    shared_tab.emulate_media(color_scheme="light")
+    return shared_tab
+
+
+@pytest.fixture
+def page(tab, url):
     """The server's page, for a user whose token is sent already."""
-    with watched(browser, url, extra_http_headers={"Authorization": f"Bearer {TOKEN}"}) as page:
+    tab.set_extra_http_headers({"Authorization": f"Bearer {TOKEN}"})
+    with watching(tab, url) as page:
         page.wait_for_selector("#model option", state="attached")
         yield page

@@ -1,12 +1,13 @@
 """The three pages, in a real browser. The texts are model-written."""
 
 import json
+import shutil
 from pathlib import Path
 
 import pytest
 
 import summkit
-from tests.browser.conftest import TOKEN, watched
+from tests.browser.conftest import TOKEN, watching
 from tests.helpers import parse_rows
 from tests.languages.samples import article
 from tests.report.test_summary_page import MARKUP
@@ -182,6 +183,7 @@ def test_a_topic_steers_and_lets_go_by_keyboard_alone(page, trained, themes):
 
 
 def test_files_are_chosen_dropped_and_removed(page):
+    assert page.locator("#chooser").get_attribute("accept") is None  # A plugin may bring any format.
     field(page, "Text to summarize").fill(LONG)
     choose(page, {"ferry.md": f"# News\n\n{FERRY}", "spare.txt": "Not wanted."})
     drop = """text => {
@@ -328,8 +330,8 @@ def test_right_to_left_text_starts_at_the_right(page):
     assert field(page, "Text to summarize").evaluate("each => getComputedStyle(each).direction") == "rtl"
 
 
-def test_the_token_is_asked_for_and_kept_in_memory_only(browser, url):
-    with watched(browser, url) as page:
+def test_the_token_is_asked_for_and_kept_in_memory_only(tab, url):
+    with watching(tab, url) as page:
         field(page, "Token").wait_for()
         assert button(page, "Summarize").is_hidden()
         for wrong in ("wrong", "пароль"):
@@ -347,21 +349,25 @@ def test_the_token_is_asked_for_and_kept_in_memory_only(browser, url):
         assert field(page, "Text to summarize").input_value() == ""
 
 
-def test_the_stand_alone_pages_work_from_a_file_and_have_the_same_look(browser, page, cli, trained):
+def test_the_stand_alone_pages_work_from_a_file_and_have_the_same_look(tab, url, cli, trained):
     def look(page):
         return page.locator("body").evaluate("each => [getComputedStyle(each).background, getComputedStyle(each).font]")
 
-    light = look(page)
-    page.emulate_media(color_scheme="dark")
-    assert look(page) != light
+    with watching(tab, url) as page:
+        light = look(page)
+        page.emulate_media(color_scheme="dark")
+        assert (dark := look(page)) != light
+        field(page, "Token").wait_for()
     cli("summarize", "--focus", "boat 79", "-o", "summary.html", stdin=LONG.encode())
-    cli("report", trained.folder)
-    options = {"viewport": PHONE, "color_scheme": "dark"}
-    with watched(browser, Path("summary.html").resolve().as_uri(), **options) as summary:
-        assert look(summary) == look(page) and not scrolls_sideways(summary)
+    curves = shutil.copytree(trained.folder, Path("run")) / "metrics.jsonl"
+    curves.write_text(curves.read_text().splitlines(keepends=True)[0])  # Each plot takes time.
+    cli("report", "run")
+    tab.set_viewport_size(PHONE)
+    with watching(tab, Path("summary.html").resolve().as_uri()) as summary:
+        assert look(summary) == dark and not scrolls_sideways(summary)
         follow_last_link_and_back(summary)
-    with watched(browser, Path("report.html").resolve().as_uri(), **options) as report:
-        assert look(report) == look(page) and not scrolls_sideways(report)
+    with watching(tab, Path("report.html").resolve().as_uri()) as report:
+        assert look(report) == dark and not scrolls_sideways(report)
         assert report.get_by_role("cell", name="Lead, equal length").is_visible()
         widths = report.locator("img").evaluate_all("images => images.map((each) => each.naturalWidth)")
         assert widths and all(widths)

@@ -15,7 +15,7 @@ WORDS = THEMES["harbour"]
 
 
 def test_the_harness():
-    check_model({"model.type": "hybrid", "model.max_source_tokens": 16}, backbone="bart")
+    check_model({"model.type": "hybrid", "model.max_source_tokens": 16}, backbone="pegasus")
 
 
 def buried(word):
@@ -23,16 +23,18 @@ def buried(word):
 
 
 def test_it_learns_from_what_a_trained_extractor_finds_and_keeps_that_extractor(trained):
-    words = random.Random(0).choices(WORDS[:2], k=64)
+    words = random.Random(0).choices(WORDS[:2], k=16)
     data = write_rows(Path("data/train.jsonl"), [{"document": buried(w), "summary": f"The {w}."} for w in words]).parent
     shutil.copy(data / "train.jsonl", data / "validation.jsonl")
     extractor = shutil.copytree(trained.archive, "extractor")
-    Path("tiny.json").write_text(json.dumps(tiny_experiment(data, write_tiny_backbone(Path("backbone")))))
+    backbone = write_tiny_backbone(Path("backbone"), init_std=0.15)  # From larger weights it learns sooner.
+    Path("tiny.json").write_text(json.dumps(tiny_experiment(data, backbone)))
     model = {"max_source_tokens": 10, "topic_model": None, "encoder_fusion": "none", "decoder_fusion": "none"}
     overrides = {
         "model": model | {"type": "hybrid", "extractor": extractor},
         "stages.topics": None,
-        "stages.supervised": {"epochs": 40, "optimizer.lr": 0.01, "validate_every": 1000},
+        "stages.supervised": {"epochs": 50, "optimizer.lr": 0.01, "validate_every": 1000},
+        "final_split": None,
     }
     run = summkit.train("tiny.json", overrides=overrides)
     shutil.rmtree(extractor)
@@ -45,7 +47,7 @@ def test_it_learns_from_what_a_trained_extractor_finds_and_keeps_that_extractor(
 
 def test_topics_still_see_the_whole_document(planted):
     Path("tiny.json").write_text(json.dumps(tiny_experiment(planted, write_tiny_backbone(Path("backbone")))))
-    model = summkit.train("tiny.json", overrides={"model.type": "hybrid"}).load()
+    model = summkit.train("tiny.json", overrides={"model.type": "hybrid", "final_split": None}).load()
     document = Candidates.split("The ferry dock. " * 100, model.splitter)
     row, _ = model.subwords.refill(model.features([document])[0], document, model.selector)
     assert row["source_words"][0] < 48

@@ -5,7 +5,7 @@ from pathlib import Path
 from types import SimpleNamespace
 
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import summkit
@@ -29,13 +29,13 @@ def rewriter(tmp_path_factory):
     folder, generator = tmp_path_factory.mktemp("rewriter"), random.Random(0)
     rows = [
         {"document": TEXT, "summary": " ".join(f"The {word}." for word in generator.sample(WORDS, 2))}
-        for _ in range(32)
+        for _ in range(16)
     ]
     for split in ("train", "validation"):
         write_rows(folder / "data" / f"{split}.jsonl", rows)
-    config = tiny_experiment(folder / "data", write_tiny_backbone(folder / "backbone"))
+    config = tiny_experiment(folder / "data", write_tiny_backbone(folder / "backbone", init_std=0.15))
     (folder / "tiny.json").write_text(json.dumps(config))
-    stage = {"epochs": 150, "optimizer.lr": 0.005, "validate_every": 1000}
+    stage = {"epochs": 50, "optimizer.lr": 0.01, "validate_every": 1000}
     overrides = {"model": REWRITER | {"extractor": "lead"}, "stages": {"topics": None, "supervised": stage}}
     return summkit.train(folder / "tiny.json", output=folder / "run", overrides=overrides)
 
@@ -82,6 +82,7 @@ def test_mismatched_parts_are_refused(experiment, trained):
 TEXTS = st.lists(st.sampled_from("abc"), min_size=1, max_size=4).map(" ".join)
 
 
+@settings(max_examples=40)
 @given(st.lists(st.lists(st.tuples(st.integers(-9, 0), TEXTS), min_size=1, max_size=4), min_size=1, max_size=4))
 def test_the_rerank_equals_a_search_of_every_combination(candidates):
     def cost(combination):

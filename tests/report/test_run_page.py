@@ -8,6 +8,7 @@ import lxml.html
 import pytest
 
 import summkit
+from summkit.api.report import run_page
 from summkit.summarizer import Sentence, Summary
 from summkit.text import Candidates
 from summkit.training.results.samples import Positions
@@ -15,6 +16,18 @@ from tests.helpers import parse_rows, write_rows
 
 STORED = Path(__file__).parents[1] / "compatibility" / "stored"
 MARKUP = "<script>alert(1)<b>&amp;$x^$"
+
+
+@pytest.fixture(autouse=True)
+def one_real_plot(monkeypatch):
+    """Drawing takes most of a report's time, so each page repeats its first plot."""
+    drawn, plot = [], run_page._plot
+
+    def repeated(*arguments):
+        drawn[:] = drawn or [plot(*arguments)]
+        return drawn[0]
+
+    monkeypatch.setattr(run_page, "_plot", repeated)
 
 
 def page_of(cli, *runs):

@@ -1,16 +1,23 @@
 """A real server on a free loopback port, and a plain client."""
 
 import json
+import os
+import re
 import socket
+import sys
 import threading
 import time
 import uuid
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from http.client import HTTPConnection
 from types import SimpleNamespace
 from urllib.parse import urlsplit
 
+import psutil
+import pytest
 import uvicorn
+
+from summkit.runtime.plugins import load_plugins
 
 
 def wait_until(condition, seconds=120):
@@ -19,6 +26,37 @@ def wait_until(condition, seconds=120):
         assert time.monotonic() < deadline, "It never happened."
         time.sleep(0.01)
     return found
+
+
+def light_app(*models, plugin=None, **options):
+    """An app whose workers get none of the plugins that other tests have loaded, which would bring torch."""
+    from summkit.server import create_app
+
+    load_plugins(plugin or ())
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr("summkit.runtime.plugins.loaded_modules", set())
+        patch.setattr("summkit.runtime.plugins.loaded_files", {str(plugin): plugin.read_bytes()} if plugin else {})
+        return create_app(*models, **options)
+
+
+@contextmanager
+def command_serving(folder, *flags):
+    """Runs `summkit serve`, and yields its process and its URL. It writes only to `log` and `scratch` in the folder."""
+    log, scratch = folder / "log", folder / "scratch"
+    scratch.mkdir()
+    command = [sys.executable, "-m", "summkit", "serve", "--port", "0", "--workers", "1", *flags]
+    places = {"TMPDIR": str(scratch), "SUMMKIT_CACHE": str(scratch)}
+    with log.open("w") as file:
+        server = psutil.Popen(command, stdout=file, stderr=file, env=os.environ | places)
+    try:
+        wait_until(lambda: "http://" in log.read_text() or server.poll() is not None)
+        found = re.search(r"http://127\.0\.0\.1:\d+", log.read_text())
+        assert found, log.read_text()
+        yield server, found[0]
+    finally:
+        with suppress(psutil.NoSuchProcess):
+            server.kill()
+        server.wait()
 
 
 @contextmanager

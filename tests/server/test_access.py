@@ -1,10 +1,7 @@
 """Who may ask, and the command from its start to SIGTERM."""
 
-import os
-import re
 import signal
 import socket
-import sys
 from contextlib import suppress
 
 import psutil
@@ -15,14 +12,14 @@ from summkit import SummkitError
 from summkit.server import create_app
 from tests.helpers import DOC
 from tests.server.conftest import PUPPET
-from tests.server.serving import call, post, serving, upload, wait_until
+from tests.server.serving import call, command_serving, light_app, post, serving, upload, wait_until
 
 KEY = {"Authorization": "Bearer sesame"}
 
 
 @pytest.fixture(scope="module")
 def url():
-    with serving(create_app(token="sesame", allow_hosts=["Summaries.example"], workers=1)) as url:
+    with serving(light_app(token="sesame", allow_hosts=["Summaries.example"], workers=1)) as url:
         yield url
 
 
@@ -79,8 +76,12 @@ def test_the_token_comes_from_the_environment(monkeypatch):
         create_app(no_token=True)
 
 
-def test_mistakes_at_the_start_are_messages(cli):
-    assert "Set $SUMMKIT_TOKEN" in cli("serve", "--host", "192.0.2.1", fails=True).err
+def test_mistakes_at_the_start_are_messages(cli, monkeypatch):
+    monkeypatch.setattr("summkit.runtime.plugins.loaded_modules", set())  # As in `light_app`.
+    monkeypatch.setattr("summkit.runtime.plugins.loaded_files", {})
+    assert "--max-seconds must be above 0" in cli("serve", "--max-seconds", 0, fails=True).err
+    public = cli("serve", "--host", "192.0.2.1", fails=True).err
+    assert "Set $SUMMKIT_TOKEN" in public and "add --no-token" in public
     assert "can't be empty" in cli("serve", "--host", "192.0.2.1", "--token", "", fails=True).err
     assert "works only in evaluate" in cli("serve", "-m", "oracle", "--port", 0, fails=True).err
     with socket.create_server(("127.0.0.1", 0)) as taken:
@@ -90,18 +91,8 @@ def test_mistakes_at_the_start_are_messages(cli):
 @pytest.fixture
 def started(tmp_path):
     """The command's process, its one worker, its URL, its log, and the folder for all that it may write."""
-    log, scratch = tmp_path / "log", tmp_path / "scratch"
-    scratch.mkdir()
-    command = [sys.executable, "-m", "summkit", "serve", "-m", "puppet", "--plugin", PUPPET, "--port", "0"]
-    places = {"TMPDIR": str(scratch), "SUMMKIT_CACHE": str(scratch)}
-    with log.open("w") as file:
-        server = psutil.Popen([*command, "--workers", "1"], stdout=file, stderr=file, env=os.environ | places)
-    try:
-        url = wait_until(lambda: re.search(r"http://127\.0\.0\.1:\d+", log.read_text()))[0]
-        yield server, server.children()[0], url, log, scratch
-    finally:
-        with suppress(psutil.NoSuchProcess):
-            server.kill()
+    with command_serving(tmp_path, "-m", "puppet", "--plugin", PUPPET) as (server, url):
+        yield server, server.children()[0], url, tmp_path / "log", tmp_path / "scratch"
 
 
 def stops_listening(server):
@@ -142,9 +133,3 @@ def test_no_worker_outlives_the_server(started, hold, clients, ending):
         wait_until(lambda: worker.status() == psutil.STATUS_ZOMBIE, 30)
     assert "Traceback" not in log.read_text()
     assert reply.exception() if ending == "SIGKILL" else reply.result().status == 503
-
-
-def test_an_upload_never_reaches_the_disk(url, monkeypatch):
-    monkeypatch.setattr("tempfile.TemporaryFile", None)
-    reply = upload(url, [("document", "a.txt", DOC.encode() + b" " * 1_500_000)], headers=KEY)
-    assert reply.status == 200

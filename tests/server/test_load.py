@@ -9,21 +9,15 @@ import pytest
 
 import summkit
 from summkit import SummkitError
-from summkit.runtime.plugins import load_plugins
 from summkit.server import create_app
 from tests.helpers import DOC
 from tests.server.conftest import PUPPET
-from tests.server.serving import call, connect, post, reply_on, serving, upload, wait_until
+from tests.server.serving import call, connect, light_app, post, reply_on, serving, upload, wait_until
 
 
 @pytest.fixture(scope="module")
 def app():
-    """Its workers get none of the plugins that other tests have loaded, which would bring torch and make them heavy."""
-    with pytest.MonkeyPatch.context() as patch:
-        load_plugins([PUPPET])
-        patch.setattr("summkit.runtime.plugins.loaded_modules", set())
-        patch.setattr("summkit.runtime.plugins.loaded_files", {str(PUPPET.resolve()): PUPPET.read_bytes()})
-        return create_app(["puppet"], plugins=[PUPPET], max_megabytes=1, max_queue=16)
+    return light_app(["puppet"], plugin=PUPPET, max_megabytes=1, max_queue=16)
 
 
 @pytest.fixture(scope="module")
@@ -197,9 +191,16 @@ def test_a_failure_costs_only_its_own_request(app, url, busy, clients, waiting, 
     wait_until(lambda: all(worker.ready for worker in app.state.models.queue(None).workers))
 
 
+def test_a_worker_that_dies_while_idle_is_replaced(app, url):
+    workers = app.state.models.queue(None).workers
+    (old := workers[0]._child).kill()
+    old.wait()
+    wait_until(lambda: all(worker.ready for worker in workers))
+
+
 def test_a_model_that_failed_to_load_again_comes_back_by_itself(tmp_path, monkeypatch):
     monkeypatch.setattr("summkit.server.scheduling.RETRY_SECONDS", 0)
-    with serving(create_app(["puppet"], plugins=PUPPET, workers=1)) as url:
+    with serving(light_app(["puppet"], plugin=PUPPET, workers=1)) as url:
         (tmp_path / "out_of_order").touch()
         assert post(url, document=f"Crash now\n\n{DOC}").status == 500
         assert post(url, document=DOC).status == call(url, "/health").status == 503

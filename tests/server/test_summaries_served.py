@@ -2,16 +2,18 @@
 
 import gzip
 import json
+from contextlib import ExitStack, chdir
 from pathlib import Path
 
 import pytest
 
 import summkit
 from summkit.documents.formats.base import read_document
-from summkit.server import create_app, schemas
+from summkit.server import schemas
 from tests import servers
+from tests.chat.conftest import completion, refusal
 from tests.helpers import DOC, SENTENCES, parse_rows, write_rows
-from tests.server.serving import call, post, serving, upload
+from tests.server.serving import call, light_app, post, serving, upload
 from tests.steering.test_commands import TWO_THEMES
 
 CASES = Path(__file__).parents[1] / "documents" / "cases"
@@ -21,9 +23,25 @@ FORM = {"Content-Type": "multipart/form-data; boundary=b"}
 FORM_START = '--b\r\nContent-Disposition: form-data; name="document"'
 
 
+def chat_answer(request):
+    if b"swordfish" in request.body:
+        return refusal(401, "No such key.")
+    return completion("A pump failed.")
+
+
 @pytest.fixture(scope="module")
-def url():
-    with serving(create_app(["coverage", "lead"], workers=1)) as url:
+def home(tmp_path_factory):
+    """The server's working directory."""
+    return tmp_path_factory.mktemp("home")
+
+
+@pytest.fixture(scope="module")
+def url(home):
+    with servers.serving(chat_answer) as endpoint, ExitStack() as running:
+        with chdir(home):
+            url = running.enter_context(
+                serving(light_app(["coverage", "lead", "chat:mine"], endpoint=endpoint, workers=1))
+            )
         yield url
 
 
@@ -95,7 +113,7 @@ def test_a_file_without_a_real_name_is_read_by_its_type(url):
 
 def test_a_trained_model_is_served_from_memory_and_steered(steered, cli, clients):
     run, text = steered, TWO_THEMES
-    with serving(create_app({"mine": summkit.load(run)}, workers=1)) as url:
+    with serving(light_app({"mine": summkit.load(run)}, workers=1)) as url:
         (model,) = call(url, "/models").json
         topics = [None, *range(len(model["topics"]))]
         rows = list(clients.map(lambda topic: post(url, document=text, sentences=2, topic=topic).json, topics))
@@ -164,22 +182,26 @@ def test_an_empty_document_gets_the_commands_warning(url):
     assert post(url, document="").json["warnings"] == ["The document is empty."]
 
 
-def test_no_path_in_a_request_is_opened(tmp_path):
-    secret = tmp_path / "secret.tex"
+def test_an_upload_never_reaches_the_disk(url, monkeypatch):
+    monkeypatch.setattr("tempfile.TemporaryFile", None)
+    assert upload(url, [("document", "a.txt", DOC.encode() + b" " * 1_500_000)]).status == 200
+
+
+def test_no_path_in_a_request_is_opened(url, home):
+    secret = home / "secret.tex"
     secret.write_text("The password is swordfish, and nobody else knows it.")
-    (tmp_path / "secret.sty").write_text("\\newcommand{\\word}{swordfish}\n")
+    (home / "secret.sty").write_text("\\newcommand{\\word}{swordfish}\n")
     paper = f"\\usepackage{{secret}}{DOC} \\word\n\n\\input{{secret}}\n\n\\input{{{secret}}}".encode()
-    (tmp_path / "paper.tex").write_bytes(paper)
-    assert read_document(tmp_path / "paper.tex", "utf-8").text.count("swordfish") == 3
-    with serving(create_app(workers=1)) as url:  # In the secret's own folder.
-        replies = [
-            upload(url, [("document", "paper.tex", paper)], sentences=9),
-            *(upload(url, [("document", name, DOC.encode())]) for name in (secret, "secret.tex", "-", "..", "a\0b")),
-            post(url, document=str(secret)),
-            post(url, document=f"file://{secret}"),
-        ]
-        assert post(url, document=DOC, model=str(tmp_path)).status == 422
-        assert call(url, f"/static/..%2F..%2F{secret}").status == call(url, "/static/secret.tex").status == 404
+    (home / "paper.tex").write_bytes(paper)
+    assert read_document(home / "paper.tex", "utf-8").text.count("swordfish") == 3
+    replies = [
+        upload(url, [("document", "paper.tex", paper)], sentences=9),
+        *(upload(url, [("document", name, DOC.encode())]) for name in (secret, "secret.tex", "-", "..", "a\0b")),
+        post(url, document=str(secret)),
+        post(url, document=f"file://{secret}"),
+    ]
+    assert post(url, document=DOC, model=str(home)).status == 422
+    assert call(url, f"/static/..%2F..%2F{secret}").status == call(url, "/static/secret.tex").status == 404
     assert all(reply.status == 200 and "swordfish" not in reply.text for reply in replies)
     assert "takes in secret, which is not read" in replies[0].json["warnings"][0]
 
@@ -196,21 +218,7 @@ def test_openapi_describes_both_bodies_and_the_row(url):
     assert {"start", "end", "support", "source"} <= described["components"]["schemas"]["Sentence"]["properties"].keys()
 
 
-def test_a_chat_model_is_served_beside_others_and_its_failure_is_not_the_clients():
-    replies = [(200, json.dumps({"choices": [{"message": {"content": "A pump failed."}, "finish_reason": "stop"}]}))]
-    replies.append((401, json.dumps({"error": {"message": "No such key."}})))
-
-    def answer(request):
-        status, content = replies[b"swordfish" in request.body]
-        return status, content.encode(), JSON
-
-    with (
-        servers.serving(answer) as endpoint,
-        serving(create_app(["lead", "chat:mine"], endpoint=endpoint, workers=1)) as url,
-    ):
-        written, failed = (
-            post(url, document=DOC + end, model="chat:mine", sentences=1) for end in ("", " A swordfish came.")
-        )
-        assert post(url, document=DOC, sentences=1).json["summary"] == SENTENCES[0]
+def test_a_chat_model_is_served_beside_others_and_its_failure_is_not_the_clients(url):
+    written, failed = (post(url, document=DOC + end, model="chat:mine") for end in ("", " A swordfish came."))
     assert written.json["summary"] == "A pump failed."
     assert failed.status == 502 and "No such key." in failed.json["detail"]
