@@ -1,10 +1,10 @@
+# Zensical builds the site from this file: see `make docs`.
 site_name: summkit
 site_description: Train, study and use text summarizers.
 # Pages are files, so the built site also opens from a disk.
 use_directory_urls: false
 
 theme:
-  name: material
   font: false  # It would load them from Google.
   features: [content.code.copy, navigation.footer, navigation.sections, navigation.top]
   palette:
@@ -18,35 +18,55 @@ theme:
 extra_css: [site.css]
 
 markdown_extensions:
+  - admonition
   - pymdownx.highlight:
       pygments_lang_class: true
   - pymdownx.superfences
   - toc:
       permalink: true
 
-# With --strict, each of these fails the build.
-validation:
-  omitted_files: warn
-  absolute_links: warn
-  unrecognized_links: warn
-  anchors: warn
+plugins:
+  - search
+  - mkdocstrings:
+      handlers:
+        python:
+          paths: [.]
+          options:
+            docstring_style: google
+            docstring_section_style: list
+            heading_level: 3
+            members_order: source
+            filters: ["!^_"]
+            show_root_heading: true
+            show_source: false
+            separate_signature: true
+            show_signature_annotations: true
+            show_overloads: false
+            show_labels: false
+            line_length: 100
 
 nav:
-  - Start:
-      - What summkit is: index.md
+  - What summkit is: index.md
+  - Tutorial:
       - Installing: installing.md
-      - Tutorial: tutorial.md
-      - Choosing a summarizer: choosing.md
+      - From a CSV file to a served model: tutorial.md
   - How-to:
+      - Choose a summarizer: choosing.md
+      - Train without references: teachers.md
+      - Search for hyperparameters: searching.md
+      - Train at scale: scaling.md
       - Run the papers' experiments: reproducing.md
-      - Write a fusion plugin: writing-a-fusion.md
-      - Search with Ray Tune: searching.md
+      - Write a ranker, a writer or a format: writing-a-plugin.md
+      - Write a fusion: writing-a-fusion.md
       - Contribute: contributing.md
   - Reference:
       - Interfaces:
           - Commands: commands.md
           - Python and notebooks: python.md
+          - API reference: api.md
           - Serving: serving.md
+          - Plugins: plugins.md
+          - Plugin base classes: api-plugins.md
       - Summaries:
           - Summarizing: summarizing.md
           - Documents: documents.md
@@ -55,23 +75,18 @@ nav:
           - Digests: digests.md
           - Abstracts: writers.md
           - Faithfulness: faithfulness.md
-      - Training:
+      - Training and scoring:
           - Data: data.md
-          - Teachers: teachers.md
           - Experiments and runs: experiments.md
+          - Bundled experiments: bundled.md
           - Tuning: tuning.md
-          - Scaling: scaling.md
-      - Models:
-          - The extractor: extractor.md
-          - The abstractor: abstractor.md
-          - Hybrids: hybrid.md
-          - Topic models: topics.md
-      - Scores:
           - Scoring: scoring.md
           - Comparing systems: studies.md
-      - The code:
-          - Plugins: plugins.md
-          - Architecture: architecture.md
-  - Results:
-      - Quality: results.md
-      - Speed and memory: performance.md
+  - Explanation:
+      - Architecture: architecture.md
+      - The extractor: extractor.md
+      - The abstractor: abstractor.md
+      - Hybrids: hybrid.md
+      - Topic models: topics.md
+      - Results: results.md
+      - Performance: performance.md

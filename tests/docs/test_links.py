@@ -1,6 +1,7 @@
 """The links as GitHub follows them. `make docs` checks the site's, but it does not see the README."""
 
 import re
+import shutil
 import subprocess
 import sys
 from collections import Counter
@@ -42,7 +43,7 @@ def broken_links(page):
 
 
 def test_every_link_leads_somewhere_on_github():
-    pages = [ROOT / "README.md", ROOT / "CONTRIBUTING.md", *(ROOT / "docs").glob("*.md")]
+    pages = [ROOT / "README.md", ROOT / "experiments/README.md", *ROOT.glob("C*.md"), *ROOT.glob("docs/*.md")]
     assert [(page.name, link) for page in pages for link in broken_links(page)] == []
 
 
@@ -51,9 +52,14 @@ def test_the_readme_links_to_every_page():
     assert {f"docs/{page.name}" for page in (ROOT / "docs").glob("*.md")} - linked == {"docs/index.md"}
 
 
+def test_the_navigation_has_every_page_once():
+    """The site's build checks neither that a page is in the navigation nor that an entry has a page."""
+    listed = re.findall(r": (\S+\.md)$", (ROOT / "mkdocs.yml").read_text(encoding="utf-8"), flags=re.MULTILINE)
+    assert sorted(listed) == sorted(page.name for page in (ROOT / "docs").glob("*.md"))
+
+
 def test_both_checks_find_broken_links(tmp_path):
     Path("docs").mkdir()
-    Path("docs/forgotten.md").write_text("# Forgotten\n")
     page = tmp_path / "docs/index.md"
     page.write_text(
         "# The papers' `claims`\n\n| cell |\n| --- |\n| [right](#the-papers-claims) [wrong](index.md#no-anchor) |\n\n"
@@ -61,8 +67,7 @@ def test_both_checks_find_broken_links(tmp_path):
     )
     assert list(broken_links(page)) == ["index.md#no-anchor", "no-page.md", "no-picture.png"]
 
-    Path("mkdocs.yml").write_text(f"INHERIT: {ROOT / 'mkdocs.yml'}\nnav: [index.md]\n")
-    built = subprocess.run([sys.executable, "-m", "mkdocs", "build", "--strict"], capture_output=True, text=True)
+    shutil.copy(ROOT / "mkdocs.yml", tmp_path)
+    built = subprocess.run([sys.executable, "-m", "zensical", "build", "--strict"], capture_output=True, text=True)
     assert built.returncode == 1
-    assert "Aborted with 4 warnings" in built.stdout + built.stderr
-    assert all(name in built.stderr for name in ["#no-anchor", "no-page.md", "no-picture.png", "forgotten.md"])
+    assert all(f"{what} does not exist" in built.stderr for what in ["anchor", "page", "image"])

@@ -1,55 +1,40 @@
-"""Runs every block of the tutorial, in order and in real shells, on fewer papers."""
+"""Runs every block of the tutorial, in order, on fewer papers.
+
+The set-up, the server and curl run in real shells. The other commands run in this process, which loads torch once.
+"""
 
 import csv
 import json
 import re
 import shlex
-import signal
-import subprocess
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, chdir
 from pathlib import Path
 from urllib.request import ProxyHandler, build_opener
 
 import pytest
 
-from tests.docs.pages import PROGRAMS, ROOT, bash, blocks_of, run_shell
+from tests.docs.pages import PROGRAMS, ROOT, blocks_of, run_here, run_shell, serving
 
 PAGE = "docs/tutorial.md"
-ADDRESS = "http://127.0.0.1:8000/"
 SMALLER = {
     "papers[:200]": "papers[:24]",
     "papers[200:]": "papers[200:208]",
-    "--data train.csv": "--data train.csv --set stages.topics.epochs=8 --set stages.supervised.epochs=1",
-    "summkit serve": "summkit serve --port 0 --workers 1",
+    "--data train.csv": "--data train.csv --set stages.topics.epochs=8 --set stages.supervised.epochs=1 "
+    "--set model.word2vec.max_tokens=20000 --set model.max_sentences=60",
 }
 
 
-@contextmanager
-def serving(code):
-    """Yields what the server first says. `code` ends with the server's command, which takes the shell's place."""
-    with subprocess.Popen(bash(code), stderr=subprocess.PIPE, encoding="utf-8") as server:
-        try:
-            yield server.stderr.readline()
-        finally:
-            server.send_signal(signal.SIGTERM)
-            try:
-                _, complaints = server.communicate(timeout=60)
-            finally:
-                server.kill()
-    assert (server.returncode, complaints) == (0, "")
-
-
-def follow(changes):
+def follow(changes, cli, capsys):
     """What each command printed, with what the page shows below it. The working folder stands for the clone."""
     Path(".venv/bin").mkdir(parents=True)
-    Path(".venv/bin/activate").write_text(f"export PATH={shlex.quote(PROGRAMS)}:$PATH no_proxy=127.0.0.1\n")
+    Path(".venv/bin/activate").write_text(f"export PATH={shlex.quote(PROGRAMS)}:$PATH\n")
     Path("docs").symlink_to(ROOT / "docs")
     set_up, *blocks = blocks_of(PAGE)
-    run_shell(set_up.code)
+    folder = run_shell(f"{set_up.code}pwd").stdout.strip()
     assert {old: sum(each.code.count(old) for each in blocks) for old in changes} == dict.fromkeys(changes, 1)
 
     printed, shown, address = {}, {}, None
-    with ExitStack() as stack:
+    with chdir(folder), ExitStack() as stack:
         for block in blocks:
             code = block.code
             for old, new in changes.items():
@@ -57,16 +42,12 @@ def follow(changes):
             if block.language in ("text", "json"):
                 shown[list(printed)[-1]] = block.code
             elif block.file:
-                Path("runs/tutorial", block.file).write_text(code, encoding="utf-8")
+                Path(block.file).write_text(code, encoding="utf-8")
             elif code.startswith("summkit serve"):
-                said = stack.enter_context(serving(f"{set_up.code}exec {code}"))
-                assert said.startswith("Serving"), said
-                address = re.search(r"http://127\.0\.0\.1:\d+/", said)[0]
-                printed[block.code] = said.replace(address, ADDRESS)
+                address, printed[block.code] = stack.enter_context(serving(code))
             else:
                 assert block.language == "sh", f"Nothing would run this block:\n{code}"
-                assert address or ADDRESS not in code
-                printed[block.code] = run_shell(set_up.code + code.replace(ADDRESS, address or "")).stdout
+                printed[block.code] = run_here(code, cli, capsys, address)
         with build_opener(ProxyHandler({})).open(address, timeout=60) as reply:
             assert 'id="model"' in reply.read().decode()
     return printed, shown
@@ -86,8 +67,8 @@ def scores(table, name):
     return [float(each) for each in re.findall(r"\d+\.\d+", row)]
 
 
-def test_the_tutorial_runs_and_prints_what_it_says():
-    printed, shown = follow(SMALLER)
+def test_the_tutorial_runs_and_prints_what_it_says(cli, capsys):
+    printed, shown = follow(SMALLER, cli, capsys)
     folder = Path("runs/tutorial")
     sample, paper = ((folder / name).read_text(encoding="utf-8") for name in ("sample.txt", "paper.txt"))
 
