@@ -1,4 +1,4 @@
-"""The contenders that need no network of weights: preparing, scoring and starting."""
+"""The systems that need no network of weights: preparing, scoring and starting."""
 
 import json
 import subprocess

@@ -45,11 +45,11 @@ def comparison_printer(table_format: str, as_json: bool) -> Callable[[Comparison
 
 
 def print_run(run: Run) -> None:
-    from summkit.training.results.run_tables import closing_table
+    from summkit.training.results.run_tables import final_table
 
-    if table := closing_table(run.results):
+    if table := final_table(run.results):
         table.print()
-    console.note(run._closing_note())
+    console.note(run.outcome())
 
 
 def print_search(run: Run) -> None:

@@ -37,7 +37,7 @@ def read_experiment(path: Path) -> dict[str, Any]:
     try:
         text = path.read_text(encoding="utf-8-sig")
         if path.suffix.lower() != ".json":
-            import _jsonnet
+            import _jsonnet  # noqa: PLC2701 (the package's public name)
 
             text = _jsonnet.evaluate_snippet(str(path), text, jpathdir=[str(BUNDLED)])
         config = parse_json(text)

@@ -7,7 +7,7 @@ from typing import Any, ClassVar
 from registrable import Registrable
 
 from summkit.config.builtins import KINDS
-from summkit.runtime.errors import SummkitError, suggest
+from summkit.runtime.errors import SummkitError, option, suggest
 
 
 class Configurable:
@@ -40,7 +40,7 @@ class Component(Configurable, Registrable):
         if not cls.is_registered(name):
             raise SummkitError(
                 f"unknown {cls.kind.replace('_', ' ')} '{name}'. {suggest(name, cls.list_available())} "
-                "If a plugin defines it, add --plugin MODULE_OR_FILE."
+                f"If a plugin defines it, name its module or file with {option('plugins')}."
             )
         return super().by_name(name)
 

@@ -72,7 +72,7 @@ class Corpus:
         folder = cls.location(source, splitter, cache, language, teacher, origin)
         if not (manifest := folder / shard_files.MANIFEST).exists():
             reader = open_reader(source, bool(teacher))
-            reader._hub_commit()  # A split that the Hub lacks is reported before the cache is touched.
+            reader.hub_commit()  # A split that the Hub lacks is reported before the cache is touched.
             with _locked(folder):
                 if any(not file.stat().st_mode & (stat.S_IRGRP | stat.S_IROTH) for file in reader.files()):
                     folder.chmod(0o700)  # It has the files' text, so it is as private as they are.

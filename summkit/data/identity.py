@@ -74,6 +74,6 @@ def open_reader(source: Spec[Reader], taught: bool) -> Reader:
 def source_digest(source: Spec[Reader], taught: bool = False) -> str:
     """Hash the files and how they are read, without parsing them. It is all that format 1 stored of its data."""
     reader = open_reader(source, taught)
-    if isinstance(reader, Sampled) and not reader._is_on_hub():  # Its files may be huge, and it is not.
+    if isinstance(reader, Sampled) and not reader.is_on_hub():  # Its files may be huge, and it is not.
         return digest(source.type, read_rows_digest(reader))
     return digest(source.type, reader.fingerprint())

@@ -44,7 +44,7 @@ def write_text(
     """Write every split's shards into an entry of the cache, and return what the manifest says of them."""
     folder = entry / "text"
     # The Hub's files may have changed since the last try, and a teacher may now write what it didn't before.
-    commit, record = reader._hub_commit(), folder / "commit.json"
+    commit, record = reader.hub_commit(), folder / "commit.json"
     outdated = teacher or not record.exists() or read_json(record) != commit
     for leftover in folder.glob("*" if outdated else ".*.partial"):
         leftover.unlink(missing_ok=True)
@@ -52,7 +52,7 @@ def write_text(
 
     totals, names, notes = dict[str, Counter[str]](), dict[str, list[str]](), list[str]()
     splits = sorted(reader.splits(), key=lambda split: split != "train")
-    for split, parts in {each: [] if teacher else parts_of(reader._separable_files(each)) for each in splits}.items():
+    for split, parts in {each: [] if teacher else parts_of(reader.separable_files(each)) for each in splits}.items():
         # With larger parts, few processes would have any work.
         in_parallel = len(parts) > 1 and all(part.extent.text_bytes <= 32 * shard_characters for part in parts)
         rows = examples_of(parts[:1]) if in_parallel else reader.read(split)

@@ -33,11 +33,11 @@ class Sampled(Reader):
     def fingerprint(self) -> Any:
         return [self.source.fingerprint(), self.limit]
 
-    def _is_on_hub(self) -> bool:
-        return self.source._is_on_hub()
+    def is_on_hub(self) -> bool:
+        return self.source.is_on_hub()
 
-    def _hub_commit(self) -> str | None:
-        return self.source._hub_commit()
+    def hub_commit(self) -> str | None:
+        return self.source.hub_commit()
 
     def read(self, split: str) -> Iterator[Example]:
         files = self._spread(split)
@@ -54,7 +54,7 @@ class Sampled(Reader):
 
     def _spread(self, split: str) -> Sequence[SourceFile]:
         """Return the files to draw from, if there are several that can be read apart."""
-        files = self.source._separable_files(split)
+        files = self.source.separable_files(split)
         return files if len(files) > 1 and have_parts(files) else []
 
 

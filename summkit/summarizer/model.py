@@ -106,10 +106,8 @@ def check_options(model: Model, options: Options, together: bool = False, refere
 
 
 def check_request(model: Model, request: Request, together: bool = False) -> None:
-    if request.topic is not None and not 0 <= request.topic < (count := model.steering().count):
-        raise SummkitError(
-            f"There is no topic {request.topic}: this model's are 0 to {count - 1}. See: summkit topics MODEL"
-        )
+    if (topic := request.topic) is not None and topic not in range(count := model.steering().count):
+        raise SummkitError(f"There is no topic {topic}: this model's are 0 to {count - 1}. See: summkit topics MODEL")
     for wanted in sorted({*request.given, *["sources"] * together} - model.honours):
         task = "summarize several documents together" if wanted == "sources" else f"follow a {wanted}"
         raise SummkitError(

@@ -32,8 +32,8 @@ _RATES = {"topics": (2e6, 2e7, 0.005), "supervised": (35e3, 680e3, 0.02), "actor
 def extents(reader: Reader) -> dict[str, Extent]:
     """Return the splits' sizes, as far as their files show them. One file that holds all counts as training's."""
     source, limit = (reader.source, reader.limit) if isinstance(reader, Sampled) else (reader, None)
-    source._hub_commit()
-    files = {split: source._separable_files(split) for split in source.splits()}
+    source.hub_commit()
+    files = {split: source.separable_files(split) for split in source.splits()}
     found = {split: extent_of(each, 1 if limit else None) for split, each in files.items() if each}
     if "train" not in found and (paths := list(source.files())):
         found = {"train": local_extent(paths)}
@@ -61,7 +61,7 @@ def announce(
     if experiment.teacher:
         return  # It finds the corpus in the cache by its own weights, and its time dwarfs all of this.
     reader = open_reader(experiment.data, False)
-    remote, cores = reader._is_on_hub(), resources.cpus
+    remote, cores = reader.is_on_hub(), resources.cpus
     if is_prepared(experiment) if remote else local_extent(reader.files()).text_bytes < LARGE_BYTES:
         return
     found = extents(reader)

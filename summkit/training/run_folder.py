@@ -23,7 +23,7 @@ from summkit.runtime.version import __version__
 from summkit.summarizer import Summarizer
 from summkit.summarizer.models.loading import load_summarizer
 from summkit.summarizer.models.locations import ARCHIVE_FOLDER
-from summkit.training.results.run_tables import closing_table, trials_table
+from summkit.training.results.run_tables import final_table, trials_table
 
 CONFIG_FILE = "config.json"
 RESULTS_FILE = "results.json"
@@ -66,7 +66,7 @@ class Run:
         cache = Path(read_json(self.folder / CONFIG_FILE)["cache"] or default_cache())
         return Corpus.find(cache / read_json(self.folder / RUN_FILE)["corpus"])
 
-    def _closing_note(self) -> str:
+    def outcome(self) -> str:
         best = self.results["best"]
         origin = f" (stage {best['stage']}, step {best['step']:,})" if best else ""
         return f"The model{origin} is in {self.archive}."
@@ -75,8 +75,8 @@ class Run:
         if not (self.folder / RESULTS_FILE).is_file():
             return None
         results = self.results
-        tables = [trials_table(results) if "trials" in results else None, closing_table(results)]
-        return notebook.block([*(table.html() for table in tables if table), notebook.aside(self._closing_note())])
+        tables = [trials_table(results) if "trials" in results else None, final_table(results)]
+        return notebook.block([*(table.html() for table in tables if table), notebook.aside(self.outcome())])
 
 
 def stored_config(folder: Path) -> dict[str, Any] | None:

@@ -25,7 +25,7 @@ from summkit.training.group import Group
 from summkit.training.loop import Loop
 from summkit.training.monitor import Monitor
 from summkit.training.results import cautions
-from summkit.training.results.final_scores import Closing, StoredModel
+from summkit.training.results.final_scores import FinalScoring, StoredModel
 from summkit.training.run_folder import DETAILS_FILE, RESULTS_FILE, Run, code_of, occupy, portable_config
 from summkit.training.setup import Setup, prepare_corpus
 
@@ -87,7 +87,7 @@ def write_results(
     if best and experiment.final_split:
         split = results["split"] = setup.corpus.held_out_split(experiment.final_split)
         stored = StoredModel(folder.absolute(), experiment.device, experiment.precision)
-        with Closing(setup, split, workers) as scorer:
+        with FinalScoring(setup, split, workers) as scorer:
             budget, model = scorer.budget(), stored.load()
             scored = scorer.compare(stored, budget)
             others = [

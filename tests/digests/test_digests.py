@@ -81,12 +81,12 @@ def test_it_reads_source_by_source_from_an_opening():
 
 
 def test_a_sentence_comes_after_the_one_that_it_leans_on():
-    leaning = "It had carried twenty thousand commuters a day since the ferry closed."
-    texts = [f"{OWN[0][0]} {BRIDGE[0]} {leaning}", f"{OWN[1][0]} Twenty thousand commuters a day need a way to work."]
+    dangling = "It had carried twenty thousand commuters a day since the ferry closed."
+    texts = [f"{OWN[0][0]} {BRIDGE[0]} {dangling}", f"{OWN[1][0]} Twenty thousand commuters a day need a way to work."]
     for count in range(1, 6):
         chosen = texts_of(METHOD.summarize_together(texts, sentences=count))
-        assert leaning not in chosen or chosen[chosen.index(leaning) - 1] == BRIDGE[0]
-    assert leaning in texts_of(METHOD.summarize_together(texts, focus="ferry", sentences=2))
+        assert dangling not in chosen or chosen[chosen.index(dangling) - 1] == BRIDGE[0]
+    assert dangling in texts_of(METHOD.summarize_together(texts, focus="ferry", sentences=2))
 
 
 @pytest.mark.parametrize("name", ["coverage", "lexrank", "lead"])

@@ -34,7 +34,7 @@ def documents(draw):
     return [f"{opening} {next(own)}." if opening[-1] != ":" else opening for opening in openings]
 
 
-def leaning(sentences, picks):
+def dangling(sentences, picks):
     return [n for n in picks if sentences[n].startswith(("However", "These")) and n - 1 not in picks]
 
 
@@ -45,7 +45,7 @@ def test_no_sentence_leans_while_others_are_to_be_had(name, sentences, count):
     picks = [sentences.index(each.text) for each in summary.sentences]
     assert len(picks) == min(count, sum(each != "We list:" for each in sentences))
     assert "We list:" not in summary.text
-    assert not leaning(sentences, picks) or sum(each.startswith("We saw") for each in sentences) < count
+    assert not dangling(sentences, picks) or sum(each.startswith("We saw") for each in sentences) < count
 
 
 @given(documents(), st.integers(0, 100), st.sampled_from([Length(), Length(sentences=2), Length(words=30)]))
@@ -55,7 +55,7 @@ def test_the_rerankers_search_keeps_a_passage(sentences, seed, length):
     shard = Shard.tokenize([body])
     room = Room.of(body, length, range(len(body.spans)), len(body.spans))
     picks = ExtractSearch.against(shard.sources[0], shard.summaries[0]).best(room)
-    assert picks and not leaning(body.sentences, picks) and np.sum(room.costs[picks]) <= room.limit
+    assert picks and not dangling(body.sentences, picks) and np.sum(room.costs[picks]) <= room.limit
 
 
 def test_a_good_sentence_brings_its_neighbour():

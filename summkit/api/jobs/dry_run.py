@@ -60,7 +60,7 @@ def _large_extents(experiment: Experiment) -> dict[str, Extent] | None:
     reader, data = open_reader(experiment.data, bool(experiment.teacher)), experiment.data
     if options_of(data.cls).get("limit") != options_of(Reader)["limit"] or 0 < (data.options["limit"] or 0) <= _ROWS:
         return None
-    if reader._is_on_hub() and is_prepared(experiment):
+    if reader.is_on_hub() and is_prepared(experiment):
         return None
     found = extents(reader)
     return None if found and sum(each.text_bytes for each in found.values()) < LARGE_BYTES else found

@@ -77,7 +77,7 @@ class Tuning:
         spec, experiment = self.spec, self.experiment
         check_folder(folder, spec, resume, "tune")
         with cluster.connect(address, workers, experiment.device) as resources:
-            from summkit.training.distributed.tuner import Plan, run_trials
+            from summkit.training.distributed.tuner import SearchPlan, run_trials
 
             cluster.require_shared(folder.absolute(), *experiment.folders())
             on_gpus = resources.on_gpus(experiment.device)
@@ -91,7 +91,7 @@ class Tuning:
             setup.prepare()
             self._corpora[_corpus_settings(experiment)] = setup.corpus
             proposals = Proposals(self.search, experiment.seed)
-            plan = Plan(folder.absolute(), experiment.metric, each, concurrent, proposals, self._prepare)
+            plan = SearchPlan(folder.absolute(), experiment.metric, each, concurrent, proposals, self._prepare)
             with occupy(folder, spec, setup.corpus, resume, "tune"):
                 console.note(f"Searching with {self.search.trials} trial(s), {concurrent} at a time.")
                 try:

@@ -76,15 +76,15 @@ class Reader(Component, ABC):
         """Return the files whose rows, in turn, are just the split's, or none if it is made in another way."""
         return ()
 
-    def _separable_files(self, split: str) -> Sequence[SourceFile]:
+    def separable_files(self, split: str) -> Sequence[SourceFile]:
         """Return the files that processes may read apart. There are none if a subclass has its own `read`."""
         reading = next(owner for owner in type(self).__mro__ if "read" in vars(owner))
         return self._files_in_parts(split) if "_files_in_parts" in vars(reading) else ()
 
-    def _is_on_hub(self) -> bool:
+    def is_on_hub(self) -> bool:
         return False
 
-    def _hub_commit(self) -> str | None:
+    def hub_commit(self) -> str | None:
         """Return the commit on the Hub that the rows come from, and fail if it lacks a split."""
         return None
 

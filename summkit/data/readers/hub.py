@@ -58,7 +58,7 @@ class HubReader(Reader):
     def fingerprint(self) -> Any:
         # No network here, so that a prepared corpus trains offline. Pin `revision` to follow changes.
         source = self.name
-        if not self._is_on_hub():
+        if not self.is_on_hub():
             files = (file for file in sorted(Path(self.name).rglob("*")) if ".git" not in file.parts)
             source = digest_files(filter(Path.is_file, files))
         return [source, self.config, self.revision, self.hub_splits, self.fields.names]
@@ -77,17 +77,17 @@ class HubReader(Reader):
             else:
                 if not is_whole:
                     console.note(f"For '{name}', all of {self.name} is downloaded and kept. data.limit would stream.")
-                commit = builder.hash if self._is_on_hub() else None
+                commit = builder.hash if self.is_on_hub() else None
                 rows = datasets.load_dataset(self.name, self.config, revision=commit, split=name, streaming=is_whole)
         return examples_in(self._records(rows, split), self.fields)
 
-    def _is_on_hub(self) -> bool:
+    def is_on_hub(self) -> bool:
         return not Path(self.name).is_dir()
 
-    def _hub_commit(self) -> str | None:
+    def hub_commit(self) -> str | None:
         for split in self.splits():
             self._require(split)
-        return self._builder.hash if self._is_on_hub() else None
+        return self._builder.hash if self.is_on_hub() else None
 
     def _records(self, rows: Iterable[Any], split: str) -> Records:
         with _asking(self.name):
@@ -144,7 +144,7 @@ class HubReader(Reader):
         import huggingface_hub
 
         with _asking(self.name):
-            if self._is_on_hub():
+            if self.is_on_hub():
                 return _remote_builder(huggingface_hub.constants.ENDPOINT, self.name, self.config, self.revision)
             return datasets.load_dataset_builder(self.name, self.config)
 

@@ -1,7 +1,7 @@
 """English, by our own rules. Stored models depend on its sentences, tokens and stems."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable
 from itertools import filterfalse, repeat
 
 from summkit.text import tokens as english

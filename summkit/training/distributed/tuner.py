@@ -25,7 +25,7 @@ from summkit.training.search.trials import Trial, best_so_far, read_trials
 
 
 @dataclass(frozen=True)
-class Plan:
+class SearchPlan:
     folder: Path
     metric: str
     workers: Workers
@@ -35,7 +35,7 @@ class Plan:
     """Gives a trial's experiment, and the folder of its corpus."""
 
 
-def run_trials(plan: Plan) -> None:
+def run_trials(plan: SearchPlan) -> None:
     """Run every trial that has not ended yet."""
     searcher = _Searcher(plan)
     if not searcher.left:
@@ -72,7 +72,7 @@ def run_trials(plan: Plan) -> None:
 class _Searcher(tune.search.Searcher):
     """Hands Tune the unfinished trials, then new ones, and keeps their files up to date."""
 
-    def __init__(self, plan: Plan) -> None:
+    def __init__(self, plan: SearchPlan) -> None:
         super().__init__()
         self.plan = plan
         known = read_trials(plan.folder)

@@ -83,7 +83,7 @@ class FinalScores:
         return {"positions": counts, "best": self.best, "worst": self.worst}
 
 
-class Closing(AbstractContextManager["Closing"]):
+class FinalScoring(AbstractContextManager["FinalScoring"]):
     """Scores a split. The model runs on `workers`, if the run had any, and the rest where the corpus was prepared."""
 
     def __init__(self, setup: Setup, split: str, workers: Map | None) -> None:

@@ -9,7 +9,7 @@ from summkit.runtime.result_table import Table
 from summkit.training.results.baselines import baseline_name
 
 
-def closing_table(results: Mapping[str, Any]) -> Table | None:
+def final_table(results: Mapping[str, Any]) -> Table | None:
     """Tabulate the model beside its baselines, or return None if the run scored no split."""
     if not (systems := results["scores"]):
         return None
