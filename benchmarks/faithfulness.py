@@ -16,8 +16,7 @@ import numpy as np
 from scipy import stats
 
 from summkit.metrics import Case
-from summkit.metrics.faithfulness import Faithfulness
-from summkit.metrics.style import Unsupported
+from summkit.metrics.style import Faithfulness, Unsupported
 from summkit.metrics.support import DEFAULT_VERIFIER
 from summkit.runtime.devices.hardware import keep_freed_memory
 

@@ -21,7 +21,7 @@ from summkit.documents.example import Example
 from summkit.runtime.files import read_json, write_json
 from summkit.runtime.result_table import Table
 from summkit.text.document import as_json
-from summkit.training.results.baselines import DEFAULT_BASELINES
+from summkit.training.results.run_tables import DEFAULT_BASELINES
 
 
 def write(path: Path, examples: Iterable[Example]) -> str:

@@ -17,14 +17,13 @@ from summkit.config.validation import resolve
 from summkit.data.corpus import Corpus
 from summkit.data.featurizer import Features, featurize
 from summkit.data.shard import Shard
-from summkit.runtime.batching import training_batches
+from summkit.runtime.batching import prefetched, training_batches
 from summkit.runtime.devices.hardware import Hardware, keep_freed_memory
 from summkit.runtime.devices.tensors import load_tensors, save_tensors
 from summkit.runtime.files import read_json, write_json
 from summkit.text import Candidates
 from summkit.training.experiment import Experiment, load_experiment
 from summkit.training.group import Group
-from summkit.training.prefetch import prefetched
 from summkit.training.setup import Setup, prepare_corpus
 from summkit.training.stages import Step
 from summkit.training.update import Updater

@@ -31,13 +31,16 @@ FORMAT_SUFFIXES = {
 }
 """The `suffixes` of each built-in format, which must be known before it is imported."""
 
-_READERS = "files hub aclsum bigpatent cnndm duc2004 reddit_tifu scientific_papers xsum".split()
-
 KINDS = {
     "format": Kind(
         "documents.formats.base:FileFormat", {name: f"documents.formats.{name}" for name in FORMAT_SUFFIXES}
     ),
-    "reader": Kind("data.readers.base:Reader", {name: f"data.readers.{name}" for name in _READERS}),
+    "reader": _kind(
+        "data.readers.base:Reader",
+        files="data.readers.files",
+        hub="data.readers.hub",
+        **_all_in("data.readers.benchmarks", "aclsum bigpatent cnndm duc2004 reddit_tifu scientific_papers xsum"),
+    ),
     "splitter": _kind(
         "text.splitting.base:Splitter", rules="text.splitting.rules", spacy="text.splitting.spacy_splitter"
     ),
@@ -72,7 +75,7 @@ KINDS = {
         _all_in("topics.variational", "gsm vae flow prodlda") | _all_in("topics.classical", "lda lsa pfa"),
     ),
     "flow": _kind("topics.flows:Flow", "planar radial autoregressive"),
-    "fusion": _kind("fusion.base:Fusion", "tr twd concat gated", none="fusion.none"),
+    "fusion": _kind("fusion.base:Fusion", "none tr twd concat gated"),
     "extractor": _kind(
         "extractive.extractor:Extractor", "classifier", **_all_in("extractive.pointer", "pointer overlap_pointer")
     ),
@@ -81,8 +84,8 @@ KINDS = {
     "reward": _kind("extractive.rewards:Reward", "stepwise summary", rewritten="abstractive.hybrid.extract_rewrite"),
     "metric": Kind(
         "metrics.base:Metric",
-        {"rouge": "metrics.protocols", "faithfulness": "metrics.faithfulness", "bertscore": "metrics.bertscore"}
-        | _all_in("metrics.style", "length compression novelty repetition unsupported"),
+        {"rouge": "metrics.protocols", "bertscore": "metrics.bertscore"}
+        | _all_in("metrics.style", "length compression novelty repetition unsupported faithfulness"),
     ),
     "stage": Kind(
         "training.stages.base:Stage",

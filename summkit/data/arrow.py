@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
+from summkit.data.featurizer import Features
 from summkit.runtime.errors import SummkitError
 from summkit.runtime.files import replacing
 
@@ -42,3 +43,23 @@ class ListColumn:
 
     def __getitem__(self, row: int) -> np.ndarray:
         return self.values[self.offsets[row] : self.offsets[row + 1]]
+
+
+class Dataset:
+    """`files` holds, for each shard, a file for each featurizer. `sizes` is each row's sentence count."""
+
+    def __init__(self, files: Sequence[Sequence[Path]], sizes: Sequence[np.ndarray]) -> None:
+        self.sizes = np.concatenate(sizes)
+        self._starts = np.cumsum([0, *map(len, sizes)])
+        self._shards = [
+            {name: ListColumn(batch[name]) for batch in map(map_columns, paths) for name in batch.schema.names}
+            for paths in files
+        ]
+
+    def __len__(self) -> int:
+        return len(self.sizes)
+
+    def __getitem__(self, index: int) -> Features:
+        shard = int(np.searchsorted(self._starts, index, side="right")) - 1
+        row = index - self._starts[shard]
+        return {name: column[row] for name, column in self._shards[shard].items()}

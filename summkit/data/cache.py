@@ -8,7 +8,7 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
-from summkit.data.given import GIVEN_FOLDER
+from summkit.data.sources import GIVEN_FOLDER
 from summkit.runtime.errors import SummkitError
 
 # The cache may be a folder that has other things in it, so an entry must have both its name and its content.

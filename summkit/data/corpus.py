@@ -13,8 +13,7 @@ from filelock import FileLock, Timeout
 from summkit.config import Spec
 from summkit.config.plugin_code import class_code, plugin_code
 from summkit.data import shard_files
-from summkit.data.arrow import list_column, map_columns, write_columns
-from summkit.data.dataset import Dataset
+from summkit.data.arrow import Dataset, list_column, map_columns, write_columns
 from summkit.data.featurizer import Featurizer
 from summkit.data.identity import open_reader, source_digest
 from summkit.data.preparing import write_text

@@ -11,8 +11,8 @@ import numpy as np
 from summkit.runtime.batching import chunks
 from summkit.text import Candidates, Language
 from summkit.text.languages.english import ENGLISH
-from summkit.text.numbering import numbered
 from summkit.text.splitting.rules import SUMMARY_SPLITTER
+from summkit.text.vocabulary import numbered
 
 try:
     import pyarrow as pa

@@ -11,9 +11,8 @@ from torch.nn import functional
 from summkit.data.featurizer import Features, VocabularyFeaturizer
 from summkit.data.shard import Shard
 from summkit.extractive.methods.grams import Grams
-from summkit.extractive.sentence_batch import distinct_ids
+from summkit.extractive.sentence_batch import PADDING, UNKNOWN, distinct_ids
 from summkit.extractive.stems import Stems
-from summkit.extractive.word_ids import PADDING, UNKNOWN
 from summkit.runtime.devices.collating import padded
 from summkit.runtime.devices.row_sums import RowSums
 

@@ -22,10 +22,9 @@ from summkit.extractive.labels import Labels
 from summkit.extractive.long_documents import MOST_AUTO_SENTENCES, describe_cuts, joined, usual_sentences, with_unread
 from summkit.extractive.requests import FocusMatches, FocusReader, TopicReader
 from summkit.extractive.reranker import Reranker, RerankerInputs
-from summkit.extractive.sentence_batch import SentenceBatch
+from summkit.extractive.sentence_batch import PADDING, SentenceBatch, WordIds, commonest_words
 from summkit.extractive.sentence_encoders import SentenceEncoder
 from summkit.extractive.sentence_features import FeatureInputs, SentenceFeature
-from summkit.extractive.word_ids import PADDING, WordIds, commonest_words
 from summkit.fusion import Fusion, FusionSizes
 from summkit.fusion.base import figure_terms
 from summkit.runtime.devices.collating import collated, padded, padded_batches, real_places

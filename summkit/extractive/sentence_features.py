@@ -17,8 +17,7 @@ from summkit.data.shard import Sentences, Shard
 from summkit.extractive.methods.grams import Grams
 from summkit.runtime.devices.collating import collated, column
 from summkit.text import Language
-from summkit.text.numbering import numbered
-from summkit.text.vocabulary import Vocabulary
+from summkit.text.vocabulary import Vocabulary, numbered
 from summkit.topics import Topics
 from summkit.topics.sentences import ContentWords
 
@@ -39,7 +38,7 @@ class SentenceFeature(Component, nn.Module, ABC):
     """Gives each sentence a vector, which is added to the sentence encoder's. Its constructor takes `FeatureInputs`.
 
     Example:
-        >>> Position(FeatureInputs(8, None))([{"position_figures": np.ones(3 * 5, np.float32)}], None).shape
+        >>> SentencePosition(FeatureInputs(8, None))([{"position_figures": np.ones(3 * 5, np.float32)}], None).shape
         torch.Size([3, 8])
     """
 
@@ -96,7 +95,7 @@ class _Measurements(Featurizer):
 
 
 @SentenceFeature.register("position")
-class Position(Measured):
+class SentencePosition(Measured):
     """How far a sentence is from the start and from the end."""
 
     figures = 5

@@ -10,7 +10,7 @@ from rapidfuzz.process import cdist
 
 from summkit.data.featurizer import Features, OpeningFeaturizer
 from summkit.data.shard import Sentences, Shard
-from summkit.text.numbering import numbered
+from summkit.text.vocabulary import numbered
 
 LcsMeasure = Literal["recall", "f1"]
 

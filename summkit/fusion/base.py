@@ -125,3 +125,11 @@ class Gated(Concatenation):
 
     def figures(self, topics: Topics, contexts: Tensor) -> dict[str, Tensor]:
         return {"gate": self.openness(contexts).float().mean(1)}
+
+
+@Fusion.register("none")
+class NoFusion(Fusion):
+    """Leaves the states as they are, as the Basic Encoder does."""
+
+    def forward(self, states: Tensor, topics: Topics, contexts: Tensor) -> Tensor:
+        return states

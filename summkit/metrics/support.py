@@ -7,8 +7,7 @@ from unicodedata import normalize
 
 from summkit.text import Candidates
 from summkit.text.evidence import Evidence
-from summkit.text.rules.facts import Facts
-from summkit.text.rules.foreign_facts import ForeignFacts
+from summkit.text.rules.facts import Facts, ForeignFacts
 from summkit.text.tokens import respaced, tokenize
 
 DEFAULT_VERIFIER = "MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli"

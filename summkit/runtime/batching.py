@@ -1,11 +1,15 @@
-"""Grouping documents into batches."""
+"""Grouping documents into batches, and making the next batch ahead of its use."""
 
+from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
+from itertools import islice
 from typing import TypeVar
 
 import numpy as np
 
 T = TypeVar("T")
+R = TypeVar("R")
 
 
 def training_batches(sizes: np.ndarray, batch_size: int, seed: Sequence[int]) -> list[np.ndarray]:
@@ -39,3 +43,17 @@ def chunks(items: Iterable[T], size: Callable[[T], int], budget: int, most: int)
             chunk, total = [], 0
     if chunk:
         yield chunk
+
+
+def prefetched(read: Callable[[T], R], items: Iterable[T]) -> Iterator[R]:
+    """Map in a thread, two items ahead. It starts only after the first, whose use shows what to make ahead."""
+    items = iter(items)
+    yield from map(read, islice(items, 1))
+    with ThreadPoolExecutor(1, thread_name_prefix="summkit") as pool:
+        waiting: deque[Future[R]] = deque()
+        for item in items:
+            waiting.append(pool.submit(read, item))
+            if len(waiting) > 2:
+                yield waiting.popleft().result()
+        while waiting:
+            yield waiting.popleft().result()

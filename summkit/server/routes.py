@@ -35,7 +35,9 @@ router = APIRouter()
 
 
 @router.post("/view", include_in_schema=False)  # For the page.
-@router.post("/summarize", response_model=schemas.Row, responses=_RESPONSES, openapi_extra=schemas.request_body())
+@router.post(
+    "/summarize", response_model=schemas.SummaryRow, responses=_RESPONSES, openapi_extra=schemas.request_body()
+)
 async def summarize(request: Request) -> Response:
     """Summarize a document, or make one digest of several. If the server has a token, send it as a bearer token."""
     state, for_page = request.app.state, request.scope["path"].endswith("/view")
@@ -52,7 +54,7 @@ async def summarize(request: Request) -> Response:
     return Response(reply.content, media_type="application/json")
 
 
-@router.get("/models", response_model=list[schemas.Model])
+@router.get("/models", response_model=list[schemas.ServedModel])
 async def models(request: Request) -> list[dict[str, Any]]:
     """The models that a request can name, the default first."""
     request.app.state.permission.check(request)

@@ -30,7 +30,7 @@ class FormFields(JsonFields):
     encoding: str = Field("utf-8", description="That of the documents, if they are text.")
 
 
-class Row(BaseModel):
+class SummaryRow(BaseModel):
     """As `summkit summarize --format jsonl` writes it. A field that does not apply is left out."""
 
     model_config = ConfigDict(extra="forbid")
@@ -47,7 +47,7 @@ class Row(BaseModel):
     usage: Usage | None = None
 
 
-class Model(BaseModel):
+class ServedModel(BaseModel):
     name: str
     honours: list[str] = Field(description="Of focus, sources (several documents) and topic, those that it follows.")
     topics: list[list[str]] = Field(description="The top words of each topic that it can be steered to.")

@@ -8,7 +8,7 @@ from itertools import pairwise
 import numpy as np
 
 from summkit.text import Candidates, Language
-from summkit.text.rules.questions import asks_for_all
+from summkit.text.rules.focus_words import asks_for_all
 from summkit.text.term_counts import TermCounts
 
 # These were chosen on the validation splits of QMSum, SQuALITY and NEWTS together.

@@ -10,10 +10,8 @@ from itertools import compress
 from summkit.text.contradiction import contradict
 from summkit.text.document import Role
 from summkit.text.languages.base import Language
-from summkit.text.rules.completeness import Grade
-from summkit.text.rules.cross_references import points_elsewhere
-from summkit.text.rules.dangling_references import ANY
-from summkit.text.rules.stock_phrases import is_stock_phrase
+from summkit.text.rules.completeness import Grade, is_stock_phrase
+from summkit.text.rules.dangling_references import ANY, points_elsewhere
 from summkit.text.splitting.base import Span
 from summkit.text.turns import Turn, speaker_at, with_speaker
 

@@ -7,7 +7,7 @@ from itertools import chain, repeat
 import numpy as np
 
 from summkit.text.languages.base import Language
-from summkit.text.numbering import numbered
+from summkit.text.vocabulary import numbered
 
 _TERM_BITS = 32
 

@@ -1,11 +1,15 @@
-"""A fixed list of words, numbered."""
+"""Numbering words: by a fixed list, or in the order in which they come."""
 
 import hashlib
-from collections.abc import Iterable, Sequence
+from collections import defaultdict
+from collections.abc import Hashable, Iterable, Sequence
 from functools import cached_property
-from itertools import repeat
+from itertools import count, repeat
+from typing import TypeVar
 
 import numpy as np
+
+T = TypeVar("T", bound=Hashable)
 
 
 class Vocabulary:
@@ -22,3 +26,10 @@ class Vocabulary:
     @cached_property
     def digest(self) -> str:
         return hashlib.sha256("\n".join(self.words).encode()).hexdigest()
+
+
+def numbered(items: Iterable[T], dtype: type[np.integer] = np.int32) -> tuple[list[T], np.ndarray]:
+    """Return the distinct items in order of appearance, and every item as an index into them."""
+    numbers = defaultdict[T, int](count().__next__)
+    indexes = np.fromiter(map(numbers.__getitem__, items), dtype)
+    return list(numbers), indexes

@@ -13,8 +13,8 @@ from torch.distributions import Dirichlet, Gamma, kl_divergence
 from torch.nn import functional
 
 from summkit.config import Count, Positive
+from summkit.data.arrow import Dataset
 from summkit.data.corpus import Corpus
-from summkit.data.dataset import Dataset
 from summkit.data.featurizer import Features
 from summkit.runtime import console
 from summkit.runtime.batching import chunks

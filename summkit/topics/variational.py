@@ -9,8 +9,8 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from summkit.config import Count, Fraction, NonNegative, Positive, Spec
+from summkit.data.arrow import Dataset
 from summkit.data.corpus import Corpus
-from summkit.data.dataset import Dataset
 from summkit.summarizer.models.assets import Assets
 from summkit.topics.base import TopicModel, TopicOutput, Topics
 from summkit.topics.flows import Flow

@@ -15,10 +15,9 @@ from summkit.config.migration import without_retired
 from summkit.config.options import Location
 from summkit.config.overrides import Overrides, apply_overrides, flatten
 from summkit.config.validation import resolve
-from summkit.data.given import Given
 from summkit.data.identity import open_reader
 from summkit.data.readers import Reader
-from summkit.data.sources import source_config
+from summkit.data.sources import Given, source_config
 from summkit.documents.tables.fields import Fields
 from summkit.metrics.tokenizers import TokenizerName
 from summkit.runtime.devices.choices import Device, Precision

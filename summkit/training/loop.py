@@ -10,9 +10,9 @@ from pathlib import Path
 import numpy as np
 import torch
 
-from summkit.data.dataset import Dataset
+from summkit.data.arrow import Dataset
 from summkit.runtime import console
-from summkit.runtime.batching import training_batches
+from summkit.runtime.batching import prefetched, training_batches
 from summkit.runtime.devices.tensors import load_tensors
 from summkit.runtime.errors import SummkitError, option, setting
 from summkit.topics import health
@@ -20,7 +20,6 @@ from summkit.training.checkpoints import Checkpoints, Position, last_position
 from summkit.training.group import Group
 from summkit.training.metrics_log import MetricsLog
 from summkit.training.monitor import Monitor, Silent
-from summkit.training.prefetch import prefetched
 from summkit.training.setup import Setup
 from summkit.training.stages import Stage, Step
 from summkit.training.stages.base import signed_score

@@ -1,12 +1,17 @@
-"""What the training loop tells whoever is watching."""
+"""What the training loop tells whoever is watching, in this process or in another."""
 
-from collections.abc import Callable, Mapping
-from contextlib import AbstractContextManager, nullcontext
+import json
+import time
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import AbstractContextManager, ExitStack, contextmanager, nullcontext
+from pathlib import Path
+from typing import Any
 
 from summkit.runtime import console
 
 _SHOWN = ("loss", "rouge1", "rouge2", "rougeLsum", "sentences", "words", "gate", "encoder_gate", "decoder_gate")
 _SHOWN_FOR_TOPICS = ("loss", "topic_kl", "topic_diversity", "topic_spread")
+_QUIET_SECONDS = 1
 
 
 class Monitor:
@@ -38,3 +43,64 @@ class Silent(Monitor):
 
     def progress(self, label: str, total: int, done: int) -> AbstractContextManager[Callable[..., None]]:
         return nullcontext(lambda *_, **__: None)
+
+
+class Relay(Monitor):
+    """Appends events to a file in the run folder, which workers and the driver share anyway."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+
+    def wants_stop(self) -> bool:
+        return self.path.with_suffix(".stop").exists()
+
+    def _send(self, *event: Any) -> None:
+        with self.path.open("a", encoding="utf-8") as file:
+            file.write(json.dumps(event) + "\n")
+
+    def note(self, message: str) -> None:
+        self._send("note", message)
+
+    def validated(self, label: str, metrics: Mapping[str, float], best: bool) -> None:
+        self._send("validated", label, metrics, best)
+
+    @contextmanager
+    def progress(self, label: str, total: int, done: int) -> Iterator[Callable[..., None]]:
+        self._send("progress", label, total, done)
+        untold, told = 0, time.monotonic()
+
+        def advance(count: int = 1, status: str | None = None) -> None:
+            """Not at every step, since on shared storage a write can take longer than one."""
+            nonlocal untold, told
+            untold += count
+            if status is not None or time.monotonic() - told > _QUIET_SECONDS:
+                self._send("advance", untold, status)
+                untold, told = 0, time.monotonic()
+
+        yield advance
+
+
+class Replay(ExitStack):
+    """Passes a relay's events on to a monitor."""
+
+    def __init__(self, path: Path, monitor: Monitor) -> None:
+        super().__init__()
+        self.path = path
+        self.monitor = monitor
+        self.offset = 0
+        self.advance: Callable[..., None] = print
+
+    def catch_up(self) -> None:
+        if self.monitor.wants_stop():
+            self.path.with_suffix(".stop").touch()
+        with self.path.open("rb") as file:
+            file.seek(self.offset)
+            lines = [line for line in file if line.endswith(b"\n")]
+        for line in lines:
+            self.offset += len(line)
+            kind, *arguments = json.loads(line)
+            if kind == "progress":
+                self.close()
+                self.advance = self.enter_context(self.monitor.progress(*arguments))
+            else:
+                (self.advance if kind == "advance" else getattr(self.monitor, kind))(*arguments)

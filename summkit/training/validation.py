@@ -10,7 +10,7 @@ from summkit.data.featurizer import Features
 from summkit.runtime.batching import sorted_batches
 from summkit.summarizer import Length
 from summkit.summarizer.batches import shared_out
-from summkit.summarizer.models.audit import Audit
+from summkit.summarizer.models.trainable import Audit
 from summkit.summarizer.terms import Terms
 from summkit.text import Candidates
 from summkit.topics import health

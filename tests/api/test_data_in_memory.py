@@ -10,7 +10,7 @@ import pytest
 
 import summkit
 from summkit import SummkitError
-from summkit.data.given import Given
+from summkit.data.sources import Given
 from summkit.documents.tables.fields import Fields
 from tests.helpers import DOC, SENTENCES, parse_rows, write_rows
 

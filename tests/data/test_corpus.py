@@ -17,7 +17,7 @@ from summkit.data.identity import key_and_words
 from summkit.data.readers import Reader
 from summkit.data.shard import number_tokens
 from summkit.data.word_vectors import Word2Vec
-from summkit.extractive.word_ids import WordIds
+from summkit.extractive.sentence_batch import WordIds
 from summkit.testing.planted import THEMES, write_planted_corpus
 from summkit.text import Splitter
 from summkit.text.tokens import tokenize

@@ -18,7 +18,7 @@ from summkit.data import preparing
 from summkit.data.corpus import Corpus
 from summkit.data.parts import UnreachableError
 from summkit.data.readers import Reader
-from summkit.data.readers.bigpatent import BigPatentReader
+from summkit.data.readers.benchmarks import BigPatentReader
 from summkit.data.readers.files import FilesReader
 from summkit.data.sources import source_config
 from summkit.runtime.errors import SummkitError

@@ -5,7 +5,7 @@ from tests.distributed.commands import fork_server
 MODULES = """
 ray.dashboard.utils ray.train.torch torch._dynamo transformers.models.bart.modeling_bart
 summkit.abstractive.model summkit.api.jobs.run summkit.api.training summkit.cli.main summkit.extractive.model
-summkit.training.distributed.inference summkit.training.distributed.process_group summkit.training.distributed.tuner
+summkit.training.distributed.maps summkit.training.distributed.process_group summkit.training.distributed.tuner
 """
 
 

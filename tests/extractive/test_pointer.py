@@ -6,8 +6,7 @@ import torch
 
 from summkit.extractive.encoded import Encoded
 from summkit.extractive.extractor import STOP, live_steps, taken
-from summkit.extractive.heads.critic import Critic
-from summkit.extractive.pointer import Pointer, _ranking
+from summkit.extractive.pointer import Critic, Pointer, _ranking
 
 MASK = torch.tensor([[True, True, True, False, False], [True] * 5, [True, False, False, False, False]])
 

@@ -10,7 +10,7 @@ from summkit import SummkitError
 from summkit.metrics import Case
 from summkit.metrics.bertscore import BertScore
 from summkit.metrics.entailment import Entailment, load_entailment
-from summkit.metrics.faithfulness import Faithfulness
+from summkit.metrics.style import Faithfulness
 from tests.helpers import DOC, write_rows
 
 FILLER = "The harbour was calm all day. " * 3000

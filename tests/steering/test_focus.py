@@ -11,7 +11,7 @@ import summkit
 from summkit.summarizer import Length, Sentence, Summarizer, Summary
 from summkit.summarizer.focus import _ONWARD, _around
 from summkit.text import Candidates, Request
-from summkit.text.rules.questions import english_subject
+from summkit.text.rules.focus_words import english_subject
 from tests.helpers import DOC, SENTENCES, summary_of
 
 SUBJECTS = {

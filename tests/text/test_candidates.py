@@ -8,8 +8,7 @@ from hypothesis import strategies as st
 
 from summkit.text import Candidates
 from summkit.text.rules.completeness import Grade, english_grade
-from summkit.text.rules.cross_references import points_elsewhere
-from summkit.text.rules.dangling_references import ANY, english_antecedent
+from summkit.text.rules.dangling_references import ANY, english_antecedent, points_elsewhere
 from summkit.text.splitting.rules import RuleSplitter
 from summkit.text.structure.outline import outline_of, prose_candidates
 from tests.helpers import DOC, SENTENCES

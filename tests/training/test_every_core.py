@@ -8,7 +8,7 @@ import pytest
 import summkit
 from summkit.data.shard import Shard
 from summkit.extractive.model import NeuralExtractive
-from summkit.fusion.none import NoFusion
+from summkit.fusion.base import NoFusion
 from summkit.runtime.files import read_json
 from summkit.training.group import Group
 from summkit.training.validation import Validator

@@ -5,9 +5,9 @@ import pytest
 import torch
 
 import summkit
+from summkit.runtime.batching import prefetched
 from summkit.runtime.devices.hardware import Hardware
 from summkit.training.group import Group
-from summkit.training.prefetch import prefetched
 from summkit.training.stages import Step
 from summkit.training.update import Updater
 from tests.helpers import metrics, parse_rows, python, tiny_setup

@@ -92,7 +92,7 @@ class SummaryJob:
 
     def _on_workers(self, requests: Iterable[Example]) -> Iterator[tuple[Example, Summary]]:
         from summkit.runtime.devices.choices import device_name
-        from summkit.training.distributed.inference import predict_on_workers
+        from summkit.training.distributed.maps import predict_on_workers
 
         how, model = self.how, whereabouts(self.name)
         load = partial(load_summarizer, model, how.overrides, how.device or "auto", how.precision or "auto")

@@ -20,7 +20,7 @@ from summkit.runtime import console
 from summkit.runtime.errors import SummkitError, option
 from summkit.runtime.files import read_json
 from summkit.training.experiment import Experiment
-from summkit.training.results.baselines import BASELINES, SHARED_BASELINES
+from summkit.training.results.run_tables import BASELINES, SHARED_BASELINES
 from summkit.training.run_folder import continuing, earlier_config, has_other_code, portable_config
 
 

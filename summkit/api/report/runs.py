@@ -13,7 +13,7 @@ from summkit.metrics.scoring.systems import MODEL_SCORES, RUN_SCORES, System
 from summkit.runtime.errors import SummkitError
 from summkit.runtime.files import read_json
 from summkit.runtime.result_table import Table
-from summkit.training.results.baselines import BASELINES, DEFAULT_BASELINES, SHARED_BASELINES, baseline_name
+from summkit.training.results.run_tables import BASELINES, DEFAULT_BASELINES, SHARED_BASELINES, baseline_name
 from summkit.training.run_folder import DETAILS_FILE, METRICS_FILE, RESULTS_FILE, stored_config
 
 _EQUAL_LEAD = "lead_equal_length"

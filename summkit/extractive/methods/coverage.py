@@ -19,8 +19,7 @@ from summkit.summarizer.selection import FULL_SHARE, PATIENCE, Selection
 from summkit.text import Candidates
 from summkit.text.digests.search import RELEVANCE_POWER, SENTENCE_WORDS, best_sentences
 from summkit.text.document import HEADINGS
-from summkit.text.structure.labels import SUMMING_UP
-from summkit.text.structure.outline import chapters
+from summkit.text.structure.outline import SUMMING_UP, chapters
 
 _SUMMARY_HEADING = re.compile(rf"[\W\d]*(?:{SUMMING_UP})\W*\Z", re.IGNORECASE)
 _SUMMARY_SENTENCES = 10

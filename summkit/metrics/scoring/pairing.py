@@ -7,9 +7,8 @@ from os import PathLike, fspath
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from summkit.data.given import Given
 from summkit.data.readers.files import FilesReader
-from summkit.data.sources import choose_split, files_of, open_source, open_split, source_config
+from summkit.data.sources import Given, choose_split, files_of, open_source, open_split, source_config
 from summkit.documents.example import Example
 from summkit.documents.inputs import texts_of
 from summkit.documents.tables.fields import Fields, Role, Row, row_label

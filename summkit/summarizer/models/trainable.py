@@ -1,9 +1,9 @@
 """The interface between a neural summarizer and the training loop."""
 
 from abc import abstractmethod
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
 from typing import Any, ClassVar
 
 import torch
@@ -16,11 +16,28 @@ from summkit.runtime.devices.hardware import Hardware
 from summkit.runtime.locks import networks
 from summkit.summarizer.base import Summarizer
 from summkit.summarizer.models.assets import Assets
-from summkit.summarizer.models.audit import Audit
 from summkit.summarizer.terms import Terms
-from summkit.text import Splitter
+from summkit.text import Candidates, Splitter
 from summkit.text.languages.choosing import ExpectedLanguage
 from summkit.text.languages.english import stored_language
+
+
+@dataclass
+class Audit:
+    """Lends a model the `known` features of earlier validations, and collects its new ones and its losses."""
+
+    known: Mapping[Hashable, Features]
+    takes_loss: bool
+    made: dict[Hashable, Features] = field(default_factory=dict)
+    terms: list[Terms] = field(default_factory=list)
+
+    def rows(
+        self, documents: Sequence[Candidates], featurize: Callable[[Sequence[Candidates]], Sequence[Features]]
+    ) -> list[Features]:
+        keys = [(hash(each.text), hash(tuple(each.spans)), hash(tuple(each.references))) for each in documents]
+        if new := {key: each for key, each in zip(keys, documents, strict=True) if key not in self.known}:
+            self.made.update(zip(new, featurize(list(new.values())), strict=True))
+        return [self.known[key] if key in self.known else self.made[key] for key in keys]
 
 
 class TrainableSummarizer(Summarizer, nn.Module):

@@ -14,8 +14,7 @@ from summkit.summarizer.writing.finishing import assemble, polished, whole_sente
 from summkit.summarizer.writing.sources import SourceSelector, best_words, divided
 from summkit.text import Candidates
 from summkit.text.evidence import Evidence, gist, is_repeat
-from summkit.text.rules.facts import Facts
-from summkit.text.rules.foreign_facts import ForeignFacts
+from summkit.text.rules.facts import Facts, ForeignFacts
 
 _MOST_OF_SOURCE = 0.8
 """To reach more than this share of its source's length, an abstract would have to copy or to invent."""

@@ -1,13 +1,14 @@
-"""Pooling the sentences of several documents, each still judged within its own document."""
+"""Pooling the sentences of several documents, in one order and without copies."""
 
-from collections import Counter
-from collections.abc import Container, Iterator, Sequence
+import hashlib
+from collections import Counter, defaultdict
+from collections.abc import Container, Iterator, Mapping, Sequence
 from dataclasses import replace
-from itertools import accumulate, chain
+from itertools import accumulate, chain, product
 
 from summkit.text.candidates import Candidates, Member
 from summkit.text.checks import Outline
-from summkit.text.digests.copies import distinct
+from summkit.text.contradiction import contradict
 from summkit.text.document import Document
 from summkit.text.languages.base import Language, language_of
 from summkit.text.languages.choosing import ExpectedLanguage
@@ -15,6 +16,7 @@ from summkit.text.languages.codes import JOINER, name_of
 from summkit.text.languages.detection import is_latin
 from summkit.text.letters import is_spaceless
 from summkit.text.request import Request
+from summkit.text.rules.completeness import ends_on_stop
 from summkit.text.run_on import in_pieces, runs_on
 from summkit.text.splitting.base import Splitter
 from summkit.text.structure.outline import prose_candidates
@@ -24,6 +26,11 @@ BETWEEN = "\n\n"
 """Separates the documents in a pool's text."""
 _STRAY_SHARE = 0.1
 _NAMED = 5
+_NEARLY_ALL = 0.9
+_MOST_CHANGES = 200
+"""With more sentences that only one of them has, two documents are not compared, and both stay."""
+_MOST_HOLDERS = 50
+"""Of the documents that have a sentence, only so many are compared. It is then a notice."""
 
 
 def pool_of(
@@ -100,3 +107,56 @@ def _notes(sources: Sequence[Document], worded: Container[int], copies: list[int
             yield f"Left out {reason}: {', '.join(source_name(sources, each) for each in places[:_NAMED])}{more}."
     if len(codes) > 1:
         yield f"The documents are in {name_of(JOINER.join(codes))}. What they share is found only within a language."
+
+
+def distinct(documents: Mapping[int, Candidates]) -> tuple[list[int], list[int]]:
+    """Return the places of the documents to keep, and of the near copies. Of identical documents, one stays."""
+    copies = defaultdict[bytes, list[int]](list)
+    for place, document in documents.items():
+        copies[hashlib.sha256(_plain(document.text).encode(errors="replace")).digest()].append(place)
+    ordered = [min(copies[key], key=lambda place: _blemishes(documents[place])) for key in sorted(copies)]
+    near = _near_copies({place: documents[place] for place in ordered})
+    return [place for place in ordered if place not in near], sorted(near)
+
+
+def _blemishes(document: Candidates) -> tuple[bool, bool, int, int, str]:
+    """Return a key by which the best copy sorts first: it has structure, capitals, and no wrapped lines."""
+    text = document.text
+    return (
+        not document.document.blocks,
+        text.isupper() or text.islower(),
+        -len(document.spans),
+        text.count("\n"),
+        text,
+    )
+
+
+def _near_copies(documents: Mapping[int, Candidates]) -> set[int]:
+    """Find copies such as an agency's report under another headline. The longest and any correction stay."""
+    sentences = {place: {_plain(text): text for text in each.sentences} for place, each in documents.items()}
+    sizes = {place: sum(map(len, each)) for place, each in sentences.items()}
+    holders, copies = defaultdict[str, list[int]](list), set[int]()
+
+    def disagree(place: int, other: int) -> bool:
+        ours, theirs = sentences[place], sentences[other]
+        if len(ours.keys() ^ theirs.keys()) > _MOST_CHANGES:
+            return True
+        openings = (documents[each].sentences[0] for each in (place, other))
+        headlines = {_plain(each) for each in openings if not ends_on_stop(each)}
+        pairs = product(ours.keys() - theirs.keys() - headlines, theirs.keys() - ours.keys() - headlines)
+        return any(contradict(ours[one], theirs[two], documents[place].language) for one, two in pairs)
+
+    for place in sorted(documents, key=lambda place: -sizes[place]):
+        shared = Counter[int]()
+        for sentence in sentences[place].keys() & holders.keys():
+            shared.update(dict.fromkeys(holders[sentence][:_MOST_HOLDERS], len(sentence)))
+        if any(size >= _NEARLY_ALL * sizes[other] and not disagree(place, other) for other, size in shared.items()):
+            copies.add(place)
+        else:
+            for sentence in sentences[place]:
+                holders[sentence].append(place)
+    return copies
+
+
+def _plain(text: str) -> str:
+    return "".join(text.lower().split()).lstrip("\ufeff")

@@ -14,15 +14,12 @@ from summkit.text.languages.detection import likeliest
 from summkit.text.languages.proposals import after_spaces, as_plain, unicode_ends, without_invisible
 from summkit.text.rules.completeness import Grade, ends_on_stop, general_grade
 from summkit.text.rules.dangling_references import quotation_antecedent
-from summkit.text.rules.facts import Facts
-from summkit.text.rules.foreign_facts import ForeignFacts
-from summkit.text.rules.questions import general_subject
-from summkit.text.rules.word_forms import general_forms
+from summkit.text.rules.facts import Facts, ForeignFacts
+from summkit.text.rules.focus_words import general_forms, general_subject
 from summkit.text.splitting.base import Span, Splitter, trimmed
 from summkit.text.splitting.line_breaks import Lines, passages
 from summkit.text.splitting.rules import RuleSplitter
-from summkit.text.stop_words import STOP_WORDS
-from summkit.text.tokens import TERM_LETTERS
+from summkit.text.tokens import STOP_WORDS, TERM_LETTERS
 
 _UNLISTED_SCRIPTS = {"km": "KHMER", "lo": "LAO", "my": "MYANMAR"}
 

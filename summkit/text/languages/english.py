@@ -7,10 +7,10 @@ from itertools import filterfalse, repeat
 from summkit.text import tokens as english
 from summkit.text.languages.base import Language, language_of
 from summkit.text.letters import CHUNK
-from summkit.text.rules import completeness, dangling_references, facts, questions, word_forms
+from summkit.text.rules import completeness, dangling_references, facts, focus_words
 from summkit.text.splitting.base import Span, Splitter
 from summkit.text.splitting.rules import SUMMARY_SPLITTER
-from summkit.text.stop_words import SPOKEN_WORDS, STOP_WORDS, is_content_word
+from summkit.text.tokens import SPOKEN_WORDS, STOP_WORDS, is_content_word
 
 _BRITISH = re.compile(r"(?<=\w{3})(?:is(?=e|ing|at)|our)")
 _DENIAL = re.compile(r"\b(?:not?|never|neither|none|without|cannot)\b|n['’]t\b", re.IGNORECASE)
@@ -35,8 +35,8 @@ class English(Language):
     is_content_word = staticmethod(is_content_word)
     ends_sentence = staticmethod(completeness.ends_on_stop)
     antecedent = staticmethod(dangling_references.english_antecedent)
-    subject_words = staticmethod(questions.english_subject)
-    forms_of = staticmethod(word_forms.english_forms)
+    subject_words = staticmethod(focus_words.english_subject)
+    forms_of = staticmethod(focus_words.english_forms)
     number_value = staticmethod(facts.number_value)
 
     def sentence_ends(self, passage: str) -> Iterable[int]:

@@ -1,4 +1,4 @@
-"""Telling a whole sentence from a phrase, and both from half a sentence."""
+"""Telling a whole sentence from a phrase, from half a sentence, and from a stock phrase such as thanks."""
 
 import re
 from enum import IntEnum
@@ -37,6 +37,27 @@ _RUN_ON = 1200
 _FEWEST_WORDS = 3
 _HEADING_WORDS = 9
 _MOST_SYMBOLS = 3
+_STOCK = re.compile(
+    r"""(?:
+        (?:we|i|the\ authors?)\ (?:\w+\ ){0,4}(?:thanks?\ (?!you|god)|(?:grateful|indebted)\ to\b
+            |acknowledges?\ .{0,60}(?:support|help|fund|assist|contribution))
+      | this\ (?:work|research|study|project|material|invention)\ (?:(?!not\ )\w+\ ){1,4}
+        (?:supported\ (?!by\ the\ (?:data|evidence))|funded|government\ support)
+      | the\ authors?\ (?:declares?|ha(?:ve|s)\ no\ (?:con|comp|fin|rel))|acknowledge?ments?\ ?[.:]
+      | (?:many\ )?thanks?(?:\ you)?(?:\ all|\ very\ much)?\ (?:for\ |to\ (?:all|every))
+    ) | (?:
+        (?:copyright\ )?(?:©|\(c\)\ ?\d{4})|copyright\ \d{4}|all\ rights\ reserved|page\ \d+(?:\ of\ \d+)?\Z
+      | (?:subscribe|sign\ up)\ (?:now\ |here\ |today\ )?(?:to|for)\ (?:our|my|the)\ |click\ here|follow\ us\ on
+      | share\ this\ (?:article|post|story|page)|(?:we|this\ (?:web)?site)\ uses?\ cookies|advertisement\W*\Z
+      | scroll\ down\ for\ video|permission\ to\ make\ digital|sent\ from\ my\ |read\ more\ ?[:.]
+      | this\ (?:work|article)\ is\ (?:licensed|distributed)\ under|this\ is\ an\ open[-\ ]+access\ article
+      | (?:additional\ )?reporting\ by\ .*(?:editing|writing)\ by
+      | subtitles\ by\ |produced\ by\ .*proofread|you\ are\ receiving\ this
+      | permission\ is\ (?:hereby\ granted|granted\ to\ (?:copy|make))|a\ copy\ of\ the\ licen[cs]e
+      | this\ (?:e-?mail|message)\b.{0,60}\b(?:confidential|intended\ (?:only|solely))
+    )""",
+    re.VERBOSE,
+)
 
 
 class Grade(IntEnum):
@@ -131,3 +152,7 @@ def _is_label(sentence: str, lowered: str, words: list[str]) -> bool:
     if _VERB_LIKE.search(lowered):
         return False
     return _NOUN_PHRASE.search(lowered) is not None or all(not word[0].islower() for word in words)
+
+
+def is_stock_phrase(sentence: str) -> bool:
+    return _STOCK.match(sentence[:120].lower()) is not None

@@ -1,9 +1,8 @@
-"""Sentences that can't be understood without what came before them. Only English ones are told by their wording."""
+"""Sentences that can't be understood without another part of their document. Only English wording shows that."""
 
 import re
 
-from summkit.text.stop_words import STOP_WORDS
-from summkit.text.tokens import lowered_words
+from summkit.text.tokens import STOP_WORDS, lowered_words
 
 ANY = " "
 """What "Rents also rose." needs: it can't open a summary, but may follow any sentence."""
@@ -116,6 +115,30 @@ _ALL_QUOTED = re.compile(r"""["“„«»「][^"“”„«»「」]*["”“»�
 _EARLY_WORDS = 11
 _EARLY = 60
 """In characters. Past them, "this" and "also" mostly point inside their own sentence."""
+_ELSEWHERE = re.compile(
+    r"""^\W*(?:(?:in|see|from|as\ (?:\w+\ ){1,3}in|referring\ (?:now\ )?to)\ )?
+        (?:figs?\b|figures?|tables?|examples?|eqs?\b|equations?|sections?|appendix|listing|algorithm)[\ .]*\(?\d
+      | \b(?:described|discussed|mentioned|noted|shown|listed|given|defined|stated|outlined|dealt\ with|see|as)
+        \ (?:above|below|earlier|later)\b
+      | ^(?:earlier|later)\ in\ this|\b(?:next|previous|following|preceding)\ (?:section|chapter|subsection)
+      | (?:^|,\ |\()(?:please\ )?(?:see|refer\ to)\ (?!that|how|what|if|whether)(?![^()]*\))
+      | ^for\ more\ (?:information|details)
+      | ^(?:this|the\ (?:rest|remainder)\ of\ (?:this|the))\ (?:section|\w+\ is\ (?:organi[sz]ed|structured))
+      | \b(?:aforementioned|above[-\ ]+mentioned|foregoing)
+      | ^(?:see|below|above|note(?=\ ?[.:]))\b
+      | \b(?:any\ (?:one\ )?of|the\ (?:\w+\ ){1,3}of)\ (?:aspect|claim|embodiment|clause|example)s?\ \d""",
+    re.VERBOSE,
+)
+_LETTERED = re.compile(
+    r"\W*(?:(?:In|See|From|As (?:\w+ ){1,3}in) )?"
+    r"(?:Fig\.|Figure|Table|Section|Appendix) (?:[A-Z]\d*|[IVX]+)\b(?![-'’])"
+)
+"""Only capitals tell "Table A" from "table a motion"."""
+_ELSEWHERE_WORDS = frozenset(
+    """above below earlier later aforementioned foregoing aspect aspects claim claims embodiment embodiments
+    clause clauses section subsection chapter see refer""".split()
+)
+"""Without one of these, only the start need be looked at."""
 
 
 def quotation_antecedent(text: str, start: int, end: int) -> str | None:
@@ -209,3 +232,11 @@ def _is_unattributed(text: str, lowered: str) -> bool:
         closes_midway = text[-1] not in "\"”’'" and re.search("[\"”]|['’] ", text[1:])
         return not (closes_midway or _SAID.search(lowered))
     return text.count("”") > text.count("“") or (text.count('"') % 2 == 1 and text[-1] == '"')
+
+
+def points_elsewhere(sentence: str) -> bool:
+    """Tell whether it refers to a figure, a table or another section, or is a question."""
+    if sentence.endswith(("?", "？", "؟")) or _LETTERED.match(sentence):
+        return True
+    anywhere = not _ELSEWHERE_WORDS.isdisjoint(lowered_words(sentence))
+    return (_ELSEWHERE.search if anywhere else _ELSEWHERE.match)(sentence.lower()) is not None

@@ -2,7 +2,7 @@
 
 import re
 from bisect import bisect_left
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from itertools import compress, islice
 
@@ -12,7 +12,6 @@ from summkit.text.document import HEADINGS, PROSE, Document, Role
 from summkit.text.rules.completeness import ends_on_stop
 from summkit.text.splitting.base import Span
 from summkit.text.splitting.citations import cut_after_marks
-from summkit.text.structure.labels import without_labels
 from summkit.text.structure.line_roles import line_starts
 from summkit.text.structure.roles import sentence_roles
 from summkit.text.tokens import has_words
@@ -28,6 +27,16 @@ _CHAPTER = re.compile(r"\W*(?:(?:chapter|chapitre|kapitel|cap[ií]tulo|book|stav
 _FEWEST_CHAPTERS = 3
 # In characters. Patents and papers say the most at their start, also when they are as long as a short book.
 _CHAPTERED_BOOK, _FILE_BOOK, _PLAIN_BOOK = 15_000, 100_000, 300_000
+SUMMING_UP = "abstract|(?:executive )?summary|synopsis|overview|preface|key points|tl;?dr|résumé|zusammenfassung"
+_LABEL = re.compile(
+    rf"""(?P<heading>(?i:{SUMMING_UP.replace(" ", "[ ]")}
+        |background|objectives?|purpose|aims?|methods?|results?|conclusions?)
+        [ ]?(?:[:.—–]|[ ]-)[ \t]*)(?=[A-Z“"]|\Z)
+    | (?P<old>(?!Note)[A-Z][\w-]*(?:[ ][\w-]+){{0,4}}[.:]—)(?=[A-Z“"])
+    | (?P<line>\d{{1,2}}(?:\.\d{{1,2}})+(?:\.|(?=[^\n]*\n\s*[A-Z]))[ ][A-Z][^\n,.]{{1,40}}\n\s*)
+    | (?:[•‣◦▪●■]|[-*+–](?=\s)|\(?(?:\d{{1,2}}|[a-z]|[ivx]{{2,4}})[.)](?=\s)|\[\d{{4}}\])[ \t]*(?=[A-Z“"])""",
+    re.VERBOSE,
+)
 
 
 def prose_candidates(whole: Candidates, readable: bool, with_headings: bool) -> Candidates:
@@ -99,3 +108,18 @@ def _is_book(document: Document, outline: Outline) -> bool:
 def _is_cased(text: str, spans: Iterable[Span]) -> bool:
     firsts = [text[start] for start, _ in islice(spans, _SAMPLE)]
     return sum(map(str.isupper, firsts)) >= sum(map(str.islower, firsts))
+
+
+def without_labels(text: str, spans: Sequence[Span], openings: Sequence[int]) -> tuple[Sequence[Span], set[int]]:
+    """Cut labels off the sentences that open lines. Return the new spans, and the starts of run-in headings."""
+    found = {index: match for index in openings if (match := _LABEL.match(text, *spans[index]))}
+    if not found:
+        return spans, set()
+    result, headings = list[Span](), set[int]()
+    for index, (start, end) in enumerate(spans):
+        if (match := found.get(index)) and match.lastgroup:
+            result.append((start, start + len(match[0].rstrip())))
+            headings.add(start)
+        if not match or match.end() < end:
+            result.append((match.end() if match else start, end))
+    return result, headings

@@ -13,8 +13,7 @@ from summkit.runtime.devices.resources import Workers
 from summkit.runtime.errors import SummkitError, option
 from summkit.runtime.remote_call import RemoteCall
 from summkit.training.experiment import Experiment
-from summkit.training.monitor import Monitor
-from summkit.training.relay import Relay, Replay
+from summkit.training.monitor import Monitor, Relay, Replay
 from summkit.training.setup import Setup
 from summkit.training.train import fit
 

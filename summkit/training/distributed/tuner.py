@@ -1,27 +1,33 @@
 """Running a search's trials with Ray Tune."""
 
 import logging
-from collections.abc import Callable
+import traceback
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from types import SimpleNamespace
 from typing import Any
 
+import torch
 from ray import tune
 from ray.tune.schedulers import ASHAScheduler
 
 from summkit.config import Spec
 from summkit.config.overrides import format_overrides
+from summkit.data.corpus import Corpus
 from summkit.runtime import console
 from summkit.runtime.devices.resources import Workers
 from summkit.runtime.environment import environment
 from summkit.runtime.errors import SummkitError, option
 from summkit.runtime.remote_call import RemoteCall
-from summkit.training.distributed.trial_process import run_trial
+from summkit.training.distributed.training import fit_on_workers
 from summkit.training.experiment import Experiment
+from summkit.training.monitor import Silent
 from summkit.training.search.proposals import Proposals
 from summkit.training.search.settings import Asha
 from summkit.training.search.trials import Trial, best_so_far, read_trials
+from summkit.training.setup import Setup
+from summkit.training.train import fit, train
 
 
 @dataclass(frozen=True)
@@ -144,3 +150,44 @@ class _GentleAsha(ASHAScheduler):
         if super().on_trial_result(tune_controller, trial, result) == self.STOP:
             self.searcher.stop_file(self.searcher.running[trial.trial_id]).touch()
         return self.CONTINUE
+
+
+class _Reporter(Silent):
+    """Tells Tune the best score so far, and passes on its request to stop."""
+
+    def __init__(self, stop_file: Path, metric: str) -> None:
+        self.stop_file = stop_file
+        self.metric = metric
+        self.reported = 0
+
+    def wants_stop(self) -> bool:
+        return self.stop_file.exists()
+
+    def validated(self, label: str, metrics: Mapping[str, float], best: bool) -> None:
+        for score in best_so_far(self.stop_file.parent, self.metric)[self.reported :]:
+            self.reported += 1
+            tune.report({"validations": self.reported, "score": score})
+
+
+def run_trial(spec: Spec[Experiment], corpus: Path, stop_file: Path, workers: Workers) -> None:
+    """Train in the folder of `stop_file`, and report how it ended."""
+    torch.set_num_threads(workers.threads)
+    run, reporter = stop_file.parent, _Reporter(stop_file, spec.options["metric"])
+
+    def launch(setup: Setup, folder: Path) -> None:
+        if workers.count == 1:
+            fit(setup, folder, reporter)
+        else:
+            fit_on_workers(spec, corpus, folder, workers, reporter)
+
+    try:
+        train(spec, Setup.build(spec.build(), Corpus(corpus)), run, resume=True, launch=launch)
+        if not best_so_far(run, reporter.metric):
+            raise SummkitError("No stage validated summaries, so the trial has no score.")
+        status, cause = "stopped" if reporter.wants_stop() else "finished", None
+    except SummkitError as error:
+        status, cause = "failed", str(error)
+    except Exception as error:
+        place = traceback.extract_tb(error.__traceback__)[-1]
+        status, cause = "failed", f"{type(error).__name__}: {error} ({place.filename}, line {place.lineno})"
+    tune.report({"status": status, "cause": cause})

@@ -10,7 +10,7 @@ from summkit.metrics.tokenizers import Tokenizer
 from summkit.runtime.errors import setting
 from summkit.summarizer import Length, Summarizer
 from summkit.text import Candidates
-from summkit.training.results.baselines import DEFAULT_BASELINES
+from summkit.training.results.run_tables import DEFAULT_BASELINES
 
 Totals = Mapping[str, Mapping[str, int]]
 """A corpus's counts, for each split."""

@@ -25,7 +25,7 @@ from summkit.summarizer import Length, Summary
 from summkit.summarizer.models.loading import load_method, load_summarizer
 from summkit.summarizer.ranking import DEFAULT_METHOD
 from summkit.text import Candidates, Request, Splitter
-from summkit.training.results.baselines import BASELINES
+from summkit.training.results.run_tables import BASELINES
 from summkit.training.results.samples import Positions
 from summkit.training.setup import Setup
 

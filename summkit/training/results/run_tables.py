@@ -1,4 +1,4 @@
-"""A run's results as tables."""
+"""A run's results as tables, beside the baselines with which it is scored."""
 
 from collections.abc import Mapping
 from typing import Any
@@ -6,7 +6,21 @@ from typing import Any
 from summkit.config.overrides import format_overrides
 from summkit.metrics.scoring.score_tables import MEASURE_NAMES, against
 from summkit.runtime.result_table import Table
-from summkit.training.results.baselines import baseline_name
+
+BASELINES = {
+    "lead_3": "Lead-3",
+    "lead_equal_length": "Lead, equal length",
+    "default_method": "default method",
+    "default_method_words": "default method, {words} words",
+    "oracle": "oracle",
+}
+SHARED_BASELINES = ("lead_3", "oracle")
+"""Those that depend neither on the model nor on its training data, so that a study's table needs them once."""
+DEFAULT_BASELINES = ("default_method", "default_method_words")
+
+
+def baseline_name(key: str, report: Mapping[str, Any]) -> str:
+    return BASELINES[key].format(**report["settings"]) if key in BASELINES else key
 
 
 def final_table(results: Mapping[str, Any]) -> Table | None:

@@ -9,8 +9,8 @@ from torch import Tensor
 from summkit.config import Count, Fraction, NonNegative, Positive, Spec
 from summkit.data.featurizer import Features, Featurizer
 from summkit.extractive.extractor import Policy, live_steps, taken
-from summkit.extractive.heads.critic import Critic
 from summkit.extractive.model import NeuralExtractive
+from summkit.extractive.pointer import Critic
 from summkit.extractive.rewards import Reward, rewards_of
 from summkit.summarizer.terms import Term, Terms
 from summkit.training.group import Group

@@ -1,12 +1,11 @@
-"""The words of a focus that name its subject."""
+"""The words of a focus that name its subject, and the forms that they take in a text."""
 
 import re
 import unicodedata
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Sequence
 
-from summkit.text.letters import is_spaceless
-from summkit.text.stop_words import STOP_WORDS
-from summkit.text.tokens import lowered_words
+from summkit.text.letters import is_spaceless, without_accents
+from summkit.text.tokens import STOP_WORDS, TERM_LETTERS, lowered_words, stem
 
 _WORD = re.compile(r"[^\W_]+")
 _ENDING = re.compile(r"(?<=\w)['’](?:s|t|d|m|ll|re|ve)\b", re.IGNORECASE)
@@ -28,6 +27,10 @@ _VAGUE = frozenset(
     """opinion opinions view views perspective significance importance role relationship group team respond
     response general""".split()
 )
+# A word of this many letters is also looked for inside others: "Kosten" in "Baukosten".
+_PART_OF_COMPOUND = 5
+_PART_WITHOUT_VOWELS = 3
+_LONGEST_ENDING = 5
 
 
 def english_subject(focus: str) -> list[str]:
@@ -84,3 +87,43 @@ def _is_name(typed: list[str], place: int) -> bool:
 def _pieces(word: str) -> list[str]:
     """Cut a word of a script without spaces into pairs of characters."""
     return [word[n : n + 2] for n in range(len(word) - 1)] or [word] if is_spaceless(word) else [word]
+
+
+def english_forms(words: Sequence[str], among: Sequence[str]) -> Iterator[list[int]]:
+    # Stemming is slow, and only words that begin alike could match, or those of another script.
+    alike: dict[str, list[int]] = {word[:2].lower(): [] for word in words} | {"": []}
+    for number, word in enumerate(among):
+        if (opening := word[:2] if word.isascii() else "") in alike:
+            alike[opening].append(number)
+    for word in map(str.lower, words):
+        yield [number for number in {*alike[word[:2]], *alike[""]} if _is_form_of(word, among[number])]
+
+
+def _is_form_of(word: str, other: str) -> bool:
+    if is_spaceless(other):
+        return word in other
+    if not word.isascii():
+        return other.startswith(word[:TERM_LETTERS])
+    return word[:2] == other[:2] and (stem(word) == stem(other) or word.removesuffix("s") == other.removesuffix("s"))
+
+
+def general_forms(words: Sequence[str], among: Sequence[str], stem: Callable[[str], str]) -> Iterator[list[int]]:
+    """Match words by their stems or, since stemmers miss irregular endings, by how they begin."""
+    stems = list(map(stem, among))
+    for word in words:
+        root, has_case = stem(word), word != word.upper()
+        is_part = word.isalpha() and len(word) >= (_PART_OF_COMPOUND if has_case else _PART_WITHOUT_VOWELS)
+        found = [number for number, other in enumerate(among) if stems[number] == root or (is_part and word in other)]
+        yield found or (_like_at_the_start(word, among, has_case) if is_part else [])
+
+
+def _like_at_the_start(word: str, among: Sequence[str], has_case: bool) -> list[int]:
+    """Find the words that match but for the last two letters, or but for a missing ending."""
+    word, least = without_accents(word), _PART_OF_COMPOUND if has_case else _PART_WITHOUT_VOWELS
+    opening, others = word[: max(len(word) - 2, least)], map(without_accents, among)
+    shortest = max(len(word) - _LONGEST_ENDING, _PART_OF_COMPOUND)
+    return [
+        number
+        for number, other in enumerate(others)
+        if other.startswith(opening) or (len(other) >= shortest and word.startswith(other))
+    ]

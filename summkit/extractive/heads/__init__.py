@@ -1,1 +1,0 @@
-"""The critic that trains beside the pointer."""
