@@ -36,7 +36,7 @@ with fork_server(["ray.serve", "summkit.server.app"]) as forked, environment(for
 
     serve.run(runpy.run_path("replicas.py")["Summaries"].bind())
     url, text = "http://127.0.0.1:8000", sys.argv[1]
-    workers = [each for each in psutil.Process().children(True) if "server.worker" in " ".join(each.cmdline())]
+    workers = [each for each in psutil.Process().children(True) if "runtime.child" in " ".join(each.cmdline())]
     before = [each.io_counters().write_chars for each in workers]
     with ThreadPoolExecutor(8) as clients:
         rows = list(clients.map(lambda number: post(url, document=text, sentences=1 + number % 3).json, range(60)))

@@ -57,7 +57,7 @@ def test_every_training_command_has_valid_settings(planted, page):
     for name, *arguments in commands_of(page):
         if name == "train":
             given = get_command(app).commands[name].make_context(name, arguments).params
-            settings = options.overrides(given["assignments"])
+            settings = options.overrides(given["overrides"])
             spec = load_experiment(given["experiment"], str(planted), settings, given["plugins"] or ())
             assert ("shift" in str(spec.config()["model"])) == ("fusion" in page)
 

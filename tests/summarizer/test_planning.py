@@ -16,7 +16,7 @@ from summkit.text import Candidates
 from summkit.text.evidence import gist, is_repeat
 from summkit.text.splitting.rules import RuleSplitter
 from summkit.text.structure.outline import prose_candidates
-from tests.abstractive.models import abstractor
+from tests.abstractive.models import abstractor, write_lively_backbone
 
 
 def sentence(number):
@@ -115,8 +115,8 @@ def test_a_part_ends_with_its_section():
     assert list(map(len, divided(body, list(range(10)), 2))) == [4, 6]
 
 
-def test_each_part_has_its_own_text_and_the_whole_documents_topics(bart, monkeypatch):
-    model, read = abstractor(bart), []
+def test_each_part_has_its_own_text_and_the_whole_documents_topics(tmp_path, monkeypatch):
+    model, read = abstractor(write_lively_backbone(tmp_path, "bart")), []
     monkeypatch.setattr(model, "generate", lambda rows, search: read.extend(rows) or [[]] * len(rows))
     model.summarize(" ".join(f"The ferry {word} came." for word in map(sentence, range(30))), words=40)
     assert len(read) > 1

@@ -35,7 +35,7 @@ def test_loading_imports_nothing_that_it_names(archive, monkeypatch):
     edit(archive, lambda about: about.update(plugins=["stowaway"]))
     assert summkit.load(archive).summarize(DOC).text
     edit(archive, lambda about: about["model"].update(fusion={"type": "stowaway.Fusion"}))
-    with pytest.raises(summkit.ConfigError, match=r"has a mistake:\n.* trained with: --plugin stowaway"):
+    with pytest.raises(summkit.ConfigError, match=r"has a mistake:\n.* trained with: plugins=\['stowaway"):
         summkit.load(archive)
     assert not Path("ran").exists()
 
