@@ -25,7 +25,7 @@ lint: install
 	$(BIN)/lint-imports
 
 docs: install
-	$(BIN)/mkdocs build --strict
+	$(BIN)/zensical build --strict
 
 install: .venv/installed
 

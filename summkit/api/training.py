@@ -92,7 +92,7 @@ def train(
         The `Run` or, with `dry_run`, a `Preview`.
 
     Example:
-        >>> summarizer = summkit.train("recommended", data="my.csv", output="runs/mine").load()
+        >>> summarizer = summkit.train("recommended", data="my.csv", output="runs/mine").load()  # doctest: +SKIP
     """
     from summkit.api.jobs.dry_run import preview_training
     from summkit.api.jobs.run import check_experiment, launch_training
@@ -127,7 +127,7 @@ def tune(
         A `Run` with the best model or, with `dry_run`, a `Preview` whose plan lists the trials.
 
     Example:
-        >>> best = summkit.tune("tune_tae", data="my.csv", trials=4).results["trials"][0]
+        >>> best = summkit.tune("tune_tae", data="my.csv", trials=4).results["trials"][0]  # doctest: +SKIP
     """
     from summkit.api.jobs.search import Tuning
 
@@ -182,7 +182,7 @@ def prepare(
     """Fill the cache ahead of training, and return a `Preview` of the run. The arguments are those of `train`.
 
     Example:
-        >>> documents = summkit.prepare("recommended", data="my.csv").totals["train"]["documents"]
+        >>> documents = summkit.prepare("recommended", data="my.csv").totals["train"]["documents"]  # doctest: +SKIP
     """
     from summkit.api.jobs.run import check_experiment, launch_preparation
     from summkit.training.statistics import Preview

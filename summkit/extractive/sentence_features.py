@@ -38,7 +38,7 @@ class SentenceFeature(Component, nn.Module, ABC):
     """Gives each sentence a vector, which is added to the sentence encoder's. Its constructor takes `FeatureInputs`.
 
     Example:
-        >>> SentencePosition(FeatureInputs(8, None))([{"position_figures": np.ones(3 * 5, np.float32)}], None).shape
+        >>> SentencePosition(FeatureInputs(8, None))([{"sentenceposition_figures": np.ones(15, "f")}], None).shape
         torch.Size([3, 8])
     """
 

@@ -48,8 +48,8 @@ class Ranker(RankingSummarizer):
         >>> class Longest(Ranker):
         ...     def score(self, candidates):
         ...         return [len(sentence) for sentence in candidates.sentences]
-        >>> Longest().summarize("The pump has failed. The town will buy a new one.", sentences=1).text
-        'The town will buy a new one.'
+        >>> Longest().summarize("A pump has failed. We will buy a new pump on Monday.", sentences=1).text
+        'We will buy a new pump on Monday.'
     """
 
     traits = Traits(ranks=True, readable=True)

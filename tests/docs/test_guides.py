@@ -3,6 +3,7 @@
 import re
 import runpy
 import shlex
+import tomllib
 from pathlib import Path
 
 import pytest
@@ -87,3 +88,18 @@ def test_the_language_plugin_finds_its_sentences():
     exec(language.code, {})
     first = "དེ་རིང་གནམ་གཤིས་ཡག་པོ་འདུག།"
     assert summkit.load("lead").summarize(f"{first} ང་ཁྲོམ་ལ་འགྲོ་གི་ཡིན།", sentences=1).text == first
+
+
+def test_the_architecture_page_has_the_layers_that_are_checked():
+    settings = tomllib.loads((ROOT / "pyproject.toml").read_text(encoding="utf-8"))
+    checked = [re.findall(r"\w+", layer) for layer in settings["tool"]["importlinter"]["contracts"][0]["layers"]]
+    page = (ROOT / "docs/architecture.md").read_text(encoding="utf-8")
+    drawn = re.findall(r"^\| \d \| (.+?) \|", page, flags=re.MULTILINE)
+    assert [re.findall(r"\w+", folders) for folders in drawn] == checked
+
+
+@pytest.mark.parametrize("page", ["docs/architecture.md", "docs/contributing.md"])
+def test_the_source_files_that_a_page_names_exist(page):
+    named = re.findall(r"`(\w+/[\w/]*(?:\.py)?)`", (ROOT / page).read_text(encoding="utf-8"))
+    assert named
+    assert [name for name in named if not ((ROOT / name).exists() or (ROOT / "summkit" / name).exists())] == []
