@@ -57,8 +57,8 @@ def _write(table: Path, examples: Iterable[Example]) -> tuple[int, int]:
     sizes = []
     with table.open("w") as file:
         for example in examples:
-            file.write(json.dumps({"document": example.document}) + "\n")
-            sizes.append(len(example.document.split()))
+            file.write(json.dumps({"document": example.text}) + "\n")
+            sizes.append(len(example.text.split()))
     return len(sizes), sum(sizes)
 
 

@@ -58,7 +58,7 @@ def main() -> None:
     extracts = isinstance(model, RankingSummarizer)
     if options.unaided:
         model.narrow = lambda candidates, length: candidates
-        model.passages = None
+        model.selector = None
     rows = list(open_source(options.data).read(options.split))
     articles = [Candidates.split(row.document, model.splitter, row.references) for row in rows]
     tops = [int(np.argmax(each["mixture"])) for each in TopicReport(model, options.run).mixtures(rows)]

@@ -14,7 +14,7 @@ from summkit.summarizer.model import Model, check_options
 from summkit.summarizer.options import Length, Options
 from summkit.summarizer.summary import Summary
 from summkit.text import Candidates, Document
-from summkit.text.document import Text
+from summkit.text.document import Text, check_size
 
 Texts = Iterable[Text | PathLike[str]] | PathLike[str]
 """Texts or files; or a folder, a table's file, a DataFrame or a Dataset, which gives each of its documents."""
@@ -59,7 +59,8 @@ class Summarizer(Model, Component):
             >>> summkit.load().summarize("The pump failed on Monday. A new pump came on Friday.", sentences=1).text
             'The pump failed on Monday.'
         """
-        summaries = list(self.summarize_many([text_of(text)], **options))
+        check_size(document := text_of(text), "The document")
+        summaries = list(self.summarize_many([document], **options))
         return summaries[0] if options.get("by_topic") is None else summaries
 
     def summarize_many(self, texts: Texts, **options: Any) -> Iterator[Summary]:

@@ -7,14 +7,15 @@ from numbers import Integral, Real
 from typing import Any
 
 from summkit.runtime.errors import SummkitError, option, suggest
-from summkit.text import Candidates, Request
+from summkit.text import Candidates, Language, Request
+from summkit.text.languages.english import ENGLISH
 
 DEFAULT_SENTENCES = 3
 
 
 @dataclass(frozen=True)
 class Length:
-    """How long a summary may be. It has at most one limit, and with none the summarizer chooses."""
+    """How long a summary may be. It has at most one of the three limits of `Options`, or else the model chooses."""
 
     sentences: int | None = None
     words: int | None = None
@@ -31,9 +32,13 @@ class Length:
 
     def budget(self, candidates: Candidates) -> int | None:
         """Return the most words that the document's summary may have, or None if the limit is not in words."""
+        return self.word_budget(candidates.text, candidates.language)
+
+    def word_budget(self, text: str, language: Language = ENGLISH) -> int | None:
+        """Return the same as `budget`, for any text."""
         if self.ratio is None:
             return self.words
-        return int(self.ratio * candidates.language.count_words(candidates.text) + 1e-9)  # 0.29 * 100 is below 29.
+        return int(self.ratio * language.count_words(text) + 1e-9)  # 0.29 * 100 is below 29.
 
 
 @dataclass(frozen=True, kw_only=True)

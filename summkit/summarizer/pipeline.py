@@ -21,6 +21,7 @@ from summkit.summarizer.options import Length, Options
 from summkit.summarizer.summary import Summary, placed
 from summkit.summarizer.verification import Verifier
 from summkit.text import Candidates
+from summkit.text.languages.english import ENGLISH
 from summkit.text.run_on import in_pieces, runs_on
 from summkit.text.structure.outline import prose_candidates
 from summkit.text.tokens import has_words
@@ -127,6 +128,8 @@ def _finished(model: Model, summary: Summary, whole: Candidates) -> Summary:
         warnings.append("The document has no words." if whole.spans else "The document is empty.")
     if request.topic is not None:
         summary = replace(summary, topic=int(request.topic), topic_words=model.steering().words(request.topic))
-    if request.focus is not None or whole.language.reported_code:
-        summary = replace(summary, focus=request.focus, language=whole.language.reported_code)
+    if request.focus is not None:
+        summary = replace(summary, focus=request.focus)
+    if whole.language.code != ENGLISH.code:
+        summary = replace(summary, language=whole.language.code)
     return (digests.by_source(summary, whole) if whole.members else summary).with_warnings(before=warnings)

@@ -113,8 +113,8 @@ class Candidates:
             starts = np.cumsum([0, *(len(item) + 1 for item in items)]).tolist()
             spans = trimmed(document.text, ((start, after - 1) for start, after in pairwise(starts)))
             if _holds_texts(items, splitter, language):
-                advice = f"For a digest, name their column with {option('sources_field')} or call summarize_together."
-                warnings.append(f"{LIST_OF_TEXTS} {advice}")
+                advice = f"name the column with {option('sources_field')}, or call summarize_together"
+                warnings.append(f"{LIST_OF_TEXTS} For one digest of them, {advice}. Or else join them.")
         return cls(document, spans, references, warnings or (), request=request, language=language, turns=turns)
 
     @property

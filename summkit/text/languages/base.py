@@ -39,6 +39,8 @@ class Language(Component):
 
     kind = "language"
     capitalizes_nouns: ClassVar[bool] = False
+    counts_closed_headings: ClassVar[bool] = False
+    """Whether a heading that ends on a stop, such as a question, counts as a sentence in telling prose from a list."""
     has_simple_tokens: ClassVar[bool] = False
     """Whether tokens are just runs of letters and digits, and words end at spaces. Preparing data is faster then."""
     is_inflected: ClassVar[bool] = True
@@ -52,8 +54,6 @@ class Language(Component):
 
     def __init__(self, code: str) -> None:
         self.code = code
-        self.reported_code = None if code == "en" else code
-        """The code that a summary reports. It reports none for the default rules."""
 
     def __reduce__(self) -> tuple[Any, ...]:
         return language_of, (self.code,)

@@ -59,7 +59,7 @@ class ExpectedLanguage:
 
     def choose(self, document: Document, asked: str | None) -> tuple[Language, list[str]]:
         """Return the document's language, and any warnings about it. `asked` is the user's choice."""
-        text, own = document.text, document.language and checked_language(document.language)
+        text, own = document.text, checked_language(document.language) if document.language else None
         known = self.code.split(JOINER) if self.code else []
         named = asked not in (None, AUTO)
         code = asked if named else own if own not in (None, AUTO) else found_code(text)

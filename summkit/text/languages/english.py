@@ -21,6 +21,7 @@ _VERB = re.compile(r" (?:is|are|was|were|has|have|had|can|will|may|must|shall|sh
 class English(Language):
     """Rules for news, patents and papers, Porter's stems as ROUGE takes them, and words between spaces."""
 
+    counts_closed_headings = True
     has_simple_tokens = True
     is_inflected = False
     subwords_per_word = 2

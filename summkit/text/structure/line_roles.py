@@ -75,9 +75,8 @@ def _without_false_headings(candidates: Candidates, roles: list[Role]) -> list[R
     """Turn headings into items where next to no sentences stand under them, as in a list or a poem."""
     sentences, language = candidates.sentences, candidates.language
     guessed = [n for n, role in enumerate(roles) if role in HEADINGS and not _MARKED_HEADING.match(sentences[n])]
-    below = (each for each, role in zip(sentences, roles, strict=True) if role not in HEADINGS or ends_on_stop(each))
-    closed = sum(map(language.ends_sentence, below))
-    if 2 * closed < len(guessed):
+    below = (each for each, role in zip(sentences, roles, strict=True) if role not in HEADINGS)
+    if 2 * sum(map(language.ends_sentence, sentences if language.counts_closed_headings else below)) < len(guessed):
         for index in guessed:
             roles[index] = "item"
     return roles
