@@ -19,6 +19,8 @@ class Encoded:
         states: (batch, sentences, hidden).
         mask: (batch, sentences), true at real sentences.
         rows: Each document's features, with all that the model's components asked for.
+        topics: What the topic model made of the documents, if the model has one.
+        figures: The fusion's figures, for the run's metrics.
         computed: What each component has derived from this batch and may need again.
     """
 
@@ -28,6 +30,10 @@ class Encoded:
     topics: TopicOutput | None = None
     figures: Terms = field(default_factory=dict)
     computed: dict[nn.Module, Any] = field(default_factory=dict, init=False)
+
+    def topic_terms(self, weight: float) -> Terms:
+        """Return the topic model's loss with that weight, and the fusion's figures. Without topics there are none."""
+        return self.topics.terms(weight) | self.figures if self.topics else {}
 
 
 def mean_state(states: Tensor, mask: Tensor) -> Tensor:

@@ -170,8 +170,7 @@ class NeuralExtractive(RankingSummarizer, Steerable):
 
     def side_terms(self, encoded: Encoded, topic_weight: float) -> Terms:
         """Return the terms of the parts that train beside the extractor in every stage."""
-        topic_terms = encoded.topics.terms(topic_weight) | encoded.figures if encoded.topics else {}
-        return topic_terms | (self.reranker.terms(encoded) if self.reranker else {})
+        return encoded.topic_terms(topic_weight) | (self.reranker.terms(encoded) if self.reranker else {})
 
     def supervised_terms(self, rows: Sequence[Features], topic_weight: float) -> Terms:
         return self._supervised_terms(self.encode(self._steered(rows)), topic_weight)
