@@ -72,28 +72,30 @@ class Client:
             with self._turns:
                 completion = self._client.chat.completions.create(model=self.model, messages=messages, **options)
         except openai.APIStatusError as error:
-            if str(error.code).startswith("unsupported_") and error.param in options.keys() - {"max_completion_tokens"}:
-                self._refused.add(str(error.param))
-                return self.ask(messages, max_tokens, temperature)
-            return self._after_refusal(error, messages, max_tokens, temperature)
+            refusal = error  # It may quote the key, so it is handled below, where no traceback can show it.
         except openai.APITimeoutError:
             raise self._failure(f"did not answer in {self._client.timeout} seconds. Raise model.timeout.") from None
         except openai.APIConnectionError as error:
             raise self._failure(f"can't be reached: {self._shown(error.__cause__ or error)}") from None
         except (openai.OpenAIError, ValueError):
-            completion = None
-        return self._read(completion)
+            return self._read(None)
+        else:
+            return self._read(completion)
+        if str(refusal.code).startswith("unsupported_") and refusal.param in options.keys() - {"max_completion_tokens"}:
+            self._refused.add(str(refusal.param))
+            return self.ask(messages, max_tokens, temperature)
+        return self._after_refusal(refusal, messages, max_tokens, temperature)
 
     def _after_refusal(self, error: Any, messages: list[Any], max_tokens: int, temperature: float | None) -> Completion:
-        """Raise the cause, unless only this document was refused. The library's own error may quote the key."""
+        """Raise the cause, unless only this document was refused."""
         status, body = error.status_code, error.body
         said = body.get("message", body) if isinstance(body, dict) else body
         said = self._shown(said or error.response.reason_phrase)
         if status == 413 or (_ABOVE_RATE in str(body) if status == 429 else _TOO_LONG.search(str(body))):
-            raise self._failure(f"can't read even a short passage: {said}", ContextOverflowError) from None
+            raise self._failure(f"can't read even a short passage: {said}", ContextOverflowError)
         if status not in (400, 422) or _HARMLESS in messages:
             advice = "summkit follows no redirect, so name the final URL." if status < 400 else _ADVICE.get(status, "")
-            raise self._failure(f"answered {status}: {said}\n{advice}".strip()) from None
+            raise self._failure(f"answered {status}: {said}\n{advice}".strip())
         # If this fails too, the fault is in the settings, and the job stops.
         return Completion("", None, self.ask([*messages[:-1], _HARMLESS], max_tokens, temperature).usage, said)
 
