@@ -125,7 +125,7 @@ def test_an_abstractor_reads_the_passages_that_the_focus_chose(planted, kind, mo
 def test_a_query_column_changes_nothing_that_a_hybrid_trains_on(planted):
     model = {"model.type": "hybrid", "model.max_source_tokens": 16}
     config = tiny_experiment(planted, write_tiny_backbone(Path("bart").absolute()))
-    passages = set_up(resolve(Experiment, config, model)).model.passages
+    passages = set_up(resolve(Experiment, config, model)).model.training_source()
     plain = Candidates.split(f"Notably ferry\n\n{mixed(THEMES)}", summkit.load().splitter, ["Yes."])
     first, second = passages(Shard.tokenize([plain, replace(plain, request=Request("apple"))]))
     assert first["source_ids"].tolist() == second["source_ids"].tolist()

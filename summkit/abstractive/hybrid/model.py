@@ -30,8 +30,6 @@ class Hybrid(Abstractive):
     def training_source(self) -> Featurizer:
         return ExtractedSource(self.subwords, self.parts[0], self.traits.readable)
 
-    passages = property(training_source)
-
 
 @dataclass(eq=False)
 class ExtractedSource(Featurizer):
