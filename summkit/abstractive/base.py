@@ -84,7 +84,7 @@ class Abstractor(WritingSummarizer):
         rows, warnings = zip(*self._rows(jobs), strict=True)
         whole = [index for index, job in enumerate(jobs) if job.part is None]
         parts = [index for index, job in enumerate(jobs) if job.part is not None]
-        written = dict(zip(whole, self.generate([rows[n] for n in whole]) if whole else (), strict=True))
+        written = dict(zip(whole, self.generate([rows[n] for n in whole]), strict=True))
         advance(len(whole))
         # Barred from repeating three tokens, a model misspells a long term. The plan takes repeated sentences out.
         search = replace(self.search, no_repeat_ngram=0)

@@ -19,8 +19,8 @@ from summkit.config.overrides import Overrides, flatten
 from summkit.config.validation import resolve
 from summkit.data.featurizer import Features
 from summkit.runtime import console
-from summkit.runtime.devices.hardware import Hardware, has_onednn
-from summkit.runtime.devices.linear import Int8Linear, PackedLinear, replace_linear_layers
+from summkit.runtime.devices.hardware import Hardware
+from summkit.runtime.devices.linear import replace_linear_layers
 from summkit.runtime.errors import SummkitError, setting
 from summkit.runtime.fetching import fetch_auto_tokenizer, serialized
 from summkit.runtime.locks import networks
@@ -65,6 +65,8 @@ class Checkpoint(Abstractor):
         generation: Spec[BeamSearch] = Spec(),
         splitter: Spec[Splitter] = Spec("rules"),
     ) -> None:
+        if hardware.int8 and settings["model_type"] not in FAMILIES:
+            raise SummkitError(f"The precision int8 is only for {', '.join(FAMILIES)} checkpoints.")
         self.splitter = splitter.build()
         self.search = generation.build()
         self.hardware = hardware
@@ -80,12 +82,8 @@ class Checkpoint(Abstractor):
         self.backbone = None
         if _suits_our_search(self.network):
             self.backbone = Backbone(pretrained.fetch_description(name), self.network).eval()
-        if hardware.int8:
-            if self.network.config.model_type not in FAMILIES:
-                raise SummkitError(f"The precision int8 is only for {', '.join(FAMILIES)} checkpoints.")
-            replace_linear_layers(self.network, Int8Linear)
-        elif self.backbone and not hardware.bf16 and has_onednn(hardware.device):
-            replace_linear_layers(self.network, PackedLinear)
+        if settings["model_type"] in FAMILIES:
+            replace_linear_layers(self.network, hardware)
 
     @staticmethod
     def load(name: str, overrides: Overrides | None, hardware: Hardware) -> Summarizer:

@@ -25,7 +25,7 @@ from summkit.fusion.base import figure_terms
 from summkit.runtime import console
 from summkit.runtime.devices.collating import collated, real_places
 from summkit.runtime.devices.hardware import Hardware, send
-from summkit.runtime.devices.linear import Int8Linear, replace_linear_layers
+from summkit.runtime.devices.linear import replace_linear_layers
 from summkit.runtime.fetching import fetch_tokenizer
 from summkit.runtime.packages import require_packages
 from summkit.summarizer import Summarizer
@@ -129,8 +129,8 @@ class Abstractive(Abstractor, Steerable):
 
     def place(self, hardware: Hardware) -> None:
         super().place(hardware)
-        if hardware.int8:
-            replace_linear_layers(self.backbone, Int8Linear)
+        if hardware.int8:  # At any other precision it may yet be trained.
+            replace_linear_layers(self.backbone, hardware)
 
     def initialize(self, corpus: Corpus) -> None:
         self.backbone.network.load_state_dict(pretrained.fetch_network(self.checkpoint).state_dict())

@@ -12,8 +12,8 @@ from summkit.abstractive.chat.base import TOKEN_LIMIT, Chat, Question
 from summkit.abstractive.chat.replies import THINK_END, THINK_START
 from summkit.config import Count
 from summkit.runtime.devices.collating import padded_batches
-from summkit.runtime.devices.hardware import Hardware, has_onednn
-from summkit.runtime.devices.linear import Int8Linear, PackedLinear, replace_linear_layers
+from summkit.runtime.devices.hardware import Hardware
+from summkit.runtime.devices.linear import replace_linear_layers
 from summkit.runtime.errors import SummkitError
 from summkit.runtime.fetching import fetch, fetch_auto_tokenizer
 from summkit.runtime.locks import networks
@@ -72,8 +72,8 @@ class LocalChat(Chat):
         dtype = "bfloat16" if hardware.bf16 else "float32"
         load = transformers.AutoModelForCausalLM.from_pretrained
         self.network = fetch(load, name, dtype=dtype, trust_remote_code=False).to(hardware.device).eval()
-        if family in _PLAIN_FAMILIES and not hardware.bf16 and has_onednn(hardware.device):
-            replace_linear_layers(self.network, Int8Linear if hardware.int8 else PackedLinear)
+        if family in _PLAIN_FAMILIES:
+            replace_linear_layers(self.network, hardware)
 
     def _template_ids(self) -> list[list[int]]:
         """Return the template's tokens before and after the user's message. Only they may be special ones."""

@@ -1,14 +1,19 @@
-"""Linear layers for summarizing on an x86 processor. They can be neither trained nor saved."""
+"""Linear layers for summarizing on an x86 processor. They can be neither trained nor saved.
+
+They call private kernels, since torch's public layers are slower and its only public int8 one is deprecated.
+"""
 
 import torch
 from torch import Tensor, nn
 
 from summkit.runtime import console
+from summkit.runtime.devices.hardware import Hardware, has_onednn
 
 # Without VNNI, the processor adds pairs of products in 16 bits, which only weights of 7 bits never overflow.
 _LARGEST_WEIGHT = 63
 _LARGEST_INPUT = 255
 _SMALLEST_SCALE = 1e-30
+_USUAL_TOKENS = 32
 
 
 class PackedLinear(nn.Module):
@@ -16,7 +21,7 @@ class PackedLinear(nn.Module):
 
     def __init__(self, linear: nn.Linear) -> None:
         super().__init__()
-        self.weight = torch.ops.mkldnn._reorder_linear_weight(linear.weight.detach(), 32)
+        self.weight = torch.ops.mkldnn._reorder_linear_weight(linear.weight.detach(), _USUAL_TOKENS)
         self.bias = None if linear.bias is None else linear.bias.detach()
 
     def forward(self, inputs: Tensor) -> Tensor:
@@ -50,13 +55,16 @@ class Int8Linear(nn.Module):
         return outputs.view(*inputs.shape[:-1], -1)
 
 
-def replace_linear_layers(network: nn.Module, kind: type[PackedLinear | Int8Linear]) -> None:
-    """Replace each `nn.Linear`, unless this torch lacks the private kernels that `kind` calls."""
+def replace_linear_layers(network: nn.Module, hardware: Hardware) -> None:
+    """Replace each `nn.Linear` with a quicker layer, if the hardware has one and this torch has its kernels."""
+    if hardware.bf16 or not has_onednn(hardware.device):
+        return
+    kind = Int8Linear if hardware.int8 else PackedLinear
     try:
         with torch.random.fork_rng(devices=[]):
             kind(nn.Linear(2, 2))(torch.ones(1, 2))
     except (AttributeError, RuntimeError):
-        if kind is Int8Linear:
+        if hardware.int8:
             console.warn(f"torch {torch.__version__} lacks the int8 kernels that summkit knows, so fp32 is used.")
         return
     for parent in list(network.modules()):
