@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from os import PathLike
-from typing import Any, overload
+from typing import Any, ClassVar, overload
 
 from summkit.config import Component
 from summkit.documents.example import Example
@@ -29,10 +29,11 @@ class Summarizer(Model, Component):
 
     kind = "summarizer"
     default_implementation = "extractive"
+    _honoured_by_default: ClassVar[tuple[str, ...]] = ()
 
     def __init_subclass__(cls, **options: Any) -> None:
         super().__init_subclass__(**options)
-        cls.honours = frozenset(vars(cls).get("honours", ()))
+        cls.honours = frozenset(vars(cls).get("honours", cls._honoured_by_default))
 
     @classmethod
     def register(cls, name: str, **options: Any) -> Callable[[Any], Any]:

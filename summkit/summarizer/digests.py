@@ -7,7 +7,7 @@ from summkit.summarizer.model import Traits
 from summkit.summarizer.narrowing import CHOICE, with_answer
 from summkit.summarizer.options import Length
 from summkit.summarizer.selection import Selection
-from summkit.summarizer.summary import Sentence, Summary, placed
+from summkit.summarizer.summary import Sentence, Summary, placed, quoted
 from summkit.text import Candidates
 from summkit.text.digests.arranging import CONDENSED_WORDS, condensed, reading_order
 from summkit.text.digests.disagreement import Disagreements, with_both_sides
@@ -64,7 +64,7 @@ def _with_both_sides(digest: Summary, pool: Candidates, length: Length) -> Summa
     picks, unshown = with_both_sides(disputes, list(sentences), room, budget is not None)
     if budget is not None and sentences.keys() - set(picks):
         picks = _refilled(disputes, picks, budget, sorted(range(len(pool.spans)), key=score, reverse=True))
-    chosen = [sentences.get(n) or Sentence(pool.sentences[n], *pool.spans[n], score(n)) for n in picks]
+    chosen = [sentences.get(n) or quoted(pool, n, score(n)) for n in picks]
     warnings = [f"Another source disagrees, but the length leaves no room for it: {pool.labelled(n)}" for n in unshown]
     return replace(digest, sentences=chosen).with_warnings(after=warnings)
 

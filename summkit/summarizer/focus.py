@@ -66,12 +66,11 @@ class FocusMatch:
 def find_focus(candidates: Candidates, focus: str) -> FocusMatch:
     table, language = candidates.table, candidates.language.for_text(focus)
     words = language.subject_words(focus)
-    mentions = dict(zip(words, _mentions(candidates, table, words, language), strict=True))
+    mentions = dict(zip(words, _mentions(candidates, words, language), strict=True))
     missing = [word for word, counts in mentions.items() if not counts.any()]
-    if len(missing) == len(words):
-        nothing = np.zeros(len(table.lengths))
-        return FocusMatch(nothing, nothing, nothing, words, missing)
     own = passage = np.zeros(len(table.lengths))
+    if len(missing) == len(words):
+        return FocusMatch(own, passage, np.zeros_like(own), words, missing)
     places = _places(candidates, table.lengths)
     for counts in filter(np.any, mentions.values()):
         rarity, nearby = _rarity((counts > 0).sum(), len(counts)), _around(counts, places)
@@ -100,12 +99,10 @@ def _matched(own: np.ndarray, passage: np.ndarray) -> np.ndarray:
     return _OWN_SHARE * own + (1 - _OWN_SHARE) * passage
 
 
-def _mentions(
-    candidates: Candidates, table: TermCounts, words: Sequence[str], language: Language
-) -> Iterator[np.ndarray]:
+def _mentions(candidates: Candidates, words: Sequence[str], language: Language) -> Iterator[np.ndarray]:
     """Yield, for each word, how often each sentence has it in any form."""
+    table, sections, speakers = candidates.table, _sections(candidates), _speakers(candidates)
     owners = np.arange(len(table.lengths)).repeat(table.lengths)
-    sections, speakers = _sections(candidates), _speakers(candidates)
     for word, forms in zip(words, language.forms_of(words, table.words), strict=True):
         wanted = np.zeros(len(table.words), dtype=bool)
         wanted[forms] = True

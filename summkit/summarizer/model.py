@@ -57,7 +57,8 @@ class Model(ABC):
 
     Attributes:
         splitter: Finds the sentences of English text.
-        honours: Of "focus", "topic" and "sources", those that it can follow. A subclass doesn't inherit it.
+        honours: Of "focus", "topic" and "sources", those that it can follow. A subclass doesn't inherit it, but a
+            `Ranker` or a `Writer` that says nothing has "focus" and "sources".
         window: The most documents that `summarize_batch` is given at once.
         needs_references: Whether it reads the reference summaries, as only the oracle does.
     """

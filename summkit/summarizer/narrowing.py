@@ -23,9 +23,7 @@ _MISSES = 8
 def passages_to_rank(candidates: Candidates, length: Length) -> Candidates:
     candidates, budget = with_answer(candidates, length), length.budget(candidates)
     if budget is None:
-        return passages(
-            candidates, length.sentences or 1, CHOICE * (length.sentences or DEFAULT_SENTENCES), lambda _: 1
-        )
+        return passages(candidates, length.sentences or 1, CHOICE * (length.sentences or DEFAULT_SENTENCES))
     return passages(without_unrelated(candidates), budget, CHOICE * budget, candidates.language.count_words)
 
 
@@ -55,7 +53,7 @@ def without_unrelated(candidates: Candidates) -> Candidates:
     return candidates.without(set(np.flatnonzero(relevance < _UNRELATED * relevance.max()).tolist()))
 
 
-def passages(candidates: Candidates, least: int, most: int, cost: Callable[[str], int]) -> Candidates:
+def passages(candidates: Candidates, least: int, most: int, cost: Callable[[str], int] = lambda _: 1) -> Candidates:
     """Keep the most relevant sentences, with their antecedents. Others are kept only to reach a cost of `least`."""
     (relevance, order), least = _ranked(candidates, most + PATIENCE), max(least, 1)
     order = order if candidates.answer is None else [candidates.answer, *order]
@@ -79,11 +77,7 @@ def passages(candidates: Candidates, least: int, most: int, cost: Callable[[str]
 
 def most_relevant(candidates: Candidates, count: int) -> Candidates:
     """Keep as many sentences as a model can read."""
-    return (
-        candidates
-        if len(candidates.spans) <= count
-        else passages(candidates, count - LONGEST_CHAIN, count, lambda _: 1)
-    )
+    return candidates if len(candidates.spans) <= count else passages(candidates, count - LONGEST_CHAIN, count)
 
 
 def _ranked(candidates: Candidates, count: int) -> tuple[np.ndarray, list[int]]:

@@ -2,7 +2,6 @@
 
 from abc import abstractmethod
 from collections.abc import Sequence
-from typing import Any
 
 import numpy as np
 
@@ -53,13 +52,10 @@ class Ranker(RankingSummarizer):
     """
 
     traits = Traits(ranks=True, readable=True)
+    _honoured_by_default = ("focus", "sources")
 
     def __init__(self, *, splitter: Spec[Splitter] = Spec("rules")) -> None:
         self.splitter = built(Splitter, splitter)
-
-    def __init_subclass__(cls, **options: Any) -> None:
-        cls.honours = vars(cls).get("honours", {"focus", "sources"})
-        super().__init_subclass__(**options)
 
     @abstractmethod
     def score(self, candidates: Candidates) -> Sequence[float]:

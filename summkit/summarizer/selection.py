@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from itertools import accumulate
 
 from summkit.summarizer.options import DEFAULT_SENTENCES, Length
-from summkit.summarizer.summary import Sentence, Summary
+from summkit.summarizer.summary import Summary, cut_to, quoted
 from summkit.text import Candidates
 from summkit.text.rules.completeness import Grade
 from summkit.text.rules.dangling_references import ANY
@@ -61,9 +61,7 @@ def extract(candidates: Candidates, ranking: Ranking, length: Length, source: Ca
         if best is not None and length.words:
             return _cut(candidates, best, ranking, length.words)
         chosen = chosen if best is None else [best]
-    sentences = [
-        Sentence(candidates.sentences[n], *candidates.spans[n], float(ranking.scores[n])) for n in sorted(chosen)
-    ]
+    sentences = [quoted(candidates, index, ranking.scores[index]) for index in sorted(chosen)]
     return Summary(sentences, list(ranking.warnings), ranking.scores)
 
 
@@ -200,9 +198,6 @@ def _only_headings(candidates: Candidates, chosen: Sequence[int], budget: int) -
 
 
 def _cut(candidates: Candidates, index: int, ranking: Ranking, words: int, kind: str = "sentence") -> Summary:
-    sentence, start, size = candidates.sentences[index], candidates.spans[index][0], candidates.word_count(index)
-    label = size - candidates.language.count_words(sentence)
-    text = candidates.language.first_words(sentence, max(words - label, 1))
-    warning = f"No {kind} fits in {words} words, so the best one was cut from {size}."
-    piece = Sentence(text, start, start + len(text), float(ranking.scores[index]))
+    piece = cut_to(quoted(candidates, index, ranking.scores[index]), words, candidates)
+    warning = f"No {kind} fits in {words} words, so the best one was cut from {candidates.word_count(index)}."
     return Summary([piece], [*ranking.warnings, warning], ranking.scores)

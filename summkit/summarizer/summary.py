@@ -133,6 +133,19 @@ def total_usage(usages: Iterable[Usage | None]) -> Usage | None:
     return sum(counted, Usage()) if counted else None
 
 
+def quoted(candidates: Candidates, index: int, score: float) -> Sentence:
+    """Return one of the candidates as a sentence of a summary."""
+    return Sentence(candidates.sentences[index], *candidates.spans[index], float(score))
+
+
+def cut_to(sentence: Sentence, words: int, candidates: Candidates) -> Sentence:
+    """Cut a quoted sentence to that many words, its speaker's name included."""
+    language, speaker = candidates.language, speaker_at(candidates.turns, sentence.start)
+    label = language.count_words(with_speaker(sentence.text, speaker)) - language.count_words(sentence.text)
+    text = language.first_words(sentence.text, max(words - label, 1))
+    return replace(sentence, text=text, end=sentence.start + len(text))
+
+
 def is_extract(sentence: Sentence, text: str) -> bool:
     """Tell whether it is the very piece of the document's text that it points at."""
     return sentence.text == text[sentence.start : sentence.end]
@@ -145,8 +158,8 @@ def is_stopgap(summary: Summary) -> bool:
 
 def placed(sentence: Sentence, whole: Candidates) -> Sentence:
     """Give the sentence its page, its times and, if it is quoted, its speaker, as far as the document has them."""
-    quoted = whole.turns and is_extract(sentence, whole.text)
-    speaker = speaker_at(whole.turns, sentence.start) if quoted else sentence.speaker
+    is_said = whole.turns and is_extract(sentence, whole.text)
+    speaker = speaker_at(whole.turns, sentence.start) if is_said else sentence.speaker
     return replace(sentence, **whole.document.place(sentence.start, sentence.end)._replace(speaker=speaker)._asdict())
 
 
@@ -161,9 +174,8 @@ def verdict(sentence: Sentence) -> str:
     if sentence.support is None:
         return ""
     replaced = {"candidate": ", rewritten", "extract": ", the document's own", None: ""}[sentence.replacement]
-    return (
-        f"{'supported' if sentence.support >= THRESHOLD else 'not supported'} {int(100 * sentence.support)}%{replaced}"
-    )
+    outcome = "supported" if sentence.support >= THRESHOLD else "not supported"
+    return f"{outcome} {int(100 * sentence.support)}%{replaced}"
 
 
 def topic_heading(summary: Summary) -> str:

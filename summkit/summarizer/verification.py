@@ -2,17 +2,17 @@
 
 from collections import Counter
 from collections.abc import Callable, Sequence
-from dataclasses import replace
-from functools import cache, cached_property
+from dataclasses import dataclass, replace
+from functools import cached_property
 from itertools import islice
 
 from summkit.metrics.support import THRESHOLD, Support
 from summkit.runtime.errors import option
 from summkit.summarizer.model import Model
 from summkit.summarizer.options import Length, Options
-from summkit.summarizer.summary import REPLACEMENTS, Sentence, Summary, is_extract, placed
+from summkit.summarizer.summary import REPLACEMENTS, Sentence, Summary, cut_to, is_extract, placed, quoted
 from summkit.text import Candidates
-from summkit.text.evidence import Evidence, content_stems, gist, is_repeat, likeness
+from summkit.text.evidence import Evidence, gist, is_repeat, likeness
 from summkit.text.rules.facts import MISSING_FACTS
 from summkit.text.structure.outline import prose_candidates
 from summkit.text.turns import with_speaker
@@ -57,17 +57,17 @@ class Verifier:
         return summary.with_warnings(after=[warning] if weak else [])
 
 
+@dataclass
 class Grounding:
     """Replaces unsupported sentences by the writer's `others`, which are slow to get, or by the document's own."""
 
-    def __init__(
-        self, candidates: Candidates, length: Length, support: Support, others: Callable[[], list[str]]
-    ) -> None:
-        self.candidates = candidates
-        self.language = candidates.language
-        self.length = length
-        self.support = support
-        self.others = cache(lambda: Evidence(others(), self.language))
+    candidates: Candidates
+    length: Length
+    support: Support
+    others: Callable[[], list[str]]
+
+    def __post_init__(self) -> None:
+        self.language = self.candidates.language
 
     def __call__(self, summary: Summary) -> Summary:
         sentences = {place: each for place, each in enumerate(summary.sentences) if self._holds(each)}
@@ -101,13 +101,8 @@ class Grounding:
         return (sentence.support or 0) >= THRESHOLD and not self.support.facts.missing([sentence.text])
 
     def _candidate(self, claim: str, said: Sequence[set[str]], room: int) -> Sentence | None:
-        words, others = content_stems(claim, self.language), self.others()
-        near = [others.sentences[index] for index in sorted(others.ranked(claim)[:_COMPARED])]
-        akin = [
-            each
-            for each in near
-            if each != claim and likeness(words, content_stems(each, self.language)) >= _SAME_SUBJECT
-        ]
+        near = [self._others.sentences[index] for index in sorted(self._others.ranked(claim)[:_COMPARED])]
+        akin = [each for each in near if each != claim and likeness(claim, each, self.language) >= _SAME_SUBJECT]
         usable = [each for each in akin if self._fits(each, said, room) and not self.support.facts.missing([each])]
         for text in usable[:_CANDIDATES_JUDGED]:
             if (support := self.support([text])[0]) >= THRESHOLD:
@@ -128,15 +123,13 @@ class Grounding:
         if not self.length.words or self._words(whole) <= self.length.words:
             return whole
         warnings.append(f"No supported sentence fits in {self.length.words} words, so the nearest one was cut.")
-        label = self._words(whole) - self.language.count_words(whole.text)
-        text = self.language.first_words(whole.text, max(self.length.words - label, 1))
-        return replace(whole, text=text, end=whole.start + len(text))
+        return cut_to(whole, self.length.words, self.candidates)
 
     def _sources(self, claim: str) -> list[int]:
-        prose, words = self._prose, content_stems(claim, self.language)
+        prose = self._prose
 
         def merit(index: int) -> float:
-            alike = likeness(words, content_stems(prose.sentences[index], self.language))
+            alike = likeness(claim, prose.sentences[index], self.language)
             if not prose.checks.is_usable(index):
                 return alike * _IF_NOT_WHOLE
             return alike if prose.checks.antecedent(index) is None else alike * _IF_IT_DANGLES
@@ -145,9 +138,11 @@ class Grounding:
         return sorted(islice(ranked, _SOURCES_COMPARED), key=merit, reverse=True)
 
     def _own(self, index: int) -> Sentence:
-        return Sentence(
-            self._prose.sentences[index], *self._prose.spans[index], 1.0, support=1.0, replacement="extract"
-        )
+        return replace(quoted(self._prose, index, 1.0), support=1.0, replacement="extract")
+
+    @cached_property
+    def _others(self) -> Evidence:
+        return Evidence(self.others(), self.language)
 
     @cached_property
     def _prose(self) -> Candidates:

@@ -5,7 +5,7 @@ from collections.abc import Collection, Sequence
 from copy import copy
 from dataclasses import KW_ONLY, dataclass, field, replace
 from functools import cached_property
-from itertools import chain, pairwise
+from itertools import accumulate, chain, pairwise
 from operator import attrgetter, itemgetter
 from typing import NamedTuple
 
@@ -110,7 +110,7 @@ class Candidates:
         if items is None:
             spans = within_turns(document.text, language.split(document.text, splitter), turns)
         else:
-            starts = np.cumsum([0, *(len(item) + 1 for item in items)]).tolist()
+            starts = accumulate((len(item) + 1 for item in items), initial=0)
             spans = trimmed(document.text, ((start, after - 1) for start, after in pairwise(starts)))
             if _holds_texts(items, splitter, language):
                 advice = f"name the column with {option('sources_field')}, or call summarize_together"

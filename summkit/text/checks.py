@@ -70,9 +70,8 @@ class SentenceChecks:
     def grade(self, index: int) -> Grade:
         """Grade a sentence as whole, loose or broken. Among bullets or turns, a phrase counts as whole."""
         if index not in self._grades:
-            self._grades[index] = (
-                self.pooled[index][0].grade(self.pooled[index][1]) if self.pooled else self._grade(index)
-            )
+            checks, own = self.pooled[index] if self.pooled else (None, index)
+            self._grades[index] = checks.grade(own) if checks else self._grade(index)
         return self._grades[index]
 
     def is_usable(self, index: int) -> bool:

@@ -82,9 +82,8 @@ class Claim:
         if bool(self.negated) != bool(other.negated):
             return not (self.opposites & other.negated or other.opposites & self.negated)
         # "Killed 3 and injured 12" and "injured 3 and killed 12".
-        one, two = (
-            {word: number for word, number in pairwise(each.words) if number in each.numbers} for each in (self, other)
-        )
+        one = {word: number for word, number in pairwise(self.words) if number in self.numbers}
+        two = {word: number for word, number in pairwise(other.words) if number in other.numbers}
         return ours == theirs and len(one) > 1 and one.keys() == two.keys() and one != two
 
     def _replaces_a_name(self, other: "Claim") -> bool:

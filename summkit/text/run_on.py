@@ -16,9 +16,8 @@ _PIECE = re.compile(r"\S.{0,179}(?<=\S)(?!\S)|\S{1,180}", re.DOTALL)
 def runs_on(candidates: Candidates, characters: int) -> bool:
     """Tell whether a "sentence" of that length is really text without sentence ends."""
     size = len(candidates.text)
-    return characters > _LONG and (
-        characters > min(_ENDLESS, size / 2) or size > _LONG_ON_AVERAGE * len(candidates.spans)
-    )
+    all_are_long = size > _LONG_ON_AVERAGE * len(candidates.spans)
+    return characters > _LONG and (characters > min(_ENDLESS, size / 2) or all_are_long)
 
 
 def in_pieces(candidates: Candidates, splitter: Splitter) -> Candidates:

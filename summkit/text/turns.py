@@ -24,7 +24,7 @@ _LABEL = rf"""[\ \t\ufeff\u200e]*
      | <(?P<nick>[\w.-]{{1,30}})>(?=\ \S))"""
 _FIRST_LABEL = re.compile(_LABEL, re.VERBOSE)
 _LATER_LABEL = re.compile(rf"\n{_LABEL}", re.VERBOSE)
-_PARAGRAPH_END = r"\n\s*\n"
+_PARAGRAPH_END = re.compile(r"\n\s*\n")
 _LINE_END = re.compile(r"[ \t\r]*(?:\n|\Z)")
 # A table's cell often has a whole chat on one line.
 _LABEL_IN_LINE = re.compile(r"(?:(?:^|(?<=[.!?] ))[A-Z]\w+ (?=[A-Z\d])|(?<!\S)(?=[A-Z]))\w+(?=: )")
@@ -83,9 +83,7 @@ def find_turns(document: Document) -> list[Turn]:
     goes_on = not recurring or (not is_chat and sizes[-1] > max(_PREAMBLE, 2 * max(sizes[:-1])))
     if goes_on or named[0][0] > max(_PREAMBLE, len(text) / 20):
         # A story that quotes a conversation goes on in its own voice after each paragraph.
-        stops += (
-            each.start() for each in re.finditer(_PARAGRAPH_END if re.search(_PARAGRAPH_END, text) else "\n", text)
-        )
+        stops += map(re.Match.start, list(_PARAGRAPH_END.finditer(text)) or re.finditer("\n", text))
     ends = sorted({*stops, len(text)})
     return [Turn(start, end, ends[min(bisect_right(ends, end), len(ends) - 1)], name) for start, end, name in named]
 

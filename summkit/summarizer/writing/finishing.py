@@ -1,7 +1,6 @@
 """From generated text to a summary of whole sentences, each tied to its source."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 from summkit.summarizer.options import Length
 from summkit.summarizer.selection import Ranking, extract
@@ -22,7 +21,7 @@ def whole_sentences(
 
     With `any_case`, a sentence needs no capital, as T5's don't have one, nor those written of a lower-cased source.
     """
-    sentences = Candidates.split(text, SUMMARY_SPLITTER, language=language).sentences
+    sentences = Candidates.split(text, language=language).sentences
     if any_case:
         sentences = [piece for each in sentences for piece in language.split_uncased(each)]
     if not (limit and sentences) or _is_finished(sentences[-1], language):
@@ -47,9 +46,7 @@ def assemble(
         warnings = [*warnings, f"{WROTE_NOTHING}, so this is the document's first sentence."]
     count = len(sentences)
     ranking = Ranking(range(count), [0.0] * count, count, warnings)
-    summary = extract(
-        Candidates.split(sentences, SUMMARY_SPLITTER, language=candidates.language), ranking, length, source=candidates
-    )
+    summary = extract(Candidates.split(sentences, language=candidates.language), ranking, length, source=candidates)
     sources = [(each.text, *evidence.closest(each.text)) for each in summary.sentences]
     pointing = [Sentence(text, *candidates.spans[index], share) for text, index, share in sources]
     return checked(Summary(pointing, summary.warnings), candidates)
@@ -57,9 +54,8 @@ def assemble(
 
 def checked(summary: Summary, candidates: Candidates) -> Summary:
     """Warn of names and numbers that the document lacks."""
-    if missing := candidates.language.facts(candidates.text).missing(each.text for each in summary.sentences):
-        return replace(summary, warnings=[*summary.warnings, f"{MISSING_FACTS}: {'; '.join(missing)}."])
-    return summary
+    missing = candidates.language.facts(candidates.text).missing(each.text for each in summary.sentences)
+    return summary.with_warnings(after=[f"{MISSING_FACTS}: {'; '.join(missing)}."] if missing else [])
 
 
 def _is_finished(sentence: str, language: Language) -> bool:

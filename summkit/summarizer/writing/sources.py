@@ -48,7 +48,9 @@ class SourceSelector:
             if (size := count(candidates.labelled(index))) <= left:
                 chosen.append(index)
                 left -= size
-            elif len(missed := [*missed, index]) == _MISSES:
+            else:
+                missed.append(index)
+            if len(missed) == _MISSES:
                 break
         # Rather than leave the window half empty, end it with the best sentence that didn't fit, for the writer to cut.
         return candidates.spoken([*sorted(chosen), *(missed[:1] if left > room / 2 else [])]), ranking.warnings

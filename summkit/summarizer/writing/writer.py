@@ -4,7 +4,6 @@ from abc import abstractmethod
 from collections.abc import Callable, Sequence
 from contextlib import nullcontext
 from functools import cached_property
-from typing import Any
 
 from summkit.config import Spec
 from summkit.config.validation import built
@@ -84,13 +83,10 @@ class Writer(WritingSummarizer):
     reads = 1000
     writes = 100
     traits = Traits(readable=True)
+    _honoured_by_default = ("focus", "sources")
 
     def __init__(self, *, splitter: Spec[Splitter] = Spec("rules")) -> None:
         self.splitter = built(Splitter, splitter)
-
-    def __init_subclass__(cls, **options: Any) -> None:
-        cls.honours = vars(cls).get("honours", {"focus", "sources"})
-        super().__init_subclass__(**options)
 
     @abstractmethod
     def write(self, text: str, words: int, focus: str | None) -> str:

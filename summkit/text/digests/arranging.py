@@ -35,10 +35,8 @@ def condensed(pool: Candidates, words: int = CONDENSED_WORDS) -> Candidates:
     The best come first, where models expect them, each with its antecedents.
     """
     choice = best_sentences(pool, words, in_words=True)
-    picks = (
-        choice.picks
-        or pool.without_fragments((-choice.scores).argsort(kind="stable").tolist())[: max(words // SENTENCE_WORDS, 1)]
-    )
+    count = max(words // SENTENCE_WORDS, 1)
+    picks = choice.picks or pool.without_fragments((-choice.scores).argsort(kind="stable").tolist())[:count]
     picks, _ = with_both_sides(Disagreements(pool), picks, words, in_words=True)
     ranks = {index: rank for rank, index in enumerate(picks)}
     runs: list[list[int]] = []

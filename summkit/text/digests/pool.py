@@ -121,14 +121,8 @@ def distinct(documents: Mapping[int, Candidates]) -> tuple[list[int], list[int]]
 
 def _blemishes(document: Candidates) -> tuple[bool, bool, int, int, str]:
     """Return a key by which the best copy sorts first: it has structure, capitals, and no wrapped lines."""
-    text = document.text
-    return (
-        not document.document.blocks,
-        text.isupper() or text.islower(),
-        -len(document.spans),
-        text.count("\n"),
-        text,
-    )
+    text, is_plain = document.text, not document.document.blocks
+    return is_plain, text.isupper() or text.islower(), -len(document.spans), text.count("\n"), text
 
 
 def _near_copies(documents: Mapping[int, Candidates]) -> set[int]:

@@ -87,22 +87,23 @@ class _Digest:
         self.value = 0.0
 
 
+@dataclass
 class _Search:
     """The search for a digest. It numbers sentences by their places in `kept`."""
 
-    def __init__(
-        self, pool: Candidates, kept: Sequence[int], concepts: Concepts, merits: np.ndarray, room: int, in_words: bool
-    ) -> None:
-        self.pool = pool
-        self.kept = kept
-        self.concepts = concepts
-        self.merits = merits
-        self.room = room
-        self.in_words = in_words
+    pool: Candidates
+    kept: Sequence[int]
+    concepts: Concepts
+    merits: np.ndarray
+    room: int
+    in_words: bool
+
+    def __post_init__(self) -> None:
+        pool, kept, concepts = self.pool, self.kept, self.concepts
         self.places = {index: place for place, index in enumerate(kept)}
         self.words = np.array(list(map(pool.word_count, kept)))
-        self.costs = self.words if in_words else np.ones(len(kept), dtype=int)
-        self.scores = merits * concepts.gains() / (self.words + _OVERHEAD_WORDS)
+        self.costs = self.words if self.in_words else np.ones(len(kept), dtype=int)
+        self.scores = self.merits * concepts.gains() / (self.words + _OVERHEAD_WORDS)
         self.starts = concepts.sentences.searchsorted(np.arange(len(kept) + 1))
         self.answer = self.places.get(pool.answer) if pool.answer is not None else None
 
@@ -133,10 +134,8 @@ class _Search:
         gains, before = self.merits * self.concepts.gains(digest.covered), len(digest.picks)
         rates = gains / (self.words + _OVERHEAD_WORDS)
         fitting = np.flatnonzero(~digest.barred & (self.costs <= digest.room) & self._worth_adding(digest))
-        wanted, found = (
-            1 + max(before // _SINGLE_PICKS * 8, len(rates) // _CANDIDATES_A_PASS),
-            list[tuple[float, int]](),
-        )
+        wanted = 1 + max(before // _SINGLE_PICKS * 8, len(rates) // _CANDIDATES_A_PASS)
+        found: list[tuple[float, int]] = []
         for place in fitting[np.argsort(-rates[fitting], kind="stable")].tolist():
             if len(found) >= wanted and rates[place] <= -found[wanted - 1][0]:
                 break
@@ -151,9 +150,8 @@ class _Search:
         concepts, sizes = self.concepts, self._content_words.sizes
         if not 0 < len(digest.picks) <= _LONGEST_IMPROVED:
             return np.ones(len(sizes), dtype=bool)
-        new = np.bincount(
-            concepts.sentences, (concepts.is_content_word & (digest.covered == 0))[concepts.numbers], len(sizes)
-        )
+        is_new = concepts.is_content_word & (digest.covered == 0)
+        new = np.bincount(concepts.sentences, is_new[concepts.numbers], len(sizes))
         least = _FILLER_SHARE * np.median(self.scores[digest.picks]) * self.in_words
         return (new >= _NEW_SHARE * sizes) & (self.scores >= least)
 
@@ -191,9 +189,8 @@ class _Search:
         for common in (each for each in having if len(each) > _COMMON):
             shared += common.take(common.searchsorted(found), mode="clip") == found
         fewer, more = np.minimum(sizes[found], len(words)), np.maximum(sizes[found], len(words))
-        return found[
-            shared >= np.maximum(_REPEATED_SHARE * np.maximum(fewer, more / 2), fewer.clip(max=_FEWEST_SHARED))
-        ]
+        least = np.maximum(_REPEATED_SHARE * np.maximum(fewer, more / 2), fewer.clip(max=_FEWEST_SHARED))
+        return found[shared >= least]
 
     @cached_property
     def _content_words(self) -> WordIndex:

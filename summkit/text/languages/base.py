@@ -1,5 +1,6 @@
 """The interface of languages, which is also Unicode's own rules for any of them."""
 
+import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cache, cached_property, lru_cache
@@ -13,7 +14,6 @@ from summkit.text.languages.cuts import Cuts
 from summkit.text.languages.detection import likeliest
 from summkit.text.languages.proposals import after_spaces, as_plain, unicode_ends, without_invisible
 from summkit.text.rules.completeness import Grade, ends_on_stop, general_grade
-from summkit.text.rules.dangling_references import quotation_antecedent
 from summkit.text.rules.facts import Facts, ForeignFacts
 from summkit.text.rules.focus_words import general_forms, general_subject
 from summkit.text.splitting.base import Span, Splitter, trimmed
@@ -21,6 +21,7 @@ from summkit.text.splitting.line_breaks import Lines, passages
 from summkit.text.splitting.rules import RuleSplitter
 from summkit.text.tokens import STOP_WORDS, TERM_LETTERS
 
+_ALL_QUOTED = re.compile(r"""["“„«»「][^"“”„«»「」]*["”“»«」][.。]?""")
 _UNLISTED_SCRIPTS = {"km": "KHMER", "lo": "LAO", "my": "MYANMAR"}
 
 
@@ -142,7 +143,7 @@ class Language(Component):
 
     def antecedent(self, text: str, start: int, end: int) -> str | None:
         """Return what `text[start:end]` needs before it: None, "" for the previous sentence, or a word."""
-        return quotation_antecedent(text, start, end)
+        return "" if _ALL_QUOTED.fullmatch(text[start:end]) else None  # The one before a quotation names its speaker.
 
     def subject_words(self, focus: str) -> list[str]:
         """Return the distinct words of a question or a phrase that name its subject."""

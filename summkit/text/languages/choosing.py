@@ -22,9 +22,9 @@ def found_code(text: str) -> str | None:
     """Detect a text's language, or return None. A second language is joined on if the first's rules fail it."""
     shares = detected(text)
     first = next(iter(shares), None)
-    if first is None or (
-        first != "en" and len(text) < (_SURE_OF_COVERED if is_covered(first) else _SURE) and is_latin(text)
-    ):
+    if first is None:
+        return None
+    if first != "en" and len(text) < (_SURE_OF_COVERED if is_covered(first) else _SURE) and is_latin(text):
         return None
     second, share = [*shares.items(), ("", 0)][1]
     if share < _SECOND_PERCENT or language_of(first).script:
@@ -42,9 +42,8 @@ def common_code(texts: Iterable[str], otherwise: str = ENGLISH.code) -> str:
 
 def general_rules(code: str) -> str:
     if code == UNKNOWN:
-        return (
-            f"The language is unknown, so summkit follows Unicode's general rules. Name it with {option('language')}."
-        )
+        advice = f"Name it with {option('language')}."
+        return f"The language is unknown, so summkit follows Unicode's general rules. {advice}"
     return f"summkit has no rules of its own for {name_of(code)}, so it follows Unicode's general ones."
 
 

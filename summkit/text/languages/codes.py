@@ -51,7 +51,5 @@ def _names() -> dict[str, str]:
     import pycld2
 
     names = {ISO_CODES.get(code, code): name.replace("_", " ").title() for name, code in reversed(pycld2.LANGUAGES)}
-    return {code: name for code, name in names.items() if code not in ("un", "xxx")} | {
-        "zh": "Chinese",
-        UNKNOWN: "an unknown language",
-    }
+    names |= {"zh": "Chinese", UNKNOWN: "an unknown language"}
+    return {code: name for code, name in names.items() if code not in ("un", "xxx")}

@@ -23,9 +23,8 @@ class Covered(Language):
     _writes_ordinals: ClassVar[bool] = False
 
     def sentence_ends(self, passage: str) -> Iterable[int]:
-        return Cuts(passage, self.stop_words, self._writes_ordinals, self.capitalizes_nouns).sound(
-            listed_ends(passage, self.code, self.stop_words)
-        )
+        cuts = Cuts(passage, self.stop_words, self._writes_ordinals, self.capitalizes_nouns)
+        return cuts.sound(listed_ends(passage, self.code, self.stop_words))
 
 
 @Language.register("de")
@@ -71,8 +70,7 @@ class Arabic(Covered):
     _LETTERS = str.maketrans("أإآٱ", "اااا")
     _AND = re.compile(r"\bو(?=ال\w{2})")
     _NEW_CLAUSE = re.compile("،\\s+(?=و(?!ال))")
-    _RUNS_ON, _CLAUSE = 400, 100
-    """In characters."""
+    _RUNS_ON, _CLAUSE = 400, 100  # In characters.
 
     def sentence_ends(self, passage: str) -> Iterator[int]:
         """Also cut at a comma and "and", as many writers put a full stop only at a paragraph's end."""

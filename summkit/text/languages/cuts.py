@@ -62,12 +62,8 @@ class Cuts:
         first = after.lstrip(_OPENERS)
         if not (_WORD.search(before) or before[-2:-1].isdigit()) or not after or after[0] in ",;:،、，.!?":
             return False
-        if (
-            self.cased
-            and first[:3].islower()
-            and first[0].islower()
-            and not (_CLIPPED.match(after) or before[-1] in "。！？।")
-        ):
+        starts_small = self.cased and first[:3].islower() and first[0].islower()
+        if starts_small and not (_CLIPPED.match(after) or before[-1] in "。！？।"):
             return False
         if before.endswith("၊") or self._is_inside_urdu(start, cut, after):
             return False
@@ -93,17 +89,14 @@ class Cuts:
         if bare.endswith(("。", "！", "？", "｡", *_OWN_STOPS)):
             return True
         word, first = _last(bare), after.lstrip(_OPENERS)
-        is_dateline = after[0] in "-–—" and (word.endswith(").") or word.isupper())  # "Madrid (EFE).- The"
         if bare.endswith(" -"):
             return True
         if is_spaceless(bare[-2:]):
             return not (self.has_own_stop or first[:1].isascii())
-        if (
-            is_dateline
-            or _ADDRESS.search(word + after.split()[0])
-            or is_spaceless(first[:1])
-            or not first[:1].isalpha()
-        ):
+        is_dateline = after[0] in "-–—" and (word.endswith(").") or word.isupper())  # "Madrid (EFE).- The"
+        if is_dateline or _ADDRESS.search(word + after.split()[0]):
+            return False
+        if is_spaceless(first[:1]) or not first[:1].isalpha():
             return False
         shortened = bare.endswith(".") and not self._is_full_stop(bare[:-1], first)
         return not (shortened or first[0].islower())
@@ -138,9 +131,8 @@ class Cuts:
         if not word.isalpha() or "\u3040" <= word[0] <= "힣":
             return False
         is_title = word.istitle() and len(word) <= _TITLE_LETTERS
-        if len(word) == 1 or (
-            is_title and (not self.nouns or _SHORTENED.fullmatch(word.lower()) or _LABEL.match(following))
-        ):
+        may_be_noun = self.nouns and not (_SHORTENED.fullmatch(word.lower()) or _LABEL.match(following))
+        if len(word) == 1 or (is_title and not may_be_noun):
             return True
         if earlier[-1:].isdigit() and not following[:1].isdigit():
             return False

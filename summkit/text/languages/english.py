@@ -7,7 +7,8 @@ from itertools import filterfalse, repeat
 from summkit.text import tokens as english
 from summkit.text.languages.base import Language, language_of
 from summkit.text.letters import CHUNK
-from summkit.text.rules import completeness, dangling_references, facts, focus_words
+from summkit.text.rules import completeness, dangling_references, focus_words
+from summkit.text.rules.facts import NUMBER_WORDS, Facts
 from summkit.text.splitting.base import Span, Splitter
 from summkit.text.splitting.rules import SUMMARY_SPLITTER
 from summkit.text.tokens import SPOKEN_WORDS, STOP_WORDS, is_content_word
@@ -38,7 +39,8 @@ class English(Language):
     antecedent = staticmethod(dangling_references.english_antecedent)
     subject_words = staticmethod(focus_words.english_subject)
     forms_of = staticmethod(focus_words.english_forms)
-    number_value = staticmethod(facts.number_value)
+    number_value = staticmethod(NUMBER_WORDS.get)
+    facts = staticmethod(Facts)
 
     def sentence_ends(self, passage: str) -> Iterable[int]:
         return [end for _, end in SUMMARY_SPLITTER.split(passage)]
@@ -53,11 +55,8 @@ class English(Language):
         return word in STOP_WORDS
 
     def term(self, word: str) -> str | None:
-        return (
-            None
-            if word in STOP_WORDS or len(word) < 2 or word.isdigit()
-            else word.removesuffix("s")[: english.TERM_LETTERS]
-        )
+        is_term = word not in STOP_WORDS and len(word) > 1 and not word.isdigit()
+        return word.removesuffix("s")[: english.TERM_LETTERS] if is_term else None
 
     def content_words(self, sentence: str) -> frozenset[str]:
         words = filterfalse(STOP_WORDS.__contains__, english.lowered_words(sentence))
@@ -68,9 +67,6 @@ class English(Language):
 
     def grade(self, sentence: str, cased: bool, closed: bool, words: int) -> completeness.Grade:
         return completeness.english_grade(sentence, cased)
-
-    def facts(self, source: str) -> facts.Facts:
-        return facts.Facts(source)
 
     def split_uncased(self, sentence: str) -> list[str]:
         lowered = sentence.lower() if len(sentence.lower()) == len(sentence) else sentence

@@ -24,8 +24,7 @@ _LINE_BREAK = re.compile("[\n\v\f\r\x1c-\x1e\x85\u2028\u2029]")
 _CITATIONS = re.compile(rf"(?<=[{STOPS}{CLOSERS}])(?: ?\[\d{{1,3}}\])+(?=\s|\w|\Z)")
 _TYPED_STOP = re.compile(rf"(?:{TYPED_STOPS})(?=\s|\Z)")
 _SPACES = re.compile(r"\s*")
-LONGEST_QUOTATION = 600
-"""In characters."""
+LONGEST_QUOTATION = 600  # In characters.
 _QUOTE = re.compile('"')
 _OPENS_ALONE, _CLOSES_ALONE = "A", " "
 """What stands in for one without a partner: the first letter of a sentence, or the space after one."""
@@ -51,15 +50,10 @@ def _despite_the_list(passage: str, code: str, ends: Sequence[int], stop_words: 
         for found in _BETWEEN_WORDS.finditer(passage, start, min(end, start + LONGEST_QUOTATION)):
             before, after, third = found.groups()
             is_word = code == "es" and before in stop_words and len(before) > 1
-            opens = (
-                after.lower() in stop_words and len(after) > 2 and (code == "de" or not third.isupper())
-            )  # Not "Van Dijk".
-            if (
-                before.islower()
-                and after.istitle()
-                and (is_word or opens)
-                and not _OPENING.search(passage, start, found.start())
-            ):
+            is_name = code != "de" and third.isupper()  # As in "Van Dijk".
+            opens = after.lower() in stop_words and len(after) > 2 and not is_name
+            is_end = before.islower() and after.istitle() and (is_word or opens)
+            if is_end and not _OPENING.search(passage, start, found.start()):
                 yield found.end()
 
 

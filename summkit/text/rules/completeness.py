@@ -75,22 +75,18 @@ def ends_on_stop(sentence: str) -> bool:
 
 def english_grade(sentence: str, cased: bool) -> Grade:
     """Grade a sentence by its wording. `cased` says that this writer starts sentences with a capital."""
-    words, lowered = sentence.split(), sentence.lower()
-    closed = ends_on_stop(sentence)
+    words, lowered, closed = sentence.split(), sentence.lower(), ends_on_stop(sentence)
     if not has_words(sentence):
         return Grade.BROKEN
     if not closed and len(sentence) > _RUN_ON:
         return Grade.WHOLE  # A raw transcript. If it is picked, it is cut into pieces, with a warning.
     if _starts_midway(sentence, cased and closed) or _ends_midway(sentence, words[-1], closed):
         return Grade.BROKEN
-    symbols = len(_NOT_PROSE.findall(sentence))
-    if "......" in sentence or ". . . . ." in sentence or symbols > max(len(words), _MOST_SYMBOLS):
+    found = "follow" in lowered and _ANNOUNCES.search(lowered)
+    if (found and ":" not in lowered[found.end() :]) or ". . . . ." in sentence:
         return Grade.BROKEN
-    if "follow" in lowered and (found := _ANNOUNCES.search(lowered)) and ":" not in lowered[found.end() :]:
-        return Grade.BROKEN
-    if not closed or _has_holes(sentence) or symbols > _MOST_SYMBOLS:
-        return Grade.LOOSE
-    return Grade.LOOSE if len(words) <= _HEADING_WORDS and _is_label(sentence, lowered, words) else Grade.WHOLE
+    grade = _grade_by_marks(sentence, closed, len(words))
+    return min(grade, Grade.LOOSE) if len(words) <= _HEADING_WORDS and _is_label(sentence, lowered, words) else grade
 
 
 def general_grade(sentence: str, cased: bool, closed: bool, words: int) -> Grade:
@@ -100,29 +96,22 @@ def general_grade(sentence: str, cased: bool, closed: bool, words: int) -> Grade
     if not closed and len(sentence) > _RUN_ON:
         return Grade.WHOLE
     first = _FIRST_WORD.match(sentence)
-    if sentence[0] in _PAUSES + ")）]=%" or (
-        cased and closed and first and first[1].islower() and first[1].isalpha() and len(first[1]) > 1
-    ):
-        return Grade.BROKEN
+    lacks_capital = cased and closed and first and first[1].islower() and first[1].isalpha() and len(first[1]) > 1
     unclosed = len(_OPENED.findall(sentence)) + sentence.count("（") > sentence.count(")") + sentence.count("）")
-    symbols = len(_NOT_PROSE.findall(sentence))
-    if (
-        unclosed
-        or (sentence[-1] in _PAUSES + "-" and not closed)
-        or "......" in sentence
-        or symbols > max(words, _MOST_SYMBOLS)
-    ):
+    if lacks_capital or unclosed or sentence[0] in _PAUSES + ")）]=%" or (sentence[-1] in _PAUSES + "-" and not closed):
         return Grade.BROKEN
-    numbers = len(_NUMBER.findall(sentence))
-    if numbers >= _DATE_NUMBERS and words <= _DATE_NUMBERS * numbers and _YEAR.search(sentence):
-        return Grade.LOOSE  # A date line, or a source's.
-    if not closed or _has_holes(sentence) or symbols > _MOST_SYMBOLS:
-        return Grade.LOOSE
-    return Grade.WHOLE if words >= _FEWEST_WORDS else Grade.LOOSE
+    numbers, grade = len(_NUMBER.findall(sentence)), _grade_by_marks(sentence, closed, words)
+    is_date_line = numbers >= _DATE_NUMBERS and words <= _DATE_NUMBERS * numbers and _YEAR.search(sentence)
+    return min(grade, Grade.LOOSE) if is_date_line or words < _FEWEST_WORDS else grade
 
 
-def _has_holes(sentence: str) -> bool:
-    return sentence.rstrip(_CLOSERS).endswith(("...", "…")) or any(map(sentence.__contains__, _HOLES))
+def _grade_by_marks(sentence: str, closed: bool, words: int) -> Grade:
+    """Find the best grade that a sentence's stop, dots and symbols allow."""
+    symbols = len(_NOT_PROSE.findall(sentence))
+    if "......" in sentence or symbols > max(words, _MOST_SYMBOLS):
+        return Grade.BROKEN
+    has_holes = sentence.rstrip(_CLOSERS).endswith(("...", "…")) or any(map(sentence.__contains__, _HOLES))
+    return Grade.LOOSE if not closed or has_holes or symbols > _MOST_SYMBOLS else Grade.WHOLE
 
 
 def _starts_midway(sentence: str, needs_capital: bool) -> bool:

@@ -111,7 +111,6 @@ _SAID_BY_PRONOUN = re.compile(
     r"""[,"”'’]\s*(?:he|she|they)\s+(?:\w+ly\s+)?(?:said|says|told|added|wrote|asked|\w+ed)\b"""
 )
 _SAID = re.compile(r"\b(?:said|says|told|wrote|according to)\b")
-_ALL_QUOTED = re.compile(r"""["“„«»「][^"“”„«»「」]*["”“»«」][.。]?""")
 _EARLY_WORDS = 11
 _EARLY = 60
 """In characters. Past them, "this" and "also" mostly point inside their own sentence."""
@@ -141,11 +140,6 @@ _ELSEWHERE_WORDS = frozenset(
 """Without one of these, only the start need be looked at."""
 
 
-def quotation_antecedent(text: str, start: int, end: int) -> str | None:
-    """Require the previous sentence, which names the speaker, for one that is all a quotation."""
-    return "" if _ALL_QUOTED.fullmatch(text[start:end]) else None
-
-
 def english_antecedent(text: str, start: int, end: int) -> str | None:
     """Return what a summary must have before the sentence `text[start:end]`, or None.
 
@@ -166,14 +160,10 @@ def _surname(text: str, start: int, end: int) -> str | None:
     """Find a name that stands alone here, but came after another when the text first had it."""
     since = max(start - _MEMORY, 0)
     for name in _NAMES.findall(text, start, end):
-        if (
-            " " not in name
-            and (word := name.lower()) not in STOP_WORDS
-            and (first := text.find(name, since, start)) > 0
-        ):
+        if " " not in name and name.lower() not in STOP_WORDS and (first := text.find(name, since, start)) > 0:
             before = text[max(first - 20, 0) : first].rsplit(" ", 2)[-2:]
             if not before[-1] and before[0].istitle() and before[0].isalpha() and before[0].lower() not in STOP_WORDS:
-                return word.removesuffix("s")
+                return name.lower().removesuffix("s")
     return None
 
 
@@ -211,9 +201,9 @@ def _points_back(lowered: str, words: set[str]) -> bool:
 
 
 def _adding_word(lowered: str, words: set[str]) -> str | None:
-    if words.isdisjoint(_ADDING_WORDS) or not (
-        adds := _ADDS.search(lowered, 0, len(" ".join(lowered.split()[:_EARLY_WORDS])))
-    ):
+    if words.isdisjoint(_ADDING_WORDS):
+        return None
+    if not (adds := _ADDS.search(lowered, 0, len(" ".join(lowered.split()[:_EARLY_WORDS])))):
         return None
     # "Not only ... but also", "if ... then" and "also known as" are complete in themselves.
     before, after = lowered[: adds.start()], lowered[adds.end() :]

@@ -11,11 +11,11 @@ from summkit.text.tokens import STOP_WORDS
 
 _UNITS = "zero one two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen".split()
 _TENS = "twenty thirty forty fifty sixty seventy eighty ninety".split()
-_NUMBER_WORDS = {word: value for value, word in enumerate([*_UNITS, "seventeen", "eighteen", "nineteen"])}
-_NUMBER_WORDS |= {word: 10 * value for value, word in enumerate(_TENS, start=2)}
-_NUMBER_WORDS |= {tens + _UNITS[unit]: _NUMBER_WORDS[tens] + unit for tens in _TENS for unit in range(1, 10)}
+NUMBER_WORDS = {word: value for value, word in enumerate([*_UNITS, "seventeen", "eighteen", "nineteen"])}
+NUMBER_WORDS |= {word: 10 * value for value, word in enumerate(_TENS, start=2)}
+NUMBER_WORDS |= {tens + _UNITS[unit]: NUMBER_WORDS[tens] + unit for tens in _TENS for unit in range(1, 10)}
 _SCALES = {"hundred": 100, "thousand": 10**3, "million": 10**6, "billion": 10**9, "trillion": 10**12}
-_NUMBER_WORDS |= _SCALES
+NUMBER_WORDS |= _SCALES
 _SHORT_SCALES = {"k": "thousand", "m": "million", "bn": "billion", "tn": "trillion"}
 _TOKEN = re.compile(
     r"\d{1,3}(?:,\d{3})+(?:\.\d+)?(?!\d)|\d+(?:\.\d+)?"
@@ -55,11 +55,6 @@ class Facts:
         return list(dict.fromkeys(missing))
 
 
-def number_value(word: str) -> int | None:
-    """Return the value of an English number word in lower case, such as "twelve"."""
-    return _NUMBER_WORDS.get(word)
-
-
 def is_fact(word: str) -> bool:
     """Tell whether it would be taken for a name or a number in the middle of a sentence."""
     return any(_facts(f"a {word}"))
@@ -69,17 +64,13 @@ def _facts(sentence: str) -> Iterator[re.Match[str]]:
     tokens = list(_TOKEN.finditer(sentence))
     for place, token in enumerate(tokens):
         word = token[0].lower()
-        is_number = word[0].isdecimal() or _NUMBER_WORDS.get(word.replace("-", ""), 0) > 1  # "One" is mostly a pronoun.
+        is_number = word[0].isdecimal() or NUMBER_WORDS.get(word.replace("-", ""), 0) > 1  # "One" is mostly a pronoun.
         is_acronym = len(word) > 1 and token[0].isupper()  # Also US and WHO, which look like stop words.
         if is_number or is_acronym or (place and token[0] == "May"):
             yield token
         elif token[0] != word and len(word) > 1 and word not in STOP_WORDS and word not in _TITLES:
             continues = len(tokens) > 1 and tokens[1][0][0].isupper()
-            if (
-                place
-                or (continues and word not in _OPENERS)
-                or not (word.endswith(_COMMON_ENDINGS) or word in _OPENERS)
-            ):
+            if place or (word not in _OPENERS and (continues or not word.endswith(_COMMON_ENDINGS))):
                 yield token
 
 
@@ -87,7 +78,7 @@ def _key(token: str) -> str | Decimal:
     if token[0].isdecimal():
         return Decimal(token.replace(",", ""))
     word = "".join(filter(str.isalpha, unicodedata.normalize("NFKD", token.casefold())))
-    return Decimal(_NUMBER_WORDS[word]) if word in _NUMBER_WORDS else word.removesuffix("s")
+    return Decimal(NUMBER_WORDS[word]) if word in NUMBER_WORDS else word.removesuffix("s")
 
 
 class ForeignFacts:

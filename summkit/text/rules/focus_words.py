@@ -56,9 +56,8 @@ def general_subject(typed: list[str], is_stop_word: Callable[[str], bool]) -> li
     words = [word for word in typed if not is_stop_word(word)]
     if len(typed) > 1 and typed[0] in _OPENERS and typed[0] in words:
         words = [word for word in words if word not in STOP_WORDS and word not in _FRAMING]
-    return words or [
-        word for word in typed if (len(word) > _FUNCTION_LETTERS or not typed[1:]) and word not in STOP_WORDS
-    ]
+    longer = [word for word in typed if len(word) > _FUNCTION_LETTERS or len(typed) == 1]
+    return words or [word for word in longer if word not in STOP_WORDS]
 
 
 def asks_for_all(focus: str) -> bool:

@@ -4,7 +4,7 @@ import re
 from bisect import bisect_left, bisect_right
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from itertools import compress, count, groupby, pairwise, zip_longest
+from itertools import chain, compress, count, groupby, pairwise, zip_longest
 
 from summkit.text.candidates import Candidates
 from summkit.text.document import HEADINGS, PROSE, Block, Role
@@ -57,11 +57,9 @@ _BOILERPLATE_COPIES = 3
 _BOILERPLATE_SENTENCES = 2
 _LONGEST_RUN = 4
 _HEADING_WORDS = 6
-_SLOGAN, _LONGEST_NOTICE = 60, 200
-"""In characters."""
+_SLOGAN, _LONGEST_NOTICE = 60, 200  # In characters.
 _WORDS_A_CITATION = 60
-_SHORT_SECTION = 5
-"""In sentences."""
+_SHORT_SECTION = 5  # In sentences.
 
 
 def sentence_roles(candidates: Candidates, starts: Sequence[int], cased: bool) -> list[Role]:
@@ -174,14 +172,10 @@ def _mark_boilerplate(sentences: Sequence[str], starts: Sequence[int], roles: li
     if len(set(sentences)) > len(sentences) - _BOILERPLATE_COPIES + 1:
         return
     lines = [range(first, after) for first, after in pairwise([*starts, len(sentences)])]
-    copies = Counter(
-        sentences[n]
-        for line in lines
-        for n in line
-        if len(line) <= _BOILERPLATE_SENTENCES or len(sentences[n]) < _SLOGAN
-    )
+    short = [line for line in lines if len(line) <= _BOILERPLATE_SENTENCES]
+    in_short = set(chain.from_iterable(short))
+    copies = Counter(each for index, each in enumerate(sentences) if index in in_short or len(each) < _SLOGAN)
     repeated = [copies[each] >= _BOILERPLATE_COPIES for each in sentences]
-    short = (line for line in lines if len(line) <= _BOILERPLATE_SENTENCES)
     alone = {index for line in short if all(map(repeated.__getitem__, line)) for index in line}
     kept = set[str]()
     for is_repeated, run in groupby(range(len(sentences)), key=repeated.__getitem__):
