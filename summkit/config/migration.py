@@ -1,7 +1,7 @@
 """Bringing what earlier formats stored up to date: the configs of runs, trials, archives and score files."""
 
 import copy
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import Any
 
 from summkit.config.overrides import flatten
@@ -35,6 +35,11 @@ def migrated(stored: Mapping[str, Any]) -> dict[str, Any]:
     return config
 
 
+def first_format(stored: Mapping[str, Any]) -> int:
+    """Return the format in which the work of a run.json or a score file began. Resuming rewrites a run in today's."""
+    return stored.get("first_format", stored["format_version"])
+
+
 def is_trained_on(run: Mapping[str, Any], config: Mapping[str, Any], rows: str, source: str) -> bool:
     """Tell, from a run's run.json and config.json as they are stored, whether its data has these digests."""
     if run["format_version"] > 1:
@@ -43,10 +48,12 @@ def is_trained_on(run: Mapping[str, Any], config: Mapping[str, Any], rows: str, 
     return run["corpus"] == digest(1, source, config["model"]["splitter"])
 
 
-def original_settings(stored: Mapping[str, Any], config: Mapping[str, Any]) -> dict[str, Any]:
+def original_settings(stored: Mapping[str, Any], config: Mapping[str, Any], free: Iterable[str] = ()) -> dict[str, Any]:
     """Return the overrides that give the options of `config` the values that they have in `stored`.
 
     Work that began in an earlier format goes on with these, since defaults and bundled experiments may have changed.
+    The keys in `free`, and all that is below them, are left as they are.
     """
-    before = dict(flatten(stored))
-    return {key: before[key] for key, value in flatten(config) if before.get(key, value) != value}
+    before, blocks = dict(flatten(stored)), tuple(f"{key}." for key in free)
+    changed = (key for key, value in flatten(config) if before.get(key, value) != value)
+    return {key: before[key] for key in sorted(changed) if not f"{key}.".startswith(blocks)}

@@ -12,7 +12,15 @@ Caller = Literal["python", "command", "http"]
 CALLER_VARIABLE = "SUMMKIT_CALLER"
 """Names the caller in the environment, where a command's threads and child processes find it."""
 _caller = ContextVar[Caller | None]("caller", default=None)
-_FLAGS = {"overrides": "set", "plugins": "plugin", "metrics": "metric", "measures": "measure", "start_from": "from"}
+_FLAGS = {
+    "allow_hosts": "allow-host",
+    "measures": "measure",
+    "metrics": "metric",
+    "models": "model",
+    "overrides": "set",
+    "plugins": "plugin",
+    "start_from": "from",
+}
 """The keywords whose flag has another name."""
 
 
@@ -66,8 +74,8 @@ def option(name: str, value: object = None) -> str:
 
 
 def setting(key: str, value: object) -> str:
-    """Spell a change to the configuration as the caller writes it. Over HTTP, only the server's command can make it."""
+    """Spell a change to the configuration as the caller writes it. A request over HTTP can't make one."""
     if caller() == "python":
         return f"overrides={{{key!r}: {value!r}}}"
-    flag = f"--set {key}={value if isinstance(value, str) else json.dumps(value)}"
-    return flag if caller() == "command" else f"{flag} to the server's command"
+    assignment = f"{key}={value if isinstance(value, str) else json.dumps(value)}"
+    return f"--set {assignment}" if caller() == "command" else f"{assignment} to the server's settings"

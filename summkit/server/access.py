@@ -7,12 +7,14 @@ import re
 from collections import Counter
 from collections.abc import AsyncIterator, Iterable, Iterator
 from contextlib import contextmanager
+from functools import cache
 
 from fastapi import HTTPException, Request
 from fastapi.responses import JSONResponse
 from starlette.datastructures import Headers
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from summkit.runtime import console
 from summkit.runtime.errors import SummkitError, option
 from summkit.server.worker import LONG_SIZE
 
@@ -42,6 +44,10 @@ def check_hosts(app: ASGIApp, allowed: Iterable[str]) -> ASGIApp:
     """
     names = {"localhost", *map(_host, allowed)} - {""}
 
+    @cache  # Once, so that no client can fill the log.
+    def advise() -> None:
+        console.warn(f"A request named an unknown host. To answer to a name, add {option('allow_hosts', 'NAME')}.")
+
     async def checked(scope: Scope, receive: Receive, send: Send) -> None:
         async def with_headers(message: Message) -> None:
             if message["type"] == "http.response.start":
@@ -51,7 +57,8 @@ def check_hosts(app: ASGIApp, allowed: Iterable[str]) -> ASGIApp:
         host = _host(Headers(scope=scope).get("host", "")) if scope["type"] == "http" else "localhost"
         if host in names or is_loopback(host) is not None:
             return await app(scope, receive, with_headers)
-        detail = f"This server does not answer to '{host[:100]}'. Start it with {option('allow_hosts', 'NAME')}."
+        advise()
+        detail = f"This server does not answer to the host '{host[:100]}'. Start it with that among its allowed hosts."
         await JSONResponse({"detail": detail}, 400)(scope, receive, with_headers)
 
     return checked

@@ -80,5 +80,5 @@ def _stamps(model: Name | Summarizer) -> object:
 
 def _answerer(name: str, model: Any, loading: dict[str, Any], at_start: object, verifier: str | None) -> Answerer:
     if _stamps(model) != at_start:  # The workers would answer differently.
-        raise SummkitError(f"The files of {model} have changed since the server started. Start it again.")
+        raise SummkitError(f"The files of {fspath(model)} have changed since the server started. Start it again.")
     return Answerer(name, model if isinstance(model, Summarizer) else using.load(model, **loading), verifier)

@@ -200,4 +200,4 @@ class Queue:
     def _timed_out(self) -> Reply:
         limit = f"A request passed this server's time limit of {self.max_seconds:g} seconds, and was stopped."
         console.warn(f"{limit} {option('max_seconds')} sets the limit.")
-        return Reply(504, f"{limit} Split the document, or start the server with a higher {option('max_seconds')}.")
+        return Reply(504, f"{limit} Split the document, or start the server with a higher limit.")

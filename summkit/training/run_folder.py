@@ -11,13 +11,13 @@ from filelock import FileLock, Timeout
 
 from summkit.config import Spec
 from summkit.config.changes import default_keys, differences
-from summkit.config.migration import FORMAT_VERSION, is_trained_on, migrated, original_settings
+from summkit.config.migration import FORMAT_VERSION, first_format, is_trained_on, migrated, original_settings
 from summkit.config.overrides import flatten, format_overrides
 from summkit.config.plugin_code import CODE_KEY, plugin_code
 from summkit.config.validation import resolve
 from summkit.data.corpus import Corpus
 from summkit.runtime import console, notebook
-from summkit.runtime.errors import SummkitError, option
+from summkit.runtime.errors import SummkitError, caller, option
 from summkit.runtime.files import check_format_version, default_cache, read_json, write_json
 from summkit.runtime.version import __version__
 from summkit.summarizer import Summarizer
@@ -93,14 +93,13 @@ def earlier_config(folder: Path | None) -> dict[str, Any] | None:
 
 
 def _first_format(folder: Path) -> int:
-    about = read_json(folder / RUN_FILE) if (folder / RUN_FILE).is_file() else {"format_version": FORMAT_VERSION}
-    return about.get("first_format", about["format_version"])
+    return first_format(read_json(folder / RUN_FILE)) if (folder / RUN_FILE).is_file() else FORMAT_VERSION
 
 
 def continuing(earlier: Mapping[str, Any] | None, spec: Spec[Any], overrides: Mapping[str, Any]) -> Spec[Any]:
     """Give `spec` the settings with which work of an earlier format began, except those that the caller overrides."""
-    kept = original_settings(earlier or {}, portable_config(spec))
-    if not (kept := {key: kept[key] for key in sorted(kept.keys() - {*_FREE_KEYS, *dict(flatten(overrides))})}):
+    kept = original_settings(earlier or {}, portable_config(spec), free=[*_FREE_KEYS, *dict(flatten(overrides))])
+    if not kept:
         return spec
     console.note(f"Going on with the settings that it began with: {format_overrides(kept)}.")
     return resolve(spec.cls, spec.config(), kept)
@@ -121,11 +120,10 @@ def check_folder(folder: Path, spec: Spec[Any], resume: bool, command: str = "tr
     if maker != command:
         raise SummkitError(f"{folder} was made by summkit {maker}, and only that can resume it.")
     if before and (changes := list(differences(before, spec.config(), default_keys(spec), _FREE_KEYS))):
-        again = ["summkit", command, str(folder / CONFIG_FILE), "-o", str(folder), "--resume"]
         listed = "".join(f"\n  - {change}" for change in changes)
         raise SummkitError(
             f"Can't resume {folder}, because the configuration has changed:{listed}\n"
-            f"To resume it as it was: {shlex.join(again)}"
+            f"To resume it as it was: {_resuming_call(command, folder)}"
         )
     # Until it has saved something, a fault in a plugin can be mended and the command repeated.
     if has_other_code(read_json(folder / RUN_FILE), spec) and any(folder.rglob("*.safetensors")):
@@ -133,6 +131,13 @@ def check_folder(folder: Path, spec: Spec[Any], resume: bool, command: str = "tr
             f"Can't resume {folder}, because the code of a plugin that it uses has changed. {elsewhere}. "
             f"To go on from its weights, also add {option('start_from', str(folder))}."
         )
+
+
+def _resuming_call(command: str, folder: Path) -> str:
+    config, output = str(folder / CONFIG_FILE), str(folder)
+    if caller() == "command":
+        return shlex.join(["summkit", command, config, "-o", output, "--resume"])
+    return f"summkit.{command}({config!r}, output={output!r}, resume=True)"
 
 
 def code_of(spec: Spec[Any]) -> dict[str, list[str]]:
@@ -159,7 +164,7 @@ def occupy(folder: Path, spec: Spec[Any], corpus: Corpus, resume: bool, command:
     try:
         lock = FileLock(folder / _LOCK_FILE).acquire(timeout=0)
     except Timeout:
-        raise SummkitError(f"Another run is writing to {folder}. Choose another folder.") from None
+        raise SummkitError(f"Another run is writing to {folder}. Choose another with {option('output')}.") from None
     with lock:
         check_folder(folder, spec, resume, command)
         config = spec.config()

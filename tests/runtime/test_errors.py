@@ -42,8 +42,8 @@ def test_an_option(name, value, expected):
     ("value", "typed", "in_python"), [(3, "3", "3"), (None, "null", "None"), ("rules", "rules", "'rules'")]
 )
 def test_a_setting(value, typed, in_python):
-    flag = f"--set model.x={typed}"
-    expected = [flag, f"overrides={{'model.x': {in_python}}}", f"{flag} to the server's command"]
+    change = f"model.x={typed}"
+    expected = [f"--set {change}", f"overrides={{'model.x': {in_python}}}", f"{change} to the server's settings"]
     assert spellings(partial(setting, "model.x", value)) == expected
 
 

@@ -41,7 +41,7 @@ def test_its_own_hosts_are_answered(url, host):
 def test_other_hosts_are_refused(url, host):
     for path in ("/", "/health", "/models"):
         reply = call(url, path, headers=KEY | {"Host": host})
-        assert reply.status == 400 and "allow_hosts=" in reply.json["detail"]
+        assert reply.status == 400 and "allowed hosts" in reply.json["detail"]
 
 
 def test_no_other_site_may_read_a_reply(url):

@@ -36,7 +36,7 @@ def test_an_upload_is_read_by_a_plugins_format(url):
     assert upload(url, [("document", "ferry.logbook", log)]).json["summary"] == SENTENCES[0]
 
 
-def test_messages_name_json_fields_for_a_client_and_flags_for_the_owner(url):
+def test_messages_name_json_fields_and_never_flags(url):
     assert '"focus": "TEXT"' in post(url, document=DOC, topic=1).json["detail"]
     assert '"encoding": "utf-16"' in upload(url, [("document", "empty.logbook", b"")]).json["detail"]
-    assert "--allow-host" in call(url, "/health", headers={"Host": "other.example"}).json["detail"]
+    assert "--" not in call(url, "/health", headers={"Host": "other.example"}).json["detail"]

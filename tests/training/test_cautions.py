@@ -32,7 +32,7 @@ def test_the_verdict_is_on_the_better_length_and_allows_for_chance(hits, verdict
             each.add("yes" if number < count else "no", ["yes"])
     found = list(cautions.of_gain(scores, 40))
     assert [verdict in text for text in found] == ([True] if verdict else [])
-    assert any("--words 40" in text for text in found) == (hits[2] > hits[1])
+    assert any("words=40" in text for text in found) == (hits[2] > hits[1])
 
 
 def test_copies_between_splits_are_counted_before_and_after_training(cli, experiment, planted):

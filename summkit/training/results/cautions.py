@@ -7,7 +7,7 @@ from statistics import fmean
 from summkit.metrics import bootstrap
 from summkit.metrics.scoring.scores import Scores
 from summkit.metrics.tokenizers import Tokenizer
-from summkit.runtime.errors import setting
+from summkit.runtime.errors import caller, option, setting
 from summkit.summarizer import Length, Summarizer
 from summkit.text import Candidates
 from summkit.training.results.run_tables import DEFAULT_BASELINES
@@ -53,11 +53,12 @@ def of_gain(scores: Mapping[str, Scores], budget: int) -> Iterator[str]:
     if gain.mean[0] > gain.margin[0] and len(ours) > 1:
         return
     verdict = "does not beat" if gain.mean[0] <= 0 else "is not clearly better than"
-    command = "summkit summarize" + (f" --words {budget}" if rival == "default_method_words" else "")
+    length = [option("words", budget)] if rival == "default_method_words" else []
+    command, call = " ".join(["summkit summarize", *length]), f"summkit.summarize({', '.join(['FILE', *length])})"
     yield (
         f"The model {verdict} the default method, which needs no training. Its ROUGE-1 is {ours.mean():.2f} against "
         f"{theirs.mean():.2f}, a difference of {gain.mean[0]:+.2f} ± {gain.margin[0]:.2f}. "
-        f"Train on more examples, or use no model: {command}"
+        f"Train on more examples, or use no model: {command if caller() == 'command' else call}"
     )
 
 
