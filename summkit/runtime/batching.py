@@ -1,12 +1,13 @@
 """Grouping documents into batches, and making the next batch ahead of its use."""
 
-from collections import deque
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor
 from itertools import islice
 from typing import TypeVar
 
 import numpy as np
+
+from summkit.runtime.background import submitted
 
 T = TypeVar("T")
 R = TypeVar("R")
@@ -50,10 +51,4 @@ def prefetched(read: Callable[[T], R], items: Iterable[T]) -> Iterator[R]:
     items = iter(items)
     yield from map(read, islice(items, 1))
     with ThreadPoolExecutor(1, thread_name_prefix="summkit") as pool:
-        waiting: deque[Future[R]] = deque()
-        for item in items:
-            waiting.append(pool.submit(read, item))
-            if len(waiting) > 2:
-                yield waiting.popleft().result()
-        while waiting:
-            yield waiting.popleft().result()
+        yield from map(Future.result, submitted(lambda item: pool.submit(read, item), items, limit=3))

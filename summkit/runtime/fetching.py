@@ -3,13 +3,13 @@
 import json
 import logging
 import os
-import threading
 from collections.abc import Callable, Mapping
 from functools import cache
 from pathlib import Path
 from typing import Any
 
 from summkit.runtime import console
+from summkit.runtime.background import in_background
 from summkit.runtime.environment import environment
 from summkit.runtime.errors import SummkitError
 
@@ -63,22 +63,12 @@ def serialized(tokenizer: Any) -> dict[str, Any]:
     return json.loads(tokenizer.backend_tokenizer.to_str())
 
 
-def failure_within(seconds: float, ask: Callable[[], object]) -> Exception | None:
+def failure_within(seconds: float, ask: Callable[[], object]) -> BaseException | None:
     """Make a request and return its error, if any. No client's timeout covers a name lookup, and this does."""
-    failure: Exception | None = TimeoutError(f"no answer in {seconds} seconds")
-
-    def run() -> None:
-        nonlocal failure
-        try:
-            ask()
-            failure = None
-        except Exception as error:
-            failure = error
-
-    thread = threading.Thread(target=run, daemon=True)
-    thread.start()
-    thread.join(seconds)
-    return failure
+    try:
+        return in_background(ask).exception(seconds)
+    except TimeoutError:
+        return TimeoutError(f"no answer in {seconds} seconds")
 
 
 def first_line(error: BaseException) -> str:

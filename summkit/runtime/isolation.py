@@ -90,4 +90,6 @@ def _answer(call: Callable[[], Any]) -> tuple[Any, list[str], bool]:
                 check()
         except Exception as error:
             return error, [], True
-    return running.exception() or running.result(), warnings, memory() > 300e6
+    # A parser's `sys.exit` is no result. Raised here, it ends the process as a crash would.
+    raised = running.exception()
+    return raised if isinstance(raised, Exception) else running.result(), warnings, memory() > 300e6

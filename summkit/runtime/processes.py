@@ -7,7 +7,6 @@ import sys
 import threading
 import traceback
 import warnings
-from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future, ProcessPoolExecutor
 from functools import partial
@@ -16,6 +15,7 @@ from multiprocessing import current_process, get_context
 from typing import Any
 
 from summkit.runtime import console
+from summkit.runtime.background import submitted
 from summkit.runtime.child import end_with
 from summkit.runtime.errors import SummkitError, caller, option
 from summkit.runtime.remote_call import RemoteCall
@@ -117,14 +117,9 @@ def attempt(call: Callable[[], Any]) -> Any:
 
 
 def bounded(submit: Callable[[Any], Future[Any]], items: Iterable[Any], limit: int) -> Iterator[Any]:
-    """Submit the items and yield their results in order, with at most `limit` of them in memory at a time."""
-    items = iter(items)
-    running: deque[Future[Any]] = deque()
-    while True:
-        running.extend(_or_failure(submit, item) for item in islice(items, limit - len(running)))
-        if not running:
-            return
-        if isinstance(result := _or_failure(running.popleft().result), Exception):
+    """Yield the results of `submitted`, and raise what `attempt` returned in the place of one."""
+    for future in submitted(partial(_or_failure, submit), items, limit):
+        if isinstance(result := _or_failure(future.result), Exception):
             raise result
         yield result
 

@@ -7,6 +7,7 @@ import signal
 import sys
 import uuid
 from contextlib import ExitStack, chdir
+from functools import partial
 from pathlib import Path
 from unittest import mock
 
@@ -14,13 +15,14 @@ import pytest
 
 import summkit
 from summkit.data import corpus
+from summkit.documents.example import Example
 from summkit.runtime.devices.resources import Resources
 from summkit.runtime.environment import environment
 from summkit.testing import write_planted_corpus
 from summkit.training.distributed import cluster
-from summkit.training.distributed.maps import ray_map
+from summkit.training.distributed.maps import predict_on_workers, ray_map
 from summkit.training.experiment import load_experiment
-from summkit.training.results.final_scores import Closing, StoredModel
+from summkit.training.results.final_scores import FinalScoring, StoredModel
 from summkit.training.search.trials import read_trials
 from summkit.training.train import set_up
 from tests.compatibility.interrupting import UNFINISHED
@@ -28,6 +30,7 @@ from tests.distributed.commands import Command, importing, marked_processes, mar
 from tests.distributed.test_preparing import cached_files
 from tests.distributed.test_tune import write_search
 from tests.helpers import metrics, parse_rows, write_rows
+from tests.server.serving import wait_until
 
 PLUGINS = Path(__file__).parents[2] / "plugins"
 
@@ -213,7 +216,7 @@ def test_preparing_on_workers_gives_the_same_cache(cli, experiment, monkeypatch)
 def test_the_final_scores_on_workers_equal_those_of_one_process(trained, monkeypatch):
     monkeypatch.setattr("summkit.training.results.final_scores.SLICE_WORDS", 100)
     setup = set_up(load_experiment(trained.folder / "config.json"), ray_map(2))
-    with Closing(setup, "test", ray_map(2)) as closing:
+    with FinalScoring(setup, "test", ray_map(2)) as closing:
         assert len(closing.parts) > 2
         scores = closing.compare(StoredModel(trained.folder, "cpu", "fp32"), 12).scores
     for name in ("model", "oracle"):
@@ -236,3 +239,11 @@ def test_summarize_on_workers_survives_the_loss_of_one(cli):
     cli("summarize", data, "-m", "mortal", "--plugin", "mortal.py", "--workers", 2, "-o", "out.jsonl")
     assert Path("died").exists()
     assert [row["summary"] for row in parse_rows(Path("out.jsonl").read_text())] == texts
+
+
+def test_summarizing_that_fails_gives_the_workers_cores_back():
+    """The test keeps the traceback, as a notebook does."""
+    rows = [Example("1", "The pump failed.")]
+    with pytest.raises(summkit.SummkitError, match="no_such_model") as _kept:
+        list(predict_on_workers(partial(summkit.load, "no_such_model"), rows, summkit.Options(), 2, None, "cpu"))
+    wait_until(lambda: sys.modules["ray"].available_resources().get("CPU") == 2, seconds=30)

@@ -56,7 +56,11 @@ def predict_on_workers(
 
         examples, copies = tee(examples)
         summaries = bounded(submit, chunks(copies, characters, budget=500_000, most=64), 4 * plan.count)
-        yield from zip(examples, chain.from_iterable(summaries), strict=True)
+        try:
+            yield from zip(examples, chain.from_iterable(summaries), strict=True)
+        finally:  # In the caller's own Ray, they would hold their cores for as long as a traceback refers to them.
+            for replica in replicas:
+                ray.kill(replica)
 
 
 class _Replica:

@@ -2,13 +2,14 @@
 
 import shutil
 import uuid
-from concurrent.futures import ThreadPoolExecutor, wait
+from concurrent.futures import wait
 from pathlib import Path
 
 import torch
 
 from summkit.config import Spec
 from summkit.data.corpus import Corpus
+from summkit.runtime.background import in_background
 from summkit.runtime.devices.resources import Workers
 from summkit.runtime.errors import SummkitError, option
 from summkit.runtime.remote_call import RemoteCall
@@ -43,7 +44,7 @@ def fit_on_workers(spec: Spec[Experiment], corpus: Path, run: Path, workers: Wor
         ),
     )
     # In a thread, which leaves this one free to show progress and to take Ctrl-C.
-    fitting = ThreadPoolExecutor(1, "summkit-ray-train").submit(trainer.fit)
+    fitting = in_background(trainer.fit)
     try:
         with Replay(scratch / "events", monitor) as replay:
             while wait([fitting], timeout=0.2).not_done:
