@@ -18,6 +18,7 @@ from pathlib import Path
 from benchmarks.memory import watch
 from summkit.data.sources import open_source
 from summkit.documents.example import Example
+from summkit.text.document import as_json
 
 VALIDATION_DOCUMENTS = 20
 
@@ -35,7 +36,7 @@ def write_rows(path: Path, examples: list[Example], count: int) -> None:
     """Rows repeat if there are too few."""
     with path.open("w", encoding="utf-8") as file:
         for example in islice(cycle(examples), count):
-            file.write(json.dumps({"document": example.document, "summary": example.references}) + "\n")
+            file.write(json.dumps({"document": as_json(example.document), "summary": example.references}) + "\n")
 
 
 def run_size(experiment: str, examples: list[Example], count: int, assignments: list[str]) -> dict[str, float]:

@@ -74,7 +74,7 @@ def private_environment(folder: Path) -> dict[str, str]:
 
 
 def write_experiment(folder: Path) -> Path:
-    """With dropout and sampling, and with enough test documents for the workers to share the closing table."""
+    """With dropout and sampling, and with enough test documents for the workers to share the final scoring."""
     config = tiny_experiment(write_planted_corpus(folder / "data", train=400, test=8000))
     config["model"]["dropout"] = 0.1
     for stage in config["stages"].values():
