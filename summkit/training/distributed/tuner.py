@@ -76,7 +76,10 @@ def run_trials(plan: SearchPlan) -> None:
 
 
 class _Searcher(tune.search.Searcher):
-    """Hands Tune the unfinished trials, then new ones, and keeps their files up to date."""
+    """Hands Tune the unfinished trials, then new ones, and keeps their files up to date.
+
+    Those files are its whole state, so it has no `save`, and Tune's periodic checkpoints pass it over.
+    """
 
     def __init__(self, plan: SearchPlan) -> None:
         super().__init__()
