@@ -20,6 +20,7 @@ from summkit.documents.tables.memory import has_columns, is_named, records
 from summkit.documents.tables.reading import examples_in, rows_of
 from summkit.runtime.errors import SummkitError, option
 from summkit.runtime.files import owner_only, replacing
+from summkit.text.document import as_json
 
 Data = str | PathLike[str] | Iterable[Any]
 """A path, a benchmark's name, a DataFrame, a `datasets.Dataset`, a list of dicts, or a dict of such splits."""
@@ -74,7 +75,7 @@ class Given:
         with tempfile.TemporaryFile(dir=folder) as waiting:
             for row in rows_of(records(self.splits[split], name), fields):
                 record = {row.columns[role]: value for role, value in row.values.items()}
-                line = f"{json.dumps(record, ensure_ascii=False, default=str)}\n".encode(errors="backslashreplace")
+                line = f"{json.dumps(record, ensure_ascii=False, default=as_json)}\n".encode(errors="backslashreplace")
                 digest.update(line)
                 waiting.write(line)
             path = folder / digest.hexdigest()[:16] / f"{name}.jsonl"

@@ -66,8 +66,3 @@ def _walk(folder: Path) -> Iterator[tuple[Path, bool]]:
             if os.path.isfile(path) or not os.path.exists(path):  # noqa: PTH110, PTH113
                 yield path, True
     yield from ((Path(error.filename), False) for error in errors)
-
-
-def name_of(path: Path) -> str:
-    """Make a path into a document's id. A file's name need not be valid text."""
-    return str(path).encode(errors="backslashreplace").decode()

@@ -11,11 +11,11 @@ from pathlib import Path
 from typing import Any
 
 from summkit.documents.example import Example
-from summkit.documents.folders import list_folder, name_of
+from summkit.documents.folders import list_folder
 from summkit.documents.formats.base import DOCUMENT_SUFFIXES, read_document
-from summkit.documents.opening import STANDARD_INPUT, Piped, format_suffix, is_standard_input
+from summkit.documents.opening import STANDARD_INPUT, Piped, format_suffix, is_standard_input, name_of
 from summkit.documents.tables.fields import Fields
-from summkit.documents.tables.memory import has_columns, is_columns, is_named, json_value, records, refuse_file_name
+from summkit.documents.tables.memory import LONGEST_PATH, has_columns, is_columns, is_named, json_value, records
 from summkit.documents.tables.reading import TABLE_SUFFIXES, examples_in, is_table, read_rows
 from summkit.runtime import console
 from summkit.runtime.errors import SummkitError, option
@@ -151,7 +151,7 @@ def text_of(given: Text | PathLike[str]) -> Text:
     if isinstance(given, Document):
         return given
     for text in (document := as_document(given)).given_sentences or [document.text]:
-        refuse_file_name(text)
+        _refuse_file_name(text)
     return document
 
 
@@ -164,6 +164,14 @@ def texts_of(given: Any) -> Iterator[Text]:
     if has_columns(given) or isinstance(given, Mapping):  # Going through one would give its columns' names.
         given = (each.document for each in examples_in(records(given, "data"), Fields(required=("document",))))
     return ("" if json_value(each) is None else text_of(each) for each in given)
+
+
+def _refuse_file_name(text: str) -> None:
+    """Refuse a string that only names a file. Summarizing or scoring that name is never what was meant."""
+    name = os.path.expanduser(text) if len(text) <= LONGEST_PATH and text.isprintable() else ""  # noqa: PTH111
+    # A folder's name may well be a word, such as "data".
+    if os.path.isfile(name) or (os.path.isdir(name) and os.sep in name.lstrip(f".{os.sep}")):  # noqa: PTH112, PTH113
+        raise SummkitError(f"'{text}' names a file, but a string is taken as text. To read it, pass Path('{text}').")
 
 
 def _has_rows(path: Path) -> bool:

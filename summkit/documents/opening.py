@@ -52,6 +52,11 @@ def checked_encoding(name: str) -> str:
 Encoding = Annotated[str, AfterValidator(checked_encoding)]
 
 
+def name_of(path: Path) -> str:
+    """Make a path into a document's id. A file's name need not be valid text."""
+    return str(path).encode(errors="backslashreplace").decode()
+
+
 def is_compressed(path: Path) -> bool:
     return path.suffix.lower() in _DECOMPRESSORS
 

@@ -7,7 +7,7 @@ from typing import Any, ClassVar, get_args
 
 from summkit.config.builtins import FORMAT_SUFFIXES
 from summkit.config.registry import Component
-from summkit.documents.opening import MOST_BYTES, damaged, format_suffix, read_bytes, read_text, too_large
+from summkit.documents.opening import MOST_BYTES, damaged, format_suffix, name_of, read_bytes, read_text, too_large
 from summkit.runtime.errors import SummkitError, suggest
 from summkit.runtime.packages import naming_missing_packages
 from summkit.text.document import MAX_CHARACTERS, PROSE, Block, Document, Mark, Place, Role
@@ -112,7 +112,7 @@ def read_document(path: Path, encoding: str = "utf-8", with_notes: bool = False)
         raise SummkitError(f"{path} is in a format that summkit doesn't read. Save it as {_SAVE_AS[suffix]}.")
     with naming_missing_packages(str(path)):
         document = _read_as(name, file) if name else Document(file.read_text())
-    return replace(document, language=found_code(document.text), source=str(path))
+    return replace(document, language=found_code(document.text), source=name_of(path))
 
 
 def _read_as(name: str, file: InputFile) -> Document:

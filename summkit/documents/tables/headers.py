@@ -15,6 +15,7 @@ def find_header(tables: Mapping[str, list[list[str]]], fields: Fields, usual: st
     """Return the row and the separator that give the most of the wanted columns, the earliest among equals.
 
     `tables` has the first rows, stripped, as each possible separator divides them. The `usual` one wins a tie.
+    The columns' names decide, because `csv.Sniffer` is misled by the commas and quotation marks of prose.
     """
     if not any(any(rows[0][1:]) for rows in tables.values()):
         likely = [tables[usual]] if usual == "\t" else tables.values()  # In TSV, commas are part of the text.

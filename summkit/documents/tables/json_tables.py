@@ -16,6 +16,7 @@ from summkit.text.document import TooLarge
 _READ_AT_ONCE = 1_000_000
 _MOST_ROW_VALUES = 4_000_000
 _TOO_MANY = "{}: a row passes the limit of {:,} JSON values. Keep only its texts."
+_ONE_A_LINE = " Each line must be one whole JSON object. If the whole file is one JSON list, name it .json."
 _LONGEST_TOKEN = 32
 _STRINGS = re.compile(r'"[^"\\]*+(?:\\.[^"\\]*+)*+"?', re.DOTALL)
 _NOT_SPACE = re.compile(r"[^ \t\r\n]")
@@ -23,15 +24,16 @@ _DECODER = json.JSONDecoder(strict=False)
 
 
 def json_lines(path: Path, fields: Fields, encoding: str) -> Records:
-    for number, text, record in checked_lines(path, encoding):
+    """Yield each line's value. pyarrow's reader would refuse a column of mixed types, and stop at a broken line."""
+    for number, text, unreadable in checked_lines(path, encoding):
         where = f"{path}, line {number}"
-        if record:
-            yield where, record
+        if unreadable:
+            yield where, unreadable
         elif text and not text.isspace():
             try:
                 yield where, _too_many_values(where, text) or parse_json(text.removeprefix("\ufeff"), strict=False)
             except json.JSONDecodeError as error:
-                yield where, _broken_json(where, error, " Each line must be one whole JSON object.")
+                yield where, _broken_json(where, error, _ONE_A_LINE)
 
 
 def json_records(path: Path, fields: Fields, encoding: str) -> Records:
@@ -39,6 +41,8 @@ def json_records(path: Path, fields: Fields, encoding: str) -> Records:
     check_unpacked_size(path, MOST_BYTES)
     with open_text(path, encoding) as file:
         stream = _JsonStream(path, file)
+        if not stream.next():
+            return
         outline = _outline(stream, fields) if stream.next() == "{" else None
         is_lines = bool(outline and stream.next())
     if not is_lines:

@@ -13,6 +13,7 @@ from summkit.documents.tables.fields import Records
 from summkit.runtime.errors import SummkitError
 from summkit.text import Document
 
+LONGEST_PATH = 1024
 _A_ROW = "{'document': ..., 'summary': ...}"
 
 
@@ -37,14 +38,6 @@ def is_columns(data: Mapping[Any, Any]) -> bool:
     return all(isinstance(each, Sized) for each in data.values()) and len(set(map(len, data.values()))) <= 1
 
 
-def refuse_file_name(text: str) -> None:
-    """Refuse a string that only names a file. Summarizing or scoring that name is never what was meant."""
-    name = os.path.expanduser(text) if len(text) <= 1024 and text.isprintable() else ""  # noqa: PTH111
-    # A folder's name may well be a word, such as "data".
-    if os.path.isfile(name) or (os.path.isdir(name) and os.sep in name.lstrip(f".{os.sep}")):  # noqa: PTH112, PTH113
-        raise SummkitError(f"'{text}' names a file, but a string is taken as text. To read it, pass Path('{text}').")
-
-
 def records(table: Any, what: str, column: str | None = None) -> Records:
     """Yield each row as it would be read from JSON. With `column`, a row may also be just that column's value."""
     if column and _is_pandas(table, "Series") and table.index.name is not None:  # It may hold the ids.
@@ -54,8 +47,8 @@ def records(table: Any, what: str, column: str | None = None) -> Records:
         where = f"{what}, row {number}"
         if not (isinstance(row, Mapping) or column):
             raise SummkitError(f"{where}: expected a dict such as {_A_ROW}, not {row!r:.60}.")
-        if isinstance(row, str):
-            refuse_file_name(row)
+        if isinstance(row, str) and os.path.isfile(row[:LONGEST_PATH]):  # noqa: PTH113
+            raise SummkitError(f"{where}: {row!r} names a file. Pass its Path in the place of the list, or its text.")
         pairs = row.items() if isinstance(row, Mapping) else [(column, row)]
         yield where, {str(name): json_value(value) for name, value in pairs}
     if not number:
