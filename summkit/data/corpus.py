@@ -2,9 +2,8 @@
 
 import stat
 from collections.abc import Callable, Container, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import AbstractContextManager
 from functools import cached_property, partial
-from itertools import count
 from pathlib import Path
 from typing import Any
 
@@ -107,16 +106,13 @@ class Corpus:
 
     def documents(self, split: str, rows: Container[int] | None = None) -> Iterator[Candidates]:
         """Yield the split's documents in order, or only those whose numbers are in `rows`."""
-        numbers = count()
-        for documents in map(shard_files.StoredDocuments, self.shard_paths(split)):
-            for index, number in zip(range(len(documents)), numbers, strict=False):
-                if rows is None or number in rows:
-                    yield documents.whole(index)
+        shards = map(shard_files.StoredDocuments, self.shard_paths(split))
+        places = ((shard, row) for shard in shards for row in range(len(shard)))
+        return (shard.whole(row) for number, (shard, row) in enumerate(places) if rows is None or number in rows)
 
     def references(self, split: str) -> Iterator[Sequence[str]]:
         """Yield each row's references, without the work of splitting and pooling a row of several documents."""
-        for documents in map(shard_files.StoredDocuments, self.shard_paths(split)):
-            yield from (documents[row].references for row in range(len(documents)))
+        return (cell.as_py() for path in self.shard_paths(split) for cell in map_columns(path)["references"])
 
     def derived(self, name: str, settings: Any, suffix: str, write: Callable[[Path], None]) -> Path:
         """Return a file computed from the corpus, such as word vectors. `write` must write it atomically."""
@@ -151,8 +147,7 @@ class Corpus:
         return Dataset(files, [shard_files.sentence_counts(path) for path in paths])
 
 
-@contextmanager
-def _locked(folder: Path) -> Iterator[None]:
+def _locked(folder: Path) -> AbstractContextManager[Any]:
     """Lock a folder. Files appear atomically, so this only spares two runs the same work."""
     try:
         folder.mkdir(parents=True, exist_ok=True)
@@ -160,14 +155,10 @@ def _locked(folder: Path) -> Iterator[None]:
         raise SummkitError(f"Can't write the cache {folder}: {error.strerror}. Set SUMMKIT_CACHE.") from error
     lock = FileLock(folder / ".lock")
     try:
-        lock.acquire(timeout=2)
+        return lock.acquire(timeout=2)
     except Timeout:
         console.note(f"Waiting for another run that is preparing {folder}.")
-        lock.acquire()
-    try:
-        yield
-    finally:
-        lock.release()
+        return lock.acquire()
 
 
 def _write_features(targets: dict[Path, Featurizer], path: Path) -> None:

@@ -44,16 +44,16 @@ class Given:
         self.splits = _splits(data, what)
         self._spilled: dict[str, dict[str, str]] = {}
 
-    def table(self, split: str | None) -> tuple[str, Any]:
-        """Return the split to score, and its table, or None where it is held out from another as in training."""
+    def table(self, split: str | None) -> tuple[str, Any, bool]:
+        """Return the split to score, the table that has it, and whether it is held out from that as in training."""
         name = split_name(split or (WHOLE_FILE if WHOLE_FILE in self.splits else "test"))
-        holds_out = "validation" not in self.splits and self.splits.keys() & {WHOLE_FILE, "train"}
-        if holds_out and name in ("train", "validation"):
-            return name, None
+        training = self.splits.get("train", self.splits.get(WHOLE_FILE))
+        if name in ("train", "validation") and training is not None and "validation" not in self.splits:
+            return name, training, True
         if name not in self.splits:
             fix = f"Choose one with {option('split')}."
             raise SummkitError(f"The {self.what} has no split '{name}' (found: {', '.join(self.splits)}). {fix}")
-        return name, self.splits[name]
+        return name, self.splits[name], False
 
     def spilled(self, cache: Path, fields: Fields) -> dict[str, Any]:
         """Copy the columns that are used into the cache, and return a reader block for the copy.
@@ -124,10 +124,7 @@ def open_split(data: Any, split: str | None, options: Mapping[str, Any]) -> tupl
         reader = open_source(fspath(data), options)
         split = choose_split(reader, split)
         return split, reader.read(split), [Path(data), *reader.files()]
-    given = Given(data)
-    split, table = given.table(split)
-    held_out = table is None
-    table = given.splits.get("train", given.splits.get(WHOLE_FILE)) if held_out else table
+    split, table, held_out = Given(data).table(split)
     if is_named(table):
         return split, open_split(table, split if held_out else None, options)[1], files_of(data)
     fields = Fields.of_examples(**{name: each for name, each in options.items() if name != "encoding"})

@@ -21,6 +21,8 @@ from summkit.runtime import console
 from summkit.runtime.errors import SummkitError, option
 from summkit.text.document import Document, Text, as_document
 
+_MOST_BROKEN_AT_START = 1000
+
 
 @dataclass
 class Inputs:
@@ -105,7 +107,7 @@ class Inputs:
                 self._report(error)
                 return
             waiting.append(error)
-            if not self.go_on or len(waiting) == 1000:
+            if not self.go_on or len(waiting) == _MOST_BROKEN_AT_START:
                 raise waiting[0]
 
         for row in read_rows([path], self.fields, self.encoding, on_error):

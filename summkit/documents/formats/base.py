@@ -3,14 +3,14 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any, ClassVar, get_args
+from typing import Any, ClassVar
 
 from summkit.config.builtins import FORMAT_SUFFIXES
 from summkit.config.registry import Component
 from summkit.documents.opening import MOST_BYTES, damaged, format_suffix, name_of, read_bytes, read_text, too_large
 from summkit.runtime.errors import SummkitError, suggest
 from summkit.runtime.packages import naming_missing_packages
-from summkit.text.document import MAX_CHARACTERS, PROSE, Block, Document, Mark, Place, Role
+from summkit.text.document import MAX_CHARACTERS, PROSE, ROLES, Block, Document, Mark, Place, Role
 from summkit.text.languages.choosing import found_code
 from summkit.text.rules.completeness import ends_on_stop
 
@@ -28,7 +28,6 @@ _SAVE_AS = {
     ".msg": ".eml",
     ".zip": "a folder",
 }
-_ROLES = get_args(Role)
 
 
 @dataclass(frozen=True)
@@ -133,8 +132,8 @@ def _read_as(name: str, file: InputFile) -> Document:
 
 def _checked(block: Any, name: str) -> tuple[Role, Pieces]:
     match block:
-        case (role, *_) if role not in _ROLES:
-            raise SummkitError(f"The format '{name}' gave the unknown role {role!r:.60}. {suggest(str(role), _ROLES)}")
+        case (role, *_) if role not in ROLES:
+            raise SummkitError(f"The format '{name}' gave the unknown role {role!r:.60}. {suggest(str(role), ROLES)}")
         case (role, list(pieces)):
             return role, pieces
         case (role, str(text)):

@@ -81,11 +81,11 @@ def _reference_reader(data: Any, split: str | None, options: Mapping[str, Any]) 
     document, summary, id = (options.get(f"{role}_field") for role in ("document", "summary", "id"))
     fields = Fields(document, summary, id, required=("summary",), optional=("document", "id"))
     if not is_named(data):
-        split, table = Given(data, "references").table(split)
+        split, table, held_out = Given(data, "references").table(split)
+        if held_out:
+            return list(_example_rows(open_split(data, split, options)[1])).copy
         if is_named(table):
             return _reference_reader(table, None, options)
-        if table is None:
-            return list(_example_rows(open_split(data, split, options)[1])).copy
         return list(_table_rows(rows_of(records(table, "references", "summary"), fields), fields)).copy
     path = _path(data, "references")
     if path.is_file() and split is None and source_config(path)["type"] == "files":
