@@ -47,7 +47,7 @@ def read_once(path: Path) -> tuple[float, float]:
 def read_alone(path: Path) -> tuple[float, float, int]:
     """Those times, and the sum of this process's peak memory and its PDF reader's."""
     seconds = read_once(path)
-    isolation._stop()  # A child's peak is known once it has ended.
+    isolation.stop()  # A child's peak is known once it has ended.
     peaks = (resource.getrusage(who).ru_maxrss for who in (resource.RUSAGE_SELF, resource.RUSAGE_CHILDREN))
     return *seconds, sum(peaks) * (1 if sys.platform == "darwin" else 1024)
 
