@@ -39,7 +39,6 @@ class English(Language):
     antecedent = staticmethod(dangling_references.english_antecedent)
     subject_words = staticmethod(focus_words.english_subject)
     forms_of = staticmethod(focus_words.english_forms)
-    number_value = staticmethod(NUMBER_WORDS.get)
     facts = staticmethod(Facts)
 
     def sentence_ends(self, passage: str) -> Iterable[int]:
@@ -86,6 +85,9 @@ class English(Language):
 
     def denies(self, sentence: str) -> bool:
         return _DENIAL.search(sentence) is not None
+
+    def number_value(self, word: str) -> int | None:
+        return NUMBER_WORDS.get(word)
 
     def respell(self, text: str) -> str:
         return _BRITISH.sub(lambda part: "iz" if part[0] == "is" else "or", text)
