@@ -59,12 +59,13 @@ def main(arguments: list[str] | None = None) -> None:
         # The reader, such as `head`, has had enough. Python would complain again when it flushes at exit.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         sys.exit(141)
-    except (SummkitError, OSError) as error:
-        if "--debug" in arguments:
-            raise
-        from summkit.runtime import console
+    except Exception as error:
+        from summkit.runtime import console, plugins
 
-        console.error(str(error))
+        is_mistake = isinstance(error, SummkitError | OSError)
+        if "--debug" in arguments or not (is_mistake or plugins.place_in_plugin(error)):
+            raise
+        console.error(str(error) if is_mistake else f"A plugin failed: {plugins.described(error)}. Try --debug.")
         sys.exit(1)
     finally:
         del os.environ[CALLER_VARIABLE]

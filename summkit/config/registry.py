@@ -1,7 +1,7 @@
 """Classes that are built from configuration, and the names that they go by."""
 
 import importlib
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from typing import Any, ClassVar
 
 from registrable import Registrable
@@ -27,6 +27,24 @@ class Component(Configurable, Registrable):
     """The base of a kind of component. `@Base.register("name")` adds one to the kind."""
 
     kind: ClassVar[str]
+
+    @classmethod
+    def register(cls, name: str, override: bool = False, **options: Any) -> Callable[[Any], Any]:
+        """Return a class decorator that makes the class known by `name`. With `override`, it may take another's."""
+        if not isinstance(name, str):
+            raise SummkitError('register takes a name, as in @Ranker.register("mine").')
+
+        def add(subclass: Any) -> Any:
+            if name in _builtins(cls) and not subclass.__module__.startswith("summkit."):
+                cls.by_name(name)  # The built-in would otherwise meet the clash, whenever it was imported.
+            if holder := dict(cls.iter_registered()).get(name):
+                # A notebook's cell that is run again defines the same class anew.
+                is_renewed = (holder.__module__, holder.__qualname__) == (subclass.__module__, subclass.__qualname__)
+                if not (override or is_renewed):
+                    raise SummkitError(f"The name '{name}' is taken by the class {holder.__name__}. Choose another.")
+            return super(Component, cls).register(name, bool(holder), **options)(subclass)
+
+        return add
 
     @classmethod
     def list_available(cls) -> list[str]:

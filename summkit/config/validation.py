@@ -66,6 +66,8 @@ class _Checker:
                 spec.cls = base.by_name(spec.type)
             except SummkitError as error:
                 return self.report(dotted(path, "type"), str(error))
+            if lacking := sorted(getattr(spec.cls, "__abstractmethods__", ())):
+                return self.report(dotted(path, "type"), f"{spec.cls.__name__} must define {' and '.join(lacking)}.")
         known_problems = len(self.problems)
         self.fill(spec, given, path)
         spec.valid = len(self.problems) == known_problems

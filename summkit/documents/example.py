@@ -61,11 +61,10 @@ class Example:
 
     def split(self, splitter: Splitter, language: Language | ExpectedLanguage) -> Candidates:
         """Split the document into sentences, or pool those of the sources."""
-        references = self.references or [""]
         if self.sources is None:
-            whole = Candidates.split(self.document, splitter, references, request=self.request, language=language)
+            whole = Candidates.split(self.document, splitter, self.references, request=self.request, language=language)
         else:
-            whole = pool_of(self.sources, splitter, references, self.request, language)
+            whole = pool_of(self.sources, splitter, self.references, self.request, language)
         return whole.but(warnings=[*self.warnings, *whole.warnings]) if self.warnings else whole
 
 

@@ -7,7 +7,6 @@ from unicodedata import normalize
 
 from summkit.text import Candidates
 from summkit.text.evidence import Evidence
-from summkit.text.rules.facts import Facts, ForeignFacts
 from summkit.text.tokens import respaced, tokenize
 
 DEFAULT_VERIFIER = "MoritzLaurer/DeBERTa-v3-base-mnli-fever-anli"
@@ -31,10 +30,6 @@ class Support:
         self.model = model or DEFAULT_VERIFIER
         self.device = device
 
-    @cached_property
-    def facts(self) -> Facts | ForeignFacts:
-        return self.document.language.facts(self.document.text)
-
     def __call__(self, claims: Sequence[str]) -> list[float]:
         """Return each claim's support, from 0 to 1. One too long for the model has that of its weakest piece."""
         if not self.document.spans:
@@ -43,7 +38,7 @@ class Support:
         judged = self._judged(list(dict.fromkeys(piece for each in pieces for piece in each)))
         found = [min(map(judged.__getitem__, each), default=1.0) for each in pieces]
         return [
-            _with_odds(value, _ODDS_IF_A_FACT_IS_MISSING) if each and self.facts.missing([claim]) else value
+            _with_odds(value, _ODDS_IF_A_FACT_IS_MISSING) if each and self.document.facts.missing([claim]) else value
             for claim, each, value in zip(claims, pieces, found, strict=True)
         ]
 

@@ -3,17 +3,21 @@
 import hashlib
 import importlib
 import importlib.util
+import re
 import sys
+import traceback
 from collections.abc import Iterable
 from importlib.metadata import entry_points
 from pathlib import Path
 from types import ModuleType
 from typing import Any
 
+from summkit.runtime import console
 from summkit.runtime.errors import SummkitError
 from summkit.runtime.locks import Lock
 
 ENTRY_POINT_GROUP = "summkit.plugins"
+_FILE_PREFIX = "summkit_plugin_"  # Of the modules that plugin files run as.
 
 # What this process has imported, and so what its workers need.
 loaded_modules: set[str] = set()
@@ -32,10 +36,25 @@ def load_plugins(plugins: Iterable[str | Path] = ()) -> None:
             else:
                 _import_module(plugin)
         except Exception as error:
-            raise SummkitError(
-                f"The plugin '{plugin}' can't be imported: {type(error).__name__}: {error}. "
-                "A plugin is a module's name or the path of a .py file."
-            ) from error
+            is_absent = isinstance(error, FileNotFoundError | ModuleNotFoundError) and not place_in_plugin(error)
+            advice = " A plugin is a module's name or the path of a .py file." if is_absent else ""
+            raise SummkitError(f"The plugin '{plugin}' can't be imported: {described(error)}.{advice}") from error
+
+
+def place_in_plugin(error: BaseException) -> str | None:
+    """Return the last line of a plugin's code that the error passed through, as "file.py, line 7"."""
+    packages = {name.partition(".")[0] for name in loaded_modules}
+    for frame, line in reversed(list(traceback.walk_tb(error.__traceback__))):
+        package = frame.f_globals.get("__name__", "").partition(".")[0]
+        if package in packages or package.startswith(_FILE_PREFIX):
+            return f"{Path(frame.f_code.co_filename).name}, line {line}"
+    return None
+
+
+def described(error: Exception) -> str:
+    """Describe an error of a plugin in one line."""
+    cause = str(error).rstrip(".") if isinstance(error, SummkitError) else f"{type(error).__name__}: {error}"
+    return f"{cause} ({place})" if (place := place_in_plugin(error)) else cause
 
 
 def _import_module(name: str) -> None:
@@ -48,7 +67,7 @@ def _import_module(name: str) -> None:
 
 def import_source(source: bytes, origin: str) -> None:
     """Run a plugin file, unless a file or an installed module with the same content already ran."""
-    name = f"summkit_plugin_{hashlib.sha256(source).hexdigest()[:12]}"
+    name = _FILE_PREFIX + hashlib.sha256(source).hexdigest()[:12]
     namesake = getattr(sys.modules.get(Path(origin).stem), "__file__", None)
     if name in sys.modules:
         return
@@ -63,6 +82,8 @@ def import_source(source: bytes, origin: str) -> None:
         del sys.modules[name]
         raise
     loaded_files[origin] = source
+    if b"register" not in source and re.search(rb"^class ", source, re.MULTILINE):
+        console.warn(f'{origin} registers no class. Put a line such as @Ranker.register("mine") above each.')
 
 
 def several(given: Any) -> Any:

@@ -180,4 +180,4 @@ def failure(error: Exception, status: int = 422) -> Reply:
         return Reply(413 if isinstance(error, TooLarge) else status, str(error))
     # Its message may quote the document, so the log has only where it arose.
     console.error(f"{type(error).__name__} while summarizing:\n{''.join(traceback.format_tb(error.__traceback__))}")
-    return Reply(500, f"The summarizer failed with a {type(error).__name__}. The server's log says where.")
+    return Reply(500, f"The summarizer raised {type(error).__name__}. The server's log says where.")

@@ -3,9 +3,9 @@
 1. Split the document into sentences.
 2. Keep the candidates: the sentences that are prose and that bear on the request.
 3. Have the model rank them, or write from them.
-4. Select to the length. Rankers and writers both end in `selection.extract`.
+4. Select to the length, which rankers' and writers' base classes both do with `selection.extract`. Add the pages.
 5. Verify what was written, if that was asked for.
-6. Say where in its file each sentence is.
+6. Add what was asked, the warnings from reading and, in a digest, each sentence's source.
 """
 
 from collections.abc import Iterable, Iterator, Sequence

@@ -98,12 +98,12 @@ class Grounding:
     def _holds(self, sentence: Sentence) -> bool:
         if is_extract(sentence, self.candidates.text):
             return True
-        return (sentence.support or 0) >= THRESHOLD and not self.support.facts.missing([sentence.text])
+        return (sentence.support or 0) >= THRESHOLD and not self.candidates.facts.missing([sentence.text])
 
     def _candidate(self, claim: str, said: Sequence[set[str]], room: int) -> Sentence | None:
         near = [self._others.sentences[index] for index in sorted(self._others.ranked(claim)[:_COMPARED])]
         akin = [each for each in near if each != claim and likeness(claim, each, self.language) >= _SAME_SUBJECT]
-        usable = [each for each in akin if self._fits(each, said, room) and not self.support.facts.missing([each])]
+        usable = [each for each in akin if self._fits(each, said, room) and not self.candidates.facts.missing([each])]
         for text in usable[:_CANDIDATES_JUDGED]:
             if (support := self.support([text])[0]) >= THRESHOLD:
                 index, share = self._evidence.closest(text)

@@ -19,6 +19,7 @@ from summkit.text.languages.choosing import ExpectedLanguage
 from summkit.text.languages.english import ENGLISH
 from summkit.text.request import Request
 from summkit.text.rules.completeness import Grade
+from summkit.text.rules.facts import Facts, ForeignFacts
 from summkit.text.splitting.base import Span, Splitter, trimmed
 from summkit.text.splitting.rules import SUMMARY_SPLITTER
 from summkit.text.term_counts import TermCounts
@@ -36,13 +37,11 @@ _SAMPLED_CHARACTERS = 3000
 class Member(NamedTuple):
     """One of several documents whose sentences are pooled for a digest."""
 
-    place: int
-    """Its place in the list that was given."""
+    place: int  # In the list that was given.
     candidates: "Candidates"
-    offset: int
-    first: int
-    first_origin: int
-    """Where its text, its candidates and its outline begin in the pool's."""
+    offset: int  # Where its text begins in the pool's.
+    first: int  # The pool's number for its first candidate.
+    first_origin: int  # The number of its first sentence in the pool's outline.
 
 
 @dataclass(frozen=True)
@@ -53,7 +52,7 @@ class Candidates:
     don't bear on the request. Several documents are pooled into one `Candidates`.
 
     Attributes:
-        document: The whole document.
+        document: The whole document. For a digest it is the joined text, without a title, and `members` has each.
         spans: Each sentence's start and end in the document's text.
         references: Reference summaries, where they are known. Only the oracle may read them.
         warnings: Notes on how the document was read, which its summary carries.
@@ -139,6 +138,11 @@ class Candidates:
         assert self.outline
         pooled = [(each.candidates.checks, n) for each in self.members for n in range(len(each.candidates.spans))]
         return SentenceChecks(self.outline, self.origins, self.sentences, self.eligible, pooled)
+
+    @cached_property
+    def facts(self) -> Facts | ForeignFacts:
+        """The document's names and numbers, with its speakers', whose names subtitles keep out of the text."""
+        return self.language.facts("\n".join([self.text, *{turn.speaker for turn in self.turns}]))
 
     def word_count(self, index: int) -> int:
         """Count the words that a sentence takes in a summary, its speaker's name included."""

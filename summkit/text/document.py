@@ -3,6 +3,7 @@
 from bisect import bisect_right
 from collections.abc import Sequence
 from dataclasses import KW_ONLY, dataclass, field
+from numbers import Integral, Real
 from operator import attrgetter
 from typing import Literal, NamedTuple, get_args
 
@@ -54,6 +55,9 @@ class Place(NamedTuple):
     speaker: str | None = None
 
 
+_PLACE_TYPES = (Integral, Real, Real, str)
+
+
 class Mark(NamedTuple):
     """The text from `offset` up to the next mark is at `place`."""
 
@@ -101,6 +105,11 @@ class Document:
         for block in self.blocks:
             if block.role not in ROLES or not 0 <= block.start < block.end <= len(self.text):
                 raise SummkitError(f"{block} is no block of this text. The roles are {', '.join(ROLES)}.")
+        for _, place in self.marks:
+            if not all(
+                value is None or isinstance(value, kind) for value, kind in zip(place, _PLACE_TYPES, strict=True)
+            ):
+                raise SummkitError(f"In {place}, a page is a whole number, times are in seconds, and a name is text.")
 
     def __str__(self) -> str:
         return self.text

@@ -179,7 +179,7 @@ def test_the_request_of_a_client_that_left_is_not_run(url, busy, waiting, tmp_pa
     assert not (tmp_path / "ran").exists()
 
 
-@pytest.mark.parametrize(("order", "cause"), [("Raise", "failed with a ValueError"), ("Crash", "worker ended")])
+@pytest.mark.parametrize(("order", "cause"), [("Raise", "raised ValueError"), ("Crash", "worker ended")])
 def test_a_failure_costs_only_its_own_request(app, url, busy, clients, waiting, order, cause):
     replies = []
     for text in (DOC, f"{order} now\n\n{DOC}", DOC, DOC):

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Iterator
 from contextlib import nullcontext
 from dataclasses import replace
 from functools import partial
-from itertools import filterfalse
+from itertools import filterfalse, islice
 from os import PathLike, fspath
 from pathlib import Path
 from typing import Any
@@ -14,7 +14,6 @@ from summkit.config.plugin_code import plugin_code
 from summkit.documents.example import Example
 from summkit.documents.own_output import is_own_output
 from summkit.runtime import console
-from summkit.runtime.batching import chunks
 from summkit.runtime.errors import SummkitError, option, setting
 from summkit.runtime.locks import global_state
 from summkit.runtime.version import __version__
@@ -87,7 +86,8 @@ class SummaryJob:
 
     def by_document(self, rows: Iterable[Example]) -> Iterator[tuple[Example, list[Summary]]]:
         """Yield each row with its summaries, of which only `by_topic` gives several."""
-        for group in chunks(self.run(self.requests(rows)), lambda _: 0, 1, self.options.by_topic or 1):
+        results = self.run(self.requests(rows))
+        while group := list(islice(results, self.options.by_topic or 1)):
             yield group[0][0], [summary for _, summary in group]
 
     def _on_workers(self, requests: Iterable[Example]) -> Iterator[tuple[Example, Summary]]:

@@ -9,7 +9,7 @@ from typing import Any
 from summkit.api.jobs.run import check_hardware, launch_training
 from summkit.config import Spec
 from summkit.config.changes import default_keys, differences
-from summkit.config.migration import FORMAT_VERSION
+from summkit.config.migration import FORMAT_VERSION, first_format
 from summkit.config.plugin_code import CODE_KEY
 from summkit.config.validation import resolve
 from summkit.data.identity import open_reader, read_rows_digest, source_digest
@@ -86,7 +86,7 @@ class Study:
         if not (built.final_split and any(stage.cls.trains_summaries for stage in built.ordered_stages.values())):
             raise SummkitError(f"{name} scores no summaries at its end, so a study has nothing to tabulate.")
         own = (path for path, file in self.stored.items() if file.system == name)
-        earlier = (self.stored[path].config for path in own if read_json(path)["format_version"] < FORMAT_VERSION)
+        earlier = (self.stored[path].config for path in own if first_format(read_json(path)) < FORMAT_VERSION)
         return continuing(
             next(earlier, None) or earlier_config(self.folder / "runs" / f"{name}.seed1"), spec, overrides
         )

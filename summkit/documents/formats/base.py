@@ -10,6 +10,7 @@ from summkit.config.registry import Component
 from summkit.documents.opening import MOST_BYTES, damaged, format_suffix, name_of, read_bytes, read_text, too_large
 from summkit.runtime.errors import SummkitError, suggest
 from summkit.runtime.packages import naming_missing_packages
+from summkit.runtime.plugins import described
 from summkit.text.document import MAX_CHARACTERS, PROSE, ROLES, Block, Document, Mark, Place, Role
 from summkit.text.languages.choosing import found_code
 from summkit.text.rules.completeness import ends_on_stop
@@ -124,7 +125,7 @@ def _read_as(name: str, file: InputFile) -> Document:
     except Exception as error:  # The parsers, and the libraries below them, share no base class.
         if name in FORMAT_SUFFIXES:
             raise damaged(file.path, error) from error
-        raise SummkitError(f"The format '{name}' failed on {file.path}: {type(error).__name__}: {error}") from error
+        raise SummkitError(f"The format '{name}' failed on {file.path}: {described(error)}") from error
     titles = (document[start:end] for role, start, end in document.blocks if role == "title")
     title = " ".join((reader.title or next(titles, "")).split())
     return replace(document, title=title or None, is_book=reader.is_book)

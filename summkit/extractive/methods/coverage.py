@@ -64,6 +64,9 @@ class Coverage(Ranker):
         return self._rank(candidates, Length()).scores
 
     def rank(self, documents: Sequence[Candidates], length: Length) -> list[Ranking]:
+        """Rank by what each sentence adds to the ones before it, unless a subclass has scores of its own."""
+        if type(self).score is not Coverage.score:
+            return super().rank(documents, length)
         return [self._rank(candidates, length) for candidates in documents]
 
     def narrow(self, candidates: Candidates, length: Length) -> Candidates:

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from summkit.config.options import has_run_time_arguments
-from summkit.runtime.errors import SummkitError
+from summkit.runtime.errors import SummkitError, option
 from summkit.runtime.files import read_json
 from summkit.summarizer.base import Summarizer
 
@@ -67,7 +67,10 @@ def require_archive(model: str | Path) -> Path:
     if path.is_dir():
         raise SummkitError(f"{path} holds no trained model. A run has one once it has validated a summarizer.")
     methods = ", ".join(filter(_is_usable_method, Summarizer.list_available()))
-    raise SummkitError(f"'{model}' is not a run folder, an archive or a training-free method ({methods}).")
+    raise SummkitError(
+        f"'{model}' is not a run folder, an archive or a training-free method ({methods}). "
+        f"For a plugin's, give its file with {option('plugins')}, and the name that it registers as the model."
+    )
 
 
 def names_method(name: str) -> bool:

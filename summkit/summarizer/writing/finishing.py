@@ -54,7 +54,7 @@ def assemble(
 
 def checked(summary: Summary, candidates: Candidates) -> Summary:
     """Warn of names and numbers that the document lacks."""
-    missing = candidates.language.facts(candidates.text).missing(each.text for each in summary.sentences)
+    missing = candidates.facts.missing(each.text for each in summary.sentences)
     return summary.with_warnings(after=[f"{MISSING_FACTS}: {'; '.join(missing)}."] if missing else [])
 
 

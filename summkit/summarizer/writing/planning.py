@@ -14,7 +14,6 @@ from summkit.summarizer.writing.finishing import assemble, polished, whole_sente
 from summkit.summarizer.writing.sources import SourceSelector, best_words, divided
 from summkit.text import Candidates
 from summkit.text.evidence import Evidence, gist, is_repeat
-from summkit.text.rules.facts import Facts, ForeignFacts
 
 _MOST_OF_SOURCE = 0.8
 """To reach more than this share of its source's length, an abstract would have to copy or to invent."""
@@ -187,7 +186,7 @@ class Plan:
         return text == earlier.text or (is_repeat(words, earlier.words) and (words <= earlier.words or not same_draft))
 
     def _is_sound(self, sentence: str) -> bool:
-        return self._evidence.known_share(sentence) >= _KNOWN_SHARE and not self._facts.missing([sentence])
+        return self._evidence.known_share(sentence) >= _KNOWN_SHARE and not self.candidates.facts.missing([sentence])
 
     def _ranked(self, words: int, parts: int) -> Sequence[int]:
         if not self._ranks and self.selector:
@@ -219,10 +218,6 @@ class Plan:
             source = "words on the subject" if self.candidates.request else "words"
             cause = f"it has only {self.size:,} {source} to draw on, and is never padded"
         return [f"The abstract has {words:,} of the {self.budget:,} words asked for, since {cause}."]
-
-    @cached_property
-    def _facts(self) -> Facts | ForeignFacts:
-        return self.language.facts(self.candidates.text)
 
     @cached_property
     def _evidence(self) -> Evidence:

@@ -1,9 +1,11 @@
 """The base classes of summarizers that write their own sentences."""
 
+import inspect
 from abc import abstractmethod
 from collections.abc import Callable, Sequence
 from contextlib import nullcontext
 from functools import cached_property
+from typing import Any
 
 from summkit.config import Spec
 from summkit.config.validation import built
@@ -88,9 +90,23 @@ class Writer(WritingSummarizer):
     def __init__(self, *, splitter: Spec[Splitter] = Spec("rules")) -> None:
         self.splitter = built(Splitter, splitter)
 
+    def __init_subclass__(cls, **options: Any) -> None:
+        super().__init_subclass__(**options)
+        try:
+            inspect.signature(cls.write).bind_partial("self", "text", "words", "focus")
+        except TypeError:
+            if inspect.isfunction(vars(cls).get("write")):
+                raise SummkitError(f"{cls.__name__} must define write(self, text, words, focus).") from None
+
     @abstractmethod
     def write(self, text: str, words: int, focus: str | None) -> str:
-        """Return a summary of `text` in about `words` words. `focus` is the reader's question or subject, if any."""
+        """Return a summary of `text` in about `words` words.
+
+        Args:
+            text: The sentences to write about. In a chat or a transcript, each turn opens with "Name: ".
+            words: The length that is wanted. A reader's sentence counts as 30, and with no length it is `writes`.
+            focus: The reader's question or subject, if any.
+        """
 
     @cached_property
     def selector(self) -> SourceSelector:  # type: ignore[override]
