@@ -15,7 +15,9 @@ quickstart: .venv/usable
 	@echo; echo "Its summary of docs/sample.txt, a model-written paper with invented results:"
 	@$(BIN)/summkit summarize docs/sample.txt -m $(QUICKSTART_RUN) --sentences 3
 
+# Where Python is told to write no bytecode, each process that a test starts would compile the edited files again.
 test: install
+	$(BIN)/python -m compileall -q summkit
 	$(BIN)/pytest --numprocesses 2 --dist loadgroup --no-loadscope-reorder
 
 lint: install

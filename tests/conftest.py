@@ -12,6 +12,8 @@ import pytest
 
 import summkit
 from summkit.cli.main import main
+from tests.shortcuts import take_shortcuts
+from tests.startup.fork_server import EVERY_PROGRAM
 
 # Libraries read these once, when they are imported, so nothing above may import them.
 assert not {"torch", "huggingface_hub"} & sys.modules.keys()
@@ -29,13 +31,29 @@ with suppress(ImportError):  # The GPU tests run without it.
     settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
     settings.load_profile("seeded")
 
+FORKED_MODULES = """
+ray.dashboard.utils ray.train.torch torch._dynamo torch.utils.tensorboard transformers.models.bart.modeling_bart
+summkit.abstractive.model summkit.api.jobs.run summkit.api.training summkit.cli.main summkit.extractive.model
+summkit.training.distributed.maps summkit.training.distributed.process_group summkit.training.distributed.tuner
+""".split()
+COSTLY_FIXTURES = {"forked", "steered"}
+QUICK_FOLDERS = {"config", "documents", "languages", "metrics", "report", "runtime", "text"}
+
 
 @pytest.hookimpl(tryfirst=True)
 def pytest_collection_modifyitems(items):
-    """One process runs the tests that start Ray, so that two Rays never compete. Both share out the other files."""
+    """One process runs the tests that start Ray, so that two Rays never compete, and those with a costly fixture.
+
+    Both share out the other files. The quick ones come last, so that the processes end together.
+    """
     for item in items:
-        item.add_marker(pytest.mark.xdist_group("ray" if item.path.parent.name == "distributed" else item.path.stem))
-    items.sort(key=lambda item: item.path.parent.name != "distributed")
+        together = item.path.parent.name == "distributed" or COSTLY_FIXTURES & set(item.fixturenames)
+        item.add_marker(pytest.mark.xdist_group("together" if together else item.path.stem))
+    items.sort(key=lambda item: (item.path.parent.name != "distributed", item.path.parent.name in QUICK_FOLDERS))
+
+
+def pytest_collection_finish():
+    gc.freeze()  # What has been imported lives for good, and each full collection would take a second to see that.
 
 
 def pytest_runtest_setup(item):
@@ -43,9 +61,31 @@ def pytest_runtest_setup(item):
         pytest.skip("needs a GPU")
 
 
+@pytest.fixture(scope="session", autouse=True)
+def shortcuts():
+    with pytest.MonkeyPatch.context() as patch:
+        take_shortcuts(patch)
+        yield
+
+
 @pytest.fixture(autouse=True)
 def in_scratch_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
+
+
+@pytest.fixture(scope="session")
+def forked():
+    """The environment in which summkit's commands and Ray's workers start with their imports done."""
+    from tests.distributed.commands import fork_server
+
+    with fork_server(FORKED_MODULES) as environment:
+        yield environment
+
+
+@pytest.fixture(scope="session")
+def all_forked(forked):
+    """The environment in which every Python process does so."""
+    return forked | {EVERY_PROGRAM: "1"}
 
 
 @pytest.fixture(scope="session")
@@ -83,7 +123,8 @@ def steered(themed, tmp_path_factory):
     """The bundled experiment, with a topic for each theme."""
     from tests.helpers import SMALL
 
-    overrides = SMALL | {"model.topic_model.topics": 3, "stages.supervised.epochs": 4, "stages.topics.epochs": 10}
+    overrides = SMALL | {"model.topic_model.topics": 3, "stages.topics.epochs": 10}
+    overrides["stages.supervised"] = {"epochs": 4, "batch_size": 16, "optimizer.lr": 0.02}
     return summkit.train("steered", data=themed, output=tmp_path_factory.mktemp("runs") / "run", overrides=overrides)
 
 

@@ -5,13 +5,14 @@ import pytest
 from lxml import html
 from nbclient import NotebookClient
 
+from summkit.runtime.environment import environment
 from tests.api.test_data_in_memory import QUICK
 
 MARKUP = "<img src=x onerror=alert(1)> costs $5 & $6."
 
 
 @pytest.fixture(scope="module")
-def outputs(experiment, tmp_path_factory):
+def outputs(experiment, all_forked, tmp_path_factory):
     """Each cell's, by its name. `frames` has every picture of a progress bar."""
     folder, frames = tmp_path_factory.mktemp("notebook"), []
     cells = {
@@ -32,7 +33,8 @@ def outputs(experiment, tmp_path_factory):
     client = Watching(book, kernel_name="python3", resources={"metadata": {"path": folder}})
     client.create_kernel_manager().transport = "ipc"
     client.km.ip = str(folder / "kernel")
-    client.execute(cleanup_kc=True)
+    with environment(all_forked):
+        client.execute(cleanup_kc=True)
     return dict(zip(cells, (cell.outputs for cell in book.cells), strict=True)) | {"frames": frames}
 
 

@@ -37,13 +37,13 @@ def browser():
 
 
 @pytest.fixture(scope="module")
-def url(browser, trained):
+def url(browser, trained, all_forked):
     """Of a server that has a token and is mounted under a prefix, so that every test shows both to work."""
     from starlette.applications import Starlette
     from starlette.routing import Mount
 
     app = light_app({"coverage": "coverage", "tiny": trained.folder}, token=TOKEN, workers=1)
-    with serving(Starlette(routes=[Mount(PREFIX, app)], lifespan=app.router.lifespan_context)) as origin:
+    with serving(Starlette(routes=[Mount(PREFIX, app)], lifespan=app.router.lifespan_context), all_forked) as origin:
         yield f"{origin}{PREFIX}/"
 
 

@@ -54,6 +54,7 @@ class StandIn:
 @pytest.fixture
 def server(monkeypatch):
     monkeypatch.delenv("OPENAI_API_KEY", raising=False)
+    monkeypatch.setattr("ssl.SSLContext.load_verify_locations", lambda *_, **__: None)  # Slow, and this is plain HTTP.
     stand_in = StandIn()
     with serving(stand_in) as url:
         stand_in.url = f"{url}/v1"

@@ -1,10 +1,8 @@
 import json
 import re
 import shutil
-from functools import cache
 from pathlib import Path
 
-import _jsonnet
 import pytest
 import torch
 
@@ -33,16 +31,6 @@ class Doubled(Fusion):
     def forward(self, states, topics, contexts):
         return self.factor * states
 '''
-
-
-@pytest.fixture(scope="module", autouse=True)
-def each_jsonnet_text_is_evaluated_once():
-    """It takes a tenth of a second, and none of these tests edits a file that another imports."""
-    evaluate = _jsonnet.evaluate_snippet
-    cached = cache(lambda name, text, *folders: evaluate(name, text, jpathdir=list(folders)))
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(_jsonnet, "evaluate_snippet", lambda name, text, jpathdir: cached(name, text, *jpathdir))
-        yield
 
 
 def test_training_ends_with_the_table_that_evaluate_confirms(cli, experiment, planted):

@@ -60,7 +60,8 @@ def test_a_run_is_fine_tuned_and_lends_its_topics(stored):
     assert metrics(tuned.folder, stage="start")[0]["loss"] == pytest.approx(best["loss"], rel=1e-3)
 
 
-def test_runs_and_searches_are_compared_and_reported(stored, cli):
+def test_runs_and_searches_are_compared_and_reported(stored, cli, monkeypatch):
+    monkeypatch.setattr("matplotlib.figure.Figure.savefig", lambda *_, **__: None)  # tests/report looks at the plots.
     score = json.loads(Path("run/results.json").read_text())["scores"]["model"]["rouge1"]
     cli("evaluate", "run", "data", "--scores", "today.json")
     systems = json.loads(cli("compare", "run", "today.json", "--json").out)["systems"]

@@ -17,6 +17,7 @@ import psutil
 import pytest
 import uvicorn
 
+from summkit.runtime.environment import environment
 from summkit.runtime.plugins import load_plugins
 
 
@@ -60,14 +61,15 @@ def command_serving(folder, *flags):
 
 
 @contextmanager
-def serving(app):
-    """Runs the app in a thread, and yields its URL."""
+def serving(app, variables=None):
+    """Runs the app in a thread, and yields its URL. Its first workers get these environment variables."""
     server = uvicorn.Server(uvicorn.Config(app, log_config=None, access_log=False, ws="none", lifespan="on"))
     with socket.create_server(("127.0.0.1", 0)) as listener:
         thread = threading.Thread(target=server.run, args=([listener],), daemon=True)
-        thread.start()
         try:
-            wait_until(lambda: server.started or not thread.is_alive())
+            with environment(variables or {}):
+                thread.start()
+                wait_until(lambda: server.started or not thread.is_alive())
             assert server.started
             yield f"http://127.0.0.1:{listener.getsockname()[1]}"
         finally:

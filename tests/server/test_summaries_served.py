@@ -111,9 +111,9 @@ def test_a_file_without_a_real_name_is_read_by_its_type(url):
     assert call(url, "/summarize", body, FORM).json["summary"] == SENTENCES[0]
 
 
-def test_a_trained_model_is_served_from_memory_and_steered(steered, cli, clients):
+def test_a_trained_model_is_served_from_memory_and_steered(steered, all_forked, cli, clients):
     run, text = steered, TWO_THEMES
-    with serving(light_app({"mine": summkit.load(run)}, workers=1)) as url:
+    with serving(light_app({"mine": summkit.load(run)}, workers=1), all_forked) as url:
         (model,) = call(url, "/models").json
         topics = [None, *range(len(model["topics"]))]
         rows = list(clients.map(lambda topic: post(url, document=text, sentences=2, topic=topic).json, topics))

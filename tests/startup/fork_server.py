@@ -1,4 +1,4 @@
-"""Spares Ray's processes their imports, which take ten times as long as a test's work in them.
+"""Spares new processes their imports, which take ten times as long as a test's work in them.
 
 The server imports the libraries once. A new process sends it its arguments, environment and streams, and then only
 waits, while a fork of the server runs its program. Ctrl-C, a kill and the exit code pass between the two.
@@ -16,15 +16,16 @@ import threading
 from contextlib import suppress
 
 VARIABLE = "SUMMKIT_TEST_FORK_SERVER"
+EVERY_PROGRAM = "SUMMKIT_TEST_FORK_EVERY_PROGRAM"
 # Ray's agents are not among them, since they watch their parent process.
 PROGRAMS = ("setup_worker.py", "default_worker.py", "monitor.py", "log_monitor.py", "summkit")
 is_server = False
 
 
 def hand_over():
-    """Have the server run this process's program, if it is one of PROGRAMS and the server's socket exists."""
+    """Have the server run this process's program, if its socket exists. Without EVERY_PROGRAM, only PROGRAMS."""
     arguments = [word for word in sys.orig_argv[1:] if word not in ("-u", "-m")]
-    if is_server or not arguments or arguments[0].rpartition("/")[2] not in PROGRAMS:
+    if is_server or not arguments or not (EVERY_PROGRAM in os.environ or arguments[0].rpartition("/")[2] in PROGRAMS):
         return
     with socket.socket(socket.AF_UNIX) as server, suppress(FileNotFoundError):
         server.connect(os.environ[VARIABLE])
@@ -86,4 +87,7 @@ def _run(streams, arguments, environment, folder, path):
     os.chdir(folder)
     sys.argv[:], sys.path[:] = arguments, path
     importlib.reload(sys.modules["sitecustomize"])  # A test may have its own.
-    (runpy.run_path if arguments[0].endswith(".py") else runpy.run_module)(arguments[0], run_name="__main__")
+    if arguments[0] == "-c":
+        exec(sys.argv.pop(1), {"__name__": "__main__"})
+    else:
+        (runpy.run_path if arguments[0].endswith(".py") else runpy.run_module)(arguments[0], run_name="__main__")

@@ -48,7 +48,8 @@ def corpus(make_row, name="query", train=240):
 
 @pytest.mark.parametrize("make_row", [by_theme, after_the_match])
 def test_an_extractor_learns_what_its_queries_want(cli, make_row):
-    run = summkit.train("recommended", data=corpus(make_row), overrides=SMALL)
+    quick = {"stages.supervised.batch_size": 8, "stages.supervised.optimizer.lr": 0.01}
+    run = summkit.train("recommended", data=corpus(make_row), overrides=SMALL | quick)
 
     def rouge2(model, *options):
         return json.loads(cli("evaluate", model, "data", "--sentences", 1, "--json", *options).out)["rouge2"]

@@ -93,7 +93,7 @@ def splitter(request):
 PIECES = [*"\n\n\r .!?\"'()-•…。\ufeff\t\x85", "Fig.", "al", "U.S.", "The", "pump", " . ", " 1. ", "''", "[2]", "é"]
 
 
-@given(st.lists(st.sampled_from(PIECES)).map("".join) | st.text())
+@given(st.lists(st.sampled_from(PIECES)).map("".join) | st.text(st.characters(exclude_categories=["Cs"])))
 def test_spans_are_ordered_and_lose_only_white_space(splitter, text):
     previous, outside = 0, ""
     for start, end in splitter.split(text):

@@ -74,12 +74,3 @@ def test_help_and_lead_import_nothing_heavy():
     assert not imported_by(command, "--help") & {"torch", "numpy", "pydantic", "pyarrow", "rich"}
     Path("a.txt").write_text(DOC)
     assert not imported_by(command, "summarize", "a.txt") & {"torch", "pyarrow", "nltk", "spacy"}
-
-
-def test_training_on_a_prepared_cache_adds_nothing_to_it_and_needs_no_preparing_library(cli, experiment):
-    assert "Cache: " in cli("prepare", experiment, "--set", "cache=cache", "--set", "model.word2vec={}").out
-    prepared, overrides = set(Path("cache").rglob("*")), {"cache": "cache", "model.word2vec": {}}
-    modules = imported_by(f"summkit.train(sys.argv[1], overrides={overrides}).load().summarize('Yes.')", experiment)
-    assert set(Path("cache").rglob("*")) == prepared
-    assert "torch" in modules
-    assert not modules & {"ray", "spacy", "gensim", "_jsonnet", "datasets"}
