@@ -67,7 +67,7 @@ def test_text_gets_the_commands_row(url, cli, fields):
     flags = [word for name, value in fields.items() for word in (f"--{name}", value)]
     reply = post(url, document=text, **fields)
     assert reply.json == command(cli, *flags, stdin=text.encode()) | {"id": "document"}
-    schemas.Row.model_validate(reply.json)
+    schemas.SummaryRow.model_validate(reply.json)
 
 
 def test_verify(url, cli):
@@ -80,7 +80,7 @@ def test_verify(url, cli):
 def test_a_file_gets_the_commands_row(url, cli, name):
     reply = upload(url, [("document", name, (CASES / name).read_bytes())], sentences=2, focus="")
     assert reply.json == command(cli, CASES / name, "--sentences", 2) | {"id": name}
-    schemas.Row.model_validate(reply.json)
+    schemas.SummaryRow.model_validate(reply.json)
 
 
 def test_several_documents_get_one_digest(url, cli):
