@@ -27,7 +27,7 @@ lint: install
 	$(BIN)/lint-imports
 
 docs: install
-	$(BIN)/zensical build --strict
+	$(BIN)/zensical build --clean --strict
 
 install: .venv/installed
 

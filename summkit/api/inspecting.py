@@ -25,7 +25,7 @@ def report(*runs: str | PathLike[str], output: str | PathLike[str] = "report.htm
         *runs: Runs or searches, or their folders.
         output: The page's file. "-" is standard output.
 
-    Example:
+    Examples:
         >>> summkit.report("runs/mine", "runs/other", output="both.html")  # doctest: +SKIP
     """
     from summkit.api.report.run_page import render
@@ -59,7 +59,7 @@ def describe_topics(
         documents: Files whose mixtures of topics are wanted.
         **keywords: `overrides`, `plugins`, `device` and `precision` as for `load`, and the fields of `DataOptions`.
 
-    Example:
+    Examples:
         >>> summkit.describe_topics("runs/mine", top=3)["topics"][0]  # doctest: +SKIP
         ['ferry', 'tide', 'dock']
     """

@@ -54,7 +54,7 @@ def evaluate(
         scores: A file to save each document's scores in, for `compare`.
         **keywords: `plugins`, and the fields of `Options`, `JobOptions`, `ScoringOptions` and `DataOptions`.
 
-    Example:
+    Examples:
         >>> summkit.evaluate("lead", [{"document": "It rained. We left.", "summary": "It rained."}], sentences=1).rouge1
         100.0
     """
@@ -106,7 +106,7 @@ def score(
         scores: A file to save each document's scores in, for `compare`.
         **keywords: `plugins`, and the fields of `ScoringOptions` and `DataOptions`.
 
-    Example:
+    Examples:
         >>> summkit.score(["The pump failed."], ["The old pump has failed."]).rouge1
         75.0
     """
@@ -139,7 +139,7 @@ def compare(
         baseline: The name of the system to subtract. The default is the first.
         measures: Compare only these figures, such as "rouge2".
 
-    Example:
+    Examples:
         >>> found = summkit.compare({"old": ["Fog", "Ice"], "new": ["Rain", "Ice"]}, references=["Rain", "Ice"])
         >>> found.differences["new"]["rouge1"].mean
         50.0

@@ -50,7 +50,7 @@ def summarize(
         input_format: The format of standard input, such as "pdf".
         **keywords: `plugins`, and the fields of `Options`, `JobOptions` and `DataOptions`.
 
-    Example:
+    Examples:
         >>> _ = Path("log.txt").write_text("The pump failed. It was old.")
         >>> summkit.summarize("log.txt", model="lead", sentences=1)
         The pump failed.

@@ -91,7 +91,7 @@ def train(
     Returns:
         The `Run` or, with `dry_run`, a `Preview`.
 
-    Example:
+    Examples:
         >>> summarizer = summkit.train("recommended", data="my.csv", output="runs/mine").load()  # doctest: +SKIP
     """
     from summkit.api.jobs.dry_run import preview_training
@@ -126,7 +126,7 @@ def tune(
     Returns:
         A `Run` with the best model or, with `dry_run`, a `Preview` whose plan lists the trials.
 
-    Example:
+    Examples:
         >>> best = summkit.tune("tune_tae", data="my.csv", trials=4).results["trials"][0]  # doctest: +SKIP
     """
     from summkit.api.jobs.search import Tuning
@@ -157,7 +157,7 @@ def study(
     Returns:
         A `Comparison` or, with `dry_run`, the names of the runs that are left.
 
-    Example:
+    Examples:
         >>> summkit.study("tae_tr_cnndm", seeds=2, dry_run=True)
         ['tae_tr_cnndm.seed1', 'tae_tr_cnndm.seed2']
     """
@@ -181,7 +181,7 @@ def prepare(
 ) -> Preview:
     """Fill the cache ahead of training, and return a `Preview` of the run. The arguments are those of `train`.
 
-    Example:
+    Examples:
         >>> documents = summkit.prepare("recommended", data="my.csv").totals["train"]["documents"]  # doctest: +SKIP
     """
     from summkit.api.jobs.run import check_experiment, launch_preparation
@@ -195,7 +195,7 @@ def prepare(
 def init(experiment: str | Path, output: str | Path | None = None) -> Path:
     """Copy an experiment to `output`, with every setting written out, and return the path of the copy.
 
-    Example:
+    Examples:
         >>> summkit.init("recommended").name
         'recommended.jsonnet'
     """
@@ -213,7 +213,7 @@ def init(experiment: str | Path, output: str | Path | None = None) -> Path:
 def components(kind: str | None = None, *, plugins: Sequence[str | Path] = ()) -> dict[str, dict[str, Description]]:
     """Describe the components of each kind or of one `kind`, and the bundled experiments, as `summkit list` does.
 
-    Example:
+    Examples:
         >>> summkit.components("optimizer")["optimizer"]["sgd"].options["lr"]
         'float = 0.1'
     """
@@ -232,7 +232,7 @@ def components(kind: str | None = None, *, plugins: Sequence[str | Path] = ()) -
 def cache(*, clear: bool = False) -> list[CacheEntry]:
     """List what training has left in the cache, each with its `path`, `kind` and `size`. With `clear`, also delete it.
 
-    Example:
+    Examples:
         >>> used_bytes = sum(entry.size for entry in summkit.cache())
     """
     from summkit.data.cache import cache_entries, delete_entries

@@ -35,7 +35,7 @@ def load(
         precision: "auto", "fp32", "bf16" or "int8".
         endpoint: The URL of the OpenAI-style server that has the model "chat:NAME".
 
-    Example:
+    Examples:
         >>> summkit.load("lead").summarize("The pump failed. It was old.", sentences=1).text
         'The pump failed.'
     """
@@ -54,7 +54,7 @@ def read(
         with_notes: Also read a presentation's speaker notes and hidden slides.
         plugins: Modules or `.py` files to import first, which may add formats.
 
-    Example:
+    Examples:
         >>> _ = Path("log.md").write_text("# Monday")
         >>> summkit.read("log.md").text
         'Monday'

@@ -23,7 +23,7 @@ class Example:
         warnings: Notes on how it was read, which its summary carries.
         sources: For a digest, the documents. `document` is then their joined text.
 
-    Example:
+    Examples:
         >>> Example("log 7", "The pump failed. It was old.", ("An old pump failed.",)).text
         'The pump failed. It was old.'
     """

@@ -13,7 +13,7 @@ from summkit.config import Component, Count, Fraction
 class DocumentEncoder(Component, nn.Module, ABC):
     """Turns sentence vectors into states in context. Its constructor takes their width, and sets `output_size`.
 
-    Example:
+    Examples:
         >>> BiLstm(8, hidden_size=3)(torch.ones(2, 5, 8), torch.ones(2, 5, dtype=torch.bool)).shape
         torch.Size([2, 5, 6])
     """

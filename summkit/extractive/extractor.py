@@ -22,7 +22,7 @@ STOP = -1  # Ends an extract, and pads it. As an index, it is the last of a step
 class Extractor(Component, nn.Module, ABC):
     """Chooses up to `max_picks` sentences from their states, whose width is `input_size`.
 
-    Example:
+    Examples:
         >>> encoded = Encoded(torch.ones(1, 3, 8), torch.ones(1, 3, dtype=torch.bool), rows=[{}])
         >>> Classifier(8, block_trigrams=False).rank(encoded)[0].count
         1

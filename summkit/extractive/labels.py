@@ -17,7 +17,7 @@ from summkit.extractive.stems import LcsMeasure, rouge_l_table, stemmed
 class Labels(Component, Featurizer):
     """Chooses among a document's first `max_sentences` by comparing with the reference. Its attributes key the cache.
 
-    Example:
+    Examples:
         >>> class First(Labels):
         ...     def choose(self, source, summary):
         ...         return [0]

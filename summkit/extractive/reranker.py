@@ -38,7 +38,7 @@ class RerankerInputs:
 class Reranker(Component, nn.Module, ABC):
     """Trains beside the extractor in every stage, and revises each ranking. Its constructor takes `RerankerInputs`.
 
-    Example:
+    Examples:
         >>> Reranker.by_name("expected_rouge")(RerankerInputs(Vocabulary(["a"]), nn.Embedding(1, 4), 8)).candidates
         64
     """

@@ -21,7 +21,7 @@ from summkit.runtime.devices.hardware import send
 class Reward(Component, ABC):
     """Scores sampled extracts, step by step. `model_type` names the summarizer that it needs, if not any will do.
 
-    Example:
+    Examples:
         >>> class Brevity(Reward):
         ...     def __call__(self, row, extracts):
         ...         return [[-0.1] * len(picks) + [1.0] for picks in extracts]

@@ -24,7 +24,7 @@ _CPU_WINDOWS, _GPU_WINDOWS = 4096, 1 << 20
 class SentenceEncoder(Component, nn.Module, ABC):
     """Gives each sentence a vector. Its constructor takes the width of the word vectors, and sets `output_size`.
 
-    Example:
+    Examples:
         >>> batch = SentenceBatch(torch.arange(3), tokens=torch.tensor([1, 2, 1]), lengths=np.array([2, 1]))
         >>> ConvolutionalEncoder(8, filters=5)(torch.ones(3, 8), batch).shape
         torch.Size([2, 15])

@@ -37,7 +37,7 @@ class FeatureInputs:
 class SentenceFeature(Component, nn.Module, ABC):
     """Gives each sentence a vector, which is added to the sentence encoder's. Its constructor takes `FeatureInputs`.
 
-    Example:
+    Examples:
         >>> SentencePosition(FeatureInputs(8, None))([{"sentenceposition_figures": np.ones(15, "f")}], None).shape
         torch.Size([3, 8])
     """

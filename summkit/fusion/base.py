@@ -27,7 +27,7 @@ class Fusion(Component, nn.Module, ABC):
 
     The constructor takes a `FusionSizes`, then the fusion's own options by keyword.
 
-    Example:
+    Examples:
         >>> fusion, states = Gated(FusionSizes(hidden=4, topics=2, vocabulary=3, contexts=1)), torch.ones(1, 5, 4)
         >>> fusion(states, Topics(torch.full((1, 2), 1 / 2), torch.full((2, 3), 1 / 3)), states[:, :1]).shape
         torch.Size([1, 5, 4])

@@ -35,7 +35,7 @@ class Metric(Component, ABC):
     Attributes:
         needs_document: Whether it reads `case.document`.
 
-    Example:
+    Examples:
         >>> class Letters(Metric):
         ...     def __call__(self, case):
         ...         return {"letters": len(case.summary)}

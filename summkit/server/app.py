@@ -52,7 +52,7 @@ def create_app(
     Returns:
         An ASGI app. Its lifespan loads each model in `workers` processes.
 
-    Example:
+    Examples:
         >>> app = summkit.server.create_app({"quick": "lead", "best": "coverage"}, workers=1)
     """
     limits = {"workers": workers, "max_megabytes": max_megabytes, "max_queue": max_queue, "max_seconds": max_seconds}

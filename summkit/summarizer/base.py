@@ -36,9 +36,9 @@ class Summarizer(Model, Component):
         cls.honours = frozenset(vars(cls).get("honours", cls._honoured_by_default))
 
     @classmethod
-    def register(cls, name: str, **options: Any) -> Callable[[Any], Any]:
+    def register(cls, name: str, override: bool = False, **options: Any) -> Callable[[Any], Any]:
         """Return a class decorator that makes a summarizer known by `name`, to commands and to `summkit.load`."""
-        return super(Summarizer, Summarizer).register(name, **options)
+        return super(Summarizer, Summarizer).register(name, override, **options)
 
     @overload
     def summarize(self, text: Text | PathLike[str], *, by_topic: None = None, **options: Any) -> Summary: ...
@@ -56,7 +56,7 @@ class Summarizer(Model, Component):
         Returns:
             The summary or, with `by_topic`, a list of one for each topic.
 
-        Example:
+        Examples:
             >>> summkit.load().summarize("The pump failed on Monday. A new pump came on Friday.", sentences=1).text
             'The pump failed on Monday.'
         """
@@ -74,7 +74,7 @@ class Summarizer(Model, Component):
         Returns:
             An iterator of the summaries, in order. With `by_topic`, it has that many for each document.
 
-        Example:
+        Examples:
             >>> [each.text for each in summkit.load().summarize_many(["It rained all day.", "The ferry was late."])]
             ['It rained all day.', 'The ferry was late.']
         """
@@ -94,7 +94,7 @@ class Summarizer(Model, Component):
         Returns:
             A `Summary` whose sentences each have their `source` or, with `by_topic`, a list of them.
 
-        Example:
+        Examples:
             >>> digest = summkit.load().summarize_together(["The ferry was late today.", "Fog closed the port today."])
             >>> sorted(sentence.source for sentence in digest.sentences)
             [0, 1]

@@ -57,7 +57,7 @@ class Options:
         grounded: Verify, and replace the sentences that the document does not support.
         verifier: Another entailment model for `verify` and `grounded`.
 
-    Example:
+    Examples:
         >>> Options(words=50, focus="costs").given
         {'words': 50, 'focus': 'costs'}
     """

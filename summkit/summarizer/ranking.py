@@ -43,7 +43,7 @@ class Ranker(RankingSummarizer):
     The pipeline does the rest: it reads files, leaves out what is not prose, follows a focus, pools several
     documents, and fills the length with the best sentences.
 
-    Example:
+    Examples:
         >>> class Longest(Ranker):
         ...     def score(self, candidates):
         ...         return [len(sentence) for sentence in candidates.sentences]

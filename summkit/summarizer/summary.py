@@ -75,7 +75,7 @@ class Summary:
         usage: The tokens that a chat model read and wrote for it.
         language: The code of the rules by which the document was read, unless they were the English ones.
 
-    Example:
+    Examples:
         >>> summary = summkit.load("lead").summarize("The pump failed. It was old.", sentences=1)
         >>> summary.text, summary.sentences[0].end
         ('The pump failed.', 16)

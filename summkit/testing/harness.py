@@ -72,7 +72,7 @@ def check_component(kind: str, name: str, **options: Any) -> None:
         name: The name under which it is registered.
         **options: Its options.
 
-    Example:
+    Examples:
         >>> check_component("sentence_encoder", "cnn", filters=4)
     """
     if kind not in _KEYS:
@@ -96,7 +96,7 @@ def check_model(overrides: Overrides | None = None, backbone: str | None = None)
         overrides: Changes to `tiny_experiment`.
         backbone: "bart", "pegasus" or "t5", to check an abstractor and not an extractor.
 
-    Example:
+    Examples:
         >>> check_model({"model.dropout": 0.2})
     """
     with tempfile.TemporaryDirectory() as scratch:

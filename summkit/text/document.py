@@ -81,7 +81,7 @@ class Document:
         is_book: Whether it is a book, whose summary should draw on every part.
         given_sentences: The sentences, if the text came already split.
 
-    Example:
+    Examples:
         >>> document = Document("The pump failed. It was old.", source="log 7")
         >>> document[:16], len(document)
         ('The pump failed.', 28)

@@ -59,7 +59,7 @@ class TopicOutput:
 class TopicModel(Component, nn.Module, ABC):
     """Infers a mixture of topics from a bag of words. Its vocabulary leaves out words above `max_document_share`.
 
-    Example:
+    Examples:
         >>> model = TopicModel.by_name("gsm")(Assets({"topics": ["ferry", "apple", "pear"]}), topics=2)
         >>> model(torch.tensor([[0.0, 2.0, 1.0]])).topics.mixture.shape
         torch.Size([1, 2])

@@ -16,7 +16,7 @@ _SHIFT = math.log(math.e - 1)
 class Flow(Component, nn.Module, ABC):
     """Maps vectors invertibly, as one step of a flow. Its constructor takes their size and the step's number, from 0.
 
-    Example:
+    Examples:
         >>> [each.shape for each in Planar(4, step=0)(torch.ones(2, 4))]
         [torch.Size([2, 4]), torch.Size([2])]
     """

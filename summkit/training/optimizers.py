@@ -17,7 +17,7 @@ Decay = Annotated[float, Field(ge=0, lt=1)]
 class Optimizer(Component, ABC):
     """Holds the settings of a torch optimizer.
 
-    Example:
+    Examples:
         >>> @Optimizer.register("adagrad")
         ... class Adagrad(Optimizer):
         ...     def create(self, parameters):

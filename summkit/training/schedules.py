@@ -13,7 +13,7 @@ from summkit.config import Component, Count
 class Schedule(Component, ABC):
     """Scales the learning rate. It keeps no state, so that a resumed run has nothing of it to restore.
 
-    Example:
+    Examples:
         >>> Linear(warmup=0.1).scale(55, 100, [])
         0.5
     """

@@ -35,7 +35,7 @@ class Reader(Component, ABC):
     Args:
         limit: The most rows of each split that training takes.
 
-    Example:
+    Examples:
         >>> class Notes(Reader):
         ...     def splits(self): return ["train", "validation"]
         ...     def read(self, split): yield Example(split, "The pump failed. It was old.", ("A pump failed.",))

@@ -62,7 +62,7 @@ class FileFormat(Component):
         is_book: Whether its files are books, whose summaries should draw on every part.
         title: The file's title, if `read` sets it. Otherwise the first block with the role "title" is that.
 
-    Example:
+    Examples:
         >>> @FileFormat.register("fountain")
         ... class Fountain(FileFormat):
         ...     suffixes = (".fountain",)

@@ -74,7 +74,7 @@ class Writer(WritingSummarizer):
         reads: The most words that `write` is given at once.
         writes: The words that it usually writes at once.
 
-    Example:
+    Examples:
         >>> class Headline(Writer):
         ...     def write(self, text, words, focus):
         ...         return "In short, " + text[0].lower() + text[1:].partition(".")[0] + "."

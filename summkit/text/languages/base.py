@@ -31,7 +31,7 @@ class Language(Component):
     This base class follows Unicode's rules, with whatever stop words and stemmer the libraries have for the code.
     A subclass overrides what it knows better, such as `sentence_ends`, `tokens`, `stop_words`, `stem` or `word_ends`.
 
-    Example:
+    Examples:
         >>> @Language.register("bo")
         ... class Tibetan(Language):
         ...     def sentence_ends(self, passage: str) -> list[int]:

@@ -18,7 +18,7 @@ _BLANK = frozenset(["\ufeff", *filter(str.isspace, map(chr, range(0x3001)))])  #
 class Splitter(Component, ABC):
     """Finds the sentences of a text.
 
-    Example:
+    Examples:
         >>> class Lines(Splitter):
         ...     def split(self, text):
         ...         return [line.span() for line in re.finditer(r"\\S(.*\\S)?", text)]

@@ -35,7 +35,7 @@ class Stage(Component, nn.Module, ABC):
     suits small and large corpora alike. `max_steps` and `patience` can end it sooner. The next stage starts from the
     run's best model so far, or from this stage's last weights, as `hand_over` says.
 
-    Example:
+    Examples:
         >>> @Stage.register("imitate")
         ... class Imitate(Stage):
         ...     def terms(self, rows, step):
