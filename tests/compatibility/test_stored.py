@@ -11,6 +11,7 @@ import summkit
 from summkit.config.experiment_files import read_experiment
 from summkit.config.migration import without_retired
 from summkit.data import corpus
+from summkit.training import run_folder
 from summkit.training.experiment import load_experiment
 from summkit.training.search.trials import read_trials
 from tests.compatibility.storing import STORED, outputs
@@ -38,8 +39,9 @@ def test_a_model_gives_what_it_gave(version, name):
 
 
 def test_an_interrupted_run_goes_on_as_it_began_to_the_end_of_the_unbroken_one(stored, capsys, monkeypatch):
-    """Since then the cache's version has risen, and the experiment has become readable and lost its splitter."""
+    """Since then two versions have risen, and the experiment has become readable and lost its splitter."""
     monkeypatch.setattr(corpus, "CACHE_VERSION", corpus.CACHE_VERSION + 1)
+    monkeypatch.setattr(run_folder, "FORMAT_VERSION", run_folder.FORMAT_VERSION + 1)
     config = json.loads(Path("interrupted/config.json").read_text())
     del config["model"]["splitter"]
     Path("mine.json").write_text(json.dumps(config | {"model": config["model"] | {"readable": True}}))
