@@ -117,7 +117,7 @@ def test_a_part_ends_with_its_section():
 
 def test_each_part_has_its_own_text_and_the_whole_documents_topics(tmp_path, monkeypatch):
     model, read = abstractor(write_lively_backbone(tmp_path, "bart")), []
-    monkeypatch.setattr(model, "generate", lambda rows, search: read.extend(rows) or [[]] * len(rows))
+    monkeypatch.setattr(model, "generate", lambda rows, search=None: read.extend(rows) or [[]] * len(rows))
     model.summarize(" ".join(f"The ferry {word} came." for word in map(sentence, range(30))), words=40)
     assert len(read) > 1
     assert all(row["bag_counts"].tolist() == [30] and len(row["source_ids"]) <= 48 for row in read)
