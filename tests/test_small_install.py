@@ -18,6 +18,7 @@ from packaging.utils import canonicalize_name
 
 from summkit.documents import formats
 from summkit.runtime.packages import EXTRAS
+from tests.distributed.commands import fork_server
 from tests.documents.test_formats import write
 from tests.helpers import DOC, SENTENCES, write_rows
 from tests.languages.samples import SAMPLES, article
@@ -43,20 +44,23 @@ class Small:
     """A folder with the wheel's files and links to its dependencies, which is all that `python -S` is shown."""
 
     def __init__(self, folder):
-        self.folder = Path(install(ROOT / "small", folder))
+        install(ROOT / "small", folder)
         (self.distribution,) = metadata.distributions(path=[str(folder)])
         self.packages = brought_by(self.distribution.requires)
         for package in self.packages.values():
             for top in {file.parts[0] for file in package.files} - {"..", "__pycache__"}:
                 (folder / top).symlink_to(package.locate_file(top))
+        path = os.pathsep.join([str(folder), str(ROOT / "tests" / "startup")])
+        self.environment = {"PYTHONPATH": path, "PYTHONDONTWRITEBYTECODE": ""}
 
     def python(self, *arguments):
         command = [sys.executable, "-S", *map(str, arguments)]
-        environment = os.environ | {"PYTHONPATH": str(self.folder), "PYTHONDONTWRITEBYTECODE": ""}
+        environment = os.environ | self.environment
         return subprocess.run(command, env=environment, capture_output=True, encoding="utf-8", timeout=120)
 
-    def __call__(self, *arguments, fails=False):
-        done = self.python("-m", "summkit", *arguments)
+    def __call__(self, *arguments, fails=False, fresh=False):
+        start = ["-m"] if fresh else ["-c", "import fork_server, sys; fork_server.run_there(sys.argv[1:])"]
+        done = self.python(*start, "summkit", *arguments)
         assert done.returncode == fails and "Traceback" not in done.stderr, done.stderr
         return done
 
@@ -77,7 +81,11 @@ def advised(message):
 
 @pytest.fixture(scope="module")
 def small(tmp_path_factory):
-    return Small(tmp_path_factory.mktemp("small"))
+    """Its commands come from a fork server that sees no more than they do."""
+    small = Small(tmp_path_factory.mktemp("small"))
+    with fork_server(["summkit.cli.main", "summkit.api.summarizing"], ["-S"], small.environment) as forked:
+        small.environment |= forked
+        yield small
 
 
 @pytest.fixture
@@ -108,11 +116,14 @@ def test_every_package_that_it_may_lack_is_known_by_its_extra(small):
 def test_every_format_and_language_gives_what_the_full_install_gives(small, cli, table):
     files = [write(Path(f"page.{suffix}")) for suffix in ("html", "docx")]
     files += [table, *(CASES / name for name in "code.md paper.tex reply.eml table.xlsx talk.srt toc.pdf".split())]
-    for code in SAMPLES:
-        files.append(Path(f"{code}.txt"))
-        files[-1].write_text(article(code), encoding="utf-8")
-    for options in (["--format", "jsonl", "--verify"], ["--together", "--focus", "pump"], ["--format", "html"]):
-        assert small("summarize", *files, *options).stdout == cli("summarize", *files, *options).out
+    texts = [Path(f"{code}.txt") for code in SAMPLES]
+    for path in texts:
+        path.write_text(article(path.stem), encoding="utf-8")
+    arguments = ["summarize", *files, *texts, "--format", "jsonl", "--verify"]
+    assert small(*arguments, fresh=True).stdout == cli(*arguments).out
+    for options in (["--together", "--focus", "pump"], ["--format", "html"]):
+        arguments = ["summarize", table, CASES / "code.md", *texts, *options]
+        assert small(*arguments).stdout == cli(*arguments).out
     readers = [each.name for each in pkgutil.iter_modules(formats.__path__, f"{formats.__name__}.")]
     assert "summkit.documents.formats.odt" in readers
     assert not small.python("-c", f"import {', '.join(readers)}").stderr

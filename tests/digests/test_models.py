@@ -11,6 +11,7 @@ from tests.digests.reports import BRIDGE, OWN, REPORTS
 from tests.faithfulness.test_checking import Scripted
 from tests.helpers import write_rows
 from tests.languages.samples import SAMPLES
+from tests.training import ONE_STAGE_FLAGS
 
 
 def sets(count):
@@ -48,7 +49,7 @@ def test_training_takes_rows_of_several_documents(cli, experiment):
     for split, count in (("train", 48), ("validation", 6), ("test", 12)):
         write_rows(Path("sets", f"{split}.jsonl"), sets(count))
     more = "--set", "stages.supervised.epochs=20", "--set", "stages.supervised.optimizer.lr=0.02"
-    more += "--set", "stages.supervised.validate_every=40"
+    more += "--set", "stages.supervised.validate_every=40", *ONE_STAGE_FLAGS
     result = cli("train", experiment, "--data", "sets", "--sources-field", "documents", "-o", "run", *more)
     assert "training rows have several documents" in result.err
     scores = json.loads(Path("run/results.json").read_text())["scores"]

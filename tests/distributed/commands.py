@@ -51,13 +51,13 @@ def importing(folder):
 
 
 @contextmanager
-def fork_server(modules):
+def fork_server(modules, flags=(), env=None):
     """Run startup/fork_server.py with these modules imported. Yields the environment in which processes use it."""
     with tempfile.TemporaryDirectory() as folder, socket.socket(socket.AF_UNIX) as listener:
         listener.bind(f"{folder}/socket")
         listener.listen()
-        command = [sys.executable, "-c", f"import fork_server; fork_server.serve({listener.fileno()}, {modules})"]
-        environment = os.environ | cluster.PRIVATE_SETTINGS
+        code = f"import sitecustomize, fork_server; fork_server.serve({listener.fileno()}, {modules})"
+        command, environment = [sys.executable, *flags, "-c", code], os.environ | cluster.PRIVATE_SETTINGS | (env or {})
         with subprocess.Popen(command, env=environment, stdin=subprocess.PIPE, pass_fds=[listener.fileno()]):
             listener.close()  # If the server fails, so does whoever waits for it.
             yield {FORK_SERVER: f"{folder}/socket"}

@@ -25,8 +25,12 @@ is_server = False
 def hand_over():
     """Have the server run this process's program, if its socket exists. Without EVERY_PROGRAM, only PROGRAMS."""
     arguments = [word for word in sys.orig_argv[1:] if word not in ("-u", "-m")]
-    if is_server or not arguments or not (EVERY_PROGRAM in os.environ or arguments[0].rpartition("/")[2] in PROGRAMS):
-        return
+    if not is_server and arguments and (EVERY_PROGRAM in os.environ or arguments[0].rpartition("/")[2] in PROGRAMS):
+        run_there(arguments)
+
+
+def run_there(arguments):
+    """Have the server run a script, a module or `-c` code, and end as that does."""
     with socket.socket(socket.AF_UNIX) as server, suppress(FileNotFoundError):
         server.connect(os.environ[VARIABLE])
         socket.send_fds(server, [b"."], [0, 1, 2])

@@ -22,6 +22,7 @@ def of_kinds(kinds):
 LINES = ["topic_model flow", "extractor reward", "fusion", "sentence_feature", "splitter reranker labels"]
 LINES += ["sentence_encoder document_encoder", "optimizer schedule"]
 MODELS = [list(filter(None, each)) for each in zip_longest(*map(of_kinds, LINES))]
+SHORT_SUMMARIES = {"model.generation.max_tokens": 5}  # tests/abstractive has the harness with its own length.
 
 
 @pytest.mark.parametrize("components", MODELS, ids=lambda components: "-".join(name for _, name in components))
@@ -34,7 +35,7 @@ def test_every_registered_component(components, monkeypatch):
         assert f"'type': '{name}'" in str(asked[None])
     assert ("bart" in asked) == any(kind in ("topic_model", "fusion") for kind, _ in components)
     for backbone, overrides in asked.items():
-        check_model(overrides, backbone)
+        check_model(overrides | (SHORT_SUMMARIES if backbone else {}), backbone)
 
 
 def test_a_model_without_topics_and_with_word2vec_and_dropout():
