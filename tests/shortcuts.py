@@ -3,24 +3,16 @@
 import json
 import sys
 from functools import cache
-from importlib import metadata
 
 from summkit.config.experiment_files import bundled_experiments
 
 
 def take_shortcuts(patch):
     """Libraries that no collected test has imported are left alone, so that a light test stays light."""
-    _look_for_installed_plugins_once(patch)
     _evaluate_bundled_experiments_once(patch)
     if (torch := sys.modules.get("torch")) and not (torch.cuda.device_count() or torch.backends.mps.is_available()):
         # Training seeds every step. For each kind of device that is absent, torch would format and keep the stack.
         patch.setattr(torch, "manual_seed", lambda seed: torch.default_generator.manual_seed(int(seed)))
-
-
-def _look_for_installed_plugins_once(patch):
-    """Every command and every `load` would read the metadata of all installed packages."""
-    found = cache(lambda group, *_: metadata.entry_points(group=group))
-    patch.setattr("summkit.runtime.plugins.entry_points", lambda group: found(group, *sys.path))
 
 
 def _evaluate_bundled_experiments_once(patch):

@@ -7,6 +7,7 @@ import re
 import sys
 import traceback
 from collections.abc import Iterable
+from functools import cache
 from importlib.metadata import entry_points
 from pathlib import Path
 from types import ModuleType
@@ -27,8 +28,7 @@ loaded_files: dict[str, bytes] = {}
 @Lock()  # Or a second thread would go on while the first still runs the file.
 def load_plugins(plugins: Iterable[str | Path] = ()) -> None:
     """Import the installed plugins, then each named module or `.py` file. A repeat does nothing."""
-    installed = [entry.module for entry in entry_points(group=ENTRY_POINT_GROUP)]
-    for plugin in map(str, [*installed, *several(plugins)]):
+    for plugin in map(str, [*_installed(*sys.path), *several(plugins)]):
         try:
             if plugin.endswith(".py"):
                 path = Path(plugin).expanduser().resolve()
@@ -39,6 +39,12 @@ def load_plugins(plugins: Iterable[str | Path] = ()) -> None:
             is_absent = isinstance(error, FileNotFoundError | ModuleNotFoundError) and not place_in_plugin(error)
             advice = " A plugin is a module's name or the path of a .py file." if is_absent else ""
             raise SummkitError(f"The plugin '{plugin}' can't be imported: {described(error)}.{advice}") from error
+
+
+@cache
+def _installed(*search_path: str) -> list[str]:
+    """List the installed plugins, once for each search path, since it takes longer than summarizing an article."""
+    return [entry.module for entry in entry_points(group=ENTRY_POINT_GROUP)]
 
 
 def place_in_plugin(error: BaseException) -> str | None:

@@ -20,7 +20,7 @@ def most_agreed(pool: Candidates, length: Length) -> tuple[Candidates, list[str]
     """Keep enough of what the documents agree on to leave a model a choice, and warn if there was more."""
     words = max(CONDENSED_WORDS, CHOICE * (length.budget(pool) or SENTENCE_WORDS * (length.sentences or 1)))
     kept = condensed(pool if pool.relevance is None else with_answer(pool, length), words)
-    if pool.table.lengths[list(pool.eligible)].sum() <= words:
+    if pool.term_counts.lengths[list(pool.eligible)].sum() <= words:
         return kept, []
     read = f"{len(kept.spans):,} of the {sum(pool.eligible):,} sentences"
     return kept, [f"The model was given {read}: those that the documents agree on most."]

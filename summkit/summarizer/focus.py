@@ -64,7 +64,7 @@ class FocusMatch:
 
 
 def find_focus(candidates: Candidates, focus: str) -> FocusMatch:
-    table, language = candidates.table, candidates.language.for_text(focus)
+    table, language = candidates.term_counts, candidates.language.for_text(focus)
     words = language.subject_words(focus)
     mentions = dict(zip(words, _mentions(candidates, words, language), strict=True))
     missing = [word for word, counts in mentions.items() if not counts.any()]
@@ -101,7 +101,7 @@ def _matched(own: np.ndarray, passage: np.ndarray) -> np.ndarray:
 
 def _mentions(candidates: Candidates, words: Sequence[str], language: Language) -> Iterator[np.ndarray]:
     """Yield, for each word, how often each sentence has it in any form."""
-    table, sections, speakers = candidates.table, _sections(candidates), _speakers(candidates)
+    table, sections, speakers = candidates.term_counts, _sections(candidates), _speakers(candidates)
     owners = np.arange(len(table.lengths)).repeat(table.lengths)
     for word, forms in zip(words, language.forms_of(words, table.words), strict=True):
         wanted = np.zeros(len(table.words), dtype=bool)

@@ -17,7 +17,7 @@ PATIENCE = 2000
 
 _COMPARED = 40
 """A new sentence is compared with at most this many picks, which keeps very long extracts cheap."""
-_SENTENCE_WORDS = 30
+_WORDS_A_PART = 30
 _MOST_PARTS = 50
 
 
@@ -162,7 +162,7 @@ def _last_resorts(selection: Selection, order: Sequence[int], phrases: bool, rep
 
 def _take_from_each_part(selection: Selection, order: Sequence[int]) -> None:
     """Cut a book into as many equal parts as its summary has sentences, and give each its share of the room."""
-    parts = min(max(selection.limit // _SENTENCE_WORDS, 3) if selection.in_words else selection.limit, _MOST_PARTS)
+    parts = min(max(selection.limit // _WORDS_A_PART, 3) if selection.in_words else selection.limit, _MOST_PARTS)
     places = {index: place for place, index in enumerate(sorted(order))}
     ranked: list[list[int]] = [[] for _ in range(parts)]
     for index in order:
@@ -173,7 +173,7 @@ def _take_from_each_part(selection: Selection, order: Sequence[int]) -> None:
             new = selection.bundle(index)
             if new and selection.room - sum(map(selection.cost, new)) >= left:
                 selection.add(new)
-                if selection.room - left < (_SENTENCE_WORDS / 2 if selection.in_words else 1):
+                if selection.room - left < (_WORDS_A_PART / 2 if selection.in_words else 1):
                     break
 
 

@@ -128,7 +128,7 @@ class Candidates:
         return [text[start:end] for start, end in self.spans]
 
     @cached_property
-    def table(self) -> TermCounts:
+    def term_counts(self) -> TermCounts:
         """How often each sentence has each term."""
         return TermCounts.of(self.sentences, self.language)
 

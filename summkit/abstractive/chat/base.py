@@ -21,7 +21,7 @@ from summkit.summarizer.ranking import DEFAULT_METHOD
 from summkit.summarizer.summary import Usage
 from summkit.summarizer.writing.planning import Capacity, Draft, Job
 from summkit.summarizer.writing.sources import SourceSelector
-from summkit.summarizer.writing.writer import LONGEST_TOKEN, SENTENCE_WORDS, WORDS_A_TOKEN, WritingSummarizer
+from summkit.summarizer.writing.writer import LONGEST_TOKEN, WORDS_A_TOKEN, WORDS_ASKED_A_SENTENCE, WritingSummarizer
 from summkit.text import Candidates, Language, Splitter
 from summkit.text.languages.codes import UNKNOWN, name_of
 
@@ -92,7 +92,9 @@ class Chat(WritingSummarizer):
         return self._relevant(candidates, length, min(150, self._room // 2), self._room, self._count)
 
     def _reply_tokens(self, job: Job, length: Length) -> int:
-        words = job.words or SENTENCE_WORDS * min(length.sentences or DEFAULT_SENTENCES, len(job.candidates.spans))
+        words = job.words or WORDS_ASKED_A_SENTENCE * min(
+            length.sentences or DEFAULT_SENTENCES, len(job.candidates.spans)
+        )
         return self.max_tokens or job.candidates.language.subwords_per_word * words + 40
 
     def _instructions(self, job: Job, length: Length) -> str:

@@ -88,7 +88,7 @@ class Coverage(Ranker):
 
 def _gains(candidates: Candidates, words: int, position_weight: float) -> tuple[np.ndarray, _Gains]:
     """Return each sentence's worth alone in a summary of that many words, and a function for its worth after others."""
-    table, tuning = candidates.table, _TUNINGS.get(candidates.language.for_text("").code, _ELSEWHERE)
+    table, tuning = candidates.term_counts, _TUNINGS.get(candidates.language.for_text("").code, _ELSEWHERE)
     relevance = np.ones(1) if candidates.relevance is None else candidates.relevance
     # A book doesn't say the most at its start, and of its thousands of sentences some are all stop words.
     earliness, stop_word_worth = (0.0, 0.0) if candidates.is_book else (position_weight, tuning.stop_word_worth)
@@ -179,7 +179,7 @@ def _picks_at_once(picks: Sequence[int]) -> int:
 
 def _rates(candidates: Candidates, words: int, earliness: float, relevance: np.ndarray) -> np.ndarray:
     """Return how often a summary of this many words is expected to have each term."""
-    table = candidates.table
+    table = candidates.term_counts
     weights = (1 + np.arange(len(table.lengths)) / 28) ** (-0.5 * earliness)  # Past the opening, mentions count less.
     counts = table.by_term(table.counts * (weights * relevance)[table.sentences])
     rates = words * counts / (counts.sum() or 1)
@@ -193,7 +193,7 @@ def _rates(candidates: Candidates, words: int, earliness: float, relevance: np.n
 
 def _costs(candidates: Candidates, letters_share: float) -> np.ndarray:
     """Return each sentence's length, in words of the document's mean length."""
-    words = candidates.table.lengths
+    words = candidates.term_counts.lengths
     if not letters_share:
         return words
     letters = np.array([end - start for start, end in candidates.spans])
@@ -203,7 +203,7 @@ def _costs(candidates: Candidates, letters_share: float) -> np.ndarray:
 def _priors(candidates: Candidates, decay: float) -> np.ndarray:
     """Return a factor that is lower for later sentences, and for headings and other fragments."""
     is_closed = candidates.language.ends_sentence if candidates.outline else candidates.language.is_closed
-    whole = np.array(list(map(is_closed, candidates.sentences))) & (candidates.table.lengths >= 4)
+    whole = np.array(list(map(is_closed, candidates.sentences))) & (candidates.term_counts.lengths >= 4)
     places = np.cumsum(whole) - whole
     return (1 + places) ** -decay * np.where(whole, 1, 0.25)
 

@@ -21,7 +21,7 @@ class LexRank(Ranker):
         self.damping = damping
 
     def score(self, candidates: Candidates) -> list[float]:
-        table = candidates.table
+        table = candidates.term_counts
         size = len(table.lengths)
         rarity = np.log((1 + size) / table.by_term(np.ones(len(table.terms)))) * table.is_content
         values = table.counts * rarity[table.terms]

@@ -18,7 +18,7 @@ from summkit.text.evidence import Evidence, gist, is_repeat
 _MOST_OF_SOURCE = 0.8
 """To reach more than this share of its source's length, an abstract would have to copy or to invent."""
 _REACHED = 0.8
-_SENTENCE_WORDS = 12
+_LEAST_SHORTFALL = 12
 _ROUNDS = 4
 _ONE_DRAFT = 1.4
 """Up to this many times the writer's usual length, one draft of the whole document comes first."""
@@ -225,4 +225,4 @@ class Plan:
 
 
 def _falls_short(words: int, wanted: int) -> bool:
-    return words < _REACHED * wanted and wanted - words >= _SENTENCE_WORDS
+    return words < _REACHED * wanted and wanted - words >= _LEAST_SHORTFALL

@@ -24,7 +24,7 @@ from summkit.text import Candidates, Splitter
 WORDS_A_TOKEN = 0.75
 LONGEST_TOKEN = 200
 """In characters. No real token is longer, so a text's first tokens lie within this many each."""
-SENTENCE_WORDS = 30
+WORDS_ASKED_A_SENTENCE = 30
 
 Advance = Callable[[int], object]
 """Is told how many more drafts are done."""
@@ -125,7 +125,7 @@ class Writer(WritingSummarizer):
             sentences, warnings = job.sentences_within(self.selector, self.reads, self.reads, language.count_words)
             text = " ".join(" ".join(sentences).split())
             text = language.first_words(text, self.reads) if language.count_words(text) > self.reads else text
-            words = job.words or SENTENCE_WORDS * (length.sentences or 0) or self.writes
+            words = job.words or WORDS_ASKED_A_SENTENCE * (length.sentences or 0) or self.writes
             if not isinstance(written := self.write(text, words, job.candidates.request.focus), str):
                 raise SummkitError(f"{type(self).__name__}.write must return a string, not {written!r:.60}.")
             drafts.append(Draft(written, language.count_words(text), warnings=warnings))

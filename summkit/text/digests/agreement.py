@@ -35,7 +35,7 @@ class Concepts:
     @classmethod
     def of(cls, pool: Candidates, words: int) -> "Concepts":
         """Count the pool's concepts, and rate them for a digest of about that many words."""
-        table = pool.table
+        table = pool.term_counts
         terms, owners = table.word_terms[table.tokens], np.arange(len(table.lengths)).repeat(table.lengths)
         inside = np.flatnonzero(owners[:-1] == owners[1:])
         width = len(table.is_content)
@@ -76,7 +76,7 @@ class Concepts:
 def _weights(pool: Candidates) -> np.ndarray:
     """Weigh a word in each sentence. A document says the most at its start, and a long one gets little more say."""
     weights = (1 + pool.depths / _OPENING_SENTENCES) ** -_DEPTH_DECAY
-    sizes = np.bincount(pool.owners, weights * pool.table.lengths)
+    sizes = np.bincount(pool.owners, weights * pool.term_counts.lengths)
     weights /= (sizes + _PRIOR_WORDS)[pool.owners]
     return weights if pool.relevance is None else weights * pool.relevance
 

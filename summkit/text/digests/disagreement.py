@@ -21,7 +21,7 @@ class Disagreements:
 
     def __init__(self, pool: Candidates) -> None:
         self.pool = pool
-        table = pool.table
+        table = pool.term_counts
         entries = np.flatnonzero(table.is_content[table.terms])
         self.sentences, self.terms = table.sentences[entries], table.terms[entries]
         self.words = WordIndex(self.sentences, self.terms, len(table.lengths), len(table.is_content))

@@ -54,7 +54,7 @@ def best_sentences(pool: Candidates, room: int, in_words: bool) -> Choice:
     merits *= np.minimum((content + 1) / (_TELLING_WORDS + 1), 1)
     if pool.relevance is not None:
         merits *= pool.relevance**RELEVANCE_POWER
-    scores = merits * concepts.gains() / (pool.table.lengths + _OVERHEAD_WORDS)
+    scores = merits * concepts.gains() / (pool.term_counts.lengths + _OVERHEAD_WORDS)
     kept = _candidates(pool, scores, _CANDIDATES + _CANDIDATES_A_PICK * wanted, room if in_words else None)
     picks = _Search(pool, kept, concepts.only(kept), merits[kept], room, in_words).best() if kept else []
     return Choice([kept[pick] for pick in picks], scores / (scores.max() or 1))
