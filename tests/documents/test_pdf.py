@@ -1,6 +1,8 @@
 """Kinds of layout, drawn here word for word, so that the right reading is known."""
 
 import operator
+import subprocess
+import sys
 import textwrap
 from pathlib import Path
 
@@ -189,3 +191,8 @@ def test_a_pull_quote_is_no_body():
     pages.write_lines(["Ada Marsh"], y=125, style="B")
     pages.write_lines(["Chair of the board"], y=137)
     assert ("quoted", quote) in pages.blocks()
+
+
+def test_the_process_that_reads_pdfs_starts_without_numpy():
+    program = "import sys, summkit.documents.formats.pdf; print('numpy' in sys.modules)"
+    assert subprocess.run([sys.executable, "-c", program], capture_output=True, text=True).stdout == "False\n"

@@ -1,13 +1,18 @@
 """The roles that plain text shows by the look of its lines."""
 
+from __future__ import annotations
+
 import re
 from collections.abc import Sequence
 from itertools import pairwise
+from typing import TYPE_CHECKING
 
-from summkit.text.candidates import Candidates
 from summkit.text.document import HEADINGS, Role
 from summkit.text.rules.completeness import ends_on_stop
 from summkit.text.splitting.line_breaks import DANGLING
+
+if TYPE_CHECKING:  # The process that reads PDFs imports this module, and needs no NumPy.
+    from summkit.text.candidates import Candidates
 
 CAPTION = re.compile(
     r"""[*_]*(?:(?i:supplementary|extended\ data)\ )?
