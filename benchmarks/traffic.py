@@ -62,13 +62,15 @@ class Traffic(TorchDispatchMode):
 
 
 def _run(operation: Any, arguments: Any, options: Any) -> Any:
-    """Run an operation on `meta`. A pointwise one works out its layout slowly, in Python, so that is remembered."""
-    if torch.Tag.pointwise not in operation.tags or operation._schema.is_mutable:
+    """Run an operation on `meta`. Some work out their layout slowly, in Python, so that is remembered."""
+    if "out" in options or not (torch.Tag.pointwise in operation.tags or operation is _aten.addmm.default):
         return operation(*arguments, **options)
     described = [(x.shape, x.stride(), x.dtype, x.is_meta) if isinstance(x, Tensor) else x for x in arguments]
     if (key := repr((operation, described, options))) not in _layouts:
         result = operation(*arguments, **options)
         _layouts[key] = result.shape, result.stride(), result.dtype
+    if operation._schema.is_mutable:
+        return arguments[0]
     shape, stride, dtype = _layouts[key]
     return torch.empty_strided(shape, stride, dtype=dtype, device=_META)
 
