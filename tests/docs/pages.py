@@ -44,9 +44,10 @@ def save_files(page):
             Path(block.file).write_text(block.code, encoding="utf-8")
 
 
-def shell(code):
+def shell(code, variables=None):
     """The arguments with which a subprocess runs this in bash, with summkit on the path."""
     changes = {"PATH": os.pathsep.join([PROGRAMS, os.environ["PATH"]]), "no_proxy": "127.0.0.1"}
+    changes |= variables or {}
     return {"args": ["bash", "-e", "-o", "pipefail", "-c", code], "env": os.environ | changes, "encoding": "utf-8"}
 
 
@@ -70,9 +71,10 @@ def run_here(code, cli, capsys, address=None):
 
 
 @contextmanager
-def serving(command):
+def serving(command, variables=None):
     """Run a server on a free port. Yield its address, and its first line as it would be on the usual port."""
-    with subprocess.Popen(**shell(f"exec {command.strip()} --port 0 --workers 1"), stderr=subprocess.PIPE) as server:
+    arguments = shell(f"exec {command.strip()} --port 0 --workers 1", variables)
+    with subprocess.Popen(**arguments, stderr=subprocess.PIPE) as server:
         try:
             said = server.stderr.readline()
             assert said.startswith("Serving"), said

@@ -3,9 +3,12 @@
 from contextlib import ExitStack
 from pathlib import Path
 
+from summkit.runtime.environment import environment
+from tests.distributed.commands import fork_server
 from tests.docs.pages import ADDRESS, ROOT, blocks_of, run_shell, save_files, serving
 
 PAGE = "docs/writing-a-plugin.md"
+LIGHT_MODULES = ["summkit.cli.main", "summkit.api.summarizing"]
 
 
 def test_each_plugin_has_at_most_20_lines():
@@ -19,7 +22,7 @@ def test_every_command_prints_what_the_page_shows():
     Path("docs").symlink_to(ROOT / "docs")
     save_files(PAGE)
     printed, address = [], ADDRESS
-    with ExitStack() as stack:
+    with fork_server(LIGHT_MODULES) as forked, environment(forked), ExitStack() as stack:
         for block in blocks_of(PAGE, "sh"):
             if block.code.startswith("summkit serve"):
                 address, _ = stack.enter_context(serving(block.code))

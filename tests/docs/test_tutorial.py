@@ -24,7 +24,7 @@ SMALLER = {
 }
 
 
-def follow(changes, cli, capsys):
+def follow(changes, cli, capsys, forked):
     """What each command printed, with what the page shows below it. The working folder stands for the clone."""
     Path(".venv/bin").mkdir(parents=True)
     Path(".venv/bin/activate").write_text(f"export PATH={shlex.quote(PROGRAMS)}:$PATH\n")
@@ -44,7 +44,7 @@ def follow(changes, cli, capsys):
             elif block.file:
                 Path(block.file).write_text(code, encoding="utf-8")
             elif code.startswith("summkit serve"):
-                address, printed[block.code] = stack.enter_context(serving(code))
+                address, printed[block.code] = stack.enter_context(serving(code, forked))
             else:
                 assert block.language == "sh", f"Nothing would run this block:\n{code}"
                 printed[block.code] = run_here(code, cli, capsys, address)
@@ -67,8 +67,8 @@ def scores(table, name):
     return [float(each) for each in re.findall(r"\d+\.\d+", row)]
 
 
-def test_the_tutorial_runs_and_prints_what_it_says(cli, capsys):
-    printed, shown = follow(SMALLER, cli, capsys)
+def test_the_tutorial_runs_and_prints_what_it_says(cli, capsys, all_forked):
+    printed, shown = follow(SMALLER, cli, capsys, all_forked)
     folder = Path("runs/tutorial")
     sample, paper = ((folder / name).read_text(encoding="utf-8") for name in ("sample.txt", "paper.txt"))
 

@@ -4,6 +4,7 @@ The server imports the libraries once. A new process sends it its arguments, env
 waits, while a fork of the server runs its program. Ctrl-C, a kill and the exit code pass between the two.
 """
 
+import atexit
 import gc
 import importlib
 import marshal
@@ -14,6 +15,7 @@ import socket
 import sys
 import threading
 from contextlib import suppress
+from itertools import dropwhile
 
 VARIABLE = "SUMMKIT_TEST_FORK_SERVER"
 EVERY_PROGRAM = "SUMMKIT_TEST_FORK_EVERY_PROGRAM"
@@ -24,7 +26,7 @@ is_server = False
 
 def hand_over():
     """Have the server run this process's program, if its socket exists. Without EVERY_PROGRAM, only PROGRAMS."""
-    arguments = [word for word in sys.orig_argv[1:] if word not in ("-u", "-m")]
+    arguments = list(dropwhile(("-u", "-m").__contains__, sys.orig_argv[1:]))
     if not is_server and arguments and (EVERY_PROGRAM in os.environ or arguments[0].rpartition("/")[2] in PROGRAMS):
         run_there(arguments)
 
@@ -35,12 +37,14 @@ def run_there(arguments):
         server.connect(os.environ[VARIABLE])
         socket.send_fds(server, [b"."], [0, 1, 2])
         server.sendall(marshal.dumps((arguments, dict(os.environ), os.getcwd(), sys.path)))  # noqa: PTH109
-        signal.signal(signal.SIGINT, lambda *_: server.send(b"."))
+        # Only `summkit serve` answers SIGTERM. Anything else is killed when this process ends.
+        for number in (signal.SIGINT, signal.SIGTERM) if "serve" in arguments else (signal.SIGINT,):
+            signal.signal(number, lambda number, _: server.send(bytes([number])))
         os._exit((server.recv(1) or b"\x01")[0])
 
 
 def serve(listener, modules):
-    """Serve until standard input closes. It returns only in a fork, once that has run its program."""
+    """Serve until standard input closes."""
     global is_server
     is_server = True
     for name in modules:
@@ -67,8 +71,8 @@ def serve(listener, modules):
 def _supervise(program, client):
     def pass_signals_on():
         with suppress(OSError):
-            while client.recv(1):
-                os.kill(program, signal.SIGINT)
+            while number := client.recv(1):
+                os.kill(program, number[0])
         with suppress(ProcessLookupError):
             os.kill(program, signal.SIGKILL)
 
@@ -91,7 +95,33 @@ def _run(streams, arguments, environment, folder, path):
     os.chdir(folder)
     sys.argv[:], sys.path[:] = arguments, path
     importlib.reload(sys.modules["sitecustomize"])  # A test may have its own.
-    if arguments[0] == "-c":
-        exec(sys.argv.pop(1), {"__name__": "__main__"})
-    else:
-        (runpy.run_path if arguments[0].endswith(".py") else runpy.run_module)(arguments[0], run_name="__main__")
+    if arguments[0].endswith("setup_worker.py"):
+        os.execvp = _become_worker
+    _run_and_end()
+
+
+def _become_worker(_, args):
+    """Ray's setup_worker.py ends with `bash -c "exec python ..."`, which would only come back here for another fork."""
+    import shlex
+
+    sys.argv[:] = shlex.split(args[2])[2:]
+    _run_and_end()
+
+
+def _run_and_end():
+    """End as Python does, but without taking every library apart, which takes over half a second."""
+    try:
+        if (program := sys.argv[0]) == "-c":
+            exec(sys.argv.pop(1), {"__name__": "__main__"})
+        else:
+            is_script = program.endswith(".py") or os.sep in program
+            (runpy.run_path if is_script else runpy.run_module)(program, run_name="__main__")
+        code = 0
+    except SystemExit as ending:
+        if not isinstance(code := ending.code or 0, int):
+            raise
+    threading._shutdown()
+    atexit._run_exitfuncs()
+    sys.stdout.flush()
+    sys.stderr.flush()
+    os._exit(code)
