@@ -137,11 +137,9 @@ def test_another_node_must_see_the_same_folder(monkeypatch, tmp_path):
 
 def test_a_search_with_plugins_relative_paths_failures_and_a_resume(address, forked, cli, experiment, planted):
     fusions = [{"type": "broken"}, {"type": "fatal"}, {"type": "film", "hidden_size": 0}]
-    film = {
-        "model.fusion": {"type": "film", "hidden_size": 4},
-        "stages.supervised.optimizer.lr": {"grid": [1e-6, 0.02]},
-    }
-    search = {"method": "grid", "space": {"grid": [{"model.fusion": {"grid": fusions}}, film]}}
+    film = {"model.fusion": {"type": "film", "hidden_size": 4}, "stages.supervised.optimizer.lr": 1e-6}
+    good = film | {"stages.supervised.optimizer.lr": 0.02, "stages.supervised.epochs": 16}
+    search = {"method": "grid", "space": {"grid": [{"model.fusion": {"grid": fusions}}, film, good]}}
     write_search(experiment, planted, search, epochs=40, validate_every=40)
     Path("broken.py").write_text(BROKEN)
     shutil.copy(PLUGINS / "summkit_film.py", "film.py")
@@ -175,16 +173,17 @@ def test_a_search_with_plugins_relative_paths_failures_and_a_resume(address, for
 
 def test_asha_stops_a_poor_trial_of_two_workers_and_frees_them(cli, experiment, planted):
     """The first trial, in one process, sets the standard."""
-    rates = {"stages.supervised.optimizer.lr": {"grid": [0.02, 1e-6, 0.03]}}
-    search = {"method": "grid", "asha": {"grace": 2}, "space": rates}
-    write_search(experiment, planted, search, epochs=50, validate_every=25, patience=None)
+    rate = "stages.supervised.optimizer.lr"
+    poor = {rate: 1e-6, "stages.supervised.epochs": 200}  # It is long, so that the request to stop can't come too late.
+    search = {"method": "grid", "asha": {"grace": 2}, "space": {"grid": [{rate: 0.02}, poor, {rate: 0.03}]}}
+    write_search(experiment, planted, search, epochs=16, validate_every=12, patience=None)
     assert cli("tune", "search.json", "--trials", 1).out.strip().startswith("Trials on the validation split")
     cli("tune", "search.json", "--workers", 2, "--resume")
     trials = read_trials(Path("runs/search"))
     assert [trial.status for trial in trials[:2]] == ["finished", "stopped"]
     assert trials[2].best(Path("runs/search"))["score"] > 90
     steps = [metrics(trial.folder(Path("runs/search")))[-1]["step"] for trial in trials]
-    assert steps[1] < steps[0] == 150
+    assert steps[0] == 48 and steps[1] < 600
 
 
 @pytest.mark.parametrize("version", sorted(path.name for path in UNFINISHED.iterdir()))

@@ -31,10 +31,11 @@ with socket.socket() as handle:
 
 Resources.local = lambda: Resources([(2, 0)], "this machine")  # Without importing torch to count GPUs.
 # A fork server of its own, since its forks must be in this network.
-with fork_server(["ray.serve", "summkit.server.app"]) as forked, environment(forked), cluster.connect(None, 2, "cpu"):
+modules = ["pyarrow.json", "pydantic.v1", "ray.dag.compiled_dag_node", "ray.serve", "summkit.server.app"]
+with fork_server(modules) as forked, environment(forked), cluster.connect(None, 2, "cpu"):
     from ray import serve
 
-    serve.run(runpy.run_path("replicas.py")["Summaries"].bind())
+    serve.run(runpy.run_path("replicas.py")["Summaries"].options(graceful_shutdown_wait_loop_s=0.1).bind())
     url, text = "http://127.0.0.1:8000", sys.argv[1]
     workers = [each for each in psutil.Process().children(True) if "runtime.child" in " ".join(each.cmdline())]
     before = [each.io_counters().write_chars for each in workers]

@@ -134,6 +134,7 @@ def test_an_abstractor_on_two_workers_equals_one_process_which_resumes_it_after_
     sgd = {"optimizer": {"type": "sgd", "lr": 0.1}}
     long = {"type": "topics", "order": 90, "epochs": 70, "batch_size": 16, "validate_every": 20, "patience": None}
     overrides = {"model.topic_model.sample": False, "stages.topics": sgd, "stages.supervised": sgd}
+    overrides |= {"final_split": None, "rouge_limit": 2}
     overrides["stages.long"] = long | {"optimizer": {"type": "sgd", "lr": 0.001}}
     alone = summkit.train("tiny.json", output="alone", overrides=overrides).folder
 
