@@ -1,6 +1,7 @@
 """Runs every block of the tutorial, in order, on fewer papers.
 
-The set-up, the server and curl run in real shells. The other commands run in this process, which loads torch once.
+The set-up, the server and curl run in real shells. The server is forked with torch loaded.
+The other commands run in this process, which loads torch once.
 """
 
 import csv

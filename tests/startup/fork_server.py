@@ -100,11 +100,13 @@ def _run(streams, arguments, environment, folder, path):
     _run_and_end()
 
 
-def _become_worker(_, args):
+def _become_worker(shell, args):
     """Ray's setup_worker.py ends with `bash -c "exec python ..."`, which would only come back here for another fork."""
     import shlex
 
-    sys.argv[:] = shlex.split(args[2])[2:]
+    if (words := shlex.split(args[2]))[0] != "exec":  # It has more for the shell to do.
+        os.execvpe(shell, args, os.environ)
+    sys.argv[:] = words[2:]
     _run_and_end()
 
 
