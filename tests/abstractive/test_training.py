@@ -76,7 +76,8 @@ def test_a_frozen_backbone_stays_as_it_was_in_bf16_too(train):
 
 
 def test_the_best_three_by_loss_are_kept_and_their_scores_averaged(train, cli):
-    run = train("run", {"keep_best": 3, "stages.supervised": {"epochs": 3, "validate_every": 2, "optimizer.lr": 0.02}})
+    stage = {"epochs": 3, "validate_every": 2, "optimizer.lr": 0.02}
+    run = train("run", {"keep_best": 3, "rouge_limit": 2, "stages.supervised": stage})
     validations = sorted(metrics(run.folder, stage="supervised", split="validation"), key=lambda row: row["loss"])
     kept = run.results["checkpoints"]
     assert [each["step"] for each in kept] == [row["step"] for row in validations[:3]]

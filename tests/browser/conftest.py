@@ -15,6 +15,8 @@ QUIET = (
     "--disable-gpu --disable-quic --no-first-run --disable-background-networking --disable-component-update "
     "--disable-sync"
 ).split()
+# Fewer processes, and no emulated GPU. A --disable-features here would replace Playwright's, which keeps it quiet too.
+LEAN = "--in-process-gpu --disable-software-rasterizer --disable-site-isolation-trials".split()
 
 
 def missing(what):
@@ -33,7 +35,7 @@ def browser():
     except ImportError:
         missing("the package playwright")
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=path, args=QUIET)
+        yield playwright.chromium.launch(executable_path=path, args=QUIET + LEAN)
 
 
 @pytest.fixture(scope="module")

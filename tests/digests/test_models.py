@@ -48,7 +48,7 @@ def test_a_model_says_how_much_of_a_large_set_it_was_given(trained):
 def test_training_takes_rows_of_several_documents(cli, experiment):
     for split, count in (("train", 48), ("validation", 6), ("test", 12)):
         write_rows(Path("sets", f"{split}.jsonl"), sets(count))
-    more = "--set", "stages.supervised.epochs=20", "--set", "stages.supervised.optimizer.lr=0.02"
+    more = "--set", "stages.supervised.epochs=12", "--set", "stages.supervised.optimizer.lr=0.02"
     more += "--set", "stages.supervised.validate_every=40", *ONE_STAGE_FLAGS
     result = cli("train", experiment, "--data", "sets", "--sources-field", "documents", "-o", "run", *more)
     assert "training rows have several documents" in result.err

@@ -135,6 +135,7 @@ def test_a_wrong_topic_is_refused(steered, asked, said):
 
 def test_the_number_of_topics_follows_the_data_and_stays_with_the_weights(planted, themed):
     short = SMALL | {"stages.supervised.max_steps": 1, "stages.topics.max_steps": 1, "final_split": None}
+    short |= {"rouge_limit": 1, "stages.supervised.batch_size": 2, "stages.topics.batch_size": 2}
     small = summkit.train("steered", data=planted, output="small", overrides=short)
     assert small.load().topic_model.topics == 5
     for name, start, count in (
@@ -170,6 +171,7 @@ def test_the_abstractor_learns_to_follow_a_topic_without_passages(themed):
         "model.steered_share": 0.7,
         "stages.topics": {"epochs": 3, "optimizer.lr": 0.01},
         "stages.supervised": stage,
+        "rouge_limit": 2,
         "final_split": None,
     }
     model = summkit.train("tiny.json", overrides=overrides).load()
