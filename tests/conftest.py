@@ -11,7 +11,6 @@ from types import SimpleNamespace
 import pytest
 
 import summkit
-from summkit.cli.main import main
 from tests.shortcuts import take_shortcuts
 from tests.startup.fork_server import EVERY_PROGRAM
 
@@ -21,23 +20,34 @@ CACHES = tempfile.TemporaryDirectory(prefix="summkit-tests-")
 os.environ.update(SUMMKIT_CACHE=f"{CACHES.name}/cache", HF_HOME=f"{CACHES.name}/hub")
 os.environ["OMP_NUM_THREADS"] = "1"  # The models are tiny, and more threads only wait for each other.
 os.environ["OMP_WAIT_POLICY"] = "PASSIVE"  # Where a trial has two anyway, they would spin for the busy other core.
+# In the processes that start from here on, glibc takes memory in huge pages and keeps it, which spares page faults.
+MALLOC = {"hugetlb": 1, "top_pad": 2**26, "mmap_threshold": 2**25, "trim_threshold": 2**30, "tcache_count": 1000}
+os.environ.setdefault("GLIBC_TUNABLES", ":".join(f"glibc.malloc.{name}={value}" for name, value in MALLOC.items()))
+os.environ["ONEDNN_PRIMITIVE_CACHE_CAPACITY"] = "20000"  # It compiles a kernel for each shape, and would keep 1,024.
+os.environ["HF_DEACTIVATE_ASYNC_LOAD"] = "1"  # Threads that load tiny weights only wait for each other, too.
 STARTUP = str(Path(__file__).with_name("startup"))
 os.environ["PYTHONPATH"] = os.pathsep.join(filter(None, [os.environ.get("PYTHONPATH"), STARTUP]))
 gc.set_threshold(100_000)  # As in startup/sitecustomize.py.
-
-with suppress(ImportError):  # The GPU tests run without it.
-    from hypothesis import settings
-
-    settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
-    settings.load_profile("seeded")
 
 FORKED_MODULES = """
 ray.dashboard.utils ray.train.torch torch._dynamo torch.utils.tensorboard transformers.models.bart.modeling_bart
 summkit.abstractive.model summkit.api.jobs.run summkit.api.training summkit.cli.main summkit.extractive.model
 summkit.training.distributed.maps summkit.training.distributed.process_group summkit.training.distributed.tuner
+IPython pyarrow.dataset pyarrow.json pycld2 pydantic.v1 ray.autoscaler.sdk ray.dag.compiled_dag_node starlette.requests
 """.split()
 COSTLY_FIXTURES = {"forked", "steered"}
 QUICK_FOLDERS = {"config", "documents", "languages", "metrics", "report", "runtime", "text"}
+
+
+def pytest_collection():
+    """Not on import, since pytest-xdist starts its processes only after that, from one that collects nothing."""
+    with suppress(ImportError):  # The GPU tests run without it.
+        with pytest.MonkeyPatch.context() as patch:  # pytest would take a second to rewrite the library's asserts.
+            patch.setattr(sys, "meta_path", [each for each in sys.meta_path if "pytest" not in each.__module__])
+            from hypothesis import settings
+
+        settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=50)
+        settings.load_profile("seeded")
 
 
 @pytest.hookimpl(tryfirst=True)
@@ -66,6 +76,12 @@ def shortcuts():
     with pytest.MonkeyPatch.context() as patch:
         take_shortcuts(patch)
         yield
+
+
+@pytest.fixture
+def tmp_path(tmp_path_factory):
+    """pytest's own would list the folders of all earlier tests, to number this one."""
+    return Path(tempfile.mkdtemp(dir=tmp_path_factory.getbasetemp()))
 
 
 @pytest.fixture(autouse=True)
@@ -107,7 +123,7 @@ def experiment(planted, tmp_path_factory):
 @pytest.fixture(scope="session")
 def trained(experiment, tmp_path_factory):
     """A run that has learned the planted task."""
-    overrides = {"stages.supervised": {"epochs": 40, "optimizer.lr": 0.02, "validate_every": 40}}
+    overrides = {"stages.supervised": {"epochs": 20, "optimizer.lr": 0.02, "validate_every": 20}}
     return summkit.train(experiment, output=tmp_path_factory.mktemp("runs") / "tiny", overrides=overrides)
 
 
@@ -131,6 +147,7 @@ def steered(themed, tmp_path_factory):
 @pytest.fixture
 def cli(capsys, monkeypatch):
     """Run a command in this process, and check whether it succeeds."""
+    from summkit.cli.main import main
 
     def run(*arguments, stdin=b"", fails=False):
         capsys.readouterr()

@@ -1,6 +1,8 @@
 """Published checkpoints as MODEL, and the route for documents that are longer than they read."""
 
+import io
 import json
+import logging
 from pathlib import Path
 
 import pytest
@@ -54,17 +56,17 @@ def test_only_a_setting_that_our_search_lacks_leaves_the_work_to_transformers(st
     assert ours.generate(rows) == [theirs.generate(torch.tensor(r["source_ids"])[None])[0, 1:].tolist() for r in rows]
 
 
-def test_an_old_key_in_the_config_brings_no_advice_for_its_publisher(caplog):
+def test_an_old_key_in_the_config_brings_no_advice_for_its_publisher():
     path = write_lively_backbone(Path("m"), "bart") / "config.json"
     path.write_text(json.dumps(json.loads(path.read_text()) | {"force_bos_token_to_be_generated": True}))
     logger = transformers.logging.get_logger("transformers.generation.configuration_utils")
     logger.warning_once.cache_clear()
-    logger.addHandler(caplog.handler)
+    logger.addHandler(handler := logging.StreamHandler(io.StringIO()))
     try:
         summkit.load("m")
     finally:
-        logger.removeHandler(caplog.handler)
-    assert "forced_bos_token_id" not in caplog.text
+        logger.removeHandler(handler)
+    assert "forced_bos_token_id" not in handler.stream.getvalue()
 
 
 def test_a_short_document_is_not_padded_with_inventions(cli):
