@@ -92,7 +92,7 @@ def add_flags(*groups: Mapping[str, Any], **own: Any) -> Callable[[Callable[...,
         def run(**values: Any) -> None:
             if assignments := values.get("overrides"):
                 values["overrides"] = overrides(assignments)
-            command(**given(**values))
+            command(**{name: value for name, value in values.items() if value is not None})
 
         *declared, _ = signature(command).parameters.values()
         added = [Parameter(name, Parameter.KEYWORD_ONLY, default=None, annotation=each) for name, each in flags.items()]
@@ -100,10 +100,6 @@ def add_flags(*groups: Mapping[str, Any], **own: Any) -> Callable[[Callable[...,
         return run
 
     return decorate
-
-
-def given(**options: Any) -> dict[str, Any]:
-    return {name: value for name, value in options.items() if value is not None}
 
 
 def overrides(assignments: list[str] | None) -> dict[str, Any]:

@@ -8,7 +8,6 @@ import sys
 import traceback
 from collections.abc import Iterable
 from functools import cache
-from importlib.metadata import entry_points
 from pathlib import Path
 from types import ModuleType
 from typing import Any
@@ -44,6 +43,8 @@ def load_plugins(plugins: Iterable[str | Path] = ()) -> None:
 @cache
 def _installed(*search_path: str) -> list[str]:
     """List the installed plugins, once for each search path, since it takes longer than summarizing an article."""
+    from importlib.metadata import entry_points  # Slow to import, and the process that reads a PDF never needs it.
+
     return [entry.module for entry in entry_points(group=ENTRY_POINT_GROUP)]
 
 

@@ -12,7 +12,7 @@ from summkit.summarizer.model import Model
 from summkit.summarizer.options import Length, Options
 from summkit.summarizer.summary import REPLACEMENTS, Sentence, Summary, cut_to, is_extract, placed, quoted
 from summkit.text import Candidates
-from summkit.text.evidence import Evidence, gist, is_repeat, likeness
+from summkit.text.evidence import Evidence, content_stems, gist, is_repeat, likeness
 from summkit.text.rules.facts import MISSING_FACTS
 from summkit.text.structure.outline import prose_candidates
 from summkit.text.turns import with_speaker
@@ -102,7 +102,8 @@ class Grounding:
 
     def _candidate(self, claim: str, said: Sequence[set[str]], room: int) -> Sentence | None:
         near = [self._others.sentences[index] for index in sorted(self._others.ranked(claim)[:_COMPARED])]
-        akin = [each for each in near if each != claim and likeness(claim, each, self.language) >= _SAME_SUBJECT]
+        stems = content_stems(claim, self.language)
+        akin = [s for s in near if s != claim and likeness(stems, content_stems(s, self.language)) >= _SAME_SUBJECT]
         usable = [each for each in akin if self._fits(each, said, room) and not self.candidates.facts.missing([each])]
         for text in usable[:_CANDIDATES_JUDGED]:
             if (support := self.support([text])[0]) >= THRESHOLD:
@@ -126,10 +127,10 @@ class Grounding:
         return cut_to(whole, self.length.words, self.candidates)
 
     def _sources(self, claim: str) -> list[int]:
-        prose = self._prose
+        prose, stems = self._prose, content_stems(claim, self.language)
 
         def merit(index: int) -> float:
-            alike = likeness(claim, prose.sentences[index], self.language)
+            alike = likeness(stems, content_stems(prose.sentences[index], self.language))
             if not prose.checks.is_usable(index):
                 return alike * _IF_NOT_WHOLE
             return alike if prose.checks.antecedent(index) is None else alike * _IF_IT_DANGLES

@@ -24,9 +24,8 @@ def content_stems(sentence: str, language: Language = ENGLISH) -> set[str]:
     return set(map(language.stem, filterfalse(language.is_stop_word, language.words(sentence))))
 
 
-def likeness(one: str, other: str, language: Language) -> float:
+def likeness(ours: Set[str], theirs: Set[str]) -> float:
     """Return Dice's coefficient of two sentences' `content_stems`."""
-    ours, theirs = content_stems(one, language), content_stems(other, language)
     return 2 * len(ours & theirs) / (len(ours) + len(theirs) or 1)
 
 

@@ -92,10 +92,10 @@ class Writer(WritingSummarizer):
 
     def __init_subclass__(cls, **options: Any) -> None:
         super().__init_subclass__(**options)
-        try:
-            inspect.signature(cls.write).bind_partial("self", "text", "words", "focus")
-        except TypeError:
-            if inspect.isfunction(vars(cls).get("write")):
+        if inspect.isfunction(write := vars(cls).get("write")):
+            try:
+                inspect.signature(write).bind_partial("self", "text", "words", "focus")
+            except TypeError:
                 raise SummkitError(f"{cls.__name__} must define write(self, text, words, focus).") from None
 
     @abstractmethod
