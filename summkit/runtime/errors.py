@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 from typing import Literal
 
-Caller = Literal["python", "command", "http"]
+Caller = Literal["python", "command", "http", "page"]
 CALLER_VARIABLE = "SUMMKIT_CALLER"
 """Names the caller in the environment, where a command's threads and child processes find it."""
 _caller = ContextVar[Caller | None]("caller", default=None)
@@ -22,6 +22,8 @@ _FLAGS = {
     "start_from": "from",
 }
 """The keywords whose flag has another name."""
+_BOXES = {"language": "the Language box (under More)", "verify": "the Verify box (under More)"}
+"""The page's controls that are out of sight."""
 
 
 class SummkitError(Exception):
@@ -63,6 +65,11 @@ def caller() -> str:
     return _caller.get() or os.environ.get(CALLER_VARIABLE, "python")
 
 
+def is_client() -> bool:
+    """Tell whether the caller asks a server, by HTTP or on its page. A client has few options, and no settings."""
+    return caller() in ("http", "page")
+
+
 def option(name: str, value: object = None) -> str:
     """Spell an option for a message as the caller writes it: `--by-topic 3`, `by_topic=3` or `"by_topic": 3`."""
     if caller() == "command":
@@ -70,6 +77,9 @@ def option(name: str, value: object = None) -> str:
         return flag if value is None or value is True else f"{flag} {value}"
     if caller() == "http":
         return f'"{name}"' if value is None else f'"{name}": {json.dumps(value, default=str)}'
+    if caller() == "page":
+        box = _BOXES.get(name, f"the {name.capitalize()} box")
+        return box if value is None or value is True else f"{value} in {box}"
     return f"{name}=" if value is None else f"{name}={value!r}"
 
 
