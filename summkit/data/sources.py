@@ -12,9 +12,9 @@ from typing import Any
 
 from summkit.config.validation import resolve
 from summkit.data.readers.base import SPLITS, VALIDATION_SHARE, WHOLE_FILE, Holdout, LayoutReader, Reader, split_name
+from summkit.documents.decoding import checked_encoding
 from summkit.documents.example import Example
 from summkit.documents.inputs import Inputs
-from summkit.documents.opening import checked_encoding
 from summkit.documents.tables.fields import Fields
 from summkit.documents.tables.memory import has_columns, is_named, records
 from summkit.documents.tables.reading import examples_in, rows_of

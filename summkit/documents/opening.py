@@ -14,21 +14,18 @@ from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext, suppress
 from functools import cached_property
 from pathlib import Path
-from typing import IO, Annotated, Any
+from typing import IO, Any
 
-from pydantic import AfterValidator
-
-from summkit.runtime.errors import SummkitError, option
+from summkit.documents.decoding import codec_for, not_text, text_start
+from summkit.runtime.errors import SummkitError
 from summkit.runtime.packages import require_packages
 from summkit.text.document import MAX_CHARACTERS, TooLarge
 
 STANDARD_INPUT = Path("-")
 MOST_BYTES = 1_000_000_000
 READ_AT_ONCE = 1 << 22
-WIDER_ENCODINGS = {"gb2312": "gb18030", "iso-8859-8-i": "iso-8859-8"}
-"""What browsers and mail programs take these labels for. Pages and mails rely on it."""
-WIDER_ENCODINGS |= dict.fromkeys("iso-8859-1 iso8859-1 iso_8859-1 latin1 latin-1 us-ascii ascii".split(), "cp1252")
 _UNPACKED_BYTES = 250_000_000
+_BLANK = re.compile(rb"(?:\xef\xbb\xbf|\xff\xfe|\xfe\xff)?(?:\0?\s\0?)*+")
 
 
 def _open_zstandard(source: IO[bytes]) -> IO[bytes]:
@@ -41,15 +38,8 @@ def _open_zstandard(source: IO[bytes]) -> IO[bytes]:
 _DECOMPRESSORS: dict[str, Any] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open, ".zst": _open_zstandard}
 
 
-def checked_encoding(name: str) -> str:
-    try:
-        "".encode(name)
-    except LookupError:
-        raise ValueError(f"'{name}' is not a text encoding; common ones are utf-8, utf-16 and cp1252") from None
-    return name
-
-
-Encoding = Annotated[str, AfterValidator(checked_encoding)]
+class EmptyFile(SummkitError):
+    """A file has nothing in it but blanks."""
 
 
 def name_of(path: Path) -> str:
@@ -124,23 +114,21 @@ def open_binary(path: Path) -> Iterator[IO[bytes]]:
 def open_text(path: Path, encoding: str, errors: str = "strict") -> Iterator[IO[str]]:
     """Open a file as text, with the line ends that it has. Pass what is read first through `text_start`."""
     with open_binary(path) as stream:
-        text = io.TextIOWrapper(stream, encoding=encoding, errors=errors, newline="")
+        buffered: Any = stream if hasattr(stream, "peek") else io.BufferedReader(stream)  # type: ignore[type-var]
+        text = io.TextIOWrapper(buffered, codec_for(buffered.peek(3), encoding), errors, newline="")
         try:
             yield text
         except UnicodeError as error:
-            piped = path == STANDARD_INPUT
-            how = f"say so with {option('input_format')}" if piped else "end its name in .pdf or the like"
-            hint = f" If it is no plain text, {how}." if not path.suffix else ""
-            raise SummkitError(f"{not_text(_name(path), encoding, error)}{hint}") from error
-        finally:
-            text.detach()  # Or it would close standard input.
+            raise not_text(spoken_name(path), text.encoding, error) from error
+        finally:  # Either wrapper would close standard input.
+            if text.detach() is not stream:
+                buffered.detach()
 
 
-def text_start(text: str) -> str:
-    """Remove the byte-order mark from a file's first characters, and check that they are text."""
-    if "\0" in text[:100]:
-        raise UnicodeError("it holds zero bytes")
-    return text.removeprefix("\ufeff")
+def read_start(path: Path, limit: int) -> bytes:
+    """Return a file's first bytes: all of them, or one more than `limit`."""
+    with open_binary(path) as stream:
+        return stream.read(limit + 1)
 
 
 def read_text(path: Path, encoding: str = "utf-8", limit: int | None = None) -> str:
@@ -160,6 +148,8 @@ def read_bytes(path: Path, limit: int = MOST_BYTES) -> bytes:
         while piece := stream.read(READ_AT_ONCE):
             if content.tell() + content.write(piece) > limit:
                 raise too_large(path, limit, "bytes")
+        if _BLANK.fullmatch(content.getvalue()):
+            raise EmptyFile(f"{spoken_name(path)} is empty.")
         return content.getvalue()
 
 
@@ -187,23 +177,18 @@ def check_unpacked_size(path: Path, least: int = 0) -> None:
         raise too_large(path, limit, "bytes when it is unpacked")
 
 
-def _name(path: Path) -> str:
+def spoken_name(path: Path) -> str:
     return "Standard input" if path == STANDARD_INPUT else str(path)
 
 
 def too_large(path: Path, limit: int = MAX_CHARACTERS, unit: str = "characters") -> SummkitError:
-    return TooLarge(f"{_name(path)} passes the limit of {limit:,} {unit}. Split it into parts.")
-
-
-def not_text(where: str, encoding: str, cause: object) -> SummkitError:
-    advice = f"Name its encoding with {option('encoding')} (such as cp1252 or utf-16), or save it as UTF-8."
-    return SummkitError(f"{where} is not {encoding} text ({cause}). {advice}")
+    return TooLarge(f"{spoken_name(path)} passes the limit of {limit:,} {unit}. Split it into parts.")
 
 
 def damaged(path: Path, error: Exception) -> SummkitError:
     cause = re.sub(r"'?<_io\.\w+ object at \w+>'? ?", "", str(error)).rstrip(".")[:200]
-    return SummkitError(f"{_name(path)} is damaged or not a {format_suffix(path)} file ({cause}).")
+    return SummkitError(f"{spoken_name(path)} is damaged or not a {format_suffix(path)} file ({cause}).")
 
 
 def locked(path: Path) -> SummkitError:
-    return SummkitError(f"{_name(path)} is locked by a password. Save a copy without one.")
+    return SummkitError(f"{spoken_name(path)} is locked by a password. Save a copy without one.")

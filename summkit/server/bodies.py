@@ -12,8 +12,8 @@ from python_multipart import FormParser
 from python_multipart.exceptions import FormParserError
 from python_multipart.multipart import Field, File, parse_options_header
 
+from summkit.documents.decoding import checked_encoding, codec_for
 from summkit.documents.formats.base import DOCUMENT_SUFFIXES
-from summkit.documents.opening import checked_encoding
 from summkit.documents.tables.reading import TABLE_SUFFIXES
 from summkit.runtime.errors import SummkitError, suggest
 from summkit.server.schemas import FormFields, JsonFields
@@ -101,7 +101,7 @@ def _decoded(fields: list[tuple[str, bytes]]) -> dict[str, Any]:
     values: dict[str, Any] = {}
     for name, content in fields:
         try:
-            value = content.decode(encoding if name in _INPUTS else "utf-8")
+            value = content.decode(codec_for(content, encoding if name in _INPUTS else "utf-8")).removeprefix("\ufeff")
         except UnicodeError:
             raise SummkitError(
                 f"`{name[:40]}` is not text in its encoding. A file needs its name (curl -F document=@a.pdf), "

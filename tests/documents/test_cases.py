@@ -67,7 +67,7 @@ def test_standard_input_is_read_as_the_file_is(cli, name):
 def test_a_format_must_be_known_and_is_only_for_standard_input(cli):
     assert "is not one of txt," in cli("summarize", "--input-format", "word", fails=True).err
     assert "for standard input" in cli("summarize", CASES / "cite.txt", "--input-format", "pdf", fails=True).err
-    assert "--input-format" in cli("summarize", stdin=(CASES / "toc.pdf").read_bytes(), fails=True).err
+    assert summary_of(cli, "--sentences", 9, stdin=(CASES / "toc.pdf").read_bytes())["summary"].startswith(APPROVED)
     assert "stdin.pdf is damaged" in cli("summarize", "--input-format", "pdf", stdin=b"Text.", fails=True).err
 
 

@@ -147,9 +147,8 @@ def test_scans_say_that_they_have_no_text(cli):
 
 
 @pytest.mark.parametrize("name", ["a.pdf", "a.docx", "a.html", "a.doc"])
-@pytest.mark.parametrize("content", [b"", b"PK\x03\x04\xff damaged"])
-def test_a_damaged_file_is_named(name, content):
-    Path(name).write_bytes(content)
+def test_a_damaged_file_is_named(name):
+    Path(name).write_bytes(b"PK\x03\x04\xff damaged")
     assert refusal(name).startswith(f"{name} ")
 
 

@@ -16,8 +16,8 @@ import numpy as np
 from summkit.config import Component, Count
 from summkit.config.options import Location
 from summkit.data.parts import SourceFile
+from summkit.documents.decoding import Encoding
 from summkit.documents.example import Example
-from summkit.documents.opening import Encoding
 from summkit.runtime.batching import chunks
 from summkit.runtime.errors import SummkitError, option
 

@@ -11,10 +11,11 @@ from pydantic import Field
 from summkit.config.options import Location
 from summkit.data.parts import SourceFile, local_file
 from summkit.data.readers.base import SPLIT_NAMES, SPLITS, VALIDATION_SHARE, WHOLE_FILE, Holdout, Reader, digest_files
+from summkit.documents.decoding import Encoding
 from summkit.documents.example import Example
 from summkit.documents.folders import list_folder
 from summkit.documents.formats.base import read_document
-from summkit.documents.opening import Encoding, name_of
+from summkit.documents.opening import name_of
 from summkit.documents.tables.fields import Fields
 from summkit.documents.tables.reading import is_table, read_rows, table_reader
 from summkit.runtime import console

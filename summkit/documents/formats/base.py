@@ -7,7 +7,28 @@ from typing import Any, ClassVar
 
 from summkit.config.builtins import FORMAT_SUFFIXES
 from summkit.config.registry import Component
-from summkit.documents.opening import MOST_BYTES, damaged, format_suffix, name_of, read_bytes, read_text, too_large
+from summkit.documents.decoding import codec_for, decoded
+from summkit.documents.formats.kinds import (
+    UNREAD_DOCUMENTS,
+    is_unread,
+    suffix_by_opening,
+    suffix_by_signature,
+    unread_kind,
+)
+from summkit.documents.opening import (
+    MOST_BYTES,
+    EmptyFile,
+    Uploaded,
+    damaged,
+    format_suffix,
+    name_of,
+    read_bytes,
+    read_start,
+    read_text,
+    spoken_name,
+    stored_size,
+    too_large,
+)
 from summkit.runtime.errors import SummkitError, suggest
 from summkit.runtime.packages import naming_missing_packages
 from summkit.runtime.plugins import described
@@ -21,14 +42,7 @@ Blocks = Iterable[tuple[Role, str | Pieces] | tuple[Role, str, Place]]
 DOCUMENT_SUFFIXES: dict[str, str | None] = dict.fromkeys((".txt", ".text", ".rst"))
 """The name of each suffix's format, or None for plain text. Registering a format adds its suffixes."""
 DOCUMENT_SUFFIXES |= {suffix: name for name, suffixes in FORMAT_SUFFIXES.items() for suffix in suffixes}
-_SAVE_AS = {
-    **dict.fromkeys((".doc", ".rtf", ".pages"), ".docx"),
-    **dict.fromkeys((".ppt", ".odp"), ".pptx"),
-    **dict.fromkeys((".xls", ".ods"), ".xlsx"),
-    **dict.fromkeys((".mobi", ".azw3"), ".epub"),
-    ".msg": ".eml",
-    ".zip": "a folder",
-}
+_MOST_TEXT_BYTES = 4 * MAX_CHARACTERS + 4  # No encoding takes more than four for a character, or for its mark.
 
 
 @dataclass(frozen=True)
@@ -101,18 +115,35 @@ def _add_suffixes(reader: Any, name: str) -> None:
 
 def is_document(path: Path) -> bool:
     """Tell whether the name is that of a document, also of one that can't be read."""
-    return format_suffix(path) in ("", *DOCUMENT_SUFFIXES, *_SAVE_AS)
+    return format_suffix(path) in ("", *DOCUMENT_SUFFIXES, *UNREAD_DOCUMENTS)
 
 
 def read_document(path: Path, encoding: str = "utf-8", with_notes: bool = False) -> Document:
-    """Read a file by its format, and find its language. A file of no known format is plain text."""
+    """Read a file by its format, and find its language. A file of no known kind is plain text."""
     file, suffix = InputFile(path, encoding, with_notes), format_suffix(path)
-    name = DOCUMENT_SUFFIXES.get(suffix)
-    if not name and suffix in _SAVE_AS:
-        raise SummkitError(f"{path} is in a format that summkit doesn't read. Save it as {_SAVE_AS[suffix]}.")
+    if suffix not in DOCUMENT_SUFFIXES and is_unread(suffix):
+        raise unread_kind(path, suffix)
     with naming_missing_packages(str(path)):
-        document = _read_as(name, file) if name else Document(file.read_text())
+        document = _read_as(name, file) if (name := DOCUMENT_SUFFIXES.get(suffix)) else _read_by_content(file)
     return replace(document, language=found_code(document.text), source=name_of(path))
+
+
+def _read_by_content(file: InputFile) -> Document:
+    """Read a file whose name tells no format. It is plain text unless it begins as another kind of file does."""
+    path, content = file.path, read_start(file.path, _MOST_TEXT_BYTES)
+    opening = content[:8000].decode(codec_for(content, file.encoding), "replace").removeprefix("\ufeff")
+    # Some signatures are two letters, with which a text may begin too. But no text has a zero.
+    suffix = suffix_by_opening(opening) or (suffix_by_signature(content) if "\0" in opening else None)
+    if suffix and not DOCUMENT_SUFFIXES.get(suffix):
+        raise unread_kind(spoken_name(path), suffix)
+    if len(content) > _MOST_TEXT_BYTES and not (suffix and stored_size(path)):
+        raise too_large(path, _MOST_TEXT_BYTES, "bytes without its format") if suffix else too_large(path)
+    if suffix:  # A pipe can't be read twice.
+        again = path if stored_size(path) else Uploaded.of(f"{path.stem.strip('-') or 'stdin'}{suffix}", content)
+        return _read_as(str(DOCUMENT_SUFFIXES[suffix]), replace(file, path=again))
+    if len(text := decoded(content, spoken_name(path), file.encoding)) > MAX_CHARACTERS:
+        raise too_large(path)
+    return Document(text)
 
 
 def _read_as(name: str, file: InputFile) -> Document:
@@ -120,6 +151,8 @@ def _read_as(name: str, file: InputFile) -> Document:
     try:
         reader = reader_class()
         document = _joined((_checked(block, name) for block in reader.read(file)), file.path)
+    except EmptyFile:
+        return Document("")
     except SummkitError:
         raise
     except Exception as error:  # The parsers, and the libraries below them, share no base class.

@@ -8,7 +8,7 @@ from urllib.parse import unquote
 from lxml import etree
 
 from summkit.documents.formats.base import Blocks, FileFormat, InputFile
-from summkit.documents.formats.html_blocks import decoded, page_blocks
+from summkit.documents.formats.html_blocks import decoded_page, page_blocks
 from summkit.documents.package import open_package
 from summkit.runtime.errors import SummkitError
 from summkit.text.document import PROSE, Role
@@ -39,7 +39,7 @@ class Epub(FileFormat):
             if any(unquote(each.get("URI", "")) in chapters for each in sealed):
                 raise SummkitError(f"{file.path} is locked by DRM. Use a copy without it.")
         for name, role in chapters.items():
-            for block in page_blocks(decoded(package.read(name), f"{name} in {file.path}", "utf-8"))[0]:
+            for block in page_blocks(decoded_page(package.read(name), f"{name} in {file.path}", "utf-8"))[0]:
                 prose_role = "contents" if block.linked else role or block.role
                 blocks.append((prose_role if block.role in PROSE else block.role, block.text))
         if not blocks:

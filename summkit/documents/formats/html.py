@@ -7,7 +7,7 @@ from itertools import compress
 from typing import Any
 
 from summkit.documents.formats.base import Blocks, FileFormat, InputFile
-from summkit.documents.formats.html_blocks import PageBlock, decoded, page_blocks
+from summkit.documents.formats.html_blocks import PageBlock, decoded_page, page_blocks
 from summkit.documents.opening import too_large
 from summkit.runtime import console
 from summkit.runtime.errors import SummkitError
@@ -31,7 +31,7 @@ class Html(FileFormat):
 
     def read(self, file: InputFile) -> Blocks:
         path = file.path
-        if len(page := decoded(file.read_bytes(4 * MAX_CHARACTERS), str(path), file.encoding)) > MAX_CHARACTERS:
+        if len(page := decoded_page(file.read_bytes(4 * MAX_CHARACTERS), str(path), file.encoding)) > MAX_CHARACTERS:
             raise too_large(path)
         # A fragment is not taken for HTML without this frame, and a whole page is unharmed by it.
         page = page if "<body" in page.lower() else f"<html><body>{page}</body></html>"

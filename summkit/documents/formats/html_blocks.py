@@ -8,11 +8,11 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from bs4 import UnicodeDammit
+from bs4.dammit import EncodingDetector
 from lxml import etree
 
+from summkit.documents.decoding import decoded
 from summkit.documents.formats.formatting import is_layout_cell, raised
-from summkit.documents.opening import WIDER_ENCODINGS, not_text
 from summkit.text.document import EQUATION, Role
 from summkit.text.letters import without_wraps
 from summkit.text.rules.role_patterns import any_of, matched_role
@@ -88,20 +88,12 @@ class _Text:
     linked: int = 0
 
 
-class _Decoded(UnicodeDammit):
-    CHARSET_ALIASES = UnicodeDammit.CHARSET_ALIASES | WIDER_ENCODINGS
-
-
-def decoded(content: bytes, name: str, encoding: str) -> str:
+def decoded_page(content: bytes, name: str, encoding: str) -> str:
     """Decode a page in `encoding` if it is valid so, because scraped pages keep declarations that are out of date."""
-    found = _Decoded(content, user_encodings=[encoding], is_html=True)
-    if not (content and (page := found.unicode_markup)):
-        return ""
-    stated = (encoding, found.detector.sniffed_encoding, found.declared_html_encoding)
-    guessed = found.original_encoding not in [found.find_codec(each) for each in stated if each]
-    if guessed or found.contains_replacement_characters or "\0" in page[:100]:
-        raise not_text(name, encoding, "nor in an encoding declared near its start")
-    return page
+    declared = EncodingDetector.find_declared_encoding(content, is_html=True) or ""
+    if declared.startswith("iso-2022"):  # Its bytes are all ASCII's, and so valid in any encoding.
+        return decoded(content, name, declared, encoding)
+    return decoded(content, name, encoding, None if declared.startswith("utf") else declared)
 
 
 def page_blocks(page: str) -> tuple[list[PageBlock], bool]:

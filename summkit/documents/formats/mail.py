@@ -8,9 +8,10 @@ from itertools import groupby, pairwise
 from pathlib import Path
 from typing import Any
 
+from summkit.documents.decoding import decoded
 from summkit.documents.formats.base import Blocks, FileFormat, InputFile
 from summkit.documents.formats.html_blocks import page_blocks
-from summkit.documents.opening import WIDER_ENCODINGS, not_text, too_large
+from summkit.documents.opening import too_large
 from summkit.runtime import console
 from summkit.runtime.errors import SummkitError
 from summkit.text.document import MAX_CHARACTERS, PROSE, Role
@@ -85,11 +86,7 @@ def _texts(part: Any, kind: str, file: InputFile) -> Iterator[str]:
     elif part.get_content_type() == f"text/{kind}" and not part.is_attachment():
         declared = part.get_content_charset("us-ascii")
         is_overruled = declared == "us-ascii" or file.encoding != "utf-8"
-        charset = file.encoding if is_overruled else WIDER_ENCODINGS.get(declared, declared)
-        try:
-            text = part.get_payload(decode=True).decode(charset)
-        except (UnicodeError, LookupError) as error:
-            raise not_text(str(file.path), charset, error) from error
+        text = decoded(part.get_payload(decode=True), str(file.path), file.encoding if is_overruled else declared)
         if len(text) > MAX_CHARACTERS:
             raise too_large(file.path)
         gap = "" if str(part.get_param("delsp")).lower() == "yes" else " "

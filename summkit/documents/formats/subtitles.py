@@ -72,7 +72,7 @@ def _cues(source: str, path: Path) -> list[tuple[float, float, list[str]]]:
             inside = False
         elif line and inside and not (_TIMING.match(following) and (line.isdecimal() or opens)):
             cues[-1][2].append(line.replace("-->", "→"))
-    if not cues:
+    if not cues and source.upper().split() not in ([], ["WEBVTT"]):
         raise SummkitError(f"{path} has no subtitles: no line has times such as 00:01:02,500 --> 00:01:04,000.")
     return cues
 

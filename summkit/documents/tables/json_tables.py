@@ -6,7 +6,8 @@ from collections.abc import Collection, Iterator
 from pathlib import Path
 from typing import IO, Any
 
-from summkit.documents.opening import MOST_BYTES, check_unpacked_size, open_text, text_start, unpacking_limit
+from summkit.documents.decoding import text_start
+from summkit.documents.opening import MOST_BYTES, check_unpacked_size, open_text, unpacking_limit
 from summkit.documents.tables.fields import Fields, Records
 from summkit.documents.tables.lines import MAX_ROW_CHARACTERS, checked_lines, too_long
 from summkit.runtime.errors import SummkitError

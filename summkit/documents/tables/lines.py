@@ -6,7 +6,8 @@ from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
-from summkit.documents.opening import not_text, open_text, text_start
+from summkit.documents.decoding import not_text, text_start
+from summkit.documents.opening import open_text
 from summkit.runtime.errors import SummkitError
 from summkit.text.document import MAX_CHARACTERS
 
@@ -40,7 +41,7 @@ def checked_lines(path: Path, encoding: str = "utf-8") -> Iterator[FileLine]:
             text = text_start(text) if number == 1 else text
             byte = None if text.isascii() else _UNDECODED.search(text)
             cause = byte and f"it has the byte {ord(byte[0]) - 0xDC00:#x}"
-            yield FileLine(number, text, not_text(f"{path}, line {number}", encoding, cause) if cause else None)
+            yield FileLine(number, text, not_text(f"{path}, line {number}", file.encoding, cause) if cause else None)
 
 
 def read_lines(path: Path, encoding: str = "utf-8") -> Iterator[str]:

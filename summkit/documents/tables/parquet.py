@@ -60,6 +60,8 @@ def _opened(stream: IO[bytes], name: str, fields: Fields) -> Iterator[tuple[Any,
     require_packages("pyarrow", subject=name, alone=True)
     import pyarrow.parquet
 
+    if not stream.seek(0, io.SEEK_END):
+        raise SummkitError(f"{name} is empty.")
     try:
         file = pyarrow.parquet.ParquetFile(stream, buffer_size=8 << 20, pre_buffer=False)
         columns, sizes = list(fields.match(file.schema_arrow.names, name).values()), []

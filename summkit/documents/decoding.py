@@ -1,0 +1,53 @@
+"""Turning bytes into text, as the WHATWG Encoding Standard says: by a byte-order mark, or else by a label."""
+
+import codecs
+from contextlib import suppress
+from typing import Annotated
+
+import webencodings
+from pydantic import AfterValidator
+
+from summkit.runtime.errors import SummkitError, caller, option
+
+
+def codec_for(start: bytes, label: str) -> str:
+    """Name Python's codec for a text with these first bytes. An unknown label raises `LookupError`."""
+    standard = webencodings.lookup(label) or webencodings.lookup(codecs.lookup(label).name)
+    if not standard or standard.name == "replacement":  # Browsers read neither cp437 nor ISO-2022-KR.
+        return label
+    codec = webencodings.decode(start[:3], standard, "ignore")[1].codec_info.name
+    return "gb18030" if codec == "gbk" else codec  # The standard has one decoder for both.
+
+
+def decoded(content: bytes, name: str, encoding: str, declared: str | None = None) -> str:
+    """Decode a whole text. Where it is not valid in `encoding`, the label that it declares counts."""
+    try:
+        return text_start(content.decode(encoding := codec_for(content, encoding)))
+    except (UnicodeError, LookupError) as error:
+        if declared:
+            return decoded(content, name, declared)
+        raise not_text(name, encoding, error) from error
+
+
+def text_start(text: str) -> str:
+    """Remove the byte-order mark from a file's first characters, and check that they are text."""
+    if "\0" in text[:100]:
+        raise UnicodeError("it holds zero bytes")
+    return text.removeprefix("\ufeff")
+
+
+def checked_encoding(name: str) -> str:
+    with suppress(LookupError):
+        "".encode(codec_for(b"", name))
+        return name
+    raise ValueError(f"'{name}' is not a text encoding; common ones are utf-8, utf-16 and cp1252")
+
+
+Encoding = Annotated[str, AfterValidator(checked_encoding)]
+
+
+def not_text(where: str, encoding: str, cause: object) -> SummkitError:
+    if caller() == "page":
+        return SummkitError(f"{where} is not {encoding} text. Open it, and save it as UTF-8.")
+    advice = f"Name its encoding with {option('encoding')} (such as cp1252 or shift_jis), or save it as UTF-8."
+    return SummkitError(f"{where} is not {encoding} text ({cause}). {advice}")
