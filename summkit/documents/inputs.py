@@ -3,7 +3,7 @@
 import os
 import re
 import sys
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import filterfalse
 from os import PathLike
@@ -76,7 +76,7 @@ class Inputs:
 
     def together(self) -> Example:
         """Read all the documents as one set, for a digest."""
-        return Example.of_sources("digest", (replace(as_document(each.document), source=each.id) for each in self))
+        return digest_of(self)
 
     def problem(self) -> str:
         """Say what was passed over. It is empty if everything was read."""
@@ -129,6 +129,11 @@ class Inputs:
     def _report(self, error: SummkitError) -> None:
         console.error(str(error))
         self.failed_rows += 1
+
+
+def digest_of(examples: Iterable[Example]) -> Example:
+    """Join documents into one set, in which each goes by its id."""
+    return Example.of_sources("digest", (replace(as_document(each.document), source=each.id) for each in examples))
 
 
 def read_file(name: str | PathLike[str], encoding: str = "utf-8", with_notes: bool = False) -> Document:

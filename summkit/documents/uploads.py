@@ -2,13 +2,14 @@
 
 import logging
 import time
-from collections.abc import Sequence
-from itertools import islice
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from itertools import chain, count, islice
 
 from summkit.documents.example import Example
-from summkit.documents.inputs import Inputs
-from summkit.documents.opening import Uploaded
-from summkit.runtime.errors import SummkitError, called_from
+from summkit.documents.inputs import Inputs, digest_of
+from summkit.documents.opening import Uploaded, is_compressed, name_of
+from summkit.runtime.errors import Caller, SummkitError, called_from
 from summkit.runtime.isolation import watched
 
 
@@ -16,7 +17,23 @@ class SlowToRead(Exception):
     """The files took longer than they were given."""
 
 
-def read_uploads(uploads: Sequence[tuple[str, bytes]], encoding: str, together: bool, seconds: float) -> Example:
+def told_apart(uploads: Sequence[tuple[str, bytes]]) -> Iterator[tuple[str, bytes]]:
+    """Give each file a name of its own, without its folders. A second `report.txt` becomes `report (2).txt`."""
+    paths = [Uploaded.of(*each) for each in uploads]
+    taken, numbers = {path.name for path in paths}, dict[str, Iterator[int]]()
+    for path in paths:
+        name, ending = path.name, "".join(path.suffixes[-2:]) if is_compressed(path) else path.suffix
+        if name in numbers:
+            numbered = (f"{name.removesuffix(ending)} ({number}){ending}" for number in numbers[name])
+            yield next(each for each in numbered if each not in taken), path.content
+        else:
+            numbers[name] = count(2)
+            yield name, path.content
+
+
+def read_uploads(
+    uploads: Sequence[tuple[str, bytes]], encoding: str, together: bool, seconds: float, caller: Caller = "http"
+) -> Example:
     """Read files, given as names and contents, as one document or as one set of them."""
     logging.disable()  # Parsers quote the text that they stumble over.
     deadline = time.monotonic() + seconds
@@ -25,14 +42,22 @@ def read_uploads(uploads: Sequence[tuple[str, bytes]], encoding: str, together: 
         if time.monotonic() > deadline:
             raise SlowToRead
 
-    with watched(check), called_from("http"):
-        files = Inputs([Uploaded.of(*each) for each in uploads], encoding)
-        if together:
-            return files.together()
-        example, *others = islice(files, 2)
-    if others:
-        raise SummkitError(
-            f"{files.paths[0]} is a table of several documents, and a request has one summary. "
-            "Send a request for each row, or send the file as `documents` for one digest of them all."
-        )
-    return example
+    with watched(check), called_from(caller):
+        paths = [Uploaded.of(*each) for each in uploads]
+        examples = _named_by_file(paths, encoding) if caller == "page" else iter(Inputs(paths, encoding))
+        first = list(islice(examples, 2))
+        if len(first) == 1 and not together:
+            return first[0]
+        if together or caller == "page":  # The page has no other way to take a table.
+            return digest_of(chain(first, examples))
+    raise SummkitError(
+        f"{paths[0]} is a table of several documents, and a request has one summary. "
+        "Send a request for each row, or send the file as `documents` for one digest of them all."
+    )
+
+
+def _named_by_file(paths: Sequence[Uploaded], encoding: str) -> Iterator[Example]:
+    """Yield the files' documents. A row is named with its file, since an id such as 7 would tell a reader nothing."""
+    for path in paths:
+        for each in (file := Inputs([path], encoding)):
+            yield replace(each, id=f"{name_of(path)}: {each.id}") if file.several else each

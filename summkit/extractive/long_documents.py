@@ -9,7 +9,7 @@ from summkit.data.arrow import ListColumn, map_columns
 from summkit.data.corpus import Corpus
 from summkit.data.shard_files import sentence_counts
 from summkit.runtime import console
-from summkit.runtime.errors import setting
+from summkit.runtime.errors import is_client, setting
 from summkit.summarizer.ranking import Ranking
 
 MOST_AUTO_SENTENCES = 1000
@@ -60,7 +60,7 @@ def with_unread(ranking: Ranking, total: int) -> Ranking:
     read = len(ranking.order)
     if read == total:
         return ranking
-    advice = f"To read them all, add {setting('model.max_sentences', total)}."
-    warning = f"The model read the first {read:,} of {total:,} sentences. {advice}"
+    step = "summarize the document in parts" if is_client() else f"add {setting('model.max_sentences', total)}"
+    warning = f"The model read the first {read:,} of {total:,} sentences. To read them all, {step}."
     order, scores = [*ranking.order, *range(read, total)], [*ranking.scores, *[0.0] * (total - read)]
     return replace(ranking, order=order, scores=scores, warnings=[warning])

@@ -15,7 +15,8 @@ from python_multipart.multipart import Field, File, parse_options_header
 from summkit.documents.decoding import checked_encoding, codec_for
 from summkit.documents.formats.base import DOCUMENT_SUFFIXES
 from summkit.documents.tables.reading import TABLE_SUFFIXES
-from summkit.runtime.errors import SummkitError, suggest
+from summkit.documents.uploads import told_apart
+from summkit.runtime.errors import Caller, SummkitError, suggest
 from summkit.server.schemas import FormFields, JsonFields
 from summkit.server.worker import Task
 from summkit.summarizer import Options
@@ -25,10 +26,10 @@ MOST_DOCUMENTS = 10_000
 _INPUTS = ("document", "documents")
 
 
-async def read_task(content_type: str, body: AsyncIterator[bytes], for_page: bool) -> tuple[str | None, Task]:
+async def read_task(content_type: str, body: AsyncIterator[bytes], caller: Caller) -> tuple[str | None, Task]:
     """Return the name of the model that is asked for, and the task."""
     fields, files = await _read_fields(content_type, body)
-    uploads = list(map(_upload, files))
+    uploads = list(told_apart(list(map(_upload, files))))
     given = [name for name in _INPUTS if name in fields] + list({_text(file.field_name) for file in files})
     if len(given) != 1:
         raise SummkitError("Give either `document` or `documents`, as text or as files, and only one of them.")
@@ -39,12 +40,12 @@ async def read_task(content_type: str, body: AsyncIterator[bytes], for_page: boo
     if count > 1 and not together:
         raise SummkitError("`document` takes one file. For one digest of several, send them as `documents`.")
     if count > MOST_DOCUMENTS:
-        raise HTTPException(413, f"There are {count:,} documents, and the limit is {MOST_DOCUMENTS:,}.")
+        raise HTTPException(413, f"There are {count:,} documents, and the limit is {MOST_DOCUMENTS:,}. Give fewer.")
     for place, text in enumerate(texts):
         check_size(text, f"Source {place}" if together else "The document")
     model, encoding = fields.pop("model", None), fields.pop("encoding", "utf-8")
     characters = None if files else sum(map(len, texts))
-    return model, Task(texts, uploads, together, Options(**fields), encoding, for_page, characters)
+    return model, Task(texts, uploads, together, Options(**fields), encoding, caller, characters)
 
 
 async def _read_fields(content_type: str, body: AsyncIterator[bytes]) -> tuple[dict[str, Any], list[File]]:

@@ -8,7 +8,7 @@ from pickle import PicklingError
 from typing import Any
 
 from summkit.api import using
-from summkit.runtime.errors import SummkitError, suggest
+from summkit.runtime.errors import SummkitError, caller, suggest
 from summkit.runtime.remote_call import RemoteCall
 from summkit.server.scheduling import Queue, Worker
 from summkit.server.worker import Answerer
@@ -49,7 +49,8 @@ class Models:
     def queue(self, name: str | None) -> Queue:
         """Look up a request's model. No request can have one loaded."""
         if name is not None and name not in self.queues:
-            raise SummkitError(f"This server has no model '{name[:100]}'. {suggest(name[:100], self.queues)}")
+            fix = "Reload the page to see those it has." if caller() == "page" else suggest(name[:100], self.queues)
+            raise SummkitError(f"This server has no model '{name[:100]}'. {fix}")
         return self.queues[name or next(iter(self.queues))]
 
     @asynccontextmanager

@@ -5,16 +5,21 @@ from importlib.resources import files
 from pathlib import Path
 from typing import Any
 
+import jinja2
 from fastapi import APIRouter, HTTPException, Request, Response
+from fastapi.responses import HTMLResponse
 from starlette.requests import ClientDisconnect
 
-from summkit.runtime.errors import SummkitError, called_from
+from summkit.api.report.summary_page import MODEL_LABELS
+from summkit.documents.formats.base import DOCUMENT_SUFFIXES
+from summkit.documents.tables.reading import TABLE_SUFFIXES
+from summkit.runtime.errors import Caller, SummkitError, called_from
 from summkit.runtime.files import json_line
 from summkit.server import schemas
 from summkit.server.bodies import read_task
 from summkit.server.worker import Reply, failure
 
-_UNLOADED = "The models are not loaded."
+_UNLOADED = "The models are not loaded. Try again shortly."
 _REFUSALS = {
     400: "The Host header is not this server's, or the form is broken.",
     401: "The token is missing or wrong.",
@@ -30,6 +35,7 @@ _MEDIA_TYPES = {".html": "text/html", ".css": "text/css", ".js": "text/javascrip
 # The page's files are read once, here, so that no request names a path.
 _FILES = [*(files("summkit.server") / "static").iterdir(), files("summkit.api.report") / "look.css"]
 _STATIC = {each.name: each.read_bytes() for each in _FILES if Path(each.name).suffix in _MEDIA_TYPES}
+_PAGE = jinja2.Template(_STATIC.pop("index.html").decode(), autoescape=True)
 
 router = APIRouter()
 
@@ -40,14 +46,15 @@ router = APIRouter()
 )
 async def summarize(request: Request) -> Response:
     """Summarize a document, or make one digest of several. If the server has a token, send it as a bearer token."""
-    state, for_page = request.app.state, request.scope["path"].endswith("/view")
+    state = request.app.state
+    caller: Caller = "page" if request.scope["path"].endswith("/view") else "http"
     state.permission.check(request)
     if not state.models.descriptions:  # Later on, a request can wait for a worker that is being replaced.
         raise HTTPException(503, _UNLOADED)
     if request.scope["query_string"]:
         raise SummkitError("Options go in the body, and not in the URL.")
-    with called_from("http"), state.limits.admit(request) as body:
-        name, task = await read_task(request.headers.get("content-type", ""), body, for_page)
+    with called_from(caller), state.limits.admit(request) as body:
+        name, task = await read_task(request.headers.get("content-type", ""), body, caller)
         reply = await _unless_client_leaves(asyncio.create_task(state.models.queue(name).submit(task)), request)
     if reply.status != 200:
         raise HTTPException(*reply)
@@ -79,8 +86,10 @@ async def static(name: str) -> Response:
 
 
 @router.api_route("/", methods=["GET", "HEAD"], include_in_schema=False)
-async def page() -> Response:
-    return await static("index.html")
+async def page(request: Request) -> Response:
+    """The page lists the formats that are registered by now, so a plugin's are among them."""
+    suffixes, limit = sorted({*DOCUMENT_SUFFIXES, *TABLE_SUFFIXES}), request.app.state.limits.max_megabytes
+    return HTMLResponse(_PAGE.render(suffixes=suffixes, max_megabytes=limit, labels=MODEL_LABELS))
 
 
 async def _unless_client_leaves(reply: asyncio.Task[Reply], request: Request) -> Reply:

@@ -14,7 +14,7 @@ from summkit.runtime.batching import chunks
 from summkit.runtime.child import Child, Crashed
 from summkit.runtime.errors import SummkitError, option
 from summkit.runtime.remote_call import RemoteCall
-from summkit.server.worker import Postponed, Reply, Task, answer, load
+from summkit.server.worker import Postponed, Reply, Task, answer, load, unsummarized
 
 RETRY_SECONDS = 10
 TRIAL_SECONDS = 2.0
@@ -124,7 +124,10 @@ class Queue:
         self._changed.set()
         if all(worker.is_broken for worker in self.workers):
             for task in self.waiting:
-                self._settle(task, Reply(503, "The model could not be loaded again. The server's log says why."))
+                self._settle(
+                    task,
+                    Reply(503, "The model could not be loaded again. Tell whoever runs the server: its log says why."),
+                )
 
     async def _keep_busy(self, worker: Worker) -> None:
         while True:
@@ -180,10 +183,10 @@ class Queue:
                 to_read = math.inf if worker.on_long else TRIAL_SECONDS
                 replies = await worker.call(answer, batch, self.count_busy(), to_read)
         except Crashed:
-            replies = [Reply(500, _CRASHED)] if len(batch) == 1 else []
+            replies = [unsummarized(first, Reply(500, _CRASHED))] if len(batch) == 1 else []
         except TimeoutError:
             timed_out = True
-            replies = [Postponed() if on_trial else self._timed_out()] if len(batch) == 1 else []
+            replies = [Postponed() if on_trial else self._timed_out(first)] if len(batch) == 1 else []
         for task, reply in zip_longest(batch, replies):
             if reply is None:  # Each is tried by itself, so that only the one at fault fails.
                 task.alone = True
@@ -197,7 +200,8 @@ class Queue:
         if timed_out:
             await self._restart(worker)
 
-    def _timed_out(self) -> Reply:
-        limit = f"A request passed this server's time limit of {self.max_seconds:g} seconds, and was stopped."
-        console.warn(f"{limit} {option('max_seconds')} sets the limit.")
-        return Reply(504, f"{limit} Split the document, or start the server with a higher limit.")
+    def _timed_out(self, task: Task) -> Reply:
+        passed = f"passed this server's time limit of {self.max_seconds:g} seconds"
+        console.warn(f"A request {passed}, and was stopped. {option('max_seconds')} sets the limit.")
+        step = "Give fewer files at a time" if len(task.files) > 1 else "Split it into parts, and summarize each"
+        return Reply(504, f"{task.subject} {passed}. {step}, or ask whoever runs the server for a higher limit.")

@@ -21,14 +21,15 @@ from summkit.documents.example import Example
 from summkit.documents.formats.base import FileFormat
 from summkit.documents.uploads import SlowToRead, read_uploads
 from summkit.runtime import console
-from summkit.runtime.errors import CALLER_VARIABLE, SummkitError
+from summkit.runtime.errors import CALLER_VARIABLE, Caller, SummkitError, called_from
 from summkit.runtime.files import json_line
 from summkit.runtime.isolation import Crashed, isolated
-from summkit.runtime.packages import naming_missing_packages
+from summkit.runtime.packages import MissingPackageError, naming_missing_packages
 from summkit.runtime.remote_call import RemoteCall
 from summkit.summarizer import Options, Summarizer, Summary, pipeline
 from summkit.summarizer.batches import summary_row
-from summkit.summarizer.model import check_options
+from summkit.summarizer.focus import focus_first
+from summkit.summarizer.model import check_options, check_request
 from summkit.summarizer.verification import Verifier
 from summkit.text import Candidates
 from summkit.text.document import TooLarge
@@ -46,7 +47,7 @@ class Task:
     together: bool
     options: Options
     encoding: str
-    for_page: bool
+    caller: Caller
     characters: int | None
     """None for files that are still unread. Their bytes say little of their text, or of the time to read it."""
     alone: bool = False
@@ -57,6 +58,12 @@ class Task:
         return sum(map(len, self.texts)) + sum(len(content) for _, content in self.files)
 
     @property
+    def subject(self) -> str:
+        """What a message to the client calls its files or its text."""
+        more = f" and {len(self.files) - 3:,} more" if len(self.files) > 3 else ""
+        return ", ".join(name for name, _ in self.files[:3]) + more or "The text"
+
+    @property
     def is_long(self) -> bool:
         """A writer's time grows with the summary too."""
         wordy = (self.options.words or 0) > 500 or (self.options.sentences or 0) > 20
@@ -65,7 +72,7 @@ class Task:
     @property
     def batch_key(self) -> object:
         """What the tasks of one batch share. The focus, the topic and the language travel with each document."""
-        return self.options.length, self.options.verify, self.is_long, self.characters is None
+        return self.options.length, self.options.verify, self.is_long, self.characters is None, self.caller
 
 
 class Reply(NamedTuple):
@@ -100,9 +107,10 @@ class Answerer:
         """
         if self.threads:
             sys.modules["torch"].set_num_threads(max(self.threads // busy, 1))
-        read = [self._read(task, seconds) for task in tasks]
-        sound = [each for each in read if isinstance(each, _Read)]
-        replies = iter(self._summarize(sound) if sound else ())
+        with called_from(tasks[0].caller):
+            read = [self._read(task, seconds) for task in tasks]
+            sound = [each for each in read if isinstance(each, _Read)]
+            replies = iter(self._summarize(sound) if sound else ())
         return [next(replies) if isinstance(each, _Read) else each for each in read]
 
     def _read(self, task: Task, seconds: float) -> _Read | Reply | Postponed:
@@ -110,6 +118,7 @@ class Answerer:
             with naming_missing_packages(), console.collected_warnings() as warnings:
                 check_options(self.summarizer, task.options, task.together)
                 example = _example(task, seconds)
+                check_request(self.summarizer, task.options.request, example.sources is not None)  # A table is a set.
             if seconds < math.inf and task.characters is None and len(example.text) > LONG_SIZE:
                 return Postponed(len(example.text))
             example = replace(example, request=task.options.request, warnings=(*warnings, *example.warnings))
@@ -117,9 +126,15 @@ class Answerer:
         except SlowToRead:
             return Postponed()
         except Crashed as error:
-            return Reply(422, f"The file can't be read: {error}.")
-        except Exception as error:
+            which = "Try the files one at a time" if len(task.files) > 1 else "Save it anew, or as plain text"
+            return Reply(422, f"{task.subject} can't be read: {error}. {which}.")
+        except MissingPackageError as error:
+            step = "Give the text itself, or tell whoever runs the server"
+            return Reply(422, f"{task.subject} can't be read on this server yet. {step}:\n{error}")
+        except SummkitError as error:
             return failure(error)
+        except Exception as error:
+            return unsummarized(task, failure(error))
 
     def _summarize(self, batch: Sequence[_Read]) -> list[Reply]:
         options = batch[0].task.options
@@ -130,17 +145,20 @@ class Answerer:
                 return [Reply(200, self._as_json(*pair)) for pair in zip(batch, summaries, strict=True)]
         except Exception as error:
             if self.summarizer.traits.is_remote:  # Asking again has a price, and the client has had its retries.
-                return [failure(error, 502)] * len(batch)
+                failed = failure(error, 502)
+                return [unsummarized(each.task, failed) for each in batch]
             if len(batch) == 1:
-                return [failure(error)]
+                return [unsummarized(batch[0].task, failure(error))]
         return [reply for each in batch for reply in self._summarize([each])]
 
     def _as_json(self, read: _Read, summary: Summary) -> str:
         row = summary_row(read.example, summary, with_document=False)
-        if not read.task.for_page:
+        if read.task.caller != "page":
             return json_line(row)
-        page = "".join(render(self.summarizer, self.name, [(read.example, [summary])]))
-        return json_line({"row": row, "text": summary_text(summary, read.example), "page": page})
+        warnings = focus_first(row.pop("warnings"))
+        text = "".join(f"Warning: {each}\n\n" for each in warnings) + summary_text(summary, read.example)
+        page = "".join(render(self.summarizer, self.name, [(replace(read.example, id=_title(read)), [summary])]))
+        return json_line({"row": {"warnings": warnings} | row, "text": text, "page": page})
 
 
 _answerer: Answerer
@@ -169,10 +187,26 @@ def answer(*arguments: Any) -> list[Reply | Postponed]:
 def _example(task: Task, seconds: float) -> Example:
     if task.texts:
         return Example.of_sources("digest", task.texts) if task.together else Example("document", task.texts[0])
-    read = partial(read_uploads, task.files, task.encoding, task.together, seconds)
+    read = partial(read_uploads, task.files, task.encoding, task.together, seconds, task.caller)
     # Plugins may import torch, so the process that reads files loads them only if one brings a format.
     needs_plugins = any(not each.__module__.startswith("summkit.") for _, each in FileFormat.iter_registered())
     return isolated(RemoteCall(read).open if needs_plugins else read)
+
+
+def _title(read: _Read) -> str | int:
+    """Say on the page what was summarized, and whether as a digest."""
+    files, sources = read.task.files, read.example.sources
+    if not sources:
+        return read.example.id if files else "Pasted text"
+    if len(files) == 1:
+        return f"One digest of the {len(sources):,} rows of {files[0][0]}"
+    return f"One digest of {len(files):,} files"
+
+
+def unsummarized(task: Task, failed: Reply) -> Reply:
+    """Put a step that the client can take before a cause that only the server's owner can mend."""
+    step = f"Try again{' without verifying' if task.options.verify else ''}, or tell whoever runs the server"
+    return Reply(failed.status, f"{task.subject} could not be summarized. {step}:\n{failed.content}")
 
 
 def failure(error: Exception, status: int = 422) -> Reply:

@@ -1,7 +1,7 @@
 """Finding the passages that a question or a subject is about, with no model."""
 
 from bisect import bisect_right
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
@@ -36,6 +36,7 @@ _SECTION_RADII = 2
 _INHERITED = 0.5
 """What a word of a heading, or a speaker's name, counts in each sentence under it."""
 _LISTED_WORDS = 6
+_TOO_COMMON, _UNMENTIONED = "The focus has only common words", "The document's prose does not mention"
 
 
 @dataclass(frozen=True)
@@ -88,11 +89,16 @@ def focus_warnings(found: FocusMatch, focus: str, learned: bool) -> Iterator[str
     outcome = "the summary may be about something else" if learned else "this is a general summary, and no answer"
     if not found.words:
         if not asks_for_all(focus):  # Such as "What is the plot?", which a general summary answers.
-            yield f"The focus has only common words, so {outcome}. Name a subject."
+            yield f"{_TOO_COMMON}, so {outcome}. Name a subject."
     elif not found.any_word:
-        yield f"The document's prose does not mention {listed}, so {outcome}. Try the document's own words."
+        yield f"{_UNMENTIONED} {listed}, so {outcome}. Try the document's own words."
     elif 2 * len(found.missing) >= len(found.words):
-        yield f"The document's prose does not mention {listed}, so the summary may miss the focus."
+        yield f"{_UNMENTIONED} {listed}, so the summary may miss the focus."
+
+
+def focus_first(warnings: Iterable[str]) -> list[str]:
+    """Order warnings for a reader, who must first learn that the summary doesn't answer their question."""
+    return sorted(dict.fromkeys(warnings), key=lambda each: not each.startswith((_TOO_COMMON, _UNMENTIONED)))
 
 
 def _matched(own: np.ndarray, passage: np.ndarray) -> np.ndarray:

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from numbers import Integral
 from typing import ClassVar, Protocol
 
-from summkit.runtime.errors import SummkitError, option
+from summkit.runtime.errors import SummkitError, is_client, option
 from summkit.summarizer.narrowing import passages_to_rank
 from summkit.summarizer.options import Length, Options
 from summkit.summarizer.summary import Summary
@@ -87,9 +87,9 @@ class Model(ABC):
 
     def steering(self) -> Steering:
         """Return its topics, or say that it has none."""
+        train = "" if is_client() else " For a model with topics, train the experiment 'steered' on your data."
         raise SummkitError(
-            f"This summarizer has no topics. For a subject in your own words, use {option('focus', 'TEXT')}. "
-            "For a model with topics, train the experiment 'steered' on your data."
+            f"This summarizer has no topics. For a subject in your own words, use {option('focus', 'TEXT')}.{train}"
         )
 
 
@@ -108,9 +108,13 @@ def check_options(model: Model, options: Options, together: bool = False, refere
 
 def check_request(model: Model, request: Request, together: bool = False) -> None:
     if (topic := request.topic) is not None and topic not in range(count := model.steering().count):
-        raise SummkitError(f"There is no topic {topic}: this model's are 0 to {count - 1}. See: summkit topics MODEL")
+        see = "" if is_client() else " See: summkit topics MODEL"
+        raise SummkitError(f"There is no topic {topic}: this model's are 0 to {count - 1}.{see}")
     for wanted in sorted({*request.given, *["sources"] * together} - model.honours):
         task = "summarize several documents together" if wanted == "sources" else f"follow a {wanted}"
+        if is_client():
+            instead = "give it one at a time" if wanted == "sources" else f"leave the {wanted} out"
+            raise SummkitError(f"This model can't {task}. Choose another model, or {instead}.")
         raise SummkitError(
             f"{type(model).__name__} can't {task}. Use a built-in summarizer, or, if it reads only "
             f'a document\'s sentences, give its class honours = {{"{wanted}"}}.'

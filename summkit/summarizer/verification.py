@@ -7,7 +7,7 @@ from functools import cached_property
 from itertools import islice
 
 from summkit.metrics.support import THRESHOLD, Support
-from summkit.runtime.errors import option
+from summkit.runtime.errors import is_client, option
 from summkit.summarizer.model import Model
 from summkit.summarizer.options import Length, Options
 from summkit.summarizer.summary import REPLACEMENTS, Sentence, Summary, cut_to, is_extract, placed, quoted
@@ -49,7 +49,12 @@ class Verifier:
         summary = replace(summary, sentences=[replace(s, support=found.get(s.text, 1.0)) for s in summary.sentences])
         if written and self.options.verifier is None and whole.language.code not in _DEFAULT_VERIFIER_LANGUAGES:
             warning = "The default verifier knows only English, so its scores may be wrong."
-            summary = summary.with_warnings(after=[f"{warning} Name another with {option('verifier')}."])
+            advice = (
+                "Check the sentences against the document."
+                if is_client()
+                else f"Name another with {option('verifier')}."
+            )
+            summary = summary.with_warnings(after=[f"{warning} {advice}"])
         if self.options.grounded:
             return Grounding(whole, length, support, lambda: self.model.alternatives(as_read(whole), length))(summary)
         weak = sum(found[text] < THRESHOLD for text in written)

@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 
 import summkit
+from summkit.documents.formats.base import DOCUMENT_SUFFIXES
 from tests.browser.conftest import TOKEN, watching
 from tests.helpers import parse_rows
 from tests.languages.samples import article
@@ -53,6 +54,10 @@ def texts(summary):
 
 def alert(page):
     return page.get_by_role("alert").text_content()
+
+
+def outdated(page):
+    return page.locator("#outdated").text_content()
 
 
 def choose(page, files):
@@ -104,6 +109,8 @@ def test_the_sample_takes_one_click_and_nothing_is_stored(page):
     sample = field(page, "Text to summarize").input_value()
     assert sentences(page) == texts(summkit.load().summarize(sample)) == page.locator("mark").all_text_contents()
     assert page.get_by_role("status").text_content() == "Summarized in 3 sentences."
+    assert page.locator("#model option").all_text_contents() == ["the default method", "tiny"]
+    assert page.locator(".facts").text_content().endswith("by the default method")
     assert page.get_by_role("heading", level=1).all_text_contents() == ["summkit"]
     summary, document = (page.locator(each).bounding_box() for each in (".summary", ".document"))
     assert summary["y"] == document["y"] and summary["x"] + summary["width"] < document["x"]
@@ -111,7 +118,9 @@ def test_the_sample_takes_one_click_and_nothing_is_stored(page):
     assert page.context.storage_state() == {"cookies": [], "origins": []}
     assert page.evaluate("sessionStorage.length") == 0
     field(page, "Text to summarize").fill(FERRY)
-    assert button(page, "Try a sample").is_hidden()
+    assert button(page, "Try a sample").is_hidden() and "the text that you gave before" in outdated(page)
+    field(page, "Text to summarize").fill(sample)
+    assert not outdated(page)
 
 
 def test_each_option_reaches_the_server(page):
@@ -123,7 +132,9 @@ def test_each_option_reaches_the_server(page):
     ):
         field(page, "Length").select_option(label=unit)
         field(page, label).fill(typed)
+        assert "other options" in outdated(page)
         assert summarize(page).post_data_json == {"document": FERRY, "model": "coverage", **sent}
+        assert not outdated(page)
 
     field(page, "Focus").fill("tickets")
     assert field(page, "Language").is_hidden()
@@ -174,16 +185,17 @@ def test_a_topic_steers_and_lets_go_by_keyboard_alone(page, trained, themes):
     page.keyboard.press("Enter")
     assert page.locator("li:target a").text_content() == general[-1]
 
-    # A topic is of the document and the model that are shown, whatever the form holds by now.
+    # A topic is of the model that is shown, but the text is the one that the form holds by now.
     field(page, "Text to summarize").fill(FERRY)
     field(page, "Model").select_option("coverage")
-    assert answered(page, topic.click).post_data_json == {"document": themes, "model": "tiny", "topic": number}
+    assert answered(page, topic.click).post_data_json == {"document": FERRY, "model": "tiny", "topic": number}
     field(page, "Model").select_option("coverage")
     assert "topic" not in summarize(page).post_data_json
 
 
 def test_files_are_chosen_dropped_and_removed(page):
-    assert page.locator("#chooser").get_attribute("accept") is None  # A plugin may bring any format.
+    offered, listed = page.locator("#chooser").get_attribute("accept"), page.locator("#formats").text_content()
+    assert {*DOCUMENT_SUFFIXES, ".csv"} <= set(offered.split(",")) & set(listed.split())
     field(page, "Text to summarize").fill(LONG)
     choose(page, {"ferry.md": f"# News\n\n{FERRY}", "spare.txt": "Not wanted."})
     drop = """text => {
@@ -200,6 +212,13 @@ def test_files_are_chosen_dropped_and_removed(page):
     summarize(page)
     assert sorted(page.locator(".sources .name").all_text_contents()) == ["ferry.md", "orchard.txt"]
 
+    assert page.evaluate(drop, ORCHARD.replace("cider", "juice"))  # With the same name, size and date.
+    button(page, "Remove orchard (2).txt").wait_for()
+    assert "the files that you gave before" in outdated(page)
+    summarize(page)
+    assert "orchard (2).txt" in page.locator(".sources .name").all_text_contents()
+
+    button(page, "Remove orchard (2).txt").click()
     button(page, "Remove orchard.txt").click()
     summarize(page)
     assert page.locator(".summary .name").text_content() == "ferry.md" and not page.locator(".sources").count()
@@ -237,7 +256,7 @@ def test_warnings_and_errors_are_shown_in_place(page):
     field(page, "Focus").fill("volcanoes")
     summarize(page, FERRY)
     (warning,) = summkit.load().summarize(FERRY, focus="volcanoes").warnings
-    assert page.locator(".summary .warning").text_content() == warning and not alert(page)
+    assert page.locator(".summary .warning:has(~ ol)").text_content() == warning and not alert(page)
     assert warning in page.get_by_role("status").text_content()
 
     for refuse, words in (
@@ -256,15 +275,28 @@ def test_warnings_and_errors_are_shown_in_place(page):
     assert not sentences(page) and button(page, "Copy").is_hidden()
 
     button(page, "Remove old.doc").click()
+    assert not alert(page)
     Path("gone.txt").write_text(FERRY)
     page.locator("#chooser").set_input_files("gone.txt")
     Path("gone.txt").unlink()
     button(page, "Summarize").click()
     page.get_by_role("alert").get_by_text("gone.txt can't be read").wait_for()
+    Path("gone.txt").write_text(ORCHARD)
+    page.locator("#chooser").set_input_files("gone.txt")
+    page.get_by_role("alert").get_by_text("gone.txt").wait_for(state="detached")
+    assert page.locator("#files bdi").all_text_contents() == ["gone.txt"]
+
+    with Path("film.txt").open("wb") as file:
+        file.truncate(60_000_000)
+    page.locator("#chooser").set_input_files("film.txt")
+    button(page, "Remove film.txt").wait_for()
+    button(page, "Summarize").click()
+    page.get_by_role("alert").get_by_text("film.txt has 60.0 MB, and this server takes 50.0 MB").wait_for()
 
 
 @pytest.mark.parametrize("fails", [False, True])
 def test_a_late_answer_never_replaces_a_newer_one(page, fails):
+    summarize(page, ORCHARD)
     # The first answer is read in full and then held, so that it is too late to call its request off.
     page.evaluate(
         """fails => {
@@ -283,6 +315,7 @@ def test_a_late_answer_never_replaces_a_newer_one(page, fails):
     page.wait_for_selector("[data-held]")
     assert page.get_by_role("status").text_content() == "Summarizing…"
     assert page.locator("#result").get_attribute("aria-busy") == "true"
+    assert page.locator("#actions button:disabled").count() == 4  # They would give the summary of the orchard.
     summarize(page, ORCHARD)
     page.evaluate("release(); new Promise((resolve) => setTimeout(resolve))")
     assert sentences(page) == texts(summkit.load().summarize(ORCHARD)) and not alert(page)
@@ -313,6 +346,10 @@ def test_a_phone_has_it_all_without_scrolling_sideways(page, themes):
     choose(page, {f"{'y' * 120}.txt": themes, "ferry.txt": FERRY})
     summarize(page)
     assert page.locator("button[data-topic]").count() and not scrolls_sideways(page)
+    page.locator("button[data-topic]").last.evaluate("each => each.scrollIntoView()")
+    assert not in_view(page.locator(".summary ol"))
+    answered(page, page.locator("button[data-topic]").last.click)
+    assert in_view(page.locator(".summary ol"))
 
 
 def test_right_to_left_text_starts_at_the_right(page):

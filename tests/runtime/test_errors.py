@@ -47,6 +47,11 @@ def test_a_setting(value, typed, in_python):
     assert spellings(partial(setting, "model.x", value)) == expected
 
 
+def test_the_page_is_told_its_controls():
+    with called_from("page"):
+        assert (option("focus"), option("language", "de")) == ("the Focus box", "de in the Language box (under More)")
+
+
 def test_the_caller_is_restored_after_a_block_that_fails():
     with called_from("command"):
         with pytest.raises(KeyError), called_from("http"):

@@ -101,7 +101,7 @@ def post(url, headers=None, **fields):
     return call(url, "/summarize", json.dumps(fields), {"Content-Type": "application/json", **(headers or {})})
 
 
-def upload(url, files, headers=None, **fields):
+def upload(url, files, headers=None, path="/summarize", **fields):
     """`files` are triples of a field, a file's name and its bytes."""
     boundary = uuid.uuid4().hex
     parts = [(f'name="{field}"; filename="{name}"', content) for field, name, content in files]
@@ -109,4 +109,4 @@ def upload(url, files, headers=None, **fields):
     start = f"--{boundary}\r\nContent-Disposition: form-data; "
     body = b"".join(f"{start}{about}\r\n\r\n".encode() + content + b"\r\n" for about, content in parts)
     headers = {"Content-Type": f"multipart/form-data; boundary={boundary}", **(headers or {})}
-    return call(url, "/summarize", body + f"--{boundary}--\r\n".encode(), headers)
+    return call(url, path, body + f"--{boundary}--\r\n".encode(), headers)

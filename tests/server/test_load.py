@@ -141,7 +141,7 @@ def test_a_request_past_the_time_limit_is_stopped_and_its_batch_is_not_lost(
         waiting(len(replies))
     busy.release()
     assert [reply.result().status for reply in replies] == [200, 504, 200]
-    assert "time limit of 0.5 seconds" in replies[1].result().json["detail"]
+    assert "The text passed this server's time limit of 0.5 seconds. Split it" in replies[1].result().json["detail"]
     wait_until(lambda: all(worker.ready for worker in app.state.models.queue(None).workers))
 
 
@@ -223,4 +223,4 @@ def test_a_plugin_refuses_what_it_does_not_honour(url):
     assert call(url, "/models").json == [{"name": "puppet", "honours": [], "topics": []}]
     for fields in ({"document": DOC, "focus": "pumps"}, {"documents": [DOC, DOC]}):
         reply = post(url, **fields)
-        assert reply.status == 422 and "Puppet can't" in reply.json["detail"]
+        assert reply.status == 422 and "This model can't" in reply.json["detail"]

@@ -100,6 +100,40 @@ def test_a_table_is_a_set_and_no_single_document(url):
     assert reply.status == 422 and "a table of several documents" in reply.json["detail"]
 
 
+def test_the_page_gets_a_digest_of_a_table(url):
+    table = f'text\n"{DOC}"\n"{OTHER}"\n'.encode()
+    answer = upload(url, [("document", "rows.csv", table)], path="/view").json
+    assert answer["row"]["sources"] == ["rows.csv: 1", "rows.csv: 2"]
+    assert "One digest of the 2 rows of rows.csv" in answer["page"]
+
+
+@pytest.mark.parametrize("path", ["/summarize", "/view"])
+def test_a_tables_column_is_chosen_by_a_step_that_a_client_can_take(url, path):
+    def reply(header):
+        return upload(url, [("document", "a.csv", f'{header}\nAnn,"{DOC}"\n'.encode())], path=path)
+
+    for header in ("who,remarks", "body,text"):
+        detail = reply(header).json["detail"]
+        assert detail.startswith("a.csv") and detail.endswith("no other, is named 'document'.")
+    assert reply("body,document").status == 200
+
+
+def test_files_with_one_name_are_told_apart(url):
+    names = ["x/a.txt", "y/a.txt", "a (2).txt", "a.txt", "b.txt.gz", "b.txt.gz"]
+    files = [("documents", name, (gzip.compress if "gz" in name else bytes)(DOC.encode())) for name in names]
+    expected = ["a.txt", "a (3).txt", "a (2).txt", "a (4).txt", "b.txt.gz", "b (2).txt.gz"]
+    assert upload(url, files).json["sources"] == expected
+
+
+def test_the_page_gives_warnings_first_and_that_of_the_focus_before_the_others(url):
+    paper = f"{DOC}\n\n\\input{{more}}".encode()
+    answer = upload(url, [("document", "paper.tex", paper)], path="/view", focus="volcanoes", sentences=1).json
+    focus, unread = answer["row"]["warnings"]
+    assert "'volcanoes'" in focus and "paper.tex takes in more" in unread
+    assert answer["text"] == f"Warning: {focus}\n\nWarning: {unread}\n\n{answer['row']['summary']}\n"
+    assert answer["page"].index("does not mention") < answer["page"].index("takes in") < answer["page"].index("<ol")
+
+
 def test_another_encoding_is_named_and_never_guessed(url):
     files = [("document", "a.txt", "The café shut.".encode("cp1252"))]
     assert "is not utf-8 text" in upload(url, files).json["detail"]
@@ -112,19 +146,21 @@ def test_a_file_without_a_real_name_is_read_by_its_type(url):
 
 
 def test_a_trained_model_is_served_from_memory_and_steered(steered, all_forked, cli, clients):
-    run, text = steered, TWO_THEMES
-    with serving(light_app({"mine": summkit.load(run)}, workers=1), all_forked) as url:
+    run, text, limited = steered, TWO_THEMES, summkit.load(steered, overrides={"model.max_sentences": 60})
+    with serving(light_app({"mine": limited}, workers=1), all_forked) as url:
         (model,) = call(url, "/models").json
         topics = [None, *range(len(model["topics"]))]
         rows = list(clients.map(lambda topic: post(url, document=text, sentences=2, topic=topic).json, topics))
         refused = post(url, document=text, topic=len(topics))
+        cut = post(url, document="The tide rose. " * 91).json["warnings"]
     assert model["name"] == "mine" and "topic" in model["honours"]
     assert [row["topic_words"] for row in rows[1:]] == model["topics"]
     assert len({row["summary"] for row in rows}) > 1
     for topic, row in zip(topics, rows, strict=True):
         flags = ["--sentences", 2, *([] if topic is None else ["--topic", topic])]
         assert row["summary"] == command(cli, "-m", run, *flags, stdin=text.encode())["summary"]
-    assert refused.status == 422 and "There is no topic" in refused.json["detail"]
+    assert refused.status == 422 and "There is no topic" in refused.json["detail"] and "summkit" not in refused.text
+    assert any(each.endswith("To read them all, summarize the document in parts.") for each in cut)
 
 
 @pytest.mark.parametrize(
@@ -222,3 +258,4 @@ def test_a_chat_model_is_served_beside_others_and_its_failure_is_not_the_clients
     written, failed = (post(url, document=DOC + end, model="chat:mine") for end in ("", " A swordfish came."))
     assert written.json["summary"] == "A pump failed."
     assert failed.status == 502 and "No such key." in failed.json["detail"]
+    assert failed.json["detail"].startswith("The text could not be summarized. Try again")

@@ -19,6 +19,7 @@ from summkit.summarizer.models.locations import locate_part
 from summkit.summarizer.options import DEFAULT_SENTENCES
 from summkit.summarizer.ranking import DEFAULT_METHOD
 from summkit.summarizer.summary import Usage
+from summkit.summarizer.writing.finishing import shown_limit
 from summkit.summarizer.writing.planning import Capacity, Draft, Job
 from summkit.summarizer.writing.sources import SourceSelector
 from summkit.summarizer.writing.writer import LONGEST_TOKEN, WORDS_A_TOKEN, WORDS_ASKED_A_SENTENCE, WritingSummarizer
@@ -123,7 +124,7 @@ class Chat(WritingSummarizer):
         sentences = plain_sentences(reply, question.language)
         source = len(question.message.partition("\n</document>")[0])
         if limit == TOKEN_LIMIT and not sentences:
-            warnings += (f"The model reached {TOKEN_LIMIT} before it answered: it spent them all on reasoning.",)
+            warnings += (f"The model reached {shown_limit(limit)} before it answered: it spent them all on reasoning.",)
         kept = max(bisect_right(list(accumulate(map(len, sentences))), source), 1)
         if kept < len(sentences):
             sentences, limit = sentences[:kept], None

@@ -21,7 +21,7 @@ from summkit.summarizer.models.assets import Assets
 from summkit.summarizer.narrowing import passages_to_rank
 from summkit.summarizer.selection import Ranking, choose, extract
 from summkit.summarizer.terms import Terms
-from summkit.summarizer.writing.finishing import checked
+from summkit.summarizer.writing.finishing import checked, shown_limit
 from summkit.text import Candidates, Language
 from summkit.text.document import MAX_CHARACTERS
 
@@ -85,7 +85,8 @@ class Rewriter(Abstractive):
         """Cut the rewrites to the length. `texts` has them by their sources' numbers, the best first."""
         sources, warnings = sorted(texts), list(ranking.warnings)
         if cut := sum(self.subwords.count(document.sentences[index]) > self.subwords.room for index in sources):
-            warnings.append(f"{cut} sentence(s) passed model.max_source_tokens, and were rewritten from their starts.")
+            limit = shown_limit("model.max_source_tokens")
+            warnings.append(f"{cut} sentence(s) passed {limit}, and were rewritten from their starts.")
         draft = Candidates.split([texts[index] for index in sources], self.splitter, language=document.language)
         places = {index: place for place, index in enumerate(sources)}
         kept = Ranking([places[index] for index in texts], [ranking.scores[n] for n in sources], len(texts), warnings)

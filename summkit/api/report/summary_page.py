@@ -7,12 +7,15 @@ from typing import Any
 from summkit.api.report.pages import fill
 from summkit.documents.example import Example
 from summkit.summarizer import Sentence, Summarizer, Summary, pipeline
+from summkit.summarizer.focus import focus_first
+from summkit.summarizer.ranking import DEFAULT_METHOD
 from summkit.summarizer.summary import place_in_words, topic_heading, verdict
 from summkit.text import Candidates
 from summkit.text.digests.pool import source_name
 from summkit.text.run_on import in_pieces
 from summkit.text.structure.outline import prose_candidates
 
+MODEL_LABELS = {DEFAULT_METHOD: "the default method"}
 TOPICS_SHOWN = 5
 _SOURCES_SHOWN = 20
 
@@ -25,7 +28,7 @@ def render(summarizer: Summarizer, name: str, answers: Iterable[tuple[Example, S
 
         topics = TopicReport(summarizer, name)
     sections = (_section(summarizer, example, summaries, topics) for example, summaries in answers)
-    return fill("summary_page.html", model=name, sections=sections)
+    return fill("summary_page.html", model=MODEL_LABELS.get(name, name), sections=sections)
 
 
 def _section(summarizer: Summarizer, example: Example, summaries: Sequence[Summary], topics: Any) -> dict[str, Any]:
@@ -49,7 +52,7 @@ def _section(summarizer: Summarizer, example: Example, summaries: Sequence[Summa
         "id": str(example.id),
         "focus": example.request.focus,
         "summaries": [(topic_heading(each), first, each) for each, first in zip(summaries, firsts, strict=False)],
-        "warnings": list(dict.fromkeys(warning for summary in summaries for warning in summary.warnings)),
+        "warnings": focus_first(warning for summary in summaries for warning in summary.warnings),
         "scored": bool(shaded),
         "summary_words": sum(whole.language.count_words(summary.text) for summary in summaries),
         "words": whole.language.count_words(whole.text),

@@ -9,7 +9,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
 from summkit.documents.example import Example
-from summkit.runtime.errors import SummkitError, option
+from summkit.runtime.errors import SummkitError, is_client, option
 from summkit.text import Request
 from summkit.text.document import Document, Text, as_document, check_size
 from summkit.text.tokens import has_words
@@ -112,14 +112,18 @@ class Fields:
                 problem = f"there is no column '{chosen}'" if chosen else f"no column looks like the {role}"
                 problem = f"the {role} could be {' or '.join(map(repr, names))}" if names else problem
                 listed = ", ".join(repr(name[:40]) for name in columns[:30])
-                fix = f"Choose with {self.option_for(role)}."
+                fix = f"{self.way_to_choose(role).capitalize()}."
                 if role == "summary" and not (names or chosen) and "document" in self.required:
                     fix += f" In training, {option('teacher', 'MODEL')} can write the summaries."
                 raise SummkitError(f"{where}: {problem}. The columns are {listed}. {fix}")
         return found
 
-    def option_for(self, role: Role) -> str:
-        return option("sources_field" if role == "document" and self.holds_sources else f"{role}_field")
+    def way_to_choose(self, role: Role) -> str:
+        """Say how the caller can tell which column has the role. A server's client has no option for that."""
+        if is_client():
+            return f"edit the file so that the right column, and no other, is named '{role}'"
+        name = "sources" if role == "document" and self.holds_sources else role
+        return f"choose with {option(f'{name}_field')}"
 
 
 @dataclass(frozen=True)
@@ -203,7 +207,7 @@ class Row:
         return texts if isinstance(value, list) else texts[0]
 
     def _wrong_column(self, rule: str, value: Any, role: Role) -> SummkitError:
-        fix = f"If that is the wrong column, choose another with {self.fields.option_for(role)}."
+        fix = f"If that is the wrong column, {self.fields.way_to_choose(role)}."
         return SummkitError(f"{self.where}: {rule}, not {str(value)[:60]}. {fix}")
 
 

@@ -172,7 +172,8 @@ def _rows_of_object(stream: _JsonStream, outline: dict[str, Any], fields: Fields
         return _column_rows(stream, fields.match(list(outline), str(stream.path)).values())
     if has_column and len(lists) == len(outline) > 1:
         raise SummkitError(
-            "A JSON object of lists could be one row or a table of columns. Write a list of objects, one a row."
+            f"{stream.path}: a JSON object of lists could be one row or a table of columns. "
+            "Write a list of objects, one a row."
         )
     return iter([stream.value()])
 

@@ -28,7 +28,7 @@ export async function copy(text) {
 
 export function download(source, answer, format) {
   const [type, content] = FORMATS[format];
-  const stem = source.files?.length === 1 ? `${source.name.replace(/\.[^.]*$/, "")}.` : "";
+  const stem = source.files?.length === 1 ? `${source.files[0].label.replace(/\.[^.]*$/, "")}.` : "";
   const href = URL.createObjectURL(new Blob([content(answer)], { type: `${type};charset=utf-8` }));
   element("a", { href, download: `${stem}summary.${format}` }).click();
   setTimeout(() => URL.revokeObjectURL(href), 60_000); // Some browsers read it only after they have asked where to save.

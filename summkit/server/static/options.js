@@ -4,13 +4,14 @@ import { byId } from "./dom.js";
 
 const [model, unit, amount, focus, topic, language, verify] = "model unit amount focus topic language verify".split(" ").map(byId);
 const USUAL_AMOUNTS = { sentences: 3, words: 100, ratio: 10 };
+const LABELS = new Map(Object.entries(JSON.parse(model.dataset.labels)));
 const TOPIC_WORDS = 4;
 let models = [];
 
 export function setModels(loaded) {
   const chosen = model.value;
   models = loaded;
-  model.replaceChildren(...models.map(({ name }) => new Option(name, name, false, name === chosen)));
+  model.replaceChildren(...models.map(({ name }) => new Option(LABELS.get(name) ?? name, name, false, name === chosen)));
   fitToModel();
 }
 
@@ -44,7 +45,7 @@ export function watchOptions() {
   unit.addEventListener("change", () => {
     amount.hidden = amount.disabled = !unit.value;
     amount.value = USUAL_AMOUNTS[unit.value] ?? "";
-    amount.max = unit.value === "ratio" ? 100 : "";
+    amount.max = unit.value === "ratio" ? 100 : 1e6;
     amount.ariaLabel = unit.value === "ratio" ? "Percent of the document" : `Number of ${unit.value}`;
   });
   byId("more").addEventListener("click", ({ target }) => {

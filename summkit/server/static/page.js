@@ -1,28 +1,31 @@
 // The page's flow: ask, wait, and show the newest answer or what went wrong. Nothing is kept beyond the visit.
 
 import { byId, element } from "./dom.js";
-import { source, useSample, watchInbox } from "./inbox.js";
+import { isCurrent, source, useSample, watchInbox } from "./inbox.js";
 import { copy, download } from "./keeping.js";
 import { canSteer, chooseTopic, options, setModels, watchOptions } from "./options.js";
 import { clearResult, showResult } from "./result.js";
 import { Locked, Problem, listModels, useToken, view } from "./server.js";
 
 const form = byId("ask");
-let latest = null; // The controller of the newest request.
-let shown = null; // The source and the answer that are on the page.
+const SLOW_MILLISECONDS = 3000;
+let running = null; // The source, the controller and the timer of the request that is awaited.
+let shown = null; // The source, the options and the answer that are on the page.
+let refused = null; // The source that the complaint on the page is about.
 
 function announce(words, ...unseen) {
   byId("status").replaceChildren(words, element("span", { className: "unseen" }, ...unseen.map((each) => ` ${each}`)));
 }
 
-function complain(words) {
+function complain(words, from = null) {
+  refused = from;
   byId("problem").replaceChildren(...(words ? [element("p", { className: "error" }, words)] : []));
   // A topic may have been clicked far down a long document.
   if (words) byId("problem").scrollIntoView({ block: "nearest" });
 }
 
-function report(error) {
-  complain(error instanceof Problem ? error.message : `The page failed: ${error}`);
+function report(error, from) {
+  complain(error instanceof Problem ? error.message : `The page failed: ${error}`, from);
   if (error instanceof Locked) {
     byId("unlock").hidden = false;
     byId("token").select();
@@ -30,41 +33,74 @@ function report(error) {
   }
 }
 
-function setBusy(busy) {
-  document.body.classList.toggle("busy", busy);
-  byId("result").ariaBusy = String(busy);
-  announce(busy ? "Summarizing…" : "");
+/** Call off any request, and wait for a summary of `from`, or for nothing if that is null. */
+function waitFor(from) {
+  running?.controller.abort();
+  clearTimeout(running?.timer);
+  const slow = `Still summarizing…${from?.files ? " A scan takes a few seconds for each page." : ""}`;
+  running = from && { from, controller: new AbortController(), timer: setTimeout(announce, SLOW_MILLISECONDS, slow) };
+  document.body.classList.toggle("busy", Boolean(running));
+  byId("result").ariaBusy = String(Boolean(running));
+  // They would give the summary that is about to be replaced.
+  for (const button of byId("actions").querySelectorAll("button")) button.disabled = Boolean(running);
+  announce(running ? "Summarizing…" : "");
+  markOutdated();
+}
+
+function markOutdated() {
+  let words = "";
+  if (shown && !running) {
+    if (!isCurrent(shown.from)) words = `This is the summary of the ${shown.from.files ? "files" : "text"} that you gave before.`;
+    else if (JSON.stringify(options()) !== JSON.stringify(shown.asked)) words = "This summary was made with other options.";
+  }
+  words &&= `${words} Press Summarize for a new one.`;
+  if (words === byId("outdated").textContent) return; // Or a screen reader would say it at every key.
+  byId("outdated").replaceChildren(...(words ? [element("p", { className: "warning" }, words)] : []));
+  if (words) announce("");
+}
+
+function onFormChange() {
+  if (running && !isCurrent(running.from)) {
+    waitFor(null);
+    announce("Stopped, since the document has changed.");
+  }
+  if (!(refused && isCurrent(refused))) complain("");
+  markOutdated();
 }
 
 async function summarize(from) {
-  latest?.abort();
-  const { signal } = (latest = new AbortController());
   complain("");
-  setBusy(true);
+  waitFor(from);
+  const { signal } = running.controller;
   try {
     if (!options().model) setModels(await listModels()); // The first try failed, or is still under way.
     const asked = options();
     const answer = await view(from, asked, signal);
     if (signal.aborted) return;
-    setBusy(false);
-    show(from, asked.model, answer);
+    shown = { from, asked, answer };
+    waitFor(null);
+    show(shown);
   } catch (error) {
     if (signal.aborted) return;
-    setBusy(false);
     // The summary of another document would look like the answer.
-    if (from.text !== shown?.from.text || from.files !== shown?.from.files) clearResult();
-    report(error);
+    if (shown && !isCurrent(shown.from)) {
+      shown = null;
+      clearResult();
+    }
+    waitFor(null);
+    report(error, from);
   }
 }
 
-function show(from, model, answer) {
+function show({ from, asked, answer }) {
+  // It summarizes what the form holds by now, which may be another document.
   function steer(topic) {
-    chooseTopic(model, topic);
-    if (form.reportValidity()) summarize(from);
+    chooseTopic(asked.model, topic);
+    markOutdated();
+    form.requestSubmit();
   }
 
-  shown = { from, answer };
-  showResult(answer.page, from.name, canSteer(model) ? steer : null);
+  showResult(answer.page, from.title, canSteer(asked.model) ? steer : null);
   const { sentences, topic, warnings } = answer.row;
   const about = topic === undefined ? "" : `, steered to topic ${topic}`;
   announce(`Summarized in ${sentences.length} ${sentences.length === 1 ? "sentence" : "sentences"}${about}.`, ...warnings);
@@ -77,6 +113,8 @@ form.addEventListener("submit", (event) => {
   complain("There is nothing to summarize yet. Paste some text, choose a file, or try the sample.");
   byId("text").focus();
 });
+
+for (const type of ["input", "change"]) form.addEventListener(type, onFormChange);
 
 byId("text").addEventListener("keydown", (event) => {
   if (event.key === "Enter" && (event.ctrlKey || event.metaKey)) form.requestSubmit();

@@ -5,9 +5,9 @@ import { byId, element } from "./dom.js";
 const result = byId("result");
 
 /** `steer`, unless it is null, is called with a topic's number, or with "" to stop steering. */
-export function showResult(page, name, steer) {
+export function showResult(page, title, steer) {
   const section = sectionOf(page);
-  section.querySelector(".name bdi").textContent = name;
+  if (title) section.querySelector(".name bdi").textContent = title;
   for (const heading of section.querySelectorAll("h1, h2")) retag(heading, heading.matches("h1") ? "h2" : "h3");
   if (steer) offerTopics(section, steer);
 
@@ -15,8 +15,15 @@ export function showResult(page, name, steer) {
   result.replaceChildren(section);
   byId("actions").hidden = false;
   // The topic that was pressed has just been replaced. One outside the largest leaves the list once it is let go.
-  if (focused) (section.querySelector(`[data-topic="${focused}"]`) ?? section.querySelector("[data-topic]"))?.focus();
-  else if (section.getBoundingClientRect().top > innerHeight * 0.7) byId("bar").scrollIntoView();
+  if (focused) (section.querySelector(`[data-topic="${focused}"]`) ?? section.querySelector("[data-topic]"))?.focus({ preventScroll: true });
+  if (!isInView(section.querySelector(".summary"))) byId("bar").scrollIntoView();
+}
+
+// A summary that is not beside its document, as on a phone, has room only at the top of the screen.
+function isInView(summary) {
+  const start = summary.querySelector("ol li") ?? summary;
+  const isBeside = getComputedStyle(summary).position === "sticky";
+  return isBeside && summary.getBoundingClientRect().top >= 0 && start.getBoundingClientRect().bottom <= innerHeight;
 }
 
 export function clearResult() {

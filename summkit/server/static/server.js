@@ -1,5 +1,9 @@
 // Requests to the server. Every address is relative, since the app may be mounted under a prefix.
 
+import { byId } from "./dom.js";
+import { isReadable, size } from "./inbox.js";
+
+const MOST_BYTES = byId("chooser").dataset.maxMegabytes * 1e6;
 let token = "";
 
 /** A failure whose message is a sentence for the user. */
@@ -20,24 +24,24 @@ export const listModels = () => send("models", {});
 export async function view(source, options, signal) {
   if (!source.files) {
     const body = JSON.stringify({ document: source.text, ...options });
+    checkSize("The text", new Blob([body]).size);
     return send("view", { method: "POST", headers: { "Content-Type": "application/json" }, body, signal });
   }
   const body = new FormData();
   for (const [name, value] of Object.entries(options)) body.append(name, value);
-  for (const file of source.files) {
-    await checkReadable(file);
-    body.append(source.files.length > 1 ? "documents" : "document", file);
+  for (const { file, label } of source.files) {
+    // The browser would call this a network error.
+    if (!(await isReadable(file))) throw new Problem(`${label} can't be read. If it has changed, choose it again. If it is a folder, remove it and choose the files in it.`);
+    checkSize(label, file.size);
+    body.append(source.files.length > 1 ? "documents" : "document", file, label);
   }
+  checkSize("This set of files", source.files.reduce((sum, { file }) => sum + file.size, 0));
   return send("view", { method: "POST", body, signal });
 }
 
-// A browser refuses to send a folder or a file that changed since it was chosen, but calls that a network error.
-async function checkReadable(file) {
-  try {
-    await file.slice(0, 1).arrayBuffer();
-  } catch {
-    throw new Problem(`${file.name} can't be read. It is a folder, or has changed since you chose it. Remove it and choose again.`);
-  }
+// The server refuses before it reads, so it can't name the file, and a browser that is still sending may miss its answer.
+function checkSize(what, bytes) {
+  if (bytes > MOST_BYTES) throw new Problem(`${what} has ${size(bytes)}, and this server takes ${size(MOST_BYTES)} at a time. Split it into parts, and summarize each.`);
 }
 
 async function send(path, request) {

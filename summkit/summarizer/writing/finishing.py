@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from summkit.runtime.errors import is_client
 from summkit.summarizer.options import Length
 from summkit.summarizer.selection import Ranking, extract
 from summkit.summarizer.summary import WROTE_NOTHING, Sentence, Summary
@@ -27,7 +28,12 @@ def whole_sentences(
     if not (limit and sentences) or _is_finished(sentences[-1], language):
         return sentences, []
     fate = "was left out" if len(sentences) > 1 else "is unfinished"
-    return sentences[:-1] or sentences, [f"The summary reached {limit}, and its last sentence {fate}."]
+    return sentences[:-1] or sentences, [f"The summary reached {shown_limit(limit)}, and its last sentence {fate}."]
+
+
+def shown_limit(limit: str) -> str:
+    """Word a limit for a warning. A server's client can't change a setting, so it isn't told one's name."""
+    return "a limit of tokens" if is_client() and "model." in limit else limit
 
 
 def polished(sentence: str) -> str:

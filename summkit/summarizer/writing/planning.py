@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import accumulate
 
-from summkit.runtime.errors import setting
+from summkit.runtime.errors import is_client, setting
 from summkit.summarizer.options import Length
 from summkit.summarizer.summary import WROTE_NOTHING, Summary, Usage, total_usage
 from summkit.summarizer.writing.finishing import assemble, polished, whole_sentences
@@ -202,8 +202,8 @@ class Plan:
                 return []
             if self.selector:
                 return [f"The model read {read:,} of {self.size:,} words, chosen by its extractor."]
-            advice = f"To choose from all of them, add {setting('model.extractor', 'coverage')}."
-            return [f"The model read the first {read:,} of {self.size:,} words. {advice}"]
+            step = "summarize the document in parts" if is_client() else f"add {setting('model.extractor', 'coverage')}"
+            return [f"The model read the first {read:,} of {self.size:,} words. To choose from all of them, {step}."]
         given = sum(self.candidates.word_count(index) for index in self._read)
         if (read := min(given, sum(draft.read for draft in self.drafts))) >= self.size:
             return []
