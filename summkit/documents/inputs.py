@@ -124,7 +124,7 @@ class Inputs:
             last_number = last_number if row.among_ids or numbered else row.number
             yield replace(example, id=f"{name_of(path)}:{row.number}") if numbered else example
         if not good:
-            raise waiting[0] if waiting else SummkitError(f"{path} has no rows.")
+            raise waiting[0] if waiting else SummkitError(f"{path} has no rows: the table is empty.")
 
     def _report(self, error: SummkitError) -> None:
         console.error(str(error))

@@ -82,6 +82,7 @@ class Queue:
         self.workers, self.count_busy, self.max_seconds = workers, count_busy, max_seconds
         self.waiting: list[Task] = []
         self._replies: dict[Task, asyncio.Future[Reply]] = {}
+        self._deadlines: dict[Task, asyncio.Timeout] = {}  # Of those that run alone, on a light worker.
         self._loops: list[asyncio.Task[None]] = []
 
     async def start(self) -> dict[str, Any] | None:
@@ -94,7 +95,10 @@ class Queue:
         return first.description
 
     async def submit(self, task: Task) -> Reply:
-        """Wait for the reply. If this is cancelled before a worker takes the task, it is never run."""
+        """Wait for the reply. If this is cancelled before a worker takes the task, it is never run.
+
+        If it is cancelled later, a light worker soon gives the task up, so that no scan waits for an unwanted one.
+        """
         self._replies[task] = asyncio.get_running_loop().create_future()
         self.waiting.append(task)
         self._wake()
@@ -104,6 +108,8 @@ class Queue:
             del self._replies[task]
             with suppress(ValueError):
                 self.waiting.remove(task)
+            if (deadline := self._deadlines.get(task)) and not deadline.expired():
+                deadline.reschedule(min(deadline.when() or math.inf, asyncio.get_running_loop().time() + TRIAL_SECONDS))
 
     async def close(self) -> None:
         for task in self._replies:  # Any is left only if the server was forced to stop.
@@ -179,14 +185,19 @@ class Queue:
         worker.on_long = first.is_long or (first.characters is None and len(batch) == 1 and not is_last)
         on_trial = is_last and first.is_long and self.max_seconds > TRIAL_SECONDS
         try:
-            async with asyncio.timeout(TRIAL_SECONDS if on_trial else self.max_seconds):
+            async with asyncio.timeout(TRIAL_SECONDS if on_trial else self.max_seconds) as deadline:
+                if worker.is_light and len(batch) == 1:
+                    self._deadlines[first] = deadline
                 to_read = math.inf if worker.on_long else TRIAL_SECONDS
                 replies = await worker.call(answer, batch, self.count_busy(), to_read)
         except Crashed:
             replies = [unsummarized(first, Reply(500, _CRASHED))] if len(batch) == 1 else []
         except TimeoutError:
             timed_out = True
-            replies = [Postponed() if on_trial else self._timed_out(first)] if len(batch) == 1 else []
+            is_awaited = len(batch) == 1 and self._is_open(first)
+            replies = [Postponed() if on_trial else self._timed_out(first)] if is_awaited else []
+        finally:
+            self._deadlines.pop(first, None)
         for task, reply in zip_longest(batch, replies):
             if reply is None:  # Each is tried by itself, so that only the one at fault fails.
                 task.alone = True

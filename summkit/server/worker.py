@@ -193,11 +193,11 @@ def _example(task: Task, seconds: float) -> Example:
     return isolated(RemoteCall(read).open if needs_plugins else read)
 
 
-def _title(read: _Read) -> str | int:
+def _title(read: _Read) -> str:
     """Say on the page what was summarized, and whether as a digest."""
     files, sources = read.task.files, read.example.sources
     if not sources:
-        return read.example.id if files else "Pasted text"
+        return files[0][0] if files else "Pasted text"
     if len(files) == 1:
         return f"One digest of the {len(sources):,} rows of {files[0][0]}"
     return f"One digest of {len(files):,} files"

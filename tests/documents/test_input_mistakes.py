@@ -19,7 +19,7 @@ from summkit.text.document import as_document
 @pytest.mark.parametrize("content", ["", "\ufeff\r\n"])
 def test_an_empty_table_has_no_rows(name, content):
     Path(name).write_bytes(content.encode())
-    with pytest.raises(SummkitError, match=f"^{name} has no rows.$"):
+    with pytest.raises(SummkitError, match=f"^{name} has no rows: the table is empty.$"):
         list(Inputs([Path(name)]))
 
 

@@ -179,6 +179,18 @@ def test_the_request_of_a_client_that_left_is_not_run(url, busy, waiting, tmp_pa
     assert not (tmp_path / "ran").exists()
 
 
+def test_a_running_request_is_given_up_once_its_client_has_left(app, url, hold, monkeypatch):
+    monkeypatch.setattr("summkit.server.scheduling.TRIAL_SECONDS", 0.01)
+    gate, workers = hold(), app.state.models.queue(None).workers
+    body = json.dumps({"document": gate.short}).encode()
+    connection = begin(url, len(body))
+    connection.send(body)
+    gate.wait()
+    connection.close()
+    wait_until(lambda: all(worker.ready and not worker.is_busy for worker in workers), 30)
+    assert post(url, document=DOC).status == 200
+
+
 @pytest.mark.parametrize(("order", "cause"), [("Raise", "raised ValueError"), ("Crash", "worker ended")])
 def test_a_failure_costs_only_its_own_request(app, url, busy, clients, waiting, order, cause):
     replies = []
