@@ -1,4 +1,5 @@
 from pathlib import Path
+from random import Random
 
 import pytest
 
@@ -38,6 +39,15 @@ def test_a_table_that_lays_out_the_page_holds_its_body():
 def test_a_few_unclosed_tags_lose_no_paragraph(shape, count):
     paragraphs = [LONG.format(number) for number in range(count)]
     Path("a.html").write_text(f"<html><body>{''.join(map(shape.format, paragraphs))}")
+    assert blocks("a.html") == [("body", each) for each in paragraphs]
+
+
+@pytest.mark.parametrize("count", [2, 10, 190])
+def test_text_after_unclosed_pictures_is_read(count):
+    words = " ".join([DOC, LONG]).replace(".", "").lower().split()[:-9]
+    paragraphs = [f"So {' '.join(Random(seed).choices(words, k=18))}." for seed in range(10)]
+    marked = f"<p>{'</p><p>'.join(paragraphs[:5])}</p>{'<div><img src=a.png>' * count}{'<br><br>'.join(paragraphs[5:])}"
+    Path("a.html").write_text(f"<html><body>{marked}</body></html>")
     assert blocks("a.html") == [("body", each) for each in paragraphs]
 
 

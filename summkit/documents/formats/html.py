@@ -20,6 +20,8 @@ with warnings.catch_warnings():
 
 _MENUS = ["//nav", "//*[@role='navigation']", "//body/footer"]
 _LETTERS = re.compile(r"[^\W\d_]+")
+_DIVISION = re.compile(r"<(?:script\b.*?(?:</script|\Z)|!--.*?(?:-->|\Z)|(/?div)\b)", re.IGNORECASE | re.DOTALL)
+_MANY_UNCLOSED = 25
 _PROBE = 16  # The letters by which a block is looked for in trafilatura's text.
 
 
@@ -37,16 +39,26 @@ class Html(FileFormat):
         page = page if "<body" in page.lower() else f"<html><body>{page}</body></html>"
         blocks, too_deep = page_blocks(page)
         blocks = [block for block in blocks if block.role != "boilerplate"]
-        if too_deep:
+        unclosed = _unclosed_divisions(page)
+        if too_deep or unclosed >= _MANY_UNCLOSED:
             console.warn(f"{path} has many unclosed tags, which hide where its article is, so all of its text is read.")
-        elif not (blocks := _article(page, blocks)):
+        elif not (blocks or "<script" in page.lower()):
+            return []
+        elif not (blocks := _article(page, blocks, unclosed > 1)):
             raise SummkitError(f"{path} has no article text. If a script writes the page, save it from a browser.")
         self.title = next((block.text for block in blocks if block.tag == "h1"), None)
         return [(block.role, block.text) for block in blocks]
 
 
-def _article(page: str, blocks: list[PageBlock]) -> list[PageBlock]:
-    """Keep the blocks where trafilatura finds the article. It knows few roles, and passes over some paragraphs."""
+def _unclosed_divisions(page: str) -> int:
+    return sum({"div": 1, "/div": -1}.get(tag.lower(), 0) for tag in _DIVISION.findall(page))
+
+
+def _article(page: str, blocks: list[PageBlock], is_misnested: bool) -> list[PageBlock]:
+    """Keep the blocks where trafilatura finds the article. It knows few roles, and passes over some paragraphs.
+
+    In a misnested page it may stop at any unclosed tag, so the article goes on both ways until links begin.
+    """
     found: Any = trafilatura.bare_extraction(page, include_comments=False, prune_xpath=_MENUS)
     if found is None:
         return []
@@ -64,6 +76,10 @@ def _article(page: str, blocks: list[PageBlock]) -> list[PageBlock]:
     sure = {n for n, one in enumerate(blocks) if (kept[n] and not one.linked) or (sentences[n] and one.kind in kinds)}
     if not sure:
         return blocks if len(blocks) == 1 else list(compress(blocks, kept))
+    if is_misnested:
+        first = next((n for n in range(min(sure), -1, -1) if blocks[n].linked), 0)
+        after = next((n for n in range(max(sure), len(blocks)) if blocks[n].linked), len(blocks))
+        sure |= {n for n in range(first, after) if sentences[n]}
     heading = next((n for n in range(min(sure), -1, -1) if blocks[n].tag == "h1"), min(sure))
     article = [] if heading in sure else [blocks[heading]._replace(role="title")]
     for n, block in enumerate(blocks[min(sure) : max(sure) + 1], start=min(sure)):

@@ -19,7 +19,7 @@ from summkit.text.rules.role_patterns import any_of, matched_role
 
 # Past either, trafilatura takes only some of the steps of a staircase of unclosed tags for the article.
 _DEEPEST, _MOST_STEPS = 200, 25
-_UNREAD = frozenset("title script style template svg select rt del s strike".split())
+_UNREAD = frozenset("title script style template svg select rt rp del s strike".split())
 _BLOCKS = frozenset(
     """address article aside blockquote body caption center dd details dialog div dl dt fieldset figcaption figure
     footer form h1 h2 h3 h4 h5 h6 header hgroup hr legend li main menu nav noscript ol p pre section summary table
