@@ -8,6 +8,7 @@ from typing import Any, ClassVar
 from summkit.config.builtins import FORMAT_SUFFIXES
 from summkit.config.registry import Component
 from summkit.documents.decoding import codec_for, decoded
+from summkit.documents.formats.cues import is_transcript
 from summkit.documents.formats.kinds import (
     UNREAD_DOCUMENTS,
     is_unread,
@@ -34,6 +35,7 @@ from summkit.runtime.packages import naming_missing_packages
 from summkit.runtime.plugins import described
 from summkit.text.document import MAX_CHARACTERS, PROSE, ROLES, Block, Document, Mark, Place, Role
 from summkit.text.languages.choosing import found_code
+from summkit.text.letters import encodable
 from summkit.text.rules.completeness import ends_on_stop
 
 Pieces = list[tuple[str, Place | None]]
@@ -125,6 +127,8 @@ def read_document(path: Path, encoding: str = "utf-8", with_notes: bool = False)
         raise unread_kind(path, suffix)
     with naming_missing_packages(str(path)):
         document = _read_as(name, file) if (name := DOCUMENT_SUFFIXES.get(suffix)) else _read_by_content(file)
+    if name in (None, "docx", "odt") and not document.marks and is_transcript(document.text):
+        document = _read_as("subtitles", InputFile(Uploaded.of(path.name, encodable(document.text).encode())))
     return replace(document, language=found_code(document.text), source=name_of(path))
 
 

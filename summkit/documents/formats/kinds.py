@@ -57,9 +57,7 @@ _OPENING = re.compile(
     | (?P<mbox>From\ \S++\ +\w{3}\ \w{3}\ [^\r\n]++\s+[\w-]+:)
     | (?P<eml>(?:[\w-]+:[^\n]*+\n(?:[\ \t][^\n]*+\n)*+)*?
         (?i:mime-version:\ 1\.0|message-id:\s+<|return-path:\ <|received:\ (?:from|by)\ ))
-    | (?P<vtt>WEBVTT\b)
-    | (?P<srt>(?:[^\r\n]{0,200}+[\r\n]\s*+){0,6}?
-        \[?[\d:]+[.,]\d+s?\ *--?>\ *[\d:]+[.,]\d+(?:s?\]|(?<=\d)[\ \t]*[\r\n])))""",
+    | (?P<vtt>WEBVTT\b))""",
     re.VERBOSE | re.DOTALL,
 )
 

@@ -1,22 +1,18 @@
-"""Reading SRT and WebVTT subtitles."""
+"""Reading subtitles and other transcripts with times, as whole sentences with their speakers."""
 
 import html
 import re
 from collections import Counter
 from collections.abc import Iterator
-from itertools import groupby, pairwise
-from pathlib import Path
+from itertools import groupby
 from typing import Any
 
 from summkit.documents.formats.base import Blocks, FileFormat, InputFile
-from summkit.runtime.errors import SummkitError
+from summkit.documents.formats.cues import Cue, cues_of
 from summkit.text.document import Place
 from summkit.text.letters import without_wraps, word_ends
 from summkit.text.rules.completeness import ends_on_stop
 
-_TIME = r"((?:\d+:)?\d{1,2}:\d{1,2}[.,]\d{1,3})"
-_TIMING = re.compile(rf"{_TIME}\s*-->\s*{_TIME}")
-_MEANT_AS_TIMING = re.compile(r"\s*[\d:.,]{5,}\s*-+ ?>|.*-->\s*\d+:\d")
 _VOICE = re.compile(r"<v(?:\.[\w.-]+)?\s+([^<>]+)>")
 _NAME = re.compile(r"\[?([^\W\d][^:?!\[\]]{0,50}?)\]?:\s+(?=\S)")
 _NEW_SPEAKER = re.compile(r"(?:>>+|[-–—](?![-\d]))\s*")
@@ -32,13 +28,16 @@ class Subtitles(FileFormat):
     suffixes = (".srt", ".vtt")
 
     def read(self, file: InputFile) -> Blocks:
-        lines = _uninterrupted(list(_lines(_cues(file.read_text(), file.path))))
+        preamble, cues = cues_of(file.read_text(), file.path)
+        yield from (("body" if ends_on_stop(line) else "boilerplate", line) for line in preamble if line)
+        lines = _uninterrupted(list(_lines(cues)))
         punctuated = sum(bool(re.search("[.!?。।]", text)) for text, _, _ in lines) * 20 >= len(lines)
         turn, words = list[Any](), 0
         for text, place, new_speaker in lines:
             if turn:
                 last, before = turn[-1]
-                paused = (place.start_time or 0) - before.end_time > 2  # This ends a paragraph, but not a sentence.
+                # A pause ends a paragraph, but not a sentence.
+                paused = before.end_time is not None and place.start_time - before.end_time > 2
                 # Speech recognizers write no stops, so cues are all there is to cut at.
                 ended = ends_on_stop(last) and paused if punctuated else paused or words >= 25
                 if last.endswith((" -", " –")) and new_speaker:  # Some countries' mark for a sentence that goes on.
@@ -57,40 +56,22 @@ class Subtitles(FileFormat):
         yield "turn", turn
 
 
-def _cues(source: str, path: Path) -> list[tuple[float, float, list[str]]]:
-    """Return each cue's times and lines. An SRT file is nearly a WebVTT one, and blank lines are often amiss."""
-    lines, is_vtt = [line.strip() for line in source.splitlines()], source.lstrip().upper().startswith("WEBVTT")
-    cues, inside = list[tuple[float, float, list[str]]](), False
-    for number, (line, following) in enumerate(pairwise([*lines, ""]), start=1):
-        opens = is_vtt and (number == 1 or not lines[number - 2])
-        if timing := _TIMING.match(line):
-            inside = True
-            cues.append((_seconds(timing[1]), _seconds(timing[2]), []))
-        elif _MEANT_AS_TIMING.match(line):
-            raise SummkitError(f"{path}, line {number}: a cue's times must look like 00:01:02,500 --> 00:01:04,000.")
-        elif opens and line.startswith(("NOTE", "STYLE", "REGION")):
-            inside = False
-        elif line and inside and not (_TIMING.match(following) and (line.isdecimal() or opens)):
-            cues[-1][2].append(line.replace("-->", "→"))
-    if not cues and source.upper().split() not in ([], ["WEBVTT"]):
-        raise SummkitError(f"{path} has no subtitles: no line has times such as 00:01:02,500 --> 00:01:04,000.")
-    return cues
-
-
-def _lines(cues: list[tuple[float, float, list[str]]]) -> Iterator[tuple[str, Place, bool]]:
+def _lines(cues: list[Cue]) -> Iterator[tuple[str, Place, bool]]:
     """Yield each line's words and place, and whether it is marked as someone else's."""
-    texts = [[html.unescape(_TAG.sub("", line)).strip() for line in lines] for _, _, lines in cues]
+    texts = [[html.unescape(_TAG.sub("", line)).strip() for line in cue.lines] for cue in cues]
     named = (_NAME.match(_NEW_SPEAKER.sub("", line, count=1)) for lines in texts for line in lines)
     names = Counter(found[1] for found in named if found)
     speaker, shown, ended = None, list[str](), 0.0
-    for (start, end, raw_lines), lines in zip(cues, texts, strict=True):
+    for (start, end, raw_lines, named_speaker), lines in zip(cues, texts, strict=True):
         # Rolling captions show each line again while the next is spoken.
         again = next((n for n in range(len(lines), 0, -1) if start <= ended + 0.1 and lines[:n] == shown[-n:]), 0)
-        shown, ended = [each for each, _ in groupby(filter(None, lines))], end
+        shown, ended = [each for each, _ in groupby(filter(None, lines))], end or -1
         for raw, line in list(zip(raw_lines, lines, strict=True))[again:]:
             dash = _NEW_SPEAKER.match(line)
             line, speaker = (line[dash.end() :], None) if dash else (line, speaker)
-            if voice := _VOICE.search(raw):
+            if named_speaker:
+                speaker = named_speaker
+            elif voice := _VOICE.search(raw):
                 speaker = html.unescape(voice[1]).strip()
             elif (found := _NAME.match(line)) and _is_name(found[1], names, len(cues)):
                 line, speaker = line[found.end() :], found[1]
@@ -114,8 +95,3 @@ def _uninterrupted(lines: list[tuple[str, Place, bool]]) -> list[tuple[str, Plac
         if resumes and len(text.split()) <= 3:
             lines[index], lines[index + 1] = after, lines[index]
     return lines
-
-
-def _seconds(time: str) -> float:
-    parts = reversed(time.replace(",", ".").split(":"))
-    return round(sum(float(part) * 60**power for power, part in enumerate(parts)), 3)
