@@ -28,6 +28,7 @@ FORMAT_SUFFIXES = {
     "pptx": (".pptx",),
     "epub": (".epub",),
     "mail": (".eml",),
+    "mbox": (".mbox", ".mbx"),
 }
 """The `suffixes` of each built-in format, which must be known before it is imported."""
 

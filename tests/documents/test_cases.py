@@ -39,6 +39,18 @@ RIGHT = {
         "We can’t approve the flood wall budget this month, because the survey of the river bank is not finished.",
         "Please send a new estimate by Friday.",
     ],
+    "forwarded.eml": ["The plant closes on Friday and all staff move to Leeds."],
+    "thai_charset.eml": ["สวัสดีครับ"],
+    "mail_banner_disclaimer.eml": [
+        "Your paper order will arrive on Friday instead of Wednesday because our lorry has broken down.",
+        "We have taken ten percent off the invoice for the delay.",
+        "Someone must be at the loading bay before nine to sign for the paper.",
+    ],
+    "outlook_reply_danish.eml": [
+        "Reparationen af elevatoren er flyttet til torsdag, fordi den nye motor kom for sent.",
+        "Elevatoren er ude af drift fra otte til seksten.",
+        "Giv venligst beboerne på de øverste etager besked i dag.",
+    ],
     "paper.tex": ARTICLE,
     "code.md": ["Running wall plan --cheap will print only the cheapest plan for the flood wall."],
     "boiler.txt": ARTICLE,
