@@ -23,6 +23,7 @@ FORMAT_SUFFIXES = {
     "latex": (".tex", ".latex"),
     "subtitles": (".srt", ".vtt"),
     "pdf": (".pdf",),
+    "image": tuple(".png .jpg .jpeg .jfif .tif .tiff .bmp .gif .webp .avif .jp2 .pbm .pgm .ppm .pnm".split()),
     "docx": (".docx",),
     "odt": (".odt",),
     "pptx": (".pptx",),

@@ -8,7 +8,8 @@ from contextlib import suppress
 from functools import cache
 from pathlib import Path
 
-from summkit.documents.formats.base import is_document
+from summkit.documents.formats.base import DOCUMENT_SUFFIXES, is_document
+from summkit.documents.opening import format_suffix
 from summkit.documents.own_output import is_own_output
 from summkit.documents.tables.fields import Fields
 from summkit.documents.tables.reading import is_table, read_rows
@@ -17,6 +18,7 @@ from summkit.runtime.files import is_open_as
 
 # Hidden files, and the locks that Word keeps beside open documents.
 _NOT_DOCUMENTS = (".", "~$")
+_SAVED_PARTS = re.compile(r"[_.-][^\W_]+\Z")
 
 
 def list_folder(folder: Path, fields: Fields, output: Path | None = None) -> tuple[list[Path], list[str]]:
@@ -28,6 +30,9 @@ def list_folder(folder: Path, fields: Fields, output: Path | None = None) -> tup
     for path, is_listed in sorted(_walk(folder)):
         if not is_open_as(path, sys.stdout):
             (wanted if is_table(path) or is_document(path) or not is_listed else others).append(path)
+
+    strays = dict.fromkeys(_stray_pictures(wanted))
+    wanted = [path for path in wanted if path not in strays]
 
     @cache
     def row_ids() -> set[str]:
@@ -46,9 +51,27 @@ def list_folder(folder: Path, fields: Fields, output: Path | None = None) -> tup
     if len(outputs) == len(wanted):  # Then it is the summaries that are to be read.
         outputs.clear()
     mentioned = [path for path in outputs if not (output and path.resolve() == output.resolve())]
-    reasons = {"are not documents by their names": others, "were written by summkit and are left out": mentioned}
+    reasons = {
+        "are not documents by their names": others,
+        "seem to be pictures rather than scanned pages, and are left out": list(strays),
+        "were written by summkit and are left out": mentioned,
+    }
     warnings = [f"{len(each):,} file(s) in {folder} {why}, such as {each[0]}." for why, each in reasons.items() if each]
     return [path for path in wanted if path not in outputs], warnings
+
+
+def _stray_pictures(paths: list[Path]) -> list[Path]:
+    """Return the logos, photos and figures among documents. In a folder of pictures alone, each is meant."""
+    pictures = [path for path in paths if DOCUMENT_SUFFIXES.get(format_suffix(path)) == "image"]
+    if len(pictures) in (0, len(paths)):
+        return []
+    try:
+        from summkit.documents.formats.image import shows_page
+    except ModuleNotFoundError:
+        return pictures
+    # A browser saves the parts of NAME.html in NAME_files, or the same in the user's language.
+    pages = {path.with_suffix("") for path in paths if DOCUMENT_SUFFIXES.get(format_suffix(path)) == "html"}
+    return [path for path in pictures if Path(_SAVED_PARTS.sub("", str(path.parent))) in pages or not shows_page(path)]
 
 
 def _walk(folder: Path) -> Iterator[tuple[Path, bool]]:

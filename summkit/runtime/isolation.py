@@ -7,13 +7,13 @@ import atexit
 import os
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor, wait
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from contextvars import copy_context
 from functools import partial
 from typing import Any, TypeVar
 
 from summkit.runtime import console
-from summkit.runtime.child import Child, Crashed
+from summkit.runtime.child import Child, Crashed, report
 from summkit.runtime.locks import Lock
 
 T = TypeVar("T")
@@ -24,10 +24,12 @@ _children: dict[int, Child] = {}
 _parser: ThreadPoolExecutor | None = None
 """In the child, the thread that makes the calls."""
 _checks: list[Callable[[], None]] = []
+_progress: list[tuple[str, int, int]] = []
+"""In the child, what the parent has yet to be told."""
 
 
 def isolated(function: Callable[..., T], *arguments: Any) -> T:
-    """Call a function that the other process can import. Its warnings and its exception arrive here."""
+    """Call a function that the other process can import. Its progress, warnings and exception arrive here."""
     if _parser:
         return function(*arguments)
     with _turn:
@@ -36,7 +38,9 @@ def isolated(function: Callable[..., T], *arguments: Any) -> T:
             _children[os.getpid()] = Child(cwd=os.path.sep)  # Windows can't delete the folder that a process is in.
         is_last = True
         try:
-            result, warnings, is_last = _children[os.getpid()].call(_answer, partial(function, *arguments))
+            with _bar() as show:
+                call = partial(function, *arguments)
+                result, warnings, is_last = _children[os.getpid()].call(_answer, call, listener=show)
         except Crashed:
             raise Crashed("its reader crashed, or ran out of memory") from None
         finally:
@@ -57,6 +61,27 @@ def watched(check: Callable[[], None]) -> Iterator[None]:
         yield
     finally:
         _checks.remove(check)
+
+
+def show_progress(label: str, done: int, total: int) -> None:
+    """In an isolated call, show a bar to the caller's user. It stays until the call ends."""
+    if _parser:
+        _progress.append((label, done, total))
+
+
+@contextmanager
+def _bar() -> Iterator[Callable[[str, int, int], None]]:
+    """Draw the child's progress. Only this process knows of the other bars, or of a notebook."""
+    advance, shown = None, 0
+
+    def show(label: str, done: int, total: int) -> None:
+        nonlocal advance, shown
+        advance = advance or stack.enter_context(console.progress(label, total))
+        advance(done - shown)
+        shown = done
+
+    with ExitStack() as stack:
+        yield show
 
 
 def memory() -> int:
@@ -82,9 +107,12 @@ def _answer(call: Callable[[], Any]) -> tuple[Any, list[str], bool]:
     if not _parser:
         _parser = ThreadPoolExecutor(1)
         os.dup2(os.open(os.devnull, os.O_WRONLY), 1)  # What a parser prints may quote the document.
+    _progress.clear()
     with console.collected_warnings() as warnings:
         running = _parser.submit(copy_context().run, call)
     while wait([running], timeout=0.01).not_done:
+        while _progress:
+            report(*_progress.pop(0))
         try:
             for check in _checks[:]:
                 check()

@@ -139,13 +139,6 @@ def test_a_docx_that_is_damaged_inside_is_named():
     assert "a.docx is damaged" in refusal("a.docx")
 
 
-def test_scans_say_that_they_have_no_text(cli):
-    write_pdf("scan.pdf", [[], []])
-    assert "scan.pdf has no text" in refusal("scan.pdf")
-    write_pdf("part.pdf", [[], SENTENCES])
-    assert "1 of 2 pages have no text" in cli("summarize", "part.pdf").err
-
-
 @pytest.mark.parametrize("name", ["a.pdf", "a.docx", "a.html", "a.doc"])
 def test_a_damaged_file_is_named(name):
     Path(name).write_bytes(b"PK\x03\x04\xff damaged")

@@ -168,7 +168,7 @@ def test_a_pdf_far_past_the_limit_is_refused_by_a_sample(monkeypatch):
     book.import_pages(source, [0] * 500)
     book.save("a.pdf")
     monkeypatch.setattr(pdf, "MAX_CHARACTERS", 20_000)
-    monkeypatch.setattr(pdf, "read_words", None)
+    monkeypatch.setattr(pdf, "TextLayer", None)
     monkeypatch.setattr(pdf, "isolated", operator.call)
     assert "a.pdf passes the limit" in refusal("a.pdf")
 

@@ -1,4 +1,4 @@
-"""Reading a PDF's text layer by its layout.
+"""Reading a PDF by its layout, from its text layer or, where it is scanned, by OCR.
 
 Words become lines, lines become paragraphs in reading order, these get roles, and those that a column, a page or a
 figure broke are joined again. It all happens in another process, because PDFium is not safe for threads, and has no
@@ -6,6 +6,7 @@ limit on what it unpacks and draws.
 """
 
 import time
+from collections.abc import Iterator
 from contextlib import closing
 from pathlib import Path
 
@@ -13,21 +14,29 @@ import pypdfium2
 
 from summkit.documents.formats.base import Blocks, FileFormat, InputFile
 from summkit.documents.formats.pdf.boilerplate import set_boilerplate_apart
+from summkit.documents.formats.pdf.drawing import page_with_annotations
 from summkit.documents.formats.pdf.flow import joined_blocks
+from summkit.documents.formats.pdf.korean import with_spaces
+from summkit.documents.formats.pdf.letter_spacing import rejoined
 from summkit.documents.formats.pdf.lines import Page, page_of
 from summkit.documents.formats.pdf.paragraphs import BodyType, paragraphs_of
 from summkit.documents.formats.pdf.roles import with_roles
-from summkit.documents.formats.pdf.words import read_words
+from summkit.documents.formats.pdf.scan_finding import Frame, may_be_scan, scan_of
+from summkit.documents.formats.pdf.scans import Scan, with_scans
+from summkit.documents.formats.pdf.visibility import seen, without_watermarks
+from summkit.documents.formats.pdf.words import TextLayer
 from summkit.documents.opening import locked, stored_size, too_large
 from summkit.runtime import console
-from summkit.runtime.errors import SummkitError
+from summkit.runtime.errors import SummkitError as SummkitError
 from summkit.runtime.isolation import isolated, memory, watched
 from summkit.text.document import MAX_CHARACTERS, TooLarge
+
+MOST_PAGES = 20_000
 
 
 @FileFormat.register("pdf")
 class Pdf(FileFormat):
-    """Reads a PDF's text layer in reading order, with page numbers."""
+    """Reads a PDF in reading order, with page numbers. Scanned pages need the program Tesseract."""
 
     suffixes = (".pdf",)
 
@@ -37,28 +46,45 @@ class Pdf(FileFormat):
 
 
 def _read(path: Path, content: bytes, size: int) -> Blocks:
-    pages, characters = list[Page](), 0
+    pages, doubtful, characters, rendered = list[Page](), dict[int, Frame](), 0, 0
     memory_before, time_before = memory(), time.process_time()
 
     def check_limits() -> None:
         """Stop at limits on memory and time that grow with the file's size and with what has been read."""
-        if memory() - memory_before > (most := 500e6 + 20 * size + 50 * characters):
+        seconds = 10 + 5e-6 * size + 0.1 * len(pages) + 20e-6 * characters + 3 * rendered  # Tesseract's don't count.
+        most = 500e6 + 20 * size + 50 * characters + (500e6 + 3e5 * rendered if rendered else 0)
+        if memory() - memory_before > most:
             limit = f"{console.size(most)} of memory"
-        elif time.process_time() - time_before > (most := 10 + 5e-6 * size + 0.1 * len(pages) + 20e-6 * characters):
-            limit = f"{most:,.0f} seconds"
+        elif time.process_time() - time_before > seconds:
+            limit = f"{seconds:,.0f} seconds"
         else:
             return
         raise TooLarge(f"{path} passes the limit of {limit} for a PDF of its size: its pages draw too much.")
 
+    def scans() -> Iterator[Scan]:
+        nonlocal rendered
+        for number, frame in doubtful.items():
+            rendered += 1
+            with closing(document[number - 1]) as page:
+                scan = scan_of(number, page, frame)
+            if scan:
+                yield scan
+
     with watched(check_limits), closing(_opened(path, content)) as document:
-        for number, page in enumerate(document, start=1):
-            with closing(page), closing(page.get_textpage()) as layer:
-                if (characters := characters + layer.count_chars()) > MAX_CHARACTERS:
+        for number in range(1, len(document) + 1):
+            with closing(page_with_annotations(document, number - 1)) as page, closing(page.get_textpage()) as text:
+                if (characters := characters + text.count_chars()) > MAX_CHARACTERS:
                     raise too_large(path)
-                if layer.count_chars() > 1_000_000:
+                if text.count_chars() > 1_000_000:
                     raise TooLarge(f"{path}: page {number} passes the limit of 1,000,000 characters.")
-                pages.append(page_of(number, *read_words(layer, page.get_bbox())))
-        return _blocks(path, pages)
+                layer = TextLayer(page, text)
+                words = with_spaces(seen(rejoined(layer), page, layer), page, layer)
+                words, watermarks = without_watermarks(words, layer)
+                turned = " ".join(word.text for word in layer.at_an_angle)
+                pages.append(page_of(number, words, [turned, *watermarks], *layer.box[1::2]))
+                if may_be_scan(page, frame := Frame(layer.turn, layer.box, words)):
+                    doubtful[number] = frame
+        return blocks_of(with_scans(path, pages, scans(), list(doubtful)) if doubtful else pages)
 
 
 def _opened(path: Path, content: bytes) -> pypdfium2.PdfDocument:
@@ -68,8 +94,8 @@ def _opened(path: Path, content: bytes) -> pypdfium2.PdfDocument:
         if getattr(error, "err_code", None) == pypdfium2.raw.FPDF_ERR_PASSWORD:
             raise locked(path) from error
         raise
-    if (count := len(document)) > 20_000:
-        raise too_large(path, 20_000, "pages")
+    if (count := len(document)) > MOST_PAGES:
+        raise too_large(path, MOST_PAGES, "pages")
     if count >= 400:  # Reading up to the limit would take a minute, so a sample refuses what is far past it.
         sample = sorted(document[index].get_textpage().count_chars() for index in range(0, count, count // 20))
         if sample[len(sample) // 2] * count > 2 * MAX_CHARACTERS:
@@ -77,12 +103,8 @@ def _opened(path: Path, content: bytes) -> pypdfium2.PdfDocument:
     return document
 
 
-def _blocks(path: Path, pages: list[Page]) -> Blocks:
-    blank = sum(not (page.lines or page.boilerplate) for page in pages)
-    if blank == len(pages):
-        raise SummkitError(f"{path} has no text. If it is a scan, run OCR on it first.")
-    if blank:
-        console.warn(f"{path}: {blank} of {len(pages)} pages have no text. If they are scans, run OCR on them first.")
+def blocks_of(pages: list[Page]) -> Blocks:
+    """Turn pages of lines into whole paragraphs with roles."""
     usual = BodyType.of(pages)
     set_boilerplate_apart(pages, usual)
     paragraphs = [each for page in pages for each in with_roles(paragraphs_of(page, usual), page, usual)]

@@ -34,6 +34,7 @@ class _Row(NamedTuple):
 
 def set_boilerplate_apart(pages: Sequence[Page], usual: BodyType) -> None:
     """Move running heads, feet and page numbers from each page's lines to its boilerplate."""
+    _set_watermarks_apart(pages, usual)
     edges = [list(_rows(page, lines, usual)) for page in pages for lines in (page.lines, page.lines[::-1])]
     rows = [row for edge in edges for row in edge]
     heights: dict[str, Counter[int]] = defaultdict(Counter)
@@ -74,6 +75,15 @@ def set_boilerplate_apart(pages: Sequence[Page], usual: BodyType) -> None:
         if row.lines[0] in row.page.lines:
             row.page.boilerplate.append(row.text)
             row.page.lines = [line for line in row.page.lines if line not in row.lines]
+
+
+def _set_watermarks_apart(pages: Sequence[Page], usual: BodyType) -> None:
+    """On a page with little text a watermark may cross none. It is known from the other pages."""
+    known = {text for page in pages for text in page.boilerplate}
+    for page in pages:
+        large = [line for line in page.lines if line.size > 1.8 * usual.size and 0.25 < page.depth(line.y) < 0.75]
+        if marks := [line for line in large if line.text in known]:
+            page.set_apart(marks)
 
 
 def _rows(page: Page, lines: Sequence[Line], usual: BodyType) -> Iterator[_Row]:

@@ -1,9 +1,12 @@
 """Joining what the layout broke: paragraphs across columns, pages and figures, and words across lines."""
 
 import re
+from collections.abc import Iterator
 from itertools import pairwise
 
 from summkit.documents.formats.base import Blocks, Pieces
+from summkit.documents.formats.pdf.korean import lines_that_divide_a_word
+from summkit.documents.formats.pdf.lines import UNSPACED, Line
 from summkit.documents.formats.pdf.paragraphs import SYMBOL, Paragraph, same_size
 from summkit.documents.formats.pdf.words import HYPHEN
 from summkit.text.document import HEADINGS, Place
@@ -11,15 +14,21 @@ from summkit.text.splitting.line_breaks import DANGLING
 
 _WORD = re.compile(r"\w+(?:-\w+)?")
 _BROKEN_WORD = re.compile(rf"\b\w*+{HYPHEN} ?\w*")
-_UNSPACED = re.compile("[\u0e00-\u0eff\u2e80-\u9fff\uff00-\uffef]")
 _FORMULA = re.compile(r"[=≤≥≈∑∫∈]|\(\d{1,3}\)\Z")
 _ABBREVIATED = re.compile(r"\b(?:Figs?|Eqs?|Dr|Mrs?|Ms|Prof|No|vs|e\.g|i\.e|et al)\.\Z")
 _COMPOUND_ENDS = frozenset("based level scale term range specific related free driven".split())
 
 
 def joined_blocks(paragraphs: list[Paragraph]) -> Blocks:
-    """Yield whole paragraphs. Whatever interrupts one follows it."""
-    known, joined = _known_words(paragraphs), set[int]()
+    """Return whole paragraphs. Whatever interrupts one follows it."""
+    wholes = list(_wholes(paragraphs))
+    known = _known_words(paragraphs)
+    divided = lines_that_divide_a_word([[line for part in parts for line in part.lines] for parts in wholes])
+    return ((parts[0].role, _pieces(parts, known, divided)) for parts in wholes)
+
+
+def _wholes(paragraphs: list[Paragraph]) -> Iterator[list[Paragraph]]:
+    joined = set[int]()
     for first, paragraph in enumerate(paragraphs):
         if first in joined:
             continue
@@ -27,7 +36,7 @@ def joined_blocks(paragraphs: list[Paragraph]) -> Blocks:
         while (following := _continuation(paragraphs, index, joined)) is not None:
             joined.add(index := following)
             parts.append(paragraphs[index])
-        yield paragraph.role, _pieces(parts, known)
+        yield parts
 
 
 def _continuation(paragraphs: list[Paragraph], index: int, joined: set[int]) -> int | None:
@@ -95,15 +104,16 @@ def _known_words(paragraphs: list[Paragraph]) -> set[str]:
     return words.union(*(word.split("-") for word in words if "-" in word))
 
 
-def _pieces(parts: list[Paragraph], known: set[str]) -> Pieces:
-    texts, pieces = [line.text for part in parts for line in part.lines], []
+def _pieces(parts: list[Paragraph], known: set[str], divided: set[Line]) -> Pieces:
+    lines = [line for part in parts for line in part.lines]
+    texts, pieces = [line.text for line in lines], []
     if bullet := SYMBOL.match(texts[0]):
         texts[0] = texts[0][bullet.end() :]
-    for text, following in pairwise([*texts, ""]):
+    for line, (text, following) in zip(lines, pairwise([*texts, ""]), strict=True):
         if text[-1:] in (HYPHEN, "-") and text[-2:-1].isalnum() and following:
             text = text if _keeps_hyphen(text[-40:-1], following, known) else text[:-1]
         elif text and following and not (text[-1] in "–—/" and text[-2:-1].isalnum()):
-            unspaced = _UNSPACED.match(text[-1]) and _UNSPACED.match(following)
+            unspaced = (UNSPACED.match(text[-1]) and UNSPACED.match(following)) or line in divided
             text += "\n" if parts[0].role == "code" else "" if unspaced else " "
         pieces.append(text.replace(HYPHEN, "-"))
     return list(zip(pieces, (place for part in parts for place in [Place(part.page)] * len(part.lines)), strict=True))

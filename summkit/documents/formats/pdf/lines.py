@@ -12,6 +12,9 @@ from summkit.documents.formats.formatting import raised
 from summkit.documents.formats.pdf.right_to_left import RIGHT_TO_LEFT, in_reading_order
 from summkit.documents.formats.pdf.words import Font, Word, cleaned
 
+UNSPACED = re.compile("[\u0e00-\u0eff\u2e80-\u9fff\uff00-\uffef]")
+"""A character of a script that has no spaces between its words."""
+_BLANK = re.compile("__+")
 _LABEL = re.compile(r"\W{1,2}|\(?(?:[A-Z]?\d{1,3}(?:\.\d+)*|[A-Za-z]|[ivxIVX]{2,4})[.)]?|\[\w{1,12}\]")
 
 
@@ -25,6 +28,7 @@ class Line:
     font: Font  # What nearly all of its words have.
     drawn: int  # Its place in the order of drawing.
     in_row: bool = False  # Whether it was drawn in one go with another beside it, as cells are.
+    spaces: tuple[bool, bool] = (False, False)  # Whether the file has a space before it, and after it.
 
     @property
     def ems(self) -> float:
@@ -41,15 +45,21 @@ class Page:
     bottom: float
     boilerplate: list[str]
 
+    def set_apart(self, lines: list[Line]) -> None:
+        """Move lines to the boilerplate."""
+        self.boilerplate += [line.text for line in lines]
+        self.lines = sorted(set(self.lines).difference(lines), key=lambda line: (line.y, line.left, line.drawn))
+
     def depth(self, y: float) -> float:
         """Return 0 at the top, and 1 at the bottom."""
         return (y - self.top) / (self.bottom - self.top or 1)
 
 
-def page_of(number: int, words: list[Word], turned: str, top: float, bottom: float) -> Page:
+def page_of(number: int, words: list[Word], asides: list[str], top: float, bottom: float) -> Page:
     text = "".join(word.text for word in words if word.glyphs)
     if mirrored := 2 * len(RIGHT_TO_LEFT.findall(text)) > sum(map(str.isalpha, text)):
         words = [word._replace(left=-word.right, right=-word.left) for word in words]
+    words = _with_blanks_filled(words)
     numbers = _line_numbers(words)
     runs = _runs(_with_initials([word for index, word in enumerate(words) if index not in numbers]))
     lines = [_line(run, drawn, mirrored) for drawn, run in _rejoined(_across_wide_spaces(runs))]
@@ -58,8 +68,20 @@ def page_of(number: int, words: list[Word], turned: str, top: float, bottom: flo
         if abs(line.y - following.y) < line.size / 2:
             line.in_row = following.in_row = True
     lines.sort(key=lambda line: (line.y, line.left))
-    boilerplate = filter(None, (turned, " ".join(words[index].text for index in sorted(numbers))))
+    boilerplate = filter(None, (*asides, " ".join(words[index].text for index in sorted(numbers))))
     return Page(number, lines, top, bottom, list(boilerplate))
+
+
+def _with_blanks_filled(words: list[Word]) -> list[Word]:
+    """Put what is typed over a form's row of underscores in the place of that row."""
+    for blank in [word for word in words if "__" in word.text][:100]:
+        level = (word for word in words if abs(blank.y - 0.2 * blank.size - word.y) < 0.5 * blank.size)
+        over = [w for w in level if blank.left < (w.left + w.right) / 2 < blank.right and "__" not in w.text]
+        if over and (gap := _BLANK.search(blank.text)):
+            pieces = blank.text[: gap.start()], *(word.text for word in sorted(over, key=lambda word: word.left))
+            filled = blank._replace(text=" ".join(filter(None, pieces)) + blank.text[gap.end() :])
+            words = [filled if word is blank else word for word in words if word not in over]
+    return words
 
 
 def _with_initials(words: list[Word]) -> list[Word]:
@@ -163,7 +185,8 @@ def _line(words: list[Word], drawn: int, mirrored: bool) -> Line:
         text = _text(words, size, y)
     letters = [word for word in words if len(word.text) > 2] or words
     font = Font(*(sum(traits) > 0.9 * len(letters) for traits in zip(*(word.font for word in letters), strict=True)))
-    return Line(text, words[0].left, max(word.right for word in words), y, round(size, 1), font, drawn)
+    left, right, spaces = words[0].left, max(word.right for word in words), (words[0].spaces[0], words[-1].spaces[1])
+    return Line(text, left, right, y, round(size, 1), font, drawn, spaces=spaces)
 
 
 def _text(words: list[Word], size: float, y: float) -> str:

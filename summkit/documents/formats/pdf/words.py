@@ -5,16 +5,18 @@ import math
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from itertools import pairwise
 from typing import Any, NamedTuple
 
 from pypdfium2 import raw
 
+from summkit.documents.formats.pdf.drawing import Box, Ink, ink_of
 from summkit.documents.formats.pdf.right_to_left import RIGHT_TO_LEFT, Glyph
 
 HYPHEN = "\x02"  # PDFium's mark for a hyphen at the end of a line.
+LOOSE = 0.05  # In ems, the gap between letters from which on they may be spaced out.
 _WORD = re.compile(f"[^ \t\r\n\xa0{HYPHEN}]+{HYPHEN}?")
 _INNER_MARK = re.compile(r"[,.;:)][^\W\d]|[a-z][(A-Z]")
 _INNER_DIGIT = re.compile(r".\d.")
@@ -49,69 +51,102 @@ class Word(NamedTuple):
     right: float
     y: float
     size: float
+    font: Font = Font()
+    ink: Ink = Ink()
+    source: range = range(0)  # Its characters' places in the page's text.
+    is_loose: bool = False  # Whether it is a single letter, or its first two stand apart.
+    glyphs: Sequence[Glyph] = ()  # Only of right-to-left text, which has to be put in order anew.
+    spaces: tuple[bool, bool] = (False, False)  # Only of Korean: whether the file has a space before it, and after it.
+
+
+class _Style(NamedTuple):
+    """What the characters of one text object share."""
+
+    turn: int
+    is_slanted: bool
+    size: float
     font: Font
-    glyphs: list[Glyph]  # Only of right-to-left text, which has to be put in order anew.
+    ink: Ink
 
 
-def read_words(layer: Any, bounds: tuple[float, float, float, float]) -> tuple[list[Word], str, float, float]:
-    """Return the words in the order of drawing, any text at another angle, and the page's top and bottom."""
-    codes = (raw.FPDFText_GetUnicode(layer.raw, index) for index in range(layer.count_chars()))
-    text = "".join(chr(code) if code < 0x110000 else "\ufffd" for code in codes).replace("\ufffe", HYPHEN)
-    measurer = _Measurer(layer.raw, with_glyphs=bool(RIGHT_TO_LEFT.search(text)))
-    found = [each for match in _WORD.finditer(text) for each in measurer.words(match[0], match.start())]
-    turns = Counter[int | None]()
-    for turn, word in found:
-        turns[turn] += len(word.text)
-    usual = max((0, 1, 2, 3), key=turns.__getitem__)
-    corners = _turned(*bounds[:2], usual), _turned(*bounds[2:], usual)
-    (left, right), (top, bottom) = map(sorted, zip(*corners, strict=True))
-    words = [word for turn, word in found if turn == usual and word.text]
-    # A page that was cut from a spread keeps the other half's text, out of sight.
-    words = [word for word in words if left < word.right and word.left < right and top < word.y < bottom + word.size]
-    return words, " ".join(word.text for turn, word in found if turn != usual and word.text), top, bottom
+class TextLayer:
+    """Asks PDFium where a page's words are. A call costs a microsecond, so most are measured only at their ends.
 
+    Attributes:
+        words: Those that stand level and within the page's edges, in the order of drawing.
+        at_an_angle: The other words on the page.
+        box: The page's left, top, right and bottom.
+        turn: The quarter turns, clockwise, by which the page is read.
+    """
 
-class _Measurer:
-    """Asks PDFium where words are. A call costs a microsecond, so most are measured only at their two ends."""
+    def __init__(self, page: Any, layer: Any) -> None:
+        self.layer = layer.raw
+        codes = (raw.FPDFText_GetUnicode(self.layer, index) for index in range(layer.count_chars()))
+        self.text = "".join(chr(code) if code < 0x110000 else "\ufffd" for code in codes).replace("\ufffe", HYPHEN)
+        self._with_glyphs = bool(RIGHT_TO_LEFT.search(self.text))
+        self._matrix, self._box = raw.FS_MATRIX(), raw.FS_RECTF()
+        self._x, self._y = ctypes.c_double(), ctypes.c_double()
+        self._name, self._styles = ctypes.create_string_buffer(128), dict[bytes, _Style]()
+        found = [each for match in _WORD.finditer(self.text) for each in self._words(match[0], match.start())]
+        turns = Counter({page.get_rotation() // 90: 0})
+        for turn, word in found:
+            if turn is not None:
+                turns[turn] += len(word.text)
+        self.turn = max(turns, key=turns.__getitem__)
+        self.box = left, top, right, bottom = self.box_of(*page.get_bbox())
+        level = (word for turn, word in found if turn == self.turn and word.text)
+        # A page that was cut from a spread keeps the other half's text, out of sight.
+        self.words = [w for w in level if left < w.right and w.left < right and top < w.y < bottom + w.size]
+        self.at_an_angle = [word for turn, word in found if turn != self.turn and word.text]
 
-    def __init__(self, layer: Any, with_glyphs: bool) -> None:
-        self.layer, self.with_glyphs = layer, with_glyphs
-        self.matrix, self.box = raw.FS_MATRIX(), raw.FS_RECTF()
-        self.x, self.y = ctypes.c_double(), ctypes.c_double()
-        self.name = ctypes.create_string_buffer(128)
+    def box_of(self, left: float, bottom: float, right: float, top: float) -> Box:
+        """Convert a box from the file's coordinates to those of the words."""
+        (x, y), (other_x, other_y) = _turned(left, top, self.turn), _turned(right, bottom, self.turn)
+        return min(x, other_x), min(y, other_y), max(x, other_x), max(y, other_y)
 
-    def words(self, text: str, first: int) -> Iterator[tuple[int | None, Word]]:
+    def glyphs(self, word: Word) -> list[Glyph]:
+        return [Glyph(self.text[index], *self._edges(index, self.turn)) for index in word.source]
+
+    def has_space(self, index: int) -> bool:
+        """Tell whether the file itself has a space at this place in the text. PDFium adds others, at gaps."""
+        return self.text[index : index + 1] in (" ", "\xa0") and not raw.FPDFText_IsGenerated(self.layer, index)
+
+    def _words(self, text: str, first: int) -> Iterator[tuple[int | None, Word]]:
         """Yield the words between two spaces, with their rotation in quarter turns. None is a watermark's slant."""
-        raw.FPDFText_GetMatrix(self.layer, first, self.matrix)
-        quarters = math.atan2(self.matrix.b, self.matrix.a) / (math.pi / 2)
-        turn = round(quarters) % 4
-        if abs(quarters - round(quarters)) > 0.1:
-            yield None, self._word(text, first, turn)
+        style = self._style(first)
+        turn, y, starts = style.turn, self._baseline(first, style.turn), set[int]()
+        if style.is_slanted:
+            yield None, self._word(text, first, y, style)
             return
-        y, starts = self._baseline(first, turn), [0]
-        if abs(self._baseline(first + len(text) - 1, turn) - y) > 1 or _INNER_DIGIT.search(text):
+        if len(text) > 1 and (abs(self._baseline(first + len(text) - 1, turn) - y) > 1 or _INNER_DIGIT.search(text)):
             # PDFium puts no space before a superscript, and not always one before another line.
             ys = [self._baseline(first + n, turn) for n in range(len(text))]
-            starts += [n for n in range(1, len(text)) if abs(ys[n] - ys[n - 1]) > 1]
-        if not self.with_glyphs and _INNER_MARK.search(text):
+            starts.update(n for n in range(1, len(text)) if abs(ys[n] - ys[n - 1]) > 1)
+        if not self._with_glyphs and _INNER_MARK.search(text):
             # Nor does it see a space that is made by moving on, as troff's are.
-            edges, space = [self._edges(first + n, turn) for n in range(len(text))], 0.17 * self._size(first)
-            starts += [n for n in range(1, len(text)) if edges[n][0] - edges[n - 1][1] > space]
-        for start, end in pairwise([*sorted(set(starts)), len(text)]):
-            yield turn, self._word(text[start:end], first + start, turn)
+            edges = [self._edges(first + n, turn) for n in range(len(text))]
+            gaps = [after[0] - before[1] for before, after in pairwise(edges)]
+            starts.update(n for n, gap in enumerate(gaps, start=1) if gap > 0.17 * style.size + max(min(gaps), 0))
+        for start, end in pairwise([0, *sorted(starts), len(text)]):
+            if start:
+                style, y = self._style(first + start)._replace(turn=turn), self._baseline(first + start, turn)
+            yield turn, self._word(text[start:end], first + start, y, style)
 
-    def _word(self, text: str, first: int, turn: int) -> Word:
-        if self.with_glyphs:
+    def _word(self, text: str, first: int, y: float, style: _Style) -> Word:
+        (turn, _, size, font, ink), source, glyphs = style, range(first, first + len(text)), []
+        left, right = self._edges(first, turn)
+        is_loose = len(text) == 1
+        if not is_loose:
+            second, end = self._edges(first + 1, turn)
+            is_loose = second - right > LOOSE * size or (second == left and len(text) < 4)  # Or it is a ligature.
+            right = end if len(text) == 2 else self._edges(source[-1], turn)[1]
+        if self._with_glyphs:
             glyphs = [Glyph(each, *self._edges(first + n, turn)) for n, each in enumerate(text)]
             left, right = min(each.left for each in glyphs), max(each.right for each in glyphs)
-        else:
-            glyphs, left, right = [], self._edges(first, turn)[0], self._edges(first + len(text) - 1, turn)[1]
-        raw.FPDFText_GetFontInfo(self.layer, first, self.name, len(self.name), None)
-        y, font = self._baseline(first, turn), _font(self.name.value)
-        return Word(cleaned(text), left, max(left, right), y, self._size(first), font, glyphs)
+        return Word(cleaned(text), left, max(left, right), y, size, font, ink, source, is_loose, glyphs)
 
     def _edges(self, index: int, turn: int) -> tuple[float, float]:
-        box = self.box
+        box = self._box
         raw.FPDFText_GetLooseCharBox(self.layer, index, box)
         if not turn:
             return box.left, box.right
@@ -119,16 +154,24 @@ class _Measurer:
         return min(one, other), max(one, other)
 
     def _baseline(self, index: int, turn: int) -> float:
-        raw.FPDFText_GetCharOrigin(self.layer, index, self.x, self.y)
-        return _turned(self.x.value, self.y.value, turn)[1]
+        raw.FPDFText_GetCharOrigin(self.layer, index, self._x, self._y)
+        return _turned(self._x.value, self._y.value, turn)[1]
 
-    def _size(self, index: int) -> float:
-        raw.FPDFText_GetMatrix(self.layer, index, self.matrix)
-        size = abs(raw.FPDFText_GetFontSize(self.layer, index)) * math.hypot(self.matrix.c, self.matrix.d)
+    def _style(self, index: int) -> _Style:
+        drawn = raw.FPDFText_GetTextObject(self.layer, index)
+        if style := self._styles.get(address := bytes(drawn)):
+            return style
+        raw.FPDFText_GetMatrix(self.layer, index, matrix := self._matrix)
+        raw.FPDFText_GetFontInfo(self.layer, index, self._name, len(self._name), None)
+        quarters = math.atan2(matrix.b, matrix.a) / (math.pi / 2)
+        size = abs(raw.FPDFText_GetFontSize(self.layer, index)) * math.hypot(matrix.c, matrix.d)
+        turn, is_slanted = round(quarters) % 4, abs(quarters - round(quarters)) > 0.1
+        style = _Style(turn, is_slanted, size, _font(self._name.value), ink_of(drawn))
         if size < 2:  # A font that draws its own glyphs may have any scale.
-            raw.FPDFText_GetLooseCharBox(self.layer, index, self.box)
-            return max(self.box.top - self.box.bottom, 2)
-        return size
+            raw.FPDFText_GetLooseCharBox(self.layer, index, self._box)
+            return style._replace(size=max(self._box.top - self._box.bottom, 2))
+        self._styles[address] = style
+        return style
 
 
 def _turned(x: float, y: float, turn: int) -> tuple[float, float]:

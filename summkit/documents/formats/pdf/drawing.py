@@ -1,0 +1,122 @@
+"""Asking PDFium what a page draws, and how."""
+
+import ctypes
+from collections.abc import Iterator
+from typing import Any, Literal, NamedTuple
+
+from pypdfium2 import PdfMatrix, raw
+
+Box = tuple[float, float, float, float]
+Paint = Literal["plain", "faint", "white", "none"]
+_OUTLINED = (raw.FPDF_TEXTRENDERMODE_STROKE, raw.FPDF_TEXTRENDERMODE_STROKE_CLIP)
+_WITH_TEXT = (raw.FPDF_ANNOT_WIDGET, raw.FPDF_ANNOT_FREETEXT, raw.FPDF_ANNOT_STAMP, raw.FPDF_ANNOT_WATERMARK)
+_NOT_SHOWN = raw.FPDF_ANNOT_FLAG_HIDDEN | raw.FPDF_ANNOT_FLAG_NOVIEW
+# Only one thread calls PDFium, so these can be shared.
+_RED, _GREEN, _BLUE, _ALPHA = (ctypes.c_uint() for _ in range(4))
+_BOUNDS = [ctypes.c_float() for _ in range(4)]
+_BUFFER, _LENGTH = (ctypes.c_ushort * 128)(), ctypes.c_ulong()
+
+
+class Ink(NamedTuple):
+    """How text is painted. Faint text is pale, transparent or outlined."""
+
+    paint: Paint = "plain"
+    layer: str | None = None  # The name of the optional content that it is part of, which may be switched off.
+    is_watermark: bool = False  # By the file's own word.
+
+
+def ink_of(drawn: Any) -> Ink:
+    mode = raw.FPDFTextObj_GetTextRenderMode(drawn)
+    paint: Paint = "none" if mode == raw.FPDF_TEXTRENDERMODE_INVISIBLE else _fill_of(drawn)
+    if mode in _OUTLINED or (mode == raw.FPDF_TEXTRENDERMODE_FILL_STROKE and paint != "plain"):
+        paint = "faint"
+    layer, is_watermark = None, False
+    for index in range(raw.FPDFPageObj_CountMarks(drawn)):
+        if raw.FPDFPageObjMark_GetName(mark := raw.FPDFPageObj_GetMark(drawn, index), _BUFFER, 256, _LENGTH):
+            if (name := _buffered()) == "OC":
+                layer = f"{layer or ''}/{_parameter(mark, b'Name')}"
+            is_watermark |= name == "Artifact" and _parameter(mark, b"Subtype") == "Watermark"
+    return Ink(paint, layer, is_watermark)
+
+
+def is_ground(path: Any) -> bool:
+    """Tell whether a path is filled, so that white text shows on it."""
+    raw.FPDFPath_GetDrawMode(path, filled := ctypes.c_int(), ctypes.c_int())
+    return bool(filled.value) and _fill_of(path) in ("plain", "faint")
+
+
+def _fill_of(drawn: Any) -> Paint:
+    if not raw.FPDFPageObj_GetFillColor(drawn, _RED, _GREEN, _BLUE, _ALPHA):
+        return "plain"
+    darkness = 1 - (0.3 * _RED.value + 0.59 * _GREEN.value + 0.11 * _BLUE.value) / 255
+    if not _ALPHA.value:
+        return "none"
+    return (
+        "white"
+        if darkness < 0.02
+        else "faint"
+        if darkness * _ALPHA.value / 255 < 0.45 or _ALPHA.value < 160
+        else "plain"
+    )
+
+
+def _parameter(mark: Any, key: bytes) -> str:
+    return _buffered() if raw.FPDFPageObjMark_GetParamStringValue(mark, key, _BUFFER, 256, _LENGTH) else ""
+
+
+def _buffered() -> str:
+    return bytes(_BUFFER)[: _LENGTH.value - 2].decode("utf-16-le", "replace") if _LENGTH.value <= 256 else ""
+
+
+class Drawn(NamedTuple):
+    """One thing that a page draws: text, a path, an image or a shading."""
+
+    raw: Any
+    kind: int
+    matrix: PdfMatrix | None  # That of the forms that it is in.
+
+    @property
+    def box(self) -> Box:
+        """Its left, bottom, right and top on the page."""
+        raw.FPDFPageObj_GetBounds(self.raw, *_BOUNDS)
+        left, bottom, right, top = (each.value for each in _BOUNDS)
+        return self.matrix.on_rect(left, bottom, right, top) if self.matrix else (left, bottom, right, top)
+
+
+def drawn_on(page: Any) -> Iterator[Drawn]:
+    """Yield what the page draws, also inside forms. It is several times as quick as pypdfium2's own walk."""
+    return _drawn((raw.FPDFPage_GetObject(page.raw, n) for n in range(raw.FPDFPage_CountObjects(page.raw))), None)
+
+
+def _drawn(objects: Iterator[Any], outer: PdfMatrix | None) -> Iterator[Drawn]:
+    for each in objects:
+        if (kind := raw.FPDFPageObj_GetType(each)) == raw.FPDF_PAGEOBJ_FORM:
+            raw.FPDFPageObj_GetMatrix(each, own := raw.FS_MATRIX())
+            inner = (raw.FPDFFormObj_GetObject(each, n) for n in range(raw.FPDFFormObj_CountObjects(each)))
+            yield from _drawn(inner, PdfMatrix.from_raw(own).multiply(outer or PdfMatrix()))
+        else:
+            yield Drawn(each, kind, outer)
+
+
+def picture_of(page: Any, turn: int, scale: float, crop: Box = (0, 0, 0, 0)) -> Any:
+    """Render the page in grey, turned as its words are read, less `crop` points at its left, bottom, right and top."""
+    rotation = (90 * turn - page.get_rotation()) % 360
+    return page.render(scale, rotation, crop, grayscale=True, draw_annots=False, may_draw_forms=False).to_pil().copy()
+
+
+def page_with_annotations(document: Any, index: int) -> Any:
+    """Load a page on which filled fields, typed notes and stamps are text like any other. The file isn't changed."""
+    page, wanted = document[index], list[bool]()
+    for number in range(raw.FPDFPage_GetAnnotCount(page.raw)):
+        annotation = raw.FPDFPage_GetAnnot(page.raw, number)
+        is_shown = not raw.FPDFAnnot_GetFlags(annotation) & _NOT_SHOWN
+        wanted.append(is_shown and raw.FPDFAnnot_GetSubtype(annotation) in _WITH_TEXT)
+        raw.FPDFPage_CloseAnnot(annotation)
+    if not any(wanted):
+        return page
+    for number in reversed(range(len(wanted))):
+        if not wanted[number]:
+            raw.FPDFPage_RemoveAnnot(page.raw, number)
+    raw.FPDFPage_Flatten(page.raw, raw.FLAT_NORMALDISPLAY)
+    page.close()
+    return document[index]

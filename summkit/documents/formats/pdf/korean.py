@@ -1,0 +1,82 @@
+"""Telling whether a line of Korean ends between two words. It may end after any syllable, and has no hyphen."""
+
+import math
+import re
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from itertools import pairwise
+from typing import Any
+
+from pypdfium2 import raw
+
+from summkit.documents.formats.pdf.drawing import drawn_on
+from summkit.documents.formats.pdf.lines import Line
+from summkit.documents.formats.pdf.words import TextLayer, Word
+
+_HANGUL = re.compile("[가-힣]")
+_PAIR = re.compile(r"(\w)(?=( ?)([가-힣]))")
+_BREAK = re.compile(r"[\w)%’”]\n[가-힣]")
+_USUAL = 0.3  # The share of the places between syllables that have a space.
+# The odds of a space are multiplied by these, after a syllable and before one. Particles and endings close a word.
+_AFTER = dict.fromkeys("을를는은며른된될할떤및", 40.0) | dict.fromkeys(
+    "의에서고면게한와과로가이도만던져해터든후때운인", 3.0
+)
+_BEFORE = dict.fromkeys("을를는은며께니었았였습됩므으겠려록터린른런렇럽러래력률료류른램롭져졌켜쳤됐", 0.02)
+_BEFORE |= dict.fromkeys("다의에서고면게로와과가도들된되될돼했하해한할합히어야요라리께까던데적", 0.2)
+_BEFORE |= dict.fromkeys("있없않것및등위때못많같또그더모수", 12.0)
+
+
+def with_spaces(words: list[Word], page: Any, layer: TextLayer) -> list[Word]:
+    """On a page with Korean, note for each word whether the file has a space before it and after it."""
+    if not _HANGUL.search(layer.text):
+        return words
+    blanks = defaultdict[int, list[float]](list)  # PDFium's text lacks a space that is drawn on its own.
+    for each in drawn_on(page):
+        if each.kind == raw.FPDF_PAGEOBJ_TEXT:
+            left, _, right, y = layer.box_of(*each.box)
+            if right - left < 0.01:
+                blanks[round(y)].append(left)
+
+    def spaces(word: Word) -> tuple[bool, bool]:
+        level = [x for step in (-1, 0, 1) for x in blanks[round(word.y) + step][-200:]]
+        before = layer.has_space(word.source.start - 1) or any(0 < word.left - x < word.size for x in level)
+        return before, layer.has_space(word.source.stop) or any(abs(x - word.right) < word.size / 2 for x in level)
+
+    return [word._replace(spaces=spaces(word)) for word in words]
+
+
+def lines_that_divide_a_word(paragraphs: Sequence[Sequence[Line]]) -> set[Line]:
+    """Find the lines whose last word goes on in the next line.
+
+    Word processors keep the space at a line's end, so in their files a line without one divides a word. Browsers drop
+    it. Then the syllables on both sides decide, unless they show that this document divides no words at all.
+    """
+    pairs = [pair for lines in paragraphs for pair in pairwise(lines) if _HANGUL.match(pair[1].text)]
+    breaks = [(line, below) for line, below in pairs if _BREAK.match(f"{line.text[-1]}\n{below.text[0]}")]
+    if not breaks:
+        return set()
+    # A paragraph's last line may end on a space in any file, so only those within a sentence tell.
+    unspaced = {line for line, below in breaks if not (line.spaces[1] or below.spaces[0])}
+    if len(unspaced) < 0.9 * len(breaks):
+        return unspaced
+    counts = Counter[tuple[str, str, bool]]()
+    for line in (line for lines in paragraphs for line in lines):
+        for before, space, after in _PAIR.findall(line.text):
+            counts.update((one, other, bool(space)) for one, other in ((before, ""), ("", after), (before, after)))
+    chances = {line: _chance_of_space(line.text[-1], below.text[0], counts) for line, below in breaks}
+    if sum(math.log(max(chance, 0.01) / _USUAL) for chance in chances.values()) > 0:
+        return set()
+    return {line for line in unspaced if chances[line] < 0.5}
+
+
+def _chance_of_space(before: str, after: str, counts: Counter[tuple[str, str, bool]]) -> float:
+    """Estimate it from the rules of grammar, and from how the document spaces each syllable and the two together."""
+    usual = _USUAL / (1 - _USUAL)
+
+    def odds(one: str, other: str, expected: float, weight: float) -> float:
+        chance = expected / (1 + expected)
+        return (counts[one, other, True] + weight * chance) / (counts[one, other, False] + weight * (1 - chance))
+
+    apart = odds(before, "", usual * _AFTER.get(before, 0.4), 4) * odds("", after, usual * _BEFORE.get(after, 1.5), 4)
+    together = odds(before, after, apart / usual, 1)
+    return together / (1 + together)

@@ -1,0 +1,65 @@
+"""Turning what Tesseract read into pages of lines, so that scans get their paragraphs and roles as other pages do."""
+
+import re
+from collections.abc import Iterator, Mapping
+from statistics import median
+
+from summkit.documents.formats.pdf.lines import UNSPACED, Page, page_of
+from summkit.documents.formats.pdf.right_to_left import RIGHT_TO_LEFT
+from summkit.documents.formats.pdf.tesseract import LEGIBLE, Reading, ReadLine, ReadWord, confidence
+from summkit.documents.formats.pdf.words import HYPHEN, Word
+
+_NEEDLESS_SPACE = re.compile(f"(?<={UNSPACED.pattern}) (?={UNSPACED.pattern})")
+_LAST_HYPHEN = re.compile(r"(?<=[^\W\d])-\Z")
+
+
+def scanned_pages(readings: Mapping[int, Reading], size: float) -> list[Page]:
+    """Lay out pages by their numbers, at the scale at which their ordinary type has that size in points."""
+    shares = [
+        line.size / max(reading.size)
+        for reading in readings.values()
+        for lines in reading.paragraphs
+        for line in lines
+        for word in line.words
+        if word.confidence > LEGIBLE
+    ]
+    side = size / median(shares or [1])
+    return [_page(number, reading, side / max(reading.size), size) for number, reading in readings.items()]
+
+
+def _page(number: int, reading: Reading, scale: float, usual: float) -> Page:
+    legible, noise = list[list[ReadLine]](), list[ReadWord]()
+    for lines in reading.paragraphs:
+        found = [word for line in lines for word in line.words]
+        if confidence(found) > LEGIBLE:
+            legible.append(lines)
+        else:
+            noise += found
+    slope = median([line.slope for lines in legible for line in lines for _ in line.words] or [0])
+    text = "".join(word.text for word in reading.words)
+    direction = -1 if 2 * len(RIGHT_TO_LEFT.findall(text)) > sum(map(str.isalpha, text)) else 1
+    words = []
+    for lines in legible:
+        common = median(line.size for line in lines for _ in line.words)
+        for line in lines:
+            # The measured size varies with a line's letters, but the layout relies on equal sizes.
+            size = scale * (common if 0.7 < line.size / common < 1.3 else line.size)
+            size = usual if abs(size / usual - 1) < (0.12 if len(lines) > 2 else 0.2) else size
+            y = scale * (line.y - slope * line.left)
+            for text, *edges in _stretches(line):
+                left, right = sorted(direction * scale * (x + slope * line.y) for x in edges)
+                words.append(Word(text, left, right, y, size))
+    return page_of(number, words, [" ".join(word.text for word in noise)], 0, scale * reading.size[1])
+
+
+def _stretches(line: ReadLine) -> Iterator[tuple[str, float, float]]:
+    """Cut a line only at wide gaps, as between cells. Tesseract has found the columns already."""
+    parts = [[line.words[0]]]
+    for word in line.words[1:]:
+        before = parts[-1][-1]
+        if max(word.left - before.right, before.left - word.right) > 1.8 * line.size:
+            parts.append([])
+        parts[-1].append(word)
+    for part in parts:
+        text = _LAST_HYPHEN.sub(HYPHEN, _NEEDLESS_SPACE.sub("", " ".join(word.text for word in part)))
+        yield text, min(word.left for word in part), max(word.right for word in part)

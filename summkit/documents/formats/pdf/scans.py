@@ -1,0 +1,129 @@
+"""Reading a file's scanned pages by OCR, several at a time, and telling the user what came of it."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from concurrent.futures import Future
+from dataclasses import dataclass
+from functools import partial
+from itertools import chain, groupby
+from pathlib import Path
+
+from PIL import Image
+
+from summkit.documents.formats.pdf.lines import Page
+from summkit.documents.formats.pdf.paragraphs import BodyType
+from summkit.documents.formats.pdf.print_finding import SURE_PRINT
+from summkit.documents.formats.pdf.scanned_layout import scanned_pages
+from summkit.documents.formats.pdf.tesseract import Reading, Tesseract, how_to_install
+from summkit.documents.opening import too_large
+from summkit.runtime import console
+from summkit.runtime.background import in_background, submitted
+from summkit.runtime.errors import SummkitError, is_client
+from summkit.runtime.isolation import show_progress
+from summkit.text.document import MAX_CHARACTERS
+
+FEWEST_PIXELS, MOST_PIXELS = 3e6, 16e6
+"""Of a picture for Tesseract, which wants letters of 20 pixels or more. A4 at 300 dots an inch has 9 million."""
+LONGEST_SIDE = 30_000  # It counts pixels in 16 bits.
+_MOST_AT_ONCE = 8
+MARGIN = 0.09
+"""The share of a scan's height, at its top and its foot, where real text is a number, a stamp or a scanner's line."""
+
+
+@dataclass
+class Scan:
+    """A page that shows print for which its file has no text."""
+
+    number: int
+    picture: Image.Image
+    amount: int
+
+
+def with_scans(path: Path, pages: list[Page], scans: Iterable[Scan], numbers: Sequence[int]) -> list[Page]:
+    """Add the scans to a file's pages, and warn of any that can't be read. `numbers` are the pages that may be scans.
+
+    If nothing else can be read either, the warning is an error.
+    """
+    readings, problems = dict[int, Reading](), defaultdict[str, list[int]](list)
+    characters = 0
+    for number, amount, reading in _readings(path, scans, numbers):
+        if isinstance(reading, str):
+            problems[f"could not be read: {reading}"].append(number)
+        elif reading.has_text:
+            readings[number] = reading
+            if (characters := characters + sum(len(word.text) + 1 for word in reading.words)) > MAX_CHARACTERS:
+                raise too_large(path)
+            if reading.lacking:
+                problems[f"may have wrong letters: {_lacks(reading.lacking)}"].append(number)
+        elif amount >= SURE_PRINT:
+            cause = _lacks(reading.lacking) if reading.lacking else "OCR found no legible text in the picture."
+            problems[f"could not be read: {cause}"].append(number)
+    scanned = {*readings, *(number for each in problems.values() for number in each)}
+    for page in pages:
+        if page.number in scanned:
+            page.set_apart([line for line in page.lines if not MARGIN < page.depth(line.y) < 1 - MARGIN])
+    messages = [f"{_named(path, each, len(pages))} {problem}" for problem, each in problems.items()]
+    words = [sum(len(line.text.split()) for line in page.lines) for page in pages]
+    if (
+        not readings
+        and messages
+        and all(n < 12 if page.number in scanned else not n for page, n in zip(pages, words, strict=True))
+    ):
+        raise SummkitError("\n".join(messages))
+    if not (readings or any(page.lines or page.boilerplate for page in pages)):
+        raise SummkitError(
+            f"{path} {'is a picture' if len(pages) < 2 else 'has only pictures'} in which no text was found."
+        )
+    if readings:
+        console.warn(f"{_named(path, list(readings), len(pages))} had to be read by OCR, which makes mistakes.")
+    for message in messages:
+        console.warn(message)
+    kept = [page for page in pages if page.lines or page.boilerplate or page.number not in readings]
+    return sorted(kept + scanned_pages(readings, BodyType.of(pages).size), key=lambda page: page.number)
+
+
+def _readings(path: Path, scans: Iterable[Scan], numbers: Sequence[int]) -> Iterator[tuple[int, int, Reading | str]]:
+    """Yield each scan's number and amount of print, with its reading or the reason why there is none."""
+    scans = iter(scans)
+    if not (first := next(scans, None)):
+        return
+    import loky
+
+    tesseract, places = Tesseract(), {number: place for place, number in enumerate(numbers)}
+    data = next(iter(tesseract.languages), "")
+
+    def read(scan: Scan, data: str) -> tuple[int, int, Reading | str]:
+        if not tesseract.program:
+            return scan.number, scan.amount, f"reading a scan needs the OCR program Tesseract. {how_to_install()}"
+        try:
+            return scan.number, scan.amount, tesseract.read(scan.picture, data) if data else _lacks("eng")
+        except SummkitError as error:
+            return scan.number, scan.amount, f"{error}."
+
+    def submit(scan: Scan) -> Future[tuple[int, int, Reading | str]]:
+        return in_background(partial(read, scan, data))
+
+    def show(done: int) -> None:
+        if data and not is_client():
+            show_progress(f"Reading {path.name} by OCR", done, len(numbers))
+
+    show(places[first.number])
+    for future in submitted(submit, chain([first], scans), min(loky.cpu_count(), _MOST_AT_ONCE)):
+        number, _, reading = result = future.result()
+        if isinstance(reading, Reading) and reading.has_text:
+            data = reading.data  # The next page is likely to be in the same language.
+        show(places[number] + 1)
+        yield result
+
+
+def _lacks(data: str) -> str:
+    return f"Tesseract lacks the data for what seems to be the language, '{data}'. {how_to_install(data)}"
+
+
+def _named(path: Path, numbers: list[int], count: int) -> str:
+    """Name the file, and some of its pages as in "pages 2-4, 7"."""
+    if len(numbers) >= count:
+        return str(path)
+    runs = [[number for _, number in run] for _, run in groupby(enumerate(numbers), lambda each: each[1] - each[0])]
+    listed = ", ".join(f"{run[0]}-{run[-1]}" if run[1:] else str(run[0]) for run in runs)
+    return f"{path}: page{'s' * (len(numbers) > 1)} {listed}"

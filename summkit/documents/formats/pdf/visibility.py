@@ -1,0 +1,138 @@
+"""Leaving out the words that nobody sees, and setting apart watermarks, which nobody reads as part of the text."""
+
+from bisect import bisect_left, bisect_right
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from itertools import islice
+from statistics import median
+from typing import Any
+
+from pypdfium2 import raw
+
+from summkit.documents.formats.pdf.drawing import Box, Drawn, drawn_on, ink_of, is_ground, picture_of
+from summkit.documents.formats.pdf.words import TextLayer, Word
+
+_PIXELS = 1000  # Along the longer side of a page that is rendered to see what shows.
+_MOST_GROUNDS, _MOST_LAYERS, _MOST_COMPARED = 200, 20, 2000
+
+
+def seen(words: list[Word], page: Any, layer: TextLayer) -> list[Word]:
+    """Leave out words that are microscopic, in a hidden layer, or white or unpainted with nothing behind them.
+
+    Unpainted words over an image are a scan's OCR. A page is rendered only to make sure before words are left out.
+    """
+    words = [each for each in words if each.size > 2 or each.right - each.left > 0.6 * (len(each.text) - 2)]
+    if all(word.ink.paint in ("plain", "faint") and not word.ink.layer for word in words):
+        return words
+    drawn, plain = list(drawn_on(page)), _ByHeight(word for word in words if word.ink.paint == "plain")
+    unseen = [word for word in words if word.ink.paint == "none" and plain.under(word)]
+    unseen += [*_without_ground(words, drawn, page, layer), *_in_hidden_layers(words, drawn, page, layer)]
+    places = {word.source.start for word in unseen}
+    return [word for word in words if word.source.start not in places]
+
+
+def _without_ground(words: list[Word], drawn: list[Drawn], page: Any, layer: TextLayer) -> Iterator[Word]:
+    images = [layer.box_of(*each.box) for each in drawn if each.kind == raw.FPDF_PAGEOBJ_IMAGE][:_MOST_GROUNDS]
+    paths = [each for each in drawn if each.kind == raw.FPDF_PAGEOBJ_PATH][:_MOST_GROUNDS]
+    grounds = {"none": images, "white": images + [layer.box_of(*each.box) for each in paths if is_ground(each.raw)]}
+    doubted = [w for w in words if w.ink.paint in grounds and not any(_is_in(w, box) for box in grounds[w.ink.paint])]
+    if not doubted:
+        return
+    picture, scale, (x, y) = _picture_around(doubted, page, layer)
+    for word in doubted:
+        left, top, right, bottom = _box(word)
+        pixels = [min(max(scale * each, 0), _PIXELS) for each in (left - x, top - y, right - x, bottom - y)]
+        darkest, lightest = picture.crop(pixels).getextrema() or (0, 255)
+        if lightest - darkest < 12:
+            yield word
+
+
+def _in_hidden_layers(words: list[Word], drawn: list[Drawn], page: Any, layer: TextLayer) -> Iterator[Word]:
+    """PDFium doesn't say which layers are on, but taking a hidden one away changes nothing."""
+    layers = defaultdict[str, list[Word]](list)
+    for word in words:
+        if word.ink.layer and word.ink.paint != "none":
+            layers[word.ink.layer].append(word)
+    texts = [(each.raw, ink_of(each.raw).layer) for each in drawn if layers and each.kind == raw.FPDF_PAGEOBJ_TEXT]
+    for name, members in islice(layers.items(), _MOST_LAYERS):
+        sample = members[:5]
+        before = _picture_around(sample, page, layer)
+        for each, its_name in texts:
+            raw.FPDFPageObj_SetIsActive(each, its_name != name)
+        if _picture_around(sample, page, layer) == before:
+            yield from members
+        for each, _ in texts:
+            raw.FPDFPageObj_SetIsActive(each, True)
+
+
+def _picture_around(words: list[Word], page: Any, layer: TextLayer) -> tuple[Any, float, tuple[float, float]]:
+    """Render the part of the page that holds the words. Return it with its scale and its top left corner."""
+    left, top, right, bottom = layer.box
+    scale = _PIXELS / max(right - left, bottom - top, 1)
+    lefts, tops, rights, bottoms = zip(*map(_box, words), strict=True)
+    room = min(lefts) - left, bottom - max(bottoms), right - max(rights), min(tops) - top
+    one, two, three, four = (max(each - 4 / scale, 0) for each in room)
+    return picture_of(page, layer.turn, scale, (one, two, three, four)), scale, (left + one, top + four)
+
+
+def without_watermarks(words: list[Word], layer: TextLayer) -> tuple[list[Word], list[str]]:
+    """Return the other words, and the watermarks that stand level.
+
+    A watermark lies across other words, and is fainter or far larger than they are. Where it misses them, it is known
+    by the file's own mark, or by being faint, huge, in capitals and in the middle of a page of text.
+    """
+    sizes = [word.size for word in words if word.ink.paint != "faint"]
+    usual, rows = median(sizes or [0]), defaultdict[Any, list[Word]](list)
+    for word in words:
+        if word.ink.is_watermark or word.ink.paint == "faint" or (word.size > 1.8 * usual and word.ink.paint != "none"):
+            rows[word.size, word.ink, round(word.y)].append(word)
+    if not rows:
+        return words, []
+    _, top, _, bottom = layer.box
+    others = _ByHeight(word for word in words if word.ink.paint != "faint" and word.text[0].isalnum())
+
+    def is_watermark(row: list[Word]) -> bool:
+        first, text = row[0], "".join(word.text for word in row)
+        if first.ink.is_watermark:
+            return True
+        if sum(map(str.isalnum, text)) < 2:  # A dropped capital, a large quotation mark or a formula's bracket.
+            return False
+        if first.ink.paint != "faint":
+            return sum(1.8 * other.size < word.size for word in row for other in others.under(word)) > 1
+        is_central = 0.25 < (first.y - top) / (bottom - top or 1) < 0.75
+        is_huge = first.size > 3 * usual and len(sizes) >= 20 and text.isupper()
+        return (is_central and is_huge) or 4 * sum(bool(others.under(word)) for word in row) >= len(row)
+
+    # Of one that is repeated all over the page, only some copies may cross the text.
+    found = {(word.size, word.ink, word.text) for row in rows.values() if is_watermark(row) for word in row}
+    marks = [row for row in rows.values() if all((word.size, word.ink, word.text) in found for word in row)]
+    places = {word.source.start for row in marks for word in row}
+    texts = dict.fromkeys(" ".join(word.text for word in row) for row in marks)
+    return [word for word in words if word.source.start not in places], list(texts)
+
+
+class _ByHeight:
+    """Words, sorted so that those at one place are found quickly."""
+
+    def __init__(self, words: Iterable[Word]) -> None:
+        self.words = sorted(words, key=_middle)
+        self.heights = list(map(_middle, self.words))
+
+    def under(self, word: Word) -> list[Word]:
+        """Return those that the word covers in good part."""
+        left, top, right, bottom = _box(word)
+        start = bisect_left(self.heights, top)
+        level = self.words[start : min(bisect_right(self.heights, bottom), start + _MOST_COMPARED)]
+        return [each for each in level if min(right, each.right) - max(left, each.left) > 0.8 * each.size]
+
+
+def _middle(word: Word) -> float:
+    return word.y - 0.3 * word.size
+
+
+def _box(word: Word) -> Box:
+    return word.left, word.y - 0.7 * word.size, word.right, word.y
+
+
+def _is_in(word: Word, box: Box) -> bool:
+    return box[0] < (word.left + word.right) / 2 < box[2] and box[1] < _middle(word) < box[3]
