@@ -19,7 +19,11 @@ _MOST_NODES = 3_000_000
 
 def open_package(path: Path, is_document: bool = True) -> io.BytesIO:
     """Return the file's bytes, unless it is locked or too large. A table may hold any amount of text."""
-    content = read_bytes(path)
+    return checked_package(path, read_bytes(path), is_document)
+
+
+def checked_package(path: Path, content: bytes, is_document: bool = True) -> io.BytesIO:
+    """Do the same for a package that has been read from that file, or from a part of it."""
     if content.startswith(b"\xd0\xcf\x11\xe0"):  # A compound file, which Office also uses to encrypt.
         if "EncryptedPackage".encode("utf-16-le") in content:
             raise locked(path)
@@ -52,7 +56,7 @@ def _check_length(path: Path, package: zipfile.ZipFile, most_nodes: int) -> None
 
 
 def _transitional(package: zipfile.ZipFile) -> io.BytesIO:
-    """Rename the namespaces of Strict Open XML, which the libraries don't know. Its elements are the same."""
+    """Rename the namespaces of Strict Open XML, which the readers don't know. Its elements are the same."""
     content = io.BytesIO()
     with zipfile.ZipFile(content, "w") as copy:
         for name in package.namelist():

@@ -4,13 +4,18 @@ import zipfile
 from pathlib import Path
 
 import docx
-import odfdo
 import pptx
 import pytest
+from pptx.chart.data import CategoryChartData
+from pptx.enum.chart import XL_CHART_TYPE
+from pptx.oxml import parse_xml
+from pptx.oxml.ns import nsdecls
 
 import summkit
 from summkit.documents import package
+from summkit.runtime import console
 from tests.documents.reading import picked, read, refusal
+from tests.documents.test_word import CASES, SPACES, either
 from tests.helpers import DOC, SENTENCES, blocks, summary_of
 
 
@@ -41,20 +46,15 @@ def test_bold_that_is_switched_off_makes_no_heading():
 
 
 def test_an_odt_with_a_note_a_comment_a_list_and_a_table():
-    document = odfdo.Document("text")
-    document.body.clear()
-    for xml in (
-        '<text:h text:outline-level="1">Ferries</text:h>',
+    cells = "".join(f"<table:table-cell><text:p>{text}</text:p></table:table-cell>" for text in ("Pump", "Valve"))
+    odt(
+        '<text:h text:outline-level="1">Ferries</text:h>'
         "<text:p>The ferry<text:s/>stopped<text:note><text:note-citation>1</text:note-citation><text:note-body>"
         "<text:p>At noon.</text:p></text:note-body></text:note> on <office:annotation><text:p>Check.</text:p>"
-        "</office:annotation><text:span>Monday</text:span>.</text:p>",
-        "<text:list><text:list-item><text:p>A pump had failed.</text:p></text:list-item></text:list>",
-    ):
-        document.body.append(odfdo.Element.from_tag(xml))
-    table = odfdo.Table("Costs")
-    table.set_values([["Pump", "Valve"]])
-    document.body.append(table)
-    document.save("a.odt")
+        "</office:annotation><text:span>Monday</text:span>.</text:p>"
+        "<text:list><text:list-item><text:p>A pump had failed.</text:p></text:list-item></text:list>"
+        f"<table:table><table:table-row>{cells}</table:table-row></table:table>"
+    )
     assert blocks("a.odt") == [
         ("heading", "Ferries"),
         ("body", SENTENCES[0]),
@@ -162,3 +162,115 @@ def test_the_names_under_a_title_are_never_picked():
         document.add_paragraph(text)
     document.save("a.docx")
     assert picked("a.docx", sentences=9) == SENTENCES
+
+
+def slide_with(xml, name="a.pptx"):
+    deck = pptx.Presentation()
+    deck.slides.add_slide(deck.slide_layouts[6]).shapes.element.extend(parse_xml(f"<all {SLIDE_SPACES}>{xml}</all>"))
+    deck.save(name)
+    return name
+
+
+def shape(runs, left=0):
+    frame = f'<p:spPr><a:xfrm><a:off x="{left}" y="0"/><a:ext cx="9" cy="9"/></a:xfrm></p:spPr>'
+    return f"<p:sp>{frame}<p:txBody><a:p>{runs}</a:p></p:txBody></p:sp>"
+
+
+def run(text, look=""):
+    return f"<a:r><a:rPr>{look}</a:rPr><a:t>{text}</a:t></a:r>"
+
+
+SLIDE_SPACES = f'{SPACES} {nsdecls("p")} xmlns:a14="http://schemas.microsoft.com/office/drawing/2010/main"'
+FORMULA = run("It is ") + "<a14:m><m:oMath><m:r><m:t>x</m:t></m:r></m:oMath></a14:m>"
+ON_SLIDES = {
+    "equation in a group": (f"<p:grpSp>{either('a14', shape(FORMULA), shape(run('?')))}</p:grpSp>", "It is [equation]"),
+    "equation in a cell": (
+        f"<p:graphicFrame><a:tc><a:p>{either('a14', FORMULA, run('?'))}</a:p></a:tc></p:graphicFrame>",
+        "It is [equation]",
+    ),
+    "covered cell": (f'<p:graphicFrame><a:tc hMerge="1"><a:p>{run("a")}</a:p></a:tc></p:graphicFrame>', ""),
+    "private codes": (shape(run("50 \uf06dg", '<a:sym typeface="Symbol"/>')), "50 µg"),
+    "symbol font": (shape(run("50 ") + run("m", '<a:latin typeface="Symbol"/>') + run("g")), "50 µg"),
+    "beside the slide": (shape(run("a")) + shape(run("b"), -99) + shape(run("c"), 10**8), "a"),
+}
+
+
+@pytest.mark.parametrize("name", ON_SLIDES)
+def test_the_text_is_what_a_slide_shows(name):
+    assert read(slide_with(ON_SLIDES[name][0])).text == ON_SLIDES[name][1]
+
+
+def test_the_bullets_beside_an_equation():
+    assert picked(CASES / "equation.pptx", sentences=30) == ["Revenue grew by a fifth.", "Costs fell in every region."]
+
+
+def test_a_slides_chart_is_read_and_its_embedded_object_is_named():
+    sheet = '<p:oleObj progId="Excel.Sheet.12"/>'
+    deck = pptx.Presentation(slide_with(f"<p:graphicFrame>{either('v', sheet, sheet)}</p:graphicFrame>"))
+    data = CategoryChartData()
+    data.categories = ["May", "June"]
+    data.add_series("Fares", [8, 9])
+    chart = deck.slides[0].shapes.add_chart(XL_CHART_TYPE.LINE, 0, 0, 9, 9, data).chart
+    chart.chart_title.text_frame.text = "Income"
+    deck.save("a.ppsx")
+    with console.collected_warnings() as warnings:
+        assert blocks("a.ppsx") == [("caption", "Income"), ("table", "Fares"), ("table", "May"), ("table", "June")]
+    assert len(warnings) == 1 and "an embedded Excel.Sheet.12 object." in warnings[0]
+
+
+def test_slides_of_pictures_and_files_of_the_other_kind_say_so():
+    assert "has pictures, but no text" in refusal(slide_with("<p:pic><a:blip/></p:pic>"))
+    assert "holds no Word document" in refusal(slide_with("", "a.docx"))
+
+
+ODF_SPACES = " ".join(
+    f'xmlns:{prefix}="urn:oasis:names:tc:opendocument:xmlns:{name}:1.0"'
+    for prefix, name in (
+        {"draw": "drawing", "svg": "svg-compatible"} | {each: each for each in "office text table style form".split()}
+    ).items()
+)
+ODF_STYLES = """<office:font-face-decls><style:font-face style:name="Symbol1" svg:font-family="Symbol"/>
+    </office:font-face-decls><office:styles>
+    <style:style style:name="Secret" style:family="text"><style:text-properties text:display="none"/></style:style>
+    <style:style style:name="Child" style:family="text" style:parent-style-name="Secret"/>
+    <style:style style:name="Greek" style:family="text"><style:text-properties style:font-name="Symbol1"/></style:style>
+    </office:styles>"""
+OBJECT = '<draw:frame><draw:object xmlns:x="http://www.w3.org/1999/xlink" x:href="./{}"/><draw:image/></draw:frame>'
+
+
+def odt(body, name="a.odt"):
+    chart = "<office:chart><text:title><text:p>Income</text:p></text:title></office:chart>"
+    content = f"<office:body><office:text>{body}</office:text></office:body>"
+    parts = {"content.xml": content, "styles.xml": ODF_STYLES, "Chart/content.xml": chart, "Sheet/content.xml": ""}
+    parts = {part: f"<office:document {ODF_SPACES}>{xml}</office:document>" for part, xml in parts.items()}
+    write_zip(name, parts | {"Formula/content.xml": '<math xmlns="http://www.w3.org/1998/Math/MathML"/>'})
+    return name
+
+
+IN_ODT = {
+    '50 <text:span text:style-name="Greek">m\uf0b1</text:span>g': "50 µ±g",
+    'a<text:span text:style-name="Child">b<text:s/></text:span>c': "ac",
+    "<text:ruby><text:ruby-base>東</text:ruby-base><text:ruby-text>とう</text:ruby-text></text:ruby>京": "東京",
+    "On <text:placeholder>date</text:placeholder> we met.": "On […] we met.\n\ndate",
+    "pas\xadsen<text:soft-page-break/>gers\n   only": "passengers only",
+    'a<text:hidden-text text:is-hidden="true">b</text:hidden-text>': "a",
+    'a<text:hidden-paragraph text:is-hidden="true"/>': "",
+    "<text:number>1.</text:number>Ferries": "Ferries",
+    f"It is {OBJECT.format('Formula')}.": "It is [equation].",
+    f"It rose{OBJECT.format('Chart')}.": "It rose.\n\nIncome",
+    'In <draw:control text:anchor-type="as-char" draw:control="c"/>.': "In May.",
+}
+
+
+@pytest.mark.parametrize("content", IN_ODT, ids=range(len(IN_ODT)))
+def test_the_text_is_what_an_odt_shows(content):
+    forms = '<office:forms><form:form><form:text form:id="c" form:current-value="May"/></form:form></office:forms>'
+    hidden = '<text:section text:display="none"><text:p>Draft</text:p></text:section>'
+    with console.collected_warnings() as warnings:
+        assert read(odt(f"{forms}{hidden}<text:p>{content}</text:p>", "a.ott")).text == IN_ODT[content]
+    assert not warnings
+
+
+def test_what_is_not_read_of_an_odt_is_named():
+    assert "only what summkit doesn't read: an embedded object" in refusal(odt(OBJECT.format("Sheet")))
+    assert "has pictures, but no text" in refusal(odt("<text:p><draw:frame><draw:image/></draw:frame></text:p>"))

@@ -1,7 +1,6 @@
 """What formatting means in any format: the roles of styles, cells and bold type, and raised digits."""
 
 import re
-from collections.abc import Callable, Mapping
 
 from summkit.text.document import Role
 from summkit.text.rules.completeness import ends_on_stop
@@ -26,15 +25,6 @@ _RAISED = str.maketrans("0123456789+-−", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻
 def style_role(name: str) -> Role | None:
     """Find a role from a style's name, as Word, LibreOffice and pandoc give them."""
     return matched_role(_STYLE.match(re.sub(r"_20_|[\W_]", "", name).lower()))
-
-
-def inherited_role(style: str, parents: Mapping[str, str], role_of: Callable[[str], Role | None]) -> Role | None:
-    """Find the role of a style, or of the nearest one that it is based on."""
-    for _ in range(20):  # Styles may be based on each other in a circle.
-        if style and (role := role_of(style)):
-            return role
-        style = parents.get(style, "")
-    return None
 
 
 def unstyled_role(text: str, bold: bool) -> Role:

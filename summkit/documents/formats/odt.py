@@ -1,91 +1,173 @@
 """Reading OpenDocument texts."""
 
-import zipfile
-from collections.abc import Iterator
+import re
+from collections.abc import Iterable
 from typing import Any
 
-import odfdo
-
 from summkit.documents.formats.base import Blocks, FileFormat, InputFile
-from summkit.documents.formats.formatting import inherited_role, is_layout_cell, raised, style_role, unstyled_role
+from summkit.documents.formats.formatting import is_layout_cell, style_role
+from summkit.documents.formats.office.paragraph import Look, Paragraph, Style, inherited
+from summkit.documents.formats.office.parts import OfficeFile, is_true
 from summkit.documents.opening import locked
-from summkit.documents.package import open_package
 from summkit.text.document import EQUATION, Role
 
+_TEXT, _TABLE, _DRAW, _STYLE, _OFFICE, _FORM, _FO, _SVG = (
+    f"{{urn:oasis:names:tc:opendocument:xmlns:{name}:1.0}}"
+    for name in ("text", "table", "drawing", "style", "office", "form", "xsl-fo-compatible", "svg-compatible")
+)
+_LIBREOFFICE = "{urn:org:documentfoundation:names:experimental:office:xmlns:loext:1.0}"
+_XML_ID = "{http://www.w3.org/XML/1998/namespace}id"
+_INDEXES = "table-of-content illustration-index table-index object-index user-index alphabetical-index"
 _CONTAINERS: dict[str, Role] = {
-    "text:list-item": "item",
-    "text:bibliography": "reference",
-    "text:note-body": "note",
-    **dict.fromkeys(("text:table-of-content", "text:illustration-index", "text:alphabetical-index"), "contents"),
+    f"{_TEXT}list-item": "item",
+    f"{_TEXT}bibliography": "reference",
+    f"{_TEXT}note-body": "note",
+    **{f"{_TEXT}{name}": "contents" for name in _INDEXES.split()},
 }
-_UNREAD = ("text:tracked-changes", "office:annotation", "text:note-citation", "svg:title", "svg:desc", "office:forms")
-_SPACES = {"text:s": " ", "text:tab": "\t", "text:line-break": "\n"}
+_UNREAD = {f"{_TEXT}{name}" for name in "tracked-changes note-citation ruby-text number script".split()}
+_UNREAD |= {f"{_OFFICE}annotation", f"{_OFFICE}forms", f"{_SVG}title", f"{_SVG}desc", f"{_TABLE}covered-table-cell"}
+_SPACES = {f"{_TEXT}s": " ", f"{_TEXT}tab": "\t", f"{_TEXT}line-break": "\n"}
+_WHITE_SPACE = re.compile(r"[ \t\r\n]{2,}|[\t\r\n]")
+_NO_STYLE = Style(None, None, {})
 
 
 @FileFormat.register("odt")
 class Odt(FileFormat):
     """Reads the body of an OpenDocument text with its notes and tables, as if its tracked changes were accepted."""
 
-    suffixes = (".odt",)
+    suffixes = (".odt", ".ott")
 
     def read(self, file: InputFile) -> Blocks:
-        content = open_package(file.path)
-        manifest = zipfile.Path(content, "META-INF/manifest.xml")
-        if manifest.exists() and b"encryption-data" in manifest.read_bytes():
+        self.office = OfficeFile(file.path)
+        manifest, styles, content = map(self.office.root.named, ("META-INF/manifest.xml", "styles.xml", "content.xml"))
+        if manifest and b"encryption-data" in manifest.read():
             raise locked(file.path)
-        content.seek(0)
-        document: Any = odfdo.Document(content)
-        self.parents: dict[str, str] = {}
-        self.looks: dict[str, dict[str, str]] = {}
-        for part in ("styles", "content"):
-            for style in document.get_part(part).get_elements("//style:style"):
-                name, look = style.get_attribute_string("style:name"), style.get_element("style:text-properties")
-                self.parents[name] = style.get_attribute_string("style:parent-style-name")
-                self.looks[name] = {} if look is None else look.attributes
-        return self._blocks(document.body, None)
+        if not content:
+            raise ValueError("it has no content.xml")
+        self.styles = _styles([part.xml for part in (styles, content) if part])
+        controls = (each for forms in content.xml.iterfind(f"*/*/{_OFFICE}forms") for each in forms.iter(f"{_FORM}*"))
+        self.controls = {each.get(f"{_FORM}id") or each.get(_XML_ID): _shown_by(each) for each in controls}
+        return self.office.reported(self._blocks(content.xml.iterfind(f"{_OFFICE}body"), None))
 
-    def _blocks(self, parent: Any, role: Role | None) -> Blocks:
-        for element in parent.children:
-            if element.tag in ("text:p", "text:h"):
+    def _blocks(self, elements: Iterable[Any], role: Role | None) -> Blocks:
+        for element in filter(_is_shown, elements):
+            if (tag := element.tag) in (f"{_TEXT}p", f"{_TEXT}h"):
                 yield from self._paragraph(element, role)
-            elif element.tag == "table:table-cell":
-                frame = is_layout_cell(len(element.inner_text), len(parent.children) * len(parent.parent.children[1:3]))
-                yield from self._blocks(element, role if frame else "table")
-            elif element.tag not in _UNREAD:
-                yield from self._blocks(element, _CONTAINERS.get(element.tag, role) if role in (None, "item") else role)
+            elif tag == f"{_TABLE}table-cell":
+                size = sum(len(text.strip()) for text in element.itertext())
+                yield from self._blocks(
+                    element, role if is_layout_cell(size, 1 if _is_alone(element) else 2) else "table"
+                )
+            elif tag == f"{_DRAW}control":
+                yield role or "body", self.controls.get(element.get(f"{_DRAW}control"), "")
+            elif tag == f"{_DRAW}frame":
+                yield from self._frame(element, role)
+            else:
+                yield from self._blocks(element, _CONTAINERS.get(tag, role) if role in (None, "item") else role)
 
     def _paragraph(self, element: Any, role: Role | None) -> Blocks:
-        """Yield a paragraph, and then its notes and frames."""
-        insets: list[Any] = []
-        pieces = list(self._pieces(element, {}, insets))
-        if text := "".join(text for text, _ in pieces).strip():
-            style = element.get_attribute_string("text:style-name")
-            styled = "heading" if element.tag == "text:h" else inherited_role(style, self.parents, style_role)
-            role = styled or role if role in (None, "item") else role
-            yield role or unstyled_role(text, all(bold for text, bold in pieces if text.strip())), text
-        for inset in insets:
-            yield from self._blocks(inset, None)
+        if any(is_true(each.get(f"{_TEXT}is-hidden")) for each in element.iterfind(f"{_TEXT}hidden-paragraph")):
+            return []
+        self._fill(paragraph := Paragraph(), element, {})
+        style = self.styles.get(element.get(f"{_TEXT}style-name"), _NO_STYLE)
+        styled = "heading" if element.tag == f"{_TEXT}h" else style.role
+        return paragraph.blocks(styled or role if role in (None, "item") else role)
 
-    def _pieces(self, element: Any, look: dict[str, str], insets: list[Any]) -> Iterator[tuple[str, bool]]:
-        """Yield each piece of text with whether it is bold, and put notes and frames into `insets`."""
-        look = look | self.looks.get(element.get_attribute_string("text:style-name"), {})
-        if look.get("text:display") == "none" or look.get("style:text-line-through-style", "none") != "none":
-            return
-        high = look.get("style:text-position", "0").startswith(("super", *"123456789"))
-
-        def piece(text: str | None) -> tuple[str, bool]:
-            text = (text or "").replace("\n", " ")
-            return raised(text) if high else text, look.get("fo:font-weight") == "bold"
-
-        yield piece(element.text)
-        for child in element.children:
+    def _fill(self, paragraph: Paragraph, element: Any, look: Look) -> None:
+        look = look | self.styles.get(element.get(f"{_TEXT}style-name"), _NO_STYLE).look
+        if element.tag == f"{_TEXT}placeholder" or is_true(element.get(f"{_LIBREOFFICE}showing-place-holder")):
+            look["prompt"] = True
+        paragraph.add(_WHITE_SPACE.sub(" ", element.text or ""), look)
+        for child in element:
             if child.tag in _SPACES:
-                yield _SPACES[child.tag], False
-            elif child.tag == "text:note" or child.tag.startswith("draw:"):
-                insets.append(child)
-                in_line = child.get_attribute("text:anchor-type") == "as-char"
-                if in_line and child.get_element("draw:object") is not None:
-                    yield EQUATION, False
-            elif child.tag not in _UNREAD:
-                yield from self._pieces(child, look, insets)
-            yield piece(child.tail)
+                paragraph.add(_SPACES[child.tag], look)
+            elif child.tag == f"{_DRAW}frame" and _is_formula(self._object(child)):
+                paragraph.add(EQUATION, look | {"font": ""})
+            elif child.tag == f"{_DRAW}control" and child.get(f"{_TEXT}anchor-type") == "as-char":
+                paragraph.add(self.controls.get(child.get(f"{_DRAW}control")), look)
+            elif child.tag == f"{_TEXT}note" or child.tag.startswith(_DRAW):
+                paragraph.insets += [] if look.get("hidden") else [self._blocks([child], None)]
+            elif _is_shown(child):
+                self._fill(paragraph, child, look)
+            paragraph.add(_WHITE_SPACE.sub(" ", child.tail or ""), look)
+
+    def _frame(self, frame: Any, role: Role | None) -> Blocks:
+        """Read a text box, a picture's text or a chart. What follows an object in its frame is only its picture."""
+        inner = self._object(frame)
+        if inner is not None and (chart := inner.find(f".//{_OFFICE}chart")) is not None:
+            for title in chart.iter("{*}title", "{*}subtitle"):
+                yield from self._blocks(title, "caption")
+            yield from self._blocks(chart.iterfind(f".//{_TABLE}table-cell[@{_OFFICE}value-type='string']/*"), "table")
+        elif frame.find(f"{_DRAW}object") is None and frame.find(f"{_DRAW}object-ole") is None:
+            self.office.has_pictures |= frame.find(f"{_DRAW}image") is not None
+            yield from self._blocks(frame, role)
+        elif _is_formula(inner):
+            yield role or "body", EQUATION
+        else:
+            self.office.unread["an embedded object"] += 1
+
+    def _object(self, frame: Any) -> Any:
+        """Return the XML of the object in a frame, if it has any."""
+        if (found := frame.find(f"{_DRAW}object")) is None or len(found):
+            return found
+        part = self.office.root.named(f"{found.get('{http://www.w3.org/1999/xlink}href')}/content.xml")
+        return part.xml if part else None
+
+
+def _is_formula(inner: Any) -> bool:
+    return inner is not None and (inner.tag.endswith("}math") or inner.find("{*}math") is not None)
+
+
+def _shown_by(control: Any) -> str:
+    """Return what a form's control shows."""
+    if control.tag in (f"{_FORM}checkbox", f"{_FORM}radio"):
+        is_on = control.get(f"{_FORM}current-state") == "checked" or is_true(control.get(f"{_FORM}current-selected"))
+        return f"{'☒' if is_on else '☐'} {control.get(f'{_FORM}label', '')}"
+    chosen = control.find(f"{_FORM}option[@{_FORM}current-selected='true']")
+    shown = (control if chosen is None else chosen).attrib
+    return (
+        "" if control.tag == f"{_FORM}password" else shown.get(f"{_FORM}current-value", shown.get(f"{_FORM}label", ""))
+    )
+
+
+def _styles(roots: list[Any]) -> dict[str, Style]:
+    faces = (face for root in roots for face in root.iterfind(f"*/{_STYLE}font-face"))
+    fonts = {face.get(f"{_STYLE}name"): face.get(f"{_SVG}font-family", "") for face in faces}
+    styles = {}
+    for style in (style for root in roots for style in root.iterfind(f"*/{_STYLE}style")):
+        if style.get(f"{_STYLE}family") in ("paragraph", "text"):
+            name, settings = style.get(f"{_STYLE}name", ""), style.find(f"{_STYLE}text-properties")
+            look = {} if settings is None else _look(settings, fonts)
+            styles[name] = Style(style.get(f"{_STYLE}parent-style-name"), style_role(name), look)
+    return inherited(styles)
+
+
+def _look(settings: Any, fonts: dict[str, str]) -> Look:
+    look: Look = {}
+    for name, setting in settings.items():
+        if name == f"{_TEXT}display":
+            look["hidden"] = setting == "none"
+        elif name == f"{_STYLE}text-line-through-style":
+            look["struck"] = setting != "none"
+        elif name == f"{_STYLE}text-position":
+            look["raised"] = setting.startswith(("super", *"123456789"))
+        elif name == f"{_FO}font-weight":
+            look["bold"] = setting in ("bold", "700", "800", "900")
+        elif name in (f"{_STYLE}font-name", f"{_FO}font-family"):
+            look["font"] = fonts.get(setting, setting).strip("'\"")
+    return look
+
+
+def _is_shown(element: Any) -> bool:
+    is_hidden = element.get(f"{_TEXT}display") == "none" or is_true(element.get(f"{_TEXT}is-hidden"))
+    return not (is_hidden or element.tag in _UNREAD)
+
+
+def _is_alone(cell: Any) -> bool:
+    """Tell whether this is its table's only cell."""
+    row = cell.getparent()
+    return all(
+        next(each.itersiblings(each.tag, preceding=back), None) is None
+        for each in (cell, row)
+        for back in (False, True)
+    )

@@ -1,68 +1,108 @@
 """Reading PowerPoint presentations."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from typing import Any
 
-import pptx
-from pptx.enum.shapes import PP_PLACEHOLDER
-from pptx.oxml.ns import qn
-from pptx.shapes.group import GroupShape
-from pptx.util import Pt
-
 from summkit.documents.formats.base import Blocks, FileFormat, InputFile
-from summkit.documents.formats.formatting import raised
-from summkit.documents.package import open_package
+from summkit.documents.formats.office.drawings import DRAWN, A, drawn_blocks, object_text, paragraphs
+from summkit.documents.formats.office.parts import RELATIONSHIP, OfficeFile, Part, is_true, nearest
 from summkit.text.document import HEADINGS, Place, Role
 
-_PLACEHOLDERS: dict[Any, Role] = {
-    **dict.fromkeys((PP_PLACEHOLDER.CENTER_TITLE, PP_PLACEHOLDER.SUBTITLE), "title"),
-    **dict.fromkeys((PP_PLACEHOLDER.TITLE, PP_PLACEHOLDER.VERTICAL_TITLE), "heading"),
-    **dict.fromkeys((PP_PLACEHOLDER.FOOTER, PP_PLACEHOLDER.DATE, PP_PLACEHOLDER.SLIDE_NUMBER), "boilerplate"),
+_P = "{http://schemas.openxmlformats.org/presentationml/2006/main}"
+_SHAPES = {f"{_P}sp", f"{_P}grpSp", f"{_P}graphicFrame"}
+_PLACEHOLDER = f"*/{_P}nvPr/{_P}ph"
+_ROLES: dict[str, Role] = {
+    **dict.fromkeys(("ctrTitle", "subTitle"), "title"),
+    "title": "heading",
+    **dict.fromkeys(("ftr", "dt", "sldNum"), "boilerplate"),
 }
+_ROW = 24 * 12700  # 24 points.
+_Box = tuple[int, int, int, int]  # Left, top, width and height.
 
 
 @FileFormat.register("pptx")
 class Pptx(FileFormat):
     """Reads a presentation, with a page for each slide. Notes and hidden slides, often private, must be asked for."""
 
-    suffixes = (".pptx",)
+    suffixes = (".pptx", ".pptm", ".ppsx", ".ppsm", ".potx", ".potm")
 
     def read(self, file: InputFile) -> Blocks:
-        for number, slide in enumerate(pptx.Presentation(open_package(file.path)).slides, start=1):
-            if slide.element.get("show") in ("0", "false") and not file.with_notes:
+        office = OfficeFile(file.path)
+        self.layouts: dict[str, dict[str, _Box]] = {}
+        return office.reported(self._slides(office.root.main(), file.with_notes))
+
+    def _slides(self, deck: Part, with_notes: bool) -> Blocks:
+        if deck.xml.tag != f"{_P}presentation":
+            raise ValueError("it holds no presentation")
+        size = None if with_notes else deck.xml.find(f"{_P}sldSz")
+        for number, entry in enumerate(deck.xml.iterfind(f"{_P}sldIdLst/{_P}sldId"), start=1):
+            slide = deck.linked(entry.get(f"{RELATIONSHIP}id"))
+            if not slide or not (with_notes or is_true(slide.xml.get("show", "1"))):
                 continue
-            for role, text in sorted(_blocks(slide.shapes), key=lambda block: block[0] not in HEADINGS):
+            slide.file.has_pictures |= slide.xml.find(f".//{A}blip") is not None
+            is_still = slide.xml.find(f"{_P}timing//{_P}animMotion") is None  # Or a shape may move into view.
+            blocks = _blocks(slide.xml, slide, self._boxes(slide.related("slideLayout")), size if is_still else None)
+            for role, text in sorted(blocks, key=lambda block: block[0] not in HEADINGS):
                 if role in HEADINGS:
                     self.title = self.title or text
                 yield role, text, Place(number)
-            if file.with_notes and slide.has_notes_slide and (notes := slide.notes_slide.notes_placeholder) is not None:
-                yield from (("body", text, Place(number)) for text in _paragraphs(notes.element))
+            if with_notes and (notes := slide.related("notesSlide")):
+                bodies = (each for each in notes.xml.iter(f"{_P}sp") if _placeholder(each)[0] == "body")
+                yield from (("body", text, Place(number)) for body in bodies for text in paragraphs(body))
+
+    def _boxes(self, layout: Part | None) -> dict[str, _Box]:
+        """Find where a layout puts its placeholders, by their numbers."""
+        if layout and layout.name not in self.layouts:
+            master = layout.related("slideMaster")
+            kinds = {_placeholder(each)[0]: _box(each) for each in master.xml.iter(f"{_P}sp")} if master else {}
+            boxes = self.layouts[layout.name] = {}
+            for shape in layout.xml.iter(f"{_P}sp"):
+                kind, number = _placeholder(shape)
+                if kind and (box := _box(shape) or kinds.get(kind) or kinds.get("title" if number == "0" else "body")):
+                    boxes.setdefault(number, box)
+        return self.layouts[layout.name] if layout else {}
 
 
-def _blocks(shapes: Iterable[Any]) -> Iterator[tuple[Role, str]]:
-    """Read downwards, and from the left where the tops of shapes lie within 24 points."""
-    for shape in sorted(shapes, key=lambda shape: ((shape.top or 0) // Pt(24), shape.left or 0)):
-        if (about := shape.element.find(f"*/{qn('p:cNvPr')}")) is not None and about.get("hidden") in ("1", "true"):
+def _blocks(group: Any, slide: Part, boxes: dict[str, _Box], size: Any) -> Iterator[tuple[Role, str]]:
+    """Read downwards, and from the left where the tops of shapes are level. Skip what is beside a slide of `size`."""
+    shapes = [(each, *_placeholder(each)) for each in nearest(group, _SHAPES)]
+    placed = [(_box(each) or boxes.get(number, (0, 0, 0, 0)), each, kind) for each, kind, number in shapes]
+    for box, shape, kind in sorted(placed, key=lambda each: (each[0][1] // _ROW, each[0][0])):
+        if (about := shape.find(f"*/{_P}cNvPr")) is not None and is_true(about.get("hidden")):
             continue
-        if isinstance(shape, GroupShape):
-            yield from _blocks(shape.shapes)
+        if size is not None and _is_beside(box, size):
             continue
-        role = _PLACEHOLDERS.get(shape.placeholder_format.type) if shape.is_placeholder else None
-        role = "table" if getattr(shape, "has_table", False) else role or "item"
-        for text in _paragraphs(shape.element):
-            yield "item" if role == "title" and len(text.split()) > 14 else role, text
+        if shape.tag == f"{_P}grpSp":
+            yield from _blocks(shape, slide, boxes, None)
+            continue
+        for each in nearest(shape, DRAWN | {f"{_P}oleObj"}):
+            if each.tag == f"{_P}oleObj":
+                yield "item", object_text(each.get("progId"), slide)
+                continue
+            for role, text in drawn_blocks(each, slide, _ROLES.get(kind, "item")):
+                yield "item" if role == "title" and len(text.split()) > 14 else role, text
 
 
-def _paragraphs(element: Any) -> list[str]:
-    return [" ".join("".join(map(_text, paragraph)).split()) for paragraph in element.iter(qn("a:p"))]
+def _placeholder(shape: Any) -> tuple[str, str]:
+    """Return a placeholder's kind and number, which are empty for any other shape."""
+    found = shape.find(_PLACEHOLDER)
+    return ("", "") if found is None else (found.get("type", "obj"), found.get("idx", "0"))
 
 
-def _text(run: Any) -> str:
-    if run.tag == qn("a:br"):
-        return " "
-    text, look = run.findtext(qn("a:t")) or "", run.find(qn("a:rPr"))
-    if look is None:
-        return text
-    if look.get("strike", "noStrike") != "noStrike":
-        return ""
-    return raised(text) if look.get("baseline", "0")[0] not in "0-" else text
+def _box(shape: Any) -> _Box | None:
+    for frame in (shape.find(f"*/{A}xfrm"), shape.find(f"{_P}xfrm")):
+        if frame is not None:
+            found = {name: number for each in frame[:2] for name, number in each.items()}
+            left, top, width, height = (_length(found.get(name, "0")) for name in ("x", "y", "cx", "cy"))
+            return left, top, width, height
+    return None
+
+
+def _length(text: str) -> int:
+    """Read a length. Some programs write fractions, and the few with a unit count as none."""
+    return int(float(text)) if text[-1:].isdigit() else 0
+
+
+def _is_beside(box: _Box, size: Any) -> bool:
+    left, top, width, height = box
+    return min(left + width, top + height, _length(size.get("cx")) - left, _length(size.get("cy")) - top) < 0

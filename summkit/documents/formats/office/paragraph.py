@@ -1,0 +1,74 @@
+"""Building a word processor's paragraph from pieces of text, each with the look that its styles give it."""
+
+import re
+from dataclasses import dataclass, field
+from typing import Any
+
+from summkit.documents.formats.base import Blocks
+from summkit.documents.formats.formatting import raised, unstyled_role
+from summkit.documents.formats.office.symbols import as_drawn
+from summkit.text.document import Role
+
+Look = dict[str, Any]
+"""What is set of "hidden", "struck", "struck twice", "bold", "raised", "font" and "prompt"."""
+_BLANK = "\0"  # No XML has it.
+_BLANK_BETWEEN_SENTENCES = re.compile(r"(?:^|(?<=[.!?。]))\s*\0[\0\s]*")
+
+
+@dataclass
+class Style:
+    parent: str | None
+    role: Role | None
+    look: Look
+
+
+def inherited(styles: dict[str, Style]) -> dict[str, Style]:
+    """Give each style the role and the look of those that it is based on, where it has none of its own."""
+    whole = {}
+    for name, style in styles.items():
+        for _ in range(20):  # Styles may be based on each other in a circle.
+            if not (parent := styles.get(style.parent or "")):
+                break
+            style = Style(parent.parent, style.role or parent.role, parent.look | style.look)
+        whole[name] = style
+    return whole
+
+
+def is_unread(look: Look) -> bool:
+    return bool(look.get("hidden") or look.get("struck") or look.get("struck twice"))
+
+
+@dataclass
+class Paragraph:
+    """Collects a paragraph's text, the prompts of its unfilled fields, and its insets: notes, text boxes, charts."""
+
+    pieces: list[str] = field(default_factory=list)
+    prompts: list[str] = field(default_factory=list)
+    insets: list[Blocks] = field(default_factory=list)
+    is_bold: bool = True
+
+    def add(self, text: str | None, look: Look) -> None:
+        if not text or is_unread(look):
+            return
+        text = as_drawn(text, look.get("font") or "").replace("\xad", "")
+        if look.get("prompt"):
+            if self.pieces[-1:] != [_BLANK]:
+                self.pieces.append(_BLANK)
+                self.prompts.append(" ")
+            self.prompts.append(text)
+        else:
+            self.pieces.append(raised(text) if look.get("raised") else text)
+            self.is_bold &= bool(look.get("bold")) or not text.strip()
+
+    def blocks(self, role: Role | None) -> Blocks:
+        """Yield the paragraph, and then what it holds. A prompt leaves a mark only where it is inside a sentence."""
+        text = "".join(self.pieces)
+        if self.prompts:
+            text = text.rstrip(f"{_BLANK} \t\n")
+            text = _BLANK_BETWEEN_SENTENCES.sub(" ", text).replace(_BLANK, "[…]")
+        if text := text.strip():
+            yield role or unstyled_role(text, self.is_bold), text
+        if self.prompts:
+            yield "boilerplate", "".join(self.prompts)
+        for inset in self.insets:
+            yield from inset
