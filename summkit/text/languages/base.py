@@ -64,7 +64,7 @@ class Language(Component):
 
     def sentence_ends(self, passage: str) -> Iterable[int]:
         """Return the offsets at which sentences end in a paragraph, which has no line breaks."""
-        return Cuts(passage, self.stop_words).sound(unicode_ends(passage, self.code))
+        return Cuts(passage, self.code, self.stop_words).sound(unicode_ends(passage, self.code))
 
     def tokens(self, text: str) -> list[str]:
         """Return the words in lower case, and each other mark alone."""

@@ -23,7 +23,7 @@ class Covered(Language):
     _writes_ordinals: ClassVar[bool] = False
 
     def sentence_ends(self, passage: str) -> Iterable[int]:
-        cuts = Cuts(passage, self.stop_words, self._writes_ordinals, self.capitalizes_nouns)
+        cuts = Cuts(passage, self.code, self.stop_words, self._writes_ordinals, self.capitalizes_nouns)
         return cuts.sound(listed_ends(passage, self.code, self.stop_words))
 
 

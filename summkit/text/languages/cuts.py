@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections.abc import Container, Iterable, Iterator
 
+from summkit.text.languages.abbreviations import is_abbreviation
 from summkit.text.languages.proposals import LONGEST_QUOTATION
 from summkit.text.letters import folded, is_spaceless
 from summkit.text.splitting.line_breaks import CLOSERS
@@ -19,20 +20,24 @@ _LABEL = re.compile(r"\d|[IVX]{2,}\b|[^\W\d_]\.")
 """A number or an initial."""
 _SPELLED_LETTER = re.compile(r"[\u0600-\u06d3]{1,3}۔")
 """Urdu spells its initials out, and puts a full stop after each."""
-_DOTTED = re.compile(r"(?:[^\W\d_]{1,3}\.)+[^\W\d_]{1,2}")
+_DOTTED = re.compile(r"(?:[^\W\d_]{1,3}\.)+[^\W\d_]{1,2}|[a-z]\.[a-z]{3}")
 _CLIPPED = re.compile("['’][a-z][ -]")
 _PARTICLE = re.compile("[\u3041-\u3096가-힣]")
 _OWN_STOPS = "।۔។။"
 _TITLE_LETTERS = 3
 _SHORT_LETTERS = 4
+_LONGEST_ABBREVIATION = 9
 _NEAR = 40
 
 
 class Cuts:
     """Filters proposed sentence ends. In doubt it joins two sentences. With `ordinals`, "3." means "third"."""
 
-    def __init__(self, passage: str, stop_words: Container[str], ordinals: bool = False, nouns: bool = False) -> None:
+    def __init__(
+        self, passage: str, code: str, stop_words: Container[str], ordinals: bool = False, nouns: bool = False
+    ) -> None:
         self.passage = passage
+        self.code = code
         self.stop_words = stop_words
         self.ordinals = ordinals
         self.nouns = nouns
@@ -112,8 +117,17 @@ class Cuts:
             return opens and bool(earlier) and (earlier not in self.stop_words or not word.isdigit())
         if word.isdigit():
             return not (self.ordinals and following[:1].isdigit())
-        dotted = _DOTTED.fullmatch(word)
-        return opens or not (dotted or self._looks_shortened(re.split(r"[.'’]-?", word)[-1], earlier, following))
+        if opens:
+            return True
+        last = re.split(r"[.'’]-?", word)[-1]
+        if _DOTTED.fullmatch(word) or self._looks_shortened(last, earlier, following):
+            return False
+        return not any(map(self._is_listed, {last, word}))
+
+    def _is_listed(self, word: str) -> bool:
+        """Tell whether it is a known abbreviation, other than one that is a common word too, or an acronym."""
+        may_be = 1 < len(word) <= _LONGEST_ABBREVIATION and word.replace(".", "").isalpha() and not word.isupper()
+        return may_be and word[-1] < "\u3040" and word not in self.stop_words and is_abbreviation(word, self.code)
 
     def _is_spelled_title(self, word: str, opens: bool) -> bool:
         """Tell whether "." ends a title. A script with its own stop, such as Hindi's, mostly keeps it for those."""
