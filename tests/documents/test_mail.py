@@ -226,3 +226,8 @@ def test_a_mailbox_is_a_thread_in_the_order_of_its_dates(end, capsys):
     Path("Inbox").write_bytes(Path("a.mbox").read_bytes().replace(b"\n", end))
     assert said("a.mbox") == said("Inbox") == [("Ben", plan), ("Ada", reason)]
     assert "Message 5 of a.mbox is encrypted" in capsys.readouterr().err
+
+
+def test_text_whose_boundaries_are_missing_is_read():
+    Path("a.eml").write_text(f"From: a@example.org\nContent-Type: multipart/mixed; boundary=b\n\n{OWN}")
+    assert picked("a.eml") == OURS

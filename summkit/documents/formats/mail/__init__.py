@@ -68,6 +68,7 @@ def passages_of(message: Message, name: str, file: InputFile, attachments: list[
     plain, html, inner = list[tuple[Role, str]](), list[tuple[Role, str]](), list[Passage]()
     for part in _parts(message):
         kind, is_attached = part.get_content_type(), part.get_content_disposition() == "attachment"
+        kind = "text/plain" if kind.startswith("multipart/") else kind  # Its boundaries are missing.
         if kind in ("message/rfc822", "message/global"):
             inner += passages_of(_enclosed(part), name, file, attachments)
         elif kind == "text/plain" and not is_attached:
