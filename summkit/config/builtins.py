@@ -18,7 +18,9 @@ def _all_in(module: str, names: str) -> dict[str, str]:
 
 
 FORMAT_SUFFIXES = {
-    "markdown": (".md", ".markdown"),
+    "markdown": (".md", ".markdown", ".myst", ".qmd", ".rmd"),
+    "rst": (".rst", ".rest"),
+    "notebook": (".ipynb",),
     "html": (".html", ".htm", ".xhtml"),
     "latex": (".tex", ".latex"),
     "subtitles": (".srt", ".vtt"),

@@ -16,7 +16,7 @@ from summkit.runtime.errors import SummkitError
 EXTRAS = {
     "full": "datasets gensim huggingface-hub jsonnet matplotlib optuna pyarrow ray safetensors sentencepiece "
     "spacy tensorboard tokenizers torch transformers",
-    "documents": "beautifulsoup4 lxml odfdo pylatexenc pypdfium2 python-docx python-pptx trafilatura",
+    "documents": "beautifulsoup4 lxml nbformat odfdo pylatexenc pypdfium2 python-docx python-pptx trafilatura",
     "chat": "openai",
     "lora": "peft",
     "serve": "fastapi python-multipart uvicorn",

@@ -51,6 +51,24 @@ RIGHT = {
         "Elevatoren er ude af drift fra otte til seksten.",
         "Giv venligst beboerne på de øverste etager besked i dag.",
     ],
+    "bus_delays.ipynb": [
+        "This notebook studies delays on the town's twelve bus routes during one winter.",
+        "Buses were late on one trip in five, and most delays began at the river bridge.",
+        "Routes that avoid the bridge were late half as often as the other routes.",
+        "A bus lane on the bridge would remove about a third of all delays.",
+    ],
+    "myst_admonitions.md": [
+        "The archive is backed up every night to a second building, as the site plan shows.",
+        "A backup of the archive is deleted after thirty days, so ask for a restore within a month.",
+        "Restoring the whole archive from a backup takes about six hours.",
+        "Staff can restore a single file themselves from the web page.",
+    ],
+    "sphinx_guide.rst": [
+        "The LabelPrinter prints a shelf label for every product whose price has changed.",
+        "Labels are printed overnight, as the schedule explains.",
+        "A label is printed again if the printer runs out of paper.",
+        "Staff can print a single label from the stock page at any time.",
+    ],
     "paper.tex": ARTICLE,
     "code.md": ["Running wall plan --cheap will print only the cheapest plan for the flood wall."],
     "boiler.txt": ARTICLE,
@@ -104,7 +122,7 @@ def test_a_workbook_is_a_table(cli):
 
 
 @pytest.mark.parametrize("end", [b"\r", b"\r\n", b"  \n"])
-@pytest.mark.parametrize("name", ["reply.eml", "talk.srt", "paper.tex", "boiler.txt"])
+@pytest.mark.parametrize("name", [name for name in RIGHT if not name.endswith((".pdf", "cite.txt", "code.md"))])
 def test_other_line_ends_change_nothing(name, end):
     Path(name).write_bytes((CASES / name).read_bytes().replace(b"\r", b"").replace(b"\n", end))
     assert picked(name, sentences=99) == RIGHT[name]

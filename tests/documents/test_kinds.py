@@ -46,7 +46,7 @@ def test_another_kind_is_refused_by_its_name(name, content, kind, step):
     assert message.startswith(f"{name} is {kind}") and step in message and "encoding" not in message
 
 
-@pytest.mark.parametrize("name", ["toc.pdf", "talk.srt", "reply.eml", "paper.tex"])
+@pytest.mark.parametrize("name", ["toc.pdf", "talk.srt", "reply.eml", "paper.tex", "bus_delays.ipynb"])
 def test_a_file_without_its_suffix_is_read_by_how_it_begins(cli, name):
     for other in ("download", "a.txt"):
         Path(other).write_bytes((CASES / name).read_bytes())

@@ -7,6 +7,7 @@ import pytest
 
 import summkit
 from tests.documents.reading import read
+from tests.documents.test_cases import CASES
 
 TURNS = [
     ("Marsh, Ada", 3, "The ferry stopped on Monday because a pump had failed."),
@@ -75,6 +76,18 @@ def test_a_recognizers_ranges_become_the_times_of_whole_sentences(form):
 def test_other_text_with_times_stays_as_it_is(text):
     Path("a.txt").write_text(text)
     assert read("a.txt").text == text
+
+
+def test_whispers_text_reads_as_its_subtitles_do():
+    source = (CASES / "whisper_timestamps.txt").read_text()
+    Path("a.vtt").write_text("WEBVTT\n" + source.replace("[", "\n").replace("]  ", "\n"))
+    found = spoken(read(CASES / "whisper_timestamps.txt"))
+    assert found == spoken(read("a.vtt"))
+    assert found[2] == (
+        None,
+        5,
+        "A wheel goes out of true when some spokes are tighter than the spokes on the other side.",
+    )
 
 
 def test_a_meeting_that_is_pasted_has_its_speakers():

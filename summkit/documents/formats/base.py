@@ -41,7 +41,7 @@ from summkit.text.rules.completeness import ends_on_stop
 Pieces = list[tuple[str, Place | None]]
 Blocks = Iterable[tuple[Role, str | Pieces] | tuple[Role, str, Place]]
 
-DOCUMENT_SUFFIXES: dict[str, str | None] = dict.fromkeys((".txt", ".text", ".rst"))
+DOCUMENT_SUFFIXES: dict[str, str | None] = dict.fromkeys((".txt", ".text"))
 """The name of each suffix's format, or None for plain text. Registering a format adds its suffixes."""
 DOCUMENT_SUFFIXES |= {suffix: name for name, suffixes in FORMAT_SUFFIXES.items() for suffix in suffixes}
 _MOST_TEXT_BYTES = 4 * MAX_CHARACTERS + 4  # No encoding takes more than four for a character, or for its mark.

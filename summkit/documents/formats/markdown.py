@@ -2,12 +2,21 @@
 
 import re
 from collections.abc import Iterator
+from functools import cache
 
 from markdown_it import MarkdownIt
 from markdown_it.token import Token
+from mdit_py_plugins.admon import admon_plugin
+from mdit_py_plugins.colon_fence import colon_fence_plugin
+from mdit_py_plugins.deflist import deflist_plugin
+from mdit_py_plugins.dollarmath import dollarmath_plugin
+from mdit_py_plugins.footnote import footnote_plugin
+from mdit_py_plugins.myst_blocks import myst_block_plugin
+from mdit_py_plugins.myst_role import myst_role_plugin
 
 from summkit.documents.formats.base import Blocks, FileFormat, InputFile
 from summkit.documents.formats.formatting import raised
+from summkit.documents.formats.sphinx import directive_blocks, formula_text, joined, role_text
 from summkit.runtime import console
 from summkit.text.document import Role
 
@@ -15,13 +24,18 @@ _FRONT_MATTER = re.compile(r"\A(---|\+\+\+)[ \t]*\r?\n(?:#[^\n]*\n)*[\w-]+ ?[:=]
 _TAG = re.compile(r"<(/?)([a-z]+)", re.IGNORECASE)
 _BLOCKS = ("br", "p", "div", "li", "h", "td", "th", "summary")
 _ROLES: dict[str, Role] = {
+    "footnote": "note",
     "table": "table",
     "pre": "code",
     "figcaption": "caption",
-    **dict.fromkeys(("h", "h1", "h2", "h3", "h4", "h5", "h6", "summary"), "heading"),
+    **dict.fromkeys(("h", "h1", "h2", "h3", "h4", "h5", "h6", "summary", "dt"), "heading"),
     "li": "item",
 }
-_NOTE = re.compile(r"\[\^[\w-]+\]:|\[!(?:NOTE|TIP|IMPORTANT|WARNING|CAUTION)\]")
+_MYST = re.compile(r"\{[\w:+-]+\}`|```\{[\w:-]+\}|:::|\)=[ \t\r]*\n")
+# MyST's {note}, R Markdown's {r setup}, and after colons also Docusaurus's bare name or Pandoc's attributes.
+_DIRECTIVE = re.compile(r"(?:.\s*\{|:\s*)(?:(?P<name>[A-Za-z][\w:-]*)(?:[^}]*\})?|[^}]*\}|$)(?P<argument>.*)")
+_ANCHOR = re.compile(r" \{#[^{}]*\}\Z")
+_NOTE = re.compile(r"\[!(?:NOTE|TIP|IMPORTANT|WARNING|CAUTION)\]")
 _UNREAD = ("s", "del", "strike", "script", "style")
 _DEEPEST = 100  # A quote takes one level, and a list two.
 
@@ -30,31 +44,65 @@ _DEEPEST = 100  # A quote takes one level, and a list two.
 class Markdown(FileFormat):
     """Reads Markdown's text, without its marks, images, comments and front matter."""
 
-    suffixes = (".md", ".markdown")
+    suffixes = (".md", ".markdown", ".myst", ".qmd", ".rmd")
 
     def read(self, file: InputFile) -> Blocks:
-        source = _FRONT_MATTER.sub(lambda found: "\n" * found[0].count("\n"), file.read_text())
-        parser = MarkdownIt("commonmark", {"maxNesting": _DEEPEST}).enable(["table", "strikethrough"])
-        tokens, around = parser.parse(source), list[str]()
-        for token in tokens:  # The parser passes over what follows in the enclosing block, and says nothing.
-            if token.level >= _DEEPEST - 1 and token.type in ("list_item_open", "blockquote_open") and token.map:
-                line = token.map[0] + 1
-                console.warn(f"{file.path} nests lists or quotes too deep, so text from line {line} on is not read.")
-                break
-        for token in tokens:
+        markdown = MarkdownText(str(file.path))
+        yield from markdown.blocks(file.read_text())
+        self.title = markdown.title
+
+
+class MarkdownText:
+    """Turns the Markdown of one file into blocks, with GitHub's and MyST's additions, and finds its title."""
+
+    def __init__(self, name: str) -> None:
+        self.name = name
+        self.title: str | None = None
+
+    def blocks(self, source: str) -> Iterator[tuple[Role, str]]:
+        source = _FRONT_MATTER.sub(lambda found: "\n" * found[0].count("\n"), source)
+        parser = _parser(bool(_MYST.search(source)), "$" in source, "[^" in source, "!!! " in source)
+        around: list[str] = []
+        for token in self._checked(parser.parse(source)):
             if token.nesting:
-                around = [*around, token.tag] if token.nesting > 0 else around[:-1]
-            elif token.type in ("fence", "code_block"):
+                tag = "footnote" if token.type.startswith("footnote") else "h" if "title" in token.type else token.tag
+                around = [*around, tag] if token.nesting > 0 else around[:-1]
+            elif token.type in ("fence", "colon_fence") and (found := _DIRECTIVE.match(token.markup[0] + token.info)):
+                name, argument = found["name"] or "div", found["argument"].strip()
+                yield from directive_blocks(name, argument, token.content, self.blocks, self.name)
+            elif token.type in ("fence", "code_block") or token.type.startswith("math_block"):
                 yield "code", token.content
-            else:
+            elif token.type in ("inline", "html_block"):
                 tags = around
                 if token.type == "html_block":  # It is read as a paragraph: its tags go, and its text stays.
                     (token,) = parser.parseInline(token.content)
                     tags = [tag for tag, _ in map(_edge, token.children or [])]
-                text = "".join(_texts(token.children or [])).strip()
+                role, text = _role(tags, token), joined(_texts(token.children or []))
+                text = _ANCHOR.sub("", text) if role == "heading" else text
                 if "h1" in tags or token.content.startswith("<h1"):
                     self.title = self.title or text
-                yield _role(tags, token), text
+                yield role, text
+
+    def _checked(self, tokens: list[Token]) -> list[Token]:
+        for token in tokens:  # The parser passes over what follows in the enclosing block, and says nothing.
+            if token.level >= _DEEPEST - 1 and token.type in ("list_item_open", "blockquote_open") and token.map:
+                line = token.map[0] + 1
+                console.warn(f"{self.name} nests lists or quotes too deep, so text from line {line} on is not read.")
+                break
+        return tokens
+
+
+@cache
+def _parser(is_myst: bool, has_math: bool, has_footnotes: bool, has_admonitions: bool) -> MarkdownIt:
+    """Make a parser with only the additions that a text uses, for each costs time, and MyST's hide lines after "%"."""
+    parser = MarkdownIt("commonmark", {"maxNesting": _DEEPEST}).enable(["table", "strikethrough"])
+    if is_myst:
+        parser.use(colon_fence_plugin).use(myst_role_plugin).use(myst_block_plugin).use(deflist_plugin)
+    if has_math:  # With these options, "$5 or $10" is no formula.
+        parser.use(dollarmath_plugin, allow_space=False, allow_digits=False, double_inline=True)
+    if has_footnotes:
+        parser.use(footnote_plugin, inline=False, move_to_end=False, always_match_refs=True)
+    return parser.use(admon_plugin) if has_admonitions else parser
 
 
 def _role(tags: list[str], inline: Token) -> Role:
@@ -66,7 +114,7 @@ def _role(tags: list[str], inline: Token) -> Role:
     return next((role for tag, role in _ROLES.items() if tag in tags), "body")
 
 
-def _texts(tokens: list[Token]) -> Iterator[str]:
+def _texts(tokens: list[Token]) -> Iterator[str | None]:
     edges = list(map(_edge, tokens))
     closing = {tag for tag, opens in edges if not opens}
     inside: set[str] = set()
@@ -74,6 +122,10 @@ def _texts(tokens: list[Token]) -> Iterator[str]:
         if token.type in ("text", "code_inline"):
             if inside.isdisjoint(_UNREAD):
                 yield raised(token.content) if "sup" in inside else token.content
+        elif token.type == "myst_role":
+            yield role_text(token.meta["name"], token.content) or None
+        elif token.type.startswith("math_inline"):
+            yield formula_text(token.content)
         elif token.type in ("softbreak", "hardbreak") or tag in _BLOCKS:
             yield "\n"
         elif opens and tag in closing:  # A tag that is never closed hides nothing.
