@@ -38,6 +38,7 @@ _UNSPACED = r"[\p{Han}\p{Hiragana}\p{Katakana}\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar
 # In a script without spaces, each letter is a word. The second group is a line's end that may divide a word.
 _WORD = regex.compile(rf"(?V1)([\p{{L}}&&{_UNSPACED}]|[[\p{{L}}\p{{M}}]--{_UNSPACED}]+|\d+)([-‐]? ?\n(?=\w))?")
 _NO_PART_OF_A_WORD = regex.compile(r"[\p{Cf}\p{Variation_Selector}ـ]|(?<=\p{L})[-‐](?=\p{L})")
+_BACKWARDS_LAM_ALEF = regex.compile(r"(?<=.)([اأإآ])(ل)")  # poppler reverses the letters of this ligature.
 _MOST_PIECES = 8  # A narrow cell breaks a word several times.
 
 
@@ -57,11 +58,12 @@ def compare(reference: str, ours: str) -> tuple[int, Counter[str], Counter[str]]
         joined = [theirs[start][0]]
         while theirs[start + len(joined) - 1][1] and start + len(joined) < len(theirs) and len(joined) < _MOST_PIECES:
             joined.append(joined[-1] + theirs[start + len(joined)][0])
+        joined = [each if extra[each] else _BACKWARDS_LAM_ALEF.sub(r"\2\1", each) for each in joined]
         word = next((each for each in reversed(joined) if extra[each]), joined[0])
         if extra[word]:
             shared, extra[word] = shared + 1, extra[word] - 1
         else:
-            missing[word] += 1
+            missing[theirs[start][0]] += 1
         start += joined.index(word) + 1
     return shared, missing, +extra
 

@@ -258,6 +258,8 @@ IN_ODT = {
     "<text:number>1.</text:number>Ferries": "Ferries",
     f"It is {OBJECT.format('Formula')}.": "It is [equation].",
     f"It rose{OBJECT.format('Chart')}.": "It rose.\n\nIncome",
+    '<f:fieldmark xmlns:f="urn:openoffice:names:experimental:ooo-ms-interop:xmlns:field:1.0" f:type="FORMCHECKBOX">'
+    '<f:param f:name="Checkbox_Checked" f:value="true"/></f:fieldmark> Yes': "☒ Yes",
     'In <draw:control text:anchor-type="as-char" draw:control="c"/>.': "In May.",
 }
 

@@ -9,7 +9,7 @@ from summkit.documents.decoding import decoded
 from summkit.documents.formats.base import Blocks, FileFormat, InputFile
 from summkit.documents.formats.formatting import is_layout_cell, style_role
 from summkit.documents.formats.office.drawings import DRAWN, drawn_blocks, object_text
-from summkit.documents.formats.office.paragraph import Look, Paragraph, Style, inherited
+from summkit.documents.formats.office.paragraph import NO_STYLE, Look, Paragraph, Style, inherited, named_look
 from summkit.documents.formats.office.parts import RELATIONSHIP, OfficeFile, Part, is_true, nearest
 from summkit.documents.formats.office.word_fields import Field, W, character, prompt_runs, step, value
 from summkit.text.document import EQUATION, Role
@@ -26,7 +26,6 @@ _SKIPPED = {f"{W}{name}" for name in "del moveFrom rt pPr rPr sdtPr tblPr trPr t
 _CHARACTERS = {f"{W}tab": "\t", f"{W}ptab": "\t", f"{W}br": "\n", f"{W}cr": "\n", f"{W}noBreakHyphen": "-"}
 _SWITCHES = {f"{W}vanish": "hidden", f"{W}strike": "struck", f"{W}dstrike": "struck twice", f"{W}b": "bold"}
 _NOTES = {f"{W}footnoteReference": "footnotes", f"{W}endnoteReference": "endnotes"}
-_NO_STYLE = Style(None, None, {})
 
 
 @FileFormat.register("docx")
@@ -51,16 +50,16 @@ def _document(archive: Part, encoding: str) -> Blocks:
 
 def _styles(root: Any) -> dict[str, Style]:
     """Read the styles by their ids. The one for a paragraph that names none has an empty id."""
-    styles, default = {}, None
+    styles, default = {}, ""
     for style in root.iterfind(f"{W}style"):
         name = value(style, f"{W}name") or ""  # The built-in ones have English names in every language of Word.
-        look = _look(style.find(f"{W}rPr")) | ({"prompt": True} if name.lower() == "placeholder text" else {})
+        look = _look(style.find(f"{W}rPr")) | named_look(name)
         role = style_role(name) or _numbered_role(style.find(f"{W}pPr"))
         styles[style.get(f"{W}styleId")] = Style(value(style, f"{W}basedOn"), role, look)
         if style.get(f"{W}type") == "paragraph" and is_true(style.get(f"{W}default")):
             default = style.get(f"{W}styleId")
     styles = inherited(styles)
-    return styles | {"": Style(None, None, styles.get(default, _NO_STYLE).look)}
+    return styles | {"": Style(None, None, styles.get(default, NO_STYLE).look)}
 
 
 def _look(settings: Any) -> Look:
@@ -106,7 +105,7 @@ class _Story:
             else:
                 settings = element.find(f"{W}pPr")
                 name = None if settings is None else value(settings, f"{W}pStyle")
-                style = self.styles.get(name or "", _NO_STYLE)
+                style = self.styles.get(name or "", NO_STYLE)
                 self._fill(paragraph, element, style.look, [], role)
                 if settings is not None and _has_no_mark(settings):
                     continue
@@ -143,7 +142,7 @@ class _Story:
         look = outer
         if (settings := run.find(f"{W}rPr")) is not None:
             own = _look(settings)
-            look = look | (self.styles.get(own["style"], _NO_STYLE).look if "style" in own else {}) | own
+            look = look | (self.styles.get(own["style"], NO_STYLE).look if "style" in own else {}) | own
         if run in self.is_prompt:
             look = look | {"prompt": self.is_prompt[run]}
         for each in run:

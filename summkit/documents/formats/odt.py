@@ -6,7 +6,7 @@ from typing import Any
 
 from summkit.documents.formats.base import Blocks, FileFormat, InputFile
 from summkit.documents.formats.formatting import is_layout_cell, style_role
-from summkit.documents.formats.office.paragraph import Look, Paragraph, Style, inherited
+from summkit.documents.formats.office.paragraph import NO_STYLE, Look, Paragraph, Style, inherited, named_look
 from summkit.documents.formats.office.parts import OfficeFile, is_true
 from summkit.documents.opening import locked
 from summkit.text.document import EQUATION, Role
@@ -16,6 +16,7 @@ _TEXT, _TABLE, _DRAW, _STYLE, _OFFICE, _FORM, _FO, _SVG = (
     for name in ("text", "table", "drawing", "style", "office", "form", "xsl-fo-compatible", "svg-compatible")
 )
 _LIBREOFFICE = "{urn:org:documentfoundation:names:experimental:office:xmlns:loext:1.0}"
+_FIELD = "{urn:openoffice:names:experimental:ooo-ms-interop:xmlns:field:1.0}"
 _XML_ID = "{http://www.w3.org/XML/1998/namespace}id"
 _INDEXES = "table-of-content illustration-index table-index object-index user-index alphabetical-index"
 _CONTAINERS: dict[str, Role] = {
@@ -28,7 +29,6 @@ _UNREAD = {f"{_TEXT}{name}" for name in "tracked-changes note-citation ruby-text
 _UNREAD |= {f"{_OFFICE}annotation", f"{_OFFICE}forms", f"{_SVG}title", f"{_SVG}desc", f"{_TABLE}covered-table-cell"}
 _SPACES = {f"{_TEXT}s": " ", f"{_TEXT}tab": "\t", f"{_TEXT}line-break": "\n"}
 _WHITE_SPACE = re.compile(r"[ \t\r\n]{2,}|[\t\r\n]")
-_NO_STYLE = Style(None, None, {})
 
 
 @FileFormat.register("odt")
@@ -54,10 +54,7 @@ class Odt(FileFormat):
             if (tag := element.tag) in (f"{_TEXT}p", f"{_TEXT}h"):
                 yield from self._paragraph(element, role)
             elif tag == f"{_TABLE}table-cell":
-                size = sum(len(text.strip()) for text in element.itertext())
-                yield from self._blocks(
-                    element, role if is_layout_cell(size, 1 if _is_alone(element) else 2) else "table"
-                )
+                yield from self._blocks(element, role if _is_frame(element) else "table")
             elif tag == f"{_DRAW}control":
                 yield role or "body", self.controls.get(element.get(f"{_DRAW}control"), "")
             elif tag == f"{_DRAW}frame":
@@ -69,12 +66,12 @@ class Odt(FileFormat):
         if any(is_true(each.get(f"{_TEXT}is-hidden")) for each in element.iterfind(f"{_TEXT}hidden-paragraph")):
             return []
         self._fill(paragraph := Paragraph(), element, {})
-        style = self.styles.get(element.get(f"{_TEXT}style-name"), _NO_STYLE)
+        style = self.styles.get(element.get(f"{_TEXT}style-name"), NO_STYLE)
         styled = "heading" if element.tag == f"{_TEXT}h" else style.role
         return paragraph.blocks(styled or role if role in (None, "item") else role)
 
     def _fill(self, paragraph: Paragraph, element: Any, look: Look) -> None:
-        look = look | self.styles.get(element.get(f"{_TEXT}style-name"), _NO_STYLE).look
+        look = look | self.styles.get(element.get(f"{_TEXT}style-name"), NO_STYLE).look
         if element.tag == f"{_TEXT}placeholder" or is_true(element.get(f"{_LIBREOFFICE}showing-place-holder")):
             look["prompt"] = True
         paragraph.add(_WHITE_SPACE.sub(" ", element.text or ""), look)
@@ -85,6 +82,8 @@ class Odt(FileFormat):
                 paragraph.add(EQUATION, look | {"font": ""})
             elif child.tag == f"{_DRAW}control" and child.get(f"{_TEXT}anchor-type") == "as-char":
                 paragraph.add(self.controls.get(child.get(f"{_DRAW}control")), look)
+            elif child.tag == f"{_FIELD}fieldmark":
+                paragraph.add(_shown_by_mark(child), look)
             elif child.tag == f"{_TEXT}note" or child.tag.startswith(_DRAW):
                 paragraph.insets += [] if look.get("hidden") else [self._blocks([child], None)]
             elif _is_shown(child):
@@ -125,8 +124,17 @@ def _shown_by(control: Any) -> str:
         return f"{'☒' if is_on else '☐'} {control.get(f'{_FORM}label', '')}"
     chosen = control.find(f"{_FORM}option[@{_FORM}current-selected='true']")
     shown = (control if chosen is None else chosen).attrib
-    return (
-        "" if control.tag == f"{_FORM}password" else shown.get(f"{_FORM}current-value", shown.get(f"{_FORM}label", ""))
+    return shown.get(f"{_FORM}current-value", shown.get(f"{_FORM}label", ""))
+
+
+def _shown_by_mark(mark: Any) -> str:
+    """Return what a check box or a menu that came from Word shows."""
+    settings = [(each.get(f"{_FIELD}name"), each.get(f"{_FIELD}value", "")) for each in mark]
+    if mark.get(f"{_FIELD}type", "").endswith("CHECKBOX"):
+        return "☒" if ("Checkbox_Checked", "true") in settings else "☐"
+    entries = (text for name, text in settings if name == "Dropdown_ListEntry")
+    return {str(number): text for number, text in enumerate(entries)}.get(
+        dict(settings).get("Dropdown_Selected", ""), ""
     )
 
 
@@ -137,7 +145,7 @@ def _styles(roots: list[Any]) -> dict[str, Style]:
     for style in (style for root in roots for style in root.iterfind(f"*/{_STYLE}style")):
         if style.get(f"{_STYLE}family") in ("paragraph", "text"):
             name, settings = style.get(f"{_STYLE}name", ""), style.find(f"{_STYLE}text-properties")
-            look = {} if settings is None else _look(settings, fonts)
+            look = named_look(name) | ({} if settings is None else _look(settings, fonts))
             styles[name] = Style(style.get(f"{_STYLE}parent-style-name"), style_role(name), look)
     return inherited(styles)
 
@@ -163,11 +171,9 @@ def _is_shown(element: Any) -> bool:
     return not (is_hidden or element.tag in _UNREAD)
 
 
-def _is_alone(cell: Any) -> bool:
-    """Tell whether this is its table's only cell."""
-    row = cell.getparent()
-    return all(
-        next(each.itersiblings(each.tag, preceding=back), None) is None
-        for each in (cell, row)
-        for back in (False, True)
+def _is_frame(cell: Any) -> bool:
+    others = (
+        each.itersiblings(each.tag, preceding=back) for each in (cell, cell.getparent()) for back in (False, True)
     )
+    cells = 1 + sum(next(each, None) is not None for each in others)
+    return is_layout_cell(sum(len(text.strip()) for text in cell.itertext()), cells)

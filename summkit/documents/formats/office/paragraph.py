@@ -22,6 +22,14 @@ class Style:
     look: Look
 
 
+NO_STYLE = Style(None, None, {})
+
+
+def named_look(style_name: str) -> Look:
+    """Return the look that a style has by its name alone. OpenDocument writes a space as _20_."""
+    return {"prompt": True} if style_name.lower().replace("_20_", " ") == "placeholder text" else {}
+
+
 def inherited(styles: dict[str, Style]) -> dict[str, Style]:
     """Give each style the role and the look of those that it is based on, where it has none of its own."""
     whole = {}
@@ -34,10 +42,6 @@ def inherited(styles: dict[str, Style]) -> dict[str, Style]:
     return whole
 
 
-def is_unread(look: Look) -> bool:
-    return bool(look.get("hidden") or look.get("struck") or look.get("struck twice"))
-
-
 @dataclass
 class Paragraph:
     """Collects a paragraph's text, the prompts of its unfilled fields, and its insets: notes, text boxes, charts."""
@@ -48,7 +52,7 @@ class Paragraph:
     is_bold: bool = True
 
     def add(self, text: str | None, look: Look) -> None:
-        if not text or is_unread(look):
+        if not text or look.get("hidden") or look.get("struck") or look.get("struck twice"):
             return
         text = as_drawn(text, look.get("font") or "").replace("\xad", "")
         if look.get("prompt"):
