@@ -111,10 +111,10 @@ def open_binary(path: Path) -> Iterator[IO[bytes]]:
 
 
 @contextmanager
-def open_text(path: Path, encoding: str, errors: str = "strict") -> Iterator[IO[str]]:
+def open_text(path: Path, encoding: str, errors: str = "strict") -> Iterator[io.TextIOWrapper]:
     """Open a file as text, with the line ends that it has. Pass what is read first through `text_start`."""
     with open_binary(path) as stream:
-        buffered: Any = stream if hasattr(stream, "peek") else io.BufferedReader(stream)  # type: ignore[type-var]
+        buffered: Any = stream if hasattr(stream, "peek") else io.BufferedReader(stream)
         text = io.TextIOWrapper(buffered, codec_for(buffered.peek(3), encoding), errors, newline="")
         try:
             yield text
@@ -187,7 +187,8 @@ def too_large(path: Path, limit: int = MAX_CHARACTERS, unit: str = "characters")
 
 def damaged(path: Path, error: Exception) -> SummkitError:
     cause = re.sub(r"'?<_io\.\w+ object at \w+>'? ?", "", str(error)).rstrip(".")[:200]
-    return SummkitError(f"{spoken_name(path)} is damaged or not a {format_suffix(path)} file ({cause}).")
+    kind = f" or not a {suffix} file" if (suffix := format_suffix(path)) not in ("", ".txt") else ""
+    return SummkitError(f"{spoken_name(path)} is damaged{kind} ({cause}). Save or download it again.")
 
 
 def locked(path: Path) -> SummkitError:

@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from summkit.runtime.errors import option
+from summkit.runtime.errors import is_client, option
 from summkit.text.checks import EXAMINED, Outline, SentenceChecks
 from summkit.text.document import Document, Text, as_document, check_size
 from summkit.text.languages.base import Language
@@ -113,6 +113,7 @@ class Candidates:
             spans = trimmed(document.text, ((start, after - 1) for start, after in pairwise(starts)))
             if _holds_texts(items, splitter, language):
                 advice = f"name the column with {option('sources_field')}, or call summarize_together"
+                advice = "give each a row of its own" if is_client() else advice
                 warnings.append(f"{LIST_OF_TEXTS} For one digest of them, {advice}. Or else join them.")
         return cls(document, spans, references, warnings or (), request=request, language=language, turns=turns)
 

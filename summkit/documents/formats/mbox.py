@@ -37,7 +37,7 @@ class Mbox(FileFormat):
         for n in sorted(dates, key=lambda n: dates[n] or n) if all(dates.values()) else dates:
             sender, subject, date = sender_of(heads[n]), header(heads[n], "subject"), dates[n]
             self.title = self.title or subject
-            heading = ", ".join(filter(None, [sender, date and f"{date:%Y-%m-%d %H:%M}", subject]))
+            heading = ", ".join(filter(None, [sender, f"{date:%Y-%m-%d %H:%M}" if date else "", subject]))
             yield "heading", heading, Place(speaker=sender or None)
             message = email.message_from_bytes(_ESCAPED.sub(rb"\1", sources[n]))
             try:

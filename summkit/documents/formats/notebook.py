@@ -21,7 +21,10 @@ class Notebook(FileFormat):
         markdown = MarkdownText(str(file.path))
         for cell in nbformat.convert(nbformat.reader.reads(source), 4).cells:
             if _REMOVED.isdisjoint(cell.get("metadata", {}).get("tags", ())):
-                yield from markdown.blocks(cell.source) if cell.cell_type == "markdown" else [("code", cell.source)]
+                if cell.cell_type == "markdown":
+                    yield from markdown.blocks(cell.source)
+                else:
+                    yield "code", cell.source
                 for output in cell.get("outputs", ()):
                     shown = output.get("data", {})
                     if "text/markdown" in shown:

@@ -87,7 +87,7 @@ class _Includer:
         name = found["name"] or found["bare"] or (found["imported"] and f"{found['folder']}/{found['imported']}")
         if isinstance(self.main, Uploaded) and (name or found["package"]):  # It has no folder.
             if name:
-                console.warn(f"{path} takes in {name}, which is not read. Send the document as one file.")
+                console.warn(f"{path} takes in {name}, which is not read. Put its text into this file.")
             return ""
         if found["package"]:
             return self._definitions((self.folder / f"{found['package']}.sty").resolve())
