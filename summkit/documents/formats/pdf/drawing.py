@@ -18,11 +18,10 @@ _BUFFER, _LENGTH = (ctypes.c_ushort * 128)(), ctypes.c_ulong()
 
 
 class Ink(NamedTuple):
-    """How text is painted. Faint text is pale, transparent or outlined."""
+    """How text is painted. Faint text is pale, transparent or outlined, or marked as no part of the content."""
 
     paint: Paint = "plain"
     layer: str | None = None  # The name of the optional content that it is part of, which may be switched off.
-    is_watermark: bool = False  # By the file's own word.
 
 
 def ink_of(drawn: Any) -> Ink:
@@ -30,13 +29,15 @@ def ink_of(drawn: Any) -> Ink:
     paint: Paint = "none" if mode == raw.FPDF_TEXTRENDERMODE_INVISIBLE else _fill_of(drawn)
     if mode in _OUTLINED or (mode == raw.FPDF_TEXTRENDERMODE_FILL_STROKE and paint != "plain"):
         paint = "faint"
-    layer, is_watermark = None, False
+    layer = None
     for index in range(raw.FPDFPageObj_CountMarks(drawn)):
         if raw.FPDFPageObjMark_GetName(mark := raw.FPDFPageObj_GetMark(drawn, index), _BUFFER, 256, _LENGTH):
             if (name := _buffered()) == "OC":
-                layer = f"{layer or ''}/{_parameter(mark, b'Name')}"
-            is_watermark |= name == "Artifact" and _parameter(mark, b"Subtype") == "Watermark"
-    return Ink(paint, layer, is_watermark)
+                is_named = raw.FPDFPageObjMark_GetParamStringValue(mark, b"Name", _BUFFER, 256, _LENGTH)
+                layer = f"{layer or ''}/{_buffered() if is_named else ''}"
+            elif name == "Artifact" and paint == "plain":
+                paint = "faint"
+    return Ink(paint, layer)
 
 
 def is_ground(path: Any) -> bool:
@@ -58,10 +59,6 @@ def _fill_of(drawn: Any) -> Paint:
         if darkness * _ALPHA.value / 255 < 0.45 or _ALPHA.value < 160
         else "plain"
     )
-
-
-def _parameter(mark: Any, key: bytes) -> str:
-    return _buffered() if raw.FPDFPageObjMark_GetParamStringValue(mark, key, _BUFFER, 256, _LENGTH) else ""
 
 
 def _buffered() -> str:

@@ -30,7 +30,7 @@ def rejoined(layer: TextLayer) -> list[Word]:
     for each in stretches:
         if any((each.pieces[0].size, round(each.spacing * 50) + step) in known for step in (-1, 0, 1)):
             replaced |= {piece.source.start: [] for piece in each.pieces}
-            replaced[each.pieces[0].source.start] = list(_words(each))
+            replaced[each.pieces[0].source.start] = list(_words(each, layer))
     return [new for word in layer.words for new in replaced.get(word.source.start, [word])] if replaced else layer.words
 
 
@@ -90,7 +90,7 @@ def _is_words(stretch: _Stretch) -> bool:
     return letters != sorted(letters) and any(each in "aeiouy" or not each.isascii() for each in letters)
 
 
-def _words(stretch: _Stretch) -> Iterator[Word]:
+def _words(stretch: _Stretch, layer: TextLayer) -> Iterator[Word]:
     size = stretch.pieces[0].size
     placed = [
         (piece, index, glyph)
@@ -98,8 +98,11 @@ def _words(stretch: _Stretch) -> Iterator[Word]:
         for index, glyph in zip(piece.source, glyphs, strict=True)
     ]
     gaps = [after.left - before.right for (*_, before), (*_, after) in pairwise(placed)]
-    cuts = [n for n, gap in enumerate(gaps, start=1) if gap > (stretch.spacing + _SPACE) * size]
-    for start, end in pairwise([0, *cuts, len(placed)]):
+    cuts = {n for n, gap in enumerate(gaps, start=1) if gap > (stretch.spacing + _SPACE) * size}
+    typed = {n for n in range(1, len(placed)) if layer.has_space(placed[n][1] - 1)}
+    if 2 * len(typed) < len(gaps):  # Otherwise its author spaced the letters out with the space bar.
+        cuts |= typed
+    for start, end in pairwise([0, *sorted(cuts), len(placed)]):
         pieces, places, glyphs = zip(*placed[start:end], strict=True)
         # With the spacing counted to the word, the gap after it is an ordinary space and no gutter.
         extra = min(2 * stretch.spacing * size, gaps[end - 1] - size / 4) if end < len(placed) else 0

@@ -21,17 +21,19 @@ def seen(words: list[Word], page: Any, layer: TextLayer) -> list[Word]:
 
     Unpainted words over an image are a scan's OCR. A page is rendered only to make sure before words are left out.
     """
-    words = [each for each in words if each.size > 2 or each.right - each.left > 0.6 * (len(each.text) - 2)]
+    words = [word for word in words if word.size >= 1]
     if all(word.ink.paint in ("plain", "faint") and not word.ink.layer for word in words):
         return words
     drawn, plain = list(drawn_on(page)), _ByHeight(word for word in words if word.ink.paint == "plain")
     unseen = [word for word in words if word.ink.paint == "none" and plain.under(word)]
-    unseen += [*_without_ground(words, drawn, page, layer), *_in_hidden_layers(words, drawn, page, layer)]
+    unseen += [*_without_ground(words, plain, drawn, page, layer), *_in_hidden_layers(words, drawn, page, layer)]
     places = {word.source.start for word in unseen}
     return [word for word in words if word.source.start not in places]
 
 
-def _without_ground(words: list[Word], drawn: list[Drawn], page: Any, layer: TextLayer) -> Iterator[Word]:
+def _without_ground(
+    words: list[Word], plain: "_ByHeight", drawn: list[Drawn], page: Any, layer: TextLayer
+) -> Iterator[Word]:
     images = [layer.box_of(*each.box) for each in drawn if each.kind == raw.FPDF_PAGEOBJ_IMAGE][:_MOST_GROUNDS]
     paths = [each for each in drawn if each.kind == raw.FPDF_PAGEOBJ_PATH][:_MOST_GROUNDS]
     grounds = {"none": images, "white": images + [layer.box_of(*each.box) for each in paths if is_ground(each.raw)]}
@@ -43,7 +45,7 @@ def _without_ground(words: list[Word], drawn: list[Drawn], page: Any, layer: Tex
         left, top, right, bottom = _box(word)
         pixels = [min(max(scale * each, 0), _PIXELS) for each in (left - x, top - y, right - x, bottom - y)]
         darkest, lightest = picture.crop(pixels).getextrema() or (0, 255)
-        if lightest - darkest < 12:
+        if lightest - darkest < 12 or plain.under(word, 0.1):
             yield word
 
 
@@ -79,29 +81,32 @@ def without_watermarks(words: list[Word], layer: TextLayer) -> tuple[list[Word],
     """Return the other words, and the watermarks that stand level.
 
     A watermark lies across other words, and is fainter or far larger than they are. Where it misses them, it is known
-    by the file's own mark, or by being faint, huge, in capitals and in the middle of a page of text.
+    by being faint, huge, in capitals and in the middle of a page of text.
     """
     sizes = [word.size for word in words if word.ink.paint != "faint"]
     usual, rows = median(sizes or [0]), defaultdict[Any, list[Word]](list)
     for word in words:
-        if word.ink.is_watermark or word.ink.paint == "faint" or (word.size > 1.8 * usual and word.ink.paint != "none"):
+        if word.ink.paint == "faint" or (word.size > 1.8 * usual and word.ink.paint != "none"):
             rows[word.size, word.ink, round(word.y)].append(word)
     if not rows:
         return words, []
     _, top, _, bottom = layer.box
-    others = _ByHeight(word for word in words if word.ink.paint != "faint" and word.text[0].isalnum())
+    others = _ByHeight(word for word in words if word.text[0].isalnum())
 
     def is_watermark(row: list[Word]) -> bool:
         first, text = row[0], "".join(word.text for word in row)
-        if first.ink.is_watermark:
-            return True
         if sum(map(str.isalnum, text)) < 2:  # A dropped capital, a large quotation mark or a formula's bracket.
             return False
+        crossed = [others.under(word) for word in row]
+        if sum(1.8 * other.size < first.size for each in crossed for other in each) > 1:
+            return True
         if first.ink.paint != "faint":
-            return sum(1.8 * other.size < word.size for word in row for other in others.under(word)) > 1
+            return False
         is_central = 0.25 < (first.y - top) / (bottom - top or 1) < 0.75
         is_huge = first.size > 3 * usual and len(sizes) >= 20 and text.isupper()
-        return (is_central and is_huge) or 4 * sum(bool(others.under(word)) for word in row) >= len(row)
+        return (is_central and is_huge) or 4 * sum(
+            any(w.ink.paint != "faint" for w in each) for each in crossed
+        ) >= len(row)
 
     # Of one that is repeated all over the page, only some copies may cross the text.
     found = {(word.size, word.ink, word.text) for row in rows.values() if is_watermark(row) for word in row}
@@ -118,12 +123,12 @@ class _ByHeight:
         self.words = sorted(words, key=_middle)
         self.heights = list(map(_middle, self.words))
 
-    def under(self, word: Word) -> list[Word]:
-        """Return those that the word covers in good part."""
+    def under(self, word: Word, ems: float = 0.8) -> list[Word]:
+        """Return those that the word covers for more than that width."""
         left, top, right, bottom = _box(word)
         start = bisect_left(self.heights, top)
         level = self.words[start : min(bisect_right(self.heights, bottom), start + _MOST_COMPARED)]
-        return [each for each in level if min(right, each.right) - max(left, each.left) > 0.8 * each.size]
+        return [each for each in level if min(right, each.right) - max(left, each.left) > ems * each.size]
 
 
 def _middle(word: Word) -> float:

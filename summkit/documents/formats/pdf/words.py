@@ -169,7 +169,8 @@ class TextLayer:
         style = _Style(turn, is_slanted, size, _font(self._name.value), ink_of(drawn))
         if size < 2:  # A font that draws its own glyphs may have any scale.
             raw.FPDFText_GetLooseCharBox(self.layer, index, self._box)
-            return style._replace(size=max(self._box.top - self._box.bottom, 2))
+            height, width = self._box.top - self._box.bottom, self._box.right - self._box.left
+            return style._replace(size=max(height, 2) if max(height, width) > 1 else 0.5)
         self._styles[address] = style
         return style
 
