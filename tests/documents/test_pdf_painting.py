@@ -33,7 +33,8 @@ def drawn(*pages, extra="null", annotations=""):
     codes = "".join(f"<{ord(each):04X}> <{ord(each):04X}>\n" for each in set(KOREAN))
     glyphs = "<< /Type /Font /Subtype /CIDFontType2 /BaseFont /Helvetica /DW 1000 /W [32 [300]] >>"
     objects = [
-        "<< /Type /Catalog /Pages 2 0 R /OCProperties << /OCGs [4 0 R 5 0 R] /D << /OFF [5 0 R] >> >> >>",
+        "<< /Type /Catalog /Pages 2 0 R /OCProperties << /OCGs [4 0 R 5 0 R] /D << /OFF [5 0 R] >> >> "
+        "/AcroForm << /Fields [] /DR 3 0 R /NeedAppearances true >> >>",
         f"<< /Type /Pages /Kids [{' '.join(f'{8 + 2 * n} 0 R' for n in range(len(pages)))}] /Count {len(pages)} >>",
         "<< /Font << /F << /Type /Font /Subtype /Type1 /BaseFont /Helvetica >> /K << /Type /Font /Subtype /Type0 "
         f"/Encoding /Identity-H /DescendantFonts [{glyphs}] /ToUnicode 7 0 R >> >> /XObject << /X 6 0 R >> "
@@ -155,9 +156,15 @@ def test_white_text_on_a_dark_ground_is_read(ground):
 
 @pytest.mark.parametrize(("flags", "right"), [(4, "twenty"), (2, "________"), (32, "________")])
 def test_a_filled_field_is_read_in_its_place_if_it_shows(flags, right):
-    field = f"<< /Subtype /Widget /FT /Tx /T (a) /V (twenty) /F {flags} /Rect [0 0 1500 800] /AP << /N 6 0 R >> >>"
+    field = f"<< /Subtype /Widget /F {flags} /Rect [0 0 1500 800] /AP << /N 6 0 R >> >>"
     found = drawn(text("It will last ________ minutes."), extra=form(text("twenty", 100, 503, 8)), annotations=field)
     assert found == [("body", f"It will last {right} minutes.")]
+
+
+def test_a_value_that_the_viewer_has_to_draw():
+    field = "<< /Subtype /Widget /FT /Tx /T (a) /V (twenty) /DA (/F 10 Tf 0 g) /F 4 /Rect [96 496 140 512] >>"
+    found = drawn(text("It will last ________ minutes."), extra=field, annotations="6 0 R")
+    assert found == [("body", "It will last twenty minutes.")]
 
 
 def korean(lines, spaces_alone=False):

@@ -96,6 +96,8 @@ def _opened(path: Path, content: bytes) -> pypdfium2.PdfDocument:
         raise
     if (count := len(document)) > MOST_PAGES:
         raise too_large(path, MOST_PAGES, "pages")
+    if document.get_formtype() == pypdfium2.raw.FORMTYPE_ACRO_FORM:
+        document.init_forms()  # A program that fills a field may leave it to the viewer to draw the value.
     if count >= 400:  # Reading up to the limit would take a minute, so a sample refuses what is far past it.
         sample = sorted(document[index].get_textpage().count_chars() for index in range(0, count, count // 20))
         if sample[len(sample) // 2] * count > 2 * MAX_CHARACTERS:

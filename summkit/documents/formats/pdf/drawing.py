@@ -103,17 +103,16 @@ def picture_of(page: Any, turn: int, scale: float, crop: Box = (0, 0, 0, 0)) -> 
 
 def page_with_annotations(document: Any, index: int) -> Any:
     """Load a page on which filled fields, typed notes and stamps are text like any other. The file isn't changed."""
-    page, wanted = document[index], list[bool]()
+    page, has_text = document[index], False
     for number in range(raw.FPDFPage_GetAnnotCount(page.raw)):
         annotation = raw.FPDFPage_GetAnnot(page.raw, number)
-        is_shown = not raw.FPDFAnnot_GetFlags(annotation) & _NOT_SHOWN
-        wanted.append(is_shown and raw.FPDFAnnot_GetSubtype(annotation) in _WITH_TEXT)
+        if raw.FPDFAnnot_GetSubtype(annotation) in _WITH_TEXT and not raw.FPDFAnnot_GetFlags(annotation) & _NOT_SHOWN:
+            has_text = True
+        else:
+            raw.FPDFAnnot_SetFlags(annotation, raw.FPDF_ANNOT_FLAG_HIDDEN)
         raw.FPDFPage_CloseAnnot(annotation)
-    if not any(wanted):
+    if not has_text:
         return page
-    for number in reversed(range(len(wanted))):
-        if not wanted[number]:
-            raw.FPDFPage_RemoveAnnot(page.raw, number)
     raw.FPDFPage_Flatten(page.raw, raw.FLAT_NORMALDISPLAY)
     page.close()
     return document[index]

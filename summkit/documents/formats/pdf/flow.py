@@ -6,7 +6,7 @@ from itertools import pairwise
 
 from summkit.documents.formats.base import Blocks, Pieces
 from summkit.documents.formats.pdf.korean import lines_that_divide_a_word
-from summkit.documents.formats.pdf.lines import UNSPACED, Line
+from summkit.documents.formats.pdf.lines import Line
 from summkit.documents.formats.pdf.paragraphs import SYMBOL, Paragraph, same_size
 from summkit.documents.formats.pdf.words import HYPHEN
 from summkit.text.document import HEADINGS, Place
@@ -14,6 +14,7 @@ from summkit.text.splitting.line_breaks import DANGLING
 
 _WORD = re.compile(r"\w+(?:-\w+)?")
 _BROKEN_WORD = re.compile(rf"\b\w*+{HYPHEN} ?\w*")
+_UNSPACED = re.compile("[\u0e00-\u0eff\u2e80-\u9fff\uff00-\uffef]")
 _FORMULA = re.compile(r"[=≤≥≈∑∫∈]|\(\d{1,3}\)\Z")
 _ABBREVIATED = re.compile(r"\b(?:Figs?|Eqs?|Dr|Mrs?|Ms|Prof|No|vs|e\.g|i\.e|et al)\.\Z")
 _COMPOUND_ENDS = frozenset("based level scale term range specific related free driven".split())
@@ -113,7 +114,7 @@ def _pieces(parts: list[Paragraph], known: set[str], divided: set[Line]) -> Piec
         if text[-1:] in (HYPHEN, "-") and text[-2:-1].isalnum() and following:
             text = text if _keeps_hyphen(text[-40:-1], following, known) else text[:-1]
         elif text and following and not (text[-1] in "–—/" and text[-2:-1].isalnum()):
-            unspaced = (UNSPACED.match(text[-1]) and UNSPACED.match(following)) or line in divided
+            unspaced = (_UNSPACED.match(text[-1]) and _UNSPACED.match(following)) or line in divided
             text += "\n" if parts[0].role == "code" else "" if unspaced else " "
         pieces.append(text.replace(HYPHEN, "-"))
     return list(zip(pieces, (place for part in parts for place in [Place(part.page)] * len(part.lines)), strict=True))

@@ -12,8 +12,6 @@ from summkit.documents.formats.formatting import raised
 from summkit.documents.formats.pdf.right_to_left import RIGHT_TO_LEFT, in_reading_order
 from summkit.documents.formats.pdf.words import Font, Word, cleaned
 
-UNSPACED = re.compile("[\u0e00-\u0eff\u2e80-\u9fff\uff00-\uffef]")
-"""A character of a script that has no spaces between its words."""
 _BLANK = re.compile("__+")
 _LABEL = re.compile(r"\W{1,2}|\(?(?:[A-Z]?\d{1,3}(?:\.\d+)*|[A-Za-z]|[ivxIVX]{2,4})[.)]?|\[\w{1,12}\]")
 

@@ -2,14 +2,17 @@
 
 import re
 from collections.abc import Iterator, Mapping
+from itertools import pairwise
 from statistics import median
 
-from summkit.documents.formats.pdf.lines import UNSPACED, Page, page_of
+from summkit.documents.formats.pdf.lines import Page, page_of
 from summkit.documents.formats.pdf.right_to_left import RIGHT_TO_LEFT
 from summkit.documents.formats.pdf.tesseract import LEGIBLE, Reading, ReadLine, ReadWord, confidence
-from summkit.documents.formats.pdf.words import HYPHEN, Word
+from summkit.documents.formats.pdf.words import HYPHEN, Font, Word
 
-_NEEDLESS_SPACE = re.compile(f"(?<={UNSPACED.pattern}) (?={UNSPACED.pattern})")
+_BEARING = 0.15  # In ems, the room that a letter takes beside its ink.
+_HEADING = re.compile(r"\w.{2,80}[^\W\d]")
+_MISREAD_BULLET = re.compile("[eo»«¢°©®*+=.]")
 _LAST_HYPHEN = re.compile(r"(?<=[^\W\d])-\Z")
 
 
@@ -38,7 +41,7 @@ def _page(number: int, reading: Reading, scale: float, usual: float) -> Page:
     slope = median([line.slope for lines in legible for line in lines for _ in line.words] or [0])
     text = "".join(word.text for word in reading.words)
     direction = -1 if 2 * len(RIGHT_TO_LEFT.findall(text)) > sum(map(str.isalpha, text)) else 1
-    words = []
+    words, widest = [], max((_width(line) for lines in legible for line in lines), default=0)
     for lines in legible:
         common = median(line.size for line in lines for _ in line.words)
         for line in lines:
@@ -46,20 +49,40 @@ def _page(number: int, reading: Reading, scale: float, usual: float) -> Page:
             size = scale * (common if 0.7 < line.size / common < 1.3 else line.size)
             size = usual if abs(size / usual - 1) < (0.12 if len(lines) > 2 else 0.2) else size
             y = scale * (line.y - slope * line.left)
-            for text, *edges in _stretches(line):
+            stretches = list(_stretches(line))
+            # Tesseract doesn't see bold type, so a short line that stands alone without a stop is taken to be in it.
+            is_alone = len(lines) == len(stretches) == 1 and _width(line) < 0.75 * widest
+            for text, *edges in stretches:
                 left, right = sorted(direction * scale * (x + slope * line.y) for x in edges)
-                words.append(Word(text, left, right, y, size))
+                words.append(
+                    Word(
+                        text,
+                        left - _BEARING * size,
+                        right + _BEARING * size,
+                        y,
+                        size,
+                        Font(bold=is_alone and bool(_HEADING.fullmatch(text))),
+                    )
+                )
     return page_of(number, words, [" ".join(word.text for word in noise)], 0, scale * reading.size[1])
+
+
+def _width(line: ReadLine) -> float:
+    return max(word.right for word in line.words) - line.left
 
 
 def _stretches(line: ReadLine) -> Iterator[tuple[str, float, float]]:
     """Cut a line only at wide gaps, as between cells. Tesseract has found the columns already."""
-    parts = [[line.words[0]]]
-    for word in line.words[1:]:
+    first, *rest = line.words
+    gaps = [after.left - before.right for before, after in pairwise(line.words)]
+    if _MISREAD_BULLET.fullmatch(first.text) and gaps[1:] and gaps[0] > 1.5 * median(gaps[1:]):
+        first = first._replace(text="•")
+    parts = [[first]]
+    for word in rest:
         before = parts[-1][-1]
         if max(word.left - before.right, before.left - word.right) > 1.8 * line.size:
             parts.append([])
         parts[-1].append(word)
     for part in parts:
-        text = _LAST_HYPHEN.sub(HYPHEN, _NEEDLESS_SPACE.sub("", " ".join(word.text for word in part)))
+        text = _LAST_HYPHEN.sub(HYPHEN, " ".join(word.text for word in part))
         yield text, min(word.left for word in part), max(word.right for word in part)

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from concurrent.futures import Future
+from contextvars import copy_context
 from dataclasses import dataclass
 from functools import partial
 from itertools import chain, groupby
@@ -90,28 +91,29 @@ def _readings(path: Path, scans: Iterable[Scan], numbers: Sequence[int]) -> Iter
     import loky
 
     tesseract, places = Tesseract(), {number: place for place, number in enumerate(numbers)}
-    data = next(iter(tesseract.languages), "")
+    last: Reading | None = None
 
-    def read(scan: Scan, data: str) -> tuple[int, int, Reading | str]:
-        if not tesseract.program:
-            return scan.number, scan.amount, f"reading a scan needs the OCR program Tesseract. {how_to_install()}"
+    def read(scan: Scan, like: Reading | None) -> tuple[int, int, Reading | str]:
         try:
-            return scan.number, scan.amount, tesseract.read(scan.picture, data) if data else _lacks("eng")
+            if not tesseract.program:
+                raise SummkitError(f"a scan needs the OCR program Tesseract. {how_to_install()}")
+            if not tesseract.languages:
+                raise SummkitError(f"Tesseract has the data of no language. {how_to_install('eng')}")
+            return scan.number, scan.amount, tesseract.read(scan.picture, like, is_print=scan.amount > 1)
         except SummkitError as error:
-            return scan.number, scan.amount, f"{error}."
+            return scan.number, scan.amount, str(error)
 
     def submit(scan: Scan) -> Future[tuple[int, int, Reading | str]]:
-        return in_background(partial(read, scan, data))
+        return in_background(partial(copy_context().run, read, scan, last))
 
     def show(done: int) -> None:
-        if data and not is_client():
+        if tesseract.languages and not is_client():
             show_progress(f"Reading {path.name} by OCR", done, len(numbers))
 
     show(places[first.number])
     for future in submitted(submit, chain([first], scans), min(loky.cpu_count(), _MOST_AT_ONCE)):
         number, _, reading = result = future.result()
-        if isinstance(reading, Reading) and reading.has_text:
-            data = reading.data  # The next page is likely to be in the same language.
+        last = reading if isinstance(reading, Reading) and reading.has_text else last
         show(places[number] + 1)
         yield result
 

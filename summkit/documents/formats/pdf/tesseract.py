@@ -6,17 +6,23 @@ import re
 import shutil
 import subprocess
 import sys
+from collections.abc import Iterator
+from itertools import accumulate
 from statistics import fmean
 from typing import NamedTuple
 from xml.etree import ElementTree
 
-from PIL import Image
+from PIL import Image, ImageOps
 
 from summkit.runtime.errors import SummkitError, is_client
 from summkit.text.languages.detection import likeliest
 
 _MOST_SECONDS = 180
+# With one threshold for the whole picture, in place of Sauvola's, the shaded part of a photographed page is lost.
+_SETTINGS = ("thresholding_method=2", "tessedit_create_hocr=1", "tessedit_create_txt=1", "preserve_interword_spaces=1")
+_END_OF_PAGE = "\n  </div>"  # In its answer, which has the plain text after that.
 _GOOD, LEGIBLE = 75, 55  # Of Tesseract's confidence, which runs to 100.
+_IN_PIECES = re.compile("[\u0e00-\u0eff\u3040-\ud7a3]")
 _WORD = re.compile(r"[^\W\d_]{3}|[\u0900-\u0eff\u3040-\ud7a3]")
 # Tesseract's names for its data, by the codes of languages, and by the scripts that it tells apart.
 _DATA_OF_LANGUAGE = dict(
@@ -101,16 +107,22 @@ class Tesseract:
         listed = self._run(["--list-langs"]).splitlines()[1:] if self.program else []
         self.languages = sorted(set(listed) - {"osd", "equ", "snum"}, key=lambda name: (name != "eng", name))
 
-    def read(self, picture: Image.Image, data: str) -> Reading:
-        """Read a page, whichever way up it is and whatever its language. `data` is the language to try first."""
-        best, lacking = self._read(picture, data, 0), ""
-        if confidence(best.words) < _GOOD:
+    def read(self, picture: Image.Image, like: Reading | None, is_print: bool) -> Reading:
+        """Read a page, whichever way up it is and whatever its language. It is first taken to be `like` another.
+
+        Unless it `is_print`, a picture in which that attempt finds no text gets no other.
+        """
+        data, first_angle = (like.data, like.angle) if like else (self.languages[0], 0)
+        if sum(picture.histogram()[:110]) > 0.8 * picture.width * picture.height:  # Light letters on a dark ground.
+            picture = ImageOps.invert(picture)
+        best, lacking = self._read(picture, data, first_angle), ""
+        if confidence(best.words) < _GOOD and (is_print or best.has_text):
             angles, names = self._orientation(picture)
             installed = [name for name in (data, *names) if name in names and name in self.languages]
             lacking = names[0] if names and not installed else ""
             other = installed[0] if installed else self.languages[0] if data in _NOT_LATIN else data
             for angle in angles:
-                if (angle, other) != (0, data) and confidence(best.words) < _GOOD:
+                if (angle, other) != (first_angle, data) and confidence(best.words) < _GOOD:
                     best = max(best, self._read(picture, other, angle), key=lambda each: each.merit)
         code = likeliest(" ".join(word.text for word in best.words if word.confidence > LEGIBLE))
         if lacking and confidence(best.words) < _GOOD and not (code and confidence(best.words) > 65):
@@ -120,12 +132,18 @@ class Tesseract:
         return best if other == best.data else self._read(picture, other, best.angle)
 
     def _read(self, picture: Image.Image, data: str, angle: int) -> Reading:
-        # Names and numbers in Latin letters turn up in every script.
-        names = f"{data}+eng" if data in _NOT_LATIN and "eng" in self.languages else data
+        # English data helps with the Latin names in Cyrillic text. In other scripts it spoils more than it mends.
+        names = f"{data}+eng" if data in _DATA_OF_SCRIPT["Cyrillic"] and "eng" in self.languages else data
         turned = picture.rotate(-angle, expand=True) if angle else picture
-        markup = self._run(["stdin", "stdout", "-l", names, "-c", "tessedit_create_hocr=1"], turned)
-        paragraphs = ElementTree.fromstring(markup).iterfind(".//*[@class='ocr_par']")
-        found = [[line for line in map(_line, paragraph) if line.words] for paragraph in paragraphs]
+        settings = [part for each in _SETTINGS for part in ("-c", each)]
+        markup, _, text = self._run(["stdin", "stdout", "-l", names, *settings], turned).partition(_END_OF_PAGE)
+        try:
+            page = ElementTree.fromstring(markup[markup.find("<div") :] + _END_OF_PAGE)
+        except ElementTree.ParseError as error:
+            raise SummkitError("Tesseract gave no answer that summkit can read.") from error
+        paragraphs = page.iterfind(".//*[@class='ocr_par']")
+        plain = {"".join(line.split()): line.split() for line in text.splitlines() if _IN_PIECES.search(line)}
+        found = [[line for line in (_line(line, plain) for line in each) if line.words] for each in paragraphs]
         return Reading(list(filter(None, found)), turned.size, data, angle)
 
     def _orientation(self, picture: Image.Image) -> tuple[list[int], list[str]]:
@@ -150,16 +168,16 @@ class Tesseract:
                 command, input=content.getbuffer(), capture_output=True, env=environment, timeout=_MOST_SECONDS
             )
         except subprocess.TimeoutExpired:
-            raise SummkitError(f"Tesseract took more than {_MOST_SECONDS} seconds") from None
+            raise SummkitError(f"Tesseract took more than {_MOST_SECONDS} seconds.") from None
         except OSError as error:
-            raise SummkitError(f"Tesseract could not be started ({error.strerror})") from error
+            raise SummkitError(f"Tesseract could not be started ({error.strerror}).") from error
         if done.returncode:
             cause = " ".join(done.stderr.decode(errors="replace").split())[-200:]
-            raise SummkitError(f"Tesseract failed ({cause or done.returncode})")
+            raise SummkitError(f"Tesseract failed ({cause or done.returncode}).")
         return done.stdout.decode(errors="replace")
 
 
-def _line(element: ElementTree.Element) -> ReadLine:
+def _line(element: ElementTree.Element, plain: dict[str, list[str]]) -> ReadLine:
     """Read a line of hOCR. One that doesn't run level is a stamp, or part of a page that lies on its side."""
     line = _properties(element)
     (left, top, _, bottom), (slope, offset) = line["bbox"], line.get("baseline", (1, 0))
@@ -168,7 +186,20 @@ def _line(element: ElementTree.Element) -> ReadLine:
         if text := "".join(each.itertext()).strip():
             word = _properties(each)
             words.append(ReadWord(text, word["bbox"][0], word["bbox"][2], word["x_wconf"][0] * (abs(slope) < 0.3)))
+    if spaced := plain.get("".join(word.text for word in words)):
+        words = list(_as_spaced(words, spaced))
     return ReadLine(words, left, bottom + offset, slope, max(line.get("x_size", [bottom - top])[0], 1))
+
+
+def _as_spaced(pieces: list[ReadWord], words: list[str]) -> Iterator[ReadWord]:
+    """Join the pieces into which hOCR cuts East Asian scripts. Only the plain text has the true spaces."""
+    ends, length, parts = set(accumulate(map(len, words))), 0, []
+    for piece in pieces:
+        parts.append(piece)
+        if (length := length + len(piece.text)) in ends:
+            left, right = min(each.left for each in parts), max(each.right for each in parts)
+            yield ReadWord("".join(each.text for each in parts), left, right, confidence(parts))
+            parts = []
 
 
 def _properties(element: ElementTree.Element) -> dict[str, list[float]]:
