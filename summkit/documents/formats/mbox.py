@@ -14,7 +14,7 @@ from summkit.runtime.errors import SummkitError
 from summkit.text.document import Place, TooLarge
 
 # The `mailbox` module reads only from the disk, which an upload may not reach. It also cuts at any "From ".
-_SEPARATOR = re.compile(rb"^From (?:.*\d:\d\d.*|\S*(?=\n(?i:from|received|return-path|x-[\w-]+):))\n(?=[\w-]+:)", re.M)
+_SEPARATOR = re.compile(rb"^From (?:(?=.*\d:\d\d).*+|\S*+)\n(?=[\w-]+:)", re.MULTILINE)
 _ESCAPED = re.compile(rb"^>(>*From )", re.MULTILINE)
 _EXPUNGED = 0x8  # Thunderbird's flag on a deleted message, which stays in the file until that is compacted.
 
