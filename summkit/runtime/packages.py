@@ -16,7 +16,7 @@ from summkit.runtime.errors import SummkitError
 EXTRAS = {
     "full": "datasets gensim huggingface-hub jsonnet matplotlib optuna pyarrow ray safetensors sentencepiece "
     "spacy tensorboard tokenizers torch transformers",
-    "documents": "beautifulsoup4 lxml nbformat odfdo pylatexenc pypdfium2 python-docx python-pptx trafilatura",
+    "documents": "beautifulsoup4 lxml nbformat pillow pylatexenc pypdfium2 trafilatura",
     "chat": "openai",
     "lora": "peft",
     "serve": "fastapi python-multipart uvicorn",
@@ -24,10 +24,9 @@ EXTRAS = {
 }
 # Any other module has its package's name.
 _PACKAGE_OF = {
+    "PIL": "pillow",
     "_jsonnet": "jsonnet",
     "bs4": "beautifulsoup4",
-    "docx": "python-docx",
-    "pptx": "python-pptx",
     "starlette": "fastapi",
 }
 

@@ -4,7 +4,9 @@ import io
 import zipfile
 from pathlib import Path
 
+import pptx
 import pytest
+from pptx.enum.shapes import PROG_ID
 
 from summkit.documents.formats.office import parts
 from summkit.runtime import console
@@ -283,3 +285,21 @@ def test_a_part_that_is_embedded_again_and_again_passes_a_limit(monkeypatch):
 @pytest.mark.parametrize("name", ["a.docm", "a.dotx", "a.dotm"])
 def test_templates_and_files_with_macros(name):
     assert read(saved(p("We met."), name)).text == "We met."
+
+
+@pytest.mark.parametrize("aspect", ["Content", "Icon"])
+def test_an_embedded_document_is_read_where_its_page_shows(aspect):
+    shown = f'<w:object><o:OLEObject ProgID="Word.Document.12" DrawAspect="{aspect}" r:id="package"/></w:object>'
+    with console.collected_warnings() as warnings:
+        found = blocks(saved(p("It rained.", r(shown)), package=("application/zip", word(p("It snowed.")))))
+    assert [text for _, text in found] == ["It rained.", *["It snowed."] * (aspect == "Content")]
+    assert len(warnings) == (aspect == "Icon")
+
+
+def test_a_slide_shows_an_embedded_document_too():
+    deck = pptx.Presentation()
+    shapes = deck.slides.add_slide(deck.slide_layouts[6]).shapes
+    frame = shapes.add_ole_object(io.BytesIO(word(p("It snowed."))), PROG_ID.DOCX, 0, 0)
+    next(frame.element.iter("{*}oleObj")).set("showAsIcon", "0")
+    deck.save("a.pptx")
+    assert blocks("a.pptx") == [("body", "It snowed.")]

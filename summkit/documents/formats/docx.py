@@ -12,7 +12,7 @@ from summkit.documents.formats.office.drawings import DRAWN, drawn_blocks, objec
 from summkit.documents.formats.office.paragraph import NO_STYLE, Look, Paragraph, Style, inherited, named_look
 from summkit.documents.formats.office.parts import RELATIONSHIP, OfficeFile, Part, is_true, nearest
 from summkit.documents.formats.office.word_fields import Field, W, character, prompt_runs, step, value
-from summkit.text.document import EQUATION, Role
+from summkit.text.document import EQUATION, HEADINGS, Role
 
 _M = "{http://schemas.openxmlformats.org/officeDocument/2006/math}"
 _EMOJI = "{http://schemas.microsoft.com/office/word/2015/wordml/symex}"
@@ -46,6 +46,20 @@ def _document(archive: Part, encoding: str) -> Blocks:
     main.file.has_pictures |= next(main.xml.iter("{*}blip", "{*}imagedata"), None) is not None
     styles = _styles(part.xml) if (part := main.related("styles")) else {}
     return _Story(main, styles, encoding).blocks(main.xml, None)
+
+
+def embedded_document(element: Any, part: Part) -> list[tuple[Role, str]]:
+    """Read an embedded object if it is a .docx whose page shows, rather than an icon. Its headings are no one's own."""
+    about = {key.rpartition("}")[2].lower(): each.lower() for key, each in element.items()}
+    is_icon = about.get("drawaspect") == "icon" or is_true(about.get("showasicon"))
+    is_linked = about.get("type") == "link" or element.tag == f"{W}objectLink" or element.find("{*}link") is not None
+    if is_icon or is_linked or about.get("progid") != "word.document.12":
+        return []
+    inner = part.linked(element.get(f"{RELATIONSHIP}id"))
+    if not (inner and (content := inner.read()).startswith(b"PK\x03\x04")):
+        return []
+    blocks = _document(inner.opened(content), "utf-8")
+    return [("caption" if block[0] in HEADINGS else block[0], str(block[1])) for block in blocks]
 
 
 def _styles(root: Any) -> dict[str, Style]:
@@ -177,6 +191,8 @@ class _Story:
                 paragraph.insets.append([(role or "heading", each.get("string", ""))])
             elif each.tag in DRAWN:
                 paragraph.insets.append(drawn_blocks(each, self.part, role or "body"))
+            elif blocks := embedded_document(each, self.part):
+                paragraph.insets.append([(role or own, text) for own, text in blocks])
             else:
                 paragraph.add(object_text(each.get("ProgID") or each.get(f"{W}progId"), self.part), {})
 

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from summkit.documents.formats.base import Blocks, FileFormat, InputFile
+from summkit.documents.formats.docx import embedded_document
 from summkit.documents.formats.office.drawings import DRAWN, A, drawn_blocks, object_text, paragraphs
 from summkit.documents.formats.office.parts import RELATIONSHIP, OfficeFile, Part, is_true, nearest
 from summkit.text.document import HEADINGS, Place, Role
@@ -77,7 +78,7 @@ def _blocks(group: Any, slide: Part, boxes: dict[str, _Box], size: Any) -> Itera
             continue
         for each in nearest(shape, DRAWN | {f"{_P}oleObj"}):
             if each.tag == f"{_P}oleObj":
-                yield "item", object_text(each.get("progId"), slide)
+                yield from embedded_document(each, slide) or [("item", object_text(each.get("progId"), slide))]
                 continue
             for role, text in drawn_blocks(each, slide, _ROLES.get(kind, "item")):
                 yield "item" if role == "title" and len(text.split()) > 14 else role, text
