@@ -57,7 +57,7 @@ def _shows_page(path: Path) -> bool:
 def _read(path: Path, content: bytes) -> Blocks:
     image, frames = _opened(path, content), [0]
     if image.format == "TIFF":  # Other kinds have frames only for animation or previews.
-        frames = list(_pages_of_tiff(path, image)) or frames
+        frames = list(_pages_of_tiff(path, image, len(content))) or frames
 
     def scans() -> Iterator[Scan]:
         for number, frame in enumerate(frames, start=1):
@@ -78,10 +78,13 @@ def _opened(path: Path, content: bytes) -> Image.Image:
         raise _too_many_pixels(path) from None
 
 
-def _pages_of_tiff(path: Path, image: Image.Image) -> Iterator[int]:
+def _pages_of_tiff(path: Path, image: Image.Image, size: int) -> Iterator[int]:
+    pixels, most = 0, 10**9 + 5000 * size  # Only empty pages pack more into a byte.
     for frame, each in enumerate(ImageSequence.Iterator(image)):
         if frame == MOST_PAGES:
             raise too_large(path, MOST_PAGES, "pages")
+        if (pixels := pixels + each.width * each.height) > most:
+            raise too_large(path, most, "pixels in all")
         if not each.getexif().get(_SUBFILE_TYPE, 0) & 1:
             yield frame
 

@@ -27,7 +27,6 @@ from summkit.documents.formats.pdf.visibility import seen, without_watermarks
 from summkit.documents.formats.pdf.words import TextLayer
 from summkit.documents.opening import locked, stored_size, too_large
 from summkit.runtime import console
-from summkit.runtime.errors import SummkitError as SummkitError
 from summkit.runtime.isolation import isolated, memory, watched
 from summkit.text.document import MAX_CHARACTERS, TooLarge
 

@@ -8,6 +8,7 @@ from pypdfium2 import PdfMatrix, raw
 
 Box = tuple[float, float, float, float]
 Paint = Literal["plain", "faint", "white", "none"]
+TEXT, PATH, IMAGE = raw.FPDF_PAGEOBJ_TEXT, raw.FPDF_PAGEOBJ_PATH, raw.FPDF_PAGEOBJ_IMAGE
 _OUTLINED = (raw.FPDF_TEXTRENDERMODE_STROKE, raw.FPDF_TEXTRENDERMODE_STROKE_CLIP)
 _WITH_TEXT = (raw.FPDF_ANNOT_WIDGET, raw.FPDF_ANNOT_FREETEXT, raw.FPDF_ANNOT_STAMP, raw.FPDF_ANNOT_WATERMARK)
 _NOT_SHOWN = raw.FPDF_ANNOT_FLAG_HIDDEN | raw.FPDF_ANNOT_FLAG_NOVIEW
@@ -66,7 +67,7 @@ def _buffered() -> str:
 
 
 class Drawn(NamedTuple):
-    """One thing that a page draws: text, a path, an image or a shading."""
+    """One thing that a page draws: text, a path or an image."""
 
     raw: Any
     kind: int
@@ -80,19 +81,19 @@ class Drawn(NamedTuple):
         return self.matrix.on_rect(left, bottom, right, top) if self.matrix else (left, bottom, right, top)
 
 
-def drawn_on(page: Any) -> Iterator[Drawn]:
-    """Yield what the page draws, also inside forms. It is several times as quick as pypdfium2's own walk."""
-    return _drawn((raw.FPDFPage_GetObject(page.raw, n) for n in range(raw.FPDFPage_CountObjects(page.raw))), None)
+def drawn_on(page: Any, *kinds: int) -> Iterator[Drawn]:
+    """Yield what the page draws of these kinds, also inside forms. pypdfium2's own walk is several times as slow."""
 
+    def walk(parent: Any, count: Any, get: Any, matrix: PdfMatrix | None) -> Iterator[Drawn]:
+        for index in range(count(parent)):
+            if (kind := raw.FPDFPageObj_GetType(each := get(parent, index))) in kinds:
+                yield Drawn(each, kind, matrix)
+            elif kind == raw.FPDF_PAGEOBJ_FORM:
+                raw.FPDFPageObj_GetMatrix(each, own := raw.FS_MATRIX())
+                inner = PdfMatrix.from_raw(own).multiply(matrix or PdfMatrix())
+                yield from walk(each, raw.FPDFFormObj_CountObjects, raw.FPDFFormObj_GetObject, inner)
 
-def _drawn(objects: Iterator[Any], outer: PdfMatrix | None) -> Iterator[Drawn]:
-    for each in objects:
-        if (kind := raw.FPDFPageObj_GetType(each)) == raw.FPDF_PAGEOBJ_FORM:
-            raw.FPDFPageObj_GetMatrix(each, own := raw.FS_MATRIX())
-            inner = (raw.FPDFFormObj_GetObject(each, n) for n in range(raw.FPDFFormObj_CountObjects(each)))
-            yield from _drawn(inner, PdfMatrix.from_raw(own).multiply(outer or PdfMatrix()))
-        else:
-            yield Drawn(each, kind, outer)
+    return walk(page.raw, raw.FPDFPage_CountObjects, raw.FPDFPage_GetObject, None)
 
 
 def picture_of(page: Any, turn: int, scale: float, crop: Box = (0, 0, 0, 0)) -> Any:

@@ -7,9 +7,7 @@ from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from typing import Any
 
-from pypdfium2 import raw
-
-from summkit.documents.formats.pdf.drawing import drawn_on
+from summkit.documents.formats.pdf.drawing import TEXT, drawn_on
 from summkit.documents.formats.pdf.lines import Line
 from summkit.documents.formats.pdf.words import TextLayer, Word
 
@@ -32,11 +30,10 @@ def with_spaces(words: list[Word], page: Any, layer: TextLayer) -> list[Word]:
     if not _HANGUL.search(layer.text):
         return words
     blanks = defaultdict[int, list[float]](list)  # PDFium's text lacks a space that is drawn on its own.
-    for each in drawn_on(page):
-        if each.kind == raw.FPDF_PAGEOBJ_TEXT:
-            left, _, right, y = layer.box_of(*each.box)
-            if right - left < 0.01:
-                blanks[round(y)].append(left)
+    for each in drawn_on(page, TEXT):
+        left, _, right, y = layer.box_of(*each.box)
+        if right - left < 0.01:
+            blanks[round(y)].append(left)
 
     def spaces(word: Word) -> tuple[bool, bool]:
         level = [x for step in (-1, 0, 1) for x in blanks[round(word.y) + step][-200:]]

@@ -10,6 +10,7 @@ from summkit.documents.formats.pdf.right_to_left import RIGHT_TO_LEFT, Glyph
 from summkit.documents.formats.pdf.words import LOOSE, TextLayer, Word, cleaned
 
 _SPACE = 0.14  # In ems, the least by which the gap between words is wider than that between letters.
+_FOUR_LETTERS = re.compile(r"[^\W\d]{4}")
 _OPERATOR = re.compile("[=+<>×\u2190-\u22ff]")
 
 
@@ -23,6 +24,9 @@ class _Stretch(NamedTuple):
 
 def rejoined(layer: TextLayer) -> list[Word]:
     """Return the page's words, with those of letter-spaced text cut anew at the gaps that are wider than the rest."""
+    letters = "".join(word.text if word.is_loose else " " for word in layer.words)
+    if not _FOUR_LETTERS.search(letters):
+        return layer.words
     stretches = [each for line in _loose_lines(layer.words) for each in _stretches(line, layer)]
     # Too little to judge by, such as a paragraph's last word, counts if it is spaced as other text is.
     known = {(each.pieces[0].size, round(each.spacing * 50)) for each in stretches if _is_words(each)}
@@ -35,10 +39,11 @@ def rejoined(layer: TextLayer) -> list[Word]:
 
 
 def _loose_lines(words: list[Word]) -> Iterator[list[Word]]:
-    """Yield each line that has a word with gaps in it, or two single letters in a row."""
-    end = 0
+    """Yield each line that has a word with gaps in it, or three single letters in a row."""
+    end = in_a_row = 0
     for index, word in enumerate(words):
-        if word.is_loose and index >= end and (len(word.source) > 1 or (index and words[index - 1].is_loose)):
+        in_a_row = in_a_row + len(word.source) if word.is_loose else 0
+        if in_a_row > 2 and index >= end:
             start, earliest, end = index, end, index + 1
             while start > earliest and _follows(words[start - 1], words[start]):
                 start -= 1

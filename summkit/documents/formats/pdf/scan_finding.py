@@ -1,15 +1,17 @@
 """Finding the pages of a PDF that show print for which the file has no text: scans, and text drawn as outlines."""
 
+import ctypes
 from typing import Any, NamedTuple
 
 from pypdfium2 import raw
 
-from summkit.documents.formats.pdf.drawing import Box, drawn_on, picture_of
+from summkit.documents.formats.pdf.drawing import IMAGE, PATH, TEXT, Box, drawn_on, picture_of
 from summkit.documents.formats.pdf.print_finding import SIDE, SURE_PRINT, amount_of_print
 from summkit.documents.formats.pdf.scans import FEWEST_PIXELS, LONGEST_SIDE, MARGIN, MOST_PIXELS, Scan
 from summkit.documents.formats.pdf.words import Word
 
 _MOST_LETTERS = 400  # Of real text between the margins, beside a scan of half the page or more.
+_LEAST_SIDE = 500  # In pixels. A smaller image beside real text is an illustration.
 _DOTS_A_POINT = 300 / 72
 
 
@@ -33,11 +35,13 @@ def may_be_scan(page: Any, frame: Frame) -> bool:
     if letters > _MOST_LETTERS or sum(word.ink.paint == "none" for word in frame.words) > 20:
         return False
     (width, height), area, segments = page.get_size(), 0.0, 0
-    for each in drawn_on(page):
-        if each.kind == raw.FPDF_PAGEOBJ_IMAGE:
+    for each in drawn_on(page, IMAGE, PATH):
+        if each.kind == IMAGE:
             left, bottom, right, top = each.box
-            area += (right - left) * (top - bottom)
-        elif each.kind == raw.FPDF_PAGEOBJ_PATH:
+            raw.FPDFImageObj_GetImagePixelSize(each.raw, across := ctypes.c_uint(), down := ctypes.c_uint())
+            if not letters or max(across.value, down.value) >= _LEAST_SIDE:
+                area += (right - left) * (top - bottom)
+        else:
             segments += raw.FPDFPath_CountSegments(each.raw)
     if not frame.words:
         return area > 0 or segments > 100
@@ -47,9 +51,8 @@ def may_be_scan(page: Any, frame: Frame) -> bool:
 
 def scan_of(number: int, page: Any, frame: Frame) -> Scan | None:
     """Render the page without its real text, and return it if it shows more print than that text accounts for."""
-    for each in drawn_on(page):
-        if each.kind == raw.FPDF_PAGEOBJ_TEXT:
-            raw.FPDFPageObj_SetIsActive(each.raw, False)
+    for each in drawn_on(page, TEXT):
+        raw.FPDFPageObj_SetIsActive(each.raw, False)
     width, height = (max(each, 1) for each in page.get_size())
 
     def scale_for(pixels: float) -> float:

@@ -10,24 +10,23 @@ from summkit.documents.formats.pdf.right_to_left import RIGHT_TO_LEFT
 from summkit.documents.formats.pdf.tesseract import LEGIBLE, Reading, ReadLine, ReadWord, confidence
 from summkit.documents.formats.pdf.words import HYPHEN, Font, Word
 
-_BEARING = 0.15  # In ems, the room that a letter takes beside its ink.
 _HEADING = re.compile(r"\w.{2,80}[^\W\d]")
 _MISREAD_BULLET = re.compile("[eo»«¢°©®*+=.]")
 _LAST_HYPHEN = re.compile(r"(?<=[^\W\d])-\Z")
 
 
-def scanned_pages(readings: Mapping[int, Reading], size: float) -> list[Page]:
-    """Lay out pages by their numbers, at the scale at which their ordinary type has that size in points."""
+def scanned_pages(readings: Mapping[int, Reading], usual: float) -> list[Page]:
+    """Lay out pages by their numbers, at the scale at which their ordinary type has the `usual` size in points."""
     shares = [
-        line.size / max(reading.size)
+        size / max(reading.size)
         for reading in readings.values()
         for lines in reading.paragraphs
-        for line in lines
+        for line, size in zip(lines, _sizes(lines), strict=True)
         for word in line.words
         if word.confidence > LEGIBLE
     ]
-    side = size / median(shares or [1])
-    return [_page(number, reading, side / max(reading.size), size) for number, reading in readings.items()]
+    side = usual / median(shares or [1])
+    return [_page(number, reading, side / max(reading.size), usual) for number, reading in readings.items()]
 
 
 def _page(number: int, reading: Reading, scale: float, usual: float) -> Page:
@@ -43,10 +42,8 @@ def _page(number: int, reading: Reading, scale: float, usual: float) -> Page:
     direction = -1 if 2 * len(RIGHT_TO_LEFT.findall(text)) > sum(map(str.isalpha, text)) else 1
     words, widest = [], max((_width(line) for lines in legible for line in lines), default=0)
     for lines in legible:
-        common = median(line.size for line in lines for _ in line.words)
-        for line in lines:
-            # The measured size varies with a line's letters, but the layout relies on equal sizes.
-            size = scale * (common if 0.7 < line.size / common < 1.3 else line.size)
+        for line, pixels in zip(lines, _sizes(lines), strict=True):
+            size = scale * pixels
             size = usual if abs(size / usual - 1) < (0.12 if len(lines) > 2 else 0.2) else size
             y = scale * (line.y - slope * line.left)
             stretches = list(_stretches(line))
@@ -54,17 +51,17 @@ def _page(number: int, reading: Reading, scale: float, usual: float) -> Page:
             is_alone = len(lines) == len(stretches) == 1 and _width(line) < 0.75 * widest
             for text, *edges in stretches:
                 left, right = sorted(direction * scale * (x + slope * line.y) for x in edges)
-                words.append(
-                    Word(
-                        text,
-                        left - _BEARING * size,
-                        right + _BEARING * size,
-                        y,
-                        size,
-                        Font(bold=is_alone and bool(_HEADING.fullmatch(text))),
-                    )
-                )
+                font = Font(bold=is_alone and bool(_HEADING.fullmatch(text)))
+                words.append(Word(text, left, right, y, size, font))
     return page_of(number, words, [" ".join(word.text for word in noise)], 0, scale * reading.size[1])
+
+
+def _sizes(lines: list[ReadLine]) -> list[float]:
+    """Even out the sizes in a paragraph. Tesseract's vary with a line's letters, and are too large outside Latin."""
+    common = median(line.size for line in lines for _ in line.words)
+    pitch = median([abs(below.y - line.y) for line, below in pairwise(lines)] or [common])
+    even = min(common, max(pitch, common / 2))
+    return [even if 0.7 < line.size / common < 1.3 else line.size for line in lines]
 
 
 def _width(line: ReadLine) -> float:

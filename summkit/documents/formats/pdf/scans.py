@@ -22,6 +22,7 @@ from summkit.runtime.background import in_background, submitted
 from summkit.runtime.errors import SummkitError, is_client
 from summkit.runtime.isolation import show_progress
 from summkit.text.document import MAX_CHARACTERS
+from summkit.text.rules.completeness import ends_on_stop
 
 FEWEST_PIXELS, MOST_PIXELS = 3e6, 16e6
 """Of a picture for Tesseract, which wants letters of 20 pixels or more. A4 at 300 dots an inch has 9 million."""
@@ -62,23 +63,17 @@ def with_scans(path: Path, pages: list[Page], scans: Iterable[Scan], numbers: Se
     scanned = {*readings, *(number for each in problems.values() for number in each)}
     for page in pages:
         if page.number in scanned:
-            page.set_apart([line for line in page.lines if not MARGIN < page.depth(line.y) < 1 - MARGIN])
+            _set_stamps_apart(page)
     messages = [f"{_named(path, each, len(pages))} {problem}" for problem, each in problems.items()]
-    words = [sum(len(line.text.split()) for line in page.lines) for page in pages]
-    if (
-        not readings
-        and messages
-        and all(n < 12 if page.number in scanned else not n for page, n in zip(pages, words, strict=True))
-    ):
-        raise SummkitError("\n".join(messages))
-    if not (readings or any(page.lines or page.boilerplate for page in pages)):
-        raise SummkitError(
-            f"{path} {'is a picture' if len(pages) < 2 else 'has only pictures'} in which no text was found."
-        )
     if readings:
         console.warn(f"{_named(path, list(readings), len(pages))} had to be read by OCR, which makes mistakes.")
+    elif not any(page.lines or (page.boilerplate and not messages) for page in pages):
+        pictures = "is a picture" if len(pages) < 2 else "has only pictures"
+        raise SummkitError("\n".join(messages) or f"{path} {pictures} in which no text was found.")
     for message in messages:
         console.warn(message)
+    if not readings:
+        return pages
     kept = [page for page in pages if page.lines or page.boilerplate or page.number not in readings]
     return sorted(kept + scanned_pages(readings, BodyType.of(pages).size), key=lambda page: page.number)
 
@@ -120,6 +115,14 @@ def _readings(path: Path, scans: Iterable[Scan], numbers: Sequence[int]) -> Iter
 
 def _lacks(data: str) -> str:
     return f"Tesseract lacks the data for what seems to be the language, '{data}'. {how_to_install(data)}"
+
+
+def _set_stamps_apart(page: Page) -> None:
+    """Make boilerplate of the real text in a scan's margins, and of a few words that are stamped across it."""
+    page.set_apart([line for line in page.lines if not MARGIN < page.depth(line.y) < 1 - MARGIN])
+    text = " ".join(line.text for line in page.lines)
+    if len(text) < 60 and not ends_on_stop(text):
+        page.set_apart(page.lines)
 
 
 def _named(path: Path, numbers: list[int], count: int) -> str:

@@ -9,7 +9,7 @@ from typing import Any
 
 from pypdfium2 import raw
 
-from summkit.documents.formats.pdf.drawing import Box, Drawn, drawn_on, ink_of, is_ground, picture_of
+from summkit.documents.formats.pdf.drawing import IMAGE, PATH, TEXT, Box, drawn_on, ink_of, is_ground, picture_of
 from summkit.documents.formats.pdf.words import TextLayer, Word
 
 _PIXELS = 1000  # Along the longer side of a page that is rendered to see what shows.
@@ -22,22 +22,26 @@ def seen(words: list[Word], page: Any, layer: TextLayer) -> list[Word]:
     Unpainted words over an image are a scan's OCR. A page is rendered only to make sure before words are left out.
     """
     words = [word for word in words if word.size >= 1]
-    if all(word.ink.paint in ("plain", "faint") and not word.ink.layer for word in words):
+    if all(ink.paint in ("plain", "faint") and not ink.layer for ink in {word.ink for word in words}):
         return words
-    drawn, plain = list(drawn_on(page)), _ByHeight(word for word in words if word.ink.paint == "plain")
-    unseen = [word for word in words if word.ink.paint == "none" and plain.under(word)]
-    unseen += [*_without_ground(words, plain, drawn, page, layer), *_in_hidden_layers(words, drawn, page, layer)]
-    places = {word.source.start for word in unseen}
-    return [word for word in words if word.source.start not in places]
+    unseen = {word.source.start for word in (*_unpainted(words, page, layer), *_in_hidden_layers(words, page, layer))}
+    return [word for word in words if word.source.start not in unseen]
 
 
-def _without_ground(
-    words: list[Word], plain: "_ByHeight", drawn: list[Drawn], page: Any, layer: TextLayer
-) -> Iterator[Word]:
-    images = [layer.box_of(*each.box) for each in drawn if each.kind == raw.FPDF_PAGEOBJ_IMAGE][:_MOST_GROUNDS]
-    paths = [each for each in drawn if each.kind == raw.FPDF_PAGEOBJ_PATH][:_MOST_GROUNDS]
-    grounds = {"none": images, "white": images + [layer.box_of(*each.box) for each in paths if is_ground(each.raw)]}
-    doubted = [w for w in words if w.ink.paint in grounds and not any(_is_in(w, box) for box in grounds[w.ink.paint])]
+def _unpainted(words: list[Word], page: Any, layer: TextLayer) -> Iterator[Word]:
+    """Yield the white or unpainted words where nothing shows, or only other text."""
+    plain = _ByHeight(word for word in words if word.ink.paint == "plain")
+    doubted = [word for word in words if word.ink.paint in ("white", "none")]
+    yield from (word for word in doubted if word.ink.paint == "none" and plain.words and plain.under(word))
+    for each in islice(drawn_on(page, IMAGE, PATH), _MOST_GROUNDS):
+        if not doubted:
+            return
+        if each.kind == IMAGE or is_ground(each.raw):
+            left, top, right, bottom = layer.box_of(*each.box)
+            shown = ("white", "none") if each.kind == IMAGE else ("white",)
+            doubted = [
+                w for w in doubted if not (left < w.left < right and top < _middle(w) < bottom and w.ink.paint in shown)
+            ]
     if not doubted:
         return
     picture, scale, (x, y) = _picture_around(doubted, page, layer)
@@ -49,22 +53,25 @@ def _without_ground(
             yield word
 
 
-def _in_hidden_layers(words: list[Word], drawn: list[Drawn], page: Any, layer: TextLayer) -> Iterator[Word]:
-    """PDFium doesn't say which layers are on, but taking a hidden one away changes nothing."""
+def _in_hidden_layers(words: list[Word], page: Any, layer: TextLayer) -> Iterator[Word]:
+    """Yield the words of layers that are off. PDFium doesn't name those, but taking one away changes nothing."""
     layers = defaultdict[str, list[Word]](list)
     for word in words:
         if word.ink.layer and word.ink.paint != "none":
             layers[word.ink.layer].append(word)
-    texts = [(each.raw, ink_of(each.raw).layer) for each in drawn if layers and each.kind == raw.FPDF_PAGEOBJ_TEXT]
+    texts = [(each.raw, ink_of(each.raw).layer) for each in drawn_on(page, TEXT)] if layers else []
+
+    def shows(name: str, members: list[Word]) -> bool:
+        pictures = []
+        for is_active in (False, True):
+            for each in (each for each, its_name in texts if its_name == name):
+                raw.FPDFPageObj_SetIsActive(each, is_active)
+            pictures.append(_picture_around(members, page, layer))
+        return pictures[0] != pictures[1]
+
     for name, members in islice(layers.items(), _MOST_LAYERS):
-        sample = members[:5]
-        before = _picture_around(sample, page, layer)
-        for each, its_name in texts:
-            raw.FPDFPageObj_SetIsActive(each, its_name != name)
-        if _picture_around(sample, page, layer) == before:
+        if not (shows(name, members[:1]) or shows(name, members)):
             yield from members
-        for each, _ in texts:
-            raw.FPDFPageObj_SetIsActive(each, True)
 
 
 def _picture_around(words: list[Word], page: Any, layer: TextLayer) -> tuple[Any, float, tuple[float, float]]:
@@ -104,9 +111,8 @@ def without_watermarks(words: list[Word], layer: TextLayer) -> tuple[list[Word],
             return False
         is_central = 0.25 < (first.y - top) / (bottom - top or 1) < 0.75
         is_huge = first.size > 3 * usual and len(sizes) >= 20 and text.isupper()
-        return (is_central and is_huge) or 4 * sum(
-            any(w.ink.paint != "faint" for w in each) for each in crossed
-        ) >= len(row)
+        over_text = sum(any(other.ink.paint != "faint" for other in each) for each in crossed)
+        return (is_central and is_huge) or 4 * over_text >= len(row)
 
     # Of one that is repeated all over the page, only some copies may cross the text.
     found = {(word.size, word.ink, word.text) for row in rows.values() if is_watermark(row) for word in row}
@@ -137,7 +143,3 @@ def _middle(word: Word) -> float:
 
 def _box(word: Word) -> Box:
     return word.left, word.y - 0.7 * word.size, word.right, word.y
-
-
-def _is_in(word: Word, box: Box) -> bool:
-    return box[0] < (word.left + word.right) / 2 < box[2] and box[1] < _middle(word) < box[3]

@@ -5,7 +5,7 @@ import math
 import re
 import unicodedata
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from functools import lru_cache
 from itertools import pairwise
 from typing import Any, NamedTuple
@@ -81,8 +81,7 @@ class TextLayer:
 
     def __init__(self, page: Any, layer: Any) -> None:
         self.layer = layer.raw
-        codes = (raw.FPDFText_GetUnicode(self.layer, index) for index in range(layer.count_chars()))
-        self.text = "".join(chr(code) if code < 0x110000 else "\ufffd" for code in codes).replace("\ufffe", HYPHEN)
+        self.text = _text_of(layer)
         self._with_glyphs = bool(RIGHT_TO_LEFT.search(self.text))
         self._matrix, self._box = raw.FS_MATRIX(), raw.FS_RECTF()
         self._x, self._y = ctypes.c_double(), ctypes.c_double()
@@ -111,13 +110,12 @@ class TextLayer:
         """Tell whether the file itself has a space at this place in the text. PDFium adds others, at gaps."""
         return self.text[index : index + 1] in (" ", "\xa0") and not raw.FPDFText_IsGenerated(self.layer, index)
 
-    def _words(self, text: str, first: int) -> Iterator[tuple[int | None, Word]]:
-        """Yield the words between two spaces, with their rotation in quarter turns. None is a watermark's slant."""
+    def _words(self, text: str, first: int) -> list[tuple[int | None, Word]]:
+        """Return the words between two spaces, with their rotation in quarter turns. None is a watermark's slant."""
         style = self._style(first)
         turn, y, starts = style.turn, self._baseline(first, style.turn), set[int]()
         if style.is_slanted:
-            yield None, self._word(text, first, y, style)
-            return
+            return [(None, self._word(text, first, y, style))]
         if len(text) > 1 and (abs(self._baseline(first + len(text) - 1, turn) - y) > 1 or _INNER_DIGIT.search(text)):
             # PDFium puts no space before a superscript, and not always one before another line.
             ys = [self._baseline(first + n, turn) for n in range(len(text))]
@@ -127,10 +125,14 @@ class TextLayer:
             edges = [self._edges(first + n, turn) for n in range(len(text))]
             gaps = [after[0] - before[1] for before, after in pairwise(edges)]
             starts.update(n for n, gap in enumerate(gaps, start=1) if gap > 0.17 * style.size + max(min(gaps), 0))
+        if not starts:
+            return [(turn, self._word(text, first, y, style))]
+        found = list[tuple[int | None, Word]]()
         for start, end in pairwise([0, *sorted(starts), len(text)]):
             if start:
                 style, y = self._style(first + start)._replace(turn=turn), self._baseline(first + start, turn)
-            yield turn, self._word(text[start:end], first + start, y, style)
+            found.append((turn, self._word(text[start:end], first + start, y, style)))
+        return found
 
     def _word(self, text: str, first: int, y: float, style: _Style) -> Word:
         (turn, _, size, font, ink), source, glyphs = style, range(first, first + len(text)), []
@@ -155,7 +157,7 @@ class TextLayer:
 
     def _baseline(self, index: int, turn: int) -> float:
         raw.FPDFText_GetCharOrigin(self.layer, index, self._x, self._y)
-        return _turned(self._x.value, self._y.value, turn)[1]
+        return _turned(self._x.value, self._y.value, turn)[1] if turn else -self._y.value
 
     def _style(self, index: int) -> _Style:
         drawn = raw.FPDFText_GetTextObject(self.layer, index)
@@ -175,6 +177,20 @@ class TextLayer:
         return style
 
 
+def _text_of(layer: Any) -> str:
+    """Return the page's text, with one character for each that PDFium counts."""
+
+    def character(index: int) -> str:
+        code = raw.FPDFText_GetUnicode(layer.raw, index)
+        return HYPHEN if code == 0xFFFE else chr(code) if code < 0x110000 else "\ufffd"
+
+    # Asking for all at once is far quicker, but it leaves out control codes and has one sign for several things.
+    text = layer.get_text_range()
+    if len(text) == layer.count_chars() and not RIGHT_TO_LEFT.search(text):
+        return re.sub("\ufffe", lambda found: character(found.start()), text)
+    return "".join(map(character, range(layer.count_chars())))
+
+
 def _turned(x: float, y: float, turn: int) -> tuple[float, float]:
     return (x, -y) if turn == 0 else (y, x) if turn == 1 else (-x, y) if turn == 2 else (-y, -x)
 
@@ -185,7 +201,7 @@ def _font(name: bytes) -> Font:
 
 
 def cleaned(text: str) -> str:
-    if text.isascii() and text.isalnum():
+    if text.isascii() and text.isprintable() and "`" not in text:
         return text
     if len(text) == 1 and unicodedata.category(text) == "Cc" and text != HYPHEN:
         return "–" if text in "\x15\x16" else "•"  # A symbol that its font doesn't name.
