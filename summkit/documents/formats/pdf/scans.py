@@ -121,7 +121,7 @@ def _set_stamps_apart(page: Page) -> None:
     """Make boilerplate of the real text in a scan's margins, and of a few words that are stamped across it."""
     page.set_apart([line for line in page.lines if not MARGIN < page.depth(line.y) < 1 - MARGIN])
     text = " ".join(line.text for line in page.lines)
-    if len(text) < 60 and not ends_on_stop(text):
+    if 0 < len(text) < 60 and not ends_on_stop(text):
         page.set_apart(page.lines)
 
 
