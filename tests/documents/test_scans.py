@@ -9,13 +9,13 @@ import subprocess
 import sys
 import time
 from contextlib import contextmanager, suppress
+from importlib.util import find_spec
 from pathlib import Path
 
 import psutil
 import pypdfium2
 import pytest
 from fpdf import FPDF
-from matplotlib import get_data_path
 from PIL import Image, ImageChops, ImageOps
 
 from summkit.documents.folders import list_folder
@@ -32,7 +32,7 @@ GERMAN = (
     "Die Brücke über den Fluss wird für größere Schiffe geöffnet. Während der Arbeiten müssen die Bürger die Fähre "
     "nehmen, die täglich fährt."
 )
-PHOTO = Path(get_data_path(), "sample_data", "grace_hopper.jpg")
+PHOTO = Path(find_spec("matplotlib").origin).with_name("mpl-data") / "sample_data" / "grace_hopper.jpg"
 
 
 @pytest.fixture

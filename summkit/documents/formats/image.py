@@ -5,6 +5,7 @@ import warnings
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
+from typing import cast
 
 from PIL import Image, ImageOps, ImageSequence
 
@@ -99,7 +100,7 @@ def _grey(path: Path, image: Image.Image, side: int) -> Image.Image:
         ImageOps.exif_transpose(image, in_place=True)
     if image.mode.startswith(("I", "F")):  # Converting these would cut off every value past 255.
         deep = image.convert("F")
-        brightest = max(deep.getextrema()[1], 1e-9)  # type: ignore[type-var]
+        brightest = max(cast(float, deep.getextrema()[1]), 1e-9)
         grey = deep.point(lambda value: value * (255 / brightest)).convert("L")
     elif image.has_transparency_data:
         shades, opacity = (image if image.mode in ("RGBA", "LA") else image.convert("RGBA")).convert("LA").split()
