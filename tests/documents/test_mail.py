@@ -16,6 +16,7 @@ OWN = " ".join(OURS)
 def write(text, subtype="plain", subject="Re: Approve the budget this month.", **options):
     message = EmailMessage()
     message["From"], message["Subject"] = "Ada <planning@example.org>", subject
+    message["To"] = "Cy Ray <c@example.org>"
     message.set_content(text, subtype, **options)
     Path("a.eml").write_bytes(bytes(message))
     return message
@@ -154,6 +155,9 @@ def test_banners_and_footers_are_not_picked(banner, footer):
     [
         "This email came from an outside sender, and I opened its attachment by mistake.",
         "The external auditor has the confidential report in the attachment.",
+        "This email has the external audit report attached.",
+        "Please be careful with attachments from external senders this week, as we have seen several scams.",
+        "To unsubscribe from the old list, write to Sam before Friday.",
         "the survey will be done by friday",
         "Work starts in March.",
     ],
@@ -169,6 +173,15 @@ def test_a_senders_words_at_either_end_are_picked(text):
     ("subject", "subtype", "form"),
     [
         ("Budget", "plain", "---------- Forwarded message ---------\nFrom: Ben <b@example.org>\nSubject: Budget\n\n{}"),
+        ("Fwd: Budget", "plain", "> Begin forwarded message:\n>\n> From: Ben <b@example.org>\n> To: Ada\n>\n> {}"),
+        ("Fwd: x", "plain", "> Anfang der weitergeleiteten Nachricht:\n>\n> Von: Ben\n> Betreff: x\n>\n> {}"),
+        ("Fwd: x", "plain", "-------- Forwarded Message --------\nSubject: \tx\nFrom: \tBen <b@example.org>\n\n{}"),
+        (
+            "Fwd: x",
+            "html",
+            "-- Forwarded Message --<table><tr><th>Subject: </th><td>x<tr><th>From: </th><td>Ben</table>{}",
+        ),
+        ("A job for you", "plain", "From: Ben <b@example.org>\nSent: Monday\nSubject: Budget\n\n{}"),
         ("Fwd: Budget", "plain", "Begin forwarded message:\n\n> From: Ben <b@example.org>\n> To: Ada\n>\n> {}"),
         (
             "WG: Budget",
@@ -231,3 +244,19 @@ def test_a_mailbox_is_a_thread_in_the_order_of_its_dates(end, capsys):
 def test_text_whose_boundaries_are_missing_is_read():
     Path("a.eml").write_text(f"From: a@example.org\nContent-Type: multipart/mixed; boundary=b\n\n{OWN}")
     assert picked("a.eml") == OURS
+
+
+def test_history_from_a_recipient_is_no_forward():
+    write(f"{OWN}\n\nFrom: Cy Ray\nSent: Monday\n\n{THEIRS}", subject="Another subject")
+    assert picked("a.eml", sentences=30) == OURS
+
+
+@pytest.mark.parametrize("between", ["Cheers,\nAda\n\nUpdate: ", "Thanks,\nAda\n\nPS ", "--\n\n"])
+def test_words_after_a_farewell_or_a_rule_are_picked(between):
+    write(f"{OURS[0]}\n\n{between}{OURS[1]}")
+    assert picked("a.eml", sentences=30)[-1].endswith(OURS[1])
+
+
+def test_a_sentence_that_goes_on_from_the_greeting_is_whole():
+    write("Sehr geehrter Herr Ray,\n\nleider müssen wir den Termin absagen. Wir melden uns nächste Woche.")
+    assert picked("a.eml") == ["Leider müssen wir den Termin absagen.", "Wir melden uns nächste Woche."]

@@ -23,6 +23,8 @@ from summkit.text.document import MAX_CHARACTERS, PROSE, Place, Role
 # Spaces that editors and gateways add to a line, where they would undo its meaning.
 _PADDED = re.compile(rb"(=|^content-transfer-encoding: *[\w-]+|^)[ \t]++$", re.MULTILINE | re.IGNORECASE)
 _FLOWED = re.compile(r"(?<!\n--) \r?\n(?:>+ ?)?(?=[^\r\n])")
+_HEADER_CELL = re.compile(r":\s*</th>\s*<td[^<>]*>", re.IGNORECASE)  # Thunderbird sets a header as a table.
+_NO_LABELS = (None, "", "us-ascii", "unknown-8bit", "x-unknown", "default")  # A program gives these if it can't tell.
 _ENCRYPTED = ("multipart/encrypted", "application/pkcs7-mime", "application/x-pkcs7-mime")
 _COVER_NOTE = re.compile(r"(?i)\b(?:fyi|below|attached|forward\w*|fwd?)\b")
 _COVER_NOTE_WORDS = 8
@@ -74,14 +76,15 @@ def passages_of(message: Message, name: str, file: InputFile, attachments: list[
         elif kind == "text/plain" and not is_attached:
             plain.append(("body", _text(part, name, file)))
         elif kind == "text/html" and not is_attached:  # A mail's tables are layout.
-            blocks = page_blocks(_text(part, name, file))[0]
+            blocks = page_blocks(_HEADER_CELL.sub(": ", _text(part, name, file)))[0]
             html += (("body" if role == "table" else role, text) for role, text, *_ in blocks)
         elif (is_attached or (part.get_filename() and not kind.startswith("image/"))) and "signature" not in kind:
             attachments.append(_unescaped(part.get_filename() or kind))
     # Some senders' plain part only says that the message is in HTML.
     least_share = 1 if plain and "HTML" in plain[0][1][:300] else 0.25
     chosen, sender = html if _words(plain) < least_share * _words(html) else plain, sender_of(message)
-    found = [*passages(chosen, sender, header(message, "subject")), *inner]
+    people = " ".join(header(message, each) for each in ("from", "to", "cc")) if "to" in message else ""
+    found = [*passages(chosen, sender, header(message, "subject"), people), *inner]
     own = " ".join(each.text for each in found if each.sender == sender and each.role in PROSE)
     if (
         len(own.split()) < _COVER_NOTE_WORDS
@@ -143,7 +146,7 @@ def _enclosed(part: Any) -> Message:
 
 def _text(part: Any, name: str, file: InputFile) -> str:
     content, declared = part.get_payload(decode=True), part.get_content_charset()
-    if declared in (None, "us-ascii") or file.encoding != "utf-8":  # "us-ascii" is only what a program assumes.
+    if declared in _NO_LABELS or file.encoding != "utf-8":
         text = decoded(content, name, file.encoding, declared)
     else:
         text = decoded(content, name, declared)

@@ -8,46 +8,58 @@ from summkit.text.rules.completeness import ends_on_stop
 from summkit.text.structure.line_roles import BULLET
 
 Lines = list[tuple[Role, str]]
+SIGNATURE_MARK = "-- "
 
 _GREETING = re.compile(r"(?i:hi|hello|dear|hey|good (?:morning|afternoon|evening))\b[^.?]{0,40}[,!:]?|[^.?]{2,40},")
 _FAREWELL = re.compile(
-    r"(?i)(?:(?:best|kind|warm) )?(?:regards|wishes|best|cheers|(?:yours )?sincerely|yours \w+|(?:many )?thanks)[,!.]?"
+    r"(?:(?:best|kind|warm) )?(?:regards|wishes|best|cheers|(?:yours )?sincerely|yours \w+|(?:many )?thanks|--)[,!.]?",
+    re.IGNORECASE,
 )
 _ITSELF = re.compile(
     r"""\b(?:this|these|diese[rs]?|ce|cet|cette|est[ea]|quest[oa]|deze|dit|denne|detta|denna)\s(?:\w+\s)?
         (?:e-?mail|mail|messag|communication|transmission|nachricht|courri[ea]l|correo|mensa|bericht|meddelande|besked)
-    | ^\W*(?:caution|warning|attention|external|notice|disclaimer|confidential|achtung|vorsicht|extern|aviso|let\ op)
+    | ^\W*(?:caution|warning|attention|extern|notice|disclaimer|confidential|achtung|vorsicht|aviso|let\ op)
+        \w*(?:\ \w+){0,2}\ ?[-:!\]*–]
     | [本此这]封?[邮郵メ]|このメール""",
     re.IGNORECASE | re.VERBOSE,
 )
+_SECRECY = "confiden|privileged|vertraulich|riservat|vertrouwelijk|fortrolig|konfidentiell"
 # Each line is one thing that such notices say. The stems are English, German, French, Spanish, Italian, Portuguese,
 # Dutch, Nordic, Chinese and Japanese.
 _CLAIMS = [
     re.compile(rf"\b(?:{stems})|{others}", re.IGNORECASE)
     for stems, others in (
-        (r"outside|e[xk]s?tern|estern|au(?:ß|ss)erhalb|extérieur|fuera|buiten|udenfor|utanför", "外部|社外"),
+        (
+            r"(?:from|originated) outside|outside (?:of|the|your|our)|external(?: (?:send|sour|e-?mail|addr)|\W\W)",
+            "外部",
+        ),
+        (r"e[xk]s?tern(?!al)|estern|au(?:ß|ss)erhalb|extérieur|fuera|buiten|udenfor|utanför", "社外"),
         (
             r"(?:hyper)?links?\b|liens?\b|enlaces|attach|anh[aä]ng|anlagen|jointe|adjunt|allegat|bijlag|anex",
             "附件|添付",
         ),
         (r"sender|absender|expéditeur|remitente|mittente|remetente|a[fv]s[eä]nd|afzender", "发件人|送信者|送信元"),
         (r"caution|phishing|suspicious|careful|vorsicht|prudence|precaución", "钓鱼|不審"),
-        (r"confiden|privileged|vertraulich|riservat|vertrouwelijk|fortrolig|konfidentiell", "保密|机密|機密|秘密"),
+        (_SECRECY, "保密|机密|機密|秘密"),
         (r"recipient|addressee|intended|adressat|empfänger|destinat|geadresseerde|modtager|mottagare", "收件人|宛先"),
         (r"in error|by mistake|irrtümlich|par erreur|p[oe]r err|por engano|per abuis|ved en fejl", "误收|誤って"),
         (r"liab|responsib|haftung|responsab|aansprakelijk|prohibit|unauthori[sz]ed|unbefugt|interdit", "禁止"),
-        (r"vir(?:us|en)|scanned|monitor", "病毒|ウイルス"),
+        (r"vir(?:us|en)|malware", "病毒|ウイルス"),
+        (r"scanned|monitor|archived|gdpr|rgpd|dsgvo|2016/679|circular 230", "监控"),
         (r"(?:views|opinions) (?:or \w+ )?(?:expressed|presented)|(?:not )?necessarily|legal advice", "观点"),
     )
 ]
 _STOCK = re.compile(
     r"""\W*(?:you\ don.t\ often\ get\ e-?mail|some\ people\ who\ received\ this|sent\ from\ my\ \w+|get\ outlook\ for
-    | (?:please\ )?(?:consider|think\ of)\ the\ environment|you\ (?:are\ receiving|received)\ this|to\ unsubscribe
+    | (?:please\ )?(?:consider|think\ of)\ the\ environment|you\ (?:are\ receiving|received)\ this\ .*because
+    | to\ unsubscribe.*(?:click|visit|http|@)|(?:do\ not|don.t)\ (?:click|open)\ .*(?:links|attachments)\ .*unless\ you
+    | sie\ erhalten\ nicht\ (?:oft|häufig)|vous\ n.obtenez\ pas\ souvent|no\ suele\ recibir|u\ ontvangt\ niet\ vaak
     | external(?:\ e-?mail|\ sender)?\W*$|report\ suspicious|\w+Banner(?:Start|End)$)
     | .{0,150}\bregistered\ (?:in\ [\w\ ]+\W+(?:with\ |under\ )?(?:company\ |registration\ )?(?:no|number)|office:)""",
     re.IGNORECASE | re.VERBOSE,
 )
 _PERSONAL = re.compile(r"\b(?:I|[Mm]y|[Ii]ch|[Jj]e|[Jj]eg)\b")
+_AFTERTHOUGHT = re.compile(r"P\.?P?\.?S\b|(?i:ps|btw|also|oh|by the way)\b|(?:\w+ ){0,2}\w+: (?:\S+ ){4}.*[.!?]$")
 _SIGNATURE_WORDS = 9
 _FIRMS = ("Ltd.", "Inc.", "Co.", "Corp.", "S.A.", "B.V.", "e.V.", "Ph.D.")
 
@@ -60,7 +72,11 @@ def with_boilerplate(lines: Lines) -> Lines:
     notices = {*_notices(paragraphs, texts, at_top=True), *_notices(paragraphs[::-1], texts, at_top=False)}
     paragraphs = [rest for each in paragraphs if (rest := [index for index in each if index not in notices])]
     marked = notices | _greeting_and_signature(paragraphs, texts)
-    return [("boilerplate" if index in marked else role, line) for index, (role, line) in enumerate(lines)]
+    own = [index for each in paragraphs for index in each][:2]
+    if len(own) == 2 and own[0] in marked and texts[own[0]].endswith(",") and texts[own[1]].split()[0].islower():
+        # In German the first sentence goes on from the greeting, and without its capital it would count as a half.
+        texts[own[1]] = texts[own[1]][0].upper() + texts[own[1]][1:]
+    return [("boilerplate" if index in marked else role, texts[index]) for index, (role, _) in enumerate(lines)]
 
 
 def _claims(text: str) -> int:
@@ -73,7 +89,8 @@ def _notices(paragraphs: list[list[int]], texts: list[str], at_top: bool) -> lis
     for paragraph in paragraphs:
         text = " ".join(texts[index] for index in paragraph)[:3000]
         claims = 0 if _PERSONAL.search(text) else _claims(text)
-        if claims >= (2 if _ITSELF.search(text) else 4) or (len(text) < 400 and _STOCK.match(text)):
+        is_legal = claims >= 4 and not at_top and re.search(_SECRECY, text, re.IGNORECASE)
+        if is_legal or (claims >= 2 and _ITSELF.search(text)) or (len(text) < 400 and _STOCK.match(text)):
             notice = _extent(paragraph, texts)
             found += passed + notice
             if notice[-1 if at_top else 0] != paragraph[-1 if at_top else 0]:
@@ -101,8 +118,8 @@ def _greeting_and_signature(paragraphs: list[list[int]], texts: list[str]) -> se
     found, signature = set[int](), False
     for index, (text, following) in zip(own[1:], pairwise([*(texts[n] for n in own[1:]), ""]), strict=True):
         named = len(following.split()) <= 5 and not following.endswith((".", "?", "!"))
-        signature = signature and not text.upper().startswith(("PS", "P.S"))
-        if signature := signature or text == "--" or (named and bool(_FAREWELL.fullmatch(text))):
+        signature = signature and not (_AFTERTHOUGHT.match(text) and not (_claims(text) or _ITSELF.search(text)))
+        if signature := signature or text == SIGNATURE_MARK or (named and bool(_FAREWELL.fullmatch(text))):
             found.add(index)
     if len(own) > 1 and _is_greeting(texts[own[0]], alone=len(paragraphs[0]) == 1):
         found.add(own[0])

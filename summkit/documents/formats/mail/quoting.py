@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from itertools import groupby, islice
 from typing import NamedTuple
 
-from summkit.documents.formats.mail.boilerplate import Lines, with_boilerplate
+from summkit.documents.formats.mail.boilerplate import SIGNATURE_MARK, Lines, with_boilerplate
 from summkit.text.document import Role
 
 _ATTRIBUTION = re.compile(
@@ -26,11 +26,15 @@ _RULE = re.compile(r"[-_]{10,}|-{2,30} ?[^-]{4,40}-{2,30}")
 _ORIGINAL = re.compile(r"(?i)-{2,30} ?(?:original message|ursprüngliche nachricht|message d'origine)")
 _FORWARDED = re.compile(r"(?i)-{2,30} ?forwarded message|begin forwarded message:")
 _PREFIXES = re.compile(r"(?:\[[^\]]{1,30}\]\s*|\w{1,8}(?:\[\d+\])?\s?[:：]\s*)*")
-# "VS:" is left out, for it means a forward in Danish but a reply in Finnish.
-_FORWARDS = re.compile(
-    r"(?i)(?:\[[^\]]{1,30}\]\s*)*(?:fwd?|wg|tr|rv|enc|i|vb|vl|pd|doorst|ilt|i̇lt|转发|轉寄|転送|전달)\s?[:：]"
+_TAGS = r"(?i)(?:\[[^\]]{1,30}\]\s*|ext(?:ernal)?:\s*)*"
+_FORWARD_PREFIX = re.compile(
+    rf"{_TAGS}(?:fwd?|wg|tr|rv|enc|i|vb|vl|pd|doorst|ilt|továbbítás|πρθ|转发|轉寄|転送|전달)\s?[:：]"
 )
+# "VS:" is in neither list, for it means a forward in Danish but a reply in Finnish.
+_REPLY_PREFIX = re.compile(rf"{_TAGS}(?:re?|res|aw|sv|antw|odp|ynt|válasz|απ|答复|回复|回覆|회신)\s?[:：\[]")
 _DEEPEST = 20
+_Fields = dict[int, tuple[str, str]]
+"""A header's labels and values. The key is each field's last line."""
 
 
 class Passage(NamedTuple):
@@ -39,26 +43,58 @@ class Passage(NamedTuple):
     sender: str
 
 
-def passages(blocks: Iterable[tuple[Role, str]], sender: str, subject: str) -> Iterator[Passage]:
-    """Cut a message's text into paragraphs, each with its role and with the sender whose message it is in."""
-    lines: Lines = [(role, line.strip()) for role, text in blocks for line in [*text.splitlines(), ""]]
+def passages(blocks: Iterable[tuple[Role, str]], sender: str, subject: str, people: str) -> Iterator[Passage]:
+    """Cut a message's text into paragraphs, each with its role and with the sender whose message it is in.
+
+    `people` are the names and addresses of its sender and its recipients, if it lists those.
+    """
+    lines: Lines = [(role, line) for role, text in blocks for line in [*text.splitlines(), ""]]
+    lines = [(role, line if line == SIGNATURE_MARK else line.strip()) for role, line in lines]
     for _ in range(_DEEPEST):
+        lines = _with_plain_forward(lines, subject)
         start, fields = _earlier_message(lines, subject)
-        opening = lines[start][1] if start < len(lines) else ""
-        forwards = _FORWARDED.match(opening) or (fields and _FORWARDS.match(subject))
         yield from _paragraphs(with_boilerplate(_with_quotes(lines[:start])), sender)
-        if not forwards:
-            lines = lines[start:]
+        after, author = max(fields, default=start) + 1, _author(fields)
+        is_marked = start < len(lines) and _FORWARDED.match(lines[start][1])
+        if not (is_marked or (fields and _is_forward(subject, author, people))):
+            yield from _paragraphs([("boilerplate", line) for _, line in lines[start:after]], sender)
+            lines = lines[after:]
             break
-        if not fields:  # Apple's Mail sets the header and the message as a quotation.
-            lines[start:] = [("body", line.removeprefix(">").strip()) for _, line in lines[start:]]
-            fields = _fields(lines, next((n for n in range(start + 1, len(lines)) if lines[n][1]), start))
-        after = max(fields, default=start) + 1
-        sender = re.split(r"\s*[<\[]", next(iter(fields.values()), ("", ""))[1].lstrip("<"))[0].strip("\"'> ")
+        sender, people = re.split(r"\s*[<\[]", author.lstrip("<"))[0].strip("\"'> "), ""
         subject = next((value for _, value in fields.values() if _bare(value) == _bare(subject)), "")
         yield from _paragraphs([("boilerplate", line) for _, line in lines[start:after]], sender)
-        lines = [("body" if lines[after - 1][0] == role else role, line) for role, line in lines[after:]]
+        lines = lines[after:]
     yield from _paragraphs([("quoted", line.lstrip("> ")) for _, line in lines], sender)
+
+
+def _is_forward(subject: str, author: str, people: str) -> bool:
+    """Tell by the subject or, failing that, by whether the earlier message's author is left out, as in no reply."""
+    if _FORWARD_PREFIX.match(subject) or _REPLY_PREFIX.match(subject):
+        return bool(_FORWARD_PREFIX.match(subject))
+    names = re.findall(r"\w{2,}", re.sub(r"@\S+", "", author).casefold())
+    return bool(people and names) and not any(name in re.sub(r"@\S+", "", people).casefold() for name in names)
+
+
+def _author(fields: _Fields) -> str:
+    """Return the value of "From:". Most programs put it first, and Thunderbird after the subject and the date."""
+    values = [value for label, value in fields.values() if label in _FROM] + [value for _, value in fields.values()]
+    return values[0] if values else ""
+
+
+def _with_plain_forward(lines: Lines, subject: str) -> Lines:
+    """Take the quotation marks off a forwarded message, as Apple's Mail sets it and its header."""
+    first = next((n for n, (role, line) in enumerate(lines) if line and (role == "quoted" or line[0] == ">")), None)
+    if first is None:
+        return lines
+    before = next((line for _, line in reversed(lines[:first]) if line), "")
+    plain: Lines = [
+        ("body" if role == "quoted" else role, line.removeprefix(">").strip()) for role, line in lines[first:]
+    ]
+    if not (_FORWARDED.match(before) or _FORWARD_PREFIX.match(subject)):
+        return lines
+    opening = [n for n, (_, line) in enumerate(plain[:6]) if line][:2]
+    has_header = any(label in _FROM for n in opening for label, _ in _fields(plain, n).values())
+    return lines[:first] + plain if has_header else lines
 
 
 def _paragraphs(lines: Lines, sender: str) -> Iterator[Passage]:
@@ -66,16 +102,17 @@ def _paragraphs(lines: Lines, sender: str) -> Iterator[Passage]:
     return (Passage(role, "\n".join(text for _, text in run), sender) for role, run in runs if role)
 
 
-def _earlier_message(lines: Lines, subject: str) -> tuple[int, dict[int, tuple[str, str]]]:
+def _earlier_message(lines: Lines, subject: str) -> tuple[int, _Fields]:
     """Find the line from which on all is an earlier message, and the fields of that message's header, if it has one."""
     marked_up = any(role == "quoted" for role, _ in lines)
     filled = [index for index, (_, line) in enumerate(lines) if line]
     for place, index in enumerate(filled):
         role, line = lines[index]
         following = filled[min(place + 1, len(filled) - 1)]
-        if role == "quoted" and not (_FORWARDED.match(line) or _FORWARDS.match(subject)):
+        if role == "quoted":
             continue
-        header = following if _RULE.fullmatch(line) or _FORWARDED.match(line) else index
+        introduces = line.endswith((":", "：")) and _FORWARD_PREFIX.match(subject) and line.count(" ") in (2, 3, 4)
+        header = following if _RULE.fullmatch(line) or _FORWARDED.match(line) or introduces else index
         fields = _fields(lines, header)
         if (
             _FORWARDED.match(line)
@@ -90,9 +127,9 @@ def _earlier_message(lines: Lines, subject: str) -> tuple[int, dict[int, tuple[s
     return len(lines), {}
 
 
-def _fields(lines: Lines, start: int) -> dict[int, tuple[str, str]]:
-    """Read the run of lines such as "From: Ada" that starts here. The key is each one's last line."""
-    fields: dict[int, tuple[str, str]] = {}
+def _fields(lines: Lines, start: int) -> _Fields:
+    """Read the run of lines such as "From: Ada" that starts here."""
+    fields: _Fields = {}
     is_spaced = start + 1 < len(lines) and not lines[start + 1][1]  # HTML may have a paragraph for each.
     for index, (_, line) in enumerate(lines[start : start + 30], start):
         if found := _FIELD.fullmatch(line):
@@ -108,7 +145,7 @@ def _is_header(fields: list[tuple[str, str]], subject: str, under_rule: bool) ->
     """Tell a mail's header, in any language, from the particulars of a journey or of a meeting."""
     if len(fields) < 2:
         return False
-    (label, sender), *rest = fields
+    (label, sender), *rest = sorted(fields, key=lambda field: under_rule and field[0] not in _FROM)
     if label in _FROM and any(name in _SENT_OR_SUBJECT for name, _ in rest):
         return True
     dated = [bool(_DATE.match(value[:100])) for _, value in islice(rest, 4)]
