@@ -18,7 +18,7 @@ def _all_in(module: str, names: str) -> dict[str, str]:
 
 
 FORMAT_SUFFIXES = {
-    "markdown": (".md", ".markdown", ".myst", ".qmd", ".rmd"),
+    "markdown": (".md", ".markdown", ".mdx", ".myst", ".qmd", ".rmd"),
     "rst": (".rst", ".rest"),
     "notebook": (".ipynb",),
     "html": (".html", ".htm", ".xhtml"),

@@ -9,6 +9,9 @@ from pydantic import AfterValidator
 
 from summkit.runtime.errors import SummkitError, caller, option
 
+_WIDER = {"gbk": "gb18030", "euc_jp": "euc_jis_2004"}
+"""Python's codecs on the left lack characters that the standard has, such as ①."""
+
 
 def codec_for(start: bytes, label: str) -> str:
     """Name Python's codec for a text with these first bytes. An unknown label raises `LookupError`."""
@@ -16,13 +19,15 @@ def codec_for(start: bytes, label: str) -> str:
     if not standard or standard.name == "replacement":  # Browsers read neither cp437 nor ISO-2022-KR.
         return label
     codec = webencodings.decode(start[:3], standard, "ignore")[1].codec_info.name
-    return "gb18030" if codec == "gbk" else codec  # The standard has one decoder for both.
+    return _WIDER.get(codec, codec)
 
 
 def decoded(content: bytes, name: str, encoding: str, declared: str | None = None) -> str:
     """Decode a whole text. Where it is not valid in `encoding`, the label that it declares counts."""
     try:
-        return text_start(content.decode(encoding := codec_for(content, encoding)))
+        if (encoding := codec_for(content, encoding)) == "iso2022_jp":  # Python has ① only in a later edition's set.
+            return content.replace(b"\x1b$B", b"\x1b$(Q").replace(b"\x1b(J", b"\x1b(B").decode("iso2022_jp_2004")
+        return text_start(content.decode(encoding))
     except (UnicodeError, LookupError) as error:
         if declared:
             return decoded(content, name, declared)

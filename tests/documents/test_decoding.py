@@ -59,3 +59,9 @@ def test_a_label_means_the_same_in_an_option_a_page_and_a_mail(label, codec, tex
         b"From: a@example.org\nContent-Type: text/plain; charset=%s\n\n%s" % (label.encode(), content)
     )
     assert [read("a.txt", label).text, read("a.html").text, *picked("a.eml")] == [text] * 3
+
+
+@pytest.mark.parametrize(("label", "content"), [("iso-2022-jp", b"\x1b$B-!\x1b(B"), ("euc-jp", b"\xad\xa1")])
+def test_japanese_has_its_circled_numbers(label, content):
+    Path("a.txt").write_bytes(content)
+    assert read("a.txt", label).text == "①"

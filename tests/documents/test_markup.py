@@ -113,8 +113,9 @@ def test_the_boxes_of_other_dialects(source):
 
 
 def test_plain_markdown_keeps_its_prices_and_percentages():
-    Path("a.md").write_text(text := "It costs $5, or $10 with a rise of 100\n% a year.")
-    assert blocks("a.md") == [("body", text)]
+    text = "It costs $5, or $10 with a rise of 100\n% a year."
+    Path("a.md").write_text(f":::tip\n{text}\n:::\n\n\\begin{{align}}\nx = 1\n\\end{{align}}")
+    assert [(role, each) for role, each in blocks("a.md") if role != "code"] == [("body", text)]
 
 
 @pytest.mark.parametrize(

@@ -70,6 +70,8 @@ def test_a_recognizers_ranges_become_the_times_of_whole_sentences(form):
         "00:00 Intro\nWe say hello.\n03:12 Pumps\nWe talk of pumps.\n09:40 Fares\nWe talk of fares.",
         "Leeds 0:02\nYork 0:40\nLeeds 1:10\nYork 1:50",
         "Annie  10:02\nare you coming\nBen  10:03\nyes\nAnnie  10:04\ngood",
+        "Room A   9:00\nYoga meets.\nRoom B   10:00\nThe choir sings.\nRoom A   11:00\nChess is played.",
+        "John 3:16\nOne verse.\nJohn 4:24\nAnother verse.",
         "We met at 0:30\nand left.\nWe met at 1:30\nand stayed.",
     ],
 )
@@ -88,6 +90,14 @@ def test_whispers_text_reads_as_its_subtitles_do():
         5,
         "A wheel goes out of true when some spokes are tighter than the spokes on the other side.",
     )
+
+
+def test_whisperx_gives_speakers_without_times():
+    Path("a.txt").write_text("[SPEAKER_00]: The ferry\n[SPEAKER_00]: stopped today.\n[SPEAKER_01]: A pump failed.\n")
+    assert spoken(read("a.txt")) == [
+        ("SPEAKER_00", None, "The ferry stopped today."),
+        ("SPEAKER_01", None, "A pump failed."),
+    ]
 
 
 def test_a_meeting_that_is_pasted_has_its_speakers():

@@ -26,11 +26,12 @@ _HEADS = [
 _EVENT = re.compile(
     r".{1,70} (?:(?:started|stopped) transcription|(?:joined|left) the meeting|\d+ (?:minute|second)s?)"
 )
+_UNTIMED = re.compile(r"\s*\[SPEAKER_\d+\]: ")  # WhisperX's text has a line for each cue, and no times.
 _PREAMBLE, _LONGEST_MEAN_CUE = 1000, 3000  # In characters.
 
 
 class Cue(NamedTuple):
-    start: float
+    start: float | None
     end: float | None
     lines: list[str]
     speaker: str | None = None
@@ -38,6 +39,8 @@ class Cue(NamedTuple):
 
 def is_transcript(text: str) -> bool:
     """Tell whether a text is divided by times from near its start, as a recording's transcript is."""
+    if _UNTIMED.match(text):
+        return True
     if not re.search(r"\d:\d|\ds? -> ", opening := _tidy(text[: _PREAMBLE + 100])):
         return False
     if any(map(_RANGE.match, opening.split("\n"))):
@@ -48,6 +51,8 @@ def is_transcript(text: str) -> bool:
 def cues_of(text: str, path: Path) -> tuple[list[str], list[Cue]]:
     """Return the lines before the first cue, and the cues."""
     text = _tidy(text)
+    if _UNTIMED.match(text):
+        return [], [Cue(None, None, [line]) for line in text.split("\n") if line]
     if not _RANGE.search(text) and (heads := _heads(text)):
         return text[: heads[0].start()].split("\n"), _under_heads(text, heads)
     preamble, cues = _under_ranges(text.split("\n"), path)
@@ -95,10 +100,13 @@ def _heads(text: str) -> list[re.Match[str]]:
         if len(heads) < 2 or heads[0].start() > _PREAMBLE or len(heads) * _LONGEST_MEAN_CUE < len(text):
             continue
         names, first, is_teams = [each["name"] for each in heads], heads[0]["time"], pattern is _HEADS[0]
-        from_start, spoken = _seconds(first) < 300, sum(bool(cue.lines) for cue in _under_heads(text, heads))
+        from_start, spoken = _seconds(first) < 60, sum(bool(cue.lines) for cue in _under_heads(text, heads))
         if 2 * sum(map(_is_name, names)) <= len(heads) or spoken < 0.8 * len(heads):
             continue
-        if (is_teams or from_start or first.count(":") > 1) if _recur(names) else (is_teams and from_start):
+        has_seconds = (
+            from_start or first.count(":") > 1 or (is_teams and any(each["time"][-1] not in "05" for each in heads))
+        )
+        if has_seconds if _recur(names) else is_teams and from_start:
             return heads
     return []
 

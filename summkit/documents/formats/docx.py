@@ -223,7 +223,7 @@ def _chunk_blocks(part: Part, encoding: str) -> Blocks:
         if page := next((each for each in parts if each.get_content_type() == "text/html"), None):
             content, kind, encoding = page.get_payload(decode=True), "text/html", page.get_content_charset(encoding)
     if "html" in kind:
-        return [(block.role, block.text) for block in page_blocks(decoded_page(content, name, encoding))[0]]
+        return [(block.role, block.text) for block in page_blocks(decoded_page(content, name, encoding, "cp1252"))[0]]
     part.file.unread[f"an embedded document ({kind[:40]})"] += 1
     return []
 

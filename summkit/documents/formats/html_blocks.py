@@ -88,9 +88,9 @@ class _Text:
     linked: int = 0
 
 
-def decoded_page(content: bytes, name: str, encoding: str) -> str:
+def decoded_page(content: bytes, name: str, encoding: str, undeclared: str = "") -> str:
     """Decode a page in `encoding` if it is valid so, because scraped pages keep declarations that are out of date."""
-    declared = EncodingDetector.find_declared_encoding(content, is_html=True) or ""
+    declared = EncodingDetector.find_declared_encoding(content, is_html=True) or undeclared
     if declared.startswith("iso-2022"):  # Its bytes are all ASCII's, and so valid in any encoding.
         return decoded(content, name, declared, encoding)
     return decoded(content, name, encoding, None if declared.startswith("utf") else declared)

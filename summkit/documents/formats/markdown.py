@@ -1,12 +1,13 @@
 """Reading Markdown."""
 
 import re
-from collections.abc import Iterator
-from functools import cache
+from collections.abc import Callable, Iterator
+from functools import cache, partial
 
 from markdown_it import MarkdownIt
 from markdown_it.token import Token
 from mdit_py_plugins.admon import admon_plugin
+from mdit_py_plugins.amsmath import amsmath_plugin
 from mdit_py_plugins.colon_fence import colon_fence_plugin
 from mdit_py_plugins.deflist import deflist_plugin
 from mdit_py_plugins.dollarmath import dollarmath_plugin
@@ -31,9 +32,16 @@ _ROLES: dict[str, Role] = {
     **dict.fromkeys(("h", "h1", "h2", "h3", "h4", "h5", "h6", "summary", "dt"), "heading"),
     "li": "item",
 }
-_MYST = re.compile(r"\{[\w:+-]+\}`|```\{[\w:-]+\}|:::|\)=[ \t\r]*\n")
+_MYST = re.compile(r"\{[\w:+-]+\}`|(?:```|:::)\{(?!python)[\w:-]{2,}\}|\)=[ \t\r]*\n")
 # MyST's {note}, R Markdown's {r setup}, and after colons also Docusaurus's bare name or Pandoc's attributes.
 _DIRECTIVE = re.compile(r"(?:.\s*\{|:\s*)(?:(?P<name>[A-Za-z][\w:-]*)(?:[^}]*\})?|[^}]*\}|$)(?P<argument>.*)")
+_ADDITIONS: dict[str, Callable[..., None]] = {
+    ":::": colon_fence_plugin,
+    "!!! ": admon_plugin,
+    "[^": partial(footnote_plugin, inline=False, move_to_end=False, always_match_refs=True),
+    "$": partial(dollarmath_plugin, allow_space=False, allow_digits=False, double_inline=True),  # Not "$5 or $10".
+    "\\begin{": amsmath_plugin,
+}
 _ANCHOR = re.compile(r" \{#[^{}]*\}\Z")
 _NOTE = re.compile(r"\[!(?:NOTE|TIP|IMPORTANT|WARNING|CAUTION)\]")
 _UNREAD = ("s", "del", "strike", "script", "style")
@@ -44,7 +52,7 @@ _DEEPEST = 100  # A quote takes one level, and a list two.
 class Markdown(FileFormat):
     """Reads Markdown's text, without its marks, images, comments and front matter."""
 
-    suffixes = (".md", ".markdown", ".myst", ".qmd", ".rmd")
+    suffixes = (".md", ".markdown", ".mdx", ".myst", ".qmd", ".rmd")
 
     def read(self, file: InputFile) -> Blocks:
         markdown = MarkdownText(str(file.path))
@@ -61,7 +69,7 @@ class MarkdownText:
 
     def blocks(self, source: str) -> Iterator[tuple[Role, str]]:
         source = _FRONT_MATTER.sub(lambda found: "\n" * found[0].count("\n"), source)
-        parser = _parser(bool(_MYST.search(source)), "$" in source, "[^" in source, "!!! " in source)
+        parser = _parser(bool(_MYST.search(source)), tuple(mark for mark in _ADDITIONS if mark in source))
         around: list[str] = []
         for token in self._checked(parser.parse(source)):
             if token.nesting:
@@ -70,7 +78,7 @@ class MarkdownText:
             elif token.type in ("fence", "colon_fence") and (found := _DIRECTIVE.match(token.markup[0] + token.info)):
                 name, argument = found["name"] or "div", found["argument"].strip()
                 yield from directive_blocks(name, argument, token.content, self.blocks, self.name)
-            elif token.type in ("fence", "code_block") or token.type.startswith("math_block"):
+            elif token.type in ("fence", "code_block", "amsmath") or token.type.startswith("math_block"):
                 yield "code", token.content
             elif token.type in ("inline", "html_block"):
                 tags = around
@@ -93,16 +101,15 @@ class MarkdownText:
 
 
 @cache
-def _parser(is_myst: bool, has_math: bool, has_footnotes: bool, has_admonitions: bool) -> MarkdownIt:
+def _parser(is_myst: bool, marks: tuple[str, ...]) -> MarkdownIt:
     """Make a parser with only the additions that a text uses, for each costs time, and MyST's hide lines after "%"."""
     parser = MarkdownIt("commonmark", {"maxNesting": _DEEPEST}).enable(["table", "strikethrough"])
-    if is_myst:
-        parser.use(colon_fence_plugin).use(myst_role_plugin).use(myst_block_plugin).use(deflist_plugin)
-    if has_math:  # With these options, "$5 or $10" is no formula.
-        parser.use(dollarmath_plugin, allow_space=False, allow_digits=False, double_inline=True)
-    if has_footnotes:
-        parser.use(footnote_plugin, inline=False, move_to_end=False, always_match_refs=True)
-    return parser.use(admon_plugin) if has_admonitions else parser
+    for plugin in [
+        *(_ADDITIONS[mark] for mark in marks),
+        *((myst_role_plugin, myst_block_plugin, deflist_plugin) * is_myst),
+    ]:
+        parser.use(plugin)
+    return parser
 
 
 def _role(tags: list[str], inline: Token) -> Role:

@@ -64,7 +64,8 @@ def _lines(cues: list[Cue]) -> Iterator[tuple[str, Place, bool]]:
     speaker, shown, ended = None, list[str](), 0.0
     for (start, end, raw_lines, named_speaker), lines in zip(cues, texts, strict=True):
         # Rolling captions show each line again while the next is spoken.
-        again = next((n for n in range(len(lines), 0, -1) if start <= ended + 0.1 and lines[:n] == shown[-n:]), 0)
+        follows = start is not None and start <= ended + 0.1
+        again = next((n for n in range(len(lines), 0, -1) if follows and lines[:n] == shown[-n:]), 0)
         shown, ended = [each for each, _ in groupby(filter(None, lines))], end or -1
         for raw, line in list(zip(raw_lines, lines, strict=True))[again:]:
             dash = _NEW_SPEAKER.match(line)
