@@ -13,7 +13,7 @@ from summkit.documents.formats.pdf.words import TextLayer, Word
 
 _HANGUL = re.compile("[가-힣]")
 _PAIR = re.compile(r"(\w)(?=( ?)([가-힣]))")
-_OPEN_END = re.compile(r"[\w)%’”]")
+_BREAK = re.compile(r"[\w)%’”]\n[가-힣]")
 _USUAL, _AT_ENDS = 0.3, 0.45  # How often a space is between two syllables of a line, and where a line may end.
 _ROOM = 2.5  # In ems. A line that leaves more would have taken another syllable, if its program divided words.
 # The odds of a space are multiplied by these, after a syllable and before one. Particles and endings close a word.
@@ -66,17 +66,18 @@ def lines_that_divide_a_word(paragraphs: Sequence[Sequence[Line]]) -> set[Line]:
     """
     divided, doubtful, keeps_spaces = set[Line](), list[tuple[Line, Line, float]](), False
     for lines in paragraphs:
-        breaks = [(line, below) for line, below in pairwise(lines) if _OPEN_END.match(line.text[-1])]
-        if not any(_HANGUL.search(line.text) for line, _ in breaks):
-            continue
-        right = max(line.right for line in lines)
-        bare = [(line, below) for line, below in breaks if not (line.spaces[1] or below.spaces[0])]
-        rooms = [(line, below, (right - line.right) / line.size) for line, below in bare]
+        breaks = [(line, below) for line, below in pairwise(lines) if _BREAK.match(f"{line.text[-1]}\n{below.text[0]}")]
+        right = max(line.right for line in lines) if breaks else 0
+        bare = [
+            (line, below, (right - line.right) / line.size)
+            for line, below in breaks
+            if not (line.spaces[1] or below.spaces[0])
+        ]
         if len(bare) < len(breaks):
             keeps_spaces = True
-            divided.update(line for line, _, room in rooms if room < 2 * _ROOM)
+            divided.update(line for line, _, room in bare if room < 2 * _ROOM)
         else:
-            doubtful += [(line, below, room) for line, below, room in rooms if _HANGUL.match(below.text)]
+            doubtful += bare
     if not doubtful:
         return divided
     counts = Counter[tuple[str, str, bool]]()
