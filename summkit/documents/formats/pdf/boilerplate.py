@@ -40,6 +40,7 @@ def set_boilerplate_apart(pages: Sequence[Page], usual: BodyType) -> None:
     heights: dict[str, Counter[int]] = defaultdict(Counter)
     for pattern, y, _ in {(_pattern(row.text), row.y, row.page.number) for row in rows}:
         heights[pattern][y] += 1
+    count = len({page.number for page in pages})  # A scan and the real text on it are laid out apart.
     offsets = Counter(offset for row in rows if row.outermost for offset in _offsets(row))
 
     def repeats(pattern: str, y: int) -> int:
@@ -54,9 +55,9 @@ def set_boilerplate_apart(pages: Sequence[Page], usual: BodyType) -> None:
             return False
         times, finished = repeats(pattern, row.y), ends_on_stop(row.text)
         if times > 1 and not row.apart:
-            return 2 * times > len(pages) and heights[row.inner].total() < 2
+            return 2 * times > count and heights[row.inner].total() < 2
         # Footnotes and "Chapter 2" repeat too, but for their numbers.
-        if times > 1 and (2 * times > len(pages) or in_step or not (size > 1.15 * usual.size or finished)):
+        if times > 1 and (2 * times > count or in_step or not (size > 1.15 * usual.size or finished)):
             return True
         depth = row.page.depth(row.lines[0].y)
         marginal = min(depth, 1 - depth) < 0.075 and size < 0.95 * usual.size
