@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 from summkit.config.validation import resolve
-from summkit.documents.formats.base import read_document
+from summkit.documents.formats.reading import read_document
 from summkit.testing import tiny_experiment
 from summkit.training.experiment import Experiment
 from summkit.training.train import set_up

@@ -8,7 +8,8 @@ from contextlib import suppress
 from functools import cache
 from pathlib import Path
 
-from summkit.documents.formats.base import DOCUMENT_SUFFIXES, is_document
+from summkit.documents.formats.base import DOCUMENT_SUFFIXES
+from summkit.documents.formats.reading import is_document
 from summkit.documents.opening import format_suffix
 from summkit.documents.own_output import is_own_output
 from summkit.documents.tables.fields import Fields

@@ -12,7 +12,8 @@ from typing import Any
 
 from summkit.documents.example import Example
 from summkit.documents.folders import list_folder
-from summkit.documents.formats.base import DOCUMENT_SUFFIXES, read_document
+from summkit.documents.formats.base import DOCUMENT_SUFFIXES
+from summkit.documents.formats.reading import read_document
 from summkit.documents.opening import STANDARD_INPUT, Piped, format_suffix, is_standard_input, name_of
 from summkit.documents.tables.fields import Fields
 from summkit.documents.tables.memory import LONGEST_PATH, has_columns, is_columns, is_named, json_value, records

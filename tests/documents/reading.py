@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 from summkit import SummkitError
-from summkit.documents.formats.base import read_document
+from summkit.documents.formats.reading import read_document
 from summkit.documents.inputs import Inputs
 from summkit.extractive.methods.coverage import Coverage
 

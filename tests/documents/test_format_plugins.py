@@ -10,7 +10,8 @@ import summkit
 from summkit import SummkitError
 from summkit.config.builtins import FORMAT_SUFFIXES
 from summkit.documents import FileFormat, Place
-from summkit.documents.formats.base import DOCUMENT_SUFFIXES, read_document
+from summkit.documents.formats.base import DOCUMENT_SUFFIXES
+from summkit.documents.formats.reading import read_document
 from summkit.documents.uploads import read_uploads
 from summkit.runtime import plugins
 from summkit.runtime.isolation import isolated

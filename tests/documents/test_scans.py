@@ -20,7 +20,7 @@ from PIL import Image, ImageChops, ImageOps
 
 from summkit.documents.folders import list_folder
 from summkit.documents.formats import image, pdf
-from summkit.documents.formats.pdf.tesseract import Tesseract
+from summkit.documents.formats.pdf.ocr.tesseract import Tesseract
 from summkit.documents.tables.fields import Fields
 from summkit.runtime import console
 from summkit.runtime.errors import called_from

@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 
 import summkit
-from summkit.documents.formats.base import read_document
+from summkit.documents.formats.reading import read_document
 from summkit.server import schemas
 from tests import servers
 from tests.chat.conftest import completion, refusal

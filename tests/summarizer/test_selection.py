@@ -10,7 +10,7 @@ from hypothesis import strategies as st
 
 import summkit
 from summkit.data.shard import Shard
-from summkit.documents.formats.base import read_document
+from summkit.documents.formats.reading import read_document
 from summkit.extractive.methods.extract_search import ExtractSearch, Room
 from summkit.summarizer import Length, Sentence, Summarizer, Summary
 from summkit.testing.planted import THEMES

@@ -14,7 +14,7 @@ from summkit.data.readers.base import SPLIT_NAMES, SPLITS, VALIDATION_SHARE, WHO
 from summkit.documents.decoding import Encoding
 from summkit.documents.example import Example
 from summkit.documents.folders import list_folder
-from summkit.documents.formats.base import read_document
+from summkit.documents.formats.reading import read_document
 from summkit.documents.opening import name_of
 from summkit.documents.tables.fields import Fields
 from summkit.documents.tables.reading import is_table, read_rows, table_reader

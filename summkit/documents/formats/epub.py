@@ -42,8 +42,8 @@ class Epub(FileFormat):
             for block in page_blocks(decoded_page(package.read(name), f"{name} in {file.path}", "utf-8"))[0]:
                 prose_role = "contents" if block.linked else role or block.role
                 blocks.append((prose_role if block.role in PROSE else block.role, block.text))
-        if not blocks:
-            raise SummkitError(f"{file.path} has no text. If its pages are pictures, run OCR on them first.")
+        if not blocks and any(each.get("media-type", "").startswith("image/") for each in index.iterfind(".//{*}item")):
+            raise SummkitError(f"{file.path} has pictures, but no text. If they are scans, save it as a PDF for OCR.")
         return blocks
 
 

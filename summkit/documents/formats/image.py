@@ -13,8 +13,8 @@ from summkit.config.builtins import FORMAT_SUFFIXES
 from summkit.documents.formats.base import Blocks, FileFormat, InputFile
 from summkit.documents.formats.pdf import MOST_PAGES, blocks_of
 from summkit.documents.formats.pdf.lines import Page
-from summkit.documents.formats.pdf.print_finding import SIDE, SURE_PRINT, amount_of_print
-from summkit.documents.formats.pdf.scans import (
+from summkit.documents.formats.pdf.ocr.print_finding import SIDE, SURE_PRINT, amount_of_print
+from summkit.documents.formats.pdf.ocr.scans import (
     FEWEST_PIXELS,
     LONGEST_SIDE,
     MOST_PIXELS,

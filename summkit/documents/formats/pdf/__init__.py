@@ -19,10 +19,10 @@ from summkit.documents.formats.pdf.flow import joined_blocks
 from summkit.documents.formats.pdf.korean import with_spaces
 from summkit.documents.formats.pdf.letter_spacing import rejoined
 from summkit.documents.formats.pdf.lines import Page, page_of
+from summkit.documents.formats.pdf.ocr.scan_finding import Frame, may_be_scan, scan_of
+from summkit.documents.formats.pdf.ocr.scans import Scan, with_scans
 from summkit.documents.formats.pdf.paragraphs import BodyType, paragraphs_of
 from summkit.documents.formats.pdf.roles import with_roles
-from summkit.documents.formats.pdf.scan_finding import Frame, may_be_scan, scan_of
-from summkit.documents.formats.pdf.scans import Scan, with_scans
 from summkit.documents.formats.pdf.visibility import seen, without_watermarks
 from summkit.documents.formats.pdf.words import TextLayer
 from summkit.documents.opening import locked, stored_size, too_large

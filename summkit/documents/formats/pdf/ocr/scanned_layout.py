@@ -6,8 +6,8 @@ from itertools import pairwise
 from statistics import median
 
 from summkit.documents.formats.pdf.lines import Page, page_of
+from summkit.documents.formats.pdf.ocr.tesseract import LEGIBLE, Reading, ReadLine, ReadWord, confidence
 from summkit.documents.formats.pdf.right_to_left import RIGHT_TO_LEFT
-from summkit.documents.formats.pdf.tesseract import LEGIBLE, Reading, ReadLine, ReadWord, confidence
 from summkit.documents.formats.pdf.words import HYPHEN, Font, Word
 
 _HEADING = re.compile(r"\w.{2,80}[^\W\d]")

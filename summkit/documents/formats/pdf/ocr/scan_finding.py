@@ -6,8 +6,8 @@ from typing import Any, NamedTuple
 from pypdfium2 import raw
 
 from summkit.documents.formats.pdf.drawing import IMAGE, PATH, TEXT, Box, drawn_on, picture_of
-from summkit.documents.formats.pdf.print_finding import SIDE, SURE_PRINT, amount_of_print
-from summkit.documents.formats.pdf.scans import FEWEST_PIXELS, LONGEST_SIDE, MARGIN, MOST_PIXELS, Scan
+from summkit.documents.formats.pdf.ocr.print_finding import SIDE, SURE_PRINT, amount_of_print
+from summkit.documents.formats.pdf.ocr.scans import FEWEST_PIXELS, LONGEST_SIDE, MARGIN, MOST_PIXELS, Scan
 from summkit.documents.formats.pdf.words import Word
 
 _MOST_LETTERS = 400  # Of real text between the margins, beside a scan of half the page or more.

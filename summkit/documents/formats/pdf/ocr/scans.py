@@ -12,10 +12,10 @@ from pathlib import Path
 from PIL import Image
 
 from summkit.documents.formats.pdf.lines import Page
+from summkit.documents.formats.pdf.ocr.print_finding import SURE_PRINT
+from summkit.documents.formats.pdf.ocr.scanned_layout import scanned_pages
+from summkit.documents.formats.pdf.ocr.tesseract import Reading, Tesseract, how_to_install
 from summkit.documents.formats.pdf.paragraphs import BodyType
-from summkit.documents.formats.pdf.print_finding import SURE_PRINT
-from summkit.documents.formats.pdf.scanned_layout import scanned_pages
-from summkit.documents.formats.pdf.tesseract import Reading, Tesseract, how_to_install
 from summkit.documents.opening import too_large
 from summkit.runtime import console
 from summkit.runtime.background import in_background, submitted

@@ -1,0 +1,1 @@
+"""Finding the pages that are scans, and reading them with Tesseract."""
