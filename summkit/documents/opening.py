@@ -128,7 +128,8 @@ def open_text(path: Path, encoding: str, errors: str = "strict") -> Iterator[io.
 def read_start(path: Path, limit: int) -> bytes:
     """Return a file's first bytes: all of them, or one more than `limit`."""
     with open_binary(path) as stream:
-        return stream.read(limit + 1)
+        start = stream.read(min(limit + 1, 1 << 16))  # Python takes memory for all that it is asked to read.
+        return start + stream.read(limit + 1 - len(start)) if len(start) == 1 << 16 else start
 
 
 def read_text(path: Path, encoding: str = "utf-8", limit: int | None = None) -> str:

@@ -13,6 +13,7 @@ _TIME = r"((?:\d+:){0,2}\d+[.,]\d{1,7})s?"
 # Whisper puts the range in brackets, and the words after it. In subtitles, only a cue's settings follow.
 _RANGE = re.compile(rf"\[{_TIME} *--?> *{_TIME}\](.*)|(?=\d+:){_TIME}\s*-->\s*{_TIME}")
 _MEANT_AS_RANGE = re.compile(r"\s*[\d:.,]{5,}\s*-+ ?>|.*-->\s*\d+:\d")
+_MINUTES = re.compile(r":\d\d")
 _CLOCK = r"\d{1,3}(?::\d\d){1,2}"
 _NAME = r"[^\W\d][^\n:?!\[\]]{0,70}?"
 _HEADS = [
@@ -41,9 +42,9 @@ def is_transcript(text: str) -> bool:
     """Tell whether a text is divided by times from near its start, as a recording's transcript is."""
     if _UNTIMED.match(text):
         return True
-    if not re.search(r"\d:\d|\ds? -> ", opening := _tidy(text[: _PREAMBLE + 100])):
+    if not ("->" in (opening := text[: _PREAMBLE + 100]) or _MINUTES.search(opening)):
         return False
-    if any(map(_RANGE.match, opening.split("\n"))):
+    if any(map(_RANGE.match, (opening := _tidy(opening)).split("\n"))):
         return sum(1 for _ in _RANGE.finditer(text)) * _LONGEST_MEAN_CUE > len(text)
     return any(pattern.search(opening) for pattern in _HEADS) and bool(_heads(_tidy(text)))
 
@@ -71,14 +72,14 @@ def _under_ranges(lines: list[str], path: Path) -> tuple[list[str], list[Cue]]:
     preamble, cues, inside = list[str](), list[Cue](), not is_vtt
     for number, (line, following) in enumerate(pairwise([*lines, ""]), start=1):
         opens = is_vtt and (number == 1 or not lines[number - 2])
-        if timing := _RANGE.match(line):
+        if ">" in line and (timing := _RANGE.match(line)):
             inside, words = True, [timing[3]] if timing[3] else []
             cues.append(Cue(_seconds(timing[1] or timing[4]), _seconds(timing[2] or timing[5]), words))
-        elif _MEANT_AS_RANGE.match(line):
+        elif ">" in line and _MEANT_AS_RANGE.match(line):
             raise SummkitError(f"{path}, line {number}: a cue's times must look like 00:01:02,500 --> 00:01:04,000.")
         elif opens and line.startswith(("NOTE", "STYLE", "REGION")):
             inside = False
-        elif line and inside and not (_RANGE.match(following) and (line.isdecimal() or opens)):
+        elif line and inside and not ((opens or line.isdecimal()) and _RANGE.match(following)):
             (cues[-1].lines if cues else preamble).append(line.replace("-->", "→"))
     return preamble, cues
 
