@@ -1,9 +1,10 @@
-"""How fast PDFs are read and in how much memory, and what structure costs the default method on plain text.
+"""How fast files are read and in how much memory, and what structure costs the default method on plain text.
 
     python -m benchmarks.reading --pdfs A.pdf B.pdf ... [--pages 1000]
     python -m benchmarks.reading --data DATA --against CHECKOUT [--words N] [--split test]
+    python -m benchmarks.reading --files A.docx B.pdf ... --against CHECKOUT
 
-CHECKOUT is a folder with an earlier release, as `git worktree add CHECKOUT 60ccf50` makes one.
+CHECKOUT is a folder with an earlier release, as `git worktree add CHECKOUT 60ccf50` makes one. Install what it needs.
 It exits with 1 if a target is missed. Run it on an idle machine.
 """
 
@@ -33,6 +34,16 @@ _TIMED = """import json, sys, time, summkit
 texts, method = json.load(sys.stdin), summkit.load()
 started = time.perf_counter()
 print(sum(1 for _ in method.summarize_many(texts, words={words})) / (time.perf_counter() - started))"""
+
+LEAST_READING_KEPT = 0.9
+_TIMED_FILES = """import contextlib, json, sys, time, summkit
+def seconds(paths):
+    started = time.perf_counter()
+    for path in paths:
+        with contextlib.suppress(summkit.SummkitError):
+            summkit.read(path)
+    return time.perf_counter() - started
+print(json.dumps([(seconds(paths[:1]), seconds(paths))[1] for paths in json.load(sys.stdin)]))"""
 
 
 def read_once(path: Path) -> tuple[float, float]:
@@ -87,19 +98,38 @@ def plain_text(data: str, split: str, words: int | None, earlier: Path) -> bool:
     return median(kept) >= LEAST_SPEED_KEPT
 
 
+def files(paths: list[Path], earlier: Path) -> bool:
+    """Compare each format's time in seven turns. One file of each is read first, so that imports don't count."""
+    kinds: dict[str, list[str]] = {}
+    for path in paths:
+        kinds.setdefault(path.suffix.lower(), []).append(str(path.absolute()))
+    times: dict[Path, list[list[float]]] = {earlier: [], Path(summkit.__file__).parents[1]: []}
+    for _ in range(7):
+        for folder, found in times.items():
+            command, given = [sys.executable, "-c", _TIMED_FILES], json.dumps(list(kinds.values()))
+            done = subprocess.run(command, cwd=folder, input=given, text=True, capture_output=True, check=True)
+            found.append(json.loads(done.stdout))
+    before, now = ([median(each) for each in zip(*found, strict=True)] for found in times.values())
+    for (suffix, same), old, new in zip(kinds.items(), before, now, strict=True):
+        print(f"{suffix:<8}{len(same):5} files{new:8.3f} s, against{old:8.3f} s: {old / new:.0%} of the speed")
+    return all(old >= LEAST_READING_KEPT * new for old, new in zip(before, now, strict=True))
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("--pdfs", nargs="+", type=Path)
     parser.add_argument("--pages", type=int, default=1000)
+    parser.add_argument("--files", nargs="+", type=Path)
     parser.add_argument("--data")
     parser.add_argument("--against", type=Path)
     parser.add_argument("--split", default="test")
     parser.add_argument("--words", type=int)
     options = parser.parse_args()
-    if options.data and not options.against:
-        parser.error("--data needs --against")
+    if (options.data or options.files) and not options.against:
+        parser.error("--data and --files need --against")
     met = [pdfs(options.pdfs, options.pages)] if options.pdfs else []
     met += [plain_text(options.data, options.split, options.words, options.against)] if options.data else []
+    met += [files(options.files, options.against)] if options.files else []
     sys.exit(not all(met))
 
 

@@ -2,6 +2,7 @@
 
 import codecs
 from contextlib import suppress
+from functools import lru_cache
 from typing import Annotated
 
 import webencodings
@@ -15,10 +16,15 @@ _WIDER = {"gbk": "gb18030", "euc_jp": "euc_jis_2004"}
 
 def codec_for(start: bytes, label: str) -> str:
     """Name Python's codec for a text with these first bytes. An unknown label raises `LookupError`."""
+    return _codec_for(start[:3] if start[:1] >= b"\xef" else b"", label)  # No byte-order mark begins lower.
+
+
+@lru_cache(maxsize=256)
+def _codec_for(start: bytes, label: str) -> str:
     standard = webencodings.lookup(label) or webencodings.lookup(codecs.lookup(label).name)
     if not standard or standard.name == "replacement":  # Browsers read neither cp437 nor ISO-2022-KR.
         return label
-    codec = webencodings.decode(start[:3], standard, "ignore")[1].codec_info.name
+    codec = webencodings.decode(start, standard, "ignore")[1].codec_info.name
     return _WIDER.get(codec, codec)
 
 

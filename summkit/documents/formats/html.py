@@ -20,7 +20,7 @@ with warnings.catch_warnings():
 
 _MENUS = ["//nav", "//*[@role='navigation']", "//body/footer"]
 _LETTERS = re.compile(r"[^\W\d_]+")
-_DIVISION = re.compile(r"<(?:script\b.*?(?:</script|\Z)|!--.*?(?:-->|\Z)|(/?div)\b)", re.IGNORECASE | re.DOTALL)
+_DIVISION = re.compile(r"<(?:script\b.*?(?:</script|\Z)|!--.*?(?:-->|\Z)|(/?div)\b)", re.DOTALL)
 _MANY_UNCLOSED = 25
 _PROBE = 16  # The letters by which a block is looked for in trafilatura's text.
 
@@ -36,13 +36,14 @@ class Html(FileFormat):
         if len(page := decoded_page(file.read_bytes(4 * MAX_CHARACTERS), str(path), file.encoding)) > MAX_CHARACTERS:
             raise too_large(path)
         # A fragment is not taken for HTML without this frame, and a whole page is unharmed by it.
-        page = page if "<body" in page.lower() else f"<html><body>{page}</body></html>"
+        lowered = page.lower()
+        page = page if "<body" in lowered else f"<html><body>{page}</body></html>"
         blocks, too_deep = page_blocks(page)
         blocks = [block for block in blocks if block.role != "boilerplate"]
-        unclosed = _unclosed_divisions(page)
+        unclosed = _unclosed_divisions(lowered)
         if too_deep or unclosed >= _MANY_UNCLOSED:
             console.warn(f"{path} has many unclosed tags, which hide where its article is, so all of its text is read.")
-        elif not (blocks or "<script" in page.lower()):
+        elif not (blocks or "<script" in lowered):
             return []
         elif not (blocks := _article(page, blocks, unclosed > 1)):
             raise SummkitError(f"{path} has no article text. If a script writes the page, save it from a browser.")
@@ -51,7 +52,10 @@ class Html(FileFormat):
 
 
 def _unclosed_divisions(page: str) -> int:
-    return sum({"div": 1, "/div": -1}.get(tag.lower(), 0) for tag in _DIVISION.findall(page))
+    """Count them in a page in lower case. Passing over scripts and comments is slow, and seldom needed."""
+    if page.count("<div") <= page.count("</div"):
+        return 0
+    return sum({"div": 1, "/div": -1}.get(tag, 0) for tag in _DIVISION.findall(page))
 
 
 def _article(page: str, blocks: list[PageBlock], is_misnested: bool) -> list[PageBlock]:
