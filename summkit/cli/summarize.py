@@ -16,9 +16,9 @@ FLAGS = {
     "with_document": flag(bool, None, "Add the text to each jsonl row.", "--with-document"),
     "with_notes": flag(bool, None, "Also read a presentation's speaker notes and hidden slides.", "--with-notes"),
     "resume": flag(bool, None, "With -o FILE.jsonl, keep the rows that an interrupted run finished.", "--resume"),
-    "input_format": flag(str, "FORMAT", "That of standard input, such as pdf or csv. [default: txt]"),
+    "input_format": flag(str, "FORMAT", "That of standard input, such as md or csv. [default: told by its start]"),
 }
-_INPUTS = "Documents (text, PDF, HTML, DOCX, EPUB and more), tables or folders. [default: standard input]"
+_INPUTS = "Documents (text, PDF, scans, HTML, DOCX, mail and more), tables or folders. [default: standard input]"
 
 
 @add_flags(FLAGS, SUMMARY, JOB, DATA, summary_field=flag(str, None, "It is ignored.", hidden=True))
