@@ -192,5 +192,9 @@ def damaged(path: Path, error: Exception) -> SummkitError:
     return SummkitError(f"{spoken_name(path)} is damaged{kind} ({cause}). Save or download it again.")
 
 
+def only_pictures(path: Path) -> SummkitError:
+    return SummkitError(f"{path} has pictures, but no text. If they are scans, save it as a PDF for OCR.")
+
+
 def locked(path: Path) -> SummkitError:
     return SummkitError(f"{spoken_name(path)} is locked by a password. Save a copy without one.")

@@ -7,11 +7,7 @@ from typing import Any, ClassVar
 
 from summkit.config.builtins import FORMAT_SUFFIXES
 from summkit.config.registry import Component
-from summkit.documents.opening import (
-    MOST_BYTES,
-    read_bytes,
-    read_text,
-)
+from summkit.documents.opening import MOST_BYTES, read_bytes, read_text
 from summkit.runtime.errors import SummkitError
 from summkit.text.document import MAX_CHARACTERS, Place, Role
 

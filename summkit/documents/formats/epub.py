@@ -9,6 +9,7 @@ from lxml import etree
 
 from summkit.documents.formats.base import Blocks, FileFormat, InputFile
 from summkit.documents.formats.html_blocks import decoded_page, page_blocks
+from summkit.documents.opening import only_pictures
 from summkit.documents.package import open_package
 from summkit.runtime.errors import SummkitError
 from summkit.text.document import PROSE, Role
@@ -43,7 +44,7 @@ class Epub(FileFormat):
                 prose_role = "contents" if block.linked else role or block.role
                 blocks.append((prose_role if block.role in PROSE else block.role, block.text))
         if not blocks and any(each.get("media-type", "").startswith("image/") for each in index.iterfind(".//{*}item")):
-            raise SummkitError(f"{file.path} has pictures, but no text. If they are scans, save it as a PDF for OCR.")
+            raise only_pictures(file.path)
         return blocks
 
 

@@ -104,11 +104,10 @@ class MarkdownText:
 def _parser(is_myst: bool, marks: tuple[str, ...]) -> MarkdownIt:
     """Make a parser with only the additions that a text uses, for each costs time, and MyST's hide lines after "%"."""
     parser = MarkdownIt("commonmark", {"maxNesting": _DEEPEST}).enable(["table", "strikethrough"])
-    for plugin in [
-        *(_ADDITIONS[mark] for mark in marks),
-        *((myst_role_plugin, myst_block_plugin, deflist_plugin) * is_myst),
-    ]:
-        parser.use(plugin)
+    for mark in marks:
+        parser.use(_ADDITIONS[mark])
+    if is_myst:
+        parser.use(myst_role_plugin).use(myst_block_plugin).use(deflist_plugin)
     return parser
 
 

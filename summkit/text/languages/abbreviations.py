@@ -22,10 +22,10 @@ def is_abbreviation(word: str, code: str) -> bool:
         stems = {word.removesuffix(ending) for ending in _ENDINGS}
         forms |= {stem for stem in stems if len(stem) > 3 and stem[-1] not in "aeiou"}
     unlisted = _UNLISTED.get(code, "").split()
-    return any(form in unlisted or _in_sentencex(form, code) or _in_cldr(form, code) for form in forms)
+    return any(form in unlisted or in_sentencex(form, code) or _in_cldr(form, code) for form in forms)
 
 
-def _in_sentencex(word: str, code: str) -> bool:
+def in_sentencex(word: str, code: str) -> bool:
     import sentencex
 
     return len(sentencex.get_sentence_boundaries(code, f"{word}. Xa b")) == 1

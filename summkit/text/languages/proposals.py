@@ -4,6 +4,7 @@ import re
 from collections.abc import Container, Iterable, Iterator, Sequence
 from itertools import accumulate, pairwise
 
+from summkit.text.languages.abbreviations import in_sentencex
 from summkit.text.letters import encodable
 from summkit.text.splitting.line_breaks import CLOSERS, STOPS, TYPED_STOPS
 
@@ -59,7 +60,7 @@ def _despite_the_list(passage: str, code: str, ends: Sequence[int], stop_words: 
 
 def _is_listed(passage: str, end: int, code: str) -> bool:
     word = passage[max(end - _LONGEST_WORD, 0) : end - 1].rpartition(" ")[2]
-    return word[:-1].isalpha() and next(_by_sentencex(f"{word} A b", code)) > len(word) + 1
+    return word[:-1].isalpha() and in_sentencex(word[:-1], code)
 
 
 def _by_sentencex(passage: str, code: str) -> Iterator[int]:

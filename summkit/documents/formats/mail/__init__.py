@@ -50,7 +50,7 @@ class Mail(FileFormat):
             found = [Passage("body" if role == "quoted" else role, text, "") for role, text, _ in found]
         self.title = header(message, "subject")
         yield "boilerplate", self.title
-        forwards = any(each.sender not in (sender_of(message), "") for each in found)
+        forwards = not {each.sender for each in found} <= {sender_of(message), ""}
         for role, text, sender in found:
             yield (role, text, Place(speaker=sender or None)) if forwards else (role, text)
 

@@ -56,14 +56,13 @@ def passages(blocks: Iterable[tuple[Role, str]], sender: str, subject: str, peop
         yield from _paragraphs(with_boilerplate(_with_quotes(lines[:start])), sender)
         after, author = max(fields, default=start) + 1, _author(fields)
         is_marked = start < len(lines) and _FORWARDED.match(lines[start][1])
-        if not (is_marked or (fields and _is_forward(subject, author, people))):
-            yield from _paragraphs([("boilerplate", line) for _, line in lines[start:after]], sender)
-            lines = lines[after:]
-            break
-        sender, people = re.split(r"\s*[<\[]", author.lstrip("<"))[0].strip("\"'> "), ""
-        subject = next((value for _, value in fields.values() if _bare(value) == _bare(subject)), "")
+        if forwards := is_marked or (fields and _is_forward(subject, author, people)):
+            sender, people = re.split(r"\s*[<\[]", author.lstrip("<"))[0].strip("\"'> "), ""
+            subject = next((value for _, value in fields.values() if _bare(value) == _bare(subject)), "")
         yield from _paragraphs([("boilerplate", line) for _, line in lines[start:after]], sender)
         lines = lines[after:]
+        if not forwards:
+            break
     yield from _paragraphs([("quoted", line.lstrip("> ")) for _, line in lines], sender)
 
 
@@ -87,11 +86,11 @@ def _with_plain_forward(lines: Lines, subject: str) -> Lines:
     if first is None:
         return lines
     before = next((line for _, line in reversed(lines[:first]) if line), "")
+    if not (_FORWARDED.match(before) or _FORWARD_PREFIX.match(subject)):
+        return lines
     plain: Lines = [
         ("body" if role == "quoted" else role, line.removeprefix(">").strip()) for role, line in lines[first:]
     ]
-    if not (_FORWARDED.match(before) or _FORWARD_PREFIX.match(subject)):
-        return lines
     opening = [n for n, (_, line) in enumerate(plain[:6]) if line][:2]
     has_header = any(label in _FROM for n in opening for label, _ in _fields(plain, n).values())
     return lines[:first] + plain if has_header else lines

@@ -13,7 +13,7 @@ from urllib.parse import unquote
 from lxml import etree
 
 from summkit.documents.formats.base import Blocks
-from summkit.documents.opening import stored_size, too_large
+from summkit.documents.opening import only_pictures, stored_size, too_large
 from summkit.documents.package import checked_package, open_package
 from summkit.runtime import console
 from summkit.runtime.errors import SummkitError
@@ -50,7 +50,7 @@ class OfficeFile:
         elif names:
             raise SummkitError(f"{self.path} holds only {unread}")
         elif self.has_pictures and not has_text:
-            raise SummkitError(f"{self.path} has pictures, but no text. If they are scans, save it as a PDF for OCR.")
+            raise only_pictures(self.path)
 
 
 class _Archive:

@@ -19,8 +19,7 @@ from summkit.documents.formats.pdf.flow import joined_blocks
 from summkit.documents.formats.pdf.korean import with_spaces
 from summkit.documents.formats.pdf.letter_spacing import rejoined
 from summkit.documents.formats.pdf.lines import Page, page_of
-from summkit.documents.formats.pdf.ocr.scan_finding import Frame, may_be_scan, scan_of
-from summkit.documents.formats.pdf.ocr.scans import Scan, with_scans
+from summkit.documents.formats.pdf.ocr.scan_finding import Frame, may_be_scan
 from summkit.documents.formats.pdf.paragraphs import BodyType, paragraphs_of
 from summkit.documents.formats.pdf.roles import with_roles
 from summkit.documents.formats.pdf.visibility import seen, without_watermarks
@@ -60,15 +59,6 @@ def _read(path: Path, content: bytes, size: int) -> Blocks:
             return
         raise TooLarge(f"{path} passes the limit of {limit} for a PDF of its size: its pages draw too much.")
 
-    def scans() -> Iterator[Scan]:
-        nonlocal rendered
-        for number, frame in doubtful.items():
-            rendered += 1
-            with closing(document[number - 1]) as page:
-                scan = scan_of(number, page, frame)
-            if scan:
-                yield scan
-
     with watched(check_limits), closing(_opened(path, content)) as document:
         for number in range(1, len(document) + 1):
             with closing(page_with_annotations(document, number - 1)) as page, closing(page.get_textpage()) as text:
@@ -83,7 +73,20 @@ def _read(path: Path, content: bytes, size: int) -> Blocks:
                 pages.append(page_of(number, words, [turned, *watermarks], *layer.box[1::2]))
                 if may_be_scan(page, frame := Frame(layer.turn, layer.box, words)):
                     doubtful[number] = frame
-        return blocks_of(with_scans(path, pages, scans(), list(doubtful)) if doubtful else pages)
+        if not doubtful:
+            return blocks_of(pages)
+        from summkit.documents.formats.pdf.ocr.scans import Scan, scan_of, with_scans  # Slow, and seldom needed.
+
+        def scans() -> Iterator[Scan]:
+            nonlocal rendered
+            for number, frame in doubtful.items():
+                rendered += 1
+                with closing(document[number - 1]) as page:
+                    scan = scan_of(number, page, frame)
+                if scan:
+                    yield scan
+
+        return blocks_of(with_scans(path, pages, scans(), list(doubtful)))
 
 
 def _opened(path: Path, content: bytes) -> pypdfium2.PdfDocument:

@@ -53,13 +53,9 @@ def _fill_of(drawn: Any) -> Paint:
     darkness = 1 - (0.3 * _RED.value + 0.59 * _GREEN.value + 0.11 * _BLUE.value) / 255
     if not _ALPHA.value:
         return "none"
-    return (
-        "white"
-        if darkness < 0.02
-        else "faint"
-        if darkness * _ALPHA.value / 255 < 0.45 or _ALPHA.value < 160
-        else "plain"
-    )
+    if darkness < 0.02:
+        return "white"
+    return "faint" if darkness * _ALPHA.value / 255 < 0.45 or _ALPHA.value < 160 else "plain"
 
 
 def _buffered() -> str:

@@ -9,7 +9,7 @@ from itertools import pairwise
 from statistics import median
 
 from summkit.documents.formats.formatting import raised
-from summkit.documents.formats.pdf.right_to_left import RIGHT_TO_LEFT, in_reading_order
+from summkit.documents.formats.pdf.right_to_left import RIGHT_TO_LEFT, in_reading_order, is_mostly_right_to_left
 from summkit.documents.formats.pdf.words import Font, Word, cleaned
 
 _BLANK = re.compile("__+")
@@ -55,7 +55,7 @@ class Page:
 
 def page_of(number: int, words: list[Word], asides: list[str], top: float, bottom: float) -> Page:
     text = "".join(word.text for word in words if word.glyphs)
-    if mirrored := 2 * len(RIGHT_TO_LEFT.findall(text)) > sum(map(str.isalpha, text)):
+    if mirrored := is_mostly_right_to_left(text):
         words = [word._replace(left=-word.right, right=-word.left) for word in words]
     words = _with_blanks_filled(words)
     numbers = _line_numbers(words)

@@ -19,6 +19,10 @@ class Glyph(NamedTuple):
     right: float
 
 
+def is_mostly_right_to_left(text: str) -> bool:
+    return 2 * len(RIGHT_TO_LEFT.findall(text)) > sum(map(str.isalpha, text))
+
+
 def in_reading_order(glyphs: Iterable[Glyph], size: float, right_to_left: bool) -> str:
     """Return a line's text. `right_to_left` is its paragraph's direction."""
     shown = _from_the_left(glyphs, size)

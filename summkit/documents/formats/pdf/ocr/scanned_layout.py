@@ -7,7 +7,7 @@ from statistics import median
 
 from summkit.documents.formats.pdf.lines import Page, page_of
 from summkit.documents.formats.pdf.ocr.tesseract import LEGIBLE, Reading, ReadLine, ReadWord, confidence
-from summkit.documents.formats.pdf.right_to_left import RIGHT_TO_LEFT
+from summkit.documents.formats.pdf.right_to_left import is_mostly_right_to_left
 from summkit.documents.formats.pdf.words import HYPHEN, Font, Word
 
 _HEADING = re.compile(r"\w.{2,80}[^\W\d]")
@@ -39,7 +39,7 @@ def _page(number: int, reading: Reading, scale: float, usual: float) -> Page:
             noise += found
     slope = median([line.slope for lines in legible for line in lines for _ in line.words] or [0])
     text = "".join(word.text for word in reading.words)
-    direction = -1 if 2 * len(RIGHT_TO_LEFT.findall(text)) > sum(map(str.isalpha, text)) else 1
+    direction = -1 if is_mostly_right_to_left(text) else 1
     words, widest = [], max((_width(line) for lines in legible for line in lines), default=0)
     for lines in legible:
         for line, pixels in zip(lines, _sizes(lines), strict=True):

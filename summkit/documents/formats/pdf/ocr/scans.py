@@ -8,11 +8,15 @@ from dataclasses import dataclass
 from functools import partial
 from itertools import chain, groupby
 from pathlib import Path
+from typing import Any
 
 from PIL import Image
+from pypdfium2 import raw
 
+from summkit.documents.formats.pdf.drawing import TEXT, drawn_on, picture_of
 from summkit.documents.formats.pdf.lines import Page
-from summkit.documents.formats.pdf.ocr.print_finding import SURE_PRINT
+from summkit.documents.formats.pdf.ocr.print_finding import SIDE, SURE_PRINT, amount_of_print
+from summkit.documents.formats.pdf.ocr.scan_finding import MARGIN, Frame
 from summkit.documents.formats.pdf.ocr.scanned_layout import scanned_pages
 from summkit.documents.formats.pdf.ocr.tesseract import Reading, Tesseract, how_to_install
 from summkit.documents.formats.pdf.paragraphs import BodyType
@@ -28,8 +32,7 @@ FEWEST_PIXELS, MOST_PIXELS = 3e6, 16e6
 """Of a picture for Tesseract, which wants letters of 20 pixels or more. A4 at 300 dots an inch has 9 million."""
 LONGEST_SIDE = 30_000  # It counts pixels in 16 bits.
 _MOST_AT_ONCE = 8
-MARGIN = 0.09
-"""The share of a scan's height, at its top and its foot, where real text is a number, a stamp or a scanner's line."""
+_DOTS_A_POINT = 300 / 72
 
 
 @dataclass
@@ -39,6 +42,27 @@ class Scan:
     number: int
     picture: Image.Image
     amount: int
+
+
+def scan_of(number: int, page: Any, frame: Frame) -> Scan | None:
+    """Render the page without its real text, and return it if it shows more print than that text accounts for."""
+    for each in drawn_on(page, TEXT):
+        raw.FPDFPageObj_SetIsActive(each.raw, False)
+    width, height = (max(each, 1) for each in page.get_size())
+
+    def scale_for(pixels: float) -> float:
+        return min((pixels / (width * height)) ** 0.5, LONGEST_SIDE / max(width, height))
+
+    small = picture_of(page, frame.turn, scale := scale_for(SIDE**2 / 2**0.5))
+    for word in frame.words:  # They may be the scan's own words, from an earlier OCR.
+        x, y = word.left - frame.box[0], word.y - frame.box[1]
+        edges = x, y - word.size, x + word.right - word.left, y + word.size / 3
+        small.paste(255, [round(min(max(scale * each, 0), LONGEST_SIDE)) for each in edges])
+    inner = len(frame.inner_words)
+    if (amount := amount_of_print(small)) < (SURE_PRINT + inner if inner else 3 if frame.words else 1):
+        return None
+    pixels = min(max(width * height * _DOTS_A_POINT**2, FEWEST_PIXELS), MOST_PIXELS)
+    return Scan(number, picture_of(page, frame.turn, scale_for(pixels)), amount)
 
 
 def with_scans(path: Path, pages: list[Page], scans: Iterable[Scan], numbers: Sequence[int]) -> list[Page]:
