@@ -32,6 +32,7 @@ class Sentence:
         start_time: In subtitles, the second at which it starts.
         end_time: In subtitles, the second at which it ends.
         speaker: In a chat or a transcript, who said it. An abstract's own sentences have none.
+        date: In a mail, when that was sent, as in "2026-03-02 09:15".
         support: If it was verified, a number from 0 to 1. The document supports it from 0.5.
         replacement: If it took the place of an unsupported sentence, whether it is the model's or the document's.
         source: In a digest, its document's place among those given, from 0. The offsets count in that document.
@@ -48,6 +49,7 @@ class Sentence:
     support: float | None = None
     replacement: Literal["candidate", "extract"] | None = None
     source: int | None = None
+    date: str | None = None
 
 
 @dataclass(frozen=True)
@@ -166,7 +168,9 @@ def placed(sentence: Sentence, whole: Candidates) -> Sentence:
 def place_in_words(sentence: Sentence) -> str:
     """Describe a sentence's page, speaker and time."""
     time = None if sentence.start_time is None else str(timedelta(seconds=int(sentence.start_time)))
-    return ", ".join(filter(None, (f"page {sentence.page}" if sentence.page else None, sentence.speaker, time)))
+    return ", ".join(
+        filter(None, (f"page {sentence.page}" if sentence.page else None, sentence.speaker, time or sentence.date))
+    )
 
 
 def verdict(sentence: Sentence) -> str:

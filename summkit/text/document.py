@@ -1,7 +1,7 @@
 """The document: a text, with what its file says about it."""
 
 from bisect import bisect_right
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field
 from numbers import Integral, Real
 from operator import attrgetter
@@ -47,15 +47,19 @@ class Block(NamedTuple):
 
 
 class Place(NamedTuple):
-    """Where a piece of text is in its file. Pages count from 1, and times are in seconds."""
+    """Where a piece of text is in its file. Pages count from 1, and times are in seconds.
+
+    A mail's date is written as in "2026-03-02 09:15", in its sender's time zone.
+    """
 
     page: int | None = None
     start_time: float | None = None
     end_time: float | None = None
     speaker: str | None = None
+    date: str | None = None
 
 
-_PLACE_TYPES = (Integral, Real, Real, str)
+_PLACE_TYPES = (Integral, Real, Real, str, str)
 
 
 class Mark(NamedTuple):
@@ -77,7 +81,9 @@ class Document:
         title: The title, if the file has one.
         language: A code such as "de". With None, it is detected when the document is summarized.
         source: The name of the file, or the id of the table row, that it came from.
-        marks: The offsets at which the page, the time or the speaker changes.
+        marks: The offsets at which the page, the time, the speaker or the mail changes.
+        levels: The level of each heading whose file gives one, by its block's start. The lowest number is outermost.
+        is_slides: Whether its pages are the slides of a talk.
         is_book: Whether it is a book, whose summary should draw on every part.
         given_sentences: The sentences, if the text came already split.
 
@@ -94,6 +100,8 @@ class Document:
     source: str | int | None = None
     _: KW_ONLY
     marks: Sequence[Mark] = field(default=(), repr=False)
+    levels: Mapping[int, int] = field(default_factory=dict, repr=False, hash=False)
+    is_slides: bool = field(default=False, repr=False)
     is_book: bool = field(default=False, repr=False)
     given_sentences: Sequence[str] | None = field(default=None, repr=False)
 
@@ -124,7 +132,7 @@ class Document:
         return part in self.text
 
     def place(self, start: int, end: int) -> Place:
-        """Return the page, the times and the speaker of `document[start:end]`, as far as the file has them."""
+        """Return the page, times, speaker and date of `document[start:end]`, as far as the file has them."""
         if not self.marks:
             return Place()
         first, last = (max(bisect_right(self.marks, at, key=attrgetter("offset")) - 1, 0) for at in (start, end - 1))

@@ -48,6 +48,7 @@ class FileFormat(Component):
     Attributes:
         suffixes: The endings of its files' names, in lower case. They may be those of a built-in format.
         is_book: Whether its files are books, whose summaries should draw on every part.
+        is_slides: Whether its pages are the slides of a talk. `read` may set this.
         title: The file's title, if `read` sets it. Otherwise the first block with the role "title" is that.
 
     Examples:
@@ -62,6 +63,7 @@ class FileFormat(Component):
     kind = "format"
     suffixes: ClassVar[tuple[str, ...]] = ()
     is_book: ClassVar[bool] = False
+    is_slides: bool = False
     title: str | None = None
 
     def __init_subclass__(cls) -> None:

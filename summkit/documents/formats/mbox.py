@@ -2,13 +2,19 @@
 
 import email
 import re
-from datetime import UTC, datetime
 from email.message import Message
 from email.parser import BytesHeaderParser
-from email.utils import parsedate_to_datetime
 
 from summkit.documents.formats.base import Blocks, FileFormat, InputFile
-from summkit.documents.formats.mail import header, mail_bytes, passages_of, sender_of, warn_of_attachments
+from summkit.documents.formats.mail import (
+    date_of,
+    header,
+    mail_bytes,
+    passages_of,
+    sender_of,
+    warn_of_attachments,
+    written,
+)
 from summkit.runtime import console
 from summkit.runtime.errors import SummkitError
 from summkit.text.document import Place, TooLarge
@@ -32,13 +38,12 @@ class Mbox(FileFormat):
         heads = [BytesHeaderParser().parsebytes(source.partition(b"\n\n")[0]) for source in sources]
         # A mail that was both sent and received is there twice.
         kept = {header(head, "message-id") or n: n for n, head in enumerate(heads) if not _is_deleted(head)}
-        dates = {n: _date(heads[n]) for n in sorted(kept.values())}
+        dates = {n: date_of(heads[n]) for n in sorted(kept.values())}
         attachments: list[str] = []
         for n in sorted(dates, key=lambda n: dates[n] or n) if all(dates.values()) else dates:
-            sender, subject, date = sender_of(heads[n]), header(heads[n], "subject"), dates[n]
+            sender, subject, date = sender_of(heads[n]), header(heads[n], "subject"), written(dates[n])
             self.title = self.title or subject
-            heading = ", ".join(filter(None, [sender, f"{date:%Y-%m-%d %H:%M}" if date else "", subject]))
-            yield "heading", heading, Place(speaker=sender or None)
+            yield "heading", ", ".join(filter(None, [sender, date, subject])), Place(speaker=sender or None, date=date)
             message = email.message_from_bytes(_ESCAPED.sub(rb"\1", sources[n]))
             try:
                 found = passages_of(message, f"Message {n + 1:,} of {file.path}", file, attachments)
@@ -47,16 +52,8 @@ class Mbox(FileFormat):
             except SummkitError as error:
                 console.warn(f"{error} The other messages are read.")
             else:
-                yield from ((role, text, Place(speaker=writer or None)) for role, text, writer in found)
+                yield from ((role, text, Place(speaker=writer or None, date=date)) for role, text, writer in found)
         warn_of_attachments(file, attachments)
-
-
-def _date(head: Message) -> datetime | None:
-    try:
-        date = parsedate_to_datetime(header(head, "date"))
-    except ValueError:
-        return None
-    return date if date.tzinfo else date.replace(tzinfo=UTC)
 
 
 def _is_deleted(head: Message) -> bool:

@@ -26,6 +26,7 @@ class Pptx(FileFormat):
     """Reads a presentation, with a page for each slide. Notes and hidden slides, often private, must be asked for."""
 
     suffixes = (".pptx", ".pptm", ".ppsx", ".ppsm", ".potx", ".potm")
+    is_slides = True
 
     def read(self, file: InputFile) -> Blocks:
         office = OfficeFile(file.path)

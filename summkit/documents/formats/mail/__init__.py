@@ -6,9 +6,10 @@ import email.errors
 import re
 from collections.abc import Iterator
 from contextlib import suppress
+from datetime import UTC, datetime
 from email.header import decode_header
 from email.message import Message
-from email.utils import parseaddr
+from email.utils import parseaddr, parsedate_to_datetime
 from typing import Any
 
 from summkit.documents.decoding import codec_for, decoded
@@ -51,8 +52,9 @@ class Mail(FileFormat):
         self.title = header(message, "subject")
         yield "boilerplate", self.title
         forwards = not {each.sender for each in found} <= {sender_of(message), ""}
+        date = written(date_of(message))
         for role, text, sender in found:
-            yield (role, text, Place(speaker=sender or None)) if forwards else (role, text)
+            yield role, text, Place(speaker=(forwards and sender) or None, date=date)
 
 
 def mail_bytes(file: InputFile) -> bytes:
@@ -110,6 +112,18 @@ def sender_of(message: Message) -> str:
     name, address = parseaddr(raw)
     # Some programs put no quotes around "Marsh, Ada".
     return _unescaped(name or (address if "@" in address else raw.partition("<")[0])).strip("\"' ")
+
+
+def date_of(message: Message) -> datetime | None:
+    try:
+        date = parsedate_to_datetime(header(message, "date"))
+    except ValueError:
+        return None
+    return date if date.tzinfo else date.replace(tzinfo=UTC)
+
+
+def written(date: datetime | None) -> str | None:
+    return f"{date:%Y-%m-%d %H:%M}" if date else None
 
 
 def _raw_header(message: Message, name: str) -> str:
