@@ -3,6 +3,7 @@
 from bisect import bisect_right
 from collections.abc import Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass, field
+from datetime import datetime
 from numbers import Integral, Real
 from operator import attrgetter
 from typing import Literal, NamedTuple, get_args
@@ -85,6 +86,8 @@ class Document:
         levels: The level of each heading whose file gives one, by its block's start. The lowest number is outermost.
         is_slides: Whether its pages are the slides of a talk.
         is_book: Whether it is a book, whose summary should draw on every part.
+        sender: For a single mail, who sent it.
+        date: For a single mail, when it was sent, with its time zone.
         given_sentences: The sentences, if the text came already split.
 
     Examples:
@@ -103,6 +106,8 @@ class Document:
     levels: Mapping[int, int] = field(default_factory=dict, repr=False, hash=False)
     is_slides: bool = field(default=False, repr=False)
     is_book: bool = field(default=False, repr=False)
+    sender: str | None = field(default=None, repr=False)
+    date: datetime | None = field(default=None, repr=False)
     given_sentences: Sequence[str] | None = field(default=None, repr=False)
 
     def __post_init__(self) -> None:

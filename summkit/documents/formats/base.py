@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from datetime import datetime
 from pathlib import Path
 from typing import Any, ClassVar
 
@@ -50,6 +51,8 @@ class FileFormat(Component):
         is_book: Whether its files are books, whose summaries should draw on every part.
         is_slides: Whether its pages are the slides of a talk. `read` may set this.
         title: The file's title, if `read` sets it. Otherwise the first block with the role "title" is that.
+        sender: Who sent the file, if it is a mail. `read` may set this.
+        date: When it was sent, with its time zone. `read` may set this.
 
     Examples:
         >>> @FileFormat.register("fountain")
@@ -65,6 +68,8 @@ class FileFormat(Component):
     is_book: ClassVar[bool] = False
     is_slides: bool = False
     title: str | None = None
+    sender: str | None = None
+    date: datetime | None = None
 
     def __init_subclass__(cls) -> None:
         if not cls.suffixes or any(Path(f"name{each}").suffix.lower() != each for each in cls.suffixes):

@@ -88,7 +88,8 @@ def _read_as(name: str, file: InputFile) -> Document:
         raise SummkitError(f"The format '{name}' failed on {file.path}: {described(error)}") from error
     titles = (document[start:end] for role, start, end in document.blocks if role == "title")
     title = " ".join((reader.title or next(titles, "")).split())
-    return replace(document, title=title or None, is_slides=reader.is_slides, is_book=reader.is_book)
+    facts = {name: getattr(reader, name) for name in ("is_slides", "is_book", "sender", "date")}
+    return replace(document, title=title or None, **facts)
 
 
 def _checked(block: Any, name: str) -> tuple[Role, Pieces]:

@@ -49,10 +49,10 @@ class Mail(FileFormat):
         if any(each.role == "quoted" for each in found) and not any(each.role in PROSE for each in found):
             console.warn(f"{file.path} has no words of its sender's, so this summarizes the message that it quotes.")
             found = [Passage("body" if role == "quoted" else role, text, "") for role, text, _ in found]
-        self.title = header(message, "subject")
+        self.title, self.sender, self.date = header(message, "subject"), sender_of(message) or None, date_of(message)
         yield "boilerplate", self.title
         forwards = not {each.sender for each in found} <= {sender_of(message), ""}
-        date = written(date_of(message))
+        date = written(self.date)
         for role, text, sender in found:
             yield role, text, Place(speaker=(forwards and sender) or None, date=date)
 
