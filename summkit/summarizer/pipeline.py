@@ -129,7 +129,7 @@ def _finished(model: Model, summary: Summary, whole: Candidates) -> Summary:
     if request.topic is not None:
         summary = replace(summary, topic=int(request.topic), topic_words=model.steering().words(request.topic))
     if request.focus is not None:
-        summary = replace(summary, focus=request.focus)
+        summary = replace(summary, focus=request.focus, answered=bool(summary.sentences), ranked_by="words")
     if whole.language.code != ENGLISH.code:
         summary = replace(summary, language=whole.language.code)
     return (digests.by_source(summary, whole) if whole.members else summary).with_warnings(before=warnings)

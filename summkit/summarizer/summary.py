@@ -76,6 +76,8 @@ class Summary:
         topic_words: That topic's top words.
         usage: The tokens that a chat model read and wrote for it.
         language: The code of the rules by which the document was read, unless they were the English ones.
+        answered: With a focus, whether the document says anything on it. If not, the summary is empty and warns of it.
+        ranked_by: With a focus, how the sentences were matched to it: by "words", or by "meaning and words".
 
     Examples:
         >>> summary = summkit.load("lead").summarize("The pump failed. It was old.", sentences=1)
@@ -91,6 +93,8 @@ class Summary:
     topic_words: Sequence[str] = ()
     usage: Usage | None = None
     language: str | None = None
+    answered: bool | None = None
+    ranked_by: str | None = None
 
     @property
     def text(self) -> str:
@@ -118,7 +122,7 @@ class Summary:
     def to_row(self, id: str | int) -> dict[str, Any]:
         """Return the summary as a row of `--format jsonl`."""
         asked = {"focus": self.focus, "topic": self.topic, "topic_words": list(self.topic_words) or None}
-        asked["language"] = self.language
+        asked |= {"language": self.language, "answered": self.answered, "ranked_by": self.ranked_by}
         return {
             "id": id,
             **{key: value for key, value in asked.items() if value is not None},
