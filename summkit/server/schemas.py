@@ -40,6 +40,8 @@ class SummaryRow(BaseModel):
     sentences: list[Sentence]
     warnings: list[str]
     focus: str | None = None
+    answered: bool | None = Field(None, description="With a focus. If false, the document does not say.")
+    ranked_by: str | None = Field(None, description="With a focus: words, or meaning and words.")
     topic: int | None = None
     topic_words: list[str] | None = None
     language: str | None = None
