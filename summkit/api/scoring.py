@@ -66,6 +66,8 @@ def evaluate(
         raise SummkitError(f"{option('predictions')} and {option('scores')} need a file each.")
     groups = Options, JobOptions, ScoringOptions, DataOptions
     options, how, scoring, reading = split_keywords(evaluate, keywords, *groups)
+    if options.overview:
+        raise SummkitError(f"References score a summary, and not an overview. Leave {option('overview', True)} out.")
     collected = scoring.new_scores(has_documents=True, language=options.language, device=how.device)
     job = SummaryJob(model, options, how, scored=True)
     columns = {name: column for name in ("focus_field", "sources_field") if (column := getattr(how, name))}

@@ -12,6 +12,7 @@ FLAGS = {
     "model": flag(str, "MODEL", f"{MODEL_HELP} [default: coverage]", "-m", "--model"),
     "output": flag(Path, "FILE", "Write here.", "-o", "--output"),
     "format": flag(str, "NAME", "text, jsonl or html. [default: by the name after -o, else text]"),
+    "overview": flag(bool, None, "Add the title, key phrases and a line for each section.", "--overview"),
     "together": flag(bool, None, "One digest of all the inputs.", "--together"),
     "with_document": flag(bool, None, "Add the text to each jsonl row.", "--with-document"),
     "with_notes": flag(bool, None, "Also read a presentation's speaker notes and hidden slides.", "--with-notes"),

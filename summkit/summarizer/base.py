@@ -2,16 +2,17 @@
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from os import PathLike
-from typing import Any, ClassVar, overload
+from typing import Any, ClassVar, cast, overload
 
 from summkit.config import Component
 from summkit.documents.example import Example
 from summkit.documents.inputs import text_of, texts_of
 from summkit.runtime.errors import SummkitError
 from summkit.summarizer import pipeline
-from summkit.summarizer.batches import with_requests
+from summkit.summarizer.batches import summarize_rows, with_requests
 from summkit.summarizer.model import Model, check_options
 from summkit.summarizer.options import Length, Options
+from summkit.summarizer.overview.result import Overview
 from summkit.summarizer.summary import Summary
 from summkit.text import Candidates, Document
 from summkit.text.document import Text, check_size
@@ -64,6 +65,22 @@ class Summarizer(Model, Component):
         summaries = list(self.summarize_many([document], **options))
         return summaries[0] if options.get("by_topic") is None else summaries
 
+    def overview(self, text: Text | PathLike[str], **options: Any) -> Overview:
+        """Tell what one document is and says: its title and extent, a short summary, key phrases and sections.
+
+        Args:
+            text: A document, as for `summarize`. For many, give `summarize_many` the keyword `overview=True`.
+            **options: The fields of `Options`, but no focus or topic. A length is that of the short summary.
+
+        Returns:
+            The overview. `print` shows it as the command does.
+
+        Examples:
+            >>> summkit.load().overview("The water pump failed. The town will buy a new water pump.").key_phrases[0]
+            'water pump'
+        """
+        return cast(Overview, self.summarize(text, **options | {"overview": True}))
+
     def summarize_many(self, texts: Texts, **options: Any) -> Iterator[Summary]:
         """Summarize each of many documents, lazily and in batches.
 
@@ -82,7 +99,7 @@ class Summarizer(Model, Component):
             raise SummkitError("summarize_many takes several texts. For one, call summarize.")
         check_options(self, chosen := Options.of(options))
         examples = (Example(number, text) for number, text in enumerate(texts_of(texts)))
-        return pipeline.summarize(self, with_requests(self, examples, chosen), chosen)
+        return summarize_rows(self, with_requests(self, examples, chosen), chosen)
 
     def summarize_together(self, texts: Texts, **options: Any) -> Any:
         """Make one digest of several documents.
@@ -102,6 +119,7 @@ class Summarizer(Model, Component):
         if isinstance(texts, str | Mapping) or not isinstance(texts, Iterable | PathLike):
             raise SummkitError("summarize_together takes a list of texts. For one, call summarize.")
         check_options(self, chosen := Options.of(options), together=True)
+        chosen.refuse_overview("summarize_together")
         examples = with_requests(self, [Example.of_sources("digest", texts_of(texts))], chosen)
         summaries = list(pipeline.summarize(self, examples, chosen))
         return summaries[0] if chosen.by_topic is None else summaries

@@ -12,7 +12,9 @@ from summkit.runtime.processes import can_fork, forked_map
 from summkit.summarizer import pipeline
 from summkit.summarizer.model import Model
 from summkit.summarizer.options import Options
+from summkit.summarizer.overview.building import overviews
 from summkit.summarizer.summary import Summary, Usage, total_usage
+from summkit.text import Candidates
 
 T = TypeVar("T")
 R = TypeVar("R")
@@ -48,12 +50,22 @@ def with_requests(
             yield from (replace(row, request=replace(request, topic=topic, among=main)) for topic in main)
 
 
+def summarize_rows(model: Model, examples: Iterable[Example], options: Options) -> Iterator[Summary]:
+    """Lazily make each row's summary or, if the options ask for that, its overview."""
+    return summarize_split(model, (pipeline.split(model, example) for example in examples), options)
+
+
+def summarize_split(model: Model, documents: Iterable[Candidates], options: Options) -> Iterator[Summary]:
+    """Do the same for documents that are already split."""
+    return (overviews if options.overview else pipeline.summarize_split)(model, documents, options)
+
+
 def predict(model: Model, examples: Iterable[Example], options: Options) -> Iterator[tuple[Example, Summary]]:
     """Lazily pair each row with its summary, on as many cores as the model can use."""
     examples, copies = tee(examples)
     if options.verifies or model.processes() == 1:
-        return zip(examples, pipeline.summarize(model, copies, options), strict=True)
-    shares = shared_out(model, lambda rows: list(pipeline.summarize(model, rows, options)), copies, characters)
+        return zip(examples, summarize_rows(model, copies, options), strict=True)
+    shares = shared_out(model, lambda rows: list(summarize_rows(model, rows, options)), copies, characters)
     return zip(examples, chain.from_iterable(shares), strict=True)
 
 

@@ -10,6 +10,7 @@ from summkit.runtime.errors import SummkitError, option, suggest
 from summkit.text import Candidates, Language, Request
 from summkit.text.languages.english import ENGLISH
 
+DEFAULT_METHOD = "coverage"
 DEFAULT_SENTENCES = 3
 
 
@@ -52,6 +53,7 @@ class Options:
         focus: A question or a subject for the summary to be about.
         topic: The number of one of the model's topics, to steer the summary to.
         by_topic: Make a short summary for each of this many main topics.
+        overview: Add the title, the extent, key phrases and a line for each section. A length is the summary's.
         language: A code such as "de". By default the language is detected.
         verify: Give each sentence its `support`: how likely it is that the document entails it.
         grounded: Verify, and replace the sentences that the document does not support.
@@ -68,6 +70,7 @@ class Options:
     focus: str | None = None
     topic: int | None = None
     by_topic: int | None = None
+    overview: bool = False
     language: str | None = None
     verify: bool = False
     grounded: bool = False
@@ -78,6 +81,9 @@ class Options:
         object.__setattr__(self, "language", self.request.language)
         if self.topic is not None and self.by_topic is not None:
             raise SummkitError(f"Give only one of {option('topic')} and {option('by_topic')}.")
+        for name in ("focus", "topic", "by_topic"):
+            if getattr(self, name) is not None:
+                self.refuse_overview(option(name))
         if self.verifier is not None and not self.verifies:
             uses = f"{option('verify', True)} and {option('grounded', True)}"
             raise SummkitError(f"{option('verifier')} names the model for {uses}. Add one of those.")
@@ -90,11 +96,17 @@ class Options:
             raise SummkitError(f"There is no option '{name}'. {suggest(name, known)}")
         return cls(**keywords)
 
+    def refuse_overview(self, other: str) -> None:
+        """Refuse an overview, if one is asked for, together with something that it can't follow."""
+        if self.overview:
+            raise SummkitError(f"An overview tells of one whole document, so it can't go with {other}. Leave one out.")
+
     @cached_property
     def length(self) -> Length:
-        """The limit. Each of several summaries by topic has two sentences unless another is given."""
+        """The limit. Unless one is given, a topic's summary has two sentences, and an overview's has three."""
         length = Length(self.sentences, self.words, self.ratio)
-        return Length(sentences=2) if self.by_topic and length == Length() else length
+        usual = 2 if self.by_topic else DEFAULT_SENTENCES if self.overview else None
+        return Length(sentences=usual) if length == Length() else length
 
     @cached_property
     def request(self) -> Request:

@@ -10,14 +10,12 @@ from summkit.config.validation import built
 from summkit.runtime.errors import SummkitError
 from summkit.summarizer.base import Summarizer
 from summkit.summarizer.model import Traits
-from summkit.summarizer.options import Length
+from summkit.summarizer.options import DEFAULT_METHOD, Length
 from summkit.summarizer.selection import Ranking, extract
 from summkit.summarizer.summary import Summary
 from summkit.text import Candidates, Splitter
 
 __all__ = ["DEFAULT_METHOD", "Ranker", "Ranking", "RankingSummarizer"]
-
-DEFAULT_METHOD = "coverage"
 
 
 class RankingSummarizer(Summarizer):

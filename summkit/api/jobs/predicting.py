@@ -101,6 +101,13 @@ class SummaryJob:
 
 
 def _check_columns(options: Options, how: JobOptions, together: bool) -> None:
+    for name, given in {
+        "together": together,
+        "sources_field": how.sources_field,
+        "focus_field": how.focus_field,
+    }.items():
+        if given:
+            options.refuse_overview(option(name))
     if together and how.sources_field is not None:
         both = f"{option('together', True)}, for all inputs, and {option('sources_field')}, for each row's list"
         raise SummkitError(f"Give only one of {both}.")

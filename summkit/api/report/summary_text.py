@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from summkit.documents.example import Example
 from summkit.runtime import console
+from summkit.summarizer import Overview
 from summkit.summarizer.summary import Summary, topic_heading, verdict
 from summkit.text.digests.pool import source_name
 
@@ -21,6 +22,8 @@ def as_text(answers: Iterable[tuple[Example, Sequence[Summary]]], with_ids: bool
 
 def summary_text(summary: Summary, example: Example) -> str:
     """Give each sentence a line, after its support if it was verified, and before its source in a digest."""
+    if isinstance(summary, Overview):
+        return f"{summary}\n"
     lines = summary.text.split("\n")
     if example.sources and summary.sentences:
         names = (" ".join(source_name(example.sources, each.source or 0).split()) for each in summary.sentences)

@@ -1,0 +1,164 @@
+"""What an overview holds, and how it reads as text."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, fields
+from typing import Any
+from unicodedata import east_asian_width
+
+from summkit.runtime import notebook
+from summkit.runtime.console import printable
+from summkit.summarizer.summary import Sentence, Summary, place_in_words, verdict
+from summkit.text import Span
+
+SCREEN_LINES, SCREEN_COLUMNS = 40, 100
+_INDENT = "    "
+
+
+@dataclass(frozen=True)
+class Extent:
+    """How long a document is. What its file doesn't have is None."""
+
+    words: int
+    pages: int | None = None
+    slides: int | None = None
+    minutes: int | None = None
+
+    def __str__(self) -> str:
+        counts = ((name, getattr(self, name)) for name in ("pages", "slides", "minutes", "words"))
+        return ", ".join(f"{n:,} {name[:-1] if n == 1 else name}" for name, n in counts if n is not None)
+
+
+@dataclass(frozen=True)
+class Section:
+    """A part of a document, which is `document[start:end]`.
+
+    Attributes:
+        heading: Its own heading or, if it has none, its key phrases.
+        start: Its offset in the document.
+        end: The offset of its end.
+        summary: What it says, on one line: a sentence, or else its first items.
+        sentences: The same, with the offsets of their sources and any support.
+        joined: The headings of the sections after it that it takes in, where the document has too many.
+        page: The page or the slide on which it starts, from 1.
+        start_time: In subtitles, the second at which it starts.
+        end_time: In subtitles, the second at which it ends.
+        speaker: In a thread of mails, the sender.
+        date: In a thread of mails, when it was sent.
+    """
+
+    heading: str
+    start: int
+    end: int
+    summary: str
+    sentences: Sequence[Sentence]
+    joined: Sequence[str] = ()
+    page: int | None = None
+    start_time: float | None = None
+    end_time: float | None = None
+    speaker: str | None = None
+    date: str | None = None
+
+    @property
+    def headings(self) -> str:
+        """Its heading, with those that it takes in or, of several, their number."""
+        if len(self.joined) < 2:
+            return " / ".join([self.heading, *self.joined])
+        return f"{self.heading} (and {len(self.joined):,} more)"
+
+
+@dataclass(frozen=True, kw_only=True)
+class Overview(Summary):
+    """A short summary, with what a reader needs beside it to know the document. `str()` gives all of it as text.
+
+    Attributes:
+        title: The document's title, or None if it has none.
+        extent: Its words, and its pages, slides or minutes.
+        key_phrases: Up to ten, the best first.
+        sections: Its parts in order. Together they cover the whole document.
+        title_span: The start and the end of the title, if it stands in the text.
+        key_phrase_spans: For each key phrase, a place where the text has it.
+    """
+
+    title: str | None
+    extent: Extent
+    key_phrases: list[str]
+    sections: list[Section]
+    title_span: Span | None = None
+    key_phrase_spans: Sequence[Span] = ()
+
+    @property
+    def summary(self) -> Summary:
+        """The short summary alone."""
+        return Summary(**{each.name: getattr(self, each.name) for each in fields(Summary)})
+
+    def place_of(self, part: Sentence | Section) -> str:
+        """Describe where a sentence or a section is."""
+        words = place_in_words(part)  # type: ignore[arg-type]
+        return words.replace("page", "slide", 1) if self.extent.slides else words
+
+    def __str__(self) -> str:
+        """Lay it out for a terminal. Where it would pass one screen, the sections' longest lines end in "…"."""
+        lines = self.text.split("\n") if self.sentences else []
+        summary = [_marked(line, each) for line, each in zip(lines, self.sentences, strict=True)]
+        phrases = [f"Key phrases: {', '.join(self.key_phrases)}"] * bool(self.key_phrases)
+        groups = [[*filter(None, [self.title]), str(self.extent)], summary, phrases]
+        top = "\n\n".join("\n".join(group) for group in groups if group)
+        if len(self.sections) < 2:
+            return top
+        for most in range(4 * SCREEN_COLUMNS, 0, -SCREEN_COLUMNS):
+            text = "\n".join([top, "", *(line for each in self.sections for line in self._lines(each, most))])
+            if sum((_width(line) - 1) // SCREEN_COLUMNS + 1 or 1 for line in text.split("\n")) <= SCREEN_LINES:
+                break
+        return text
+
+    def _lines(self, section: Section, most: int) -> list[str]:
+        place = f" [{words}]" if (words := self.place_of(section)) else ""
+        heading = _shortened(section.headings, SCREEN_COLUMNS - _width(place)) + place
+        return [heading, *(_shortened(_INDENT + _marked(section.summary, s), most) for s in section.sentences[:1])]
+
+    def _repr_html_(self) -> str:
+        def line(name: str, text: str) -> str:
+            return notebook.tag(name, printable(text), dir="auto") if text else ""
+
+        places = (f" [{words}]" * bool(words) for words in map(self.place_of, self.sections))
+        parts = (
+            line("dt", s.headings + at) + line("dd", s.summary) for s, at in zip(self.sections, places, strict=True)
+        )
+        above = line("h3", self.title or "") + notebook.aside(str(self.extent))
+        return notebook.block(
+            [above, super()._repr_html_(), line("p", ", ".join(self.key_phrases)), "<dl>", *parts, "</dl>"]
+        )
+
+    def to_row(self, id: str | int) -> dict[str, Any]:
+        """Return the overview as a row of `--format jsonl`."""
+        return super().to_row(id) | {
+            "title": self.title,
+            **({"title_span": list(self.title_span)} if self.title_span else {}),
+            "extent": _given(self.extent),
+            "key_phrases": self.key_phrases,
+            "key_phrase_spans": list(map(list, self.key_phrase_spans)),
+            "sections": [_given(each) | {"sentences": list(map(_given, each.sentences))} for each in self.sections],
+        }
+
+
+def _given(value: object) -> dict[str, Any]:
+    return {name: each for name, each in vars(value).items() if each is not None and each != ()}
+
+
+def _marked(line: str, sentence: Sentence) -> str:
+    return f"[{words}] {line}" if (words := verdict(sentence)) else line
+
+
+def _width(text: str) -> int:
+    """Count a terminal's columns, of which a Chinese or Japanese character takes two."""
+    return len(text) + sum(east_asian_width(each) in "WF" for each in text)
+
+
+def _shortened(line: str, columns: int) -> str:
+    if _width(line) <= columns:
+        return line
+    kept = line[:columns]
+    while kept and _width(kept) > columns - 2:
+        kept = kept[:-1]
+    whole_words = kept.rpartition(" ")[0]
+    return (whole_words if len(whole_words) > len(kept) / 2 else kept).rstrip(" ,;:") + " …"
