@@ -45,7 +45,8 @@ async def read_task(content_type: str, body: AsyncIterator[bytes], caller: Calle
         check_size(text, f"Source {place}" if together else "The document")
     model, encoding = fields.pop("model", None), fields.pop("encoding", "utf-8")
     characters = None if files else sum(map(len, texts))
-    return model, Task(texts, uploads, together, Options(**fields), encoding, caller, characters)
+    is_open = caller == "page" and fields.keys() <= {"language", "verify"}
+    return model, Task(texts, uploads, together, Options(**fields), encoding, caller, characters, is_open)
 
 
 async def _read_fields(content_type: str, body: AsyncIterator[bytes]) -> tuple[dict[str, Any], list[File]]:

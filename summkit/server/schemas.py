@@ -4,7 +4,9 @@ from typing import Any
 
 from pydantic import BaseModel, ConfigDict, Field
 
+from summkit.summarizer.overview.result import Extent, Section
 from summkit.summarizer.summary import Sentence, Usage
+from summkit.text import Span
 
 
 class JsonFields(BaseModel):
@@ -19,6 +21,7 @@ class JsonFields(BaseModel):
     ratio: float | None = Field(None, gt=0, le=1, description="At most this share of the document's words.")
     focus: str | None = Field(None, description="A question or a subject for the summary to be about.")
     topic: int | None = Field(None, description="Steer to this topic, as /models numbers them from 0.")
+    overview: bool | None = Field(None, description="Add the title, key phrases and a line for each section.")
     language: str | None = Field(None, max_length=100, description="A code such as de. By default it is found.")
     verify: bool | None = Field(False, description="Give each sentence its support, from 0 to 1.")
     model: str | None = Field(None, description="One of those that /models lists. By default the first.")
@@ -40,13 +43,19 @@ class SummaryRow(BaseModel):
     sentences: list[Sentence]
     warnings: list[str]
     focus: str | None = None
-    answered: bool | None = Field(None, description="With a focus. If false, the document does not say.")
-    ranked_by: str | None = Field(None, description="With a focus: words, or meaning and words.")
+    answered: bool | None = Field(None, description="With a focus. If false, the document doesn't answer it.")
+    ranked_by: str | None = Field(None, description='With a focus: by "words", or by "meaning and words".')
     topic: int | None = None
     topic_words: list[str] | None = None
     language: str | None = None
     sources: list[str | int] | None = Field(None, description="The names of the files in a digest.")
     usage: Usage | None = None
+    title: str | None = Field(None, description="In an overview, as are the fields below. Null if there is none.")
+    title_span: Span | None = Field(None, description="Its start and end, if it stands in the text.")
+    extent: Extent | None = None
+    key_phrases: list[str] | None = None
+    key_phrase_spans: list[Span] | None = Field(None, description="For each key phrase, a place that has it.")
+    sections: list[Section] | None = None
 
 
 class ServedModel(BaseModel):

@@ -13,6 +13,8 @@ from collections.abc import Sequence
 from contextlib import nullcontext
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
+from itertools import groupby
+from operator import attrgetter
 from typing import Any, NamedTuple
 
 from summkit.api.report.summary_page import render
@@ -27,7 +29,7 @@ from summkit.runtime.isolation import Crashed, isolated
 from summkit.runtime.packages import MissingPackageError, naming_missing_packages
 from summkit.runtime.remote_call import RemoteCall
 from summkit.summarizer import Options, Summarizer, Summary, pipeline
-from summkit.summarizer.batches import summary_row
+from summkit.summarizer.batches import summarize_split, summary_row
 from summkit.summarizer.focus import focus_first
 from summkit.summarizer.model import check_options, check_request
 from summkit.summarizer.verification import Verifier
@@ -36,6 +38,8 @@ from summkit.text.document import TooLarge
 
 LONG_SIZE = 100_000
 """In characters of text, or in bytes of a body."""
+OVERVIEW_WORDS = 1500
+"""From this length, the page opens on a document's overview."""
 
 
 @dataclass(eq=False)
@@ -50,6 +54,8 @@ class Task:
     caller: Caller
     characters: int | None
     """None for files that are still unread. Their bytes say little of their text, or of the time to read it."""
+    is_open: bool = False
+    """Whether the page has asked for no view, length or subject, so that a long document gets its overview."""
     alone: bool = False
     """Whether it must have a batch to itself, since it was in one on which a worker died or ran out of time."""
 
@@ -72,7 +78,14 @@ class Task:
     @property
     def batch_key(self) -> object:
         """What the tasks of one batch share. The focus, the topic and the language travel with each document."""
-        return self.options.length, self.options.verify, self.is_long, self.characters is None, self.caller
+        return (
+            self.options.length,
+            self.options.overview,
+            self.options.verify,
+            self.is_long,
+            self.characters is None,
+            self.caller,
+        )
 
 
 class Reply(NamedTuple):
@@ -90,6 +103,7 @@ class _Read(NamedTuple):
     task: Task
     example: Example
     candidates: Candidates
+    overview: bool
 
 
 class Answerer:
@@ -110,7 +124,8 @@ class Answerer:
         with called_from(tasks[0].caller):
             read = [self._read(task, seconds) for task in tasks]
             sound = [each for each in read if isinstance(each, _Read)]
-            replies = iter(self._summarize(sound) if sound else ())
+            runs = [list(run) for _, run in groupby(sound, key=attrgetter("overview"))]
+            replies = iter([reply for run in runs for reply in self._summarize(run)])
         return [next(replies) if isinstance(each, _Read) else each for each in read]
 
     def _read(self, task: Task, seconds: float) -> _Read | Reply | Postponed:
@@ -119,10 +134,14 @@ class Answerer:
                 check_options(self.summarizer, task.options, task.together)
                 example = _example(task, seconds)
                 check_request(self.summarizer, task.options.request, example.sources is not None)  # A table is a set.
+                if example.sources is not None:
+                    task.options.refuse_overview("several documents")
             if seconds < math.inf and task.characters is None and len(example.text) > LONG_SIZE:
                 return Postponed(len(example.text))
             example = replace(example, request=task.options.request, warnings=(*warnings, *example.warnings))
-            return _Read(task, example, pipeline.split(self.summarizer, example))
+            whole = pipeline.split(self.summarizer, example)
+            is_long = task.is_open and not whole.members and whole.language.count_words(whole.text) >= OVERVIEW_WORDS
+            return _Read(task, example, whole, task.options.overview or is_long)
         except SlowToRead:
             return Postponed()
         except Crashed as error:
@@ -137,11 +156,11 @@ class Answerer:
             return unsummarized(task, failure(error))
 
     def _summarize(self, batch: Sequence[_Read]) -> list[Reply]:
-        options = batch[0].task.options
+        options = replace(batch[0].task.options, overview=batch[0].overview)
         options = replace(options, verifier=self.verifier) if options.verify else options
         try:
             with naming_missing_packages(), console.collected_warnings():
-                summaries = pipeline.summarize_split(self.summarizer, [each.candidates for each in batch], options)
+                summaries = summarize_split(self.summarizer, [each.candidates for each in batch], options)
                 return [Reply(200, self._as_json(*pair)) for pair in zip(batch, summaries, strict=True)]
         except Exception as error:
             if self.summarizer.traits.is_remote:  # Asking again has a price, and the client has had its retries.

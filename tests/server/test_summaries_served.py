@@ -130,7 +130,9 @@ def test_the_page_gives_warnings_first_and_that_of_the_focus_before_the_others(u
     answer = upload(url, [("document", "paper.tex", paper)], path="/view", focus="volcanoes", sentences=1).json
     focus, unread = answer["row"]["warnings"]
     assert "'volcanoes'" in focus and "paper.tex takes in more" in unread
-    assert answer["text"] == f"Warning: {focus}\n\nWarning: {unread}\n\n{answer['row']['summary']}\n"
+    assert (
+        answer["text"] == f"Warning: {focus}\n\nWarning: {unread}\n\n{answer['row']['summary']}\n(Ranked by words.)\n"
+    )
     assert answer["page"].index("does not mention") < answer["page"].index("takes in") < answer["page"].index("<ol")
 
 
@@ -247,7 +249,7 @@ def test_openapi_describes_both_bodies_and_the_row(url):
     assert described["paths"].keys() == {"/summarize", "/models", "/health"}
     operation = described["paths"]["/summarize"]["post"]
     as_json, as_form = (each["schema"]["properties"] for each in operation["requestBody"]["content"].values())
-    fields = "document documents sentences words ratio focus topic language verify model".split()
+    fields = "document documents sentences words ratio focus topic overview language verify model".split()
     assert list(as_json) == fields and list(as_form) == [*fields, "encoding"]
     assert as_form["document"]["format"] == "binary"
     assert {"200", "413", "422", "429"} <= operation["responses"].keys()

@@ -1,12 +1,14 @@
 """A page that shows each summary beside its document."""
 
+from bisect import bisect_right
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import accumulate, compress
+from operator import itemgetter
 from typing import Any
 
 from summkit.api.report.pages import fill
 from summkit.documents.example import Example
-from summkit.summarizer import Sentence, Summarizer, Summary, pipeline
+from summkit.summarizer import Overview, Sentence, Summarizer, Summary, pipeline
 from summkit.summarizer.focus import focus_first
 from summkit.summarizer.ranking import DEFAULT_METHOD
 from summkit.summarizer.summary import place_in_words, topic_heading, verdict
@@ -28,7 +30,7 @@ def render(summarizer: Summarizer, name: str, answers: Iterable[tuple[Example, S
 
         topics = TopicReport(summarizer, name)
     sections = (_section(summarizer, example, summaries, topics) for example, summaries in answers)
-    return fill("summary_page.html", model=MODEL_LABELS.get(name, name), sections=sections)
+    return fill("summary_page.html", model=MODEL_LABELS.get(name, name), sections=sections, verdict=verdict)
 
 
 def _section(summarizer: Summarizer, example: Example, summaries: Sequence[Summary], topics: Any) -> dict[str, Any]:
@@ -37,6 +39,9 @@ def _section(summarizer: Summarizer, example: Example, summaries: Sequence[Summa
     scores = summaries[0].document_scores if len(summaries) == 1 else ()  # Each of several has scores of its own.
     lowest, highest = min(scores, default=0), max(scores, default=0)
     shaded = [(score, round(9 * (score - lowest) / (highest - lowest or 1))) for score in scores]
+    overview = summaries[0] if isinstance(summaries[0], Overview) else None
+    documents = _documents(summarizer, whole, sentences, len(summaries[0].document_scores))
+    targets = _targets(overview, documents[0][1]) if overview else {}
     columns = [
         {
             "name": "" if source is None else source_name(sources, source),
@@ -44,21 +49,27 @@ def _section(summarizer: Summarizer, example: Example, summaries: Sequence[Summa
             "document": document,
             "pieces": _pieces(document, source, sentences, shaded[first:]),
         }
-        for source, document, first in _documents(summarizer, whole, sentences, len(summaries[0].document_scores))
+        for source, document, first in documents
     ]
     firsts = accumulate((len(summary.sentences) for summary in summaries), initial=1)
     names = [source_name(sources, each.source or 0) if sources else "" for each in sentences]
+    places = map(overview.place_of if overview else place_in_words, sentences)
     return {
         "id": str(example.id),
         "focus": example.request.focus,
+        "ranked_by": summaries[0].ranked_by,
+        "unanswered": all(each.answered is False for each in summaries),
+        "overview": overview,
+        "targets": targets,
+        "linked": set(targets.values()),
         "summaries": [(topic_heading(each), first, each) for each, first in zip(summaries, firsts, strict=False)],
         "warnings": focus_first(warning for summary in summaries for warning in summary.warnings),
         "scored": bool(shaded),
         "summary_words": sum(whole.language.count_words(summary.text) for summary in summaries),
-        "words": whole.language.count_words(whole.text),
+        "words": overview.extent.words if overview else whole.language.count_words(whole.text),
         "columns": columns,
         "sources": len(sources),
-        "places": [", ".join(filter(None, pair)) for pair in zip(names, map(place_in_words, sentences), strict=True)],
+        "places": [", ".join(filter(None, pair)) for pair in zip(names, places, strict=True)],
         "verdicts": list(map(verdict, sentences)),
         "topics": list(_topics(topics, example, summaries)) if topics and whole.spans else [],
     }
@@ -76,6 +87,15 @@ def _documents(
     if scored > len((prose.outline or prose).spans):  # The text ran on, and was summarized in pieces.
         prose = prose_candidates(in_pieces(whole, summarizer.splitter), summarizer.traits.readable, with_headings=False)
     return [(None, prose, 0)]
+
+
+def _targets(overview: Overview, document: Candidates) -> dict[int, int]:
+    """Map the offset of each part of an overview to the start of the sentence that its link leads to."""
+    spans = (document.outline or document).spans
+    offsets = [(overview.title_span or (0, 0))[0], *(start for start, _ in overview.key_phrase_spans)]
+    offsets += [each.start for section in overview.sections for each in (section, *section.sentences)]
+    last = len(spans) - 1
+    return {at: spans[min(bisect_right(spans, at, key=itemgetter(1)), last)][0] if spans else 0 for at in offsets}
 
 
 def _pieces(

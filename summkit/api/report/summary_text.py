@@ -24,9 +24,16 @@ def summary_text(summary: Summary, example: Example) -> str:
     """Give each sentence a line, after its support if it was verified, and before its source in a digest."""
     if isinstance(summary, Overview):
         return f"{summary}\n"
+    if summary.answered is False:
+        subject = "documents don't" if example.sources else "document doesn't"
+        return f"The {subject} answer this: {' '.join(str(summary.focus).split())}\n{_ranking(summary)}"
     lines = summary.text.split("\n")
     if example.sources and summary.sentences:
         names = (" ".join(source_name(example.sources, each.source or 0).split()) for each in summary.sentences)
         lines = [f"{line} [{name}]" for line, name in zip(lines, names, strict=True)]
     marks = [f"[{words}] " if (words := verdict(each)) else "" for each in summary.sentences] or [""]
-    return "".join(f"{mark}{line}\n" for mark, line in zip(marks, lines, strict=True))
+    return "".join(f"{mark}{line}\n" for mark, line in zip(marks, lines, strict=True)) + _ranking(summary)
+
+
+def _ranking(summary: Summary) -> str:
+    return f"(Ranked by {summary.ranked_by}.)\n" if summary.ranked_by else ""

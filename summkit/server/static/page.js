@@ -8,9 +8,11 @@ import { clearResult, showResult } from "./result.js";
 import { Locked, Problem, listModels, useToken, view } from "./server.js";
 
 const form = byId("ask");
+const views = byId("views").querySelectorAll("button");
 const SLOW_MILLISECONDS = 3000;
 let running = null; // The source, the controller and the timer of the request that is awaited.
 let shown = null; // The source, the options and the answer that are on the page.
+let chosen = null; // The source for which a view was chosen, and whether that is the overview. Otherwise the server chooses.
 let refused = null; // The source that the complaint on the page is about.
 
 function announce(words, ...unseen) {
@@ -75,7 +77,8 @@ async function summarize(from) {
   try {
     if (!options().model) setModels(await listModels()); // The first try failed, or is still under way.
     const asked = options();
-    const answer = await view(from, asked, signal);
+    const isChosen = chosen && isCurrent(chosen.from) && !isSteered(asked);
+    const answer = await view(from, isChosen ? { ...asked, overview: chosen.overview } : asked, signal);
     if (signal.aborted) return;
     shown = { from, asked, answer };
     waitFor(null);
@@ -92,6 +95,9 @@ async function summarize(from) {
   }
 }
 
+// An overview tells of the whole document.
+const isSteered = (asked) => "focus" in asked || "topic" in asked;
+
 function show({ from, asked, answer }) {
   // It summarizes what the form holds by now, which may be another document.
   function steer(topic) {
@@ -101,7 +107,11 @@ function show({ from, asked, answer }) {
   }
 
   showResult(answer.page, from.title, canSteer(asked.model) ? steer : null);
-  const { sentences, topic, warnings } = answer.row;
+  const { sentences, topic, warnings, sections, answered } = answer.row;
+  byId("views").hidden = isSteered(asked) || Boolean(byId("result").querySelector(".several"));
+  for (const button of views) button.ariaPressed = String(button.dataset.overview === String(Boolean(sections)));
+  if (sections) return announce("Made an overview.", ...warnings);
+  if (answered === false) return announce("Found no answer.", ...warnings);
   const about = topic === undefined ? "" : `, steered to topic ${topic}`;
   announce(`Summarized in ${sentences.length} ${sentences.length === 1 ? "sentence" : "sentences"}${about}.`, ...warnings);
 }
@@ -124,6 +134,13 @@ byId("sample").addEventListener("click", () => {
   useSample();
   form.requestSubmit();
 });
+
+for (const button of views) {
+  button.addEventListener("click", () => {
+    chosen = { from: source() ?? shown.from, overview: button.dataset.overview === "true" };
+    form.requestSubmit();
+  });
+}
 
 byId("copy").addEventListener("click", async () => {
   if (await copy(shown.answer.text)) announce("Copied the summary.");

@@ -28,7 +28,7 @@ function isInView(summary) {
 
 export function clearResult() {
   result.replaceChildren();
-  byId("actions").hidden = true;
+  byId("actions").hidden = byId("views").hidden = true;
 }
 
 // The page's head is cut off unparsed, as its inline style would be reported as a breach of this page's policy.

@@ -12,6 +12,7 @@ from summkit.text import Span
 
 SCREEN_LINES, SCREEN_COLUMNS = 40, 100
 _INDENT = "    "
+_MOST_LINES = 6
 
 
 @dataclass(frozen=True)
@@ -105,16 +106,13 @@ class Overview(Summary):
         top = "\n\n".join("\n".join(group) for group in groups if group)
         if len(self.sections) < 2:
             return top
-        for most in range(4 * SCREEN_COLUMNS, 0, -SCREEN_COLUMNS):
-            text = "\n".join([top, "", *(line for each in self.sections for line in self._lines(each, most))])
-            if sum((_width(line) - 1) // SCREEN_COLUMNS + 1 or 1 for line in text.split("\n")) <= SCREEN_LINES:
-                break
-        return text
+        room = SCREEN_LINES - 1 - sum(map(_height, top.split("\n")))
+        return "\n".join([top, "", *_fitted(list(map(self._entry, self.sections)), room)])
 
-    def _lines(self, section: Section, most: int) -> list[str]:
+    def _entry(self, section: Section) -> tuple[str, str]:
         place = f" [{words}]" if (words := self.place_of(section)) else ""
         heading = _shortened(section.headings, SCREEN_COLUMNS - _width(place)) + place
-        return [heading, *(_shortened(_INDENT + _marked(section.summary, s), most) for s in section.sentences[:1])]
+        return heading, _marked(section.summary, section.sentences[0]) if section.sentences else ""
 
     def _repr_html_(self) -> str:
         def line(name: str, text: str) -> str:
@@ -147,6 +145,21 @@ def _given(value: object) -> dict[str, Any]:
 
 def _marked(line: str, sentence: Sentence) -> str:
     return f"[{words}] {line}" if (words := verdict(sentence)) else line
+
+
+def _fitted(entries: Sequence[tuple[str, str]], room: int) -> list[str]:
+    """Set each sentence under its heading or, to fit that many lines, after it. Only then are the longest shortened."""
+    lines = [line for heading, text in entries for line in (heading, text and _INDENT + text) if line]
+    if sum(map(_height, lines)) > room:
+        lines = [f"- {heading}: {text}" if text else f"- {heading}" for heading, text in entries]
+    while sum(heights := list(map(_height, lines))) > room and max(heights) > 2:
+        longest = heights.index(max(heights))
+        lines[longest] = _shortened(lines[longest], min(max(heights) - 1, _MOST_LINES) * SCREEN_COLUMNS)
+    return lines
+
+
+def _height(line: str) -> int:
+    return max(-(-_width(line) // SCREEN_COLUMNS), 1)
 
 
 def _width(text: str) -> int:
