@@ -27,8 +27,8 @@ def most_agreed(pool: Candidates, length: Length) -> tuple[Candidates, list[str]
 
 
 def arranged(digest: Summary, pool: Candidates, length: Length, traits: Traits) -> Summary:
-    """Add the other side of any dispute to an extract, and order it for reading. An abstract is in order already."""
-    if not (traits.ranks and digest.sentences):
+    """Add the other side of any dispute to an extract, and order it. An abstract or a thread is in order already."""
+    if pool.is_thread or not (traits.ranks and digest.sentences):
         return digest
     if len(pool.members) > 1 and not traits.is_baseline:
         digest = _with_both_sides(digest, pool, length)

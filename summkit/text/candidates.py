@@ -20,6 +20,7 @@ from summkit.text.languages.english import ENGLISH
 from summkit.text.request import Request
 from summkit.text.rules.completeness import Grade
 from summkit.text.rules.facts import Facts, ForeignFacts
+from summkit.text.rules.speech import LONGEST_CHAT
 from summkit.text.splitting.base import Span, Splitter, trimmed
 from summkit.text.splitting.rules import SUMMARY_SPLITTER
 from summkit.text.term_counts import TermCounts
@@ -63,6 +64,7 @@ class Candidates:
         origins: With an outline, each sentence's number in it.
         eligible: With an outline, whether each sentence may be picked. Headings are shown, but never picked.
         is_book: Whether the summary should draw on every part of the document.
+        is_list: Whether the document is summarized by its items and headings, which then count as sentences.
         relevance: How much each sentence bears on the request, from 0 to 1.
         answer: The number of a sentence that the request needs, and that is picked first.
         members: The documents that were pooled, for a digest.
@@ -80,6 +82,7 @@ class Candidates:
     origins: Sequence[int] = ()
     eligible: Sequence[bool] = ()
     is_book: bool = False
+    is_list: bool = False
     relevance: np.ndarray | None = field(default=None, repr=False, compare=False)
     answer: int | None = None
     members: Sequence[Member] = field(default=(), repr=False)
@@ -138,7 +141,28 @@ class Candidates:
         """Which sentences are whole, and which need another before them. This needs an outline."""
         assert self.outline
         pooled = [(each.candidates.checks, n) for each in self.members for n in range(len(each.candidates.spans))]
-        return SentenceChecks(self.outline, self.origins, self.sentences, self.eligible, pooled)
+        kind = "thread" if self.is_thread else "speech" if self.is_speech else "list" if self.is_list else "prose"
+        return SentenceChecks(
+            self.outline, self.origins, self.sentences, self.eligible, pooled, kind, bool(self.request)
+        )
+
+    @cached_property
+    def is_thread(self) -> bool:
+        """Whether its turns are mails, in the order in which they were sent."""
+        documents = [each.candidates.document for each in self.members] or [self.document]
+        return bool(self.turns) and all(any(m.place.date and m.place.speaker for m in each.marks) for each in documents)
+
+    @cached_property
+    def is_speech(self) -> bool:
+        """Whether it is a chat, a transcript or subtitles."""
+        if self.document.marks and self.document.marks[-1].place.start_time is not None:
+            return True
+        return 2 * sum(turn.end - turn.start for turn in self.turns) > len(self.text) and not self.is_thread
+
+    @property
+    def is_talk(self) -> bool:
+        """Whether it is speech that is longer than a chat."""
+        return self.is_speech and len(self.text) >= LONGEST_CHAT
 
     @cached_property
     def facts(self) -> Facts | ForeignFacts:

@@ -6,14 +6,17 @@ from copy import copy
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import compress
+from typing import Literal
 
 from summkit.text.contradiction import contradict
 from summkit.text.document import Role
 from summkit.text.languages.base import Language
-from summkit.text.rules.completeness import Grade, is_stock_phrase
+from summkit.text.rules import speech
+from summkit.text.rules.completeness import Grade, has_formula, is_stock_phrase
+from summkit.text.rules.cues import commitment, is_notice
 from summkit.text.rules.dangling_references import ANY, points_elsewhere
 from summkit.text.splitting.base import Span
-from summkit.text.turns import Turn, speaker_at, with_speaker
+from summkit.text.turns import Turn, speaker_at, turn_at, with_speaker
 
 EXAMINED = 5000
 """Past this many sentences of a ranking, none is checked ahead of need."""
@@ -27,6 +30,7 @@ _OPENING_WORDS = 8
 _MORE_WORDS = re.compile(r"(?<=\w) \w")
 _CITED_AUTHORS = re.compile(r"\bet al ?\.\Z")
 _SHARED = 0.75
+_SPOKEN_WORDS = 3
 
 
 @dataclass(frozen=True)
@@ -48,7 +52,8 @@ class Outline:
 class SentenceChecks:
     """Judges the sentences that are at `origins` in an outline. Few ever come up, so each is judged on demand.
 
-    For several documents, `pooled` has each sentence's own document's checks, and its number there.
+    For several documents, `pooled` has each sentence's own document's checks, and its number there. The `kind` of
+    document decides what counts as whole. A notice does only if something was `asked`, since it may be the answer.
     """
 
     def __init__(
@@ -58,8 +63,10 @@ class SentenceChecks:
         sentences: Sequence[str],
         eligible: Sequence[bool],
         pooled: Sequence[tuple["SentenceChecks", int]] = (),
+        kind: Literal["prose", "list", "speech", "thread"] = "prose",
+        asked: bool = False,
     ) -> None:
-        self.outline, self.language = outline, outline.language
+        self.outline, self.language, self.kind, self.asked = outline, outline.language, kind, asked
         self.origins, self.sentences, self.eligible, self.pooled = origins, sentences, eligible, pooled
         self._first = next((index for index, wanted in enumerate(eligible) if wanted), 0)
         self._grades: dict[int, Grade] = {}
@@ -86,7 +93,7 @@ class SentenceChecks:
             return self.pooled[index][0].antecedent(self.pooled[index][1])
         if index not in self._antecedents:
             rules = self.language.for_text(self.sentences[index])
-            found = None if index <= self._first else rules.antecedent(self.outline.text, *self._span(index))
+            found = None if self._opens(index) else rules.antecedent(self.outline.text, *self.said(index))
             self._antecedents[index] = found
         return self._antecedents[index]
 
@@ -139,7 +146,59 @@ class SentenceChecks:
     def _span(self, index: int) -> Span:
         return self.outline.spans[self.origins[index]]
 
+    def _opens(self, index: int) -> bool:
+        """Tell whether it is the first sentence or, in a thread, opens a mail's matter or proposes something."""
+        if index <= self._first or self.kind != "thread":
+            return index <= self._first
+        turn, before = (turn_at(self.outline.turns, self._span(each)[0]) for each in (index, index - 1))
+        return turn != before or commitment(self.sentences[index]) > 0 or self.grade(index - 1) != Grade.WHOLE
+
+    def said(self, index: int) -> Span:
+        """Return the sentence's span, in speech without the speaker's name and the words that take the floor."""
+        start, end = self._span(index)
+        if self.kind != "speech":
+            return start, end
+        if turn := turn_at(self.outline.turns, start):
+            start = max(start, turn.opening)
+        opener = speech.OPENER.match(self.outline.text, start, end)
+        return (opener.end() if opener and opener.end() < end else min(start, end - 1)), end
+
     def _grade(self, index: int) -> Grade:
+        found = self._grade_as_sentence(index)
+        if found == Grade.BROKEN or not self._tells_nothing(index):
+            return found
+        is_chat = self.kind == "speech" and len(self.outline.text) < speech.LONGEST_CHAT
+        return Grade.LOOSE if self.asked or is_chat else Grade.BROKEN
+
+    def _tells_nothing(self, index: int) -> bool:
+        """Recognize the debris of a formula, a legal or procedural notice, and filler in a conversation."""
+        sentence = self.sentences[index]
+        if self.kind in ("speech", "thread") and self._is_filler(index):
+            return True
+        if has_formula(sentence, self.language.is_stop_word):
+            return True
+        return not self.asked and (is_notice(sentence) or speech.NOISE.search(sentence) is not None)
+
+    def _is_filler(self, index: int) -> bool:
+        """Tell whether it names no subject or, in a long talk, names little or only finishes another sentence."""
+        said = self.outline.text[slice(*self.said(index))]
+        words = len(speech.telling_words(self.language.words(said)))
+        if self.kind == "thread" or len(self.outline.text) < speech.LONGEST_CHAT or self.asked:
+            return words < (2 if self.kind == "thread" and not self.asked else 1)
+        is_cut = self._first_letter(index).islower() and self._speaks_in_capitals
+        return words < _SPOKEN_WORDS or is_cut or speech.CONTINUES.match(said) is not None
+
+    def _first_letter(self, index: int) -> str:
+        start, end = self._span(index)
+        turn = turn_at(self.outline.turns, start)
+        return self.outline.text[max(start, turn.opening if turn else 0) : end].lstrip()[:1]
+
+    @cached_property
+    def _speaks_in_capitals(self) -> bool:
+        firsts = list(map(self._first_letter, range(min(len(self.sentences), 100))))
+        return sum(map(str.isupper, firsts)) > sum(map(str.islower, firsts))
+
+    def _grade_as_sentence(self, index: int) -> Grade:
         sentence, language = self.sentences[index], self.language
         if not self.eligible[index] or is_stock_phrase(sentence):
             return Grade.BROKEN
@@ -168,6 +227,8 @@ class SentenceChecks:
     def _counts_as_sentence(self, index: int) -> bool:
         """Accept a phrase among phrases, and a last sentence whose stop the typist left off."""
         sentence, origin, outline = self.sentences[index], self.origins[index], self.outline
+        if self.kind == "list":
+            return not sentence.endswith(("…", "...")) and "://" not in sentence
         if self.language.count_words(sentence) < _PHRASE_WORDS and self.language.can_count_words(sentence):
             return False
         if origin == len(outline.roles) - 1 > outline.starts[-1] and sentence[-1].isalpha():

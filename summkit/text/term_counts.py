@@ -44,6 +44,12 @@ class TermCounts:
     def terms_of(self, words: Container[str]) -> np.ndarray:
         return self.word_terms[np.fromiter(map(words.__contains__, self.words), bool, len(self.words))]
 
+    def sentences_with(self, words: Container[str]) -> np.ndarray:
+        """Return the sentences that have the term of any of those words."""
+        wanted = np.zeros(len(self.is_content), dtype=bool)
+        wanted[self.terms_of(words)] = True
+        return np.unique(self.sentences[wanted[self.terms]])
+
     def by_sentence(self, values: np.ndarray) -> np.ndarray:
         """Sum a value of each entry."""
         return np.bincount(self.sentences, values, len(self.lengths)).astype(float, copy=False)

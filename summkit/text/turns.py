@@ -37,6 +37,7 @@ _NO_SPEAKERS = frozenset(
     warning watch""".split()
 )
 _MOST_LINES = 0.75
+_FEW_LABELS = 6
 _PREAMBLE = 400
 """In characters. A transcript may have this much before its first turn."""
 _LONGEST_MEAN_TURN = 1500
@@ -59,8 +60,10 @@ def find_turns(document: Document) -> list[Turn]:
     """Return the turns in order: those that a file's reader marked, or lines such as "Annie: Hello."."""
     if any(mark.place.speaker for mark in document.marks):
         return list(_marked_turns(document))
-    if len(labels := _labels(text := document.text)) < 2:
+    if document.is_slides or len(labels := _labels(text := document.text)) < 2:
         return []
+    if 2 * sum(block.role in HEADINGS for block in document.blocks) > len(labels) > _FEW_LABELS:
+        return []  # The labels are those of a form that is repeated under each heading.
     counts = Counter(name for _, _, name in labels)
     named = [each for each in labels if _is_name(each[2], counts[each[2]] > 1)]
     speakers = Counter(name for _, _, name in named)

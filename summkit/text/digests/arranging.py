@@ -38,6 +38,8 @@ def condensed(pool: Candidates, words: int = CONDENSED_WORDS) -> Candidates:
     count = max(words // SENTENCE_WORDS, 1)
     picks = choice.picks or pool.without_fragments((-choice.scores).argsort(kind="stable").tolist())[:count]
     picks, _ = with_both_sides(Disagreements(pool), picks, words, in_words=True)
+    if pool.is_thread:
+        return pool.only(sorted(picks))
     ranks = {index: rank for rank, index in enumerate(picks)}
     runs: list[list[int]] = []
     for index in sorted(picks):

@@ -1,15 +1,17 @@
 """Pooling the sentences of several documents, in one order and without copies."""
 
 import hashlib
+import re
 from collections import Counter, defaultdict
 from collections.abc import Container, Iterator, Mapping, Sequence
 from dataclasses import replace
+from datetime import datetime
 from itertools import accumulate, chain, product
 
 from summkit.text.candidates import Candidates, Member
 from summkit.text.checks import Outline
 from summkit.text.contradiction import contradict
-from summkit.text.document import Document
+from summkit.text.document import Document, Mark, Place
 from summkit.text.languages.base import Language, language_of
 from summkit.text.languages.choosing import ExpectedLanguage
 from summkit.text.languages.codes import JOINER, name_of
@@ -24,6 +26,7 @@ from summkit.text.tokens import has_words
 
 BETWEEN = "\n\n"
 """Separates the documents in a pool's text."""
+_REPLY_MARKS = re.compile(r"(?:\w{1,4} ?[:：]\s*|\[[^\[\]]*\]\s*)+")
 _STRAY_SHARE = 0.1
 _NAMED = 5
 _NEARLY_ALL = 0.9
@@ -41,12 +44,16 @@ def pool_of(
     language: Language | ExpectedLanguage,
 ) -> Candidates:
     """Pool the documents in an order that comes from their content, so that the order given changes nothing."""
+    is_thread = _is_thread(sources)
+    sources = list(map(_with_sender, sources)) if is_thread else sources
     reading = Request(language=request.language)
     read = (Candidates.split(each, splitter, request=reading, language=language) for each in sources)
     worded = {place: each for place, each in enumerate(read) if has_words(each.text)}
     if not worded:
         return Candidates(Document(""), [], references, request=request)
     places, near_copies = distinct(worded)
+    if is_thread:
+        places.sort(key=lambda place: sources[place].date or datetime.min)
     parts = [prose_candidates(_without_run_on(worded[place], splitter), True, with_headings=True) for place in places]
     outlines = [each.outline for each in parts if each.outline]
     sizes = ((len(a.text) + len(BETWEEN), len(a.spans), len(b.roles)) for a, b in zip(parts, outlines, strict=True))
@@ -81,6 +88,21 @@ def pool_of(
 
 def source_name(sources: Sequence[Document], place: int) -> str:
     return f"source {place}" if sources[place].source is None else str(sources[place].source)
+
+
+def _is_thread(sources: Sequence[Document]) -> bool:
+    """Tell whether they are dated mails, most of which share their subject with another."""
+    if len(sources) < 2 or not all(each.sender and each.date for each in sources):
+        return False
+    subjects = Counter(_REPLY_MARKS.sub("", each.title or "").casefold() for each in sources)
+    return 2 * sum(count for count in subjects.values() if count > 1) > len(sources)
+
+
+def _with_sender(mail: Document) -> Document:
+    """Name the sender as the speaker. A lone mail has none, unless it forwards another."""
+    if any(mark.place.speaker for mark in mail.marks):
+        return mail
+    return replace(mail, marks=[Mark(0, Place(speaker=mail.sender, date=f"{mail.date:%Y-%m-%d %H:%M}"))])
 
 
 def _without_run_on(whole: Candidates, splitter: Splitter) -> Candidates:

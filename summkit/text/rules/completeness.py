@@ -1,6 +1,7 @@
 """Telling a whole sentence from a phrase, from half a sentence, and from a stock phrase such as thanks."""
 
 import re
+from collections.abc import Callable
 from enum import IntEnum
 
 from summkit.text.document import EQUATION
@@ -23,6 +24,11 @@ _ANNOUNCES = re.compile(
     r"\b(?:as follows|(?:the|as) following\b(?! (?:\w*day|morning|evening|night|week|month|year|season|spring|summer)))"
 )
 _NOT_PROSE = re.compile(r"[=∑∫∂∈∀∃√≡⊂⊆∇⊗{}\\|_^\ufffd\ue000-\uf8ff\U0001d400-\U0001d7ff]")
+_DEBRIS = re.compile(
+    r"[∑∏∫∂∈∀∃√≡⊂⊆∇⊗\ufffd\u0000-\u0008]|.[\ue000-\uf8ff]|\[equation\]|, ,|\(cid:\d|\\[a-z]{2,}\{|_{4}"
+)
+_LOOSE_SIGN = re.compile(r"(?<![^\s(,])(?:[A-Za-zΑ-ω\U0001d400-\U0001d7ff]\d?(?![^\s(),])|[+−×·<>≤≥≠≈→|^](?!\S))|=")
+_LOOSE_SHARE = 0.2
 _VERB_LIKE = re.compile(
     r"\b(?:the|an?|we|i|you|he|she|it|they|this|is|are|was|were|be|has|have|had|can|will|may|must|do|did|not)\b"
     r"|\w(?:ed|['’]\w+)\b|[a-hj-rtv-z]s (?!of |and |for )"
@@ -141,6 +147,14 @@ def _is_label(sentence: str, lowered: str, words: list[str]) -> bool:
     if _VERB_LIKE.search(lowered):
         return False
     return _NOUN_PHRASE.search(lowered) is not None or all(not word[0].islower() for word in words)
+
+
+def has_formula(sentence: str, is_stop_word: Callable[[str], bool]) -> bool:
+    """Tell whether a formula has left a hole in it, or loose letters and signs that nobody could read."""
+    if _DEBRIS.search(sentence):
+        return True
+    loose = sum(not (each.isalpha() and is_stop_word(each.lower())) for each in _LOOSE_SIGN.findall(sentence))
+    return loose >= max(_MOST_SYMBOLS, _LOOSE_SHARE * len(sentence.split()))
 
 
 def is_stock_phrase(sentence: str) -> bool:

@@ -10,6 +10,7 @@ from summkit.text.candidates import Candidates
 from summkit.text.checks import Outline
 from summkit.text.document import HEADINGS, PROSE, Document, Role
 from summkit.text.rules.completeness import ends_on_stop
+from summkit.text.rules.speech import without_noises
 from summkit.text.splitting.base import Span
 from summkit.text.splitting.citations import cut_after_marks
 from summkit.text.structure.line_roles import line_starts
@@ -34,7 +35,9 @@ _LABEL = re.compile(
         [ ]?(?:[:.—–]|[ ]-)[ \t]*)(?=[A-Z“"]|\Z)
     | (?P<old>(?!Note)[A-Z][\w-]*(?:[ ][\w-]+){{0,4}}[.:]—)(?=[A-Z“"])
     | (?P<line>\d{{1,2}}(?:\.\d{{1,2}})+(?:\.|(?=[^\n]*\n\s*[A-Z]))[ ][A-Z][^\n,.]{{1,40}}\n\s*)
-    | (?:[•‣◦▪●■]|[-*+–](?=\s)|\(?(?:\d{{1,2}}|[a-z]|[ivx]{{2,4}})[.)](?=\s)|\[\d{{4}}\])[ \t]*(?=[A-Z“"])""",
+    | (?:[-*+–](?=\s)|\(?(?:\d{{1,3}}|[a-z]|[ivx]{{2,4}})[.)](?=\s)|\[\d{{4}}\]
+        |[A-Z][.)](?=\s+(?:The|An?|In|If|No|All|Any|Each|For|This|[A-Z]{{3,}})\b))[ \t]*(?=[A-Z“"])
+    | [•‣◦▪●■▶►➢→✓❖][ \t]*(?=[^\W\d]|[“"])""",
     re.VERBOSE,
 )
 
@@ -62,7 +65,8 @@ def prose_candidates(whole: Candidates, readable: bool, with_headings: bool) -> 
 def outline_of(whole: Candidates) -> Outline:
     """Give each sentence a role. Sentences are first cut after footnote marks and run-in headings."""
     text, cased = whole.text, _is_cased(whole.text, whole.spans)
-    if (spans := cut_after_marks(text, whole.spans, cased)) is not whole.spans:
+    spans = cut_after_marks(text, whole.spans, cased)
+    if (spans := without_noises(text, spans) if whole.turns else spans) is not whole.spans:
         whole = replace(whole, spans=spans)
     starts = line_starts(whole)
     roles = sentence_roles(whole, starts, cased)

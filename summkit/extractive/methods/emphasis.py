@@ -1,0 +1,153 @@
+"""Where writers and speakers put their point: what the default method knows besides the counts of words."""
+
+import re
+from bisect import bisect_right
+from collections.abc import Iterator, Sequence
+from itertools import chain, compress, count, islice, pairwise
+
+import numpy as np
+
+from summkit.text import Candidates
+from summkit.text.document import HEADINGS
+from summkit.text.rules import cues, speech
+from summkit.text.structure.outline import SUMMING_UP, chapters
+from summkit.text.structure.sections import sections
+from summkit.text.structure.titles import title_of
+
+_SUMMARY_HEADING = re.compile(rf"[\W\d]*(?:{SUMMING_UP})\W*\Z", re.IGNORECASE)
+_FINDINGS_HEADING = re.compile(
+    r"(?i)\b(?:conclu[ds]|summary|take-? ?(?:aways?|home)|findings|highlights"
+    r"|recommendations|lessons learn|key points|fazit)"
+)
+_SUMMARY_SENTENCES = 10
+_OPENING, _BOOK_OPENING = 30, 120
+"""A document says what it is within so many sentences."""
+_DEFINITION = re.compile(
+    r"(?:The |An? )?([^,.:;()]{2,60}?)(?: \([^()]*\))? (?:is|are|was|ist|est|es|é|è) (?:an?|the|eine?|une?|una|uma?) "
+)
+_SUMMING_WORDS = frozenset(
+    """we study paper article report review invention disclosure book handbook guide manual publication document post
+    aim purpose objective goal conclusion summary""".split()
+)
+_MOST_PARTS, _PARTS_OF_A_TALK = 12, 4
+_LAST_MAILS = 3
+
+
+def statement_of_purpose(candidates: Candidates) -> int | None:
+    """Return the early sentence in which the document defines its subject, or says what it is for."""
+    reach = _BOOK_OPENING if candidates.is_book and candidates.document.blocks else _OPENING
+    opening, checks = list(islice(compress(count(), candidates.eligible), reach)), candidates.checks
+
+    def states(index: int) -> bool:
+        said = " ".join(candidates.text[slice(*checks.said(index))].split())
+        return cues.states_purpose(said, index == opening[0]) and (
+            candidates.is_speech or checks.antecedent(index) != ""
+        )
+
+    if candidates.is_speech:  # A chair says it several times, and most fully when the business begins.
+        return max(filter(checks.is_usable, filter(states, opening)), key=candidates.word_count, default=None)
+    found = chain(_definitions(candidates, opening[:2]), filter(states, opening))
+    return next(filter(checks.is_usable, found), None)
+
+
+def ending(thread: Candidates, worth: np.ndarray) -> int | None:
+    """Return the sentence that says best where a thread ended: a late decision, or else the last mail's point."""
+    mails = parts_of(thread)
+    late = [n for n in np.flatnonzero(mails > mails[-1] - _LAST_MAILS).tolist() if thread.checks.is_usable(n)]
+    telling = [n for n in late if len(speech.telling_words(thread.language.words(thread.sentences[n]))) > 2]
+    replies = [n for n in telling if mails[n] > 1] or telling
+    commitments = {n: cues.commitment(thread.sentences[n]) for n in replies}
+    return max(replies, key=lambda n: worth[n] * (1 + commitments[n]) * 2.0 ** (mails[n] - mails[-1]), default=None)
+
+
+def emphasis(candidates: Candidates) -> np.ndarray:
+    """Return a factor for each sentence."""
+    if candidates.is_thread or candidates.is_speech:
+        return _in_conversation(candidates)
+    factors, sentences = _by_structure(candidates), candidates.sentences
+    for index in candidates.term_counts.sentences_with(_SUMMING_WORDS).tolist():
+        if cues.sums_up(sentences[index]):
+            factors[index] *= 1.15
+    if (purpose := candidates.answer) is not None and not candidates.request:  # What follows it goes on with it.
+        assert candidates.outline
+        starts, origin = [*candidates.outline.starts, len(candidates.outline.roles)], candidates.origins[purpose]
+        factors[purpose : purpose + min(starts[bisect_right(starts, origin)] - origin, _SUMMARY_SENTENCES)] *= 1.5
+    return factors
+
+
+def parts_of(candidates: Candidates) -> np.ndarray:
+    """Number each sentence by its main section or its mail. Part 0 is the lead or the abstract, which is on all."""
+    starts = np.array([start for start, _ in candidates.spans])
+    if candidates.is_thread:
+        return np.searchsorted([turn.start for turn in candidates.turns], starts, side="right")
+    if candidates.is_speech:
+        return 1 + np.arange(len(starts)) * _PARTS_OF_A_TALK // len(starts)
+    first = starts[candidates.eligible.index(True)]
+    edges = [each.start for each in sections(candidates, _MOST_PARTS) if each.start > first]
+    return np.searchsorted(edges, starts, side="right")
+
+
+def _definitions(candidates: Candidates, indexes: Sequence[int]) -> Iterator[int]:
+    """Yield sentences such as "Rust is a language", in a document whose title has "Rust"."""
+    for index in indexes:
+        if (found := _DEFINITION.match(candidates.sentences[index])) and (title := title_of(candidates)):
+            subject = candidates.language.content_words(found[1])
+            if subject and subject <= candidates.language.content_words(title.text):
+                yield index
+
+
+def _by_structure(candidates: Candidates) -> np.ndarray:
+    """Writers put the point first, and a first sentence seldom needs another."""
+    outline = candidates.outline
+    assert outline
+    factors, headings, sentences = np.ones(len(outline.roles)), [], outline.sentences
+    for index in outline.starts:
+        if outline.roles[index] == "item":
+            factors[index] = 1.3 if candidates.is_list else 0.85
+        elif outline.roles[index] in HEADINGS:
+            headings.append(index)
+    for heading in headings:
+        factors[heading + 1 : heading + 2] *= 1.05  # It opens a section.
+        factors[heading] *= 1.5 if candidates.document.is_slides else 1
+    has_summary = False
+    for heading, after in pairwise([*headings, len(factors)]):
+        opening = slice(heading + 1, min(after, heading + 1 + _SUMMARY_SENTENCES))
+        is_early = heading <= max(len(factors) / 4, _SUMMARY_SENTENCES)
+        if is_early and not has_summary and after > heading + 1 and _SUMMARY_HEADING.match(sentences[heading]):
+            factors[opening] *= 1.8
+            has_summary = True
+        elif _FINDINGS_HEADING.search(sentences[heading], 0, 40):
+            factors[opening] *= 2.5 if candidates.is_list else 1.2
+    if candidates.is_book:  # A sentence must stand alone among others from far away. Openings do that best.
+        factors[[not candidates.language.may_have_verb(sentence) for sentence in sentences]] *= 0.6
+        factors *= (1 + _since(headings, len(factors))) ** -0.1  # The opening of a section,
+        factors *= 1 + 1 / (1 + _since(chapters(outline), len(factors)) / 8)  # of a chapter,
+        factors[outline.starts] *= 1.2  # of a paragraph,
+        factors[list(islice(compress(candidates.origins, candidates.eligible), 30))] *= 1.5  # and of the book.
+    return factors if len(candidates.spans) == len(factors) else factors[candidates.origins]
+
+
+def _in_conversation(candidates: Candidates) -> np.ndarray:
+    """Favour decisions and proposals, the mail that opened a thread and those that closed it, and fluent speech."""
+    table, sentences = candidates.term_counts, candidates.sentences
+    factors = np.ones(len(sentences))
+    if candidates.is_speech and not set(table.words).isdisjoint(speech.HESITATIONS):
+        for index in np.flatnonzero(table.lengths > 6).tolist():
+            factors[index] *= 0.8 ** len(speech.STUMBLE.findall(sentences[index]))
+    if candidates.request:
+        return factors
+    for index in table.sentences_with(cues.COMMITTING_WORDS).tolist():
+        factors[index] *= (1, 1.3, 2.5)[cues.commitment(sentences[index])]
+    if candidates.is_talk:
+        factors[table.sentences_with(speech.MUSING)] *= 0.7
+        factors[table.sentences_with({"we", "our"})] *= 1.2
+    if candidates.is_thread:
+        mails = parts_of(candidates)
+        factors *= np.where(mails <= 1, 2.5, 1 + mails / max(mails[-1], 1) / 2)
+    return factors
+
+
+def _since(marks: list[int], size: int) -> np.ndarray:
+    """Return, for each sentence, how far back the last of the marks is."""
+    places, starts = np.arange(size), np.array([0, *marks])
+    return places - starts[np.searchsorted(starts, places, side="right") - 1]

@@ -1,0 +1,133 @@
+"""The lines that tell a reader what a document is: its title, its date and the headings of its parts."""
+
+import re
+from bisect import bisect_left, bisect_right
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from itertools import accumulate, compress, count, islice
+from operator import attrgetter
+
+from summkit.summarizer.options import Length
+from summkit.summarizer.summary import Sentence, Summary
+from summkit.text import Candidates, Span
+from summkit.text.rules import cues
+from summkit.text.structure.lists import latest_release
+from summkit.text.structure.sections import sections
+from summkit.text.structure.titles import title_of
+
+_SHORT, _LONG = 2500, 20_000  # In characters.
+_ITEMS, _SENTENCES_BEFORE_PARTS = 5, 2
+"""How much follows the title where the user sets no length."""
+_FEW_WORDS, _OPENING_SENTENCES = 100, 15
+_FRONT_LINES, _LINE_WORDS = 14, 16
+_FEWEST_PARTS, _MOST_PARTS = 3, 10
+_SAID_SHARE = 0.75
+_DATE = re.compile(
+    r"""\b(?:\d{1,2}\w{0,2}\.?\ (?:de\ |of\ )?[^\W\d]{3,}\.?,?\ (?:de\ )?|[^\W\d]{3,}\.?\ \d{1,2}\w{0,2},\ ?
+        |\d\d?[./]\d\d?[./])(?:19|20)\d\d\b
+    | \b(?:19|20)\d\d(?:-\d\d-\d\d\b|年\s?\d+\s?月)""",
+    re.VERBOSE,
+)
+
+
+@dataclass(frozen=True)
+class Frame:
+    """The lines that go around an extract's sentences, and the length that they leave for those."""
+
+    lines: Sequence[Span]
+    length: Length
+    has_parts: bool = False
+    only_if_new: bool = False
+
+    def rest_of(self, candidates: Candidates) -> Candidates:
+        """Bar the lines from being picked. Where headings cover a book, its few sentences come from its opening."""
+        if candidates.is_list:
+            lines = (
+                range(bisect_left(candidates.spans, (start,)), bisect_left(candidates.spans, (end,)))
+                for start, end in self.lines
+            )
+            return candidates.without({index for line in lines for index in line})
+        if not self.has_parts or (self.length.words or 0) >= _FEW_WORDS:
+            return candidates
+        later = islice(compress(count(), candidates.eligible), _OPENING_SENTENCES, None)
+        return candidates.without(set(later)).but(is_book=False)
+
+    def around(self, summary: Summary, candidates: Candidates) -> Summary:
+        """Add the lines to the sentences that were picked."""
+        lines = [
+            Sentence(candidates.text[start:end], start, end, 1.0)
+            for start, end in self.lines
+            if not any(start < each.end and each.start < end for each in summary.sentences)
+        ]
+        if self.only_if_new and lines:
+            title, said = (candidates.language.content_words(each.text) for each in (lines[0], summary))
+            if len(title & said) >= _SAID_SHARE * len(title):
+                return summary
+        return replace(summary, sentences=sorted([*lines, *summary.sentences], key=attrgetter("start")))
+
+
+def frame_of(candidates: Candidates, length: Length) -> Frame:
+    """Choose the lines. A list or a book has them wherever they fit, and an article its title if no length is set."""
+    document, outline, is_list = candidates.document, candidates.outline, candidates.is_list
+    assert outline
+    has_contents = len(document) > _LONG and outline.roles.count("contents") > _MOST_PARTS
+    by_parts = not is_list and (candidates.is_book or has_contents)
+    if not (by_parts or is_list or (len(document) > _SHORT and length == Length())):
+        return Frame([], length)
+    found = title_of(candidates)
+    title = (
+        [found.span]
+        if found and found.span and (is_list or cues.names_subject(found.text, candidates.language))
+        else []
+    )
+    lines = _front_lines(candidates, title) if is_list else title
+    if length.sentences:
+        lines = lines[: (length.sentences - 1) // 2]
+        return Frame(lines, Length(sentences=length.sentences - len(lines)))
+    parts = _part_headings(candidates, title[0][1] if title else 0) if by_parts else []
+    if (budget := length.budget(candidates)) is None:
+        rest = Length(sentences=_ITEMS if is_list else _SENTENCES_BEFORE_PARTS) if is_list or parts else length
+        return Frame([*lines, *parts], rest, bool(parts), only_if_new=not (by_parts or is_list))
+    sizes = list(accumulate(candidates.language.count_words(document[start:end]) for start, end in [*lines, *parts]))
+    if (fitting := bisect_right(sizes, budget / 2)) < len(lines) + _FEWEST_PARTS:
+        fitting = min(fitting, len(lines))
+    rest = Length(words=budget - sizes[fitting - 1]) if fitting else length
+    return Frame([*lines, *parts][:fitting], rest, fitting > len(lines))
+
+
+def _front_lines(candidates: Candidates, title: list[Span]) -> list[Span]:
+    """Return a list's title, and the lines near it that give its release, or whose meeting it is for and when."""
+    outline, lines = candidates.outline, list(title)
+    assert outline
+    if latest := latest_release(candidates):
+        return [*(each for each in title if each[1] <= latest[0]), latest]
+    front = zip(outline.spans[:_FRONT_LINES], outline.sentences, outline.roles, strict=False)
+    short = [(span, text) for span, text, role in front if role != "item" and len(text.split()) <= _LINE_WORDS]
+    is_agenda = not candidates.document.is_slides and any(cues.is_list_title(text) for _, text in short)
+    for pattern in (cues.MEETING, _DATE, cues.KIND_OF_LIST) if is_agenda else ():
+        if not any(pattern.search(candidates.text, *span) for span in lines):
+            lines += [span for span, text in short if pattern.search(text) and not cues.is_notice(text)][:1]
+    return lines
+
+
+def _part_headings(candidates: Candidates, after: int) -> list[Span]:
+    """Return the headings of the largest main parts, the largest first, if enough of them name a subject."""
+    found: dict[str, Span] = {}
+    for part in sorted(sections(candidates, 3 * _MOST_PARTS), key=lambda part: part.start - part.end):
+        is_short = len(part.heading.split()) <= _LINE_WORDS
+        if (
+            (span := _heading_span(candidates, part))
+            and span[0] >= after
+            and is_short
+            and cues.names_subject(part.heading, candidates.language)
+        ):
+            found.setdefault(part.heading.casefold(), span)
+    return list(found.values())[:_MOST_PARTS] if len(found) >= _FEWEST_PARTS else []
+
+
+def _heading_span(candidates, part):
+    if hasattr(part, "span"):
+        return part.span
+    outline = candidates.outline
+    first = bisect_left(outline.spans, (part.start,))
+    return outline.spans[first]
