@@ -69,6 +69,7 @@ nav:
           - Plugin base classes: api-plugins.md
       - Summaries:
           - Summarizing: summarizing.md
+          - Overviews: overview.md
           - Documents: documents.md
           - Steering: steering.md
           - Languages: languages.md

@@ -121,7 +121,7 @@ def test_every_format_and_language_gives_what_the_full_install_gives(small, cli,
         path.write_text(article(path.stem), encoding="utf-8")
     arguments = ["summarize", *files, *texts, "--format", "jsonl", "--verify"]
     assert small(*arguments, fresh=True).stdout == cli(*arguments).out
-    for options in (["--together", "--focus", "pump"], ["--format", "html"]):
+    for options in (["--together", "--focus", "pump"], ["--format", "html"], ["--overview"]):
         arguments = ["summarize", table, CASES / "code.md", *texts, *options]
         assert small(*arguments).stdout == cli(*arguments).out
     readers = [each.name for each in pkgutil.iter_modules(formats.__path__, f"{formats.__name__}.")]

@@ -12,6 +12,7 @@ from tests.browser.conftest import TOKEN, watching
 from tests.helpers import parse_rows
 from tests.languages.samples import article
 from tests.report.test_summary_page import MARKUP
+from tests.summarizer.test_overview import LONG_REPORT, PARTS
 
 PHONE = {"width": 360, "height": 640}
 FERRY = (
@@ -102,6 +103,38 @@ def themes(planted):
     """Three documents as one, so that it has several topics."""
     documents = [row["document"] for row in parse_rows((planted / "test.jsonl").read_text())]
     return " ".join(documents[:3])
+
+
+def test_a_long_document_opens_on_its_overview_whose_parts_lead_to_their_sources(page):
+    choose(page, {"year.md": LONG_REPORT})
+    summarize(page)
+    assert button(page, "Overview").get_attribute("aria-pressed") == "true"
+    assert page.locator(".title").text_content() == "The harbour's year"
+    assert page.locator(".sections dt").all_text_contents() == list(PARTS)
+    page.set_viewport_size(PHONE)
+    assert not scrolls_sideways(page)
+    for part in (".title", ".phrases li", ".sections dt", ".sections dd"):
+        link = page.locator(f"{part} a").last
+        link.click()
+        source = page.locator("article :target")
+        assert link.text_content() in source.text_content() and in_view(source)
+
+    answered(page, button(page, "Summary").click)
+    assert len(sentences(page)) == 3 and not page.locator(".sections").count()
+    assert not outdated(page)
+    summarize(page)  # The choice holds for this document.
+    assert button(page, "Summary").get_attribute("aria-pressed") == "true"
+
+
+def test_a_short_text_opens_on_its_summary_and_a_focus_has_no_overview(page):
+    summarize(page, FERRY)
+    assert not page.locator(".overview").count()
+    answered(page, button(page, "Overview").click)
+    assert "pump" in page.locator(".phrases a").all_text_contents()
+    field(page, "Focus").fill("tickets")
+    summarize(page)
+    assert page.locator(".ranking").text_content().startswith("Ranked by ")
+    assert not page.locator(".overview").count() and not button(page, "Overview").is_visible()
 
 
 def test_the_sample_takes_one_click_and_nothing_is_stored(page):

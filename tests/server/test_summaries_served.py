@@ -15,6 +15,7 @@ from tests.chat.conftest import completion, refusal
 from tests.helpers import DOC, SENTENCES, parse_rows, write_rows
 from tests.server.serving import call, light_app, post, serving, upload
 from tests.steering.test_commands import TWO_THEMES
+from tests.summarizer.test_overview import LONG_REPORT
 
 CASES = Path(__file__).parents[1] / "documents" / "cases"
 OTHER = "The council met on Tuesday. It voted for a new flood wall. The wall will cost two million pounds."
@@ -242,6 +243,20 @@ def test_no_path_in_a_request_is_opened(url, home):
     assert call(url, f"/static/..%2F..%2F{secret}").status == call(url, "/static/secret.tex").status == 404
     assert all(reply.status == 200 and "swordfish" not in reply.text for reply in replies)
     assert "takes in secret, which is not read" in replies[0].json["warnings"][0]
+
+
+def test_an_overview_is_the_commands_row_and_only_the_page_gets_one_unasked(url, cli):
+    Path("year.md").write_text(LONG_REPORT)
+    files = [("document", "year.md", LONG_REPORT.encode())]
+    row = upload(url, files, overview="true").json
+    assert row == command(cli, "year.md", "--overview")
+    assert len(schemas.SummaryRow.model_validate(row).sections) == 3
+    assert "sections" not in upload(url, files).json
+    assert upload(url, files, path="/view").json["row"] == row
+    assert "sections" not in upload(url, files, path="/view", sentences=2).json["row"]
+    for fields in ({"documents": [DOC, OTHER]}, {"document": DOC, "focus": "pump"}):
+        refused = post(url, overview=True, **fields)
+        assert refused.status == 422 and "An overview tells of one whole document" in refused.json["detail"]
 
 
 def test_openapi_describes_both_bodies_and_the_row(url):

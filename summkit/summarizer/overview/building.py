@@ -6,8 +6,10 @@ from bisect import bisect_left
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
-from itertools import chain, pairwise
+from itertools import chain, pairwise, repeat
 from operator import itemgetter
+
+import numpy as np
 
 from summkit.config.registry import base_class
 from summkit.runtime.batching import chunks
@@ -15,7 +17,7 @@ from summkit.summarizer import pipeline
 from summkit.summarizer.model import Model
 from summkit.summarizer.options import DEFAULT_METHOD, Length, Options
 from summkit.summarizer.overview.result import Extent, Overview, Section
-from summkit.summarizer.overview.section_sentences import best_sentences
+from summkit.summarizer.overview.section_sentences import best_sentences, plainness
 from summkit.summarizer.summary import Sentence, Summary, placed, quoted, total_usage
 from summkit.summarizer.verification import Verifier
 from summkit.text import Candidates
@@ -31,6 +33,7 @@ MOST_SECTIONS = 10
 MOST_PHRASES = 10
 _HEADING_PHRASES = 3
 _LISTED_CHARACTERS = 150
+_PLAIN = 0.05
 _LISTED_ROLES = ({"item", "body", "turn"}, {"heading", "caption"}, {"table", "note"})
 _IN_PIECES = "The text runs on without a sentence end, so pieces of it were chosen."
 
@@ -43,10 +46,11 @@ def overviews(model: Model, documents: Iterable[Candidates], options: Options) -
         reuses = model.traits.ranks and model.traits.readable and not options.verifies
         summaries = list(pipeline.summarize_split(model, [d.prose if reuses else d.whole for d in divided], options))
         if type(model) is base_class("summarizer").by_name(DEFAULT_METHOD):
-            lines = [each.picked(summary, options.verifies) for each, summary in zip(divided, summaries, strict=True)]
+            lines = [each.picked(summary) for each, summary in zip(divided, summaries, strict=True)]
         else:
             lines = _by_model(model, divided, summaries, options)
-        yield from map(_Divided.overview, divided, summaries, lines)
+        for each, summary, own_lines in zip(divided, summaries, lines, strict=True):
+            yield each.overview(summary, own_lines, options.verifies)
 
 
 def _by_model(
@@ -102,13 +106,21 @@ class _Divided:
         )
         return [each.heading or next(made) or f"Part {n}" for n, each in enumerate(self.sections, start=1)]
 
-    def picked(self, summary: Summary, verified: bool) -> list[Summary]:
+    def picked(self, summary: Summary) -> list[Summary]:
         """Pick each section's sentence by its terms."""
         if not self.sections:
             return []
-        found = best_sentences(self.prose, self.parts, self.headings, self._said(summary))
-        support = 1.0 if verified else None
-        return [Summary([replace(quoted(self.prose, *each), support=support)] if each else []) for each in found]
+        prose = self.prose
+        scores = (
+            np.array(summary.document_scores)[prose.origins] if summary.document_scores else np.ones(len(prose.spans))
+        )
+        found = best_sentences(prose, self.parts, self.headings, scores + 0.01, self._said(summary))
+        lines = [[quoted(prose, *each)] if each else [] for each in found]
+        # One short bullet says less than a line of them.
+        return [
+            Summary([s for s in line if prose.language.ends_sentence(s.text) or len(s.text) > _LISTED_CHARACTERS / 2])
+            for line in lines
+        ]
 
     def for_model(self, summary: Summary, ranks: bool) -> list[Candidates | None]:
         """Return what a model reads of each section, or None if it has no prose. A ranker can't repeat the summary."""
@@ -120,7 +132,7 @@ class _Divided:
         # Finding the document's names and numbers once serves all of a writer's checks.
         return parts if ranks else [part and part.but(facts=self.prose.facts) for part in parts]
 
-    def overview(self, summary: Summary, lines: Sequence[Summary]) -> Overview:
+    def overview(self, summary: Summary, lines: Sequence[Summary], verified: bool) -> Overview:
         title = title_of(self.prose) if self.sections else None
         phrases = key_phrases(self.prose, MOST_PHRASES, title.text if title else "") if self.sections else []
         # An extract of slides or of a book may open with the title.
@@ -143,18 +155,21 @@ class _Divided:
             extent=self._extent(),
             key_phrases=[each.text for each in phrases],
             key_phrase_spans=[each.span for each in phrases],
-            sections=list(map(self._section, self.sections, self.headings, lines)),
+            sections=list(map(self._section, self.sections, self.headings, lines, repeat(verified))),
         )
 
     def _said(self, summary: Summary) -> set[int]:
         return {max(self.prose.sentence_at(each.start), 0) for each in summary.sentences}
 
-    def _section(self, section: own.Section, heading: str, line: Summary) -> Section:
+    def _section(self, section: own.Section, heading: str, line: Summary, verified: bool) -> Section:
         sentences = [placed(each, self.prose) for each in line.sentences or self._items(section)]
-        text = Summary(sentences).text.replace("\n", " " if line.sentences else "; ")
+        if verified:  # What has no support yet is the document's own words.
+            sentences = [replace(each, support=1.0) if each.support is None else each for each in sentences]
         place = self.whole.document.place(section.start, section.end)
-        # Whoever happens to speak first is no part of a place, but the sender of a mail is.
+        # Whoever happens to speak first is no part of a place, but the sender of a mail is, and is named only there.
         place = place if place.date else place._replace(speaker=None)
+        shown = [replace(each, speaker=None) if each.speaker == place.speaker else each for each in sentences]
+        text = re.sub(r"[.,;:]?\n", "; ", Summary(shown).text)
         return Section(heading, section.start, section.end, text, sentences, section.joined, **place._asdict())
 
     def _items(self, section: own.Section) -> list[Sentence]:
@@ -168,7 +183,7 @@ class _Divided:
                 text = outline.sentences[index]
                 if items and len(text) > room:
                     break
-                if sum(map(str.isalpha, text)) > 2 and " ".join(text.split()) not in section.heading:
+                if plainness(text) > _PLAIN and len(text) > 2 and " ".join(text.split()) not in section.heading:
                     items.append(Sentence(text, *outline.spans[index], 0.0))
                     room -= len(text) + 2
             if items:

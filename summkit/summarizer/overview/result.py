@@ -1,7 +1,9 @@
 """What an overview holds, and how it reads as text."""
 
+from bisect import bisect_right
 from collections.abc import Sequence
 from dataclasses import dataclass, fields
+from itertools import accumulate
 from typing import Any
 from unicodedata import east_asian_width
 
@@ -13,6 +15,7 @@ from summkit.text import Span
 SCREEN_LINES, SCREEN_COLUMNS = 40, 100
 _INDENT = "    "
 _MOST_LINES = 6
+_HEADING_COLUMNS = 78
 
 
 @dataclass(frozen=True)
@@ -61,10 +64,10 @@ class Section:
 
     @property
     def headings(self) -> str:
-        """Its heading, with those that it takes in or, of several, their number."""
-        if len(self.joined) < 2:
-            return " / ".join([self.heading, *self.joined])
-        return f"{self.heading} (and {len(self.joined):,} more)"
+        """Its heading, with as many of those that it takes in as fit on a line, and the number of the rest."""
+        names = list(dict.fromkeys([self.heading, *self.joined]))
+        shown = max(bisect_right(list(accumulate(_width(name) + 3 for name in names)), _HEADING_COLUMNS), 1)
+        return " / ".join(names[:shown]) + (f" (and {len(names) - shown:,} more)" if shown < len(names) else "")
 
 
 @dataclass(frozen=True, kw_only=True)

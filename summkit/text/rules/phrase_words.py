@@ -35,7 +35,8 @@ _NO_PART = frozenset(
 _EVERYDAY = """bit day days week weeks month months time times people person guy guys stuff sort idea ideas question
     questions figure table chapter paragraph appendix slide slides step example examples total type types term terms
     form set main real big bad nice easy hard able fine pretty feel start talk talking agree deal range wide quick
-    huge additional previous current different following percent level manner matter report study addition morning provide include includes"""
+    huge additional previous current different following percent level manner matter
+    report study addition morning provide include includes"""
 
 
 class Word(NamedTuple):
