@@ -30,7 +30,7 @@ def is_own_output(path: Path, is_source: Callable[[str], bool] = os.path.isfile)
         return False
     if _SIGNATURE.match(start):
         return True
-    lines = [line for line in start.splitlines()[:_SAMPLE_LINES] if not line.startswith("(Ranked by ")]
+    lines = start.splitlines()[:_SAMPLE_LINES]
     if lines and _HEADING.match(lines[0]):
         return any(is_source(found[1]) for found in map(_HEADING.match, lines) if found)
     names = [found[1] for line in lines if (found := _CITED_SOURCE.match(line[-1000:]))]

@@ -147,5 +147,5 @@ def _are_alike(one: Phrase, other: Phrase) -> bool:
     ours, theirs = ({stem[:5] for stem in each.stems} for each in (one, other))
     short, long = sorted((one, other), key=lambda each: len(each.text))
     bare, around = (re.sub(r"\W", "", each.text.lower()) for each in (short, long))
-    is_initials = len(long.stems) > 1 and bare.removesuffix("s") == "".join(stem[0] for stem in long.stems)
+    is_initials = len(long.stems) > 1 and "".join(stem[0] for stem in long.stems) in (bare, bare[:-1])
     return is_initials or bare in around or 2 * len(ours & theirs) > min(len(ours), len(theirs))

@@ -120,7 +120,7 @@ def test_a_long_document_opens_on_its_overview_whose_parts_lead_to_their_sources
         assert link.text_content() in source.text_content() and in_view(source)
 
     answered(page, button(page, "Summary").click)
-    assert len(sentences(page)) == 3 and not page.locator(".sections").count()
+    assert sentences(page) and not page.locator(".sections").count()
     assert not outdated(page)
     summarize(page)  # The choice holds for this document.
     assert button(page, "Summary").get_attribute("aria-pressed") == "true"

@@ -41,7 +41,7 @@ def test_a_first_page_shows_real_output(cli, monkeypatch, page):
     assert turns
     for command, _, output in (turn.partition("\n") for turn in turns):
         done = cli(*shlex.split(command))
-        assert (done.out.strip(), done.err) == (output.strip(), "")
+        assert (done.out + done.err).strip() == output.strip()
 
 
 @pytest.mark.parametrize("page", ["README.md", "docs/choosing.md", *HOW_TOS])

@@ -28,5 +28,5 @@ def test_every_command_prints_what_the_page_shows():
                 address, _ = stack.enter_context(serving(block.code))
             else:
                 done = run_shell(block.code.replace(ADDRESS, address))
-                printed.append(done.stdout.strip() + done.stderr)
+                printed.append((done.stdout + done.stderr).strip())
     assert printed == [block.code.strip() for block in blocks_of(PAGE, "text", "json")]

@@ -74,7 +74,7 @@ def test_every_part_is_the_documents_own_and_points_at_its_place(document):
 def test_the_three_formats_show_the_same_overview(document, cli):
     overview, row = summkit.load().overview(document), summary_of(cli, "year.md", "--overview")
     assert cli("summarize", "year.md", "--overview").out == f"{overview}\n"
-    assert row == overview.to_row("year.md") and row["summary"] == overview.summary.text
+    assert row == overview.to_row("year.md") | {"document": document.text} and row["summary"] == overview.summary.text
     assert row["sections"][1].keys() == {"heading", "start", "end", "summary", "sentences"}
     page = html.fromstring(cli("summarize", "year.md", "--overview", "--format", "html").out)
     links = page.xpath("//div[contains(@class, 'summary')]//a")
@@ -166,13 +166,15 @@ def test_markup_and_control_characters_stay_text(cli):
 
 
 def test_a_plugins_ranker_picks_the_sections_sentences(document):
-    class Last(Ranker):
-        def score(self, candidates):
-            return range(len(candidates.sentences))
+    liked = {"April.": 3, "Fridays.": 2, "market.": 2, "August.": 1}
 
-    overview = Last().overview(document, sentences=1)
-    assert overview.summary.text == "The berths for visiting yachts were full in August."
-    assert [each.summary.split()[-1] for each in overview.sections] == ["storm.", "winter.", "quarter."]
+    class Endings(Ranker):
+        def score(self, candidates):
+            return [liked.get(each.split()[-1], 0) for each in candidates.sentences]
+
+    overview = Endings().overview(document, sentences=1)
+    assert overview.summary.text.endswith("April.")
+    assert [each.summary.split()[-1] for each in overview.sections] == ["Fridays.", "market.", "August."]
 
 
 def test_a_trained_extractor_reads_each_section(document, trained):

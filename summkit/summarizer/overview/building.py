@@ -135,13 +135,10 @@ class _Divided:
     def overview(self, summary: Summary, lines: Sequence[Summary], verified: bool) -> Overview:
         title = title_of(self.prose) if self.sections else None
         phrases = key_phrases(self.prose, MOST_PHRASES, title.text if title else "") if self.sections else []
-        # An extract of slides or of a book may open with the title.
-        span = (title and title.span) or (0, 0)
-        sentences = [
-            each
-            for each in summary.sentences
-            if not (span[0] <= each.start < span[1] and each.text in self.whole.text[slice(*span)])
-        ]
+        # An extract may open with the title and list the chapters, which have their own places here.
+        names = [title.text if title else "", *self.headings]
+        shown = {tuple(self.whole.language.words(name)) for name in names}
+        sentences = [each for each in summary.sentences if tuple(self.whole.language.words(each.text)) not in shown]
         summary = replace(
             summary,
             sentences=sentences or summary.sentences,
