@@ -32,10 +32,10 @@ class Sentence:
         start_time: In subtitles, the second at which it starts.
         end_time: In subtitles, the second at which it ends.
         speaker: In a chat or a transcript, who said it. An abstract's own sentences have none.
-        date: In a mail, when that was sent, as in "2026-03-02 09:15".
         support: If it was verified, a number from 0 to 1. The document supports it from 0.5.
         replacement: If it took the place of an unsupported sentence, whether it is the model's or the document's.
         source: In a digest, its document's place among those given, from 0. The offsets count in that document.
+        date: In a mail, when that was sent, as in "2026-03-02 09:15".
     """
 
     text: str
