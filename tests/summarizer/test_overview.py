@@ -113,7 +113,8 @@ def test_a_text_without_headings_is_divided_where_its_subject_changes():
 
 
 def test_a_section_without_a_sentence_lists_its_items_or_its_rows():
-    lists = "## Stores\n\n- Rope\n- Diesel\n- Paint\n\n## Boats\n\n| Boat | Berth |\n| --- | --- |\n| Heron | North |\n"
+    lists = "## Stores\n\nWe keep:\n\n- Rope\n- Diesel\n- Paint\n\n"
+    lists += "## Boats\n\nThey lie here:\n\n| Boat | Berth |\n| --- | --- |\n| Heron | North |\n"
     Path("year.md").write_text(report() + lists)
     *_, stores, boats = summkit.load().overview(Path("year.md")).sections
     assert stores.summary == "Rope; Diesel; Paint" and "Heron" in boats.summary

@@ -180,7 +180,12 @@ class _Divided:
                 text = outline.sentences[index]
                 if items and len(text) > room:
                     break
-                if plainness(text) > _PLAIN and len(text) > 2 and " ".join(text.split()) not in section.heading:
+                if (
+                    plainness(text) > _PLAIN
+                    and len(text) > 2
+                    and text[-1] != ":"
+                    and " ".join(text.split()) not in section.heading
+                ):
                     items.append(Sentence(text, *outline.spans[index], 0.0))
                     room -= len(text) + 2
             if items:
