@@ -13,8 +13,9 @@ from summkit.text.document import Role
 from summkit.text.languages.base import Language
 from summkit.text.rules import speech
 from summkit.text.rules.completeness import Grade, has_formula, is_stock_phrase
-from summkit.text.rules.cues import commitment, is_notice
+from summkit.text.rules.cues import commitment
 from summkit.text.rules.dangling_references import ANY, points_elsewhere
+from summkit.text.rules.notices import is_notice
 from summkit.text.splitting.base import Span
 from summkit.text.turns import Turn, speaker_at, turn_at, with_speaker
 

@@ -1,7 +1,8 @@
 """A document as a sparse table of sentences by terms, for the methods that need no training."""
 
-from collections.abc import Container, Sequence
+from collections.abc import Callable, Container, Sequence
 from dataclasses import dataclass
+from functools import cache, lru_cache
 from itertools import chain, repeat
 
 import numpy as np
@@ -32,8 +33,7 @@ class TermCounts:
         words = language.words_of_each(texts)
         lengths = np.fromiter(map(len, words), np.int64, len(words))
         distinct, tokens = numbered(chain.from_iterable(words), np.int64)
-        # A term that is no content word is a tuple.
-        terms, table = numbered([language.term(word) or (word,) for word in distinct], np.int64)
+        terms, table = numbered(map(_term_of(language), distinct), np.int64)
         cells = np.sort(np.arange(len(words)).repeat(lengths) << _TERM_BITS | table[tokens])
         edges = np.flatnonzero(np.concatenate([[-1], cells]) != np.concatenate([cells, [-1]]))
         cells, counts = cells[edges[:-1]], edges[1:] - edges[:-1]
@@ -56,6 +56,12 @@ class TermCounts:
 
     def by_term(self, values: np.ndarray) -> np.ndarray:
         return np.bincount(self.terms, values, len(self.is_content)).astype(float, copy=False)
+
+
+@cache
+def _term_of(language: Language) -> Callable[[str], str | tuple[str]]:
+    """Return a function from a word to its term, which is a tuple if it is no content word."""
+    return lru_cache(maxsize=50_000)(lambda word: language.term(word) or (word,))
 
 
 class WordIndex:

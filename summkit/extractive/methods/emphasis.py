@@ -25,12 +25,9 @@ _OPENING, _BOOK_OPENING = 30, 120
 _DEFINITION = re.compile(
     r"(?:The |An? )?([^,.:;()]{2,60}?)(?: \([^()]*\))? (?:is|are|was|ist|est|es|é|è) (?:an?|the|eine?|une?|una|uma?) "
 )
-_SUMMING_WORDS = frozenset(
-    """we study paper article report review invention disclosure book handbook guide manual publication document post
-    aim purpose objective goal conclusion summary""".split()
-)
 _MOST_PARTS, _PARTS_OF_A_TALK = 12, 4
 _LAST_MAILS = 3
+_FEWEST_WORDS = 4
 
 
 def statement_of_purpose(candidates: Candidates) -> int | None:
@@ -38,15 +35,11 @@ def statement_of_purpose(candidates: Candidates) -> int | None:
     reach = _BOOK_OPENING if candidates.is_book and candidates.document.blocks else _OPENING
     opening, checks = list(islice(compress(count(), candidates.eligible), reach)), candidates.checks
 
-    def states(index: int) -> bool:
-        said = " ".join(candidates.text[slice(*checks.said(index))].split())
-        return cues.states_purpose(said, index == opening[0]) and (
-            candidates.is_speech or checks.antecedent(index) != ""
-        )
-
     if candidates.is_speech:  # A chair says it several times, and most fully when the business begins.
-        return max(filter(checks.is_usable, filter(states, opening)), key=candidates.word_count, default=None)
-    found = chain(_definitions(candidates, opening[:2]), filter(states, opening))
+        said = (n for n in opening if cues.states_purpose(candidates.text[slice(*checks.said(n))], False, True))
+        return max(filter(checks.is_usable, said), key=candidates.word_count, default=None)
+    stating = (n for n in opening if cues.states_purpose(candidates.sentences[n], n == opening[0], False))
+    found = chain(_definitions(candidates, opening[:2]), (n for n in stating if checks.antecedent(n) != ""))
     return next(filter(checks.is_usable, found), None)
 
 
@@ -65,9 +58,7 @@ def emphasis(candidates: Candidates) -> np.ndarray:
     if candidates.is_thread or candidates.is_speech:
         return _in_conversation(candidates)
     factors, sentences = _by_structure(candidates), candidates.sentences
-    for index in candidates.term_counts.sentences_with(_SUMMING_WORDS).tolist():
-        if cues.sums_up(sentences[index]):
-            factors[index] *= 1.15
+    factors[list(compress(count(), map(cues.sums_up, sentences)))] *= 1.15
     if (purpose := candidates.answer) is not None and not candidates.request:  # What follows it goes on with it.
         assert candidates.outline
         starts, origin = [*candidates.outline.starts, len(candidates.outline.roles)], candidates.origins[purpose]
@@ -130,13 +121,11 @@ def _by_structure(candidates: Candidates) -> np.ndarray:
 def _in_conversation(candidates: Candidates) -> np.ndarray:
     """Favour decisions and proposals, the mail that opened a thread and those that closed it, and fluent speech."""
     table, sentences = candidates.term_counts, candidates.sentences
-    factors = np.ones(len(sentences))
-    if candidates.is_speech and not set(table.words).isdisjoint(speech.HESITATIONS):
-        for index in np.flatnonzero(table.lengths > 6).tolist():
-            factors[index] *= 0.8 ** len(speech.STUMBLE.findall(sentences[index]))
+    factors = 0.8 ** speech.stumbles(table) if candidates.is_speech else np.ones(len(sentences))
     if candidates.request:
         return factors
-    for index in table.sentences_with(cues.COMMITTING_WORDS).tolist():
+    worded = table.sentences_with(cues.COMMITTING_WORDS)
+    for index in worded[table.lengths[worded] > _FEWEST_WORDS].tolist():
         factors[index] *= (1, 1.3, 2.5)[cues.commitment(sentences[index])]
     if candidates.is_talk:
         factors[table.sentences_with(speech.MUSING)] *= 0.7

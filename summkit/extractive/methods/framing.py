@@ -11,6 +11,7 @@ from summkit.summarizer.options import Length
 from summkit.summarizer.summary import Sentence, Summary
 from summkit.text import Candidates, Span
 from summkit.text.rules import cues
+from summkit.text.rules.notices import is_notice
 from summkit.text.structure.lists import latest_release
 from summkit.text.structure.sections import sections
 from summkit.text.structure.titles import title_of
@@ -106,7 +107,7 @@ def _front_lines(candidates: Candidates, title: list[Span]) -> list[Span]:
     is_agenda = not candidates.document.is_slides and any(cues.is_list_title(text) for _, text in short)
     for pattern in (cues.MEETING, _DATE, cues.KIND_OF_LIST) if is_agenda else ():
         if not any(pattern.search(candidates.text, *span) for span in lines):
-            lines += [span for span, text in short if pattern.search(text) and not cues.is_notice(text)][:1]
+            lines += [span for span, text in short if pattern.search(text) and not is_notice(text)][:1]
     return lines
 
 

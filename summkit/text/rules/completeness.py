@@ -24,10 +24,9 @@ _ANNOUNCES = re.compile(
     r"\b(?:as follows|(?:the|as) following\b(?! (?:\w*day|morning|evening|night|week|month|year|season|spring|summer)))"
 )
 _NOT_PROSE = re.compile(r"[=∑∫∂∈∀∃√≡⊂⊆∇⊗{}\\|_^\ufffd\ue000-\uf8ff\U0001d400-\U0001d7ff]")
-_DEBRIS = re.compile(
-    r"[∑∏∫∂∈∀∃√≡⊂⊆∇⊗\ufffd\u0000-\u0008]|.[\ue000-\uf8ff]|\[equation\]|, ,|\(cid:\d|\\[a-z]{2,}\{|_{4}"
-)
-_LOOSE_SIGN = re.compile(r"(?<![^\s(,])(?:[A-Za-zΑ-ω\U0001d400-\U0001d7ff]\d?(?![^\s(),])|[+−×·<>≤≥≠≈→|^](?!\S))|=")
+_DEBRIS = re.compile(r"[∑∏∫∂∈∀∃√≡⊂⊆∇⊗˜ˆ\ufffd\0-\x08\ue000-\uf8ff]")
+_GAPS = (EQUATION, ", ,", "(cid:", "____", "\\frac", "\\begin{")
+_LOOSE_SIGN = re.compile(r"\(?[A-Za-zΑ-ω\U0001d400-\U0001d7ff]\d?(?:\(\w\))?[,.)]*|[=+−×·<>≤≥≠≈→|^]")
 _LOOSE_SHARE = 0.2
 _VERB_LIKE = re.compile(
     r"\b(?:the|an?|we|i|you|he|she|it|they|this|is|are|was|were|be|has|have|had|can|will|may|must|do|did|not)\b"
@@ -151,10 +150,13 @@ def _is_label(sentence: str, lowered: str, words: list[str]) -> bool:
 
 def has_formula(sentence: str, is_stop_word: Callable[[str], bool]) -> bool:
     """Tell whether a formula has left a hole in it, or loose letters and signs that nobody could read."""
-    if _DEBRIS.search(sentence):
+    if _DEBRIS.search(sentence, 1) or any(map(sentence.__contains__, _GAPS)):
         return True
-    loose = sum(not (each.isalpha() and is_stop_word(each.lower())) for each in _LOOSE_SIGN.findall(sentence))
-    return loose >= max(_MOST_SYMBOLS, _LOOSE_SHARE * len(sentence.split()))
+    words = sentence.split()
+    signs = [word for word in words if len(word) < 3 or ("(" in word and len(word) < 7)]
+    if len(signs) < (most := max(_MOST_SYMBOLS, _LOOSE_SHARE * len(words))):
+        return False
+    return sum(not is_stop_word(word.lower()) for word in filter(_LOOSE_SIGN.fullmatch, signs)) >= most
 
 
 def is_stock_phrase(sentence: str) -> bool:

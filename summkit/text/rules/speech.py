@@ -1,11 +1,12 @@
 """What a transcript has that a report of it would not: noises, hesitations and small talk."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from bisect import bisect_right
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 
-from summkit.text.splitting.base import Span, trimmed
+from summkit.text.splitting.base import Span
 from summkit.text.term_counts import TermCounts
 from summkit.text.tokens import SPOKEN_WORDS, STOP_WORDS
 
@@ -19,19 +20,17 @@ LONGEST_CHAT = 2000
 """In characters. A longer conversation has enough to say that its short lines can be left out."""
 MUSING = frozenset({"i", "my", "you", "maybe", "if", "dunno", "probably", "might", "guess", "something"})
 """A sentence with one of these is seldom one that the whole group stands behind."""
-HESITATIONS = frozenset({"uh", "um", "er", "erm", "mm"})
 CONTINUES = re.compile(r"(?i)\s*(?:or|though|because|['’]?cause|which|like|if not|as well)\b")
 NOISE = re.compile(
-    r"\{[a-z]{3,14}\}|[\[(<](?i:inaudible|unintelligible|crosstalk|laugh\w*|applause|music|noise|pause|cough\w*)[\])>]"
+    r"[{\[(<](?:(?<=\{)[a-z]{3,14}|(?i:inaudible|unintelligible|crosstalk|laugh\w*|applause|music|noise|pause))[}\])>]"
 )
 """A transcriber's mark."""
-STUMBLE = re.compile(r"\b(?:[Uu][hm]m?|[Ee]rm?|[Mm]m|you know|I mean)\b|\b(\w+(?: \w+)?) ,? ?\1\b| [b-hj-z] ")
 OPENER = re.compile(r"(?i)\s*(?:(?:so|and|but|well|okay|ok|yeah|yes|no|right|alright|now|oh|u[hm]|then)\b[ ,]*)*")
 """In speech these words only take the floor, and refer to nothing."""
 
 _ARTICLES = frozenset({"the", "a", "an", "our", "of"})
-_NOISES = rf"(?:(?:{NOISE.pattern})\s*)+"
-_AT_AN_EDGE = re.compile(rf"(?:(?<=[.?!] )|(?<=^)|(?<=: )){_NOISES}(?=[A-Z])|(?<=[.?!] ){_NOISES}\Z")
+_HESITATIONS = frozenset("uh um erm mm disfmarker vocalsound gap".split())
+_NOISES = re.compile(rf"{NOISE.pattern}(?: ?{NOISE.pattern})* ?")
 
 
 def telling_words(words: Iterable[str]) -> set[str]:
@@ -47,17 +46,25 @@ def after_articles(table: TermCounts) -> np.ndarray:
     return (np.bincount(terms, near, size) + 0.3) / (np.bincount(terms, minlength=size) + 1)
 
 
+def stumbles(table: TermCounts) -> np.ndarray:
+    """Count each sentence's hesitations, and the words that it says twice running."""
+    stumbling = np.array([word in _HESITATIONS for word in table.words], dtype=bool)[table.tokens]
+    stumbling[1:] |= table.tokens[1:] == table.tokens[:-1]
+    stumbling[3:] |= (table.tokens[3:] == table.tokens[1:-2]) & (table.tokens[2:-1] == table.tokens[:-3])
+    return np.bincount(np.arange(len(table.lengths)).repeat(table.lengths), stumbling, len(table.lengths))
+
+
 def without_noises(text: str, spans: Sequence[Span]) -> Sequence[Span]:
-    """Leave out the marks that stand before, between and after sentences."""
-    if not NOISE.search(text):
-        return spans
-
-    def pieces(start: int, end: int) -> Iterator[Span]:
-        offset = start
-        for found in _AT_AN_EDGE.finditer(text[start:end]):
-            if not text.endswith(": ", start, offset + found.start()):  # A speaker's name is shown in any case.
-                yield start, offset + found.start()
-            start = offset + found.end()
-        yield start, end
-
-    return trimmed(text, (each for span in spans for each in (pieces(*span) if NOISE.search(text, *span) else [span])))
+    """Leave out the marks that stand before, between and after sentences. A speaker's name is shown in any case."""
+    result, done = list[Span](), 0
+    for start, end in map(re.Match.span, _NOISES.finditer(text)):
+        result += spans[done : (done := bisect_right(spans, (start, len(text))))]
+        if not result or result[-1][1] <= start:
+            continue
+        first, last = result[-1]
+        after_stop, before_capital = text.endswith((". ", "? ", "! "), first, start), text[end : end + 1].isupper()
+        if after_stop and (before_capital or end >= last):
+            result[-1:] = [(first, start - 1), (end, last)][: 1 + (end < last)]
+        elif before_capital and end < last and (start == first or text.find(": ", first, start) == start - 2):
+            result[-1] = (end, last)
+    return [*result, *spans[done:]] if done else spans
