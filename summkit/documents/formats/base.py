@@ -20,6 +20,17 @@ DOCUMENT_SUFFIXES: dict[str, str | None] = dict.fromkeys((".txt", ".text"))
 DOCUMENT_SUFFIXES |= {suffix: name for name, suffixes in FORMAT_SUFFIXES.items() for suffix in suffixes}
 
 
+class Heading(str):
+    """A heading's text, with its level: 1 for a chapter, 2 for its sections, and so on. With 0 it has none."""
+
+    level: int
+
+    def __new__(cls, text: str, level: int = 0) -> "Heading":
+        heading = super().__new__(cls, text.strip())
+        heading.level = level
+        return heading
+
+
 @dataclass(frozen=True)
 class InputFile:
     """A file for a `FileFormat` to read, with the caller's options.

@@ -7,7 +7,7 @@ from typing import Any
 
 from summkit.documents.decoding import decoded
 from summkit.documents.formats.base import Blocks, FileFormat, InputFile
-from summkit.documents.formats.formatting import is_layout_cell, style_role
+from summkit.documents.formats.formatting import is_layout_cell, style_level, style_role
 from summkit.documents.formats.office.drawings import DRAWN, drawn_blocks, object_text
 from summkit.documents.formats.office.paragraph import NO_STYLE, Look, Paragraph, Style, inherited, named_look
 from summkit.documents.formats.office.parts import RELATIONSHIP, OfficeFile, Part, is_true, nearest
@@ -69,7 +69,8 @@ def _styles(root: Any) -> dict[str, Style]:
         name = value(style, f"{W}name") or ""  # The built-in ones have English names in every language of Word.
         look = _look(style.find(f"{W}rPr")) | named_look(name)
         role = style_role(name) or _numbered_role(style.find(f"{W}pPr"))
-        styles[style.get(f"{W}styleId")] = Style(value(style, f"{W}basedOn"), role, look)
+        level = style_level(name) or _outline_level(style.find(f"{W}pPr"))
+        styles[style.get(f"{W}styleId")] = Style(value(style, f"{W}basedOn"), role, look, level)
         if style.get(f"{W}type") == "paragraph" and is_true(style.get(f"{W}default")):
             default = style.get(f"{W}styleId")
     styles = inherited(styles)
@@ -90,11 +91,17 @@ def _look(settings: Any) -> Look:
     return look
 
 
+def _outline_level(settings: Any) -> int:
+    """Return a paragraph's or a style's outline level from 1, or 0. Word counts from 0, and 9 means body text."""
+    level = None if settings is None else value(settings, f"{W}outlineLvl")
+    return int(level) + 1 if level in tuple("012345678") else 0
+
+
 def _numbered_role(settings: Any) -> Role | None:
-    """Find a role from a paragraph's or a style's outline level, where 9 means body text, or from its numbering."""
+    """Find a role from a paragraph's or a style's outline level or numbering."""
     if settings is None:
         return None
-    if value(settings, f"{W}outlineLvl") not in (None, "9"):
+    if _outline_level(settings):
         return "heading"
     return "item" if settings.find(f"{W}numPr") is not None and value(settings, f"{W}numPr/{W}numId") != "0" else None
 
@@ -111,7 +118,7 @@ class _Story:
         """Read paragraphs and tables. A `role` overrules those of their styles."""
         paragraph = Paragraph()
         for element in nearest(elements, _BLOCKS, _SKIPPED):
-            own_role = None
+            own_role, level = None, 0
             if element.tag == f"{W}tbl":
                 paragraph.insets.append(self._table(element, role))
             elif element.tag == f"{W}altChunk":
@@ -124,7 +131,8 @@ class _Story:
                 if settings is not None and _has_no_mark(settings):
                     continue
                 own_role = style.role or _numbered_role(settings)
-            yield from paragraph.blocks(role or own_role)
+                level = (style.level or _outline_level(settings)) if own_role == "heading" else 0
+            yield from paragraph.blocks(role or own_role, level)
             paragraph = Paragraph()
         yield from paragraph.blocks(role)
 

@@ -27,6 +27,12 @@ def style_role(name: str) -> Role | None:
     return matched_role(_STYLE.match(re.sub(r"_20_|[\W_]", "", name).lower()))
 
 
+def style_level(name: str) -> int:
+    """Find a heading's level from its style's name, or return 0."""
+    found = re.match(r"head(?:ing)?(?:_20_|\W)?(\d)", name, re.IGNORECASE)
+    return int(found[1]) if found else 0
+
+
 def unstyled_role(text: str, bold: bool) -> Role:
     """Take a short line in bold or in capitals for a heading, as many people make one with the B button."""
     return "heading" if (bold or text.isupper()) and len(text.split()) <= 14 and not ends_on_stop(text) else "body"

@@ -12,6 +12,7 @@ from bs4.dammit import EncodingDetector
 from lxml import etree
 
 from summkit.documents.decoding import decoded
+from summkit.documents.formats.base import Heading
 from summkit.documents.formats.formatting import is_layout_cell, raised
 from summkit.text.document import EQUATION, Role
 from summkit.text.letters import without_wraps
@@ -27,8 +28,9 @@ _BLOCKS = frozenset(
 )
 _LINE_END = "\u2028"
 _BLANK_LINE = re.compile(f"{_LINE_END}\\s*{_LINE_END}")
+_LEVELS = {f"h{level}": level for level in range(1, 7)}
 _TAGS: dict[str, Role] = {
-    **dict.fromkeys(("h1", "h2", "h3", "h4", "h5", "h6", "dt", "summary"), "heading"),
+    **dict.fromkeys((*_LEVELS, "dt", "summary"), "heading"),
     **dict.fromkeys(("figcaption", "caption"), "caption"),
     **dict.fromkeys(("td", "th"), "table"),
     **dict.fromkeys(("nav", "footer", "noscript", "address"), "boilerplate"),
@@ -170,6 +172,7 @@ class _ParserTarget:
                 if not element.preformatted:
                     text = "\n".join(" ".join(without_wraps(line).split()) for line in text.split(_LINE_END))
                 if text := text.strip():
+                    text = Heading(text, _LEVELS[element.tag]) if element.tag in _LEVELS else text
                     yield PageBlock(self._role(element), text, element.tag, element.kind, linked)
 
     def _break_at(self, tag: str) -> None:

@@ -15,7 +15,7 @@ from mdit_py_plugins.footnote import footnote_plugin
 from mdit_py_plugins.myst_blocks import myst_block_plugin
 from mdit_py_plugins.myst_role import myst_role_plugin
 
-from summkit.documents.formats.base import Blocks, FileFormat, InputFile
+from summkit.documents.formats.base import Blocks, FileFormat, Heading, InputFile
 from summkit.documents.formats.formatting import raised
 from summkit.documents.formats.sphinx import directive_blocks, formula_text, joined, role_text
 from summkit.runtime import console
@@ -24,12 +24,13 @@ from summkit.text.document import Role
 _FRONT_MATTER = re.compile(r"\A(---|\+\+\+)[ \t]*\r?\n(?:#[^\n]*\n)*[\w-]+ ?[:=].*?\n\1[ \t]*\r?\n", re.DOTALL)
 _TAG = re.compile(r"<(/?)([a-z]+)", re.IGNORECASE)
 _BLOCKS = ("br", "p", "div", "li", "h", "td", "th", "summary")
+_LEVELS = {f"h{level}": level for level in range(1, 7)}
 _ROLES: dict[str, Role] = {
     "footnote": "note",
     "table": "table",
     "pre": "code",
     "figcaption": "caption",
-    **dict.fromkeys(("h", "h1", "h2", "h3", "h4", "h5", "h6", "summary", "dt"), "heading"),
+    **dict.fromkeys(("h", *_LEVELS, "summary", "dt"), "heading"),
     "li": "item",
 }
 _MYST = re.compile(r"\{[\w:+-]+\}`|(?:```|:::)\{(?!python)[\w:-]{2,}\}|\)=[ \t\r]*\n")
@@ -86,7 +87,8 @@ class MarkdownText:
                     (token,) = parser.parseInline(token.content)
                     tags = [tag for tag, _ in map(_edge, token.children or [])]
                 role, text = _role(tags, token), joined(_texts(token.children or []))
-                text = _ANCHOR.sub("", text) if role == "heading" else text
+                if role == "heading":
+                    text = Heading(_ANCHOR.sub("", text), next((_LEVELS[tag] for tag in tags if tag in _LEVELS), 0))
                 if "h1" in tags or token.content.startswith("<h1"):
                     self.title = self.title or text
                 yield role, text

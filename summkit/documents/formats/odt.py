@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from typing import Any
 
 from summkit.documents.formats.base import Blocks, FileFormat, InputFile
-from summkit.documents.formats.formatting import is_layout_cell, style_role
+from summkit.documents.formats.formatting import is_layout_cell, style_level, style_role
 from summkit.documents.formats.office.paragraph import NO_STYLE, Look, Paragraph, Style, inherited, named_look
 from summkit.documents.formats.office.parts import OfficeFile, is_true
 from summkit.documents.opening import locked
@@ -68,7 +68,9 @@ class Odt(FileFormat):
         self._fill(paragraph := Paragraph(), element, {})
         style = self.styles.get(element.get(f"{_TEXT}style-name"), NO_STYLE)
         styled = "heading" if element.tag == f"{_TEXT}h" else style.role
-        return paragraph.blocks(styled or role if role in (None, "item") else role)
+        own = element.get(f"{_TEXT}outline-level", "")
+        level = int(own) if own in tuple("123456789") else style.level
+        return paragraph.blocks(styled or role if role in (None, "item") else role, level)
 
     def _fill(self, paragraph: Paragraph, element: Any, look: Look) -> None:
         look = look | self.styles.get(element.get(f"{_TEXT}style-name"), NO_STYLE).look
@@ -146,7 +148,7 @@ def _styles(roots: list[Any]) -> dict[str, Style]:
         if style.get(f"{_STYLE}family") in ("paragraph", "text"):
             name, settings = style.get(f"{_STYLE}name", ""), style.find(f"{_STYLE}text-properties")
             look = named_look(name) | ({} if settings is None else _look(settings, fonts))
-            styles[name] = Style(style.get(f"{_STYLE}parent-style-name"), style_role(name), look)
+            styles[name] = Style(style.get(f"{_STYLE}parent-style-name"), style_role(name), look, style_level(name))
     return inherited(styles)
 
 

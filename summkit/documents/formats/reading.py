@@ -7,7 +7,7 @@ from typing import Any
 
 from summkit.config.builtins import FORMAT_SUFFIXES
 from summkit.documents.decoding import codec_for, decoded
-from summkit.documents.formats.base import DOCUMENT_SUFFIXES, FileFormat, InputFile, Pieces
+from summkit.documents.formats.base import DOCUMENT_SUFFIXES, FileFormat, Heading, InputFile, Pieces
 from summkit.documents.formats.cues import is_transcript
 from summkit.documents.formats.kinds import (
     UNREAD_DOCUMENTS,
@@ -30,7 +30,7 @@ from summkit.documents.opening import (
 from summkit.runtime.errors import SummkitError, suggest
 from summkit.runtime.packages import naming_missing_packages
 from summkit.runtime.plugins import described
-from summkit.text.document import MAX_CHARACTERS, PROSE, ROLES, Block, Document, Mark, Place, Role
+from summkit.text.document import HEADINGS, MAX_CHARACTERS, PROSE, ROLES, Block, Document, Mark, Place, Role
 from summkit.text.languages.choosing import found_code
 from summkit.text.letters import encodable
 from summkit.text.rules.completeness import ends_on_stop
@@ -98,6 +98,8 @@ def _checked(block: Any, name: str) -> tuple[Role, Pieces]:
             raise SummkitError(f"The format '{name}' gave the unknown role {role!r:.60}. {suggest(str(role), ROLES)}")
         case (role, list(pieces)):
             return role, pieces
+        case (role, Heading() as text):
+            return role, [(text, None)]
         case (role, str(text)):
             return role, [(text.strip(), None)]
         case (role, str(text), Place() | None as place):
@@ -108,6 +110,7 @@ def _checked(block: Any, name: str) -> tuple[Role, Pieces]:
 def _joined(parts: Iterable[tuple[Role, Pieces]], path: Path) -> Document:
     """Join blocks by blank lines, so that no sentence crosses from one to the next."""
     texts, blocks, marks = list[str](), list[Block](), list[Mark]()
+    levels: dict[int, int] = {}
     for role, pieces in parts:
         if not (text := "".join(piece for piece, _ in pieces)):
             continue
@@ -121,9 +124,11 @@ def _joined(parts: Iterable[tuple[Role, Pieces]], path: Path) -> Document:
             if place and not (marks and marks[-1].place == place):
                 marks.append(Mark(offset, place))
             offset += len(piece)
+        if role in HEADINGS and isinstance(first := pieces[0][0], Heading) and first.level:
+            levels[start] = first.level
         texts.append(text)
         blocks.append(Block(role, start, start + len(text)))
-    return Document("\n\n".join(texts), blocks, marks=marks)
+    return Document("\n\n".join(texts), blocks, marks=marks, levels=levels)
 
 
 def _ends_in_inline_code(blocks: list[Block], texts: list[str]) -> bool:

@@ -7,7 +7,7 @@ from typing import Any
 from docutils import frontend, nodes, utils
 from docutils.parsers.rst import Parser
 
-from summkit.documents.formats.base import Blocks, FileFormat, InputFile
+from summkit.documents.formats.base import Blocks, FileFormat, Heading, InputFile
 from summkit.documents.formats.formatting import raised
 from summkit.documents.formats.sphinx import directive_blocks, formula_text, joined, role_text
 from summkit.text.document import MAX_CHARACTERS, Role
@@ -51,7 +51,7 @@ class Rst(FileFormat):
         self.substitutions |= {name: each.astext()[:1000] for name, each in tree.substitution_defs.items()}
         return self._blocks(tree, "body")
 
-    def _blocks(self, node: Any, role: Role) -> Iterator[tuple[Role, str]]:
+    def _blocks(self, node: Any, role: Role, level: int = 0) -> Iterator[tuple[Role, str]]:
         role = _ROLES.get(node.tagname, role) if role in ("body", "item") else role
         if node.tagname in _UNSEEN or "contents" in node["classes"]:
             return
@@ -60,13 +60,14 @@ class Rst(FileFormat):
                 yield role if own == "body" else own, text
         elif isinstance(node, nodes.TextElement):
             text = joined(self._pieces(node))
-            if node.tagname == "title" and node.parent.tagname == "section":
-                self.title = self.title or text
             # The lines of a paragraph are wrapped, where the splitter might take one for a heading.
-            yield role, text if role == "code" else " ".join(text.split())
+            text = text if role == "code" else " ".join(text.split())
+            if node.tagname == "title" and node.parent.tagname == "section":
+                self.title, text = self.title or text, Heading(text, level)
+            yield role, text
         else:
             for child in node.children:
-                yield from self._blocks(child, role)
+                yield from self._blocks(child, role, level + (node.tagname == "section"))
 
     def _rejected(self, message: Any) -> Iterator[tuple[Role, str]]:
         """Read the source that a complaint quotes. docutils knows none of Sphinx's directives, nor their options."""

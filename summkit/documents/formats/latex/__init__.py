@@ -8,7 +8,7 @@ from typing import Any
 from pylatexenc import latexwalker
 from pylatexenc.latex2text import LatexNodes2Text
 
-from summkit.documents.formats.base import Blocks, FileFormat, InputFile
+from summkit.documents.formats.base import Blocks, FileFormat, Heading, InputFile
 from summkit.documents.formats.formatting import raised
 from summkit.documents.formats.latex import commands
 from summkit.documents.formats.latex.source import VERBATIM, whole_source
@@ -35,6 +35,7 @@ class Latex(FileFormat):
         self.plain = LatexNodes2Text(strict_latex_spaces="based-on-source")
         self.listings: list[str] = []
         self.blocks: list[tuple[Role, str]] = []
+        self.levels: dict[int, int] = {}  # By the numbers of the blocks.
         self.role: Role = "body"
         self.pieces: list[str] = []
         self.waiting: list[tuple[Role, Any]] = []  # Footnotes and floats follow the paragraph that they are typed in.
@@ -50,8 +51,9 @@ class Latex(FileFormat):
         source = _FRACTION.sub(lambda found: "/".join(map(_grouped, found.groups())), source)
         walker = latexwalker.LatexWalker(source, commands.parsing_context(), tolerant_parsing=True)
         self._block("body", walker.get_latex_nodes()[0])
-        for role, text in self.blocks:  # A reference waits between zero bytes until every label is known.
-            yield role, re.sub("\0(.*?)\0", lambda found: self.labels.get(found[1], "?"), text)
+        for n, (role, text) in enumerate(self.blocks):  # A reference waits between zero bytes for every label.
+            text = re.sub("\0(.*?)\0", lambda found: self.labels.get(found[1], "?"), text)
+            yield role, Heading(text, self.levels[n]) if n in self.levels else text
 
     def _set_aside(self, listing: re.Match[str]) -> str:
         self.listings.append(listing[2])
@@ -121,6 +123,8 @@ class Latex(FileFormat):
             starred = "*" in node.latex_verbatim()[: len(name) + 2]
             if name in ("caption", "captionof") or (name in _COUNTED and not starred):
                 self._count(self.role if role == "caption" else name)
+            if name in commands.DIVISIONS:
+                self.levels[len(self.blocks)] = commands.DIVISIONS.index(name) + 1
             self._block(role, last)
         elif name in commands.CITATIONS and last:
             keys = (key.strip() for key in last[0].latex_verbatim().strip("{}").split(","))

@@ -6,9 +6,10 @@ from pylatexenc import latexwalker, macrospec
 
 from summkit.text.document import Role
 
+DIVISIONS = "part chapter section subsection subsubsection paragraph subparagraph".split()
 BLOCKS: dict[str, Role] = {
     **dict.fromkeys("title subtitle icmltitle".split(), "title"),
-    **dict.fromkeys("part chapter section subsection subsubsection paragraph subparagraph".split(), "heading"),
+    **dict.fromkeys(DIVISIONS, "heading"),
     **dict.fromkeys("frametitle framesubtitle".split(), "heading"),
     **dict.fromkeys("caption subcaption captionof".split(), "caption"),
     **dict.fromkeys("footnote footnotetext thanks marginpar keywords ccsdesc".split(), "note"),

@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass, field
 from typing import Any
 
-from summkit.documents.formats.base import Blocks
+from summkit.documents.formats.base import Blocks, Heading
 from summkit.documents.formats.formatting import raised, unstyled_role
 from summkit.documents.formats.office.symbols import as_drawn
 from summkit.text.document import Role
@@ -20,6 +20,7 @@ class Style:
     parent: str | None
     role: Role | None
     look: Look
+    level: int = 0
 
 
 NO_STYLE = Style(None, None, {})
@@ -37,7 +38,7 @@ def inherited(styles: dict[str, Style]) -> dict[str, Style]:
         for _ in range(20):  # Styles may be based on each other in a circle.
             if not (parent := styles.get(style.parent or "")):
                 break
-            style = Style(parent.parent, style.role or parent.role, parent.look | style.look)
+            style = Style(parent.parent, style.role or parent.role, parent.look | style.look, style.level or parent.level)
         whole[name] = style
     return whole
 
@@ -64,14 +65,14 @@ class Paragraph:
             self.pieces.append(raised(text) if look.get("raised") else text)
             self.is_bold &= bool(look.get("bold")) or not text.strip()
 
-    def blocks(self, role: Role | None) -> Blocks:
+    def blocks(self, role: Role | None, level: int = 0) -> Blocks:
         """Yield the paragraph, and then what it holds. A prompt leaves a mark only where it is inside a sentence."""
         text = "".join(self.pieces)
         if self.prompts:
             text = text.rstrip(f"{_BLANK} \t\n")
             text = _BLANK_BETWEEN_SENTENCES.sub(" ", text).replace(_BLANK, "[…]")
         if text := text.strip():
-            yield role or unstyled_role(text, self.is_bold), text
+            yield role or unstyled_role(text, self.is_bold), Heading(text, level) if level else text
         if self.prompts:
             yield "boilerplate", "".join(self.prompts)
         for inset in self.insets:
