@@ -28,7 +28,7 @@ from summkit.text.languages.codes import AUTO
 from summkit.text.languages.english import stored_language
 
 # Raise this with any change to rows, tokens, features or the files. Old entries are then ignored; runs still resume.
-CACHE_VERSION = 6
+CACHE_VERSION = 7
 SHARD_CHARACTERS = 8_000_000
 
 

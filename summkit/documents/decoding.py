@@ -3,15 +3,44 @@
 import codecs
 from contextlib import suppress
 from functools import lru_cache
-from typing import Annotated
+from typing import Annotated, Any
 
 import webencodings
 from pydantic import AfterValidator
 
 from summkit.runtime.errors import SummkitError, caller, option
 
-_WIDER = {"gbk": "gb18030", "euc_jp": "euc_jis_2004"}
+_WIDER = {"gbk": "gb18030", "euc_jp": "euc_jis_2004", "iso2022_jp": "iso2022_jp_web"}
 """Python's codecs on the left lack characters that the standard has, such as ①."""
+
+
+class _Iso2022Jp(codecs.BufferedIncrementalDecoder):
+    """Decodes ISO-2022-JP with the character set of its 2004 edition, in which alone Python has ①."""
+
+    def __init__(self, errors: str = "strict") -> None:
+        super().__init__(errors)
+        self.inner = codecs.getincrementaldecoder("iso2022_jp_2004")(errors)
+
+    def reset(self) -> None:
+        super().reset()
+        self.inner.reset()
+
+    def _buffer_decode(self, content: Any, errors: str, final: bool) -> tuple[str, int]:
+        cut = content.find(b"\x1b", -2)  # An escape may go on in the next chunk.
+        whole = content if final or cut < 0 else content[:cut]
+        return self.inner.decode(whole.replace(b"\x1b$B", b"\x1b$(Q").replace(b"\x1b(J", b"\x1b(B"), final), len(whole)
+
+
+def _find_codec(name: str) -> codecs.CodecInfo | None:
+    def decode(content: Any, errors: str = "strict") -> tuple[str, int]:
+        return _Iso2022Jp(errors).decode(bytes(content), True), len(content)
+
+    if name != _WIDER["iso2022_jp"]:
+        return None
+    return codecs.CodecInfo(codecs.getencoder("iso2022_jp"), decode, incrementaldecoder=_Iso2022Jp, name=name)
+
+
+codecs.register(_find_codec)
 
 
 def codec_for(start: bytes, label: str) -> str:
@@ -31,9 +60,7 @@ def _codec_for(start: bytes, label: str) -> str:
 def decoded(content: bytes, name: str, encoding: str, declared: str | None = None) -> str:
     """Decode a whole text. Where it is not valid in `encoding`, the label that it declares counts."""
     try:
-        if (encoding := codec_for(content, encoding)) == "iso2022_jp":  # Python has ① only in a later edition's set.
-            return content.replace(b"\x1b$B", b"\x1b$(Q").replace(b"\x1b(J", b"\x1b(B").decode("iso2022_jp_2004")
-        return text_start(content.decode(encoding))
+        return text_start(content.decode(encoding := codec_for(content, encoding)))
     except (UnicodeError, LookupError) as error:
         if declared:
             return decoded(content, name, declared)

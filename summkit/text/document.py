@@ -83,7 +83,7 @@ class Document:
         language: A code such as "de". With None, it is detected when the document is summarized.
         source: The name of the file, or the id of the table row, that it came from.
         marks: The offsets at which the page, the time, the speaker or the mail changes.
-        levels: The level of each heading whose file gives one, by its block's start. The lowest number is outermost.
+        levels: The level of each heading whose markup or type shows one, by its block's start. The outermost is 1.
         is_slides: Whether its pages are the slides of a talk.
         is_book: Whether it is a book, whose summary should draw on every part.
         sender: For a single mail, who sent it.

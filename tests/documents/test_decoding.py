@@ -65,3 +65,10 @@ def test_a_label_means_the_same_in_an_option_a_page_and_a_mail(label, codec, tex
 def test_japanese_has_its_circled_numbers(label, content):
     Path("a.txt").write_bytes(content)
     assert read("a.txt", label).text == "①"
+
+
+def test_iso_2022_jp_has_circled_numbers_in_a_subject_and_across_the_chunks_of_a_table():
+    Path("a.eml").write_bytes(b"Subject: =?iso-2022-jp?B?GyRCLSEbKEI=?=\n\nSee below.")
+    assert read("a.eml").title == "①"
+    Path("a.csv").write_bytes(b"document\n" + b"\x1b$B-!\x1b(Bx" * 9000)
+    assert [each.text for each in Inputs([Path("a.csv")], "iso-2022-jp")] == ["①x" * 9000]

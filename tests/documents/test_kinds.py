@@ -37,8 +37,9 @@ def zipped():
         ("a.zip", zipped(), "a ZIP archive", "Unpack it"),
         ("download.bin", zipped(), "a ZIP archive", "Unpack it"),
         ("a.out", b"\x7fELF" + bytes(60), "a .elf file", "doesn't read"),
+        ("sheet", (CASES / "table.xlsx").read_bytes(), "a spreadsheet", "end its name in .xlsx"),
     ],
-    ids=range(10),
+    ids=range(11),
 )
 def test_another_kind_is_refused_by_its_name(name, content, kind, step):
     Path(name).write_bytes(content)

@@ -21,7 +21,7 @@ DOCUMENT_SUFFIXES |= {suffix: name for name, suffixes in FORMAT_SUFFIXES.items()
 
 
 class Heading(str):
-    """A heading's text, with its level: 1 for a chapter, 2 for its sections, and so on. With 0 it has none."""
+    """A heading's text, with its level, which is lower for a chapter than for its sections. With 0 it has none."""
 
     level: int
 
@@ -79,6 +79,7 @@ class FileFormat(Component):
     is_book: ClassVar[bool] = False
     is_slides: bool = False
     title: str | None = None
+    stored_title: str | None = None  # A format that marks no title for sure sets this, to its metadata's or to "".
     sender: str | None = None
     date: datetime | None = None
 

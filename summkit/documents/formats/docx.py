@@ -36,6 +36,7 @@ class Docx(FileFormat):
 
     def read(self, file: InputFile) -> Blocks:
         office = OfficeFile(file.path)
+        self.stored_title = office.title()
         return office.reported(_document(office.root, file.encoding))
 
 
@@ -86,6 +87,8 @@ def _look(settings: Any) -> Look:
             look["raised"] = setting.get(f"{W}val") == "superscript"
         elif tag == f"{W}rFonts" and (font := setting.get(f"{W}asciiTheme") or setting.get(f"{W}ascii")):
             look["font"] = font
+        elif tag == f"{W}sz" and (size := setting.get(f"{W}val", "")[:4]).isdecimal():
+            look["size"] = int(size) / 2
         elif tag == f"{W}rStyle":
             look["style"] = setting.get(f"{W}val")
     return look

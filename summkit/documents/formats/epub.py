@@ -41,8 +41,8 @@ class Epub(FileFormat):
                 raise SummkitError(f"{file.path} is locked by DRM. Use a copy without it.")
         for name, role in chapters.items():
             for block in page_blocks(decoded_page(package.read(name), f"{name} in {file.path}", "utf-8"))[0]:
-                prose_role = "contents" if block.linked else role or block.role
-                blocks.append((prose_role if block.role in PROSE else block.role, block.text))
+                own = "contents" if block.linked else role or block.role
+                blocks.append((own if block.role in PROSE or block.tag == "dt" else block.role, block.text))
         if not blocks and any(each.get("media-type", "").startswith("image/") for each in index.iterfind(".//{*}item")):
             raise only_pictures(file.path)
         return blocks

@@ -19,6 +19,7 @@ _STYLES: dict[Role, str] = {
     "item": r"list",
 }
 _STYLE = re.compile(any_of(_STYLES))
+_PAGE_NUMBER = re.compile(r"[^\W\d]{2}(?:\t+\d{1,3}|\t*\d{1,2}-\d{1,3})\Z")
 _RAISED = str.maketrans("0123456789+-−", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻")
 
 
@@ -33,9 +34,17 @@ def style_level(name: str) -> int:
     return int(found[1]) if found else 0
 
 
-def unstyled_role(text: str, bold: bool) -> Role:
-    """Take a short line in bold or in capitals for a heading, as many people make one with the B button."""
-    return "heading" if (bold or text.isupper()) and len(text.split()) <= 14 and not ends_on_stop(text) else "body"
+def type_level(size: float, bold: bool = False, text: str = "") -> int:
+    """Rank a heading that has no level by its type, below all that have one. The size is in points."""
+    return 10_000 - 4 * round(2 * min(size, 1000)) - 2 * bold - text.isupper()
+
+
+def unstyled_role(text: str, bold: bool, size: float) -> Role:
+    """Take a short line in bold, in capitals or in large type for a heading, as many people make one by hand."""
+    if _PAGE_NUMBER.search(text[-12:]) and (text.isupper() or text[0].isdigit()):
+        return "contents"
+    stands_out = bold or size >= 16 or text.isupper()
+    return "heading" if stands_out and len(text.split()) <= 14 and not ends_on_stop(text) else "body"
 
 
 def is_layout_cell(characters: int, cells: int) -> bool:

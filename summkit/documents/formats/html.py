@@ -1,8 +1,9 @@
 """Reading web pages."""
 
+import html
 import re
 import warnings
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from itertools import compress
 from typing import Any
 
@@ -11,8 +12,9 @@ from summkit.documents.formats.html_blocks import PageBlock, decoded_page, page_
 from summkit.documents.opening import too_large
 from summkit.runtime import console
 from summkit.runtime.errors import SummkitError
-from summkit.text.document import MAX_CHARACTERS, PROSE
+from summkit.text.document import EQUATION, HEADINGS, MAX_CHARACTERS, PROSE, Role
 from summkit.text.rules.completeness import ends_on_stop
+from summkit.text.structure.line_roles import is_contents_entry
 
 with warnings.catch_warnings():
     warnings.filterwarnings("ignore", "SOCKS support")  # It concerns trafilatura's downloader, which is not used.
@@ -21,6 +23,10 @@ with warnings.catch_warnings():
 _MENUS = ["//nav", "//*[@role='navigation']", "//body/footer"]
 _LETTERS = re.compile(r"[^\W\d_]+")
 _DIVISION = re.compile(r"<(?:script\b.*?(?:</script|\Z)|!--.*?(?:-->|\Z)|(/?div)\b)", re.DOTALL)
+_TITLE = re.compile(r"<title\b[^<>]*>([^<]{1,500})<", re.IGNORECASE)
+_SITE_MARK = re.compile(r" (?:[|–—·•»-]|::) |[|｜_]")
+_BLANK_LINE = re.compile(r"\n\s*\n")
+_TYPED = 0.9
 _MANY_UNCLOSED = 25
 _PROBE = 16  # The letters by which a block is looked for in trafilatura's text.
 
@@ -41,14 +47,42 @@ class Html(FileFormat):
         blocks, too_deep = page_blocks(page)
         blocks = [block for block in blocks if block.role != "boilerplate"]
         unclosed = _unclosed_divisions(lowered)
-        if too_deep or unclosed >= _MANY_UNCLOSED:
+        if sum(len(each.text) for each in blocks if each.is_typed) > _TYPED * sum(len(each.text) for each in blocks):
+            blocks = [part for each in blocks if each.is_typed for part in _paragraphs(each)]
+        elif too_deep or unclosed >= _MANY_UNCLOSED:
             console.warn(f"{path} has many unclosed tags, which hide where its article is, so all of its text is read.")
         elif not (blocks or "<script" in lowered):
             return []
         elif not (blocks := _article(page, blocks, unclosed > 1)):
             raise SummkitError(f"{path} has no article text. If a script writes the page, save it from a browser.")
-        self.title = next((block.text for block in blocks if block.tag == "h1"), None)
+        self.title = _title(page, blocks)
         return [(block.role, block.text) for block in blocks]
+
+
+def _title(page: str, blocks: list[PageBlock]) -> str | None:
+    """Return the article's <h1>, or else the page's <title> without the site's name."""
+    found = _TITLE.search(page)
+    parts = _SITE_MARK.split(" ".join(html.unescape(found[1]).split())) if found else []
+    headings = [" ".join(each.text.split()) for each in blocks[:20] if each.role in HEADINGS]
+    shown = max((each for each in headings if each in parts), key=len, default="")
+    first = next((each.text for each in blocks if each.tag == "h1"), "")
+    if first and not (first in parts and len(shown) > len(first)):  # Some sites put their own name in the <h1>.
+        return first
+    return shown or max(parts[:-1] or parts, key=len, default=None)
+
+
+def _paragraphs(typed: PageBlock) -> Iterator[PageBlock]:
+    """Cut text that is laid out as by a typewriter, as in an RFC or a list's archive, into paragraphs."""
+    for text in filter(None, map(str.strip, _BLANK_LINE.split(typed.text))):
+        words, is_line = text.split(), "\n" not in text
+        role: Role = "body"
+        if "    " in "".join(map(str.strip, text.splitlines())):
+            role = "boilerplate" if is_line else "table"
+        elif is_line and len(words) <= 8 and text[-1].isalnum() and text[0].isalnum() and ":" not in text:
+            role = "heading"
+        elif 5 * sum(word.strip('.,;:"()').isalpha() for word in words) < 3 * len(words):
+            role = "contents" if is_contents_entry(text) else "code"
+        yield typed._replace(role=role, text=" ".join(words) if role == "body" else text)
 
 
 def _unclosed_divisions(page: str) -> int:
@@ -70,7 +104,7 @@ def _article(page: str, blocks: list[PageBlock], is_misnested: bool) -> list[Pag
     probes = {hash(letters[start : start + _PROBE]) for start in range(len(letters))}
 
     def is_found(block: PageBlock) -> bool:
-        own = _letters([block.text])
+        own = _letters([block.text.replace(EQUATION, "")])
         hits = [hash(own[start : start + _PROBE]) in probes for start in range(0, len(own) - _PROBE + 1, _PROBE)]
         return 2 * sum(hits) > len(hits) if hits else own == letters
 

@@ -14,6 +14,7 @@ from lxml import etree
 from summkit.documents.decoding import decoded
 from summkit.documents.formats.base import Heading
 from summkit.documents.formats.formatting import is_layout_cell, raised
+from summkit.documents.formats.sphinx import formula_text
 from summkit.text.document import EQUATION, Role
 from summkit.text.letters import without_wraps
 from summkit.text.rules.role_patterns import any_of, matched_role
@@ -54,6 +55,7 @@ _NAME = re.compile(rf"(?<!\S)(?:doc-)?(?:{any_of(_NAMES)})(?!\S)", re.VERBOSE | 
 _UNSEEN = re.compile(
     r"(?<!\S)(?:mw-editsection|page-?(?:num|no|break)|sr-only|visually-?hidden|(?:doc-)?noteref)(?!\S)"
 )
+_TEX_STYLE = re.compile(r"\A\{\\(?:display|text)style (.*)\}\Z")
 _NO_DISPLAY = re.compile(r"display\s*:\s*none")
 _NOTE_MARK = re.compile(r"[\s\[(]*(?:\d{1,3}|[a-z*†‡]|note \d+)[\s\])]*|\[[a-z ]+ needed\]")
 
@@ -64,6 +66,7 @@ class PageBlock(NamedTuple):
     tag: str
     kind: str  # Its own tag and class, and its parent's. An article's paragraphs share theirs.
     linked: bool  # Whether it is nearly all link.
+    is_typed: bool  # Whether it is preformatted.
 
 
 @dataclass
@@ -121,17 +124,22 @@ class _ParserTarget:
         if tag == "blockquote" and (attributes.get("type") == "cite" or "gmail_quote" in names):
             role = "quoted"
         hidden = "hidden" in attributes or _NO_DISPLAY.search(attributes.get("style", ""))
-        role = "boilerplate" if hidden and tag in _BLOCKS else role
+        role = "boilerplate" if hidden and tag in _BLOCKS and "mathml" not in names else role
+        outer_role = outer if outer.role else outer.parent
+        if tag in _LEVELS and outer_role and "titlepage" in outer_role.kind.rpartition(">")[2]:
+            outer_role = outer_role.parent  # DocBook puts every section's heading on a title page of its own.
         element = _Element(tag, f"{outer.kind.rpartition('>')[2]}>{tag}.{attributes.get('class', '')}")
         element.role, element.guessed = role or _TAGS.get(tag), role not in (None, "quoted")
-        element.parent, element.start = outer if outer.role else outer.parent, self.size
+        element.parent, element.start = outer_role, self.size
         element.steps = outer.steps + (self.size > outer.start)
         element.in_link = outer.in_link or "href" in attributes
         element.preformatted = outer.preformatted or tag == "pre"
-        unseen = _UNSEEN.search(names) or (hidden and tag not in _BLOCKS)
+        # Wikipedia hides a formula's markup behind a picture of it.
+        unseen = _UNSEEN.search(names) or (hidden and tag not in _BLOCKS and "mathml" not in names)
         element.unread = outer.unread or tag in _UNREAD or bool(unseen)
         if tag == "math" and not element.unread:
-            self.data(EQUATION)
+            tex = _TEX_STYLE.sub(r"\1", attributes.get("alttext", ""))
+            self.data(formula_text(tex) or EQUATION)
             element.unread = True
         if tag == "a" and ("#" in attributes.get("href", "") or outer.tag == "sup"):
             (outer if outer.tag == "sup" else element).may_be_mark = True
@@ -173,7 +181,7 @@ class _ParserTarget:
                     text = "\n".join(" ".join(without_wraps(line).split()) for line in text.split(_LINE_END))
                 if text := text.strip():
                     text = Heading(text, _LEVELS[element.tag]) if element.tag in _LEVELS else text
-                    yield PageBlock(self._role(element), text, element.tag, element.kind, linked)
+                    yield PageBlock(self._role(element), text, element.tag, element.kind, linked, element.preformatted)
 
     def _break_at(self, tag: str) -> None:
         if tag in _BLOCKS and not self.open[-1].unread:

@@ -37,6 +37,7 @@ class PageImage(FileFormat):
     """Reads a scan or a photo of a page by OCR, with the program Tesseract."""
 
     suffixes = FORMAT_SUFFIXES["image"]
+    stored_title = ""
 
     def read(self, file: InputFile) -> Blocks:
         return isolated(_read, Path(str(file.path)), file.read_bytes())
@@ -67,7 +68,7 @@ def _read(path: Path, content: bytes) -> Blocks:
                 yield Scan(number, picture, amount)
 
     numbers = range(1, len(frames) + 1)
-    return blocks_of(with_scans(path, [Page(number, [], 0, 1, []) for number in numbers], scans(), numbers))
+    return blocks_of(with_scans(path, [Page(number, [], 0, 1, []) for number in numbers], scans(), numbers))[0]
 
 
 def _opened(path: Path, content: bytes) -> Image.Image:

@@ -83,6 +83,8 @@ def is_unread(suffix: str) -> bool:
 
 def unread_kind(name: str | Path, suffix: str) -> SummkitError:
     """Refuse a file by the name of its kind, with a step that leads to one that can be read."""
+    if suffix == ".xlsx":  # It comes here only without its suffix.
+        return SummkitError(f"{name} is a spreadsheet (.xlsx). To read its rows, end its name in .xlsx.")
     if not (kind := _BY_SUFFIX.get(suffix)):
         return SummkitError(f"{name} is a {suffix} file, which summkit doesn't read.")
     return SummkitError(f"{name} is {kind.name} ({suffix}), which summkit doesn't read. {kind.step}.")

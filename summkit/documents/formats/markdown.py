@@ -22,6 +22,7 @@ from summkit.runtime import console
 from summkit.text.document import Role
 
 _FRONT_MATTER = re.compile(r"\A(---|\+\+\+)[ \t]*\r?\n(?:#[^\n]*\n)*[\w-]+ ?[:=].*?\n\1[ \t]*\r?\n", re.DOTALL)
+_TITLE = re.compile(r"^title ?[:=] *([^\s>|].*)", re.MULTILINE)
 _TAG = re.compile(r"<(/?)([a-z]+)", re.IGNORECASE)
 _BLOCKS = ("br", "p", "div", "li", "h", "td", "th", "summary")
 _LEVELS = {f"h{level}": level for level in range(1, 7)}
@@ -69,7 +70,10 @@ class MarkdownText:
         self.title: str | None = None
 
     def blocks(self, source: str) -> Iterator[tuple[Role, str]]:
-        source = _FRONT_MATTER.sub(lambda found: "\n" * found[0].count("\n"), source)
+        if front := _FRONT_MATTER.match(source):
+            source = "\n" * front[0].count("\n") + source[front.end() :]
+            if found := _TITLE.search(front[0]):
+                self.title = self.title or found[1].strip("\"' \r")
         parser = _parser(bool(_MYST.search(source)), tuple(mark for mark in _ADDITIONS if mark in source))
         around: list[str] = []
         for token in self._checked(parser.parse(source)):

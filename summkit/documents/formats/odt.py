@@ -44,6 +44,7 @@ class Odt(FileFormat):
             raise locked(file.path)
         if not content:
             raise ValueError("it has no content.xml")
+        self.stored_title = self.office.title()
         self.styles = _styles([part.xml for part in (styles, content) if part])
         controls = (each for forms in content.xml.iterfind(f"*/*/{_OFFICE}forms") for each in forms.iter(f"{_FORM}*"))
         self.controls = {each.get(f"{_FORM}id") or each.get(_XML_ID): _shown_by(each) for each in controls}
@@ -161,6 +162,8 @@ def _look(settings: Any, fonts: dict[str, str]) -> Look:
             look["struck"] = setting != "none"
         elif name == f"{_STYLE}text-position":
             look["raised"] = setting.startswith(("super", *"123456789"))
+        elif name == f"{_FO}font-size" and (size := re.fullmatch(r"(\d{1,3})(?:\.\d+)?pt", setting)):
+            look["size"] = int(size[1])
         elif name == f"{_FO}font-weight":
             look["bold"] = setting in ("bold", "700", "800", "900")
         elif name in (f"{_STYLE}font-name", f"{_FO}font-family"):

@@ -1,9 +1,9 @@
 """Reading PowerPoint presentations."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any
 
-from summkit.documents.formats.base import Blocks, FileFormat, InputFile
+from summkit.documents.formats.base import Blocks, FileFormat, Heading, InputFile
 from summkit.documents.formats.docx import embedded_document
 from summkit.documents.formats.office.drawings import DRAWN, A, drawn_blocks, object_text, paragraphs
 from summkit.documents.formats.office.parts import RELATIONSHIP, OfficeFile, Part, is_true, nearest
@@ -17,6 +17,7 @@ _ROLES: dict[str, Role] = {
     "title": "heading",
     **dict.fromkeys(("ftr", "dt", "sldNum"), "boilerplate"),
 }
+_TITLE_WORDS = 25
 _ROW = 24 * 12700  # 24 points.
 _Box = tuple[int, int, int, int]  # Left, top, width and height.
 
@@ -30,6 +31,7 @@ class Pptx(FileFormat):
 
     def read(self, file: InputFile) -> Blocks:
         office = OfficeFile(file.path)
+        self.stored_title = office.title()
         self.layouts: dict[str, dict[str, _Box]] = {}
         return office.reported(self._slides(office.root.main(), file.with_notes))
 
@@ -43,11 +45,11 @@ class Pptx(FileFormat):
                 continue
             slide.file.has_pictures |= slide.xml.find(f".//{A}blip") is not None
             is_still = slide.xml.find(f"{_P}timing//{_P}animMotion") is None  # Or a shape may move into view.
-            blocks = _blocks(slide.xml, slide, self._boxes(slide.related("slideLayout")), size if is_still else None)
-            for role, text in sorted(blocks, key=lambda block: block[0] not in HEADINGS):
-                if role in HEADINGS:
-                    self.title = self.title or text
-                yield role, text, Place(number)
+            layout = slide.related("slideLayout")
+            opens_part = bool(layout and layout.xml.get("type") == "secHead")
+            blocks = _blocks(slide.xml, slide, self._boxes(layout), size if is_still else None)
+            own = _cover(list(blocks), slide.xml) if number == 1 else _headed(blocks, opens_part)
+            yield from ((role, text, Place(number)) for role, text in own)
             if with_notes and (notes := slide.related("notesSlide")):
                 bodies = (each for each in notes.xml.iter(f"{_P}sp") if _placeholder(each)[0] == "body")
                 yield from (("body", text, Place(number)) for body in bodies for text in paragraphs(body))
@@ -63,6 +65,34 @@ class Pptx(FileFormat):
                 if kind and (box := _box(shape) or kinds.get(kind) or kinds.get("title" if number == "0" else "body")):
                     boxes.setdefault(number, box)
         return self.layouts[layout.name] if layout else {}
+
+
+def _headed(blocks: Iterable[tuple[Role, str]], opens_part: bool) -> list[tuple[Role, str]]:
+    """Put a slide's heading first, which is a short line at its top if it has none. A title slide opens a part too."""
+    if not (own := sorted((each for each in blocks if each[1]), key=lambda block: block[0] not in HEADINGS)):
+        return []
+    (role, text), *rest = own
+    if role not in HEADINGS and not (role == "item" and len(text.split()) <= 12 and text[-1] != "." and rest):
+        return own
+    rest = [("item" if each[0] == "title" else each[0], each[1]) for each in rest]
+    return [("heading", Heading(text, 1 if opens_part or role == "title" else 2)), *rest]
+
+
+def _cover(blocks: list[tuple[Role, str]], slide: Any) -> list[tuple[Role, str]]:
+    """Put the first slide's title first. If it is made of text boxes, that is the one in the largest type."""
+    if not any(role in HEADINGS for role, _ in blocks) and len(blocks) > 1:
+        sizes = {each: _length(each.get("sz", "")) for each in slide.iter(f"{A}rPr")}
+        largest = max(sizes, key=sizes.__getitem__, default=None)
+        lines = (
+            paragraphs(largest.getparent().getparent().getparent())[:2]
+            if largest is not None and sizes[largest]
+            else []
+        )
+        blocks = [
+            ("title" if text in lines and len(text.split()) <= _TITLE_WORDS else role, text) for role, text in blocks
+        ]
+    own = [(role, Heading(text, 2) if role == "heading" else text) for role, text in blocks]
+    return sorted(own, key=lambda block: block[0] not in HEADINGS)
 
 
 def _blocks(group: Any, slide: Part, boxes: dict[str, _Box], size: Any) -> Iterator[tuple[Role, str]]:
@@ -82,7 +112,7 @@ def _blocks(group: Any, slide: Part, boxes: dict[str, _Box], size: Any) -> Itera
                 yield from embedded_document(each, slide) or [("item", object_text(each.get("progId"), slide))]
                 continue
             for role, text in drawn_blocks(each, slide, _ROLES.get(kind, "item")):
-                yield "item" if role == "title" and len(text.split()) > 14 else role, text
+                yield "item" if role == "title" and len(text.split()) > _TITLE_WORDS else role, text
 
 
 def _placeholder(shape: Any) -> tuple[str, str]:

@@ -34,6 +34,7 @@ from summkit.text.document import HEADINGS, MAX_CHARACTERS, PROSE, ROLES, Block,
 from summkit.text.languages.choosing import found_code
 from summkit.text.letters import encodable
 from summkit.text.rules.completeness import ends_on_stop
+from summkit.text.structure.titles import guessed_title
 
 _MOST_TEXT_BYTES = 4 * MAX_CHARACTERS + 4  # No encoding takes more than four for a character, or for its mark.
 
@@ -87,7 +88,12 @@ def _read_as(name: str, file: InputFile) -> Document:
             raise damaged(file.path, error) from error
         raise SummkitError(f"The format '{name}' failed on {file.path}: {described(error)}") from error
     titles = (document[start:end] for role, start, end in document.blocks if role == "title")
-    title = " ".join((reader.title or next(titles, "")).split())
+    title = (
+        reader.title or next(titles, "")
+        if reader.stored_title is None
+        else guessed_title(document, reader.stored_title)
+    )
+    title = " ".join((title or "").split())
     facts = {name: getattr(reader, name) for name in ("is_slides", "is_book", "sender", "date")}
     return replace(document, title=title or None, **facts)
 
@@ -98,12 +104,10 @@ def _checked(block: Any, name: str) -> tuple[Role, Pieces]:
             raise SummkitError(f"The format '{name}' gave the unknown role {role!r:.60}. {suggest(str(role), ROLES)}")
         case (role, list(pieces)):
             return role, pieces
-        case (role, Heading() as text):
-            return role, [(text, None)]
         case (role, str(text)):
-            return role, [(text.strip(), None)]
+            return _checked((role, text, None), name)
         case (role, str(text), Place() | None as place):
-            return role, [(text.strip(), place)]
+            return role, [(text if isinstance(text, Heading) else text.strip(), place)]
     raise SummkitError(f"The format '{name}' gave {block!r:.60}, but a block is (role, text) or (role, text, Place).")
 
 
@@ -128,7 +132,8 @@ def _joined(parts: Iterable[tuple[Role, Pieces]], path: Path) -> Document:
             levels[start] = first.level
         texts.append(text)
         blocks.append(Block(role, start, start + len(text)))
-    return Document("\n\n".join(texts), blocks, marks=marks, levels=levels)
+    ranks = {level: rank for rank, level in enumerate(sorted(set(levels.values())), start=1)}
+    return Document("\n\n".join(texts), blocks, marks=marks, levels={at: ranks[each] for at, each in levels.items()})
 
 
 def _ends_in_inline_code(blocks: list[Block], texts: list[str]) -> bool:

@@ -63,6 +63,7 @@ def role_text(name: str, content: str) -> str:
 
 def formula_text(tex: str) -> str:
     """Write out a formula that is only a row of symbols. HTML has the same names as TeX for most of them."""
+    tex = re.sub(r"\\cdot\b", "⋅", tex)  # HTML's "cdot" is the letter ċ.
     text = re.sub(r"\\([A-Za-z]{2,}|%)", lambda found: html5.get(f"{found[1]};", found[0].replace("\\%", "%")), tex)
     text = re.sub(r"\^(?:\{([-+\d]+)\}|(\d))", lambda found: raised(found[1] or found[2]), text)
     return EQUATION if re.search(r"[\\{}]", text) else " ".join(text.split())

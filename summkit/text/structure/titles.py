@@ -1,27 +1,207 @@
-"""Finding a document's title."""
+"""Finding a document's title among the lines that it opens with."""
 
-from typing import NamedTuple
+from __future__ import annotations
 
-from summkit.text.candidates import Candidates
-from summkit.text.document import HEADINGS
-from summkit.text.splitting.base import Span
+import re
+from collections import Counter
+from collections.abc import Sequence
+from itertools import groupby, islice, takewhile
+from typing import TYPE_CHECKING, NamedTuple
 
-_FRONT = 40  # In sentences.
+from summkit.text.document import HEADINGS, PROSE, Document, Role
+from summkit.text.rules.completeness import ends_on_stop
+from summkit.text.splitting.line_breaks import DANGLING
+from summkit.text.structure.numbering import numbers, without_number
+
+if TYPE_CHECKING:  # Reading a file needs no NumPy.
+    from summkit.text.candidates import Candidates
+    from summkit.text.splitting.base import Span
+
+MATTER = re.compile(
+    r"""(?:table\ of\ )?contents|list\ of\ \w+|(?:\w+\ )?index|abstract|key\ ?words|r[eé]f[eé]rences?|bibliogra\w+
+    |works\ cited|further\ reading|see\ also|external\ links|(?:foot|end)?notes|acknowledge?ments?(?:\ and\ \w+)?
+    |(?:special\ |many\ )?thanks?(?:\ you)?(?:\ (?:for|to)\ .*)?|(?:any\ )?questions|q\ ?&\ ?a|credits|disclosures?
+    |contact(?:\ us|\ info\w*)?|about\ (?:me|the\ authors?)|copyright|colophon|(?:legal\ )?notices|trademarks
+    |navigation(?:\ menu)?|related\ (?:articles|posts|stories|links)|authors?\W*s?\ address(?:es)?|share(?:\ this\ \w+)?
+    |table\ des\ matières|sommaire|résumé|remerciements|merci|inhalt\w*|literatur(?:verzeichnis)?|danksagung
+    |[ií]ndice|referencias|agradecimientos|gracias|目[录次錄]|参考文献""",
+    re.VERBOSE | re.IGNORECASE,
+)
+"""The headings of front and back matter."""
+_OPENING = re.compile(r"(?i)introduction|overview|(?:executive )?summary|background|purpose|preface|foreword|dear .*")
+_MEETING = re.compile(r"(?i)\b(?:agenda|minutes|meeting|hearing|ordre du jour|procès-verbal|tagesordnung|protokoll)\b")
+_KIND = re.compile(
+    rf"""{_MEETING.pattern.replace(" ", "[ ]")}|\b(?:report|handbook|manual|guide(?:lines)?|agreement|contract
+    |policy|rules|notice|memo(?:randum)?|newsletter|syllabus|proposal|specification|release
+    |rapport|bericht|informe)\b""",
+    re.VERBOSE,
+)
+_BODY = re.compile(r"(?i)\b(?:council|board|committee|commission(?:ers)?|authority|trustees|conseil|\w*ausschuss)\b")
+_DATE = re.compile(r"(?i)(?:\d\w{0,3}\.? [^\W\d]{3,}\.?,?|[^\W\d]{3,}\.? \d\w{0,3},?) (?:19|20)\d\d|\d/\d\d?/\d\d")
+_SUBJECT = re.compile(r"(?i)(?:re|subject|betreff|objet|asunto) ?: ?(?=\S)")
+_ADDRESS = re.compile(r"@|://|www\.|\d{3}[ -]\d{4}|\d{5}")
+_JUNK = re.compile(
+    r"(?i)^microsoft \w+ -|\.\w{3,4}\Z|_|^(?:powerpoint|untitled|slide \d|document\d*\Z|presentation\d*\Z)"
+)
+_BLANK = re.compile(r"(?:\b\w+ No\.? ?)?___+")
+_MARKS = " \t\n#*=~-•∗†‡¹²³:"
+_FRONT = 30  # In lines.
+_MOST_LINES = 4
+_NEAR = 10
+_LONGEST = 250
 
 
 class Title(NamedTuple):
-    """A title on one line, and where the text has it. `span` is None if only the file's metadata does."""
+    """A title on one line, and where the text has it, or most of it. `span` is None if only the metadata does."""
 
     text: str
     span: Span | None
 
 
+class _Line(NamedTuple):
+    role: Role
+    text: str
+    start: int
+    end: int
+    level: int | None = None
+
+    @property
+    def is_prose(self) -> bool:
+        return self.role in PROSE and ends_on_stop(self.text) and len(self.text) > 50
+
+    @property
+    def is_label(self) -> bool:
+        """Whether it might be a line of a title."""
+        is_short = len(self.text) < (_LONGEST if self.role in HEADINGS else 120)
+        stands_out = self.role in HEADINGS or (self.role == "body" and self.text[-1:] not in ".,;")
+        return stands_out and is_short and any(map(str.isalpha, self.text)) and not _ADDRESS.search(self.text)
+
+
 def title_of(candidates: Candidates) -> Title | None:
-    """Return the title that the file gave or, in plain text, the heading that it opens with."""
-    outline, given = candidates.outline, candidates.document.title
+    """Return the title that the file was read with or, for plain text, the one that it opens with."""
+    document, outline = candidates.document, candidates.outline
     assert outline
-    front = zip(outline.roles[:_FRONT], outline.sentences, outline.spans, strict=False)
-    headings = [(role, " ".join(text.split()), span) for role, text, span in front if role in HEADINGS]
-    if given:
-        return Title(given, next((span for _, text, span in headings if text in given), None))
-    return next((Title(text.strip("#*=- "), span) for role, text, span in headings if role == "title"), None)
+    if document.blocks:
+        lines, title = _lines(document), document.title
+    else:
+        front = islice(zip(outline.roles, outline.sentences, outline.spans, strict=True), _FRONT)
+        lines = [_Line("heading" if role == "title" else role, _clean(text), *span) for role, text, span in front]
+        title = document.title or (_title(lines, Counter()) if _opens_with_title(candidates) else None)
+    if not title:
+        return None
+    runs = [
+        list(run)
+        for is_part, run in groupby(lines, lambda line: bool(line.text) and line.text.casefold() in title.casefold())
+        if is_part
+    ]
+    run = max(runs, key=lambda run: sum(len(line.text) for line in run), default=[])
+    run = run[:1] if run and run[0].text == title else run
+    return Title(title, (run[0].start, run[-1].end) if 3 * sum(len(line.text) for line in run) > len(title) else None)
+
+
+def guessed_title(document: Document, stored: str) -> str | None:
+    """Find the title of a file that doesn't mark one for sure.
+
+    `stored` is the title in its metadata. That is often a template's, so it counts only if the text bears it out.
+    """
+    lines, counts, stored = _lines(document), Counter(document.levels.values()), _clean(stored)
+    found, opening = _title(lines, counts), document.text[:5000].casefold()
+    words = re.findall(r"\w+", stored.casefold())
+    if _JUNK.search(stored) or len(words) < 2 or not all(word in opening for word in words):
+        return found
+    is_doubtful = any(line.text == found and line.level and counts[line.level] > 2 for line in lines)
+    return stored if not found or is_doubtful or found.casefold() in stored.casefold()[:-1] else found
+
+
+def _opens_with_title(candidates: Candidates) -> bool:
+    """Tell whether plain text opens with a heading, or with a short line that is indented as if centred."""
+    assert candidates.outline
+    roles, spans, text = candidates.outline.roles, candidates.outline.spans, candidates.text
+    return len(roles) > 1 and (roles[0] in HEADINGS or text[: spans[0][0]].endswith(" " * 9))
+
+
+def _lines(document: Document) -> list[_Line]:
+    """Return the first blocks, as far as they are on the first page that has any."""
+    blocks = document.blocks[:_FRONT]
+    pages = [document.place(start, end).page for _, start, end in blocks]
+    page = next((page for page, block in zip(pages, blocks, strict=True) if block.role in HEADINGS | PROSE), None)
+    return [
+        _Line(role, _clean(document[start : min(end, start + 20 * _LONGEST)]), start, end, document.levels.get(start))
+        for (role, start, end), own in zip(blocks, pages, strict=True)
+        if own == page
+    ]
+
+
+def _clean(text: str) -> str:
+    return " ".join(_BLANK.sub("", text).split()).lstrip(_MARKS).rstrip(_MARKS.replace(":", ""))
+
+
+def _title(lines: Sequence[_Line], counts: Counter[int]) -> str | None:
+    """Join the main line, those that go on with it, and those that say what the document is and whose."""
+    above = list(takewhile(lambda line: not (line.is_prose or _is_section(line)), lines))
+    subject = next((line.text[found.end() :] for line in above if (found := _SUBJECT.match(line.text))), "")
+    if 0 < len(subject) < _LONGEST:
+        return subject
+    if (first := _main_line(lines, len(above), counts)) is None:
+        return None
+    text, after = lines[first].text, first + 1
+    while after < min(len(lines), first + _MOST_LINES) and (
+        joint := _joint(text, lines[after - 1], lines[after], counts)
+    ):
+        text, after = text + joint + lines[after].text, after + 1
+    near = range(max(first - _NEAR, 0), min(after + _NEAR, len(lines)))
+    others = {n: lines[n].text for n in near if not first <= n < after and lines[n].is_label}
+    front = {n: each for n, each in others.items() if n < len(above) and len(each) < 80 and not numbers(each)}
+    parts = {first: text}
+
+    def add(pattern: re.Pattern[str]) -> None:
+        if not any(map(pattern.search, parts.values())):
+            parts.update(islice(((n, each) for n, each in front.items() if pattern.search(each)), 1))
+
+    add(_KIND)
+    if any(map(_MEETING.search, parts.values())):
+        add(_BODY)
+        add(_DATE)
+    if len(parts) == 1 and len(text.split()) <= 2 and _KIND.search(text):  # "Annual Report" doesn't say whose.
+        named = [n for n in others if lines[n].role in HEADINGS and not re.search(r"\d", others[n])]
+        parts.update((n, others[n]) for n in sorted(named, key=lambda n: (n not in front, -len(others[n])))[:1])
+    return " – ".join(parts[n].rstrip(":") for n in sorted(parts))
+
+
+def _is_section(line: _Line) -> bool:
+    name = without_number(line.text).rstrip(":.")
+    is_numbered = any(each.value for each in numbers(line.text) if each.series in "1IA")
+    return line.role != "title" and bool(is_numbered or MATTER.fullmatch(name) or _OPENING.fullmatch(name))
+
+
+def _main_line(lines: Sequence[_Line], above: int, counts: Counter[int]) -> int | None:
+    """Choose a line that is marked as a title, or the outermost heading above the prose, or the very first line."""
+    labels = [n for n, line in enumerate(lines) if line.is_label or line.role == "title"]
+    if titles := [n for n in labels if lines[n].role == "title"]:
+        return titles[0]
+    headings = [n for n in labels if lines[n].role == "heading"]
+    if front := [n for n in headings if n < above]:
+        later = counts - Counter(lines[n].level for n in front)  # A level that comes again is that of sections.
+        return min(
+            front, key=lambda n: (bool(numbers(lines[n].text)), lines[n].level in later, lines[n].level or _FRONT)
+        )
+    if labels[:1] == [0] and above == 1 and len(lines) > 1:
+        return 0
+    # A letter's subject stands alone, under the addresses.
+    return headings[0] if len(headings) == 1 and counts.total() <= 1 and not _is_section(lines[headings[0]]) else None
+
+
+def _joint(text: str, last: _Line, line: _Line, counts: Counter[int]) -> str:
+    """Return what joins the next line to the title so far, or nothing if it is no part of it."""
+    if not line.is_label or _is_section(line) or len(text) + len(line.text) > _LONGEST:
+        return ""
+    words = text.split()
+    if not (words and without_number(text)):
+        return ": "
+    is_open = text.endswith((":", ",", "&")) or words[-1].lower() in DANGLING
+    is_rare = line.role == "title" or text != last.text or counts[line.level or 0] <= _MOST_LINES
+    is_alike = line.level and line.level == last.level and is_rare
+    if is_open or (line.role == last.role and (is_alike or line.text.partition(" ")[0] in DANGLING)):
+        return " "
+    is_subtitle = line.role == "title" or (len(words) == 1 and sum(map(str.islower, line.text.split())) > 2)
+    return ": " if is_subtitle and len(words) <= 4 else ""

@@ -50,6 +50,7 @@ class Latex(FileFormat):
         source = re.sub(r"[<>]\{[^{}]*\$[^{}$]*\}", "", source)  # A column of formulas, in a table's layout.
         source = _FRACTION.sub(lambda found: "/".join(map(_grouped, found.groups())), source)
         walker = latexwalker.LatexWalker(source, commands.parsing_context(), tolerant_parsing=True)
+        self.is_slides = "\\begin{frame}" in source
         self._block("body", walker.get_latex_nodes()[0])
         for n, (role, text) in enumerate(self.blocks):  # A reference waits between zero bytes for every label.
             text = re.sub("\0(.*?)\0", lambda found: self.labels.get(found[1], "?"), text)

@@ -5,12 +5,12 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from summkit.documents.formats.base import Blocks, Heading
-from summkit.documents.formats.formatting import raised, unstyled_role
+from summkit.documents.formats.formatting import raised, type_level, unstyled_role
 from summkit.documents.formats.office.symbols import as_drawn
 from summkit.text.document import Role
 
 Look = dict[str, Any]
-"""What is set of "hidden", "struck", "struck twice", "bold", "raised", "font" and "prompt"."""
+"""What is set of "hidden", "struck", "struck twice", "bold", "raised", "font", "size" and "prompt"."""
 _BLANK = "\0"  # No XML has it.
 _BLANK_BETWEEN_SENTENCES = re.compile(r"(?:^|(?<=[.!?。]))\s*\0[\0\s]*")
 
@@ -38,7 +38,9 @@ def inherited(styles: dict[str, Style]) -> dict[str, Style]:
         for _ in range(20):  # Styles may be based on each other in a circle.
             if not (parent := styles.get(style.parent or "")):
                 break
-            style = Style(parent.parent, style.role or parent.role, parent.look | style.look, style.level or parent.level)
+            style = Style(
+                parent.parent, style.role or parent.role, parent.look | style.look, style.level or parent.level
+            )
         whole[name] = style
     return whole
 
@@ -51,6 +53,7 @@ class Paragraph:
     prompts: list[str] = field(default_factory=list)
     insets: list[Blocks] = field(default_factory=list)
     is_bold: bool = True
+    size: float = 0  # That of its first words, in points.
 
     def add(self, text: str | None, look: Look) -> None:
         if not text or look.get("hidden") or look.get("struck") or look.get("struck twice"):
@@ -64,6 +67,7 @@ class Paragraph:
         else:
             self.pieces.append(raised(text) if look.get("raised") else text)
             self.is_bold &= bool(look.get("bold")) or not text.strip()
+            self.size = self.size or look.get("size", 11)
 
     def blocks(self, role: Role | None, level: int = 0) -> Blocks:
         """Yield the paragraph, and then what it holds. A prompt leaves a mark only where it is inside a sentence."""
@@ -72,7 +76,9 @@ class Paragraph:
             text = text.rstrip(f"{_BLANK} \t\n")
             text = _BLANK_BETWEEN_SENTENCES.sub(" ", text).replace(_BLANK, "[…]")
         if text := text.strip():
-            yield role or unstyled_role(text, self.is_bold), Heading(text, level) if level else text
+            if not role and (role := unstyled_role(text, self.is_bold, self.size)) == "heading":
+                level = type_level(self.size, self.is_bold, text)
+            yield role, Heading(text, level) if level else text
         if self.prompts:
             yield "boilerplate", "".join(self.prompts)
         for inset in self.insets:

@@ -37,6 +37,14 @@ class OfficeFile:
         checked = sum(each.file_size for each in zipped.infolist() if each.filename.endswith(".xml"))
         self.bytes_read, self.most_bytes = 0, checked + max(_MORE_BYTES, 20 * stored_size(path))
 
+    def title(self) -> str:
+        """Return the title in the file's properties. A file is read also if those are damaged."""
+        part = self.root.named("docProps/core.xml") or self.root.named("meta.xml")
+        try:
+            return (part and part.xml.findtext(".//{*}title")) or ""
+        except etree.XMLSyntaxError:
+            return ""
+
     def reported(self, blocks: Blocks) -> Blocks:
         """Pass the blocks on, and then name what was not read. A file with nothing else is refused."""
         has_text = False

@@ -6,8 +6,9 @@ limit on what it unpacks and draws.
 """
 
 import time
-from collections.abc import Iterator
-from contextlib import closing
+from collections.abc import Iterator, Sequence
+from contextlib import closing, suppress
+from itertools import chain, islice
 from pathlib import Path
 
 import pypdfium2
@@ -16,6 +17,7 @@ from summkit.documents.formats.base import Blocks, FileFormat, InputFile
 from summkit.documents.formats.pdf.boilerplate import set_boilerplate_apart
 from summkit.documents.formats.pdf.drawing import page_with_annotations
 from summkit.documents.formats.pdf.flow import joined_blocks
+from summkit.documents.formats.pdf.headings import Bookmark, are_slides, as_slide, set_levels, take_slide_headings
 from summkit.documents.formats.pdf.korean import with_spaces
 from summkit.documents.formats.pdf.letter_spacing import rejoined
 from summkit.documents.formats.pdf.lines import Page, page_of
@@ -40,11 +42,14 @@ class Pdf(FileFormat):
 
     def read(self, file: InputFile) -> Blocks:
         content = file.read_bytes()
-        return isolated(_read, Path(str(file.path)), content, stored_size(file.path) or len(content))
+        size = stored_size(file.path) or len(content)
+        blocks, self.is_slides, self.stored_title = isolated(_read, Path(str(file.path)), content, size)
+        return blocks
 
 
-def _read(path: Path, content: bytes, size: int) -> Blocks:
-    pages, doubtful, characters, rendered = list[Page](), dict[int, Frame](), 0, 0
+def _read(path: Path, content: bytes, size: int) -> tuple[Blocks, bool, str]:
+    """Return the blocks, whether the pages are slides, and the title in the metadata."""
+    pages, doubtful, characters, rendered, wide = list[Page](), dict[int, Frame](), 0, 0, 0
     memory_before, time_before = memory(), time.process_time()
 
     def check_limits() -> None:
@@ -71,22 +76,37 @@ def _read(path: Path, content: bytes, size: int) -> Blocks:
                 words, watermarks = without_watermarks(words, layer)
                 turned = " ".join(word.text for word in layer.at_an_angle)
                 pages.append(page_of(number, words, [turned, *watermarks], *layer.box[1::2]))
+                wide += layer.box[2] - layer.box[0] > layer.box[3] - layer.box[1]
                 if may_be_scan(page, frame := Frame(layer.turn, layer.box, words)):
                     doubtful[number] = frame
-        if not doubtful:
-            return blocks_of(pages)
-        from summkit.documents.formats.pdf.ocr.scans import Scan, scan_of, with_scans  # Slow, and seldom needed.
+        if doubtful:
+            from summkit.documents.formats.pdf.ocr.scans import Scan, scan_of, with_scans  # Slow, and seldom needed.
 
-        def scans() -> Iterator[Scan]:
-            nonlocal rendered
-            for number, frame in doubtful.items():
-                rendered += 1
-                with closing(document[number - 1]) as page:
-                    scan = scan_of(number, page, frame)
-                if scan:
-                    yield scan
+            def scans() -> Iterator[Scan]:
+                nonlocal rendered
+                for number, frame in doubtful.items():
+                    rendered += 1
+                    with closing(document[number - 1]) as page:
+                        scan = scan_of(number, page, frame)
+                    if scan:
+                        yield scan
 
-        return blocks_of(with_scans(path, pages, scans(), list(doubtful)))
+            pages = with_scans(path, pages, scans(), list(doubtful))
+        return *blocks_of(pages, wide, list(_bookmarks(document))), _stored_title(document)
+
+
+def _stored_title(document: pypdfium2.PdfDocument) -> str:
+    try:
+        return str(document.get_metadata_value("Title"))
+    except UnicodeError:
+        return ""
+
+
+def _bookmarks(document: pypdfium2.PdfDocument) -> Iterator[Bookmark]:
+    with suppress(UnicodeError):  # The type still gives the headings their levels.
+        for each in islice(document.get_toc(), MOST_PAGES):
+            if each.level < 3 and (target := each.get_dest()) and (index := target.get_index()) is not None:
+                yield Bookmark(each.get_title(), index + 1, each.level + 1)
 
 
 def _opened(path: Path, content: bytes) -> pypdfium2.PdfDocument:
@@ -107,9 +127,12 @@ def _opened(path: Path, content: bytes) -> pypdfium2.PdfDocument:
     return document
 
 
-def blocks_of(pages: list[Page]) -> Blocks:
-    """Turn pages of lines into whole paragraphs with roles."""
+def blocks_of(pages: list[Page], wide: int = 0, bookmarks: Sequence[Bookmark] = ()) -> tuple[Blocks, bool]:
+    """Turn pages of lines into whole paragraphs with roles, and tell whether they are slides."""
     usual = BodyType.of(pages)
+    headings = take_slide_headings(pages, usual) if (is_slides := are_slides(pages, wide, usual)) else []
     set_boilerplate_apart(pages, usual)
-    paragraphs = [each for page in pages for each in with_roles(paragraphs_of(page, usual), page, usual)]
-    return list(joined_blocks(paragraphs))
+    by_page = (with_roles(paragraphs_of(page, usual), page, usual) for page in pages)
+    paragraphs = list(chain.from_iterable(map(as_slide, headings, by_page) if is_slides else by_page))
+    set_levels(paragraphs, bookmarks, is_slides)
+    return list(joined_blocks(paragraphs, is_slides)), is_slides

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from itertools import pairwise
 
-from summkit.documents.formats.base import Blocks, Pieces
+from summkit.documents.formats.base import Blocks, Heading, Pieces
 from summkit.documents.formats.pdf.korean import lines_that_divide_a_word
 from summkit.documents.formats.pdf.lines import Line
 from summkit.documents.formats.pdf.paragraphs import SYMBOL, Paragraph, same_size
@@ -20,9 +20,9 @@ _ABBREVIATED = re.compile(r"\b(?:Figs?|Eqs?|Dr|Mrs?|Ms|Prof|No|vs|e\.g|i\.e|et a
 _COMPOUND_ENDS = frozenset("based level scale term range specific related free driven".split())
 
 
-def joined_blocks(paragraphs: list[Paragraph]) -> Blocks:
-    """Return whole paragraphs. Whatever interrupts one follows it."""
-    wholes = list(_wholes(paragraphs))
+def joined_blocks(paragraphs: list[Paragraph], is_slides: bool) -> Blocks:
+    """Return whole paragraphs. Whatever interrupts one follows it. On slides, nothing is broken."""
+    wholes = [[each] for each in paragraphs] if is_slides else list(_wholes(paragraphs))
     known = _known_words(paragraphs)
     divided = lines_that_divide_a_word([[line for part in parts for line in part.lines] for parts in wholes])
     return ((parts[0].role, _pieces(parts, known, divided)) for parts in wholes)
@@ -117,6 +117,8 @@ def _pieces(parts: list[Paragraph], known: set[str], divided: set[Line]) -> Piec
             unspaced = (_UNSPACED.match(text[-1]) and _UNSPACED.match(following)) or line in divided
             text += "\n" if parts[0].role == "code" else "" if unspaced else " "
         pieces.append(text.replace(HYPHEN, "-"))
+    if parts[0].level:
+        return [(Heading("".join(pieces), parts[0].level), Place(parts[0].page))]
     return list(zip(pieces, (place for part in parts for place in [Place(part.page)] * len(part.lines)), strict=True))
 
 

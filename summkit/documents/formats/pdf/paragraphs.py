@@ -16,7 +16,9 @@ from summkit.text.rules.completeness import ends_on_stop
 from summkit.text.splitting.line_breaks import DANGLING
 from summkit.text.structure.line_roles import BULLET, CAPTION, is_contents_entry
 
-SYMBOL = re.compile(r"(?:[•‣◦▪●■□➢►✓❖◆○\x88\ue000-\uf8ff]|·(?= ))\s*")  # Word's bullets are in a font's private codes.
+SYMBOL = re.compile(
+    r"(?:[•‣◦▪●■□➢➤►▶▸▷✓❖◆○\x88\ue000-\uf8ff]|·(?= ))\s*"
+)  # Word's bullets are in a font's private codes.
 _NOTE_MARK = re.compile(r"[¹²³⁴-⁹†‡∗*]")
 _PROSE_EMS = 12
 TINY = 0.78  # As a share of the ordinary size.
@@ -60,6 +62,7 @@ class Paragraph:
     page: int
     full: bool = False  # Whether its last line fills the column, as that of an unfinished paragraph does.
     role: Role = "body"
+    level: int = 0
 
     @cached_property
     def text(self) -> str:
@@ -214,6 +217,6 @@ def _ends_paragraph(line: Line, below: Line, full: bool, right: float) -> bool:
         return bool(starts or not full or line.font != below.font or (short and indented))
     if line.font.bold != below.font.bold and (short or line.font.bold):
         return True
-    if BULLET.match(following) and (short or BULLET.match(text)):
+    if BULLET.match(following) and (short or BULLET.match(text) or below.left < line.left - line.size):
         return True
     return not (full or text[-1] == "," or text.rpartition(" ")[2] in DANGLING)

@@ -40,9 +40,6 @@ def with_roles(paragraphs: list[Paragraph], page: Page, usual: BodyType) -> list
     _mark_tables(texts)
     _mark_notes(texts, page, usual)
     _mark_pull_quotes(texts)
-    headings = [each for each in texts if each.role == "heading"]
-    if page.number == 1 and headings and (largest := max(headings, key=lambda each: each.size)).size > usual.size:
-        largest.role = "title"
     return paragraphs
 
 
