@@ -75,7 +75,7 @@ def test_the_three_formats_show_the_same_overview(document, cli):
     overview, row = summkit.load().overview(document), summary_of(cli, "year.md", "--overview")
     assert cli("summarize", "year.md", "--overview").out == f"{overview}\n"
     assert row == overview.to_row("year.md") | {"document": document.text} and row["summary"] == overview.summary.text
-    assert row["sections"][1].keys() == {"heading", "start", "end", "summary", "sentences"}
+    assert row["sections"][1].keys() == {"heading", "start", "end", "summary", "sentences", "heading_start"}
     page = html.fromstring(cli("summarize", "year.md", "--overview", "--format", "html").out)
     links = page.xpath("//div[contains(@class, 'summary')]//a")
     lines = [part for each in overview.sections for part in (each.heading, each.summary)]
@@ -83,9 +83,8 @@ def test_the_three_formats_show_the_same_overview(document, cli):
     assert all(
         each.text in str(overview) and each.text in overview._repr_html_().replace("&#x27;", "'") for each in links
     )
-    for link in links[1:]:
-        target = page.get_element_by_id(link.get("href")[1:]).text
-        assert link.text in target or (link.text, target) == ("Ferries", row["title"])
+    for link in links:
+        assert link.text in page.get_element_by_id(link.get("href")[1:]).text
 
 
 def test_a_length_is_that_of_the_short_summary(document):

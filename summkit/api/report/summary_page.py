@@ -93,7 +93,8 @@ def _targets(overview: Overview, document: Candidates) -> dict[int, int]:
     """Map the offset of each part of an overview to the start of the sentence that its link leads to."""
     spans = (document.outline or document).spans
     offsets = [(overview.title_span or (0, 0))[0], *(start for start, _ in overview.key_phrase_spans)]
-    offsets += [each.start for section in overview.sections for each in (section, *section.sentences)]
+    offsets += [each.heading_start for each in overview.sections]
+    offsets += [each.start for section in overview.sections for each in section.sentences]
     last = len(spans) - 1
     return {at: spans[min(bisect_right(spans, at, key=itemgetter(1)), last)][0] if spans else 0 for at in offsets}
 

@@ -20,7 +20,7 @@ from summkit.summarizer.overview.result import Extent, Overview, Section
 from summkit.summarizer.overview.section_sentences import best_sentences, plainness
 from summkit.summarizer.summary import Sentence, Summary, placed, quoted, total_usage
 from summkit.summarizer.verification import Verifier
-from summkit.text import Candidates
+from summkit.text import Candidates, Span
 from summkit.text.key_phrases import key_phrases, part_phrases
 from summkit.text.run_on import in_pieces, runs_on
 from summkit.text.structure import sections as own
@@ -83,14 +83,14 @@ class _Divided:
 
     @cached_property
     def sections(self) -> list[own.Section]:
-        """The document's own divisions, or else the stretches on one subject, from its start to its end."""
+        """The document's own divisions, or else the stretches on one subject."""
         prose = self.prose
         if not (prose.spans and has_words(prose.text)):
             return []
-        found = own.sections(prose, MOST_SECTIONS)
-        found = found or [own.Section("", prose.spans[n][0], 0) for n in segment_starts(prose, MOST_SECTIONS)]
-        edges = pairwise([0, *(each.start for each in found[1:]), len(prose.text)])
-        return [each._replace(start=start, end=end) for each, (start, end) in zip(found, edges, strict=True)]
+        if found := own.sections(prose, MOST_SECTIONS):
+            return found
+        starts = [prose.spans[first][0] for first in segment_starts(prose, MOST_SECTIONS)]
+        return [own.Section("", start, end) for start, end in pairwise([*starts, len(prose.text)])]
 
     @cached_property
     def parts(self) -> list[range]:
@@ -139,6 +139,8 @@ class _Divided:
         names = [title.text if title else "", *self.headings]
         shown = {tuple(self.whole.language.words(name)) for name in names}
         sentences = [each for each in summary.sentences if tuple(self.whole.language.words(each.text)) not in shown]
+        # The first section takes in the front matter, and each the back matter after it, so that nothing is in none.
+        edges = pairwise([0, *(each.start for each in self.sections[1:]), len(self.whole.text)])
         summary = replace(
             summary,
             sentences=sentences or summary.sentences,
@@ -152,13 +154,13 @@ class _Divided:
             extent=self._extent(),
             key_phrases=[each.text for each in phrases],
             key_phrase_spans=[each.span for each in phrases],
-            sections=list(map(self._section, self.sections, self.headings, lines, repeat(verified))),
+            sections=list(map(self._section, self.sections, self.headings, lines, repeat(verified), edges)),
         )
 
     def _said(self, summary: Summary) -> set[int]:
         return {max(self.prose.sentence_at(each.start), 0) for each in summary.sentences}
 
-    def _section(self, section: own.Section, heading: str, line: Summary, verified: bool) -> Section:
+    def _section(self, section: own.Section, heading: str, line: Summary, verified: bool, span: Span) -> Section:
         sentences = [placed(each, self.prose) for each in line.sentences or self._items(section)]
         if verified:  # What has no support yet is the document's own words.
             sentences = [replace(each, support=1.0) if each.support is None else each for each in sentences]
@@ -167,7 +169,7 @@ class _Divided:
         place = place if place.date else place._replace(speaker=None)
         shown = [replace(each, speaker=None) if each.speaker == place.speaker else each for each in sentences]
         text = re.sub(r"[.,;:]?\n", "; ", Summary(shown).text)
-        return Section(heading, section.start, section.end, text, sentences, section.joined, **place._asdict())
+        return Section(heading, *span, text, sentences, section.start, section.joined, **place._asdict())
 
     def _items(self, section: own.Section) -> list[Sentence]:
         """Return a line's worth of the first items, subheadings or table rows of a section that has no sentence."""
@@ -200,7 +202,7 @@ class _Divided:
         return Extent(words, minutes=minutes, **{"slides" if document.is_slides else "pages": pages})
 
 
-def _within(spans: Sequence[tuple[int, int]], start: int, end: int) -> range:
+def _within(spans: Sequence[Span], start: int, end: int) -> range:
     return range(*(bisect_left(spans, offset, key=itemgetter(0)) for offset in (start, end)))
 
 

@@ -42,8 +42,9 @@ class Section:
         end: The offset of its end.
         summary: What it says, on one line: a sentence, or else its first items.
         sentences: The same, with the offsets of their sources and any support.
+        heading_start: The offset of its heading. It is later than `start` in a first section with front matter.
         joined: The headings of the sections after it that it takes in, where the document has too many.
-        page: The page or the slide on which it starts, from 1.
+        page: The page or the slide on which its heading is, from 1.
         start_time: In subtitles, the second at which it starts.
         end_time: In subtitles, the second at which it ends.
         speaker: In a thread of mails, the sender.
@@ -55,6 +56,7 @@ class Section:
     end: int
     summary: str
     sentences: Sequence[Sentence]
+    heading_start: int
     joined: Sequence[str] = ()
     page: int | None = None
     start_time: float | None = None
@@ -154,7 +156,7 @@ def _fitted(entries: Sequence[tuple[str, str]], room: int) -> list[str]:
     """Set each sentence under its heading or, to fit that many lines, after it. Only then are the longest shortened."""
     lines = [line for heading, text in entries for line in (heading, text and _INDENT + text) if line]
     if sum(map(_height, lines)) > room:
-        lines = [f"- {heading}: {text}" if text else f"- {heading}" for heading, text in entries]
+        lines = [f"- {heading} — {text}" if text else f"- {heading}" for heading, text in entries]
     while sum(heights := list(map(_height, lines))) > room and max(heights) > 2:
         longest = heights.index(max(heights))
         lines[longest] = _shortened(lines[longest], min(max(heights) - 1, _MOST_LINES) * SCREEN_COLUMNS)
