@@ -21,6 +21,7 @@ _SAMPLE = 32_000
 """In characters. A longer text's phrases are counted in an even sample, in which any that matters still recurs."""
 _SHORT_TEXT = 3000
 """In characters. In a longer text, what is said only once is no key phrase."""
+_STRETCHES = 8
 _MOST_WORDS = 4
 _MOST_CHARACTERS = 40
 _LEAST_WHOLE = 0.2
@@ -88,7 +89,9 @@ def _scored(candidates: Candidates, part: range, sample: int, title: str = "") -
             counted, key=lambda each: counted[each] * (0.2 if each.isupper() else 0.3 if each[0].isupper() else 1)
         )
         if weight := _specificity(form, language):
-            score = (whole * count) ** 0.4 * weight * (1.5 if named.issuperset(stems) else 1)
+            # What the whole text is about comes up all through it, and not only in one passage.
+            spread = len({_STRETCHES * start // len(text) for start, _ in tally.spans})
+            score = (whole * count) ** 0.35 * spread**0.25 * weight * (1.5 if named.issuperset(stems) else 1)
             yield Phrase(form, tally.spans[forms.index(form)], stems, score)
 
 

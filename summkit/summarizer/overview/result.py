@@ -2,7 +2,7 @@
 
 from bisect import bisect_right
 from collections.abc import Sequence
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from itertools import accumulate
 from typing import Any
 from unicodedata import east_asian_width
@@ -37,7 +37,7 @@ class Section:
     """A part of a document, which is `document[start:end]`.
 
     Attributes:
-        heading: Its own heading or, if it has none, its key phrases.
+        heading: Its own heading or, if it has none, its key phrases. A reply in a thread of mails has its sender.
         start: Its offset in the document.
         end: The offset of its end.
         summary: What it says, on one line: a sentence, or else its first items.
@@ -68,6 +68,8 @@ class Section:
     def headings(self) -> str:
         """Its heading, with as many of those that it takes in as fit on a line, and the number of the rest."""
         names = list(dict.fromkeys([self.heading, *self.joined]))
+        if len(names) > 2 and len({name.partition(" ")[0] for name in names}) == 1:  # Such as "Chapter".
+            return f"{names[0]} … {names[-1]}"
         shown = max(bisect_right(list(accumulate(_width(name) + 3 for name in names)), _HEADING_COLUMNS), 1)
         return " / ".join(names[:shown]) + (f" (and {len(names) - shown:,} more)" if shown < len(names) else "")
 
@@ -99,6 +101,8 @@ class Overview(Summary):
 
     def place_of(self, part: Sentence | Section) -> str:
         """Describe where a sentence or a section is."""
+        if isinstance(part, Section) and part.speaker == part.heading:
+            part = replace(part, speaker=None)
         words = place_in_words(part)  # type: ignore[arg-type]
         return words.replace("page", "slide", 1) if self.extent.slides else words
 
@@ -116,8 +120,7 @@ class Overview(Summary):
 
     def _entry(self, section: Section) -> tuple[str, str]:
         place = f" [{words}]" if (words := self.place_of(section)) else ""
-        heading = _shortened(section.headings, SCREEN_COLUMNS - _width(place)) + place
-        return heading, _marked(section.summary, section.sentences[0]) if section.sentences else ""
+        return section.headings + place, _marked(section.summary, section.sentences[0]) if section.sentences else ""
 
     def _repr_html_(self) -> str:
         def line(name: str, text: str) -> str:

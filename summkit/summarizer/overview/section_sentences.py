@@ -1,12 +1,16 @@
-"""Choosing, without a model, the sentence that says what a section is about."""
+"""Choosing, without a model, the sentence that says what a section is about, or else its first items."""
 
 import re
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Sequence
 
 import numpy as np
 
+from summkit.summarizer.overview.parts import Part, within
+from summkit.summarizer.summary import Sentence, Summary, quoted
 from summkit.text import Candidates
 from summkit.text.letters import is_spaceless
+from summkit.text.rules.completeness import is_stock_phrase
+from summkit.text.rules.notices import is_notice
 
 _EXAMINED = 40
 _COLUMNS = 180
@@ -19,43 +23,71 @@ _IF_NO_STATEMENT = 0.4
 _IF_IT_INTRODUCES = 2
 _INTRODUCES = re.compile(r"(?:In t|T)his (?:chapter|section|part|appendix|lesson)\b")
 _CLUTTER = re.compile(
-    r"[^\w\s,.'’‘\"“”«»:;!?%$€£&–—\-\u0300-\u0eff\u3001-\u303f\uff01-\uff1f]|_|\d+|\b[b-hj-xz]\b(?<!['’].)"
+    r"""[^\w\s,.'’‘"“”«»:;!?%$€£&–—\-\u0300-\u0eff\u3001-\u303f\uff01-\uff1f] | _ | \d+ | \b[b-hj-xz]\b(?<!['’].)
+    | \b(?:[Ss]ection|Table|Figure)s?\ (?=\d)""",
+    re.VERBOSE,
 )
+_LISTED_CHARACTERS = 150
+_LEAST_PLAIN = 0.1
+# What is listed, by preference: the roles, and the fewest words.
+_LISTED = (({"item", "body", "turn"}, 3), ({"item", "body", "turn", "heading", "caption"}, 1), ({"table", "note"}, 1))
 
 
-def best_sentences(
-    prose: Candidates, parts: Sequence[range], headings: Sequence[str], scores: np.ndarray, said: Collection[int]
-) -> Iterator[tuple[int, float] | None]:
-    """Yield each part's best sentence with its merit from 0 to 1, or None if it has no whole one.
-
-    `scores` are the sentences' worth for the whole document's summary, which has `said` some of them.
-    """
-    table, taken = prose.term_counts, list(said)
-    edges = [table.sentences.searchsorted([part.start, part.stop]) for part in parts]
-    counts = np.array([np.bincount(table.terms[a:b], minlength=len(table.is_content)) for a, b in edges], float)
+def best_sentences(prose: Candidates, parts: Sequence[Part], summary: Summary) -> list[Summary]:
+    """Return each part's best sentence, or none if it has no whole one. `summary` is the whole document's extract."""
+    if not parts:
+        return []
+    table, lines = prose.term_counts, list[Summary]()
+    taken = [prose.sentence_at(each.start) for each in summary.sentences]
+    scores = np.array(summary.document_scores)[prose.origins] if summary.document_scores else np.ones(len(prose.spans))
+    edges = [slice(*table.sentences.searchsorted([each.sentences.start, each.sentences.stop])) for each in parts]
+    counts = np.array([np.bincount(table.terms[each], minlength=len(table.is_content)) for each in edges], float)
     counts *= table.is_content
     counts[:, table.terms_of(prose.language.filler_words)] = 0
     # A term tells of a part if the part has it often, and has much of what the document has of it.
     worths = np.log1p(counts) * np.sqrt(counts / (counts.sum(axis=0) + 1))
     terms = dict(zip(table.words, table.word_terms.tolist(), strict=True))
-    for part, heading, worth, (first, after) in zip(parts, headings, worths, edges, strict=True):
-        named = [terms[word] for word in prose.language.words(heading) if word in terms]
+    for (section, part), worth, entries in zip(parts, worths, edges, strict=True):
+        heading = set(prose.language.words(section.heading))
+        named = [terms[word] for word in heading if word in terms]
         worth[named] += _HEADING_WORTH * worth.max(initial=0) * table.is_content[named]
-        sums = np.bincount(table.sentences[first:after] - part.start, worth[table.terms[first:after]], len(part))
-        merits = sums * _priors(prose, part) * scores[part.start : part.stop] ** 0.3
-        best, most = None, 0.0
+        sums = np.bincount(table.sentences[entries] - part.start, worth[table.terms[entries]], len(part))
+        merits = sums * _priors(prose, part) * (scores[part.start : part.stop] + 0.01) ** 0.3
+        best, most = list[int](), 0.0
         for place in np.argsort(-merits, kind="stable")[:_EXAMINED].tolist():
-            if merits[place] <= most:
+            if merits[place] > most and (merit := merits[place] * _fitness(prose, part[place], heading, taken)) > most:
+                best, most = [part[place]], merit
+        taken += best
+        lines.append(Summary([quoted(prose, index, most / merits.max()) for index in best]))
+    return lines
+
+
+def first_items(prose: Candidates, part: Part, parts: Sequence[Part]) -> list[Sentence]:
+    """Return a line's worth of the first items, subheadings or table rows of a part that has no sentence."""
+    outline, words = prose.outline, prose.language.words
+    assert outline
+    own = set(words(part.section.heading))
+    headings = {tuple(words(name)) for each, _ in parts for name in (each.heading, *each.joined)}
+    for roles, fewest in _LISTED:
+        items, room = list[Sentence](), _LISTED_CHARACTERS
+        for index in (
+            n for n in within(outline.spans, part.section.start, part.section.end) if outline.roles[n] in roles
+        ):
+            text = outline.sentences[index]
+            if items and len(text) > room:
                 break
-            if (merit := merits[place] * _fitness(prose, part[place], taken)) > most:
-                best, most = part[place], merit
-        taken += [] if best is None else [best]
-        yield None if best is None else (best, float(most / merits.max()))
-
-
-def plainness(text: str) -> float:
-    """Return 1 for plain words, and less the more of the text is symbols, numbers, brackets and lone letters."""
-    return 0.5 ** (30 * len(_CLUTTER.findall(text)) / (len(text) * (1 + is_spaceless(text))))
+            is_new = len(said := tuple(words(text))) >= fewest and said not in headings and not own.issuperset(said)
+            if (
+                is_new
+                and text[-1] != ":"
+                and _plainness(text) > _LEAST_PLAIN
+                and not (is_notice(text) or is_stock_phrase(text))
+            ):
+                items.append(Sentence(text, *outline.spans[index], 0.0))
+                room -= len(text) + 2
+        if items:
+            return items
+    return []
 
 
 def _priors(prose: Candidates, part: range) -> np.ndarray:
@@ -66,18 +98,26 @@ def _priors(prose: Candidates, part: range) -> np.ndarray:
     words = prose.term_counts.lengths[part.start : part.stop]
     columns = np.fromiter(map(len, sentences), float, len(part)) * (1 + is_spaceless(sentences[-1]))
     # Only under a heading does a writer open with the subject.
-    opening = 1 + (0.2 if eligible[0] else 1.5) / np.maximum(eligible.cumsum(), 1)
+    opening = 1 + (0.2 if eligible[0] else 2) / np.maximum(eligible.cumsum(), 1)
     opening[:_EXAMINED] *= [_IF_IT_INTRODUCES if _INTRODUCES.match(each) else 1 for each in sentences[:_EXAMINED]]
     length = np.minimum(_COLUMNS / columns, 1) ** 2 * np.minimum(words / _FEWEST_WORDS, 1) / np.sqrt(words + 8)
     return eligible * opening * length
 
 
-def _fitness(prose: Candidates, index: int, taken: Sequence[int]) -> float:
+def _fitness(prose: Candidates, index: int, heading: set[str], taken: Sequence[int]) -> float:
     """Return a factor from 0 to 1 for how well a sentence reads alone, and says something new."""
-    checks, sentence = prose.checks, prose.sentences[index]
-    if not checks.is_usable(index):
+    checks, sentence, language = prose.checks, prose.sentences[index], prose.language
+    is_closed = language.ends_sentence(sentence)
+    # One short bullet says less than a line of them.
+    if not (is_closed or 2 * len(sentence) > _LISTED_CHARACTERS) or not checks.is_usable(index):
         return 0
-    is_statement = prose.language.ends_sentence(sentence) and not sentence.endswith(("?", "？"))
-    fitness = plainness(sentence) * (1 if is_statement else _IF_NO_STATEMENT)
+    if heading.issuperset(language.words(sentence)) or (fitness := _plainness(sentence)) < _LEAST_PLAIN:
+        return 0
+    fitness *= 1 if is_closed and not (sentence.endswith(("?", "？")) or sentence.isupper()) else _IF_NO_STATEMENT
     fitness *= 1 if checks.antecedent(index) is None else _IF_IT_DANGLES
     return fitness * (_IF_SAID_ALREADY if checks.repeats(index, taken) else 1)
+
+
+def _plainness(text: str) -> float:
+    """Return 1 for plain words, and less the more of the text is symbols, numbers, brackets and lone letters."""
+    return 0.5 ** (30 * len(_CLUTTER.findall(text)) / (len(text) * (1 + is_spaceless(text))))

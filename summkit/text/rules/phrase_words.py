@@ -36,7 +36,8 @@ _EVERYDAY = """bit day days week weeks month months time times people person guy
     questions figure table chapter paragraph appendix slide slides step example examples total type types term terms
     form set main real big bad nice easy hard able fine pretty feel start talk talking agree deal range wide quick
     huge additional previous current different following percent level manner matter
-    report study addition morning provide include includes"""
+    report study addition morning provide include includes equation january february march april june july
+    august september october november december monday tuesday wednesday thursday friday saturday sunday"""
 
 
 class Word(NamedTuple):

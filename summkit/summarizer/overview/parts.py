@@ -1,0 +1,58 @@
+"""Dividing a document into the parts that its overview lists."""
+
+import re
+from bisect import bisect_left
+from collections.abc import Sequence
+from itertools import pairwise
+from operator import itemgetter
+from typing import NamedTuple
+
+from summkit.text import Candidates, Span
+from summkit.text.key_phrases import part_phrases
+from summkit.text.structure.sections import Section, sections
+from summkit.text.structure.segments import segment_starts
+
+MOST_SECTIONS = 10
+_HEADING_PHRASES = 3
+_REPLY = re.compile(r"\A(?:\w{2,3}: ?)+")
+
+
+class Part(NamedTuple):
+    """A section with a heading, and the numbers of its sentences among the candidates."""
+
+    section: Section
+    sentences: range
+
+
+def parts_of(prose: Candidates, title: str) -> list[Part]:
+    """Return the document's own divisions, or else its stretches on one subject, each named by its key phrases."""
+    # In a plain transcript, what looks like a heading is a short turn.
+    found = [] if prose.turns and not prose.document.blocks else sections(prose, MOST_SECTIONS)
+    if not found:
+        starts = [prose.spans[first][0] for first in segment_starts(prose, MOST_SECTIONS)]
+        found = [Section("", start, end) for start, end in pairwise([*starts, len(prose.text)])]
+    parts = [Part(_by_sender(each, prose, title), within(prose.spans, each.start, each.end)) for each in found]
+    if len(parts) > 2 and found[0].heading == title and not any(prose.eligible[n] for n in parts[0].sentences):
+        del parts[0]
+    bare = [number for number, each in enumerate(parts) if not each.section.heading]
+    for number, phrases in zip(
+        bare, part_phrases(prose, [parts[n].sentences for n in bare], _HEADING_PHRASES), strict=True
+    ):
+        heading = ", ".join(each.text for each in phrases) or f"Part {number + 1}"
+        parts[number] = parts[number]._replace(section=parts[number].section._replace(heading=heading))
+    return parts
+
+
+def within(spans: Sequence[Span], start: int, end: int) -> range:
+    """Return the numbers of the spans that start between two offsets."""
+    return range(*(bisect_left(spans, offset, key=itemgetter(0)) for offset in (start, end)))
+
+
+def _by_sender(section: Section, prose: Candidates, title: str) -> Section:
+    """Head a mail with its sender if its subject is only the thread's, which the title gives."""
+    document = prose.document
+    place, subjects = document.place(section.start, section.end), [title, section.heading, *section.joined]
+    if not (place.date and place.speaker) or len({_REPLY.sub("", each) for each in subjects}) > 1:
+        return section
+    later = (each.speaker for offset, each in document.marks if section.start < offset < section.end)
+    return section._replace(heading=place.speaker, joined=tuple(filter(None, later)))
