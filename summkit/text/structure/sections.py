@@ -8,7 +8,7 @@ import statistics
 from bisect import bisect_left
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
-from itertools import accumulate, groupby, pairwise
+from itertools import accumulate, groupby, islice, pairwise
 from typing import NamedTuple
 
 from summkit.text.candidates import Candidates
@@ -23,6 +23,7 @@ _APPENDIX = re.compile(r"(?i)(?:appendix|annexe?|anhang|anexo|glossary)\b")
 _WORDED = re.compile(r"(?!.*(?:://|\w@\w|=|\d:\d{3})).*?[^\W\d_]{2}")  # Not an address, a figure or a formula.
 _SUBSECTION = re.compile(r"\d|[A-Z]\.\d")
 _FEWEST = 3
+_MOST_WAYS = 12
 _SHORTEST = 150  # In characters. With less under most of them, headings are the labels of a form.
 _MOST_LINES = 3000  # A longer document has headings, and its prose isn't searched for numbers.
 # As shares of the content.
@@ -114,11 +115,6 @@ class _Divider(NamedTuple):
     def _ends(self, headings: _Headings) -> list[int]:
         return [*(each.first for each in headings[1:]), len(self.sizes) - 1]
 
-    def _filled(self, headings: _Headings) -> _Headings:
-        """Keep those with content before the next, which the lines of a table of contents lack."""
-        pairs = zip(headings, self._ends(headings), strict=False)
-        return [heading for heading, after in pairs if self.sizes[after] > self.sizes[heading.first]]
-
     def _is_matter(self, heading: HeadingLine) -> bool:
         name = without_number(heading.text).rstrip("!?")
         if name != heading.text.rstrip("!?") and 0 < self.sizes[heading.first] < _LARGEST_OF_MANY * self.sizes[-1]:
@@ -133,16 +129,20 @@ class _Divider(NamedTuple):
         # A heading such as "Bug fixes" that comes again and again divides something else.
         copies = Counter(text for text, _ in groupby(each.text for each in headings))
         own = [each for each in worded if copies[each.text] < _FEWEST or numbers(each.text)]
+        later = {each.level for each in own if self.sizes[each.first]}
+        # A cover's names and date are in a type of their own.
+        own = [each for each in own if self.has_markup or each.level in later or numbers(each.text)]
         inner: list[_Headings] = []
-        for series in self._series(sorted(headings + lines)):
+        for series in islice(self._series(sorted(headings + lines)), _MOST_WAYS):
             level = statistics.mode([each.level for each in series if not each.is_prose] or [NO_LEVEL])
             outer = [each for each in own if each.level < level and self.sizes[each.first]]
             division = self._with_peers(series, level, own)
-            if self.is_slides or len(self.parts(outer)) >= _FEWEST:
+            is_doubtful = self.has_markup or numbers(series[0].text)[0].value is not None
+            if self.is_slides or (is_doubtful and len(self.parts(outer)) >= _FEWEST):
                 inner.append(division)
             else:
                 yield division
-        for level in sorted({each.level for each in own}):
+        for level in sorted({each.level for each in own})[:_MOST_WAYS]:
             yield [each for each in own if each.level <= level]
         yield from inner
 
@@ -153,17 +153,23 @@ class _Divider(NamedTuple):
             for name, value in numbers(line.text):
                 series[name, line.is_indented and value is not None].append((value, line))
         for members in series.values():
-            filled = self._filled([line for _, line in members])
-            filled = headed if len(headed := [line for line in filled if not line.is_prose]) > 1 else filled
-            run = filled if members[0][0] is None else _counting(members)
+            is_named, own = members[0][0] is None, [line for _, line in members]
+            # The lines of a table of contents have nothing between them.
+            sizes = (
+                self.sizes[after] - self.sizes[line.first] for line, after in zip(own, self._ends(own), strict=True)
+            )
+            filled = [line for line, size in zip(own, sizes, strict=True) if size > is_named * len(line.text)]
+            headed = [line for line in filled if not line.is_prose]
+            filled = headed if len(headed) > (len(filled) / 2 if is_named else 1) else filled
+            run = filled if is_named else _counting(members)
             # Numbers that keep starting again are those of subsections, or of lists.
             if len(run) < 2 or 2 * len(set(run).intersection(filled)) <= len(filled):
                 continue
-            own = [n for n, line in enumerate(run) if not line.is_prose]
+            marked = [n for n, line in enumerate(run) if not line.is_prose]
             reach = self.sizes[run[-1].first] - self.sizes[run[0].first]
-            if 2 * len(own) > len(run):
-                yield run[: own[-1] + 1]
-            elif len(run) >= _FEWEST and (members[0][0] is None or reach > _LEAST_SERIES * self.sizes[-1]):
+            if 2 * len(marked) > len(run):
+                yield run[: marked[-1] + 1]
+            elif len(run) >= _FEWEST and (is_named or reach > _LEAST_SERIES * self.sizes[-1]):
                 yield run
 
     def _with_peers(self, series: _Headings, level: int, headings: _Headings) -> _Headings:
@@ -180,11 +186,11 @@ class _Divider(NamedTuple):
 
 
 def _counting(members: _Series) -> _Headings:
-    """Return the best run that counts up. It may skip a number, and a heading counts more in it than prose does."""
+    """Return the best run that counts up. It may skip two numbers, and a heading counts more in it than prose does."""
     best, before = dict[int, tuple[int, int]](), list[int | None]()
     for n, (value, line) in enumerate(members):
         value = value or 0
-        worth, last = max((best[value - step] for step in (1, 2) if value - step in best), default=(0, None))
+        worth, last = max((best[value - step] for step in (1, 2, 3) if value - step in best), default=(0, None))
         before.append(last)
         best[value] = max(best.get(value, (0, 0)), (worth + (1 if line.is_prose else 3), n))
     run: _Headings = []

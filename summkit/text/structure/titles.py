@@ -48,7 +48,7 @@ _MARKS = " \t\n#*=~-•∗†‡¹²³:"
 _FRONT = 30  # In lines.
 _MOST_LINES = 4
 _NEAR = 10
-_LONGEST = 250
+_SHORT, _LONGEST = 16, 250  # In characters.
 
 
 class Title(NamedTuple):
@@ -106,10 +106,13 @@ def guessed_title(document: Document, stored: str) -> str | None:
     """
     lines, counts, stored = _lines(document), Counter(document.levels.values()), _clean(stored)
     found, opening = _title(lines, counts), document.text[:5000].casefold()
+    # It may be only the first of many like headings, and is if it is as short as "Objective".
+    is_doubtful = any(line.text == found and line.level and counts[line.level] > 2 for line in lines)
+    if found and is_doubtful and len(found) < _SHORT and not _KIND.search(found) and found.isascii():
+        found = None
     words = re.findall(r"\w+", stored.casefold())
     if _JUNK.search(stored) or len(words) < 2 or not all(word in opening for word in words):
         return found
-    is_doubtful = any(line.text == found and line.level and counts[line.level] > 2 for line in lines)
     return stored if not found or is_doubtful or found.casefold() in stored.casefold()[:-1] else found
 
 
@@ -152,6 +155,8 @@ def _title(lines: Sequence[_Line], counts: Counter[int]) -> str | None:
     near = range(max(first - _NEAR, 0), min(after + _NEAR, len(lines)))
     others = {n: lines[n].text for n in near if not first <= n < after and lines[n].is_label}
     front = {n: each for n, each in others.items() if n < len(above) and len(each) < 80 and not numbers(each)}
+    if above and counts[above[-1].level or 0] > 2 and not _DATE.search(above[-1].text):
+        front.pop(len(above) - 1, None)  # It heads the first section.
     parts = {first: text}
 
     def add(pattern: re.Pattern[str]) -> None:

@@ -14,6 +14,7 @@ _NOTE_MARK = re.compile(r"[¹²³⁴-⁹†‡§∗*]|\d{1,3}[.)]?\s*[^\W\d]")
 _FIGURE = re.compile(r"(?i:fig(?:ure)?|table|chart|exhibit|example|listing)\.? ?\d[\d.-]* +[A-Z]")
 _SPEAKER = re.compile(r"[—–] ?[A-Z].{3,80}|(?:[A-Z][\w.'’-]* ){1,4}[A-Z][\w'’-]+")
 _FIRST_PERSON = re.compile(r"\b(?:I|[Mm]y|[Ww]e|[Oo]ur|[Yy]ou)\b")
+_CONTENTS = ("contents", "table of contents")
 _SMALLER = 0.94  # As a share of the ordinary size.
 _CELL_EMS = 9
 
@@ -30,12 +31,11 @@ def with_roles(paragraphs: list[Paragraph], page: Page, usual: BodyType) -> list
         for part in texts:
             if re.match(r"\([a-h]\) ", part.text) and part.size < _SMALLER * usual.size:
                 part.role = "caption"
-    if any(
-        text.lower() in ("contents", "table of contents")
-        for text in [*page.boilerplate, *(each.text for each in texts)]
-    ):
+    labels = [each for each in texts if each.text.lower() in _CONTENTS]
+    if labels or any(text.lower() in _CONTENTS for text in page.boilerplate):
         for entry in texts:
-            if not entry.finished and (entry.text[0].isdigit() or entry.text[-1].isdigit()):
+            is_chapter = entry.role == "heading" and labels and entry.is_over(labels[0])  # Over its own contents.
+            if not (entry.finished or is_chapter) and (entry.text[0].isdigit() or entry.text[-1].isdigit()):
                 entry.role = "contents"
     _mark_tables(texts)
     _mark_notes(texts, page, usual)
