@@ -260,3 +260,8 @@ def test_words_after_a_farewell_or_a_rule_are_picked(between):
 def test_a_sentence_that_goes_on_from_the_greeting_is_whole():
     write("Sehr geehrter Herr Ray,\n\nleider müssen wir den Termin absagen. Wir melden uns nächste Woche.")
     assert picked("a.eml") == ["Leider müssen wir den Termin absagen.", "Wir melden uns nächste Woche."]
+
+
+def test_a_quote_may_open_with_its_writers_initials():
+    Path("a.eml").write_text("Subject: Re: Pier\n\n AM> The pier is closed for now.\n\nIt opens again on Monday.\n")
+    assert picked("a.eml", sentences=2) == ["It opens again on Monday."]

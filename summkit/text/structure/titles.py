@@ -186,7 +186,7 @@ def _main_line(lines: Sequence[_Line], above: int, counts: Counter[int]) -> int 
         return titles[0]
     headings = [n for n in labels if lines[n].role == "heading"]
     if front := [n for n in headings if n < above]:
-        later = counts - Counter(lines[n].level for n in front)  # A level that comes again is that of sections.
+        later = counts - Counter(lines[n].level or 0 for n in front)  # A level that comes again is that of sections.
         return min(
             front, key=lambda n: (bool(numbers(lines[n].text)), lines[n].level in later, lines[n].level or _FRONT)
         )

@@ -32,6 +32,7 @@ _FORWARD_PREFIX = re.compile(
 )
 # "VS:" is in neither list, for it means a forward in Danish but a reply in Finnish.
 _REPLY_PREFIX = re.compile(rf"{_TAGS}(?:re?|res|aw|sv|antw|odp|ynt|válasz|απ|答复|回复|回覆|회신)\s?[:：\[]")
+_QUOTED = re.compile(r">|[A-Z]{2,3}>(?: |\Z)")  # Some programs put the writer's initials first.
 _DEEPEST = 20
 _Fields = dict[int, tuple[str, str]]
 """A header's labels and values. The key is each field's last line."""
@@ -170,7 +171,7 @@ def _attribution(lines: Lines, index: int) -> int:
 
 def _with_quotes(lines: Lines) -> Lines:
     """Give quoted lines, and what introduces them, their role. A reply may stand above, below or between them."""
-    quoted = {index for index, (_, line) in enumerate(lines) if line.startswith(">")}
+    quoted = {index for index, (_, line) in enumerate(lines) if _QUOTED.match(line)}
     for index, (_, line) in enumerate(lines):
         introduces = line.endswith((":", "：")) and {index + 1, index + 2} & quoted and _DATE.match(line[:200])
         quoted.update(range(index, index + (_attribution(lines, index) or bool(introduces))))

@@ -76,9 +76,10 @@ class Paragraph:
             text = text.rstrip(f"{_BLANK} \t\n")
             text = _BLANK_BETWEEN_SENTENCES.sub(" ", text).replace(_BLANK, "[…]")
         if text := text.strip():
-            if not role and (role := unstyled_role(text, self.is_bold, self.size)) == "heading":
+            own = role or unstyled_role(text, self.is_bold, self.size)
+            if own == "heading" and not role:
                 level = type_level(self.size, self.is_bold, text)
-            yield role, Heading(text, level) if level else text
+            yield own, Heading(text, level) if level else text
         if self.prompts:
             yield "boilerplate", "".join(self.prompts)
         for inset in self.insets:
