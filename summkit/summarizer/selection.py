@@ -169,7 +169,7 @@ def _take_from_each_part(selection: Selection, order: Sequence[int]) -> None:
         ranked[places[index] * parts // len(order)].append(index)
     for number, part in enumerate(ranked):
         left = selection.limit * (parts - 1 - number) // parts
-        for index in part[:PATIENCE]:
+        for index in part[:PATIENCE] if selection.room > left else ():
             new = selection.bundle(index)
             if new and selection.room - sum(map(selection.cost, new)) >= left:
                 selection.add(new)
