@@ -206,3 +206,8 @@ def test_a_formula_behind_its_picture_leaves_a_mark_or_its_symbol():
     symbol, fraction = formula.format("A"), formula.format("\\frac{1}{2}")
     Path("a.html").write_text(f"<body><p>{FIRST} Its area {symbol} is {fraction} of the quay.</p>")
     assert read("a.html").text.endswith("Its area A is [equation] of the quay.")
+
+
+@pytest.mark.parametrize("line", ['"But the {}—"', "By Ada {}"])
+def test_a_storys_short_lines_are_no_headings(line):
+    assert headings(text_with(["The Pier", *map(line.format, NAMES)])) == []

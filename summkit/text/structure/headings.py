@@ -10,10 +10,12 @@ from summkit.text.checks import Outline
 from summkit.text.document import HEADINGS, PROSE
 from summkit.text.structure.numbering import numbers, without_number
 from summkit.text.structure.titles import title_of
+from summkit.text.turns import turn_at
 
 NO_LEVEL = 10_000
 _CONTINUED = re.compile(r"(?i)(?:\((?:cont\w*\W*d?|suite|\d\d?(?: ?(?:/|of) ?\d+)?)\)|\bcont(?:inued|\W+d?))\Z")
 _MARKED = re.compile(r"(?P<hashes>#+) |[^\n]*\n[ \t]*(?P<line>[=*~-])(?P=line){2,}\s")
+_STORY_LINE = re.compile(r"[\"“«„]|(?i:(?:illustrated |translated |written )?by )")
 _UNDERLINES = "*=-~"
 _LONGEST_NAME = 100
 
@@ -50,6 +52,8 @@ def heading_lines(candidates: Candidates) -> list[HeadingLine]:
             continue
         if is_spaced and first and text.count("\n", spans[first - 1][1], start) < 2 and not numbers(line):
             continue
+        if level == NO_LEVEL and _is_story_line(outline, first, last):
+            continue
         if not without_number(line) and last + 1 < len(spans) and _is_name(outline, last + 1):
             named, line = last + 1, f"{line}: {_cleaned(outline.sentences[last + 1])}"
             level = min(level, levels.get(spans[named][0], level))
@@ -81,6 +85,13 @@ def _runs(outline: Outline, gap: str) -> list[list[int]]:
         else:
             runs.append([n, n])
     return runs
+
+
+def _is_story_line(outline: Outline, first: int, last: int) -> bool:
+    """Tell whether a line that passed for a heading by its length is a byline, or speech that breaks off."""
+    start, ending = outline.spans[first][0], outline.sentences[last][-1]
+    is_said = (turn := turn_at(outline.turns, start)) and turn.opening > turn.start
+    return bool(is_said or _STORY_LINE.match(outline.sentences[first]) or ending in "—–…")
 
 
 def _marked_level(text: str, start: int) -> int:

@@ -92,7 +92,7 @@ class _Divider(NamedTuple):
             if len(parts) < 2 or not sum(sizes):
                 continue
             is_sure = self.is_slides or self.has_markup or numbers(parts[1][0].text)
-            if not is_sure and statistics.median(sizes) < _SHORTEST:
+            if not is_sure and (len(parts) < _FEWEST or statistics.median(sizes) < _SHORTEST):
                 continue
             opening = self.sizes[division[0].first]
             if opening > _LARGEST_OF_FEW * (whole := opening + sum(sizes)):

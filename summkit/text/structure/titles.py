@@ -23,7 +23,8 @@ MATTER = re.compile(
     |(?:special\ |many\ )?thanks?(?:\ you)?(?:\ (?:for|to)\ .*)?|(?:any\ )?questions|q\ ?&\ ?a|credits|disclosures?
     |contact(?:\ us|\ info\w*)?|about\ (?:me|the\ authors?)|copyright|colophon|(?:legal\ )?notices|trademarks
     |navigation(?:\ menu)?|related\ (?:articles|posts|stories|links)|authors?\W*s?\ address(?:es)?|share(?:\ this\ \w+)?
-    |table\ des\ matières|sommaire|résumé|remerciements|merci|inhalt\w*|literatur(?:verzeichnis)?|danksagung
+    |table\ des\ matières|sommaire|résumé|remerciements|merci|inhalt\w*|weblinks|einzelnachweise
+    |literatur(?:verzeichnis)?|danksagung
     |[ií]ndice|referencias|agradecimientos|gracias|目[录次錄]|参考文献""",
     re.VERBOSE | re.IGNORECASE,
 )
