@@ -136,7 +136,7 @@ def _specificity(form: str, language: Language) -> float:
 def _distinct(phrases: Iterable[Phrase], most: int) -> list[Phrase]:
     """Take the best phrases that are not alike. A phrase gives way to one that holds it and is nearly as good."""
     taken: list[Phrase] = []
-    for phrase in sorted(phrases, key=lambda each: -each.score)[: 10 * most]:
+    for phrase in sorted(phrases, key=lambda each: -each.score)[: 6 * most]:
         alike = [each for each in taken if _are_alike(phrase, each)]
         if not alike and len(taken) < most:
             taken.append(phrase)

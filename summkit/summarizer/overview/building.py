@@ -33,7 +33,7 @@ def overviews(model: Model, documents: Iterable[Candidates], options: Options) -
     takes_prose = model.traits.ranks and model.traits.readable and not options.verifies
     for batch in chunks(documents, lambda whole: len(whole.text), pipeline.BATCH_CHARACTERS, model.window):
         drafts = [_Draft(model, whole) for whole in batch]
-        given = [each.prose if takes_prose else each.whole for each in drafts]
+        given = [d.prose.but(term_counts=d.prose.term_counts) if takes_prose else d.whole for d in drafts]
         summaries = list(pipeline.summarize_split(model, given, options))
         if type(model) is base_class("summarizer").by_name(DEFAULT_METHOD):
             lines = [best_sentences(d.prose, d.parts, summary) for d, summary in zip(drafts, summaries, strict=True)]

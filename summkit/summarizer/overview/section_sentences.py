@@ -28,6 +28,8 @@ _CLUTTER = re.compile(
     re.VERBOSE,
 )
 _LISTED_CHARACTERS = 150
+_LONG_BULLET = 75
+_FEWEST_SLIDES = 3
 _LEAST_PLAIN = 0.1
 # What is listed, by preference: the roles, and the fewest words.
 _LISTED = (({"item", "body", "turn"}, 3), ({"item", "body", "turn", "heading", "caption"}, 1), ({"table", "note"}, 1))
@@ -53,7 +55,7 @@ def best_sentences(prose: Candidates, parts: Sequence[Part], summary: Summary) -
         worth[named] += _HEADING_WORTH * worth.max(initial=0) * table.is_content[named]
         sums = np.bincount(table.sentences[entries] - part.start, worth[table.terms[entries]], len(part))
         merits = sums * _priors(prose, part) * (scores[part.start : part.stop] + 0.01) ** 0.3
-        best, most = list[int](), 0.0
+        best, most = list[int](), np.inf if _has_many_slides(prose, Part(section, part)) else 0.0
         for place in np.argsort(-merits, kind="stable")[:_EXAMINED].tolist():
             if merits[place] > most and (merit := merits[place] * _fitness(prose, part[place], heading, taken)) > most:
                 best, most = [part[place]], merit
@@ -68,7 +70,7 @@ def first_items(prose: Candidates, part: Part, parts: Sequence[Part]) -> list[Se
     assert outline
     own = set(words(part.section.heading))
     headings = {tuple(words(name)) for each, _ in parts for name in (each.heading, *each.joined)}
-    for roles, fewest in _LISTED:
+    for roles, fewest in (({"heading"}, 1),) * _has_many_slides(prose, part) + _LISTED:
         items, room = list[Sentence](), _LISTED_CHARACTERS
         for index in (
             n for n in within(outline.spans, part.section.start, part.section.end) if outline.roles[n] in roles
@@ -84,10 +86,18 @@ def first_items(prose: Candidates, part: Part, parts: Sequence[Part]) -> list[Se
                 and not (is_notice(text) or is_stock_phrase(text))
             ):
                 items.append(Sentence(text, *outline.spans[index], 0.0))
+                headings.add(said)
                 room -= len(text) + 2
         if items:
             return items
     return []
+
+
+def _has_many_slides(prose: Candidates, part: Part) -> bool:
+    """Tell whether it is a part of a talk whose slides' titles, which no heading shows, say more than any bullet."""
+    if not prose.document.is_slides or part.section.joined:
+        return False
+    return len({prose.sentences[index] for index in part.sentences if not prose.eligible[index]}) > _FEWEST_SLIDES
 
 
 def _priors(prose: Candidates, part: range) -> np.ndarray:
@@ -109,7 +119,8 @@ def _fitness(prose: Candidates, index: int, heading: set[str], taken: Sequence[i
     checks, sentence, language = prose.checks, prose.sentences[index], prose.language
     is_closed = language.ends_sentence(sentence)
     # One short bullet says less than a line of them.
-    if not (is_closed or 2 * len(sentence) > _LISTED_CHARACTERS) or not checks.is_usable(index):
+    is_short = prose.is_list and prose.word_count(index) < _FEWEST_WORDS if is_closed else len(sentence) < _LONG_BULLET
+    if is_short or not checks.is_usable(index):
         return 0
     if heading.issuperset(language.words(sentence)) or (fitness := _plainness(sentence)) < _LEAST_PLAIN:
         return 0

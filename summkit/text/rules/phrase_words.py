@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from summkit.text import letters
 from summkit.text.languages.base import Language
+from summkit.text.rules.speech import SMALL_TALK
 
 _LETTER = (
     r"[\w\u0300-\u036f\u0591-\u05bd\u064b-\u065f\u0900-\u0963\u0981-\u0dff\u0e31-\u0ecd\u102b-\u103e\u17b4-\u17d3]"
@@ -98,4 +99,4 @@ def _everyday_english() -> frozenset[str]:
     """Return the words that are no phrase alone. Other languages have theirs among their stop words."""
     import stopwordsiso
 
-    return frozenset(stopwordsiso.stopwords("en")).union(_EVERYDAY.split()) - {"microsoft", "netscape"}
+    return frozenset(stopwordsiso.stopwords("en")).union(_EVERYDAY.split(), SMALL_TALK) - {"microsoft", "netscape"}
