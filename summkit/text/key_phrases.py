@@ -56,7 +56,7 @@ def key_phrases(candidates: Candidates, most: int, title: str = "") -> list[Phra
 
 def part_phrases(candidates: Candidates, parts: Sequence[range], most: int) -> list[list[Phrase]]:
     """Return, for each run of sentences, the phrases that set it apart from the others."""
-    found = [list(_scored(candidates, part, _SAMPLE // 5)) for part in parts]
+    found = [list(_scored(candidates, part, 3 * _SAMPLE // (2 * max(len(parts), 4)))) for part in parts]
     totals = defaultdict[Stems, float](float)
     for phrases in found:
         for each in phrases:
@@ -68,6 +68,7 @@ def _scored(candidates: Candidates, part: range, sample: int, title: str = "") -
     """Score each phrase of those sentences by how often it stands whole, and by how specific its words are."""
     text, language = candidates.text, candidates.language
     size = sum(map(len, candidates.sentences[part.start : part.stop]))
+    sample //= 1 + (language.script == "CJK")  # Each character says more, and takes longer to read.
     # A running head, or a heading that every chapter has, counts once.
     sampled = {candidates.sentences[index]: candidates.spans[index] for index in reversed(part[:: size // sample + 1])}
     tallies = defaultdict[Stems, _Tally](_Tally)

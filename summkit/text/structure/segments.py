@@ -59,14 +59,15 @@ def _vectors(candidates: Candidates, firsts: np.ndarray) -> np.ndarray:
     terms = np.argsort(-totals, kind="stable")[: min(_MOST_TERMS, np.count_nonzero(totals))]
     columns = np.full(len(totals), len(terms))
     columns[terms] = np.arange(len(terms))
-    counts = np.zeros((len(firsts), len(terms) + 1))
-    np.add.at(counts, (firsts.searchsorted(table.sentences, "right") - 1, columns[table.terms]), table.counts)
-    blocks_with = np.count_nonzero(counts[:, :-1], axis=0)
-    return np.log1p(counts[:, :-1]) * np.log(len(firsts) / blocks_with) * (blocks_with > 1)
+    blocks = np.arange(len(firsts)).repeat(np.diff([*firsts, len(table.lengths)]))
+    cells = blocks[table.sentences] * (width := len(terms) + 1) + columns[table.terms]
+    counts = np.bincount(cells, table.counts, len(firsts) * width).reshape(-1, width)[:, :-1].astype(np.float32)
+    blocks_with = np.count_nonzero(counts, axis=0)
+    return np.log1p(counts) * (np.log(len(firsts) / blocks_with) * (blocks_with > 1)).astype(np.float32)
 
 
 def _lengths_of_sums(vectors: np.ndarray) -> np.ndarray:
     """Return the length of `vectors[i:j].sum(0)` for each i and j, from the running sums of their products."""
     vectors = vectors / (np.linalg.norm(vectors, axis=1, keepdims=True) + 1e-9)
-    sums = np.pad((vectors @ vectors.T).cumsum(axis=0).cumsum(axis=1), (1, 0))
+    sums = np.pad((vectors @ vectors.T).cumsum(axis=0, dtype=float).cumsum(axis=1), (1, 0))
     return np.sqrt(np.maximum(sums.diagonal()[:, None] + sums.diagonal() - 2 * sums, 0))
