@@ -33,7 +33,7 @@ def shown_after(page, words):
     return blocks[place].code, blocks[place + 1].code
 
 
-@pytest.mark.parametrize("page", ["README.md", "docs/index.md"])
+@pytest.mark.parametrize("page", ["README.md", "docs/index.md", "docs/overview.md"])
 def test_a_first_page_shows_real_output(cli, monkeypatch, page):
     monkeypatch.chdir(ROOT)
     (block,) = blocks_of(page, "console")

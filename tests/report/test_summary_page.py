@@ -4,7 +4,12 @@ import pytest
 from lxml import html
 
 import summkit
+from summkit.api.report.summary_page import render
+from summkit.api.report.summary_text import as_text
+from summkit.documents.example import Example
+from summkit.summarizer import Summary
 from summkit.testing import write_tiny_backbone
+from summkit.text import Request
 from tests.helpers import DOC, parse_rows, write_rows
 
 MARKUP = '<script>alert(1)</script> is "text" & {{ 7 * 7 }}. </article><img src=x onerror=alert(2)> &lt; <!-- too.'
@@ -70,3 +75,15 @@ def test_an_abstract_links_to_its_support(cli):
     summary = summkit.load(backbone).summarize(text)
     assert set(found.xpath("//mark/text()")) == {text[each.start : each.end] for each in summary.sentences}
     assert text_of(found.xpath("//article")[0]) == text
+
+
+def test_text_and_page_say_that_a_focus_has_no_answer_and_how_it_was_ranked(capsys):
+    rows = [Example(name, "The pump failed.", request=Request("Who <b>paid</b>?")) for name in ("a", "b")]
+    declined = Summary([], focus=rows[0].request.focus, answered=False, ranked_by="meaning and words")
+    answers = [(row, [declined]) for row in rows]
+    said = "The document doesn't answer this: Who <b>paid</b>?\n"
+    assert "".join(as_text(answers, with_ids=True, by_topic=False)) == f"== a ==\n{said}\n== b ==\n{said}"
+    assert capsys.readouterr().err == "Ranked by meaning and words.\n"
+    page = html.fromstring("".join(render(summkit.load(), "coverage", answers[:1])))
+    shown = [page.find_class(name)[0].text_content() for name in ("about", "ranking", "unanswered")]
+    assert shown == ["Focus: Who <b>paid</b>?", "Ranked by meaning and words", "The document doesn't answer this."]

@@ -133,6 +133,42 @@ def test_subtitles_have_minutes_and_times_and_no_speaker_is_a_key_phrase():
     assert not {"marta", "lind", "um", "yeah"} & set(" ".join(overview.key_phrases).lower().split())
 
 
+def test_a_threads_sections_are_its_mails_by_sender_and_date():
+    mails = zip(("Ada", "Ben", "Cem"), ("Plans", "Re: Plans", "Re: Plans"), PARTS.values(), strict=True)
+    Path("plans.mbox").write_text(
+        "".join(
+            f"From x Mon Mar  2 09:00:00 2026\nFrom: {name} <{name}@example.org>\nSubject: {subject}\n"
+            f"Date: {day} Mar 2026 09:15:00 +0000\n\n{text}\n\n"
+            for day, (name, subject, text) in enumerate(mails, start=2)
+        )
+    )
+    overview = summkit.load().overview(Path("plans.mbox"))
+    assert [(each.heading, each.speaker) for each in overview.sections] == [
+        (name, name) for name in ("Ada", "Ben", "Cem")
+    ]
+    assert overview.title == "Plans" and "\nBen [2026-03-03 09:15]\n" in str(overview)
+    assert overview.sections[1].summary in PARTS["Flood wall"]
+
+
+def test_a_long_part_of_a_talk_lists_its_slides():
+    topics = {
+        "Boats": ["Ferries", "Tugs", "Yachts", "Barges"],
+        "Shore": ["Walls", "Cranes", "Sheds", "Roads"],
+        "Money": ["Fees", "Grants", "Wages", "Loans"],
+    }
+    frames = (
+        f"\\section{{{name}}}\n"
+        + "".join(
+            f"\\begin{{frame}}{{{each}}}\nAll of the {each.lower()} were checked in May.\n\\end{{frame}}\n"
+            for each in slides
+        )
+        for name, slides in topics.items()
+    )
+    Path("talk.tex").write_text("\\documentclass{beamer}\n\\begin{document}\n" + "".join(frames) + "\\end{document}\n")
+    found = summkit.load().overview(Path("talk.tex")).sections
+    assert {each.heading: each.summary.split("; ") for each in found} == topics
+
+
 def test_no_two_key_phrases_are_nearly_the_same():
     text = (
         "The harbour board met in May. The harbour boards of both islands agreed on a vessel traffic service. "

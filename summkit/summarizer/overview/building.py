@@ -17,7 +17,7 @@ from summkit.summarizer.overview.section_sentences import best_sentences, first_
 from summkit.summarizer.summary import Sentence, Summary, placed, total_usage
 from summkit.summarizer.verification import Verifier
 from summkit.text import Candidates, Span
-from summkit.text.key_phrases import key_phrases
+from summkit.text.phrases.key_phrases import key_phrases
 from summkit.text.run_on import in_pieces, runs_on
 from summkit.text.structure.outline import prose_candidates
 from summkit.text.structure.titles import Title, title_of

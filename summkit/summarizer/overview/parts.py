@@ -8,7 +8,7 @@ from operator import itemgetter
 from typing import NamedTuple
 
 from summkit.text import Candidates, Span
-from summkit.text.key_phrases import part_phrases
+from summkit.text.phrases.key_phrases import part_phrases
 from summkit.text.structure.sections import Section, sections
 from summkit.text.structure.segments import segment_starts
 
@@ -26,9 +26,7 @@ class Part(NamedTuple):
 
 def parts_of(prose: Candidates, title: str) -> list[Part]:
     """Return the document's own divisions, or else its stretches on one subject, each named by its key phrases."""
-    # In a plain transcript, what looks like a heading is a short turn.
-    found = [] if prose.turns and not prose.document.blocks else sections(prose, MOST_SECTIONS)
-    if not found:
+    if not (found := sections(prose, MOST_SECTIONS)):
         starts = [prose.spans[first][0] for first in segment_starts(prose, MOST_SECTIONS)]
         found = [Section("", start, end) for start, end in pairwise([*starts, len(prose.text)])]
     parts = [Part(_by_sender(each, prose, title), within(prose.spans, each.start, each.end)) for each in found]

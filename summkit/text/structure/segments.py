@@ -8,9 +8,9 @@ import numpy as np
 
 from summkit.text.candidates import Candidates
 
-_MOST_BLOCKS = 200
+_MOST_BLOCKS = 160
 _BLOCK_WORDS = 40
-_MOST_TERMS = 2000
+_MOST_TERMS = 1200
 _LEAST_WORDS = 120
 _LEAST_SHARE = 0.3
 """No segment is shorter than this share of the mean, so that an aside doesn't become one."""
@@ -69,5 +69,8 @@ def _vectors(candidates: Candidates, firsts: np.ndarray) -> np.ndarray:
 def _lengths_of_sums(vectors: np.ndarray) -> np.ndarray:
     """Return the length of `vectors[i:j].sum(0)` for each i and j, from the running sums of their products."""
     vectors = vectors / (np.linalg.norm(vectors, axis=1, keepdims=True) + 1e-9)
-    sums = np.pad((vectors @ vectors.T).cumsum(axis=0, dtype=float).cumsum(axis=1), (1, 0))
+    products = np.einsum(
+        "it,jt->ij", vectors, vectors
+    )  # A matrix product this small only sets BLAS's threads spinning.
+    sums = np.pad(products.cumsum(axis=0, dtype=float).cumsum(axis=1), (1, 0))
     return np.sqrt(np.maximum(sums.diagonal()[:, None] + sums.diagonal() - 2 * sums, 0))

@@ -13,8 +13,8 @@ from typing import NamedTuple
 from summkit.text import letters
 from summkit.text.candidates import Candidates
 from summkit.text.languages.base import Language
+from summkit.text.phrases.words import Word, knows_articles, words_in
 from summkit.text.rules.completeness import is_stock_phrase
-from summkit.text.rules.phrase_words import Word, knows_articles, words_in
 from summkit.text.splitting.base import Span
 
 _SAMPLE = 32_000

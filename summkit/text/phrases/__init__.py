@@ -1,0 +1,1 @@
+"""Finding the key phrases of a text."""
