@@ -126,7 +126,7 @@ def _in_conversation(candidates: Candidates) -> np.ndarray:
         return factors
     worded = table.sentences_with(cues.COMMITTING_WORDS)
     for index in worded[table.lengths[worded] > _FEWEST_WORDS].tolist():
-        factors[index] *= (1, 1.3, 2.5)[cues.commitment(sentences[index])]
+        factors[index] *= (1, 1.8, 3.5)[cues.commitment(sentences[index])]
     if candidates.is_talk:
         factors[table.sentences_with(speech.MUSING)] *= 0.7
         factors[table.sentences_with({"we", "our"})] *= 1.2

@@ -67,7 +67,7 @@ sums_up = _SUMS_UP.match
 
 _DECISION = re.compile(
     r"""\b(?:(?:we|i|everyone|committee|board|council|group|team)(?:\ ?['’]\w+)?\ (?:\w+\ ){0,3}?
-            (?:decided|agreed|agree\ (?:to|on|that\ we)|concluded|settled|chose|approved?|resolved|voted)\b
+            (?:decided|agreed|agree\ (?:to|on|that\ we)|concluded|settled|cho+se|approved?|resolved|voted)\b
         |(?:is|was|been|s)\ (?:decided|agreed|approved|settled|confirmed|rejected|cancell?ed)
         |(?:we|let)(?:\ ?['’]\w+|\ will|\ are)\ (?:\w+\ ){0,2}?(?:go(?:ing)?\ (?:with|for|ahead)|stick|drop)\b
         |decision(?:\ is|\ was|:)|motion\ (?:carrie|passe|fail)|action\ (?:item|point)|(?:agreed|decided)[:,.]
@@ -78,14 +78,15 @@ _PROPOSAL = re.compile(
     r"""\b(?:(?:we|i)(?:\ ?.d|\ would)?\ (?:propose|suggest|recommend|move\ (?:to|that)|plan\ to)
         |(?:proposal|suggestion|recommendation|plan|idea)\ (?:is|was|would)
         |(?:can(?:no|.)t|won.t|will\ not|does(?:\ no|n.)t)\ (?:work|approve|accept|agree|afford)
-        |we\ (?:\w+\ )?(?:should|must|need\ to|have\ to|will|shall|can(?:no|['’])t|won.t)|we\ ?['’]ll|let\ ?['’]s
+        |we\ (?:\w+\ )?(?:should|must|need|want|have\ to|will|shall|can(?:no|['’])t|won.t)\b|we\ ?['’]ll
+        |let\ ?['’]s\ (?!see|say|look)|(?<!i\ )(?:should|must|has\ to|needs\ to)\ (?:be|have)\b
         |we(?:\ are|\ ?.re)\ (?:going\ to|gonna)|i(?:\ will|\ ?['’]ll)\ .{3,80}\ by\ )""",
     re.VERBOSE,
 )
 COMMITTING_WORDS = frozenset(
     """we let propose suggest recommend move plan proposal suggestion recommendation idea by decided decision agree
     agreed concluded settled chose approve approved resolved voted confirmed rejected cancelled canceled motion action
-    date work accept afford""".split()
+    date work accept afford should must has needs""".split()
 )
 """Only a sentence with one of these can have a `commitment`."""
 
