@@ -8,7 +8,8 @@ from typing import Any
 import numpy as np
 
 from summkit.config import NonNegative
-from summkit.extractive.methods.emphasis import ending, statement_of_purpose
+from summkit.extractive.methods.conversation import ending
+from summkit.extractive.methods.emphasis import statement_of_purpose
 from summkit.extractive.methods.framing import frame_of
 from summkit.extractive.methods.gains import Gains, gains
 from summkit.summarizer import Length, Ranker
@@ -59,8 +60,8 @@ class Coverage(Ranker):
             return self._picked(candidates.but(answer=_if_it_fits(last, candidates, length)), length)
         if _leaves_out_most(candidates, length) and is_list(candidates):
             candidates = as_list(candidates)
-        frame = frame_of(candidates, length)
-        if (purpose := _if_it_fits(statement_of_purpose(candidates), candidates, frame.length)) is not None:
+        frame = frame_of(candidates, length, (purpose := statement_of_purpose(candidates)) is not None)
+        if (purpose := _if_it_fits(purpose, candidates, frame.length)) is not None:
             words = frame.length.budget(candidates) or SENTENCE_WORDS * (frame.length.sentences or DEFAULT_SENTENCES)
             opens = words <= _SHORT_SUMMARY and _leaves_out_most(candidates, frame.length, purpose)
             candidates = candidates.without(range(purpose * opens)).but(answer=purpose)

@@ -7,9 +7,10 @@ from itertools import chain, compress, count, islice, pairwise
 
 import numpy as np
 
+from summkit.extractive.methods.conversation import by_commitment, in_conversation, mails_of
 from summkit.text import Candidates
 from summkit.text.document import HEADINGS
-from summkit.text.rules import cues, speech
+from summkit.text.rules import cues
 from summkit.text.structure.outline import SUMMING_UP, chapters
 from summkit.text.structure.sections import sections
 from summkit.text.structure.titles import title_of
@@ -26,8 +27,6 @@ _DEFINITION = re.compile(
     r"(?:The |An? )?([^,.:;()]{2,60}?)(?: \([^()]*\))? (?:is|are|was|ist|est|es|é|è) (?:an?|the|eine?|une?|una|uma?) "
 )
 _MOST_PARTS, _PARTS_OF_A_TALK = 12, 4
-_LAST_MAILS = 3
-_FEWEST_WORDS = 4
 
 
 def statement_of_purpose(candidates: Candidates) -> int | None:
@@ -43,22 +42,14 @@ def statement_of_purpose(candidates: Candidates) -> int | None:
     return next(filter(checks.is_usable, found), None)
 
 
-def ending(thread: Candidates, worth: np.ndarray) -> int | None:
-    """Return the sentence that says best where a thread ended: a late decision, or else the last mail's point."""
-    mails = parts_of(thread)
-    late = [n for n in np.flatnonzero(mails > mails[-1] - _LAST_MAILS).tolist() if thread.checks.is_usable(n)]
-    telling = [n for n in late if len(speech.telling_words(thread.language.words(thread.sentences[n]))) > 2]
-    replies = [n for n in telling if mails[n] > 1] or telling
-    commitments = {n: cues.commitment(thread.sentences[n]) for n in replies}
-    return max(replies, key=lambda n: worth[n] * (1 + commitments[n]) * 2.0 ** (mails[n] - mails[-1]), default=None)
-
-
 def emphasis(candidates: Candidates) -> np.ndarray:
     """Return a factor for each sentence."""
     if candidates.is_thread or candidates.is_speech:
-        return _in_conversation(candidates)
+        return in_conversation(candidates)
     factors, sentences = _by_structure(candidates), candidates.sentences
     factors[list(compress(count(), map(cues.sums_up, sentences)))] *= 1.15
+    if cues.MINUTES.search(candidates.document.title or "") and not candidates.request:
+        factors *= by_commitment(candidates)
     if (purpose := candidates.answer) is not None and not candidates.request:  # What follows it goes on with it.
         assert candidates.outline
         starts, origin = [*candidates.outline.starts, len(candidates.outline.roles)], candidates.origins[purpose]
@@ -70,7 +61,7 @@ def parts_of(candidates: Candidates) -> np.ndarray:
     """Number each sentence by its main section or its mail. Part 0 is the lead or the abstract, which is on all."""
     starts = np.array([start for start, _ in candidates.spans])
     if candidates.is_thread:
-        return np.searchsorted([turn.start for turn in candidates.turns], starts, side="right")
+        return mails_of(candidates)
     if candidates.is_speech:
         return 1 + np.arange(len(starts)) * _PARTS_OF_A_TALK // len(starts)
     first = starts[candidates.eligible.index(True)]
@@ -94,12 +85,17 @@ def _by_structure(candidates: Candidates) -> np.ndarray:
     factors, headings, sentences = np.ones(len(outline.roles)), [], outline.sentences
     for index in outline.starts:
         if outline.roles[index] == "item":
-            factors[index] = 1.3 if candidates.is_list else 0.85
+            factors[index] = 1.6 if candidates.is_list else 0.85
         elif outline.roles[index] in HEADINGS:
             headings.append(index)
     for heading in headings:
         factors[heading + 1 : heading + 2] *= 1.05  # It opens a section.
         factors[heading] *= 1.5 if candidates.document.is_slides else 1
+    if (
+        candidates.is_list
+        and outline.roles[first := next(compress(candidates.origins, candidates.eligible), 0)] == "body"
+    ):
+        factors[first] *= 2  # It introduces the list.
     has_summary = False
     for heading, after in pairwise([*headings, len(factors)]):
         opening = slice(heading + 1, min(after, heading + 1 + _SUMMARY_SENTENCES))
@@ -116,24 +112,6 @@ def _by_structure(candidates: Candidates) -> np.ndarray:
         factors[outline.starts] *= 1.2  # of a paragraph,
         factors[list(islice(compress(candidates.origins, candidates.eligible), 30))] *= 1.5  # and of the book.
     return factors if len(candidates.spans) == len(factors) else factors[candidates.origins]
-
-
-def _in_conversation(candidates: Candidates) -> np.ndarray:
-    """Favour decisions and proposals, the mail that opened a thread and those that closed it, and fluent speech."""
-    table, sentences = candidates.term_counts, candidates.sentences
-    factors = 0.8 ** speech.stumbles(table) if candidates.is_speech else np.ones(len(sentences))
-    if candidates.request:
-        return factors
-    worded = table.sentences_with(cues.COMMITTING_WORDS)
-    for index in worded[table.lengths[worded] > _FEWEST_WORDS].tolist():
-        factors[index] *= (1, 1.8, 3.5)[cues.commitment(sentences[index])]
-    if candidates.is_talk:
-        factors[table.sentences_with(speech.MUSING)] *= 0.7
-        factors[table.sentences_with({"we", "our"})] *= 1.2
-    if candidates.is_thread:
-        mails = parts_of(candidates)
-        factors *= np.where(mails <= 1, 2.5, 1 + mails / max(mails[-1], 1) / 2)
-    return factors
 
 
 def _since(marks: list[int], size: int) -> np.ndarray:

@@ -9,14 +9,16 @@ from operator import attrgetter
 
 from summkit.summarizer.options import Length
 from summkit.summarizer.summary import Sentence, Summary
-from summkit.text import Candidates, Span
+from summkit.text import Candidates, Language, Span
 from summkit.text.rules import cues
 from summkit.text.rules.notices import is_notice
+from summkit.text.structure.headings import names_subject
 from summkit.text.structure.lists import latest_release
-from summkit.text.structure.sections import sections
+from summkit.text.structure.numbering import numbers
+from summkit.text.structure.sections import APPENDIX, Section, sections
 from summkit.text.structure.titles import title_of
 
-_SHORT, _LONG = 2500, 20_000  # In characters.
+_SHORT, _SHORT_PLAIN, _LONG = 1000, 2500, 10_000  # In characters.
 _ITEMS, _SENTENCES_BEFORE_PARTS = 5, 2
 """How much follows the title where the user sets no length."""
 _FEW_WORDS, _OPENING_SENTENCES = 100, 15
@@ -37,7 +39,8 @@ class Frame:
 
     lines: Sequence[Span]
     length: Length
-    has_parts: bool = False
+    body_start: int | None = None
+    """Where the text after the front matter begins, if the parts' headings are among the lines."""
     only_if_new: bool = False
 
     def rest_of(self, candidates: Candidates) -> Candidates:
@@ -48,10 +51,11 @@ class Frame:
                 for start, end in self.lines
             )
             return candidates.without({index for line in lines for index in line})
-        if not self.has_parts or (self.length.words or 0) >= _FEW_WORDS:
+        if self.body_start is None or (self.length.words or 0) >= _FEW_WORDS:
             return candidates
-        later = islice(compress(count(), candidates.eligible), _OPENING_SENTENCES, None)
-        return candidates.without(set(later)).but(is_book=False)
+        first = bisect_left(candidates.spans, (self.body_start,)) if candidates.answer is None else candidates.answer
+        opening = set(islice(compress(count(first), candidates.eligible[first:]), _OPENING_SENTENCES))
+        return candidates.without(set(range(len(candidates.spans))) - opening).but(is_book=False)
 
     def around(self, summary: Summary, candidates: Candidates) -> Summary:
         """Add the lines to the sentences that were picked."""
@@ -67,33 +71,44 @@ class Frame:
         return replace(summary, sentences=sorted([*lines, *summary.sentences], key=attrgetter("start")))
 
 
-def frame_of(candidates: Candidates, length: Length) -> Frame:
+def frame_of(candidates: Candidates, length: Length, has_purpose: bool) -> Frame:
     """Choose the lines. A list or a book has them wherever they fit, and an article its title if no length is set."""
-    document, outline, is_list = candidates.document, candidates.outline, candidates.is_list
-    assert outline
-    has_contents = len(document) > _LONG and outline.roles.count("contents") > _MOST_PARTS
-    by_parts = not is_list and (candidates.is_book or has_contents)
-    if not (by_parts or is_list or (len(document) > _SHORT and length == Length())):
+    document, is_list = candidates.document, candidates.is_list
+    by_parts = not is_list and (candidates.is_book or _is_reference_work(candidates, has_purpose))
+    if not (
+        by_parts or is_list or (len(document) > (_SHORT if document.blocks else _SHORT_PLAIN) and length == Length())
+    ):
         return Frame([], length)
     found = title_of(candidates)
-    title = (
-        [found.span]
-        if found and found.span and (is_list or cues.names_subject(found.text, candidates.language))
-        else []
-    )
+    title = [found.span] if found and found.span and (is_list or names_subject(found.text, candidates.language)) else []
     lines = _front_lines(candidates, title) if is_list else title
     if length.sentences:
         lines = lines[: (length.sentences - 1) // 2]
         return Frame(lines, Length(sentences=length.sentences - len(lines)))
-    parts = _part_headings(candidates, title[0][1] if title else 0) if by_parts else []
+    divisions = sections(candidates, 3 * _MOST_PARTS) if by_parts else []
+    parts = _part_headings(divisions, title[0][1] if title else 0, candidates.language)
+    body_start = None if not parts else divisions[0].start if candidates.is_book else 0
     if (budget := length.budget(candidates)) is None:
         rest = Length(sentences=_ITEMS if is_list else _SENTENCES_BEFORE_PARTS) if is_list or parts else length
-        return Frame([*lines, *parts], rest, bool(parts), only_if_new=not (by_parts or is_list))
+        return Frame([*lines, *parts], rest, body_start, only_if_new=not (by_parts or is_list))
     sizes = list(accumulate(candidates.language.count_words(document[start:end]) for start, end in [*lines, *parts]))
     if (fitting := bisect_right(sizes, budget / 2)) < len(lines) + _FEWEST_PARTS:
         fitting = min(fitting, len(lines))
     rest = Length(words=budget - sizes[fitting - 1]) if fitting else length
-    return Frame([*lines, *parts][:fitting], rest, fitting > len(lines))
+    return Frame([*lines, *parts][:fitting], rest, body_start if fitting > len(lines) else None)
+
+
+def _is_reference_work(candidates: Candidates, has_purpose: bool) -> bool:
+    """Tell whether it is a long file with a table of contents, or one of numbered clauses, as a contract is."""
+    assert candidates.outline
+    roles = candidates.outline.roles
+    if len(candidates.document) < _LONG or not candidates.document.blocks:
+        return False
+    if roles.count("contents") > _MOST_PARTS:
+        return len(candidates.document) > 2 * _LONG
+    if has_purpose or "reference" in roles:
+        return False
+    return sum(bool(numbers(part.heading)) for part in sections(candidates, 3 * _MOST_PARTS)) >= _MOST_PARTS
 
 
 def _front_lines(candidates: Candidates, title: list[Span]) -> list[Span]:
@@ -111,24 +126,13 @@ def _front_lines(candidates: Candidates, title: list[Span]) -> list[Span]:
     return lines
 
 
-def _part_headings(candidates: Candidates, after: int) -> list[Span]:
+def _part_headings(divisions: Sequence[Section], after: int, language: Language) -> list[Span]:
     """Return the headings of the largest main parts, the largest first, if enough of them name a subject."""
     found: dict[str, Span] = {}
-    for part in sorted(sections(candidates, 3 * _MOST_PARTS), key=lambda part: part.start - part.end):
+    parts = [part for part in divisions if not APPENDIX.match(part.heading)]
+    numbered = [part for part in parts if numbers(part.heading)]
+    for part in sorted(numbered if 2 * len(numbered) > len(parts) else parts, key=lambda part: part.start - part.end):
         is_short = len(part.heading.split()) <= _LINE_WORDS
-        if (
-            (span := _heading_span(candidates, part))
-            and span[0] >= after
-            and is_short
-            and cues.names_subject(part.heading, candidates.language)
-        ):
-            found.setdefault(part.heading.casefold(), span)
+        if after <= part.start < part.heading_end and is_short and names_subject(part.heading, language):
+            found.setdefault(part.heading.casefold(), (part.start, part.heading_end))
     return list(found.values())[:_MOST_PARTS] if len(found) >= _FEWEST_PARTS else []
-
-
-def _heading_span(candidates, part):
-    if hasattr(part, "span"):
-        return part.span
-    outline = candidates.outline
-    first = bisect_left(outline.spans, (part.start,))
-    return outline.spans[first]

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from summkit.extractive.methods.conversation import after_articles
 from summkit.extractive.methods.emphasis import emphasis, parts_of
 from summkit.text import Candidates
 from summkit.text.digests.search import RELEVANCE_POWER
@@ -90,7 +91,7 @@ def _rates(candidates: Candidates, words: int, earliness: float, relevance: np.n
     if candidates.is_list and not candidates.document.is_slides:  # It repeats formulas, as "A resolution approving".
         counts **= 0.5
     if candidates.is_talk and not candidates.request:
-        counts *= speech.after_articles(table)
+        counts *= after_articles(table)
     rates = words * counts / (counts.sum() or 1)
     if candidates.is_speech:
         speakers = " ".join({turn.speaker for turn in candidates.turns}) if candidates.is_talk else ""

@@ -2,8 +2,6 @@
 
 import re
 
-from summkit.text.languages.base import Language
-
 # These patterns are for text in lower case.
 _DOCUMENT = r"""(?:stud(?:y|ies)|paper|article|report|review|invention|disclosure|(?:text|hand|guide|note)?book|booklet
     |volume|guide(?:lines?)?|guidance|manual|publication|document(?:ation)?|post|essay|thesis|memo(?:randum)?|letter
@@ -48,7 +46,7 @@ _OPENS_MEETING = re.compile(
 )
 _ASIDE = re.compile(
     r"""\b(?:not|no|peut|darf|puede|pode)\b|organi[sz]ed|structured|as\ follows|copyright|trademark|originally|errors
-    |licen[cs]e[ds]|lizenz|draft\ version|(?:last|next|previous|short)\ meeting""",
+    |licen[cs]e[ds]|lizenz|再配布|draft\ version|(?:last|next|previous|short)\ meeting""",
     re.VERBOSE,
 )
 _ASIDE_REACH = 90
@@ -70,7 +68,7 @@ _DECISION = re.compile(
             (?:decided|agreed|agree\ (?:to|on|that\ we)|concluded|settled|cho+se|approved?|resolved|voted)\b
         |(?:is|was|been|s)\ (?:decided|agreed|approved|settled|confirmed|rejected|cancell?ed)
         |(?:we|let)(?:\ ?['’]\w+|\ will|\ are)\ (?:\w+\ ){0,2}?(?:go(?:ing)?\ (?:with|for|ahead)|stick|drop)\b
-        |decision(?:\ is|\ was|:)|motion\ (?:carrie|passe|fail)|action\ (?:item|point)|(?:agreed|decided)[:,.]
+        |decision(?:\ is|\ was|:)|motion\ (?:carrie|passe|fail|of\ )|action\ (?:item|point)|(?:agreed|decided)[:,.]
         |(?:new|revised|final)\ (?:plan|decision|date))""",
     re.VERBOSE,
 )
@@ -91,18 +89,12 @@ COMMITTING_WORDS = frozenset(
 """Only a sentence with one of these can have a `commitment`."""
 
 MEETING = re.compile(r"(?i)\b(?:council|committee|commission|board|authority|trustees|assembly|working group)\b")
+MINUTES = re.compile(r"(?i)(?<!\d )\bminutes\b|\bmeeting\b")
 KIND_OF_LIST = re.compile(
     r"(?i)\bagenda\b(?! for (?!the|\w+day|\d))|notice of .*meeting|meeting notice|release notes|change ?log"
     r"|tagesordnung|ordre du jour"
 )
 _LIST_TITLE_WORDS = 12
-_ANY_PART = frozenset(
-    """chapter part section appendix annex article volume book introduction preface foreword
-    background overview outline agenda contents motivation summary abstract conclusion conclusions results discussion
-    method methods note notes example examples cont continued index glossary new old business item items
-    chapitre partie kapitel teil anhang einleitung capítulo""".split()
-)
-_ROMAN = re.compile("[ivxl]+")
 
 
 def states_purpose(sentence: str, is_first: bool, is_spoken: bool) -> bool:
@@ -121,9 +113,3 @@ def commitment(sentence: str) -> int:
 def is_list_title(heading: str) -> bool:
     """Tell whether it names its document as an agenda or as release notes."""
     return len(heading.split()) <= _LIST_TITLE_WORDS and KIND_OF_LIST.search(heading) is not None
-
-
-def names_subject(heading: str, language: Language) -> bool:
-    """Tell a heading that names a subject from "Chapter 3" or "Introduction"."""
-    words = filter(language.is_content_word, language.words(heading))
-    return any(word not in _ANY_PART and not _ROMAN.fullmatch(word) for word in words)

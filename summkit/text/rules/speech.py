@@ -4,10 +4,7 @@ import re
 from bisect import bisect_right
 from collections.abc import Iterable, Sequence
 
-import numpy as np
-
 from summkit.text.splitting.base import Span
-from summkit.text.term_counts import TermCounts
 from summkit.text.tokens import SPOKEN_WORDS, STOP_WORDS
 
 SMALL_TALK = SPOKEN_WORDS | frozenset(
@@ -18,8 +15,6 @@ SMALL_TALK = SPOKEN_WORDS | frozenset(
 )
 LONGEST_CHAT = 2000
 """In characters. A longer conversation has enough to say that its short lines can be left out."""
-MUSING = frozenset({"i", "my", "you", "maybe", "if", "dunno", "probably", "might", "guess", "something"})
-"""A sentence with one of these is seldom one that the whole group stands behind."""
 CONTINUES = re.compile(r"(?i)\s*(?:or|though|because|['’]?cause|which|like|if not|as well)\b")
 NOISE = re.compile(
     r"[{\[(<](?:(?<=\{)[a-z]{3,14}|(?i:inaudible|unintelligible|crosstalk|laugh\w*|applause|music|noise|pause))[}\])>]"
@@ -28,30 +23,12 @@ NOISE = re.compile(
 OPENER = re.compile(r"(?i)\s*(?:(?:so|and|but|well|okay|ok|yeah|yes|no|right|alright|now|oh|u[hm]|then)\b[ ,]*)*")
 """In speech these words only take the floor, and refer to nothing."""
 
-_ARTICLES = frozenset({"the", "a", "an", "our", "of"})
-_HESITATIONS = frozenset("uh um erm mm disfmarker vocalsound gap".split())
 _NOISES = re.compile(rf"{NOISE.pattern}(?: ?{NOISE.pattern})* ?")
 
 
 def telling_words(words: Iterable[str]) -> set[str]:
     """Keep the words that name a subject."""
     return {word for word in words if len(word) > 1} - SMALL_TALK - STOP_WORDS
-
-
-def after_articles(table: TermCounts) -> np.ndarray:
-    """Return, for each term, the share of its mentions that follow "the" or the like. Those are the nouns."""
-    is_article = np.array([word in _ARTICLES for word in table.words])[table.tokens]
-    near = np.convolve(is_article, [0, 1, 0.5])[: len(is_article)]
-    terms, size = table.word_terms[table.tokens], len(table.is_content)
-    return (np.bincount(terms, near, size) + 0.3) / (np.bincount(terms, minlength=size) + 1)
-
-
-def stumbles(table: TermCounts) -> np.ndarray:
-    """Count each sentence's hesitations, and the words that it says twice running."""
-    stumbling = np.array([word in _HESITATIONS for word in table.words], dtype=bool)[table.tokens]
-    stumbling[1:] |= table.tokens[1:] == table.tokens[:-1]
-    stumbling[3:] |= (table.tokens[3:] == table.tokens[1:-2]) & (table.tokens[2:-1] == table.tokens[:-3])
-    return np.bincount(np.arange(len(table.lengths)).repeat(table.lengths), stumbling, len(table.lengths))
 
 
 def without_noises(text: str, spans: Sequence[Span]) -> Sequence[Span]:

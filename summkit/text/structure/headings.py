@@ -8,6 +8,7 @@ from typing import NamedTuple
 from summkit.text.candidates import Candidates
 from summkit.text.checks import Outline
 from summkit.text.document import HEADINGS, PROSE
+from summkit.text.languages.base import Language
 from summkit.text.structure.numbering import numbers, without_number
 from summkit.text.structure.titles import title_of
 from summkit.text.turns import turn_at
@@ -16,6 +17,13 @@ NO_LEVEL = 10_000
 _CONTINUED = re.compile(r"(?i)(?:\((?:cont\w*\W*d?|suite|\d\d?(?: ?(?:/|of) ?\d+)?)\)|\bcont(?:inued|\W+d?))\Z")
 _MARKED = re.compile(r"(?P<hashes>#+) |[^\n]*\n[ \t]*(?P<line>[=*~-])(?P=line){2,}\s")
 _STORY_LINE = re.compile(r"[\"“«„]|(?i:(?:illustrated |translated |written )?by )")
+_ANY_PART = frozenset(
+    """chapter part section appendix annex article volume book introduction preface foreword
+    background overview outline agenda contents motivation summary abstract conclusion conclusions results discussion
+    method methods note notes example examples cont continued index glossary new old business item items
+    chapitre partie kapitel teil anhang einleitung capítulo""".split()
+)
+_ROMAN = re.compile("[ivxl]+")
 _UNDERLINES = "*=-~"
 _LONGEST_NAME = 100
 
@@ -28,6 +36,7 @@ class HeadingLine(NamedTuple):
     level: int = NO_LEVEL
     is_indented: bool = False
     is_prose: bool = False
+    end: int = 0
 
 
 def heading_lines(candidates: Candidates) -> list[HeadingLine]:
@@ -56,9 +65,16 @@ def heading_lines(candidates: Candidates) -> list[HeadingLine]:
             continue
         if not without_number(line) and last + 1 < len(spans) and _is_name(outline, last + 1):
             named, line = last + 1, f"{line}: {_cleaned(outline.sentences[last + 1])}"
-            level = min(level, levels.get(spans[named][0], level))
-        headings.append(HeadingLine(first, start, line, level, text[max(start - 2, 0) : start] == "  "))
+            level, last = min(level, levels.get(spans[named][0], level)), named
+        is_indented = text[max(start - 2, 0) : start] == "  "
+        headings.append(HeadingLine(first, start, line, level, is_indented, end=spans[last][1]))
     return headings
+
+
+def names_subject(heading: str, language: Language) -> bool:
+    """Tell a heading that names a subject from "Chapter 3" or "Introduction"."""
+    words = filter(language.is_content_word, language.words(heading))
+    return any(word not in _ANY_PART and not _ROMAN.fullmatch(word) for word in words)
 
 
 def numbered_lines(outline: Outline) -> Iterator[HeadingLine]:

@@ -28,7 +28,7 @@ BULLET = re.compile(r"[•‣◦▪●·■□➢►✓]|(?:[-*+–—]|\(?(?:\d
 _NUMBERED_HEADING = re.compile(r"\d{1,2}\.\s")
 _MARKED_HEADING = re.compile(r"#{1,6}\s|\*\*[^*]+\*\*[.:]?\Z|={2,}.*={2,}\Z|.*\n\s*[=~-]{3,}\Z")
 _TURN = re.compile(r"(?:\[?[\d:]{4,8}\]? )?[^\W\d][\w.'’-]*(?: [\w.'’()-]+){0,3} ?: \S")
-KEYWORDS = re.compile(r"(?i:key ?words|index terms)\W{0,3}[:—–-]")
+KEYWORDS = re.compile(r"(?i:key ?words|index terms)(?:\W{0,3}[:—–-]|(?<=Keywords) [A-Z][\w -]+,)")
 _NOTE = re.compile(KEYWORDS.pattern + r"|\[\^?\w{1,3}\]:? |[¹²³⁴-⁹†‡]")
 _TABLE = re.compile(r"\||[^\n]*(?:\S\t+\S[^\n]*\t|\s\|\s[^\n]*\s\|\s|\w {3,}\S[^\n]*\w {3,}\S)")
 _AUTHORS = (

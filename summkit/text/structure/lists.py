@@ -9,22 +9,24 @@ from summkit.text.document import HEADINGS
 from summkit.text.letters import is_spaceless
 from summkit.text.rules import cues
 from summkit.text.splitting.base import Span
+from summkit.text.structure.headings import names_subject
 from summkit.text.tokens import has_words
 
 _FEWEST_ITEMS = 5
-_LISTED_SHARE = 0.6
+_LISTED_SHARE = 0.7
 _FRONT_LINES = 10
 _LABEL_COPIES = 3
 _NO_MATTER = re.compile(
     r"\W*(?:(?:many|special) )?(?:thanks?|acknowledg|(?:any )?questions\W*\Z|q ?& ?a|contact|references|credits"
-    r"|about (?:me|us)|contributors|disclos|disclaim|merci|danke|vielen dank|gracias|backup)",
+    r"|about \S+\Z|contributors|disclos|disclaim|merci|danke|vielen dank|gracias|backup)",
     re.IGNORECASE,
 )
 _VERSION = re.compile(r"[\W_]*(?:\S+ ){0,3}?[v\[(]?(\d{1,4}(?:\.\d{1,4}){1,3})\b")
 _PLAIN_WORD = re.compile(r"[(“\"‘]?[^\W\d_]+(?:[-'’][^\W\d_]+)*[)”\"’,.:;!?]*")
 _PLAIN_SHARE = 0.6
 _CREDIT = re.compile(
-    r"\S@\S|\bwww\.|\W*(?:sources?|presented by|photo|image|credit|thanks)\b|.*\bet al\b", re.IGNORECASE
+    r".*(?:@|www\.|\.\w{2,3}/|&&|<\w+>|\w_\w+>)|\W*(?:sources?|presented by|photo|image|credit|(?:many )?thanks)\b|.*\bet al\b",
+    re.IGNORECASE,
 )
 
 
@@ -50,18 +52,19 @@ def as_list(candidates: Candidates) -> Candidates:
     """Let items and headings be picked, but not labels, credits, or what stands on a cover or under "Thanks"."""
     outline, document, language = candidates.outline, candidates.document, candidates.language
     assert outline
+    slides = document.place(len(document) - 1, len(document)).page or 0
+    covers = {1, *(document.place(start, end).page for role, start, end in document.blocks if role == "title")}
     copies, eligible, skipping = Counter(candidates.sentences), list[bool](), False
     for origin, span, line in zip(candidates.origins, candidates.spans, candidates.sentences, strict=True):
         if is_heading := outline.roles[origin] in HEADINGS:
             skipping = _NO_MATTER.match(line) is not None
-        on_cover = document.is_slides and document.place(*span).page == 1 and not language.ends_sentence(line)
-        is_label = copies[line] >= _LABEL_COPIES and not document.is_slides
-        is_label |= is_heading and not cues.names_subject(line, language)
-        eligible.append(
-            not (skipping or on_cover or is_label or _CREDIT.match(line) or "@" in line or not _is_wordy(line))
-        )
+        on_cover = document.is_slides and not is_heading and document.place(*span).page in covers
+        on_cover = on_cover and not language.ends_sentence(line)
+        is_label = copies[line] >= (max(_LABEL_COPIES, slides / 4) if document.is_slides else _LABEL_COPIES)
+        is_label |= is_heading and not names_subject(line, language)
+        eligible.append(not (skipping or on_cover or is_label or _CREDIT.match(line) or not _is_wordy(line)))
     if releases := _releases(candidates):  # The news is in the latest.
-        end = next((n for n in releases[1:] if sum(eligible[releases[0] : n]) > _FEWEST_ITEMS), len(eligible))
+        end = next((n for n in releases[1:] if sum(eligible[releases[0] : n]) > 3 * _FEWEST_ITEMS), len(eligible))
         roles = (outline.roles[origin] for origin in candidates.origins)
         eligible = [eligible[n] and releases[0] < n < end and role not in HEADINGS for n, role in enumerate(roles)]
     if not any(eligible):

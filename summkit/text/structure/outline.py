@@ -35,8 +35,7 @@ _LABEL = re.compile(
         [ ]?(?:[:.—–]|[ ]-)[ \t]*)(?=[A-Z“"]|\Z)
     | (?P<old>(?!Note)[A-Z][\w-]*(?:[ ][\w-]+){{0,4}}[.:]—)(?=[A-Z“"])
     | (?P<line>\d{{1,2}}(?:\.\d{{1,2}})+(?:\.|(?=[^\n]*\n\s*[A-Z]))[ ][A-Z][^\n,.]{{1,40}}\n\s*)
-    | (?:[-*+–](?=\s)|\(?(?:\d{{1,3}}|[a-z]|[ivx]{{2,4}})[.)](?=\s)|\[\d{{4}}\]
-        |[A-Z][.)](?=\s+(?:The|An?|In|If|No|All|Any|Each|For|This|[A-Z]{{3,}})\b))[ \t]*(?=[A-Z“"])
+    | (?:[-*+–](?=\s)|\(?(?:\d{{1,3}}|[a-z]|[ivx]{{2,4}})[.)](?=\s)|\[\d{{4}}\]|(?P<letter>[A-Z][.)])(?=\s))[ \t]*(?=[A-Z“"])
     | [•‣◦▪●■▶►➢→✓❖][ \t]*(?=[^\W\d]|[“"])""",
     re.VERBOSE,
 )
@@ -117,11 +116,13 @@ def _is_cased(text: str, spans: Iterable[Span]) -> bool:
 def without_labels(text: str, spans: Sequence[Span], openings: Sequence[int]) -> tuple[Sequence[Span], set[int]]:
     """Cut labels off the sentences that open lines. Return the new spans, and the starts of run-in headings."""
     found = {index: match for index in openings if (match := _LABEL.match(text, *spans[index]))}
+    if len({match["letter"][0] for match in found.values() if match["letter"]} & set("ABC")) < len("ABC"):
+        found = {index: match for index, match in found.items() if not match["letter"]}  # They are initials.
     if not found:
         return spans, set()
     result, headings = list[Span](), set[int]()
     for index, (start, end) in enumerate(spans):
-        if (match := found.get(index)) and match.lastgroup:
+        if (match := found.get(index)) and match.lastgroup not in (None, "letter"):
             result.append((start, start + len(match[0].rstrip())))
             headings.add(start)
         if not match or match.end() < end:

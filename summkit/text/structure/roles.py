@@ -67,7 +67,8 @@ def sentence_roles(candidates: Candidates, starts: Sequence[int], cased: bool) -
     roles = list(_block_roles(candidates)) if candidates.document.blocks else line_roles(candidates, starts, cased)
     if not HEADINGS.isdisjoint(roles):
         _mark_sections(candidates, starts, roles)
-    _mark_boilerplate(candidates.sentences, starts, roles)
+    if not candidates.document.is_slides:  # A slide that is shown in steps repeats its items.
+        _mark_boilerplate(candidates.sentences, starts, roles)
     if "PROJECT GUTENBERG" in candidates.text:
         _mark_wrapper(candidates, roles)
     return roles

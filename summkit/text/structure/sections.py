@@ -19,7 +19,7 @@ from summkit.text.structure.titles import MATTER
 
 _CONTENT = PROSE | {"table", "code"}
 _OUTLINE_SLIDE = re.compile(r"(?i)outline|agenda|plan|roadmap")
-_APPENDIX = re.compile(r"(?i)(?:appendix|annexe?|anhang|anexo|glossary)\b")
+APPENDIX = re.compile(r"(?i)(?:appendix|annexe?|anhang|anexo|glossary)\b")
 _WORDED = re.compile(r"(?!.*(?:://|\w@\w|=|\d:\d{3})).*?[^\W\d_]{2}")  # Not an address, a figure or a formula.
 _SUBSECTION = re.compile(r"\d|[A-Z]\.\d")
 _FEWEST = 3
@@ -43,6 +43,8 @@ class Section(NamedTuple):
     end: int
     joined: tuple[str, ...] = ()
     """The headings of the sections after it that it takes in."""
+    heading_end: int = 0
+    """Where its heading ends, if that has lines of its own."""
 
 
 def sections(candidates: Candidates, most: int) -> list[Section]:
@@ -62,8 +64,10 @@ def sections(candidates: Candidates, most: int) -> list[Section]:
     if sizes[chosen[0].first] > max(_LONG_OPENING * sizes[-1], _SHORTEST):
         parts.insert(0, (HeadingLine(0, outline.spans[0][0], ""), chosen[0].first))
     found = [  # A section ends with its content, before any references or notices.
-        Section(heading.text, heading.start, outline.spans[max(bisect_left(sizes, sizes[after]) - 1, heading.first)][1])
-        for heading, after in parts
+        Section(
+            line.text, line.start, outline.spans[max(bisect_left(sizes, sizes[after]) - 1, line.first)][1], (), line.end
+        )
+        for line, after in parts
     ]
     found = found if mails else _without_repeats(found)
     return _joined(found, most) if len(found) > 1 else []
@@ -181,7 +185,7 @@ class _Divider(NamedTuple):
         peers = peers if len(peers) <= len(series) else [each for each in peers if each.level < level]
         later = headings[bisect_left(headings, series[-1]) :]
         return sorted(
-            {*series, *peers, *(each for each in later if self._is_matter(each) or _APPENDIX.match(each.text))}
+            {*series, *peers, *(each for each in later if self._is_matter(each) or APPENDIX.match(each.text))}
         )
 
 
@@ -219,7 +223,7 @@ def _joined(found: list[Section], most: int) -> list[Section]:
     step = -(-len(found) // (4 * most))
     groups = [found[first : first + step] for first in range(0, len(found), step)]
     while len(groups) > most:
-        sizes = [(not _APPENDIX.match(one[0].heading), two[-1].end - one[0].start) for one, two in pairwise(groups)]
+        sizes = [(not APPENDIX.match(one[0].heading), two[-1].end - one[0].start) for one, two in pairwise(groups)]
         first = sizes.index(min(sizes))
         groups[first : first + 2] = [groups[first] + groups[first + 1]]
     return [each[0]._replace(end=each[-1].end, joined=tuple(one.heading for one in each[1:])) for each in groups]
