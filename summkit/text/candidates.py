@@ -1,6 +1,6 @@
 """A document's sentences, as a summarizer is given them."""
 
-from bisect import bisect_right
+from bisect import bisect_left, bisect_right
 from collections.abc import Collection, Sequence
 from copy import copy
 from dataclasses import KW_ONLY, dataclass, field, replace
@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 from summkit.runtime.errors import is_client, option
-from summkit.text.checks import EXAMINED, Outline, SentenceChecks
+from summkit.text.checks import EXAMINED, Kind, Outline, SentenceChecks
 from summkit.text.document import Document, Text, as_document, check_size
 from summkit.text.languages.base import Language
 from summkit.text.languages.choosing import ExpectedLanguage
@@ -141,7 +141,7 @@ class Candidates:
         """Which sentences are whole, and which need another before them. This needs an outline."""
         assert self.outline
         pooled = [(each.candidates.checks, n) for each in self.members for n in range(len(each.candidates.spans))]
-        kind = "thread" if self.is_thread else "speech" if self.is_speech else "list" if self.is_list else "prose"
+        kind: Kind = "thread" if self.is_thread else "speech" if self.is_speech else "list" if self.is_list else "prose"
         return SentenceChecks(
             self.outline, self.origins, self.sentences, self.eligible, pooled, kind, bool(self.request)
         )
@@ -245,6 +245,10 @@ class Candidates:
 
     def sentence_at(self, offset: int) -> int:
         return bisect_right(self.spans, offset, key=itemgetter(0)) - 1
+
+    def within(self, start: int, end: int) -> range:
+        """Return the sentences that start between those offsets."""
+        return range(*(bisect_left(self.spans, offset, key=itemgetter(0)) for offset in (start, end)))
 
     def _subset(self, kept: Sequence[int]) -> "Candidates":
         return replace(

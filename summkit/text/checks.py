@@ -19,6 +19,8 @@ from summkit.text.rules.notices import is_notice
 from summkit.text.splitting.base import Span
 from summkit.text.turns import Turn, speaker_at, turn_at, with_speaker
 
+Kind = Literal["prose", "list", "speech", "thread"]
+
 EXAMINED = 5000
 """Past this many sentences of a ranking, none is checked ahead of need."""
 LONGEST_CHAIN = 5
@@ -64,7 +66,7 @@ class SentenceChecks:
         sentences: Sequence[str],
         eligible: Sequence[bool],
         pooled: Sequence[tuple["SentenceChecks", int]] = (),
-        kind: Literal["prose", "list", "speech", "thread"] = "prose",
+        kind: Kind = "prose",
         asked: bool = False,
     ) -> None:
         self.outline, self.language, self.kind, self.asked = outline, outline.language, kind, asked

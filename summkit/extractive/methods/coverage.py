@@ -58,7 +58,7 @@ class Coverage(Ranker):
         if candidates.is_thread:
             last = ending(candidates, gains(candidates, SENTENCE_WORDS, self.position_weight)[0])
             return self._picked(candidates.but(answer=_if_it_fits(last, candidates, length)), length)
-        if _leaves_out_most(candidates, length) and is_list(candidates):
+        if is_list(candidates) and (length == Length() or _leaves_out_most(candidates, length)):
             candidates = as_list(candidates)
         frame = frame_of(candidates, length, (purpose := statement_of_purpose(candidates)) is not None)
         if (purpose := _if_it_fits(purpose, candidates, frame.length)) is not None:

@@ -1,7 +1,6 @@
 """The lines that tell a reader what a document is: its title, its date and the headings of its parts."""
 
-import re
-from bisect import bisect_left, bisect_right
+from bisect import bisect_right
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import accumulate, compress, count, islice
@@ -15,8 +14,9 @@ from summkit.text.rules.notices import is_notice
 from summkit.text.structure.headings import names_subject
 from summkit.text.structure.lists import latest_release
 from summkit.text.structure.numbering import numbers
+from summkit.text.structure.outline import is_agenda
 from summkit.text.structure.sections import APPENDIX, Section, sections
-from summkit.text.structure.titles import title_of
+from summkit.text.structure.titles import COUNCIL, DATE, title_of
 
 _SHORT, _SHORT_PLAIN, _LONG = 1000, 2500, 10_000  # In characters.
 _ITEMS, _SENTENCES_BEFORE_PARTS = 5, 2
@@ -25,12 +25,6 @@ _FEW_WORDS, _OPENING_SENTENCES = 100, 15
 _FRONT_LINES, _LINE_WORDS = 14, 16
 _FEWEST_PARTS, _MOST_PARTS = 3, 10
 _SAID_SHARE = 0.75
-_DATE = re.compile(
-    r"""\b(?:\d{1,2}\w{0,2}\.?\ (?:de\ |of\ )?[^\W\d]{3,}\.?,?\ (?:de\ )?|[^\W\d]{3,}\.?\ \d{1,2}\w{0,2},\ ?
-        |\d\d?[./]\d\d?[./])(?:19|20)\d\d\b
-    | \b(?:19|20)\d\d(?:-\d\d-\d\d\b|年\s?\d+\s?月)""",
-    re.VERBOSE,
-)
 
 
 @dataclass(frozen=True)
@@ -46,14 +40,10 @@ class Frame:
     def rest_of(self, candidates: Candidates) -> Candidates:
         """Bar the lines from being picked. Where headings cover a book, its few sentences come from its opening."""
         if candidates.is_list:
-            lines = (
-                range(bisect_left(candidates.spans, (start,)), bisect_left(candidates.spans, (end,)))
-                for start, end in self.lines
-            )
-            return candidates.without({index for line in lines for index in line})
+            return candidates.without({index for line in self.lines for index in candidates.within(*line)})
         if self.body_start is None or (self.length.words or 0) >= _FEW_WORDS:
             return candidates
-        first = bisect_left(candidates.spans, (self.body_start,)) if candidates.answer is None else candidates.answer
+        first = candidates.within(0, self.body_start).stop if candidates.answer is None else candidates.answer
         opening = set(islice(compress(count(first), candidates.eligible[first:]), _OPENING_SENTENCES))
         return candidates.without(set(range(len(candidates.spans))) - opening).but(is_book=False)
 
@@ -75,9 +65,8 @@ def frame_of(candidates: Candidates, length: Length, has_purpose: bool) -> Frame
     """Choose the lines. A list or a book has them wherever they fit, and an article its title if no length is set."""
     document, is_list = candidates.document, candidates.is_list
     by_parts = not is_list and (candidates.is_book or _is_reference_work(candidates, has_purpose))
-    if not (
-        by_parts or is_list or (len(document) > (_SHORT if document.blocks else _SHORT_PLAIN) and length == Length())
-    ):
+    is_article = len(document) > (_SHORT if document.blocks else _SHORT_PLAIN)
+    if not (by_parts or is_list or (is_article and length == Length())):
         return Frame([], length)
     found = title_of(candidates)
     title = [found.span] if found and found.span and (is_list or names_subject(found.text, candidates.language)) else []
@@ -119,8 +108,7 @@ def _front_lines(candidates: Candidates, title: list[Span]) -> list[Span]:
         return [*(each for each in title if each[1] <= latest[0]), latest]
     front = zip(outline.spans[:_FRONT_LINES], outline.sentences, outline.roles, strict=False)
     short = [(span, text) for span, text, role in front if role != "item" and len(text.split()) <= _LINE_WORDS]
-    is_agenda = not candidates.document.is_slides and any(cues.is_list_title(text) for _, text in short)
-    for pattern in (cues.MEETING, _DATE, cues.KIND_OF_LIST) if is_agenda else ():
+    for pattern in (COUNCIL, DATE, cues.AGENDA) if is_agenda(candidates.document, outline) else ():
         if not any(pattern.search(candidates.text, *span) for span in lines):
             lines += [span for span, text in short if pattern.search(text) and not is_notice(text)][:1]
     return lines

@@ -15,7 +15,7 @@ Gains = Callable[[np.ndarray], np.ndarray]
 """Returns what each sentence would add to those that are taken."""
 
 _TITLE_SENTENCES = 10
-_CROWDING = 0.85
+_CROWDING = 0.7
 """What is left of a section's gains once it has had its share of the summary."""
 
 

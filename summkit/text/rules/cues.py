@@ -27,7 +27,8 @@ _PURPOSE = re.compile(
       | today\ ?,?\ (?:we|i)(?:\ are|\ am|\ will|\ ?['’]\w+|\ want)\ (?:\w+\ ){{0,2}}?
             (?:announc|launch|releas|introduc|talk|discuss|look|cover|learn)
     )
-    | (?:an?|the)\ \w+\ meeting\ of\ the\ .{{5,80}}\ was\ (?:held|called)
+    | (?:an?|the)\ \w+\ meeting\ of\ the\ .{{5,120}}\ (?:was|will\ be)\ (?:held|called)
+    | (?:public\ )?notice\ is\ hereby\ given|please\ take\ notice
     | (?:dans\ ce\w*|en\ est[ea]|in\ (?:diese[mr]|quest[oa]|dit)|nest[ea]
         |ce|cet|cette|le\ présent|est[ea]|(?:el|o)\ presente|diese[rs]?|d\w\w\ vorliegende|quest[oa]|dit)
         \ (?:artic\w+|artícul\w+|artigo|artikel|papier|travail|trabajo|trabalho|lavoro|arbeit|beitrag|étude|estud\w+
@@ -88,13 +89,8 @@ COMMITTING_WORDS = frozenset(
 )
 """Only a sentence with one of these can have a `commitment`."""
 
-MEETING = re.compile(r"(?i)\b(?:council|committee|commission|board|authority|trustees|assembly|working group)\b")
 MINUTES = re.compile(r"(?i)(?<!\d )\bminutes\b|\bmeeting\b")
-KIND_OF_LIST = re.compile(
-    r"(?i)\bagenda\b(?! for (?!the|\w+day|\d))|notice of .*meeting|meeting notice|release notes|change ?log"
-    r"|tagesordnung|ordre du jour"
-)
-_LIST_TITLE_WORDS = 12
+AGENDA = re.compile(r"(?i)\bagenda\b|notice of .{0,40}meeting|meeting notice|tagesordnung|ordre du jour|orden del día")
 
 
 def states_purpose(sentence: str, is_first: bool, is_spoken: bool) -> bool:
@@ -108,8 +104,3 @@ def commitment(sentence: str) -> int:
     """Return 2 for a decision, 1 for a proposal or an objection, and otherwise 0."""
     line = " ".join(sentence.lower().split())
     return 2 if _DECISION.search(line) else int(_PROPOSAL.search(line) is not None)
-
-
-def is_list_title(heading: str) -> bool:
-    """Tell whether it names its document as an agenda or as release notes."""
-    return len(heading.split()) <= _LIST_TITLE_WORDS and KIND_OF_LIST.search(heading) is not None

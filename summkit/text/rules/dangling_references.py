@@ -11,6 +11,7 @@ _ITSELF = r"""(?:(?:present|current|short|brief|new|retrospective|prospective|pi
     (?:study|paper|article|work|report|review|research(?!\ \w*[^sd\W]\ \w+ed\b)
     |invention|disclosure|application|patent|document|book|guide
     |manual|handbook|chapter|thesis|essay|post|letter|survey|project|publication|tutorial|talk|proposal|rule|policy
+    |memo|memorandum|lesson|lecture|presentation|episode|vignette|booklet|textbook|notebook|documentation|dissertation
     |library|package|repository|notice|specification|year|month|week|weekend|morning|evening|season|summer|winter
     |spring|autumn)s?\b"""
 _CONNECTIVE = r"""

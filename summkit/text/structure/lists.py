@@ -2,20 +2,23 @@
 
 import re
 from collections import Counter
+from collections.abc import Iterator, Sequence
 from itertools import compress, pairwise
 
 from summkit.text.candidates import Candidates
-from summkit.text.document import HEADINGS
+from summkit.text.document import HEADINGS, Role
 from summkit.text.letters import is_spaceless
-from summkit.text.rules import cues
+from summkit.text.rules.cues import states_purpose
 from summkit.text.splitting.base import Span
 from summkit.text.structure.headings import names_subject
+from summkit.text.structure.numbering import numbers
+from summkit.text.structure.outline import is_agenda
 from summkit.text.tokens import has_words
 
 _FEWEST_ITEMS = 5
 _LISTED_SHARE = 0.7
-_FRONT_LINES = 10
 _LABEL_COPIES = 3
+_LATEST_LINES = 15
 _NO_MATTER = re.compile(
     r"\W*(?:(?:many|special) )?(?:thanks?|acknowledg|(?:any )?questions\W*\Z|q ?& ?a|contact|references|credits"
     r"|about \S+\Z|contributors|disclos|disclaim|merci|danke|vielen dank|gracias|backup)",
@@ -25,21 +28,23 @@ _VERSION = re.compile(r"[\W_]*(?:\S+ ){0,3}?[v\[(]?(\d{1,4}(?:\.\d{1,4}){1,3})\b
 _PLAIN_WORD = re.compile(r"[(“\"‘]?[^\W\d_]+(?:[-'’][^\W\d_]+)*[)”\"’,.:;!?]*")
 _PLAIN_SHARE = 0.6
 _CREDIT = re.compile(
-    r".*(?:@|www\.|\.\w{2,3}/|&&|<\w+>|\w_\w+>)|\W*(?:sources?|presented by|photo|image|credit|(?:many )?thanks)\b|.*\bet al\b",
-    re.IGNORECASE,
+    r"(?i)@|www\.|\.\w{2,3}/|&&|<\w+>|\bet al\b|^\W*(?:sources?|presented by|photo|image|credit|(?:many )?thanks)\b"
+)
+_PROCEDURE = re.compile(
+    r"""(?i)\b(?:your?|please|zoom|webex|webinar|pass(?:code|word)|meeting\ id|dial|live.?stream\w*|televised|in.person
+    |teleconference|speakers?|public\ comments?|agendas?|accessib\w+|ADA|disabilit\w+\ (?:act|who|requ))\b
+    |\d/\d\d?/\d\d\b""",
+    re.VERBOSE,
 )
 
 
 def is_list(candidates: Candidates) -> bool:
-    """Tell whether it is slides or an agenda, or has most of its prose in items."""
+    """Tell whether it is slides, an agenda or release notes, or has most of its prose in items."""
     outline, document = candidates.outline, candidates.document
     assert outline
-    if candidates.is_speech or document.is_book or sum(candidates.eligible) < _FEWEST_ITEMS:
+    if candidates.is_speech or document.is_book:
         return False
-    front = zip(outline.sentences[:_FRONT_LINES], outline.roles, strict=False)
-    if document.is_slides or any(role in HEADINGS and cues.is_list_title(line) for line, role in front):
-        return True
-    if _releases(candidates):
+    if document.is_slides or is_agenda(document, outline) or _releases(candidates):
         return True
     if outline.roles.count("item") < _FEWEST_ITEMS:
         return False
@@ -49,29 +54,56 @@ def is_list(candidates: Candidates) -> bool:
 
 
 def as_list(candidates: Candidates) -> Candidates:
-    """Let items and headings be picked, but not labels, credits, or what stands on a cover or under "Thanks"."""
-    outline, document, language = candidates.outline, candidates.document, candidates.language
+    """Let items and headings be picked, but not labels, credits, or what stands under "Thanks" or "Contact"."""
+    outline, document = candidates.outline, candidates.document
     assert outline
-    slides = document.place(len(document) - 1, len(document)).page or 0
-    covers = {1, *(document.place(start, end).page for role, start, end in document.blocks if role == "title")}
-    copies, eligible, skipping = Counter(candidates.sentences), list[bool](), False
-    for origin, span, line in zip(candidates.origins, candidates.spans, candidates.sentences, strict=True):
-        if is_heading := outline.roles[origin] in HEADINGS:
-            skipping = _NO_MATTER.match(line) is not None
-        on_cover = document.is_slides and not is_heading and document.place(*span).page in covers
-        on_cover = on_cover and not language.ends_sentence(line)
-        is_label = copies[line] >= (max(_LABEL_COPIES, slides / 4) if document.is_slides else _LABEL_COPIES)
-        is_label |= is_heading and not names_subject(line, language)
-        eligible.append(not (skipping or on_cover or is_label or _CREDIT.match(line) or not _is_wordy(line)))
-    if releases := _releases(candidates):  # The news is in the latest.
-        end = next((n for n in releases[1:] if sum(eligible[releases[0] : n]) > 3 * _FEWEST_ITEMS), len(eligible))
-        roles = (outline.roles[origin] for origin in candidates.origins)
-        eligible = [eligible[n] and releases[0] < n < end and role not in HEADINGS for n, role in enumerate(roles)]
+    roles = [outline.roles[origin] for origin in candidates.origins]
+    eligible, skipping = list[bool](), False
+    for role, line in zip(roles, candidates.sentences, strict=True):
+        skipping = _NO_MATTER.match(line) is not None if role in HEADINGS else skipping
+        is_telling = role not in HEADINGS or names_subject(line, candidates.language)
+        eligible.append(is_telling and not skipping and _is_wordy(line) and not _CREDIT.search(line))
+    barred = _on_slides if document.is_slides else _of_procedure if is_agenda(document, outline) else _of_old_releases
+    for index in barred(candidates, roles):
+        eligible[index] = False
     if not any(eligible):
         return candidates
     listed = candidates.but(eligible=eligible, is_list=True, is_book=False)
     vars(listed).pop("checks", None)
     return listed
+
+
+def _on_slides(candidates: Candidates, roles: Sequence[Role]) -> Iterator[int]:
+    """Yield the names and dates on a title slide, and the lines that many slides have."""
+    document, copies = candidates.document, Counter(candidates.sentences)
+    pages = [document.place(*span).page or 0 for span in candidates.spans]
+    covers = {1, *(page for page, role in zip(pages, roles, strict=True) if role == "title")}
+    for index, line in enumerate(candidates.sentences):
+        is_label = roles[index] not in HEADINGS and not candidates.language.ends_sentence(line)
+        if (is_label and pages[index] in covers) or copies[line] >= max(_LABEL_COPIES, pages[-1] / 4):
+            yield index
+
+
+def _of_procedure(candidates: Candidates, roles: Sequence[Role]) -> Iterator[int]:
+    """Yield an agenda's labels, dated steps and advice to those who attend, and what precedes its first item."""
+    text, copies = candidates.text, Counter(candidates.sentences)
+    # A number may have been cut off its sentence.
+    openings = (
+        text[max(at - 8, 0) : at].rpartition("\n")[2].lstrip() + text[at : at + 8] for at, _ in candidates.spans
+    )
+    first = next((n for n, line in enumerate(openings) if roles[n] == "item" or numbers(line)), 0)
+    for index, line in enumerate(candidates.sentences):
+        is_preamble = index < first < len(roles) - _FEWEST_ITEMS
+        is_routine = is_preamble or copies[line] >= _LABEL_COPIES or _PROCEDURE.search(line)
+        if is_routine and not states_purpose(line, False, False):
+            yield index
+
+
+def _of_old_releases(candidates: Candidates, roles: Sequence[Role]) -> Iterator[int]:
+    """Yield, of release notes, all but the changes of the latest few releases."""
+    if releases := _releases(candidates):
+        end = next((n for n in releases if n - releases[0] > _LATEST_LINES), len(roles))
+        yield from (n for n, role in enumerate(roles) if role in HEADINGS or not releases[0] < n < end)
 
 
 def latest_release(candidates: Candidates) -> Span | None:
@@ -91,9 +123,9 @@ def _releases(candidates: Candidates) -> list[int]:
 
 def _is_wordy(line: str) -> bool:
     """Tell a phrase from a line of code, a row of figures or a list of names."""
-    words = [word for word in line.split() if word not in ("and", "&") and has_words(word)]
-    plain = sum(_PLAIN_WORD.fullmatch(word) is not None for word in words)
     if is_spaceless(line):
         return True
+    words = [word for word in line.split() if word not in ("and", "&") and has_words(word)]
+    plain = sum(_PLAIN_WORD.fullmatch(word) is not None for word in words)
     are_names = 2 <= line.count(",") >= len(words) / 4 - 1 and not any(word[0].islower() for word in words)
     return plain >= max(_PLAIN_SHARE * len(words), 2) and not are_names

@@ -10,6 +10,7 @@ from summkit.text.candidates import Candidates
 from summkit.text.checks import Outline
 from summkit.text.document import HEADINGS, PROSE, Document, Role
 from summkit.text.rules.completeness import ends_on_stop
+from summkit.text.rules.cues import AGENDA
 from summkit.text.rules.speech import without_noises
 from summkit.text.splitting.base import Span
 from summkit.text.splitting.citations import cut_after_marks
@@ -24,6 +25,7 @@ _LEAST_SHARE = 0.1
 _ENOUGH_CHARACTERS = 200
 _OUTWEIGHS = 4
 _SAMPLE = 100
+_FRONT_LINES = 10
 _CHAPTER = re.compile(r"\W*(?:(?:chapter|chapitre|kapitel|cap[ií]tulo|book|stave)\s+\w+|[IVX]+\.?\Z)", re.IGNORECASE)
 _FEWEST_CHAPTERS = 3
 # In characters. Patents and papers say the most at their start, also when they are as long as a short book.
@@ -35,7 +37,8 @@ _LABEL = re.compile(
         [ ]?(?:[:.—–]|[ ]-)[ \t]*)(?=[A-Z“"]|\Z)
     | (?P<old>(?!Note)[A-Z][\w-]*(?:[ ][\w-]+){{0,4}}[.:]—)(?=[A-Z“"])
     | (?P<line>\d{{1,2}}(?:\.\d{{1,2}})+(?:\.|(?=[^\n]*\n\s*[A-Z]))[ ][A-Z][^\n,.]{{1,40}}\n\s*)
-    | (?:[-*+–](?=\s)|\(?(?:\d{{1,3}}|[a-z]|[ivx]{{2,4}})[.)](?=\s)|\[\d{{4}}\]|(?P<letter>[A-Z][.)])(?=\s))[ \t]*(?=[A-Z“"])
+    | (?:[-*+–](?=\s)|\(?(?:\d{{1,3}}|[a-z]|[ivx]{{2,4}})[.)](?=\s)|\[\d{{4}}\]
+        |(?P<letter>[A-Z][.)])(?=\s))[ \t]*(?=[A-Z“"])
     | [•‣◦▪●■▶►➢→✓❖][ \t]*(?=[^\W\d]|[“"])""",
     re.VERBOSE,
 )
@@ -52,6 +55,8 @@ def prose_candidates(whole: Candidates, readable: bool, with_headings: bool) -> 
         return whole
     outline = outline_of(whole)
     wanted = _eligible_roles(outline)
+    if "table" in outline.roles and is_agenda(whole.document, outline):  # Its items are often set as a table.
+        wanted |= {"table"}
     shown = wanted | HEADINGS if with_headings else wanted
     kept = [index for index, role in enumerate(outline.roles) if role in shown]
     return replace(whole, outline=outline, origins=kept, spans=list(map(outline.spans.__getitem__, kept))).but(
@@ -82,6 +87,15 @@ def outline_of(whole: Candidates) -> Outline:
 def chapters(outline: Outline) -> list[int]:
     """Return the headings that open a chapter."""
     return [n for n in outline.starts if outline.roles[n] in HEADINGS and _CHAPTER.match(outline.sentences[n])]
+
+
+def is_agenda(document: Document, outline: Outline) -> bool:
+    """Tell whether a heading at its start calls it an agenda, and few of its lines are paragraphs, as news has."""
+    front = zip(outline.sentences[:_FRONT_LINES], outline.roles, strict=False)
+    if document.is_slides or not any(role in HEADINGS and AGENDA.search(line) for line, role in front):
+        return False
+    paragraphs = sum(outline.roles[n] == "body" and ends_on_stop(outline.sentences[n]) for n in outline.starts)
+    return 2 * paragraphs < len(outline.starts)
 
 
 def _eligible_roles(outline: Outline) -> frozenset[Role]:

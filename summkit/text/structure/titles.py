@@ -37,8 +37,8 @@ _KIND = re.compile(
     |rapport|bericht|informe)\b""",
     re.VERBOSE,
 )
-_BODY = re.compile(r"(?i)\b(?:council|board|committee|commission(?:ers)?|authority|trustees|conseil|\w*ausschuss)\b")
-_DATE = re.compile(r"(?i)(?:\d\w{0,3}\.? [^\W\d]{3,}\.?,?|[^\W\d]{3,}\.? \d\w{0,3},?) (?:19|20)\d\d|\d/\d\d?/\d\d")
+COUNCIL = re.compile(r"(?i)\b(?:council|board|committee|commission(?:ers)?|authority|trustees|conseil|\w*ausschuss)\b")
+DATE = re.compile(r"(?i)(?:\d\w{0,3}\.? [^\W\d]{3,}\.?,?|[^\W\d]{3,}\.? \d\w{0,3},?) (?:19|20)\d\d|\d/\d\d?/\d\d")
 _SUBJECT = re.compile(r"(?i)(?:re|subject|betreff|objet|asunto) ?: ?(?=\S)")
 _ADDRESS = re.compile(r"@|://|www\.|\d{3}[ -]\d{4}|\d{5}")
 _JUNK = re.compile(
@@ -156,7 +156,7 @@ def _title(lines: Sequence[_Line], counts: Counter[int]) -> str | None:
     near = range(max(first - _NEAR, 0), min(after + _NEAR, len(lines)))
     others = {n: lines[n].text for n in near if not first <= n < after and lines[n].is_label}
     front = {n: each for n, each in others.items() if n < len(above) and len(each) < 80 and not numbers(each)}
-    if above and counts[above[-1].level or 0] > 2 and not _DATE.search(above[-1].text):
+    if above and counts[above[-1].level or 0] > 2 and not DATE.search(above[-1].text):
         front.pop(len(above) - 1, None)  # It heads the first section.
     parts = {first: text}
 
@@ -166,8 +166,8 @@ def _title(lines: Sequence[_Line], counts: Counter[int]) -> str | None:
 
     add(_KIND)
     if any(map(_MEETING.search, parts.values())):
-        add(_BODY)
-        add(_DATE)
+        add(COUNCIL)
+        add(DATE)
     if len(parts) == 1 and len(text.split()) <= 2 and _KIND.search(text):  # "Annual Report" doesn't say whose.
         named = [n for n in others if lines[n].role in HEADINGS and not re.search(r"\d", others[n])]
         parts.update((n, others[n]) for n in sorted(named, key=lambda n: (n not in front, -len(others[n])))[:1])
