@@ -17,7 +17,7 @@ from summkit.text.phrases.words import Word, knows_articles, words_in
 from summkit.text.rules.completeness import is_stock_phrase
 from summkit.text.splitting.base import Span
 
-_SAMPLE = 32_000
+_SAMPLE = 24_000
 """In characters. A longer text's phrases are counted in an even sample, in which any that matters still recurs."""
 _SHORT_TEXT = 3000
 """In characters. In a longer text, what is said only once is no key phrase."""
@@ -26,6 +26,7 @@ _MOST_WORDS = 4
 _MOST_CHARACTERS = 40
 _LEAST_WHOLE = 0.2
 """A phrase that stands whole less often than this is a piece of another, or a verb."""
+_NEARLY = 0.7
 _NO_WORD = Word("")
 
 Stems = tuple[str, ...]
@@ -56,7 +57,7 @@ def key_phrases(candidates: Candidates, most: int, title: str = "") -> list[Phra
 
 def part_phrases(candidates: Candidates, parts: Sequence[range], most: int) -> list[list[Phrase]]:
     """Return, for each run of sentences, the phrases that set it apart from the others."""
-    found = [list(_scored(candidates, part, 3 * _SAMPLE // (2 * max(len(parts), 4)))) for part in parts]
+    found = [list(_scored(candidates, part, 2 * _SAMPLE // max(len(parts), 4))) for part in parts]
     totals = defaultdict[Stems, float](float)
     for phrases in found:
         for each in phrases:
@@ -138,10 +139,12 @@ def _distinct(phrases: Iterable[Phrase], most: int) -> list[Phrase]:
     """Take the best phrases that are not alike. A phrase gives way to one that holds it and is nearly as good."""
     taken: list[Phrase] = []
     for phrase in sorted(phrases, key=lambda each: -each.score)[: 6 * most]:
+        if len(taken) == most and phrase.score <= _NEARLY * taken[-1].score:
+            break
         alike = [each for each in taken if _are_alike(phrase, each)]
         if not alike and len(taken) < most:
             taken.append(phrase)
-        elif len(alike) == 1 and set(alike[0].stems) < set(phrase.stems) and phrase.score > 0.7 * alike[0].score:
+        elif len(alike) == 1 and set(alike[0].stems) < set(phrase.stems) and phrase.score > _NEARLY * alike[0].score:
             taken[taken.index(alike[0])] = phrase._replace(score=alike[0].score)
     return taken
 
