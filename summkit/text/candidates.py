@@ -161,8 +161,8 @@ class Candidates:
 
     @property
     def is_talk(self) -> bool:
-        """Whether it is speech that is longer than a chat."""
-        return self.is_speech and len(self.text) >= LONGEST_CHAT
+        """Whether it is speech that was recorded, or is longer than a chat."""
+        return self.is_speech and (len(self.text) >= LONGEST_CHAT or bool(self.document.marks))
 
     @cached_property
     def facts(self) -> Facts | ForeignFacts:

@@ -150,7 +150,9 @@ class SentenceChecks:
         return self.outline.spans[self.origins[index]]
 
     def _opens(self, index: int) -> bool:
-        """Tell whether it is the first sentence or, in a thread, opens a mail's matter or proposes something."""
+        """Tell whether it needs no antecedent: it is the first, a spoken decision, or a mail's opening or proposal."""
+        if self.kind == "speech" and commitment(self.sentences[index]) == 2:
+            return True
         if index <= self._first or self.kind != "thread":
             return index <= self._first
         turn, before = (turn_at(self.outline.turns, self._span(each)[0]) for each in (index, index - 1))
@@ -189,7 +191,11 @@ class SentenceChecks:
         if self.kind == "thread" or len(self.outline.text) < speech.LONGEST_CHAT or self.asked:
             return words < (2 if self.kind == "thread" and not self.asked else 1)
         is_cut = self._first_letter(index).islower() and self._speaks_in_capitals
-        return words < _SPOKEN_WORDS or is_cut or speech.CONTINUES.match(said) is not None
+        return (
+            words < (1 if commitment(said) == 2 else _SPOKEN_WORDS)
+            or is_cut
+            or speech.CONTINUES.match(said) is not None
+        )
 
     def _first_letter(self, index: int) -> str:
         start, end = self._span(index)

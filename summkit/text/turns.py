@@ -26,6 +26,7 @@ _FIRST_LABEL = re.compile(_LABEL, re.VERBOSE)
 _LATER_LABEL = re.compile(rf"\n{_LABEL}", re.VERBOSE)
 _PARAGRAPH_END = re.compile(r"\n\s*\n")
 _LINE_END = re.compile(r"[ \t\r]*(?:\n|\Z)")
+_OPENS_LIST = re.compile(r"[ \t\r]*\n\s*[•*] ")
 # A table's cell often has a whole chat on one line.
 _LABEL_IN_LINE = re.compile(r"(?:(?:^|(?<=[.!?] ))[A-Z]\w+ (?=[A-Z\d])|(?<!\S)(?=[A-Z]))\w+(?=: )")
 # These label the parts of a form, a mail or an abstract.
@@ -133,6 +134,7 @@ def _labels(text: str) -> list[tuple[int, int, str]]:
     if first and "\n" not in text.strip():
         return [(each.start(), each.end() + 1, each[0]) for each in _LABEL_IN_LINE.finditer(text)]
     found = list(chain(filter(None, [first]), _LATER_LABEL.finditer(text)))
+    found = [each for each in found if not _OPENS_LIST.match(text, each.end())]
     if not first:  # Corpora mark citations and numbers so too, as in "<cit>".
         found = [each for each in found if not each["nick"]]
     # A list defines each of its terms once.

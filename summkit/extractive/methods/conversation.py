@@ -10,7 +10,7 @@ _LAST_MAILS = 3
 _FEWEST_WORDS = 4
 _ARTICLES = frozenset({"the", "a", "an", "our", "of"})
 _HESITATIONS = frozenset("uh um erm mm disfmarker vocalsound gap".split())
-_MUSING = frozenset({"i", "my", "you", "maybe", "if", "dunno", "probably", "might", "guess", "something"})
+_MUSING = frozenset({"i", "my", "sorry", "you", "maybe", "if", "dunno", "probably", "might", "guess", "something"})
 """A sentence with one of these is seldom one that the whole group stands behind."""
 
 
@@ -41,6 +41,7 @@ def in_conversation(candidates: Candidates) -> np.ndarray:
         factors[table.sentences_with({"we", "our"})] *= 1.2
     if candidates.is_thread:
         mails = mails_of(candidates)
+        factors[[any(map(str.isdigit, each)) for each in sentences]] *= 1.5  # A plan has dates and sums.
         factors *= np.where(mails <= 1, 2.5, 1 + mails / max(mails[-1], 1) / 2)
     return factors
 
@@ -50,7 +51,7 @@ def by_commitment(candidates: Candidates) -> np.ndarray:
     table, factors = candidates.term_counts, np.ones(len(candidates.spans))
     worded = table.sentences_with(cues.COMMITTING_WORDS)
     for index in worded[table.lengths[worded] > _FEWEST_WORDS].tolist():
-        factors[index] = (1, 1.8, 3.5)[cues.commitment(candidates.sentences[index])]
+        factors[index] = (1, 1.8, 5)[cues.commitment(candidates.sentences[index])]
     return factors
 
 

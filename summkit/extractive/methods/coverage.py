@@ -58,12 +58,12 @@ class Coverage(Ranker):
         if candidates.is_thread:
             last = ending(candidates, gains(candidates, SENTENCE_WORDS, self.position_weight)[0])
             return self._picked(candidates.but(answer=_if_it_fits(last, candidates, length)), length)
-        if is_list(candidates) and (length == Length() or _leaves_out_most(candidates, length)):
+        if is_list(candidates) and (length == Length() or _has_more_than(candidates, length, 1)):
             candidates = as_list(candidates)
         frame = frame_of(candidates, length, (purpose := statement_of_purpose(candidates)) is not None)
         if (purpose := _if_it_fits(purpose, candidates, frame.length)) is not None:
             words = frame.length.budget(candidates) or SENTENCE_WORDS * (frame.length.sentences or DEFAULT_SENTENCES)
-            opens = words <= _SHORT_SUMMARY and _leaves_out_most(candidates, frame.length, purpose)
+            opens = words <= _SHORT_SUMMARY and _has_more_than(candidates, frame.length, 2, purpose)
             candidates = candidates.without(range(purpose * opens)).but(answer=purpose)
         return frame.around(self._picked(frame.rest_of(candidates), frame.length), candidates)
 
@@ -87,11 +87,11 @@ class Coverage(Ranker):
         return Ranking(order, (alone / (alone.max() or 1)).tolist())
 
 
-def _leaves_out_most(candidates: Candidates, length: Length, first: int = 0) -> bool:
-    """Tell whether the prose from that sentence on is at least twice the length. If it isn't, none can be spared."""
+def _has_more_than(candidates: Candidates, length: Length, times: int, first: int = 0) -> bool:
+    """Tell whether the prose from that sentence on is so many times the length, so that some of it can be spared."""
     if (budget := length.budget(candidates)) is None:
-        return sum(candidates.eligible[first:]) >= 2 * (length.sentences or DEFAULT_SENTENCES)
-    return bool(candidates.term_counts.lengths[first:][candidates.eligible[first:]].sum() >= 2 * budget)
+        return sum(candidates.eligible[first:]) > times * (length.sentences or DEFAULT_SENTENCES)
+    return bool(candidates.term_counts.lengths[first:][candidates.eligible[first:]].sum() > times * budget)
 
 
 def _if_it_fits(index: int | None, candidates: Candidates, length: Length) -> int | None:

@@ -18,8 +18,9 @@ from summkit.text.structure.titles import title_of
 _SUMMARY_HEADING = re.compile(rf"[\W\d]*(?:{SUMMING_UP})\W*\Z", re.IGNORECASE)
 _FINDINGS_HEADING = re.compile(
     r"(?i)\b(?:conclu[ds]|summary|take-? ?(?:aways?|home)|findings|highlights"
-    r"|recommendations|lessons learn|key points|fazit)"
+    r"|recommendations|lessons learn|key points|fazit|the ask|notable|new features)"
 )
+_DISCLAIMER_HEADING = re.compile(r"(?i)forward.?looking|safe harbou?r|disclaimer|cautionary|non-gaap|重要提示")
 _SUMMARY_SENTENCES = 10
 _OPENING, _BOOK_OPENING = 30, 120
 """A document says what it is within so many sentences."""
@@ -103,6 +104,8 @@ def _by_structure(candidates: Candidates) -> np.ndarray:
         if is_early and not has_summary and after > heading + 1 and _SUMMARY_HEADING.match(sentences[heading]):
             factors[opening] *= 1.8
             has_summary = True
+        elif _DISCLAIMER_HEADING.search(sentences[heading], 0, 60) and heading:
+            factors[heading:after] *= 0.1
         elif _FINDINGS_HEADING.search(sentences[heading], 0, 40):
             factors[opening] *= 2.5 if candidates.is_list else 1.2
     if candidates.is_book:  # A sentence must stand alone among others from far away. Openings do that best.

@@ -15,6 +15,7 @@ Gains = Callable[[np.ndarray], np.ndarray]
 """Returns what each sentence would add to those that are taken."""
 
 _TITLE_SENTENCES = 10
+_FEW_WORDS, _MANY_BLOCKS = 100, 100
 _CROWDING = 0.7
 """What is left of a section's gains once it has had its share of the summary."""
 
@@ -25,7 +26,7 @@ class _Tuning(NamedTuple):
     overhead_words: float
     letters_share: float = 0  # How far a sentence's cost is in its letters, since compounds differ much in length.
     earliness: float = 1
-    least_share: float = 50  # In words, of any section.
+    share_words: tuple[float, float] = (50, np.inf)  # The least and the most that count as a section's share.
 
 
 # English's, like this file's other numbers, were chosen on validation and training rows of news, patents and papers.
@@ -36,7 +37,7 @@ _ELSEWHERE = _Tuning(0.04, 0.85, 2, letters_share=0.5)
 
 def gains(candidates: Candidates, words: int, position_weight: float) -> tuple[np.ndarray, Gains]:
     """Return each sentence's worth alone in a summary of that many words, and a function for its worth after others."""
-    table, tuning = candidates.term_counts, _tuning(candidates)
+    table, tuning = candidates.term_counts, _tuning(candidates, words)
     relevance = np.ones(1) if candidates.relevance is None else candidates.relevance
     earliness = position_weight * tuning.earliness
     # The more a request tells the sentences apart, the less their places matter (set on QMSum, SQuALITY and NEWTS).
@@ -56,7 +57,7 @@ def gains(candidates: Candidates, words: int, position_weight: float) -> tuple[n
     if candidates.outline:  # With fewer than five distinct content words, a sentence is mostly a filler.
         merit *= emphasis(candidates) ** min(position_weight, 1) * np.minimum(content_words / 5, 1)
     parts = parts_of(candidates) if candidates.outline and not candidates.request else np.zeros(len(merit), int)
-    shares = np.maximum(words * np.bincount(parts, table.lengths) / (table.lengths.sum() or 1), tuning.least_share)
+    shares = np.clip(words * np.bincount(parts, table.lengths) / (table.lengths.sum() or 1), *tuning.share_words)
     shares[0] = np.inf
 
     def after(taken: np.ndarray) -> np.ndarray:
@@ -72,15 +73,22 @@ def gains(candidates: Candidates, words: int, position_weight: float) -> tuple[n
     return merit * table.by_sentence(worth), after
 
 
-def _tuning(candidates: Candidates) -> _Tuning:
+def _tuning(candidates: Candidates, words: int) -> _Tuning:
     tuning = _ENGLISH if candidates.language.for_text("").code == "en" else _ELSEWHERE
     if candidates.is_book:  # It doesn't say the most at its start, and some of its sentences are all stop words.
         return tuning._replace(earliness=0, stop_word_worth=0)
     if candidates.is_thread:
-        return tuning._replace(earliness=0, stop_word_worth=0.1, overhead_words=15, least_share=8)
+        return tuning._replace(earliness=0, stop_word_worth=0.1, overhead_words=15, share_words=(4, 4))
     if candidates.is_talk and not candidates.request:  # Chosen on the whole meetings of QMSum's validation split.
         return tuning._replace(earliness=0, stop_word_worth=0.1, overhead_words=30)
-    return tuning._replace(earliness=0.3) if candidates.is_list else tuning
+    if candidates.is_list:
+        return tuning._replace(earliness=0.3)
+    # A few sentences from deep inside a long file are scattered details.
+    return (
+        tuning._replace(earliness=2)
+        if words <= _FEW_WORDS and len(candidates.document.blocks) > _MANY_BLOCKS and not candidates.request
+        else tuning
+    )
 
 
 def _rates(candidates: Candidates, words: int, earliness: float, relevance: np.ndarray) -> np.ndarray:
@@ -93,8 +101,8 @@ def _rates(candidates: Candidates, words: int, earliness: float, relevance: np.n
     if candidates.is_talk and not candidates.request:
         counts *= after_articles(table)
     rates = words * counts / (counts.sum() or 1)
-    if candidates.is_speech:
-        speakers = " ".join({turn.speaker for turn in candidates.turns}) if candidates.is_talk else ""
+    if candidates.is_speech or candidates.is_thread:  # Only a chat's summary is about its speakers.
+        speakers = " ".join({turn.speaker for turn in candidates.turns}) * (candidates.is_talk or candidates.is_thread)
         rates[table.terms_of(speech.SMALL_TALK.union(candidates.language.words(speakers)))] = 0
     if candidates.request:
         rates[table.terms_of(candidates.language.filler_words)] = 0

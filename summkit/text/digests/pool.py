@@ -137,7 +137,8 @@ def distinct(documents: Mapping[int, Candidates]) -> tuple[list[int], list[int]]
     for place, document in documents.items():
         copies[hashlib.sha256(_plain(document.text).encode(errors="replace")).digest()].append(place)
     ordered = [min(copies[key], key=lambda place: _blemishes(documents[place])) for key in sorted(copies)]
-    near = _near_copies({place: documents[place] for place in ordered})
+    # A reply has all of the mail that it quotes.
+    near = _near_copies({place: documents[place] for place in ordered if not documents[place].document.sender})
     return [place for place in ordered if place not in near], sorted(near)
 
 

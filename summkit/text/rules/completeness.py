@@ -27,7 +27,7 @@ _NOT_PROSE = re.compile(r"[=∑∫∂∈∀∃√≡⊂⊆∇⊗{}\\|_^\ufffd\ue
 _DEBRIS = re.compile(r"[∑∏∫∂∈∀∃√≡⊂⊆∇⊗˜ˆ\ufffd\0-\x08\ue000-\uf8ff]")
 _GAPS = (EQUATION, ", ,", "(cid:", "____", "\\frac", "\\begin{")
 _LOOSE_SIGN = re.compile(r"\(?[A-Za-zΑ-ω\U0001d400-\U0001d7ff]\d?(?:\(\w\))?[,.)]*|[=+−×·<>≤≥≠≈→|^]")
-_LOOSE_SHARE = 0.2
+_LOOSE_SHARE = 0.15
 _VERB_LIKE = re.compile(
     r"\b(?:the|an?|we|i|you|he|she|it|they|this|is|are|was|were|be|has|have|had|can|will|may|must|do|did|not)\b"
     r"|\w(?:ed|['’]\w+)\b|[a-hj-rtv-z]s (?!of |and |for )"
@@ -153,7 +153,7 @@ def has_formula(sentence: str, is_stop_word: Callable[[str], bool]) -> bool:
     if _DEBRIS.search(sentence, 1) or any(map(sentence.__contains__, _GAPS)):
         return True
     words = sentence.split()
-    signs = [word for word in words if len(word) < 3 or ("(" in word and len(word) < 7)]
+    signs = [word for word in words if len(word) < 2 or (len(word) < 7 and not word.isalpha())]
     if len(signs) < (most := max(_MOST_SYMBOLS, _LOOSE_SHARE * len(words))):
         return False
     return sum(not is_stop_word(word.lower()) for word in filter(_LOOSE_SIGN.fullmatch, signs)) >= most

@@ -28,7 +28,7 @@ _PURPOSE = re.compile(
             (?:announc|launch|releas|introduc|talk|discuss|look|cover|learn)
     )
     | (?:an?|the)\ \w+\ meeting\ of\ the\ .{{5,120}}\ (?:was|will\ be)\ (?:held|called)
-    | (?:public\ )?notice\ is\ hereby\ given|please\ take\ notice
+    | (?:public\ )?notice\ is\ hereby\ given|please\ take\ notice|.{{0,50}}summoned\ to\ attend|use\ this\ form
     | (?:dans\ ce\w*|en\ est[ea]|in\ (?:diese[mr]|quest[oa]|dit)|nest[ea]
         |ce|cet|cette|le\ présent|est[ea]|(?:el|o)\ presente|diese[rs]?|d\w\w\ vorliegende|quest[oa]|dit)
         \ (?:artic\w+|artícul\w+|artigo|artikel|papier|travail|trabajo|trabalho|lavoro|arbeit|beitrag|étude|estud\w+
@@ -42,12 +42,12 @@ _OPENS_MEETING = re.compile(
         |(?:welcome\b.{0,30}?\ to|we(?:\ are|.re)\ (?:here\ )?(?:at|on|in))\ (?:the|our|this|today.s))
         \ (?:[\w,-]+\ ){1,7}(?:meeting|session|hearing|committee|webinar|lecture|review)\b
     | we(?:\ are|\ ?.re)\ (?:here|meeting)\ (?:today\ )?to\b
-    | (?:today.s|the)\ (?:agenda|topic|goal)\ (?:\w+\ ){0,2}is\ """,
+    | today\ is\ (?:\w+\ ){0,2}about\b|(?:today.s|the)\ (?:agenda|topic|goal)\ (?:\w+\ ){0,2}is\ """,
     re.VERBOSE,
 )
 _ASIDE = re.compile(
     r"""\b(?:not|no|peut|darf|puede|pode)\b|organi[sz]ed|structured|as\ follows|copyright|trademark|originally|errors
-    |licen[cs]e[ds]|lizenz|再配布|draft\ version|(?:last|next|previous|short)\ meeting""",
+    |licen[cs]e[ds]|lizenz|再配布|(?:draft|updated|modified|revised)\ version|(?:last|next|previous|short)\ meeting""",
     re.VERBOSE,
 )
 _ASIDE_REACH = 90
@@ -70,12 +70,12 @@ _DECISION = re.compile(
         |(?:is|was|been|s)\ (?:decided|agreed|approved|settled|confirmed|rejected|cancell?ed)
         |(?:we|let)(?:\ ?['’]\w+|\ will|\ are)\ (?:\w+\ ){0,2}?(?:go(?:ing)?\ (?:with|for|ahead)|stick|drop)\b
         |decision(?:\ is|\ was|:)|motion\ (?:carrie|passe|fail|of\ )|action\ (?:item|point)|(?:agreed|decided)[:,.]
-        |(?:new|revised|final)\ (?:plan|decision|date))""",
+        |(?:new|revised|final)\ (?:plan|decision|date)|it\ is,?\ then)""",
     re.VERBOSE,
 )
 _PROPOSAL = re.compile(
     r"""\b(?:(?:we|i)(?:\ ?.d|\ would)?\ (?:propose|suggest|recommend|move\ (?:to|that)|plan\ to)
-        |(?:proposal|suggestion|recommendation|plan|idea)\ (?:is|was|would)
+        |how\ about\ we|(?:proposal|suggestion|recommendation|plan|idea)\ (?:is|was|would)
         |(?:can(?:no|.)t|won.t|will\ not|does(?:\ no|n.)t)\ (?:work|approve|accept|agree|afford)
         |we\ (?:\w+\ )?(?:should|must|need|want|have\ to|will|shall|can(?:no|['’])t|won.t)\b|we\ ?['’]ll
         |let\ ?['’]s\ (?!see|say|look)|(?<!i\ )(?:should|must|has\ to|needs\ to)\ (?:be|have)\b
@@ -85,7 +85,7 @@ _PROPOSAL = re.compile(
 COMMITTING_WORDS = frozenset(
     """we let propose suggest recommend move plan proposal suggestion recommendation idea by decided decision agree
     agreed concluded settled chose approve approved resolved voted confirmed rejected cancelled canceled motion action
-    date work accept afford should must has needs""".split()
+    date then work accept afford should must has needs""".split()
 )
 """Only a sentence with one of these can have a `commitment`."""
 

@@ -14,12 +14,14 @@ _WORDINGS = {
     "public speaker speakers written": r"""
         \b(?:members\ of\ the\ public|speakers?|(?:public|written)\ (?:comments?|testimony))\b.{0,80}
         \b(?:(?:may|can)\ (?:also\ )?(?:address|comment|speak|attend|participate|submit|view
-            |be\ (?:sub|sent|made|e-?mail))
+            |be\ (?:sub|sent|made|e-?mail))|must\ be\ (?:received|submitted)
           |(?:limited\ to|allowed|allotted|given|have)\ (?:\S+\ ){1,4}minutes)
         |^\W*(?:\w{1,3}[.)]\ )?public\ (?:comments?|participation|forum)(?:\ period)?\W*\Z""",
     "disabilities open brown": r"(?:compl\w+|accordance)\ with\ the\ (?:americans\ with|open\ meeting|brown\ act)",
     "accessible": r"wheelchair.accessible|(?:is|are)\ accessible\ to\ (?:persons|people|indiv)",
     "inspection request": r"(?:is|are|be)\ available\ (?:for\ public\ inspection|(?:up)?on\ request)",
+    "inspected reviewed obtained": r"(?:documents|materials|copies).{0,80}(?:may|can)\ be\ \w+\ (?:at|in|from)\b",
+    "reminded challenge": r"^(?:members|councill?ors)\ are\ reminded|^if\ you\ challenge\ .{0,60}in\ court",
     "silence mute muted": r"(?:silence|mute)\ (?:all|your)\ (?:cell|mobile|phone|micro|elec)|re\ on\ mute",
     # The order of business
     "routine motion separate": r"""considered\ (?:to\ be\ )?routine|no\ separate\ discussion
@@ -29,18 +31,25 @@ _WORDINGS = {
     "adjourn adjournment adjourned invocation": r"""
         ^.{0,15}\b(?:adjourn|invocation\W*(?:\Z|[-–—:]))|meeting\ .{0,9}adjourned""",
     "minutes agenda": r"^.{0,25}\b(?:approv(?:e|al)|adopt(?:ion)?)\ (?:\S+\ ){0,8}?(?<!\d\ )(?:minutes|agenda)\b",
-    "apologies declarations": r"apologies\ for\ absence|declarations\ of\ interest",
+    "apologies declarations": r"apologies\ for\ absence|declarations\ of\ (?:\w+\ )?interest",
+    "exclude exclusion": r"exclu\w+\ (?:of\ )?the\ (?:press\ and\ public|public\ and\ press)",
     "hear screen slide": r"can\ (?:you|every\w+)\ (?:\w+\ )?hear\ (?:me|us)|(?:share|see)\ my\ screen|\bnext\ slide",
     "everyone everybody": r"every\w+(?:\ is|\ ?.s)\ here",
     "let": r"let\ ?.s\ (?:get\ started|start|begin|move\ on)(?:\W*\Z|\ to\ )",
-    # Addresses
+    # Addresses and courtesies
+    "hope": r"^(?:i\ |we\ )?hope\ (?:that\ )?(?:you|this|all|every).{0,40}\b(?:well|good|great|nice|fine|helps)\b",
+    "questions hesitate": r"^(?:if|should)\ you\ have\ (?:\w+\ ){0,2}questions|hesitate\ to\ (?:contact|ask|reach)",
+    "registered": r"registered\ (?:in\ (?:england|scotland)|office|charity\ (?:no|number))",
     "please contact": r"\b(?:contact|call|e-?mail|visit)\b.{0,120}(?:\d{3}[-.\ ]\d{4}|@|www\.)",
     "information details": r"^for\ (?:more|further|additional)\ (?:information|details)",
     "dear geehrte viewing": r"^(?:sehr\ geehrte|dear\ (?:\S+\ ){0,3}\S+\Z|if\ you\ are\ viewing\ this)",
     # Disclaimers
     "warranty warranties representation representations": r"without\ (?:any\ )?warrant|makes?\ no\ (?:warrant|represe)",
     "liable liability responsibility": r"in\ no\ event\ (?:shall|will)|(?:assume|accept)s?\ no\ (?:liab|responsib)",
-    "statements informational": r"forward-looking\ statements|for\ informational\ purposes",
+    "statements informational": r"forward.?looking\ statements|for\ informational\ purposes",
+    "materially investors": r"(?:may|could|to)\ differ\ materially|useful\ (?:\w+\ ){0,2}(?:to|for)\ investors",
+    "discriminate equal": r"does\ not\ discriminate\ on\ the\ basis|is\ an\ equal\ opportunity",
+    "declare certify": r"^i\ (?:hereby\ )?(?:declare|certify)\ (?:that|under)",
     "trademark trademarks": r"(?:is|are)\ (?:an?\ )?(?:registered\ )?trademarks?\ o[fr]",
     "necessarily constitute create": r"""
         \ not\ (?:necessarily\ (?:reflect|represent)\ .{0,20}(?:views|opinion|polic|position)

@@ -19,7 +19,8 @@ _MARKED = re.compile(r"(?P<hashes>#+) |[^\n]*\n[ \t]*(?P<line>[=*~-])(?P=line){2
 _STORY_LINE = re.compile(r"[\"“«„]|(?i:(?:illustrated |translated |written )?by )")
 _ANY_PART = frozenset(
     """chapter part section appendix annex article volume book introduction preface foreword
-    background overview outline agenda contents motivation summary abstract conclusion conclusions results discussion
+    background description synopsis overview outline agenda contents motivation
+    summary abstract conclusion conclusions results discussion
     method methods note notes example examples cont continued index glossary new old business item items
     chapitre partie kapitel teil anhang einleitung capítulo""".split()
 )

@@ -28,10 +28,12 @@ _VERSION = re.compile(r"[\W_]*(?:\S+ ){0,3}?[v\[(]?(\d{1,4}(?:\.\d{1,4}){1,3})\b
 _PLAIN_WORD = re.compile(r"[(“\"‘]?[^\W\d_]+(?:[-'’][^\W\d_]+)*[)”\"’,.:;!?]*")
 _PLAIN_SHARE = 0.6
 _CREDIT = re.compile(
-    r"(?i)@|www\.|\.\w{2,3}/|&&|<\w+>|\bet al\b|^\W*(?:sources?|presented by|photo|image|credit|(?:many )?thanks)\b"
+    r"(?i)@|www\.|\.\w{2,3}/|&&|\[[0-9a-f]{7,}\]|<\w+>|\bet al\b"
+    r"|^\W*(?:sources?|presented by|photo|image|credit|(?:many )?thanks)\b"
 )
+_ADJOURNS = re.compile(r"(?i)(?:\S{1,7}\s+)?adjourn(?:ment)?\W*\Z")
 _PROCEDURE = re.compile(
-    r"""(?i)\b(?:your?|please|zoom|webex|webinar|pass(?:code|word)|meeting\ id|dial|live.?stream\w*|televised|in.person
+    r"""(?i)\b(?:your?|please|welcome|zoom|webex|webinar|pass(?:code|word)|meeting\ id|dial|live.?stream\w*|televised|in.person
     |teleconference|speakers?|public\ comments?|agendas?|accessib\w+|ADA|disabilit\w+\ (?:act|who|requ))\b
     |\d/\d\d?/\d\d\b""",
     re.VERBOSE,
@@ -74,27 +76,27 @@ def as_list(candidates: Candidates) -> Candidates:
 
 
 def _on_slides(candidates: Candidates, roles: Sequence[Role]) -> Iterator[int]:
-    """Yield the names and dates on a title slide, and the lines that many slides have."""
-    document, copies = candidates.document, Counter(candidates.sentences)
-    pages = [document.place(*span).page or 0 for span in candidates.spans]
+    """Yield the names and dates on a title slide."""
+    pages = [candidates.document.place(*span).page or 0 for span in candidates.spans]
     covers = {1, *(page for page, role in zip(pages, roles, strict=True) if role == "title")}
     for index, line in enumerate(candidates.sentences):
-        is_label = roles[index] not in HEADINGS and not candidates.language.ends_sentence(line)
-        if (is_label and pages[index] in covers) or copies[line] >= max(_LABEL_COPIES, pages[-1] / 4):
+        opens_part = roles[index] == "title" and pages[index] != pages[0] and pages[index - 1] != pages[index]
+        if pages[index] in covers and not (opens_part or candidates.language.ends_sentence(line)):
             yield index
 
 
 def _of_procedure(candidates: Candidates, roles: Sequence[Role]) -> Iterator[int]:
-    """Yield an agenda's labels, dated steps and advice to those who attend, and what precedes its first item."""
+    """Yield an agenda's labels, dated steps and advice to those who attend, and all that is outside its items."""
     text, copies = candidates.text, Counter(candidates.sentences)
     # A number may have been cut off its sentence.
     openings = (
         text[max(at - 8, 0) : at].rpartition("\n")[2].lstrip() + text[at : at + 8] for at, _ in candidates.spans
     )
-    first = next((n for n, line in enumerate(openings) if roles[n] == "item" or numbers(line)), 0)
+    first = next((n for n, line in enumerate(openings) if roles[n] in ("item", "table") or numbers(line)), 0)
+    ends = [n for n, line in enumerate(candidates.sentences) if 2 * n > len(roles) and _ADJOURNS.match(line)]
     for index, line in enumerate(candidates.sentences):
-        is_preamble = index < first < len(roles) - _FEWEST_ITEMS
-        is_routine = is_preamble or copies[line] >= _LABEL_COPIES or _PROCEDURE.search(line)
+        is_outside = index < first < len(roles) - _FEWEST_ITEMS or index > min(ends, default=index)
+        is_routine = is_outside or copies[line] >= _LABEL_COPIES or _PROCEDURE.search(line)
         if is_routine and not states_purpose(line, False, False):
             yield index
 

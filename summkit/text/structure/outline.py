@@ -26,6 +26,7 @@ _ENOUGH_CHARACTERS = 200
 _OUTWEIGHS = 4
 _SAMPLE = 100
 _FRONT_LINES = 10
+_FIRST_ITEM = re.compile(r"(?i)(?:\S{1,7}\s+)?(?:call to order|roll call|(?:to receive )?apologies for)")
 _CHAPTER = re.compile(r"\W*(?:(?:chapter|chapitre|kapitel|cap[ií]tulo|book|stave)\s+\w+|[IVX]+\.?\Z)", re.IGNORECASE)
 _FEWEST_CHAPTERS = 3
 # In characters. Patents and papers say the most at their start, also when they are as long as a short book.
@@ -90,12 +91,13 @@ def chapters(outline: Outline) -> list[int]:
 
 
 def is_agenda(document: Document, outline: Outline) -> bool:
-    """Tell whether a heading at its start calls it an agenda, and few of its lines are paragraphs, as news has."""
-    front = zip(outline.sentences[:_FRONT_LINES], outline.roles, strict=False)
-    if document.is_slides or not any(role in HEADINGS and AGENDA.search(line) for line, role in front):
+    """Tell whether it is headed as an agenda or opens as one does, and few of its lines are paragraphs."""
+    front = [(outline.sentences[n], outline.roles[n]) for n in outline.starts[: 3 * _FRONT_LINES]]
+    is_named = any(role in HEADINGS and AGENDA.search(line) for line, role in front[:_FRONT_LINES])
+    if document.is_slides or outline.turns or not (is_named or any(_FIRST_ITEM.match(line) for line, _ in front)):
         return False
-    paragraphs = sum(outline.roles[n] == "body" and ends_on_stop(outline.sentences[n]) for n in outline.starts)
-    return 2 * paragraphs < len(outline.starts)
+    lines = (outline.sentences[n] for n in outline.starts if outline.roles[n] == "body")
+    return 2 * sum(ends_on_stop(line) and not line[0].isdigit() for line in lines) < len(outline.starts)
 
 
 def _eligible_roles(outline: Outline) -> frozenset[Role]:

@@ -67,7 +67,9 @@ def sentence_roles(candidates: Candidates, starts: Sequence[int], cased: bool) -
     roles = list(_block_roles(candidates)) if candidates.document.blocks else line_roles(candidates, starts, cased)
     if not HEADINGS.isdisjoint(roles):
         _mark_sections(candidates, starts, roles)
-    if not candidates.document.is_slides:  # A slide that is shown in steps repeats its items.
+    if candidates.document.is_slides:  # A slide that is shown in steps repeats its items.
+        _mark_footers(candidates, roles)
+    else:
         _mark_boilerplate(candidates.sentences, starts, roles)
     if "PROJECT GUTENBERG" in candidates.text:
         _mark_wrapper(candidates, roles)
@@ -187,6 +189,16 @@ def _mark_boilerplate(sentences: Sequence[str], starts: Sequence[int], roles: li
                 if _NOTICE.search(sentence) or not _is_statement(sentence) or (index in alone and sentence in kept):
                     roles[index] = "boilerplate"
                 kept.add(sentence)
+
+
+def _mark_footers(candidates: Candidates, roles: list[Role]) -> None:
+    """Mark the lines that a third of the slides have, with or without the slide's number."""
+    lines = [each.strip("0123456789/| ") for each in candidates.sentences]
+    pages = [candidates.document.place(*span).page or 0 for span in candidates.spans]
+    copies = Counter(line for line, _ in set(zip(lines, pages, strict=True)))
+    for index, line in enumerate(lines):
+        if roles[index] in PROSE and copies[line] >= max(_BOILERPLATE_COPIES, pages[-1] / 3):
+            roles[index] = "boilerplate"
 
 
 def _is_statement(sentence: str) -> bool:
