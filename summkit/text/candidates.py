@@ -1,6 +1,6 @@
 """A document's sentences, as a summarizer is given them."""
 
-from bisect import bisect_left, bisect_right
+from bisect import bisect_right
 from collections.abc import Collection, Sequence
 from copy import copy
 from dataclasses import KW_ONLY, dataclass, field, replace
@@ -245,10 +245,6 @@ class Candidates:
 
     def sentence_at(self, offset: int) -> int:
         return bisect_right(self.spans, offset, key=itemgetter(0)) - 1
-
-    def within(self, start: int, end: int) -> range:
-        """Return the sentences that start between those offsets."""
-        return range(*(bisect_left(self.spans, offset, key=itemgetter(0)) for offset in (start, end)))
 
     def _subset(self, kept: Sequence[int]) -> "Candidates":
         return replace(

@@ -127,6 +127,19 @@ def test_an_agenda_gives_the_meeting_its_date_and_its_business():
     assert found[-3:] == [line[3:] for line in AGENDA.splitlines()[-4:-1]]
 
 
+def test_an_agenda_may_be_a_table_and_lack_the_word():
+    items = ["Call to order", "Closure of the Mill Lane school", "A bond for the new library", "Adjournment"]
+    rows = "".join(f"| {n}.0 | {item} | Lee |\n" for n, item in enumerate(items, start=1))
+    Path("board.md").write_text(
+        "# Marsh End School Board\n\nMarch 3, 2026\n\n"
+        + AGENDA.split("\n\n")[3]
+        + f"\n\n| Item | Subject | By |\n|-|-|-|\n{rows}"
+    )
+    found = METHOD.summarize(Path("board.md")).text
+    assert all(each in found for each in ["School Board", "March 3, 2026", *items[1:3]])
+    assert not any(each in found for each in ["public", "Please", items[0], items[3]])
+
+
 def test_news_about_an_agenda_is_no_agenda():
     assert lines("The mayor's harbour agenda\n\n" + "\n\n".join(PUMPS)) == lines(
         "The mayor's harbour plan\n\n" + "\n\n".join(PUMPS)
@@ -145,6 +158,7 @@ def test_a_talk_gives_its_title_and_findings_and_not_its_thanks():
     summary = METHOD.summarize(deck)
     assert summary.sentences[0].text == "Salt Wear in Pump Seals"
     assert set(findings) <= set(summary.text.splitlines())
+    assert lines(deck, words=40)[0] == "Salt Wear in Pump Seals"
     assert all(1 < each.page < 5 and "&&" not in each.text for each in summary.sentences[1:])
 
 
@@ -186,6 +200,15 @@ def test_a_thread_is_in_order_names_its_senders_and_ends_on_the_decision(togethe
         "Ada Marsh: Then let's move on Friday 20 March instead.",
     ]
     assert [each.source for each in summary.sentences] == ([1, 2, 0] if together else [None] * 3)
+
+
+def test_a_mail_is_no_copy_of_the_reply_that_quotes_it():
+    head, quoted = "From: {} <a@example.org>\nSubject: Seals\nDate: {} Mar 2026 09:00 +0000\n\n", " ".join(PUMPS)
+    Path("a.eml").write_text(head.format("Ada", 2) + quoted)
+    history = f"\n\n-----Original Message-----\nFrom: Ada\nSent: 2 March 2026\nTo: Ben\nSubject: Seals\n\n{quoted}"
+    Path("b.eml").write_text(head.format("Ben", 3) + f"Order forty seals from Bergen today.{history}")
+    digest = METHOD.summarize_together([Path("a.eml"), Path("b.eml")])
+    assert {each.speaker for each in digest.sentences} == {"Ada", "Ben"} and not digest.warnings
 
 
 @pytest.mark.parametrize(

@@ -57,7 +57,7 @@ _UNSEEN = re.compile(
 )
 _TEX_STYLE = re.compile(r"\A\{\\(?:display|text)style (.*)\}\Z")
 _NO_DISPLAY = re.compile(r"display\s*:\s*none")
-_NOTE_MARK = re.compile(r"[\s\[(]*(?:\d{1,3}|[a-z*†‡]|note \d+)[\s\])]*|\[[a-z ]+ needed\]")
+_NOTE_MARK = re.compile(r"[\s\[(]*(?:\d{1,3}|[a-z*†‡#¶§]|note \d+)[\s\])]*|\[[a-z ]+ needed\]")
 
 
 class PageBlock(NamedTuple):

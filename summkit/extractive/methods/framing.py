@@ -11,6 +11,7 @@ from summkit.summarizer.summary import Sentence, Summary
 from summkit.text import Candidates, Language, Span
 from summkit.text.rules import cues
 from summkit.text.rules.notices import is_notice
+from summkit.text.splitting.base import within
 from summkit.text.structure.headings import names_subject
 from summkit.text.structure.lists import latest_release
 from summkit.text.structure.numbering import numbers
@@ -40,10 +41,10 @@ class Frame:
     def rest_of(self, candidates: Candidates) -> Candidates:
         """Bar the lines from being picked. Where headings cover a book, its few sentences come from its opening."""
         if candidates.is_list:
-            return candidates.without({index for line in self.lines for index in candidates.within(*line)})
+            return candidates.without({index for line in self.lines for index in within(candidates.spans, *line)})
         if self.body_start is None or (self.length.words or 0) >= _FEW_WORDS:
             return candidates
-        first = candidates.within(0, self.body_start).stop if candidates.answer is None else candidates.answer
+        first = within(candidates.spans, 0, self.body_start).stop if candidates.answer is None else candidates.answer
         opening = set(islice(compress(count(first), candidates.eligible[first:]), _OPENING_SENTENCES))
         return candidates.without(set(range(len(candidates.spans))) - opening).but(is_book=False)
 

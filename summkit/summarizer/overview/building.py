@@ -31,11 +31,14 @@ def overviews(model: Model, documents: Iterable[Candidates], options: Options) -
     """Lazily make each document's overview. Any model but the default method also picks or writes for the sections."""
     # A ranker would find the same candidates again, so it is given those, and their terms are counted once.
     takes_prose = model.traits.ranks and model.traits.readable and not options.verifies
+    is_default = type(model) is base_class("summarizer").by_name(DEFAULT_METHOD)
+    if is_default:  # Its own length is short, and suits the kind of document.
+        options = replace(options, overview=False)
     for batch in chunks(documents, lambda whole: len(whole.text), pipeline.BATCH_CHARACTERS, model.window):
         drafts = [_Draft(model, whole) for whole in batch]
         given = [d.prose.but(term_counts=d.prose.term_counts) if takes_prose else d.whole for d in drafts]
         summaries = list(pipeline.summarize_split(model, given, options))
-        if type(model) is base_class("summarizer").by_name(DEFAULT_METHOD):
+        if is_default:
             lines = [best_sentences(d.prose, d.parts, summary) for d, summary in zip(drafts, summaries, strict=True)]
         else:
             lines = _by_model(model, drafts, summaries, options)
@@ -92,7 +95,8 @@ class _Draft:
     def _without_headings(self, sentences: Sequence[Sentence]) -> list[Sentence]:
         """Leave out the title and the headings, which an extract may have, and which have their own places here."""
         words = self.whole.language.words
-        title, headings = set(words(self.title.text)), [words(each.section.heading) for each in self.parts]
+        headings = [words(name) for section, _ in self.parts for name in (section.heading, *section.joined)]
+        title = set(words(self.title.text))
         return [each for each in sentences if not (title.issuperset(own := words(each.text)) or own in headings)]
 
     def _section(self, part: Part, sentences: Sequence[Sentence], span: Span, verified: bool) -> Section:

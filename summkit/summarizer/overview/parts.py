@@ -1,14 +1,12 @@
 """Dividing a document into the parts that its overview lists."""
 
 import re
-from bisect import bisect_left
-from collections.abc import Sequence
 from itertools import pairwise
-from operator import itemgetter
 from typing import NamedTuple
 
-from summkit.text import Candidates, Span
+from summkit.text import Candidates
 from summkit.text.phrases.key_phrases import part_phrases
+from summkit.text.splitting.base import within
 from summkit.text.structure.sections import Section, sections
 from summkit.text.structure.segments import segment_starts
 
@@ -39,11 +37,6 @@ def parts_of(prose: Candidates, title: str) -> list[Part]:
         heading = ", ".join(each.text for each in phrases) or f"Part {number + 1}"
         parts[number] = parts[number]._replace(section=parts[number].section._replace(heading=heading))
     return parts
-
-
-def within(spans: Sequence[Span], start: int, end: int) -> range:
-    """Return the numbers of the spans that start between two offsets."""
-    return range(*(bisect_left(spans, offset, key=itemgetter(0)) for offset in (start, end)))
 
 
 def _by_sender(section: Section, prose: Candidates, title: str) -> Section:

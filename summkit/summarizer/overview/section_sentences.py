@@ -5,12 +5,13 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from summkit.summarizer.overview.parts import Part, within
+from summkit.summarizer.overview.parts import Part
 from summkit.summarizer.summary import Sentence, Summary, quoted
 from summkit.text import Candidates
 from summkit.text.letters import is_spaceless
 from summkit.text.rules.completeness import is_stock_phrase
 from summkit.text.rules.notices import is_notice
+from summkit.text.splitting.base import within
 
 _EXAMINED = 40
 _COLUMNS = 180

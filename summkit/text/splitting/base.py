@@ -1,7 +1,9 @@
 """The interface of sentence splitters."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable
+from bisect import bisect_left
+from collections.abc import Iterable, Sequence
+from operator import itemgetter
 from typing import Literal
 
 from summkit.config import Component
@@ -43,3 +45,8 @@ def trimmed(text: str, spans: Iterable[Span]) -> list[Span]:
         if start < end:
             kept.append((start, end))
     return kept
+
+
+def within(spans: Sequence[Span], start: int, end: int) -> range:
+    """Return the numbers of the spans that start between two offsets."""
+    return range(*(bisect_left(spans, offset, key=itemgetter(0)) for offset in (start, end)))

@@ -17,6 +17,7 @@ from summkit.text.tokens import has_words
 
 _FEWEST_ITEMS = 5
 _LISTED_SHARE = 0.7
+_FRONT_LINES = 20
 _LABEL_COPIES = 3
 _LATEST_LINES = 15
 _NO_MATTER = re.compile(
@@ -24,7 +25,9 @@ _NO_MATTER = re.compile(
     r"|about \S+\Z|contributors|disclos|disclaim|merci|danke|vielen dank|gracias|backup)",
     re.IGNORECASE,
 )
-_VERSION = re.compile(r"[\W_]*(?:\S+ ){0,3}?[v\[(]?(\d{1,4}(?:\.\d{1,4}){1,3})\b")
+_VERSION = re.compile(
+    r"(?=.{1,100}(?:\n|\Z))[\W_]{0,9}(?:\S+ ){0,3}?[v\[(]?(\d{1,4}(?:\.\d{1,4}){1,3})\b(?!.{50}|.*[.,:]\Z)"
+)
 _PLAIN_WORD = re.compile(r"[(“\"‘]?[^\W\d_]+(?:[-'’][^\W\d_]+)*[)”\"’,.:;!?]*")
 _PLAIN_SHARE = 0.6
 _CREDIT = re.compile(
@@ -33,8 +36,8 @@ _CREDIT = re.compile(
 )
 _ADJOURNS = re.compile(r"(?i)(?:\S{1,7}\s+)?adjourn(?:ment)?\W*\Z")
 _PROCEDURE = re.compile(
-    r"""(?i)\b(?:your?|please|welcome|zoom|webex|webinar|pass(?:code|word)|meeting\ id|dial|live.?stream\w*|televised|in.person
-    |teleconference|speakers?|public\ comments?|agendas?|accessib\w+|ADA|disabilit\w+\ (?:act|who|requ))\b
+    r"""(?i)\b(?:your?|please|welcome|zoom|webex|webinar|pass(?:code|word)|meeting\ id|dial|live.?stream\w*|televised
+    |in.person|teleconference|speakers?|public\ comments?|agendas?|accessib\w+|ADA|disabilit\w+\ (?:act|who|requ))\b
     |\d/\d\d?/\d\d\b""",
     re.VERBOSE,
 )
@@ -114,11 +117,14 @@ def latest_release(candidates: Candidates) -> Span | None:
 
 
 def _releases(candidates: Candidates) -> list[int]:
-    """Return the headings that have version numbers, if those count down. A manual's count up."""
+    """Return the short lines that have version numbers, if those count down. A manual's count up."""
+    lines = candidates.sentences
+    if not any(map(_VERSION.match, lines[:_FRONT_LINES])):
+        return []
+    found = {n: [*map(int, match[1].split("."))] for n, line in enumerate(lines) if (match := _VERSION.match(line))}
     assert candidates.outline
-    roles, lines = candidates.outline.roles, candidates.sentences
-    headings = (n for n, origin in enumerate(candidates.origins) if roles[origin] in HEADINGS)
-    found = {n: [*map(int, match[1].split("."))] for n in headings if (match := _VERSION.match(lines[n]))}
+    roles = candidates.outline.roles
+    found = {n: version for n, version in found.items() if roles[candidates.origins[n]] in HEADINGS} or found
     falls = [newer > older for newer, older in pairwise(found.values())]
     return list(found) if falls and falls[0] and sum(falls) > _LISTED_SHARE * len(falls) else []
 
