@@ -48,7 +48,7 @@ def emphasis(candidates: Candidates) -> np.ndarray:
     if candidates.is_thread or candidates.is_speech:
         return in_conversation(candidates)
     factors, sentences = _by_structure(candidates), candidates.sentences
-    factors[list(compress(count(), map(cues.sums_up, sentences)))] *= 1.15
+    factors[list(compress(count(), map(cues.sums_up, sentences)))] *= 1.6 if candidates.document.blocks else 1.15
     if cues.MINUTES.search(candidates.document.title or "") and not candidates.request:
         factors *= by_commitment(candidates)
     if (purpose := candidates.answer) is not None and not candidates.request:  # What follows it goes on with it.

@@ -97,7 +97,8 @@ class _Draft:
         words = self.whole.language.words
         headings = [words(name) for section, _ in self.parts for name in (section.heading, *section.joined)]
         title = set(words(self.title.text))
-        return [each for each in sentences if not (title.issuperset(own := words(each.text)) or own in headings)]
+        rest = (each for each in sentences if (each.start, each.end) != self.title.span)
+        return [each for each in rest if not (title.issuperset(own := words(each.text)) or own in headings)]
 
     def _section(self, part: Part, sentences: Sequence[Sentence], span: Span, verified: bool) -> Section:
         own, sentences = part.section, [placed(each, self.prose) for each in sentences]

@@ -47,18 +47,20 @@ _OPENS_MEETING = re.compile(
 )
 _ASIDE = re.compile(
     r"""\b(?:not|no|peut|darf|puede|pode)\b|organi[sz]ed|structured|as\ follows|copyright|trademark|originally|errors
-    |licen[cs]e[ds]|lizenz|再配布|(?:draft|updated|modified|revised)\ version|(?:last|next|previous|short)\ meeting""",
+    |licen[cs]e[ds]|lizenz|再配布|draft\ version|(?:last|next|previous|short)\ meeting""",
     re.VERBOSE,
 )
 _ASIDE_REACH = 90
 _POINTS_BACK = re.compile(r"\b(?:these|that['’]s|(?:how|why|what|whether) (?:they|it|this)|such (?!as|that))\b")
 _SUMS_UP = re.compile(
-    r"""(?=th(?:is|e\ [a-z])|we\ |in\ |here)
+    r"""(?=th(?:is|e\ [a-z])|we\ |in\ |here|today)
     (?:(?:(?:here|in\ (?:this|the\ present)\ \w+)\ ?,?\ )?we\ (?:\w+\ )?
         (?:present|propose|report|describe|introduce|show)\b
     | (?:this|the\ present)\ (?:\S+\ ){0,2}?(?:study|paper|article|report|review|invention|disclosure|book|handbook
         |guide|manual|publication|document|post)\ (?!is\ (?:not|organi|struct))
-    | the\ (?:\w+\ )?(?:aim|purpose|objective|goal)s?\ of\ (?:this|the\ present|our)\ |in\ (?:conclusion|summary)\b)""",
+    | the\ (?:\w+\ )?(?:aim|purpose|objective|goal)s?\ of\ (?:this|the\ present|our)\b
+    | in\ (?:conclusion|summary|short)\b| today,?\ .{2,40}(?:launching|announcing|releasing|introducing)
+    | the\ bottom\ line)""",
     re.VERBOSE | re.IGNORECASE,
 )
 sums_up = _SUMS_UP.match

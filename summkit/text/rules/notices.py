@@ -55,6 +55,7 @@ _WORDINGS = {
         \ not\ (?:necessarily\ (?:reflect|represent)\ .{0,20}(?:views|opinion|polic|position)
             |constitute\ (?:\w+\ ){1,3}advice|create\ (?:\w+\ ){0,2}rights)""",
     "reproduced notice": r"no\ part\ of\ this\ .{1,30}\ may\ be\ reproduced|subject\ to\ change\ without\ notice",
+    "version": r"^this\ .{3,60}\ is\ an?\ (?:\W?slightly\W?\ )?(?:updated|modified|revised)\ version\ of",
     "originally updated affiliate": r"""affiliate\ (?:link|commission)
         |this\ (?:article|story|post)\ (?:(?:was\ )?originally|has\ been\ updated)""",
 }

@@ -192,12 +192,14 @@ def _mark_boilerplate(sentences: Sequence[str], starts: Sequence[int], roles: li
 
 
 def _mark_footers(candidates: Candidates, roles: list[Role]) -> None:
-    """Mark the lines that a third of the slides have, with or without the slide's number."""
-    lines = [each.strip("0123456789/| ") for each in candidates.sentences]
-    pages = [candidates.document.place(*span).page or 0 for span in candidates.spans]
-    copies = Counter(line for line, _ in set(zip(lines, pages, strict=True)))
+    """Mark the lines that come again and again under other headings, with or without the slide's number."""
+    lines, heading, places = [each.strip("0123456789/| ") for each in candidates.sentences], "", set()
+    for line, role in zip(lines, roles, strict=True):
+        heading = line if role in HEADINGS else heading
+        places.add((line, heading))
+    copies = Counter(line for line, _ in places)
     for index, line in enumerate(lines):
-        if roles[index] in PROSE and copies[line] >= max(_BOILERPLATE_COPIES, pages[-1] / 3):
+        if roles[index] in PROSE and copies[line] >= _BOILERPLATE_COPIES:
             roles[index] = "boilerplate"
 
 
