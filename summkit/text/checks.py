@@ -32,6 +32,7 @@ _PHRASE_WORDS = 4
 _OPENING_WORDS = 8
 _MORE_WORDS = re.compile(r"(?<=\w) \w")
 _CITED_AUTHORS = re.compile(r"\bet al ?\.\Z")
+_LEADS_ON = re.compile(r"(?:…|\.\.\.|\b(?:should|must|will|can|may|are|is|includes?|including|by)|[(](?:or|and)[)])\Z")
 _SHARED = 0.75
 _SPOKEN_WORDS = 3
 
@@ -176,9 +177,13 @@ class SentenceChecks:
         return Grade.LOOSE if self.asked or is_chat else Grade.BROKEN
 
     def _tells_nothing(self, index: int) -> bool:
-        """Recognize the debris of a formula, a legal or procedural notice, and filler in a conversation."""
+        """Recognize the debris of a formula or a quotation, a legal or procedural notice, and filler in speech."""
         sentence = self.sentences[index]
         if self.kind in ("speech", "thread") and self._is_filler(index):
+            return True
+        if (
+            sentence.count("“", self.kind != "list") > sentence.count("”") and self.language.code == "en"
+        ):  # It ends inside a quotation.
             return True
         if has_formula(sentence, self.language.is_stop_word):
             return True
@@ -237,7 +242,7 @@ class SentenceChecks:
         """Accept a phrase among phrases, and a last sentence whose stop the typist left off."""
         sentence, origin, outline = self.sentences[index], self.origins[index], self.outline
         if self.kind == "list":
-            return not sentence.endswith(("…", "...")) and "://" not in sentence
+            return not _LEADS_ON.search(sentence, max(len(sentence) - 12, 0)) and "://" not in sentence
         if self.language.count_words(sentence) < _PHRASE_WORDS and self.language.can_count_words(sentence):
             return False
         if origin == len(outline.roles) - 1 > outline.starts[-1] and sentence[-1].isalpha():

@@ -94,6 +94,15 @@ def test_it_opens_with_the_statement_of_purpose(purpose):
     assert len(lines(text, sentences=9)) == 9  # What leads up to it is left out only where there is enough else.
 
 
+def test_a_file_opens_with_its_definition_or_its_standfirst():
+    defines = "Tidewatch is a trial of two kinds of gasket in nine boatyards."
+    standfirst = "The dry dock has long been thought safe from the sea water that harbour pumps move out of it."
+    Path("trial.md").write_text(f"# Design\n\n{defines}\n\n{' '.join(PUMPS)}")
+    Path("news.md").write_text(f"# Floods\n\n## {standfirst}\n\n{' '.join(PUMPS)}")
+    assert lines(Path("trial.md"))[0] == defines
+    assert lines(Path("news.md"), sentences=9)[0] == standfirst
+
+
 def test_a_disclaimer_is_no_statement_of_purpose():
     assert lines(" ".join([PUMPS[0], "This guide is not a contract of any kind.", *PUMPS[1:]]))[0] == PUMPS[0]
 
@@ -217,6 +226,7 @@ def test_a_mail_is_no_copy_of_the_reply_that_quotes_it():
         "The flow of the pumps is q = v a + k p , for each p i .",
         "The seals wear as ∑ wi t in harbour pumps.",
         "The wear of the seals is [equation] in sea water.",
+        "The sign on the harbour pumps says: “New seals for sea water.",
         "For more information on harbour pumps and seals, write to the dock.",
         "The seals are sold without warranty of any kind for harbour pumps.",
     ],

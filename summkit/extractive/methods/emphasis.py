@@ -3,7 +3,8 @@
 import re
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
-from itertools import chain, compress, count, islice, pairwise
+from heapq import merge
+from itertools import compress, count, islice, pairwise
 
 import numpy as np
 
@@ -18,12 +19,13 @@ from summkit.text.structure.titles import title_of
 _SUMMARY_HEADING = re.compile(rf"[\W\d]*(?:{SUMMING_UP})\W*\Z", re.IGNORECASE)
 _FINDINGS_HEADING = re.compile(
     r"(?i)\b(?:conclu[ds]|summary|take-? ?(?:aways?|home)|findings|highlights"
-    r"|recommendations|lessons learn|key points|fazit|the ask|notable|new features)"
+    r"|recommendations|lessons learn|key points|fazit|the ask|objectives|purpose|notable|new features)"
 )
 _DISCLAIMER_HEADING = re.compile(r"(?i)forward.?looking|safe harbou?r|disclaimer|cautionary|non-gaap|重要提示")
 _SUMMARY_SENTENCES = 10
 _OPENING, _BOOK_OPENING = 30, 120
 """A document says what it is within so many sentences."""
+_DEFINING = 12
 _DEFINITION = re.compile(
     r"(?:The |An? )?([^,.:;()]{2,60}?)(?: \([^()]*\))? (?:is|are|was|ist|est|es|é|è) (?:an?|the|eine?|une?|una|uma?) "
 )
@@ -39,8 +41,8 @@ def statement_of_purpose(candidates: Candidates) -> int | None:
         said = (n for n in opening if cues.states_purpose(candidates.text[slice(*checks.said(n))], False, True))
         return max(filter(checks.is_usable, said), key=candidates.word_count, default=None)
     stating = (n for n in opening if cues.states_purpose(candidates.sentences[n], n == opening[0], False))
-    found = chain(_definitions(candidates, opening[:2]), (n for n in stating if checks.antecedent(n) != ""))
-    return next(filter(checks.is_usable, found), None)
+    found = merge(_definitions(candidates, opening), stating)
+    return next((n for n in found if checks.is_usable(n) and checks.antecedent(n) != ""), None)
 
 
 def emphasis(candidates: Candidates) -> np.ndarray:
@@ -49,6 +51,10 @@ def emphasis(candidates: Candidates) -> np.ndarray:
         return in_conversation(candidates)
     factors, sentences = _by_structure(candidates), candidates.sentences
     factors[list(compress(count(), map(cues.sums_up, sentences)))] *= 1.6 if candidates.document.blocks else 1.15
+    if candidates.document.blocks:
+        factors[list(compress(count(), map(cues.sets_up_example, sentences)))] *= 0.5
+    if candidates.is_list and candidates.document.is_slides:  # A line of capitalized words is a name or a label.
+        factors[[sum(map(str.islower, each.split())) < 2 for each in sentences]] *= 0.5
     if cues.MINUTES.search(candidates.document.title or "") and not candidates.request:
         factors *= by_commitment(candidates)
     if (purpose := candidates.answer) is not None and not candidates.request:  # What follows it goes on with it.
@@ -70,12 +76,13 @@ def parts_of(candidates: Candidates) -> np.ndarray:
     return np.searchsorted(edges, starts, side="right")
 
 
-def _definitions(candidates: Candidates, indexes: Sequence[int]) -> Iterator[int]:
-    """Yield sentences such as "Rust is a language", in a document whose title has "Rust"."""
-    for index in indexes:
-        if (found := _DEFINITION.match(candidates.sentences[index])) and (title := title_of(candidates)):
-            subject = candidates.language.content_words(found[1])
-            if subject and subject <= candidates.language.content_words(title.text):
+def _definitions(candidates: Candidates, opening: Sequence[int]) -> Iterator[int]:
+    """Yield sentences such as "Rust is a language": a file's first, or an early one whose subject is in the title."""
+    for index in opening[: _DEFINING if candidates.document.blocks else 2]:
+        if found := _DEFINITION.match(candidates.sentences[index]):
+            subject, title = candidates.language.content_words(found[1]), title_of(candidates)
+            is_first = index == opening[0] and candidates.document.blocks and not candidates.is_list
+            if subject and (is_first or (title and subject <= candidates.language.content_words(title.text))):
                 yield index
 
 

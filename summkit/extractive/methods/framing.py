@@ -1,9 +1,10 @@
 """The lines that tell a reader what a document is: its title, its date and the headings of its parts."""
 
+import re
 from bisect import bisect_right
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from itertools import accumulate, compress, count, islice
+from itertools import accumulate, compress, count, islice, takewhile
 from operator import attrgetter
 
 from summkit.summarizer.options import Length
@@ -23,9 +24,10 @@ _SHORT, _SHORT_PLAIN, _LONG = 1000, 2500, 10_000  # In characters.
 _ITEMS, _SENTENCES_BEFORE_PARTS = 5, 2
 """How much follows the title where the user sets no length."""
 _FEW_WORDS, _OPENING_SENTENCES = 100, 15
-_FRONT_LINES, _LINE_WORDS = 14, 16
+_FRONT_LINES, _LINE_WORDS = 20, 16
 _FEWEST_PARTS, _MOST_PARTS = 3, 10
 _SAID_SHARE = 0.75
+_WHEN = re.compile(rf"{DATE.pattern}|\b(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]{{0,6}}\.? \d\d?\b")
 
 
 @dataclass(frozen=True)
@@ -108,8 +110,12 @@ def _front_lines(candidates: Candidates, title: list[Span]) -> list[Span]:
     if latest := latest_release(candidates):
         return [*(each for each in title if each[1] <= latest[0]), latest]
     front = zip(outline.spans[:_FRONT_LINES], outline.sentences, outline.roles, strict=False)
-    short = [(span, text) for span, text, role in front if role != "item" and len(text.split()) <= _LINE_WORDS]
-    for pattern in (COUNCIL, DATE, cues.AGENDA) if is_agenda(candidates.document, outline) else ():
+    short = [
+        (span, text)
+        for span, text, _ in takewhile(lambda line: line[2] != "item", front)
+        if len(text.split()) <= _LINE_WORDS
+    ]
+    for pattern in (COUNCIL, _WHEN, cues.AGENDA) if is_agenda(candidates.document, outline) else ():
         if not any(pattern.search(candidates.text, *span) for span in lines):
             lines += [span for span, text in short if pattern.search(text) and not is_notice(text)][:1]
     return lines

@@ -4,6 +4,7 @@ import math
 import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
+from functools import cached_property
 from itertools import chain, pairwise
 
 from summkit.config.registry import base_class
@@ -19,7 +20,8 @@ from summkit.summarizer.verification import Verifier
 from summkit.text import Candidates, Span
 from summkit.text.phrases.key_phrases import key_phrases
 from summkit.text.run_on import in_pieces, runs_on
-from summkit.text.structure.outline import prose_candidates
+from summkit.text.structure.lists import as_list
+from summkit.text.structure.outline import is_agenda, prose_candidates
 from summkit.text.structure.titles import Title, title_of
 from summkit.text.tokens import has_words
 
@@ -39,7 +41,7 @@ def overviews(model: Model, documents: Iterable[Candidates], options: Options) -
         given = [d.prose.but(term_counts=d.prose.term_counts) if takes_prose else d.whole for d in drafts]
         summaries = list(pipeline.summarize_split(model, given, options))
         if is_default:
-            lines = [best_sentences(d.prose, d.parts, summary) for d, summary in zip(drafts, summaries, strict=True)]
+            lines = [best_sentences(d.quotable, d.parts, summary) for d, summary in zip(drafts, summaries, strict=True)]
         else:
             lines = _by_model(model, drafts, summaries, options)
         for draft, summary, own_lines in zip(drafts, summaries, lines, strict=True):
@@ -58,6 +60,16 @@ class _Draft:
         self.title = (has_text and title_of(self.prose)) or Title("", None)
         self.parts = parts_of(self.prose, self.title.text) if has_text else []
 
+    @cached_property
+    def quotable(self) -> Candidates:
+        """The prose, in which the items of slides or of an agenda count as sentences, and their boilerplate doesn't."""
+        prose = self.prose
+        if not (
+            self.parts and prose.outline and (prose.document.is_slides or is_agenda(prose.document, prose.outline))
+        ):
+            return prose
+        return as_list(prose).without({index for index, wanted in enumerate(prose.eligible) if not wanted})
+
     def for_model(self, summary: Summary, ranks: bool) -> list[Candidates | None]:
         """Return what a model reads of each section, or None if it has no prose. A ranker can't repeat the summary."""
         prose, read = self.prose, list[Candidates | None]()
@@ -73,7 +85,7 @@ class _Draft:
         # The first section takes in the front matter, and each the back matter after it, so that nothing is in none.
         edges = pairwise([0, *(each.section.start for each in self.parts[1:]), len(self.whole.text)])
         said = (
-            line.sentences or first_items(self.prose, part, self.parts)
+            line.sentences or first_items(self.quotable, part, self.parts)
             for part, line in zip(self.parts, lines, strict=True)
         )
         summary = replace(

@@ -1,6 +1,7 @@
 """Choosing, without a model, the sentence that says what a section is about, or else its first items."""
 
 import re
+from bisect import bisect_left
 from collections.abc import Sequence
 
 import numpy as np
@@ -8,8 +9,10 @@ import numpy as np
 from summkit.summarizer.overview.parts import Part
 from summkit.summarizer.summary import Sentence, Summary, quoted
 from summkit.text import Candidates
+from summkit.text.document import HEADINGS, PROSE
 from summkit.text.letters import is_spaceless
-from summkit.text.rules.completeness import is_stock_phrase
+from summkit.text.rules.completeness import Grade, is_stock_phrase
+from summkit.text.rules.cues import sets_up_example
 from summkit.text.rules.notices import is_notice
 from summkit.text.splitting.base import within
 
@@ -18,8 +21,8 @@ _COLUMNS = 180
 """A longer sentence takes more than two lines of a terminal."""
 _FEWEST_WORDS = 9
 _HEADING_WORTH = 0.6
-_IF_IT_DANGLES = 0.4
-_IF_SAID_ALREADY = 0.25
+_IF_IT_DANGLES = 0.25
+_IF_SAID_ALREADY = 0.05
 _IF_NO_STATEMENT = 0.4
 _IF_IT_INTRODUCES = 2
 _INTRODUCES = re.compile(r"(?:In t|T)his (?:chapter|section|part|appendix|lesson)\b")
@@ -33,7 +36,7 @@ _LONG_BULLET = 75
 _FEWEST_SLIDES = 3
 _LEAST_PLAIN = 0.1
 # What is listed, by preference: the roles, and the fewest words.
-_LISTED = (({"item", "body", "turn"}, 3), ({"item", "body", "turn", "heading", "caption"}, 1), ({"table", "note"}, 1))
+_LISTED = (({"item", "body", "turn"}, 3), ({"item", "body", "turn", "heading", "caption"}, 1), ({"table", "note"}, 6))
 
 
 def best_sentences(prose: Candidates, parts: Sequence[Part], summary: Summary) -> list[Summary]:
@@ -80,12 +83,7 @@ def first_items(prose: Candidates, part: Part, parts: Sequence[Part]) -> list[Se
             if items and len(text) > room:
                 break
             is_new = len(said := tuple(words(text))) >= fewest and said not in headings and not own.issuperset(said)
-            if (
-                is_new
-                and text[-1] != ":"
-                and _plainness(text) > _LEAST_PLAIN
-                and not (is_notice(text) or is_stock_phrase(text))
-            ):
+            if is_new and _can_be_listed(prose, index):
                 items.append(Sentence(text, *outline.spans[index], 0.0))
                 headings.add(said)
                 room -= len(text) + 2
@@ -94,11 +92,24 @@ def first_items(prose: Candidates, part: Part, parts: Sequence[Part]) -> list[Se
     return []
 
 
+def _can_be_listed(prose: Candidates, origin: int) -> bool:
+    """Tell whether a line of the outline is plain, and no lead-in, notice or credit."""
+    assert prose.outline
+    text, index = prose.outline.sentences[origin], bisect_left(prose.origins, origin)
+    is_item = prose.outline.roles[origin] in PROSE and origin in prose.origins[index : index + 1]
+    if is_item and prose.checks.grade(index) < (Grade.WHOLE if prose.is_list else Grade.LOOSE):
+        return False
+    is_plain = text[-1] != ":" and "://" not in text and _plainness(text) > _LEAST_PLAIN
+    return is_plain and not (is_notice(text) or is_stock_phrase(text))
+
+
 def _has_many_slides(prose: Candidates, part: Part) -> bool:
     """Tell whether it is a part of a talk whose slides' titles, which no heading shows, say more than any bullet."""
     if not prose.document.is_slides or part.section.joined:
         return False
-    return len({prose.sentences[index] for index in part.sentences if not prose.eligible[index]}) > _FEWEST_SLIDES
+    assert prose.outline
+    roles = prose.outline.roles
+    return len({prose.sentences[n] for n in part.sentences if roles[prose.origins[n]] in HEADINGS}) > _FEWEST_SLIDES
 
 
 def _priors(prose: Candidates, part: range) -> np.ndarray:
@@ -126,6 +137,7 @@ def _fitness(prose: Candidates, index: int, heading: set[str], taken: Sequence[i
     if heading.issuperset(language.words(sentence)) or (fitness := _plainness(sentence)) < _LEAST_PLAIN:
         return 0
     fitness *= 1 if is_closed and not (sentence.endswith(("?", "？")) or sentence.isupper()) else _IF_NO_STATEMENT
+    fitness *= _IF_NO_STATEMENT if sets_up_example(sentence) else 1
     fitness *= 1 if checks.antecedent(index) is None else _IF_IT_DANGLES
     return fitness * (_IF_SAID_ALREADY if checks.repeats(index, taken) else 1)
 

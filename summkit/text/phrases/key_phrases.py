@@ -15,6 +15,7 @@ from summkit.text.candidates import Candidates
 from summkit.text.languages.base import Language
 from summkit.text.phrases.words import Word, knows_articles, words_in
 from summkit.text.rules.completeness import is_stock_phrase
+from summkit.text.rules.notices import is_notice
 from summkit.text.splitting.base import Span
 
 _SAMPLE = 24_000
@@ -73,7 +74,7 @@ def _scored(candidates: Candidates, part: range, sample: int, title: str = "") -
     # A running head, or a heading that every chapter has, counts once.
     sampled = {candidates.sentences[index]: candidates.spans[index] for index in reversed(part[:: size // sample + 1])}
     tallies = defaultdict[Stems, _Tally](_Tally)
-    for start, end in sorted(span for sentence, span in sampled.items() if not is_stock_phrase(sentence)):
+    for start, end in sorted(span for line, span in sampled.items() if not (is_stock_phrase(line) or is_notice(line))):
         _count(text, list(words_in(text, language, start, min(end, start + sample))), tallies)
     speakers = _stems(" ".join({turn.speaker for turn in candidates.turns}), language)
     named = _stems(title, language)
@@ -125,7 +126,7 @@ def _specificity(form: str, language: Language) -> float:
     """Weigh a phrase by its words. Several words, or a name, say more than one everyday word."""
     words = [word for *_, word in words_in(form, language) if word.stem]
     telling = sum(not word.is_everyday for word in words)
-    if not telling or len(form) > _MOST_CHARACTERS:
+    if not telling or len(form) > _MOST_CHARACTERS or form.lstrip("0123456789") in ("am", "pm"):
         return 0
     if letters.is_spaceless(form):
         return min(len(form) - 1, 4) ** 1.2 / 2

@@ -65,6 +65,7 @@ _SUMS_UP = re.compile(
 )
 sums_up = _SUMS_UP.match
 """Matches a sentence that opens as those do which give the point of a whole document."""
+sets_up_example = re.compile(r"(?:Let(?:['’]s| us)|Imagine|Suppose|Consider|Recall|Note|Say|Assume)\b|[(#]|--").match
 
 _DECISION = re.compile(
     r"""\b(?:(?:we|i|everyone|committee|board|council|group|team)(?:\ ?['’]\w+)?\ (?:\w+\ ){0,3}?

@@ -35,7 +35,7 @@ _CONNECTIVE = r"""
 """
 _POINTING = r"""
     he|she|they|his|her|hers|their|its|him|them|that|those(?!\ (?:who|with))|such|both(?!\ [^,.]{1,40}\ and\ )
-  | one\ (?:possible|such|other)|a\ (?:related|similar|further)
+  | one\ (?:possible|such|other|is(?!\ \w+ed\b))|a\ (?:related|similar|further)
   | (?:\w+\ ){1,2}of\ (?:them|those)|(?:further|additional)(?=\ \w+\ )|an\ even|(?:second|third)\ is|many(?=\ \w+ed\b)
   | (?:moments|minutes|hours|days|weeks|months|years)\ later
   | (?:because|when|while|although|after|since|once|now)\ (?:they|he|she)
@@ -44,6 +44,7 @@ _POINTING = r"""
 """
 # "It" that stands for nothing: "It is known that", "It takes an hour to".
 _EMPTY_IT = r"""
+    (?!\ (?:found|said|\w+ed)\ that)
     (?:\ |['’]s\ )(?:(?:is|was|has|had|have|been|be|not|now|also|often|long|still|well|widely|generally|very|[a-z]+ly
         |can|could|may|might|will|would|should|must|seems|appears|remains|becomes|became)\ ){0,4}
     (?:[a-z]+(?:ed|wn|ble|ant|ent|ary|ial|ult|ful)|clear|unclear|likely|true|hard|easy|found|thought|said|time|worth

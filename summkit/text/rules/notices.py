@@ -17,6 +17,7 @@ _WORDINGS = {
             |be\ (?:sub|sent|made|e-?mail))|must\ be\ (?:received|submitted)
           |(?:limited\ to|allowed|allotted|given|have)\ (?:\S+\ ){1,4}minutes)
         |^\W*(?:\w{1,3}[.)]\ )?public\ (?:comments?|participation|forum)(?:\ period)?\W*\Z""",
+    "commenter commenters": r"\bhave\ (?:\S+\ ){1,4}minutes\ to\ (?:speak|comment)",
     "disabilities open brown": r"(?:compl\w+|accordance)\ with\ the\ (?:americans\ with|open\ meeting|brown\ act)",
     "accessible": r"wheelchair.accessible|(?:is|are)\ accessible\ to\ (?:persons|people|indiv)",
     "inspection request": r"(?:is|are|be)\ available\ (?:for\ public\ inspection|(?:up)?on\ request)",
@@ -54,7 +55,9 @@ _WORDINGS = {
     "necessarily constitute create": r"""
         \ not\ (?:necessarily\ (?:reflect|represent)\ .{0,20}(?:views|opinion|polic|position)
             |constitute\ (?:\w+\ ){1,3}advice|create\ (?:\w+\ ){0,2}rights)""",
-    "reproduced notice": r"no\ part\ of\ this\ .{1,30}\ may\ be\ reproduced|subject\ to\ change\ without\ notice",
+    "reproduced copyrighted": r"no\ part\ of\ this\ .{1,30}\ may\ be\ reproduced|copyrighted\ by\ their",
+    "change": r"subject\ to\ change(?:\ without\ notice|\W*\Z)",
+    "read download later": r"^(?:read|download)\ (?:the|our)\ (?:full|complete)\ |^please\ try\ again\ later",
     "version": r"^this\ .{3,60}\ is\ an?\ (?:\W?slightly\W?\ )?(?:updated|modified|revised)\ version\ of",
     "originally updated affiliate": r"""affiliate\ (?:link|commission)
         |this\ (?:article|story|post)\ (?:(?:was\ )?originally|has\ been\ updated)""",

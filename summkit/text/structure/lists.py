@@ -18,6 +18,7 @@ from summkit.text.tokens import has_words
 _FEWEST_ITEMS = 5
 _LISTED_SHARE = 0.7
 _FRONT_LINES = 20
+_POSTER = 2000  # In characters. A file that short, without a sentence, is a list of facts.
 _LABEL_COPIES = 3
 _LATEST_LINES = 15
 _NO_MATTER = re.compile(
@@ -31,10 +32,11 @@ _VERSION = re.compile(
 _PLAIN_WORD = re.compile(r"[(“\"‘]?[^\W\d_]+(?:[-'’][^\W\d_]+)*[)”\"’,.:;!?]*")
 _PLAIN_SHARE = 0.6
 _CREDIT = re.compile(
-    r"(?i)@|www\.|\.\w{2,3}/|&&|\[[0-9a-f]{7,}\]|<\w+>|\bet al\b"
+    r"(?i)@|www\.|\.\w{2,3}/|&&|[☐☒□]|\?\s|\[[0-9a-f]{7,}\]|<\w+>|\bet al\b"
     r"|^\W*(?:sources?|presented by|photo|image|credit|(?:many )?thanks)\b"
 )
 _ADJOURNS = re.compile(r"(?i)(?:\S{1,7}\s+)?adjourn(?:ment)?\W*\Z")
+_ADVICE = re.compile(r"(?i)instructions|how to|public (?:comment|participation)|accessib")
 _PROCEDURE = re.compile(
     r"""(?i)\b(?:your?|please|welcome|zoom|webex|webinar|pass(?:code|word)|meeting\ id|dial|live.?stream\w*|televised
     |in.person|teleconference|speakers?|public\ comments?|agendas?|accessib\w+|ADA|disabilit\w+\ (?:act|who|requ))\b
@@ -50,6 +52,12 @@ def is_list(candidates: Candidates) -> bool:
     if candidates.is_speech or document.is_book:
         return False
     if document.is_slides or is_agenda(document, outline) or _releases(candidates):
+        return True
+    if (
+        document.blocks
+        and len(document) < _POSTER
+        and not any(map(candidates.language.ends_sentence, candidates.sentences))
+    ):
         return True
     if outline.roles.count("item") < _FEWEST_ITEMS:
         return False
@@ -97,8 +105,14 @@ def _of_procedure(candidates: Candidates, roles: Sequence[Role]) -> Iterator[int
     )
     first = next((n for n, line in enumerate(openings) if roles[n] in ("item", "table") or numbers(line)), 0)
     ends = [n for n, line in enumerate(candidates.sentences) if 2 * n > len(roles) and _ADJOURNS.match(line)]
+    advises = False
     for index, line in enumerate(candidates.sentences):
-        is_outside = index < first < len(roles) - _FEWEST_ITEMS or index > min(ends, default=index)
+        advises = _ADVICE.search(line) is not None if roles[index] in HEADINGS else advises
+        is_outside = (
+            (advises and roles[index] != "item")
+            or index < first < len(roles) - _FEWEST_ITEMS
+            or index > min(ends, default=index)
+        )
         is_routine = is_outside or copies[line] >= _LABEL_COPIES or _PROCEDURE.search(line)
         if is_routine and not states_purpose(line, False, False):
             yield index

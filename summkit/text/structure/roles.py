@@ -57,6 +57,7 @@ _BOILERPLATE_COPIES = 3
 _BOILERPLATE_SENTENCES = 2
 _LONGEST_RUN = 4
 _HEADING_WORDS = 6
+_STANDFIRST_WORDS = 10
 _SLOGAN, _LONGEST_NOTICE = 60, 200  # In characters.
 _WORDS_A_CITATION = 60
 _SHORT_SECTION = 5  # In sentences.
@@ -98,9 +99,11 @@ def _is_wordy(block: str) -> bool:
 
 def _typed_role(text: str, block: Block, following: Block | None) -> Role:
     """Return a block's role, allowing for captions, contents and headings typed as ordinary paragraphs."""
+    own = text[block.start : block.end]
+    if block.role == "heading" and own[-1] == "." and sum(map(str.islower, own.split())) >= _STANDFIRST_WORDS:
+        return "body"  # Newspapers set their opening sentence as a heading.
     if block.role not in ("body", "item"):
         return block.role
-    own = text[block.start : block.end]
     if CAPTION.match(own):
         return "caption"
     if is_contents_entry(own):
