@@ -3,6 +3,7 @@
 import html
 import re
 import warnings
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from itertools import compress
 from typing import Any
@@ -24,6 +25,10 @@ _MENUS = ["//nav", "//*[@role='navigation']", "//body/footer"]
 _LETTERS = re.compile(r"[^\W\d_]+")
 _DIVISION = re.compile(r"<(?:script\b.*?(?:</script|\Z)|!--.*?(?:-->|\Z)|(/?div)\b)", re.DOTALL)
 _TITLE = re.compile(r"<title\b[^<>]*>([^<]{1,500})<", re.IGNORECASE)
+_SHARED_TITLE = re.compile(r"""<meta\b(?=[^<>]{0,600}og:title["'])[^<>]{0,600}?content=(["'])([^<>]{1,500}?)\1""")
+_SCRAP = re.compile(
+    r"(?i)\A(?:©|copyright (?:©|\(c\)|\d{4})|gallery:|(?:sign up|subscribe)\b.*\b(?:newsletter|inbox))|rights reserved"
+)
 _SITE_MARK = re.compile(r" (?:[|–—·•»-]|::) |[|｜_]")
 _BLANK_LINE = re.compile(r"\n\s*\n")
 _TYPED = 0.9
@@ -44,8 +49,8 @@ class Html(FileFormat):
         # A fragment is not taken for HTML without this frame, and a whole page is unharmed by it.
         lowered = page.lower()
         page = page if "<body" in lowered else f"<html><body>{page}</body></html>"
-        blocks, too_deep = page_blocks(page)
-        blocks = [block for block in blocks if block.role != "boilerplate"]
+        everything, too_deep = page_blocks(page)
+        blocks = [block for block in everything if block.role != "boilerplate"]
         unclosed = _unclosed_divisions(lowered)
         if sum(len(each.text) for each in blocks if each.is_typed) > _TYPED * sum(len(each.text) for each in blocks):
             blocks = [part for each in blocks if each.is_typed for part in _paragraphs(each)]
@@ -55,20 +60,40 @@ class Html(FileFormat):
             return []
         elif not (blocks := _article(page, blocks, unclosed > 1)):
             raise SummkitError(f"{path} has no article text. If a script writes the page, save it from a browser.")
-        self.title = _title(page, blocks)
-        return [(block.role, block.text) for block in blocks]
+        return [(block.role, block.text) for block in _with_title(page, everything, blocks)]
 
 
-def _title(page: str, blocks: list[PageBlock]) -> str | None:
-    """Return the article's <h1>, or else the page's <title> without the site's name."""
-    found = _TITLE.search(page)
-    parts = _SITE_MARK.split(" ".join(html.unescape(found[1]).split())) if found else []
-    headings = [" ".join(each.text.split()) for each in blocks[:20] if each.role in HEADINGS]
-    shown = max((each for each in headings if each in parts), key=len, default="")
-    first = next((each.text for each in blocks if each.tag == "h1"), "")
-    if first and not (first in parts and len(shown) > len(first)):  # Some sites put their own name in the <h1>.
-        return first
-    return shown or max(parts[:-1] or parts, key=len, default=None)
+def _with_title(page: str, everything: list[PageBlock], article: list[PageBlock]) -> list[PageBlock]:
+    """Open the article with its title. Of the headings that the page's own title names, the site's comes first."""
+    shared, own = _SHARED_TITLE.search(page), _TITLE.search(page)
+    declared = [shared[2] if shared else "", own[1] if own else ""]
+    cut = [_SITE_MARK.split(line) for each in declared if (line := " ".join(html.unescape(each).split()))]
+    names, parts = [max(each[:-1] or each, key=len) for each in cut], {_key(one) for each in cut for one in each}
+    parts.update(map(_key, map(html.unescape, declared)))
+    prose = next((each for each in article if _is_sentence(each) and len(each.text) > 80), None)
+    front = article[: article.index(prose)] if prose else article[:20]
+    above = everything[: everything.index(prose)] if prose in everything else front
+    headings = [each for each in above if (each.role in HEADINGS or each.tag == "h1") and _key(each.text)]
+    named = [each for each in headings if _key(each.text) in parts]
+    outer = [each for each in [*front, *article[:20]] if each.tag == "h1" and each not in named]
+    if named and (len(named) > 1 or len(named[0].text) >= len(names[0]) or not (outer or named[0].tag == "h1")):
+        title = named[-1]
+    elif outer or names:
+        title = outer[0] if outer else PageBlock("title", names[0], "title", "", False, False)
+    else:
+        return article
+    first = next((n for n, each in enumerate(front) if each.text == title.text and each.tag == title.tag), 0)
+    first = 0 if any(map(_is_sentence, front[:first])) else first
+    rest = [each for each in article[first:] if not (each in front and _key(each.text) == _key(title.text))]
+    return [title._replace(role="title"), *(each for each in rest if each != title)]
+
+
+def _key(text: str) -> str:
+    return "".join(filter(str.isalnum, text.casefold()))
+
+
+def _is_sentence(block: PageBlock) -> bool:
+    return block.role in PROSE and not block.linked and ends_on_stop(block.text)
 
 
 def _paragraphs(typed: PageBlock) -> Iterator[PageBlock]:
@@ -109,7 +134,7 @@ def _article(page: str, blocks: list[PageBlock], is_misnested: bool) -> list[Pag
         return 2 * sum(hits) > len(hits) if hits else own == letters
 
     kept = list(map(is_found, blocks))
-    sentences = [each.role in PROSE and not each.linked and ends_on_stop(each.text) for each in blocks]
+    sentences = list(map(_is_sentence, blocks))
     kinds = {block.kind for block, *both in zip(blocks, kept, sentences, strict=True) if all(both)}
     sure = {n for n, one in enumerate(blocks) if (kept[n] and not one.linked) or (sentences[n] and one.kind in kinds)}
     if not sure:
@@ -119,13 +144,28 @@ def _article(page: str, blocks: list[PageBlock], is_misnested: bool) -> list[Pag
         after = next((n for n in range(max(sure), len(blocks)) if blocks[n].linked), len(blocks))
         sure |= {n for n in range(first, after) if sentences[n]}
     heading = next((n for n in range(min(sure), -1, -1) if blocks[n].tag == "h1"), min(sure))
-    article = [] if heading in sure else [blocks[heading]._replace(role="title")]
+    article = [] if heading in sure else [blocks[heading]]
     for n, block in enumerate(blocks[min(sure) : max(sure) + 1], start=min(sure)):
         # Too short to be probed, or an advertisement: either way it is shown, and only the first can be picked.
         short = len(_letters([block.text])) < _PROBE and not block.linked
         unpicked = block.role in PROSE and n not in sure and not short
         article.append(block._replace(role="boilerplate") if unpicked else block)
-    return article
+    return list(_without_scraps(article))
+
+
+def _without_scraps(article: list[PageBlock]) -> Iterator[PageBlock]:
+    """Mark the site's notices, the heading over a box of links, and all from such a box on if the article is over."""
+    sizes, headings = Counter[str](), Counter(each.kind for each in article if each.role in HEADINGS)
+    for each in filter(_is_sentence, article):
+        sizes[each.kind] += len(each.text)
+    usual = {kind for kind, size in sizes.items() if size > min(sizes.total() / 10, 400)}
+    last = max((n for n, each in enumerate(article) if each.kind in usual and _is_sentence(each)), default=len(article))
+    links = [each.linked and each.role == "boilerplate" for each in article]
+    end = next((n for n in range(last, len(article)) if sum(links[n + 1 : n + 6]) == 5), len(article))
+    for n, each in enumerate(article):
+        heads_links = n and headings[each.kind] == 1 and each.tag != "h1" and sum(links[n + 1 : n + 4]) == 3
+        is_scrap = n > end or heads_links or (len(each.text) < 200 and _SCRAP.search(each.text))
+        yield each._replace(role="boilerplate") if is_scrap and each.role in PROSE | HEADINGS else each
 
 
 def _letters(texts: Iterable[str]) -> str:

@@ -74,6 +74,8 @@ def _headed(blocks: Iterable[tuple[Role, str]], opens_part: bool) -> list[tuple[
     (role, text), *rest = own
     if role not in HEADINGS and not (role == "item" and len(text.split()) <= 12 and text[-1] != "." and rest):
         return own
+    while role == "heading" and rest and rest[0][0] == role:  # Its author broke the line with a new paragraph.
+        text = f"{text} {rest.pop(0)[1]}"
     rest = [("item" if each[0] == "title" else each[0], each[1]) for each in rest]
     return [("heading", Heading(text, 1 if opens_part or role == "title" else 2)), *rest]
 

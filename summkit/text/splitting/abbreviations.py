@@ -22,7 +22,7 @@ BEFORE_LABEL = frozenset(
 
 MAYBE_FINAL = frozenset(
     """
-    al et etc inc ltd co corp plc llc bros jr sr esq st ave blvd rd ft dept univ assn inst est resp v ibid eds
+    al et etc cc inc ltd co corp plc llc bros jr sr esq st ave blvd rd ft dept univ assn inst est resp v ibid eds
     sp spp subsp ssp conc wt temp aq sat anhyd equiv avg lb lbs oz sq hr hrs min
     ala ariz calif colo conn fla ga kan ky md mich minn mont neb nev okla ore pa tenn tex va vt wis wyo
     acad adv am anal ann annu appl biochem biol biophys biotech biotechnol chem clin commun comput curr dev dis

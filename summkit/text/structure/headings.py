@@ -54,7 +54,7 @@ def heading_lines(candidates: Candidates) -> list[HeadingLine]:
     for first, last in runs:
         start, line = spans[first][0], _cleaned(text[spans[first][0] : spans[last][1]])
         level = _marked_level(text, start) if is_plain else levels.get(start, NO_LEVEL)
-        is_title = start < title_end or line.casefold() == title_text
+        is_title = start < title_end or (line.casefold() in title_text and 3 * len(line) > len(title_text))
         is_title = is_title and not any(value in (None, 1) for _, value in numbers(line))
         # Release notes open with the first of many like headings.
         is_one_of_many = level < NO_LEVEL if is_plain else counts[level] > 2 and outline.roles[first] != "title"

@@ -20,8 +20,11 @@ from summkit.text.structure.titles import MATTER
 _CONTENT = PROSE | {"table", "code"}
 _OUTLINE_SLIDE = re.compile(r"(?i)outline|agenda|plan|roadmap")
 APPENDIX = re.compile(r"(?i)(?:appendix|annexe?|anhang|anexo|glossary)\b")
-_WORDED = re.compile(r"(?!.*(?:://|\w@\w|=|\d:\d{3})).*?[^\W\d_]{2}")  # Not an address, a figure or a formula.
+_WORDED = re.compile(
+    r"(?!.*(?:://|\w@\w|[=√∑∫]|\d[:,]\d{3})|\w+[™®]\Z).*?[^\W\d_]{2}"
+)  # Not an address, a figure or a formula.
 _SUBSECTION = re.compile(r"\d|[A-Z]\.\d")
+_DOTTED = re.compile(r"\d\d?\.\d\d?\.? +[^\W\d]")
 _FEWEST = 3
 _MOST_WAYS = 12
 _SHORTEST = 150  # In characters. With less under most of them, headings are the labels of a form.
@@ -96,7 +99,9 @@ class _Divider(NamedTuple):
             if len(parts) < 2 or not sum(sizes):
                 continue
             is_sure = self.is_slides or self.has_markup or numbers(parts[1][0].text)
-            if not is_sure and (len(parts) < _FEWEST or statistics.median(sizes) < _SHORTEST):
+            if not is_sure and (
+                len({each.text for each, _ in parts}) < _FEWEST or statistics.median(sizes) < _SHORTEST
+            ):
                 continue
             opening = self.sizes[division[0].first]
             if opening > _LARGEST_OF_FEW * (whole := opening + sum(sizes)):
@@ -137,7 +142,8 @@ class _Divider(NamedTuple):
         # A cover's names and date are in a type of their own.
         own = [each for each in own if self.has_markup or each.level in later or numbers(each.text)]
         inner: list[_Headings] = []
-        for series in islice(self._series(sorted(headings + lines)), _MOST_WAYS):
+        named = [each for each in sorted(headings + lines) if _WORDED.match(each.text) or not without_number(each.text)]
+        for series in islice(self._series(named), _MOST_WAYS):
             level = statistics.mode([each.level for each in series if not each.is_prose] or [NO_LEVEL])
             outer = [each for each in own if each.level < level and self.sizes[each.first]]
             division = self._with_peers(series, level, own)
@@ -147,7 +153,13 @@ class _Divider(NamedTuple):
             else:
                 yield division
         for level in sorted({each.level for each in own})[:_MOST_WAYS]:
-            yield [each for each in own if each.level <= level]
+            division = [each for each in own if each.level <= level]
+            # Among numbered subsections, what has no number is most likely a table's head.
+            dotted = [each for each in division if _DOTTED.match(each.text)]
+            is_mixed = len(dotted) >= _FEWEST and not (self.has_markup or self.is_slides)
+            yield (
+                [each for each in division if _DOTTED.match(each.text) or numbers(each.text)] if is_mixed else division
+            )
         yield from inner
 
     def _series(self, lines: _Headings) -> Iterator[_Headings]:

@@ -29,16 +29,23 @@ MATTER = re.compile(
     re.VERBOSE | re.IGNORECASE,
 )
 """The headings of front and back matter."""
-_OPENING = re.compile(r"(?i)introduction|overview|(?:executive )?summary|background|purpose|preface|foreword|dear .*")
+_OPENING = re.compile(
+    r"(?i)introduction|overview|(?:executive )?summary|background|purpose|preface|foreword|name|description|dear .*"
+)
 _MEETING = re.compile(r"(?i)\b(?:agenda|minutes|meeting|hearing|ordre du jour|procès-verbal|tagesordnung|protokoll)\b")
 _KIND = re.compile(
     rf"""{_MEETING.pattern.replace(" ", "[ ]")}|\b(?:report|handbook|manual|guide(?:lines)?|agreement|contract
     |policy|rules|notice|memo(?:randum)?|newsletter|syllabus|proposal|specification|release
-    |rapport|bericht|informe)\b""",
+    |rapport|bericht|informe)\b|报告|報告|公告|通知""",
     re.VERBOSE,
 )
 COUNCIL = re.compile(r"(?i)\b(?:council|board|committee|commission(?:ers)?|authority|trustees|conseil|\w*ausschuss)\b")
 DATE = re.compile(r"(?i)(?:\d\w{0,3}\.? [^\W\d]{3,}\.?,?|[^\W\d]{3,}\.? \d\w{0,3},?) (?:19|20)\d\d|\d/\d\d?/\d\d")
+DAY = re.compile(
+    r"(?i)(?:\w+day,? )?(?:\d\w{0,3} )?(?:jan|feb|ma[ry]|apr|ju[nl]|aug|sep|oct|nov|dec)[a-z]*\.?,? \d[\dsthnrd, ]*"
+)
+"""A line that is only a date."""
+_BYLINE = re.compile(r"(?i:(?:\w+ed )?by\b)|(?:Dr|Prof)\b|.*\b(?:Ph\.?D|M\.?D)\b|[A-Z][a-z]+ [A-Z]\. [A-Z][a-z]+")
 _SUBJECT = re.compile(r"(?i)(?:re|subject|betreff|objet|asunto) ?: ?(?=\S)")
 _ADDRESS = re.compile(r"@|://|www\.|\d{3}[ -]\d{4}|\d{5}")
 _JUNK = re.compile(
@@ -90,14 +97,16 @@ def title_of(candidates: Candidates) -> Title | None:
         title = document.title or (_title(lines, Counter()) if _opens_with_title(candidates) else None)
     if not title:
         return None
-    runs = [
-        list(run)
-        for is_part, run in groupby(lines, lambda line: bool(line.text) and line.text.casefold() in title.casefold())
-        if is_part
-    ]
+
+    def is_part(line: _Line) -> bool:
+        return "" != line.text.casefold() in title.casefold() and "___" not in document[line.start : line.end]
+
+    runs = [list(run) for is_own, run in groupby(lines, is_part) if is_own]
     run = max(runs, key=lambda run: sum(len(line.text) for line in run), default=[])
-    run = run[:1] if run and run[0].text == title else run
-    return Title(title, (run[0].start, run[-1].end) if 3 * sum(len(line.text) for line in run) > len(title) else None)
+    run = [line for line in run if line.text == title][:1] or run
+    if not run or (3 if " – " in title else 2) * sum(len(line.text) for line in run) < len(title):
+        return Title(title, None)
+    return Title(title, (run[0].start, run[0].start + len(document[run[0].start : run[-1].end].rstrip(_MARKS))))
 
 
 def guessed_title(document: Document, stored: str) -> str | None:
@@ -106,13 +115,15 @@ def guessed_title(document: Document, stored: str) -> str | None:
     `stored` is the title in its metadata. That is often a template's, so it counts only if the text bears it out.
     """
     lines, counts, stored = _lines(document), Counter(document.levels.values()), _clean(stored)
+    stored = re.sub(r"\A\d+(?:\.\d+)+ ", "", stored)
     found, opening = _title(lines, counts), document.text[:5000].casefold()
     # It may be only the first of many like headings, and is if it is as short as "Objective".
     is_doubtful = any(line.text == found and line.level and counts[line.level] > 2 for line in lines)
     if found and is_doubtful and len(found) < _SHORT and not _KIND.search(found) and found.isascii():
         found = None
     words = re.findall(r"\w+", stored.casefold())
-    if _JUNK.search(stored) or len(words) < 2 or not all(word in opening for word in words):
+    is_label = f"{stored.casefold()}:\n" in opening  # A form's first field.
+    if _JUNK.search(stored) or is_label or len(words) < 2 or not all(word in opening for word in words):
         return found
     return stored if not found or is_doubtful or found.casefold() in stored.casefold()[:-1] else found
 
@@ -153,16 +164,18 @@ def _title(lines: Sequence[_Line], counts: Counter[int]) -> str | None:
         joint := _joint(text, lines[after - 1], lines[after], counts)
     ):
         text, after = text + joint + lines[after].text, after + 1
-    near = range(max(first - _NEAR, 0), min(after + _NEAR, len(lines)))
+    byline = next((n for n in range(after, len(lines)) if _BYLINE.match(lines[n].text)), len(lines))
+    near = range(max(first - _NEAR, 0), min(after + _NEAR, byline))
     others = {n: lines[n].text for n in near if not first <= n < after and lines[n].is_label}
     front = {n: each for n, each in others.items() if n < len(above) and len(each) < 80 and not numbers(each)}
-    if above and counts[above[-1].level or 0] > 2 and not DATE.search(above[-1].text):
+    if above and counts[above[-1].level or 0] > 2 and not (DATE.search(above[-1].text) or _KIND.search(above[-1].text)):
         front.pop(len(above) - 1, None)  # It heads the first section.
     parts = {first: text}
 
     def add(pattern: re.Pattern[str]) -> None:
         if not any(map(pattern.search, parts.values())):
-            parts.update(islice(((n, each) for n, each in front.items() if pattern.search(each)), 1))
+            found = sorted((lines[n].role not in HEADINGS, n) for n, each in front.items() if pattern.search(each))
+            parts.update((n, front[n]) for _, n in found[:1])
 
     add(_KIND)
     if any(map(_MEETING.search, parts.values())):
@@ -201,6 +214,8 @@ def _joint(text: str, last: _Line, line: _Line, counts: Counter[int]) -> str:
     """Return what joins the next line to the title so far, or nothing if it is no part of it."""
     if not line.is_label or _is_section(line) or len(text) + len(line.text) > _LONGEST:
         return ""
+    if _BYLINE.match(line.text) or DAY.fullmatch(line.text):
+        return ""
     words = text.split()
     if not (words and without_number(text)):
         return ": "
@@ -209,5 +224,8 @@ def _joint(text: str, last: _Line, line: _Line, counts: Counter[int]) -> str:
     is_alike = line.level and line.level == last.level and is_rare
     if is_open or (line.role == last.role and (is_alike or line.text.partition(" ")[0] in DANGLING)):
         return " "
-    is_subtitle = line.role == "title" or (len(words) == 1 and sum(map(str.islower, line.text.split())) > 2)
+    is_name = line.text.istitle() and len(line.text.split()) < 4 and ":" not in line.text
+    is_subtitle = (line.role == "title" and not is_name) or (
+        len(words) == 1 and sum(map(str.islower, line.text.split())) > 2
+    )
     return ": " if is_subtitle and len(words) <= 4 else ""

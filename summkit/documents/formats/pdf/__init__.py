@@ -19,7 +19,7 @@ from summkit.documents.formats.pdf.drawing import page_with_annotations
 from summkit.documents.formats.pdf.flow import joined_blocks
 from summkit.documents.formats.pdf.headings import Bookmark, are_slides, as_slide, set_levels, take_slide_headings
 from summkit.documents.formats.pdf.korean import with_spaces
-from summkit.documents.formats.pdf.letter_spacing import rejoined
+from summkit.documents.formats.pdf.letter_spacing import mended, rejoined
 from summkit.documents.formats.pdf.lines import Page, page_of
 from summkit.documents.formats.pdf.ocr.scan_finding import Frame, may_be_scan
 from summkit.documents.formats.pdf.paragraphs import BodyType, paragraphs_of
@@ -72,7 +72,7 @@ def _read(path: Path, content: bytes, size: int) -> tuple[Blocks, bool, str]:
                 if text.count_chars() > 1_000_000:
                     raise TooLarge(f"{path}: page {number} passes the limit of 1,000,000 characters.")
                 layer = TextLayer(page, text)
-                words = with_spaces(seen(rejoined(layer), page, layer), page, layer)
+                words = with_spaces(seen(mended(rejoined(layer), layer), page, layer), page, layer)
                 words, watermarks = without_watermarks(words, layer)
                 turned = " ".join(word.text for word in layer.at_an_angle)
                 pages.append(page_of(number, words, [turned, *watermarks], *layer.box[1::2]))

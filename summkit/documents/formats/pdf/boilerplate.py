@@ -73,7 +73,8 @@ def set_boilerplate_apart(pages: Sequence[Page], usual: BodyType) -> None:
     taken = {line for row in found for line in row.lines}
     found += [row for row in rows if row.apart and row.outermost and places[row.y] > 1 and row.lines[0] not in taken]
     for row in found:
-        if row.lines[0] in row.page.lines:
+        is_heading = row.lines[0].size > 1.5 * usual.size and heights[_pattern(row.text)].total() == 1
+        if row.lines[0] in row.page.lines and not is_heading:
             row.page.boilerplate.append(row.text)
             row.page.lines = [line for line in row.page.lines if line not in row.lines]
 

@@ -74,6 +74,9 @@ def _goes_on(paragraph: Paragraph, other: Paragraph, between: list[Paragraph]) -
         return False
     if first.text[0].islower():
         return not past_heading or other.finished or len(rest) > 2
+    is_label = len(paragraph.lines) == 1 and not cut_off and (caseless or paragraph.lines[0].ems < 0.7 * first.ems)
+    if is_label and (paragraph.lines[0].in_row or (past_text and same_column)):
+        return False  # A table's cell, or the line over one.
     # Before a capital or a digit, only the layout tells: the column ended, and the next one has no indent.
     indented = bool(rest) and first.left > rest[0].left + first.size / 2
     if past_heading or indented or last.endswith(":") or (same_column and not (between or cut_off)):

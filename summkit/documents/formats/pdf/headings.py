@@ -10,6 +10,8 @@ from summkit.documents.formats.formatting import type_level
 from summkit.documents.formats.pdf.lines import Line, Page
 from summkit.documents.formats.pdf.paragraphs import SYMBOL, BodyType, Paragraph, same_size
 from summkit.text.document import HEADINGS, PROSE
+from summkit.text.splitting.line_breaks import DANGLING
+from summkit.text.structure.titles import DAY
 
 _NO_LETTERS = re.compile(r"[\W\d_]+")
 _SLIDE_TOP = 0.25  # As shares of the page's height.
@@ -39,8 +41,11 @@ def take_slide_headings(pages: Sequence[Page], usual: BodyType) -> list[list[Par
             found.append([])
             continue
         lines = [first]
-        for line in page.lines if first.size > 1.1 * usual.size else ():
-            if 0.5 < (line.y - lines[-1].y) / first.size < 1.4 and same_size(line.size, first.size):
+        for line in page.lines:
+            step, last = (line.y - lines[-1].y) / first.size, lines[-1].text
+            is_open = last.endswith(",") or last.rpartition(" ")[2] in DANGLING or line.text[0].islower()
+            is_near = step < 1.8 if is_open else step < 1.4 and first.size > 1.1 * usual.size
+            if step > 0.5 and is_near and same_size(line.size, first.size):
                 lines.append(line)
         page.lines = [line for line in page.lines if line not in lines]
         found.append([Paragraph(lines, page.number, role="heading")])
@@ -99,10 +104,14 @@ def _mark_title(paragraphs: Sequence[Paragraph]) -> None:
     prose = next((n for n, each in enumerate(page) if each.role in PROSE and each.finished), len(page))
     usual = min((each.size for each in page if each.role in PROSE and each.finished), default=0)
     own = [each for n, each in enumerate(page) if each.role in HEADINGS and (n < prose or not counts[each.level])]
+    later = Counter(each.level for each in page[prose:] if each.role == "heading")
+    own = [each for each in own if not DAY.fullmatch(each.text)]
     if not own or (size := max(each.size for each in own)) <= usual:
         return
     # A journal's name may be a little larger than the article's title.
     largest = max((each for each in own if same_size(each.size, size)), key=lambda each: len(each.text))
+    if later[largest.level] > 1:
+        return
     first = after = page.index(largest)
     while first and _is_one_heading(page[first - 1], page[first]):
         first -= 1

@@ -10,6 +10,7 @@ from summkit.documents.formats.pdf.right_to_left import RIGHT_TO_LEFT, Glyph
 from summkit.documents.formats.pdf.words import LOOSE, TextLayer, Word, cleaned
 
 _SPACE = 0.14  # In ems, the least by which the gap between words is wider than that between letters.
+_WIDE = tuple("mwDGHMNOQUW")
 _FOUR_LETTERS = re.compile(r"[^\W\d]{4}")
 _OPERATOR = re.compile("[=+<>×\u2190-\u22ff]")
 
@@ -36,6 +37,27 @@ def rejoined(layer: TextLayer) -> list[Word]:
             replaced |= {piece.source.start: [] for piece in each.pieces}
             replaced[each.pieces[0].source.start] = list(_words(each, layer))
     return [new for word in layer.words for new in replaced.get(word.source.start, [word])] if replaced else layer.words
+
+
+def mended(words: list[Word], layer: TextLayer) -> list[Word]:
+    """Join the halves of words that PDFium cut after a letter that is wider than its font says, as in "m eans"."""
+    sample = words[1 :: len(words) // 20 + 1]
+    has_spaces = 2 * sum(layer.has_space(word.source.start - 1) for word in sample) > len(sample)
+    whole = words[:1]
+    for before, word in pairwise(words):
+        is_close = has_spaces and before.text.endswith(_WIDE) and 0 <= word.left - before.right < _SPACE * word.size
+        if (is_close or before.text.endswith("ffi")) and _are_halves(before, word, layer):
+            source = range(whole[-1].source.start, word.source.stop)
+            whole[-1] = whole[-1]._replace(text=whole[-1].text + word.text, right=word.right, source=source)
+        else:
+            whole.append(word)
+    return whole
+
+
+def _are_halves(word: Word, following: Word, layer: TextLayer) -> bool:
+    letters = word.text[-1:] + following.text[:1]
+    is_alike = (word.y, word.size, word.font) == (following.y, following.size, following.font)
+    return is_alike and letters.isascii() and letters.isalpha() and not layer.has_space(following.source.start - 1)
 
 
 def _loose_lines(words: list[Word]) -> Iterator[list[Word]]:

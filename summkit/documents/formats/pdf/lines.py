@@ -177,6 +177,8 @@ def _line(words: list[Word], drawn: int, mirrored: bool) -> Line:
         weights[word.size] += len(word.text)
     size = max(weights, key=weights.__getitem__)
     y = next(word.y for word in words if word.size == size)
+    if _is_lettered_bullet(words):
+        words = [words[0]._replace(text="•"), *words[1:]]
     if words[0].glyphs and (mirrored or any(RIGHT_TO_LEFT.search(word.text) for word in words)):
         text = cleaned(in_reading_order((glyph for word in words for glyph in word.glyphs), size, mirrored))
     else:
@@ -185,6 +187,14 @@ def _line(words: list[Word], drawn: int, mirrored: bool) -> Line:
     font = Font(*(sum(traits) > 0.9 * len(letters) for traits in zip(*(word.font for word in letters), strict=True)))
     left, right, spaces = words[0].left, max(word.right for word in words), (words[0].spaces[0], words[-1].spaces[1])
     return Line(text, left, right, y, round(size, 1), font, drawn, spaces=spaces)
+
+
+def _is_lettered_bullet(words: list[Word]) -> bool:
+    """Tell a bullet that is the letter "o", or a symbol font's "§", from a word: it stands further off than others."""
+    if len(words) < 2 or words[0].text not in ("o", "Ø", "ü", "§") or not words[1].text[:1].isalpha():
+        return False
+    gaps = [_gap(*pair) for pair in pairwise(words)]
+    return gaps[0] > max(gaps[1:], default=0.3) + 0.1 or words[0].font.fixed > words[1].font.fixed
 
 
 def _text(words: list[Word], size: float, y: float) -> str:

@@ -20,6 +20,7 @@ SYMBOL = re.compile(
     r"(?:[•‣◦▪●■□➢➤►▶▸▷✓❖◆○\x88\ue000-\uf8ff]|·(?= ))\s*"
 )  # Word's bullets are in a font's private codes.
 _NOTE_MARK = re.compile(r"[¹²³⁴-⁹†‡∗*]")
+_FIELD = re.compile(r"[A-Z][\w/]+(?: \w+)?: ")
 _PROSE_EMS = 12
 TINY = 0.78  # As a share of the ordinary size.
 
@@ -185,16 +186,26 @@ def _cut(lines: list[Line], page: int, usual: BodyType) -> Iterator[Paragraph]:
     spaced = [below.y - line.y > 1.2 * usual.pitch(line) + 0.5 for line, below in pairwise(lines)]
     starts = [0, *(index + 1 for index, gap in enumerate(spaced) if gap), len(lines)]
     for first, after in pairwise(starts):
-        start = first
+        start, is_list = first, _is_list(lines[first:after], usual)
         for index in range(first, after):
             line, alone = lines[index], after - first == 1
             around = lines[max(index - 3, 0 if alone else first) : index + 4 if alone else min(index + 4, after)]
             left, right = min(each.left for each in around), max(each.right for each in around)
             overflows = line.right + (_first_word_width(lines[index + 1]) if index + 1 < after else 0) > right
             full = (line.right - left > 0.72 * (right - left) or overflows) and line.ems > 7
-            if index + 1 == after or _ends_paragraph(line, lines[index + 1], full, right):
-                yield Paragraph(lines[start : index + 1], page, full)
+            if index + 1 == after or is_list or _ends_paragraph(line, lines[index + 1], full, right):
+                yield Paragraph(lines[start : index + 1], page, full and not is_list)
                 start = index + 1
+
+
+def _is_list(lines: list[Line], usual: BodyType) -> bool:
+    """Tell a form's fields, or a list without bullets, from wrapped text: each line begins anew, and none runs on."""
+    if len(lines) < 3 or lines[0].size > 1.12 * usual.size or lines[0].font != usual.font:
+        return all(_FIELD.match(line.text) for line in lines) and len(lines) > 1 and not lines[0].font.fixed
+    return all(
+        line.text[0].isupper() and line.text[-1].isalnum() and line.text.rpartition(" ")[2] not in DANGLING
+        for line in lines
+    ) and not any(line.in_row or abs(line.left - lines[0].left) > 1 for line in lines)
 
 
 def _first_word_width(line: Line) -> float:

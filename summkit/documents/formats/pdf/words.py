@@ -35,6 +35,10 @@ _LETTER = re.compile(r"[a-z\d]")
 # Its older fonts also draw an accent before its letter.
 _ACCENTS = dict(zip("´`¨ˆ˜ˇ¸", "\u0301\u0300\u0308\u0302\u0303\u030c\u0327", strict=True))
 _ACCENTED = re.compile(r"(?:[´¨ˆ˜ˇ¸]|`(?![^`]*`))[aeiouyncszıAEIOU]")
+# Scientific Word's fonts claim the Macintosh's encoding, but have that of Windows, with ligatures in spare slots.
+_MISNAMED_FONT = re.compile(rb"Dc[a-z]+\d+\Z")
+_MISNAMED = {ord(bytes([n]).decode("mac_roman")): bytes([n]).decode("cp1252", "replace") for n in range(128, 256)}
+_MISNAMED |= str.maketrans({"Ö": "fi", "á": "fl", "§": "ff", "¢": "ffi"})
 
 
 class Font(NamedTuple):
@@ -67,6 +71,7 @@ class _Style(NamedTuple):
     size: float
     font: Font
     ink: Ink
+    is_misnamed: bool
 
 
 class TextLayer:
@@ -135,7 +140,7 @@ class TextLayer:
         return found
 
     def _word(self, text: str, first: int, y: float, style: _Style) -> Word:
-        (turn, _, size, font, ink), source, glyphs = style, range(first, first + len(text)), []
+        (turn, _, size, font, ink, is_misnamed), source, glyphs = style, range(first, first + len(text)), []
         left, right = self._edges(first, turn)
         is_loose = len(text) == 1
         if not is_loose:
@@ -145,7 +150,8 @@ class TextLayer:
         if self._with_glyphs:
             glyphs = [Glyph(each, *self._edges(first + n, turn)) for n, each in enumerate(text)]
             left, right = min(each.left for each in glyphs), max(each.right for each in glyphs)
-        return Word(cleaned(text), left, max(left, right), y, size, font, ink, source, is_loose, glyphs)
+        text = cleaned(text.translate(_MISNAMED) if is_misnamed else text)
+        return Word(text, left, max(left, right), y, size, font, ink, source, is_loose, glyphs)
 
     def _edges(self, index: int, turn: int) -> tuple[float, float]:
         box = self._box
@@ -168,7 +174,8 @@ class TextLayer:
         quarters = math.atan2(matrix.b, matrix.a) / (math.pi / 2)
         size = abs(raw.FPDFText_GetFontSize(self.layer, index)) * math.hypot(matrix.c, matrix.d)
         turn, is_slanted = round(quarters) % 4, abs(quarters - round(quarters)) > 0.1
-        style = _Style(turn, is_slanted, size, _font(self._name.value), ink_of(drawn))
+        name = self._name.value
+        style = _Style(turn, is_slanted, size, _font(name), ink_of(drawn), bool(_MISNAMED_FONT.search(name)))
         if size < 2:  # A font that draws its own glyphs may have any scale.
             raw.FPDFText_GetLooseCharBox(self.layer, index, self._box)
             height, width = self._box.top - self._box.bottom, self._box.right - self._box.left
