@@ -181,13 +181,15 @@ class SentenceChecks:
         sentence = self.sentences[index]
         if self.kind in ("speech", "thread") and self._is_filler(index):
             return True
-        if (
-            sentence.count("“", self.kind != "list") > sentence.count("”") and self.language.code == "en"
-        ):  # It ends inside a quotation.
-            return True
-        if has_formula(sentence, self.language.is_stop_word):
+        if self._cuts_quotation(sentence) or has_formula(sentence, self.language.is_stop_word):
             return True
         return not self.asked and (is_notice(sentence) or speech.NOISE.search(sentence) is not None)
+
+    def _cuts_quotation(self, sentence: str) -> bool:
+        """Tell whether a quotation starts or ends inside it, but not both. Prose may have one at its edge."""
+        inner = sentence if self.kind == "list" else sentence[1:-1]
+        opens, closes = inner.count("“"), inner.count("”")
+        return self.language.code == "en" and (opens > sentence.count("”") or closes > sentence.count("“"))
 
     def _is_filler(self, index: int) -> bool:
         """Tell whether it names no subject or, in a long talk, names little or only finishes another sentence."""

@@ -2,6 +2,7 @@
 
 import random
 from collections import Counter
+from itertools import pairwise
 from pathlib import Path
 
 import pytest
@@ -287,3 +288,40 @@ def test_only_noises_are_left_out(words):
     assert [word for word in kept if word[0] not in "{[" and word != "Ada:"] == [
         word for word in text.split() if word[0] not in "{[" and word != "Ada:"
     ]
+
+
+LINES = [
+    *PUMPS[:4],
+    "Agenda",
+    "Call to order",
+    "2.1.0",
+    "1.9.0",
+    "Thanks",
+    "Chapter 2 Fuel",
+    "March 3, 2026",
+    "x = y",
+    "?",
+]
+LINES += ["This guide explains how to keep a small boatyard in good repair.", "Ada: Oh , right .", "Adjournment"]
+
+
+@given(
+    st.lists(
+        st.tuples(st.sampled_from(["title", "heading", "body", "item", "table"]), st.sampled_from(LINES)), max_size=14
+    ),
+    st.sampled_from([{}, {"is_slides": True}, {"is_book": True}]),
+    st.sampled_from([{}, {"sentences": 1}, {"sentences": 3}, {"words": 4}, {"words": 30}, {"ratio": 0.5}]),
+)
+def test_any_structure_gives_a_verbatim_extract_within_its_length(parts, kind, length):
+    text, blocks, marks = "", [], []
+    for number, (role, line) in enumerate([*parts, ("body", PUMPS[4])]):
+        marks.append(Mark(len(text), Place(1 + number // 3)))
+        blocks.append(Block(role, len(text), len(text) + len(line)))
+        text += f"{line}\n\n"
+    document = Document(text, blocks, text.partition("\n")[0], marks=marks, **kind)
+    summary = METHOD.summarize(document, **length)
+    picks = summary.sentences
+    assert picks and all(each.text == text[each.start : each.end] for each in picks)
+    assert all(one.end <= two.start for one, two in pairwise(picks))
+    assert len(picks) <= length.get("sentences", 20) and len(summary.text.split()) <= length.get("words", 500)
+    assert METHOD.overview(document, **length).sections[-1].end == len(text)

@@ -83,7 +83,7 @@ def test_a_budget_takes_no_near_repeat():
 )
 def test_bullets_and_turns_still_get_a_summary(lines):
     found = summkit.load().summarize("\n".join(lines), sentences=2).text.splitlines()
-    assert len(found) == 2 and set(found) <= set(lines)
+    assert len(found) == 2 and set(found) <= {line.removeprefix("- ") for line in lines}
 
 
 def test_a_baseline_takes_plain_text_as_it_is_but_not_a_file():

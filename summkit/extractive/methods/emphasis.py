@@ -25,7 +25,7 @@ _DISCLAIMER_HEADING = re.compile(r"(?i)forward.?looking|safe harbou?r|disclaimer
 _SUMMARY_SENTENCES = 10
 _OPENING, _BOOK_OPENING = 30, 120
 """A document says what it is within so many sentences."""
-_DEFINING = 12
+_DEFINING, _FEWEST_WORDS = 12, 7
 _DEFINITION = re.compile(
     r"(?:The |An? )?([^,.:;()]{2,60}?)(?: \([^()]*\))? (?:is|are|was|ist|est|es|é|è) (?:an?|the|eine?|une?|una|uma?) "
 )
@@ -41,8 +41,12 @@ def statement_of_purpose(candidates: Candidates) -> int | None:
         said = (n for n in opening if cues.states_purpose(candidates.text[slice(*checks.said(n))], False, True))
         return max(filter(checks.is_usable, said), key=candidates.word_count, default=None)
     stating = (n for n in opening if cues.states_purpose(candidates.sentences[n], n == opening[0], False))
+    if candidates.is_book:  # There a chapter speaks only for itself.
+        stating = (n for n in stating if "chapter" not in candidates.sentences[n][:20])
     found = merge(_definitions(candidates, opening), stating)
-    return next((n for n in found if checks.is_usable(n) and checks.antecedent(n) != ""), None)
+    # After a heading, "This file" can only be the document itself.
+    alone = (n for n in found if checks.antecedent(n) != "" or not candidates.eligible[n - 1])
+    return next((n for n in alone if checks.is_usable(n) and candidates.term_counts.lengths[n] >= _FEWEST_WORDS), None)
 
 
 def emphasis(candidates: Candidates) -> np.ndarray:
@@ -52,9 +56,9 @@ def emphasis(candidates: Candidates) -> np.ndarray:
     factors, sentences = _by_structure(candidates), candidates.sentences
     factors[list(compress(count(), map(cues.sums_up, sentences)))] *= 1.6 if candidates.document.blocks else 1.15
     if candidates.document.blocks:
-        factors[list(compress(count(), map(cues.sets_up_example, sentences)))] *= 0.5
-    if candidates.is_list and candidates.document.is_slides:  # A line of capitalized words is a name or a label.
-        factors[[sum(map(str.islower, each.split())) < 2 for each in sentences]] *= 0.5
+        factors[list(compress(count(), map(cues.is_aside, sentences)))] *= 0.5
+    if candidates.is_list and candidates.document.is_slides:  # Names, labels and run-on lines show by their capitals.
+        factors[[sum(map(str.islower, each.split())) < 2 or each[0].islower() for each in sentences]] *= 0.5
     if cues.MINUTES.search(candidates.document.title or "") and not candidates.request:
         factors *= by_commitment(candidates)
     if (purpose := candidates.answer) is not None and not candidates.request:  # What follows it goes on with it.
@@ -71,13 +75,15 @@ def parts_of(candidates: Candidates) -> np.ndarray:
         return mails_of(candidates)
     if candidates.is_speech:
         return 1 + np.arange(len(starts)) * _PARTS_OF_A_TALK // len(starts)
-    first = starts[candidates.eligible.index(True)]
+    first = next(compress(starts, candidates.eligible), 0)
     edges = [each.start for each in sections(candidates, _MOST_PARTS) if each.start > first]
     return np.searchsorted(edges, starts, side="right")
 
 
 def _definitions(candidates: Candidates, opening: Sequence[int]) -> Iterator[int]:
     """Yield sentences such as "Rust is a language": a file's first, or an early one whose subject is in the title."""
+    if (own := candidates.document.title) and opening and candidates.sentences[opening[0]].startswith(own):
+        yield opening[0]
     for index in opening[: _DEFINING if candidates.document.blocks else 2]:
         if found := _DEFINITION.match(candidates.sentences[index]):
             subject, title = candidates.language.content_words(found[1]), title_of(candidates)

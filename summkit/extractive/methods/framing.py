@@ -47,7 +47,12 @@ class Frame:
         if self.body_start is None or (self.length.words or 0) >= _FEW_WORDS:
             return candidates
         first = within(candidates.spans, 0, self.body_start).stop if candidates.answer is None else candidates.answer
-        opening = set(islice(compress(count(first), candidates.eligible[first:]), _OPENING_SENTENCES))
+        opening = set(
+            islice(
+                compress(count(first), candidates.eligible[first:]),
+                _OPENING_SENTENCES // (1 if candidates.answer is None else 2),
+            )
+        )
         return candidates.without(set(range(len(candidates.spans))) - opening).but(is_book=False)
 
     def around(self, summary: Summary, candidates: Candidates) -> Summary:

@@ -12,7 +12,7 @@ from summkit.text import Candidates
 from summkit.text.document import HEADINGS, PROSE
 from summkit.text.letters import is_spaceless
 from summkit.text.rules.completeness import Grade, is_stock_phrase
-from summkit.text.rules.cues import sets_up_example
+from summkit.text.rules.cues import is_aside
 from summkit.text.rules.notices import is_notice
 from summkit.text.splitting.base import within
 
@@ -137,7 +137,7 @@ def _fitness(prose: Candidates, index: int, heading: set[str], taken: Sequence[i
     if heading.issuperset(language.words(sentence)) or (fitness := _plainness(sentence)) < _LEAST_PLAIN:
         return 0
     fitness *= 1 if is_closed and not (sentence.endswith(("?", "？")) or sentence.isupper()) else _IF_NO_STATEMENT
-    fitness *= _IF_NO_STATEMENT if sets_up_example(sentence) else 1
+    fitness *= _IF_NO_STATEMENT if is_aside(sentence) else 1
     fitness *= 1 if checks.antecedent(index) is None else _IF_IT_DANGLES
     return fitness * (_IF_SAID_ALREADY if checks.repeats(index, taken) else 1)
 

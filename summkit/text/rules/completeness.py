@@ -25,7 +25,7 @@ _ANNOUNCES = re.compile(
 )
 _NOT_PROSE = re.compile(r"[=∑∫∂∈∀∃√≡⊂⊆∇⊗{}\\|_^\ufffd\ue000-\uf8ff\U0001d400-\U0001d7ff]")
 _DEBRIS = re.compile(r"[∑∏∫∂∈∀∃√≡⊂⊆∇⊗˜ˆ\ufffd\0-\x08\ue000-\uf8ff]")
-_GAPS = (EQUATION, ", ,", "(cid:", "____", "\\frac", "\\begin{")
+_GAPS = (EQUATION, ". ..", "?. . .", "?...", ", ,", "(cid:", "____", "\\frac", "\\begin{")
 _LOOSE_SIGN = re.compile(r"\(?[A-Za-zΑ-ω\U0001d400-\U0001d7ff]\d?(?:\(\w\))?[,.)]*|[=+−×·<>≤≥≠≈→|^]")
 _LOOSE_SHARE = 0.15
 _VERB_LIKE = re.compile(

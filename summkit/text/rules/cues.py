@@ -7,11 +7,12 @@ _DOCUMENT = r"""(?:stud(?:y|ies)|paper|article|report|review|invention|disclosur
     |volume|guide(?:lines?)?|guidance|manual|publication|document(?:ation)?|post|essay|thesis|memo(?:randum)?|letter
     |notes?|notice|tutorial|lesson|lecture|course|talk|presentation|video|episode|chapter|page|spec(?:ification)?
     |standard|draft|proposal|policy|plan|protocol|form|agreement|contract|act|rule|regulation|release|work|survey|brief
-    |meeting|session|hearing|package|library|project|howto|faq|vignette)"""
+    |meeting|session|hearing|package|library|project|howto|faq|vignette|file|reference|dossier)"""
 _TELLS = r"""(?:describ|cover|explain|present|provid|introduc|propos|outlin|summari[sz]|discuss|examin|explor|review
     |show|report|investigat|analy[sz]|compar|evaluat|assess|defin|specif|establish|document|detail|address|argu|teach
     |help|guid|walk|giv|offer|contain|relat|concern|deal|focus|aim|seek|set|look|govern|appl|demonstrat|studi|survey
-    |list|implement|illustrat|highlight|consider|updat|recommend|serv)(?:e?s|ies|e|y|e?d(?!\ (?:in|by|here))|ing)?\b"""
+    |list|implement|illustrat|highlight|consider|updat|recommend|serv|draw)
+    (?:e?s|ies|e|y|e?d(?!\ (?:in|by|here))|ing)?\b"""
 _PURPOSE = re.compile(
     rf"""(?:[^,:]{{3,40}}[,:]\ )?(?=th|in\ |we|i[\ '’]|here|today|our|my)(?:
         (?:the|our|my)\ (?:\w+\ )?(?:aim|purpose|objective|goal|intent(?:ion)?|scope|subject|focus)s?
@@ -65,7 +66,10 @@ _SUMS_UP = re.compile(
 )
 sums_up = _SUMS_UP.match
 """Matches a sentence that opens as those do which give the point of a whole document."""
-sets_up_example = re.compile(r"(?:Let(?:['’]s| us)|Imagine|Suppose|Consider|Recall|Note|Say|Assume)\b|[(#]|--").match
+is_aside = re.compile(
+    r"(?:Let(?:['’]s| us)|Imagine|Suppose|Consider|Recall|Note|Say|Assume|Please|Firstly)\b|[(#“«„\"]|--"
+).match
+"""Matches a sentence that opens an example, a request, a remark in brackets or a quotation."""
 
 _DECISION = re.compile(
     r"""\b(?:(?:we|i|everyone|committee|board|council|group|team)(?:\ ?['’]\w+)?\ (?:\w+\ ){0,3}?

@@ -132,7 +132,7 @@ _ELSEWHERE = re.compile(
 )
 _LETTERED = re.compile(
     r"\W*(?:(?:In|See|From|As (?:\w+ ){1,3}in) )?"
-    r"(?:Fig\.|Figure|Table|Section|Appendix) (?:[A-Z]\d*|[IVX]+)\b(?![-'’])"
+    r"(?:Fig\.|Figure|Table|Section|Appendix) (?:[A-Z]\d*|[IVX]+)\b(?![-'’]\D)"
 )
 """Only capitals tell "Table A" from "table a motion"."""
 _ELSEWHERE_WORDS = frozenset(

@@ -46,7 +46,7 @@ _WORDINGS = {
     "dear geehrte viewing": r"^(?:sehr\ geehrte|dear\ (?:\S+\ ){0,3}\S+\Z|if\ you\ are\ viewing\ this)",
     # Disclaimers
     "warranty warranties representation representations": r"without\ (?:any\ )?warrant|makes?\ no\ (?:warrant|represe)",
-    "liable liability responsibility": r"in\ no\ event\ (?:shall|will)|(?:assume|accept)s?\ no\ (?:liab|responsib)",
+    "liable liability responsibility": r"in\ no\ event\ |(?:^|(?:assume|accept)s?\ )no\ (?:liab|responsib)",
     "statements informational": r"forward.?looking\ statements|for\ informational\ purposes",
     "materially investors": r"(?:may|could|to)\ differ\ materially|useful\ (?:\w+\ ){0,2}(?:to|for)\ investors",
     "discriminate equal": r"does\ not\ discriminate\ on\ the\ basis|is\ an\ equal\ opportunity",

@@ -32,7 +32,7 @@ _VERSION = re.compile(
 _PLAIN_WORD = re.compile(r"[(“\"‘]?[^\W\d_]+(?:[-'’][^\W\d_]+)*[)”\"’,.:;!?]*")
 _PLAIN_SHARE = 0.6
 _CREDIT = re.compile(
-    r"(?i)@|www\.|\.\w{2,3}/|&&|[☐☒□]|\?\s|\[[0-9a-f]{7,}\]|<\w+>|\bet al\b"
+    r"(?i)@|www\.|\.\w{2,3}/|&&|[{}]|\);|^(?:then|and|or) |[☐☒□]|\?\s|\[[0-9a-f]{7,}\]|<\w+>|\bet al\b"
     r"|^\W*(?:sources?|presented by|photo|image|credit|(?:many )?thanks)\b"
 )
 _ADJOURNS = re.compile(r"(?i)(?:\S{1,7}\s+)?adjourn(?:ment)?\W*\Z")
@@ -53,11 +53,8 @@ def is_list(candidates: Candidates) -> bool:
         return False
     if document.is_slides or is_agenda(document, outline) or _releases(candidates):
         return True
-    if (
-        document.blocks
-        and len(document) < _POSTER
-        and not any(map(candidates.language.ends_sentence, candidates.sentences))
-    ):
+    is_short = len(document.blocks) >= _FEWEST_ITEMS and len(document) < _POSTER and not is_spaceless(document.text)
+    if is_short and not (document.sender or any(map(candidates.language.ends_sentence, candidates.sentences))):
         return True
     if outline.roles.count("item") < _FEWEST_ITEMS:
         return False
