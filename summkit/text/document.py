@@ -84,6 +84,7 @@ class Document:
         source: The name of the file, or the id of the table row, that it came from.
         marks: The offsets at which the page, the time, the speaker or the mail changes.
         levels: The level of each heading whose markup or type shows one, by its block's start. The outermost is 1.
+        rows: The offsets at which the rows of tables begin, where the file marks them. Each cell is a block.
         is_slides: Whether its pages are the slides of a talk.
         is_book: Whether it is a book, whose summary should draw on every part.
         sender: For a single mail, who sent it.
@@ -104,6 +105,7 @@ class Document:
     _: KW_ONLY
     marks: Sequence[Mark] = field(default=(), repr=False)
     levels: Mapping[int, int] = field(default_factory=dict, repr=False, hash=False)
+    rows: Sequence[int] = field(default=(), repr=False)
     is_slides: bool = field(default=False, repr=False)
     is_book: bool = field(default=False, repr=False)
     sender: str | None = field(default=None, repr=False)

@@ -31,6 +31,13 @@ class Heading(str):
         return heading
 
 
+class FirstCell(str):
+    """Text with which a table's row begins. If it is empty, the row begins with the next block."""
+
+
+NEW_ROW: tuple[Role, str] = ("table", FirstCell())
+
+
 @dataclass(frozen=True)
 class InputFile:
     """A file for a `FileFormat` to read, with the caller's options.

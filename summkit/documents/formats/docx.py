@@ -6,7 +6,7 @@ from itertools import islice
 from typing import Any
 
 from summkit.documents.decoding import decoded
-from summkit.documents.formats.base import Blocks, FileFormat, InputFile
+from summkit.documents.formats.base import NEW_ROW, Blocks, FileFormat, InputFile
 from summkit.documents.formats.formatting import is_layout_cell, style_level, style_role
 from summkit.documents.formats.office.drawings import DRAWN, drawn_blocks, object_text
 from summkit.documents.formats.office.paragraph import NO_STYLE, Look, Paragraph, Style, inherited, named_look
@@ -142,6 +142,7 @@ class _Story:
     def _table(self, table: Any, role: Role | None) -> Blocks:
         cells = len(list(islice(table.iter(f"{W}tc"), 2)))
         for row in nearest(table, {f"{W}tr"}, _SKIPPED):
+            yield NEW_ROW
             for cell in nearest(row, {f"{W}tc"}, _SKIPPED) if row.find(f"{W}trPr/{W}del") is None else ():
                 if cell.find(f"{W}tcPr/{W}cellDel") is None:
                     is_frame = is_layout_cell(sum(len(each.text or "") for each in cell.iter(f"{W}t")), cells)

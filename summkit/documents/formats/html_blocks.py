@@ -12,7 +12,7 @@ from bs4.dammit import EncodingDetector
 from lxml import etree
 
 from summkit.documents.decoding import decoded
-from summkit.documents.formats.base import Heading
+from summkit.documents.formats.base import FirstCell, Heading
 from summkit.documents.formats.formatting import is_layout_cell, raised
 from summkit.documents.formats.sphinx import formula_text
 from summkit.text.document import EQUATION, Role
@@ -91,6 +91,7 @@ class _Text:
     element: _Element
     pieces: list[str] = field(default_factory=list)
     linked: int = 0
+    opens_row: bool = False
 
 
 def decoded_page(content: bytes, name: str, encoding: str, undeclared: str = "") -> str:
@@ -148,6 +149,7 @@ class _ParserTarget:
         if tag == "br":
             self.data("\n" if element.preformatted else _LINE_END)
         self._break_at(tag)
+        self.texts[-1].opens_row |= tag == "tr" and not element.unread
         element.first_piece = len(self.texts[-1].pieces)
 
     def end(self, tag: str) -> None:
@@ -174,13 +176,16 @@ class _ParserTarget:
 
     def blocks(self) -> Iterator[PageBlock]:
         """Yield the blocks. One <br> may only wrap a line, which the splitter can tell, but two end a paragraph."""
+        opens_row = False
         for each in self.texts:
+            opens_row |= each.opens_row
             element, linked = each.element, each.linked > 0.8 * sum(len(piece.strip()) for piece in each.pieces)
             for text in _BLANK_LINE.split("".join(each.pieces)):
                 if not element.preformatted:
                     text = "\n".join(" ".join(without_wraps(line).split()) for line in text.split(_LINE_END))
                 if text := text.strip():
                     text = Heading(text, _LEVELS[element.tag]) if element.tag in _LEVELS else text
+                    text, opens_row = FirstCell(text) if opens_row and element.tag not in _LEVELS else text, False
                     yield PageBlock(self._role(element), text, element.tag, element.kind, linked, element.preformatted)
 
     def _break_at(self, tag: str) -> None:

@@ -15,7 +15,7 @@ from mdit_py_plugins.footnote import footnote_plugin
 from mdit_py_plugins.myst_blocks import myst_block_plugin
 from mdit_py_plugins.myst_role import myst_role_plugin
 
-from summkit.documents.formats.base import Blocks, FileFormat, Heading, InputFile
+from summkit.documents.formats.base import NEW_ROW, Blocks, FileFormat, Heading, InputFile
 from summkit.documents.formats.formatting import raised
 from summkit.documents.formats.sphinx import directive_blocks, formula_text, joined, role_text
 from summkit.runtime import console
@@ -77,6 +77,8 @@ class MarkdownText:
         parser = _parser(bool(_MYST.search(source)), tuple(mark for mark in _ADDITIONS if mark in source))
         around: list[str] = []
         for token in self._checked(parser.parse(source)):
+            if token.type == "tr_open":
+                yield NEW_ROW
             if token.nesting:
                 tag = "footnote" if token.type.startswith("footnote") else "h" if "title" in token.type else token.tag
                 around = [*around, tag] if token.nesting > 0 else around[:-1]

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 from typing import Any
 
-from summkit.documents.formats.base import Blocks, FileFormat, InputFile
+from summkit.documents.formats.base import NEW_ROW, Blocks, FileFormat, InputFile
 from summkit.documents.formats.formatting import is_layout_cell, style_level, style_role
 from summkit.documents.formats.office.paragraph import NO_STYLE, Look, Paragraph, Style, inherited, named_look
 from summkit.documents.formats.office.parts import OfficeFile, is_true
@@ -61,6 +61,7 @@ class Odt(FileFormat):
             elif tag == f"{_DRAW}frame":
                 yield from self._frame(element, role)
             else:
+                yield from [NEW_ROW] * (tag == f"{_TABLE}table-row")
                 yield from self._blocks(element, _CONTAINERS.get(tag, role) if role in (None, "item") else role)
 
     def _paragraph(self, element: Any, role: Role | None) -> Blocks:

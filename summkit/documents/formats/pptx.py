@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 from typing import Any
 
-from summkit.documents.formats.base import Blocks, FileFormat, Heading, InputFile
+from summkit.documents.formats.base import NEW_ROW, Blocks, FileFormat, Heading, InputFile
 from summkit.documents.formats.docx import embedded_document
 from summkit.documents.formats.office.drawings import DRAWN, A, drawn_blocks, object_text, paragraphs
 from summkit.documents.formats.office.parts import RELATIONSHIP, OfficeFile, Part, is_true, nearest
@@ -69,7 +69,8 @@ class Pptx(FileFormat):
 
 def _headed(blocks: Iterable[tuple[Role, str]], opens_part: bool) -> list[tuple[Role, str]]:
     """Put a slide's heading first, which is a short line at its top if it has none. A title slide opens a part too."""
-    if not (own := sorted((each for each in blocks if each[1]), key=lambda block: block[0] not in HEADINGS)):
+    shown = (each for each in blocks if each[1] or each == NEW_ROW)
+    if not (own := sorted(shown, key=lambda block: block[0] not in HEADINGS)):
         return []
     (role, text), *rest = own
     if role not in HEADINGS and not (role == "item" and len(text.split()) <= 12 and text[-1] != "." and rest):

@@ -7,7 +7,7 @@ from typing import Any
 
 from summkit.config.builtins import FORMAT_SUFFIXES
 from summkit.documents.decoding import codec_for, decoded
-from summkit.documents.formats.base import DOCUMENT_SUFFIXES, FileFormat, Heading, InputFile, Pieces
+from summkit.documents.formats.base import DOCUMENT_SUFFIXES, FileFormat, FirstCell, Heading, InputFile, Pieces
 from summkit.documents.formats.cues import is_transcript
 from summkit.documents.formats.kinds import (
     UNREAD_DOCUMENTS,
@@ -107,7 +107,7 @@ def _checked(block: Any, name: str) -> tuple[Role, Pieces]:
         case (role, str(text)):
             return _checked((role, text, None), name)
         case (role, str(text), Place() | None as place):
-            return role, [(text if isinstance(text, Heading) else text.strip(), place)]
+            return role, [(text if isinstance(text, Heading | FirstCell) else text.strip(), place)]
     raise SummkitError(f"The format '{name}' gave {block!r:.60}, but a block is (role, text) or (role, text, Place).")
 
 
@@ -115,10 +115,13 @@ def _joined(parts: Iterable[tuple[Role, Pieces]], path: Path) -> Document:
     """Join blocks by blank lines, so that no sentence crosses from one to the next."""
     texts, blocks, marks = list[str](), list[Block](), list[Mark]()
     levels: dict[int, int] = {}
+    rows = set[int]()
     for role, pieces in parts:
+        start = offset = blocks[-1].end + 2 if blocks else 0
+        if pieces and isinstance(pieces[0][0], FirstCell):
+            rows.add(start)
         if not (text := "".join(piece for piece, _ in pieces)):
             continue
-        start = offset = blocks[-1].end + 2 if blocks else 0
         if start + len(text) > MAX_CHARACTERS:
             raise too_large(path)
         if role == "body" and not marks and text[0].islower() and _ends_in_inline_code(blocks, texts):
@@ -133,7 +136,8 @@ def _joined(parts: Iterable[tuple[Role, Pieces]], path: Path) -> Document:
         texts.append(text)
         blocks.append(Block(role, start, start + len(text)))
     ranks = {level: rank for rank, level in enumerate(sorted(set(levels.values())), start=1)}
-    return Document("\n\n".join(texts), blocks, marks=marks, levels={at: ranks[each] for at, each in levels.items()})
+    levels = {at: ranks[each] for at, each in levels.items()}
+    return Document("\n\n".join(texts), blocks, marks=marks, levels=levels, rows=tuple(sorted(rows)))
 
 
 def _ends_in_inline_code(blocks: list[Block], texts: list[str]) -> bool:

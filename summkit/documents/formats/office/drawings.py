@@ -3,6 +3,7 @@
 import re
 from typing import Any
 
+from summkit.documents.formats.base import NEW_ROW
 from summkit.documents.formats.formatting import raised
 from summkit.documents.formats.office.parts import RELATIONSHIP, Part, is_true, nearest
 from summkit.documents.formats.office.symbols import as_drawn
@@ -27,7 +28,8 @@ def drawn_blocks(element: Any, part: Part, role: Role) -> list[tuple[Role, str]]
         return [(role, _text(element))]
     if element.tag == f"{A}tc":
         is_covered = is_true(element.get("hMerge")) or is_true(element.get("vMerge"))
-        return [] if is_covered else [("table", text) for text in paragraphs(element)]
+        texts = [] if is_covered else paragraphs(element)
+        return [NEW_ROW] * (element.getprevious() is None) + [("table", text) for text in texts]
     if element.tag == _DIAGRAM:
         data = part.linked(element.get(f"{RELATIONSHIP}dm"))
         return [("item", text) for text in paragraphs(data.xml)] if data else []
