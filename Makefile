@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 QUICKSTART_RUN ?= runs/quickstart
-FEATURES := chat,documents,lora,quickstart,serve
+FEATURES := chat,documents,lora,meaning,quickstart,serve
 # TORCH=cpu takes torch from that index of PyTorch's, and so leaves out CUDA.
 TORCH ?=
 TORCH_INDEX ?= $(if $(TORCH),https://download.pytorch.org/whl/$(TORCH))

@@ -18,6 +18,7 @@ from tests.startup.fork_server import EVERY_PROGRAM
 assert not {"torch", "huggingface_hub"} & sys.modules.keys()
 CACHES = tempfile.TemporaryDirectory(prefix="summkit-tests-")
 os.environ.update(SUMMKIT_CACHE=f"{CACHES.name}/cache", HF_HOME=f"{CACHES.name}/hub")
+os.environ["SUMMKIT_EMBEDDER"] = "none"  # A focus would download its models.
 os.environ["OMP_NUM_THREADS"] = "1"  # The models are tiny, and more threads only wait for each other.
 os.environ["OMP_WAIT_POLICY"] = "PASSIVE"  # Where a trial has two anyway, they would spin for the busy other core.
 # In the processes that start from here on, glibc takes memory in huge pages and keeps it, which spares page faults.

@@ -16,6 +16,7 @@ _KINDS = {
     r"[0-9a-f]{16}": "prepared corpus",
     rf"{GIVEN_FOLDER}/(?:[0-9a-f]{{16}}|[0-9a-f]{{32}}\.partial)": "data passed in memory",
     r"teacher-\d+-[0-9a-f]{16}\.(?:sqlite|sqlite-journal|server)": "teacher's summaries",
+    r"vectors-[0-9a-f]{16}\.npy": "long document's meaning, for a focus",
 }
 _LOCK = ".lock"
 

@@ -11,7 +11,7 @@ from summkit.data.featurizer import Features, OpeningFeaturizer
 from summkit.data.shard import Shard
 from summkit.runtime.devices.collating import collated, column
 from summkit.runtime.devices.hardware import send
-from summkit.summarizer.focus import find_focus
+from summkit.summarizer.focus.words import find_focus
 from summkit.topics.base import WANTED, TopicModel
 from summkit.topics.sentences import TOPIC_FIGURES, topic_figures
 

@@ -18,6 +18,7 @@ EXTRAS = {
     "spacy tensorboard tokenizers torch transformers",
     "documents": "beautifulsoup4 lxml nbformat pillow pylatexenc pypdfium2 trafilatura",
     "chat": "openai",
+    "meaning": "onnx onnxruntime huggingface-hub safetensors tokenizers",
     "lora": "peft",
     "serve": "fastapi python-multipart uvicorn",
     "quickstart": "aclsum",
@@ -60,11 +61,11 @@ def require_packages(*modules: str, subject: str = "This", alone: bool = False) 
     With `alone`, the work needs no other package of the same extra, so the command installs only the one.
     """
     for module in modules:
-        if not _is_installed(module):
+        if not is_installed(module):
             raise MissingPackageError(_advice(subject, module, alone))
 
 
-def _is_installed(module: str) -> bool:
+def is_installed(module: str) -> bool:
     return bool(sys.modules.get(module) or importlib.util.find_spec(module))
 
 
@@ -94,7 +95,7 @@ def _advice(subject: str, module: str, alone: bool = False) -> str:
     if extra != "full":
         return f"{needs}, which comes with the extra summkit[{extra}]. To add that, {run(EXTRAS[extra])}"
     advice = f"{needs}, which comes with the full install. To add that, {run(EXTRAS[extra])}"
-    if sys.platform == "linux" and not _is_installed("torch"):
+    if sys.platform == "linux" and not is_installed("torch"):
         cpu_only = run("--no-deps --index-url https://download.pytorch.org/whl/cpu torch")
         advice += f"\nThat brings gigabytes of CUDA. If you have no GPU, first {cpu_only}"
     return advice

@@ -30,7 +30,7 @@ from summkit.runtime.packages import MissingPackageError, naming_missing_package
 from summkit.runtime.remote_call import RemoteCall
 from summkit.summarizer import Options, Summarizer, Summary, pipeline
 from summkit.summarizer.batches import summarize_split, summary_row
-from summkit.summarizer.focus import focus_first
+from summkit.summarizer.focus.following import focus_first
 from summkit.summarizer.model import check_options, check_request
 from summkit.summarizer.verification import Verifier
 from summkit.text import Candidates

@@ -11,7 +11,7 @@ from summkit.runtime.errors import SummkitError
 from summkit.summarizer import pipeline
 from summkit.summarizer.batches import summarize_rows, with_requests
 from summkit.summarizer.model import Model, check_options
-from summkit.summarizer.options import Length, Options
+from summkit.summarizer.options import BestEffort, Length, Options
 from summkit.summarizer.overview.result import Overview
 from summkit.summarizer.summary import Summary
 from summkit.text import Candidates, Document
@@ -126,7 +126,7 @@ class Summarizer(Model, Component):
 
     def summarize_documents(self, documents: Iterable[Candidates], length: Length) -> Iterator[Summary]:
         """Summarize documents that are already split into sentences, as those of a prepared corpus are."""
-        return pipeline.summarize_split(self, documents, Options(**vars(length)))
+        return pipeline.summarize_split(self, documents, BestEffort(**vars(length)))
 
     def topic_words(self) -> list[list[str]]:
         """Return the top words of each topic that it can be steered to. A topic's number is its place in the list."""

@@ -38,7 +38,7 @@ def with_answer(candidates: Candidates, length: Length) -> Candidates:
             return len(sentences) <= (length.sentences or DEFAULT_SENTENCES)
         return sum(map(candidates.word_count, sentences)) <= budget
 
-    if not (usable := [index for index in usable if fits([index])] or usable):
+    if candidates.answer is not None or not (usable := [index for index in usable if fits([index])] or usable):
         return candidates
     stands_out = all(relevance[index] < _STANDS_OUT * relevance[usable[0]] for index in usable[1:])
     if stands_out or not any(map(fits, filter(None, map(checks.with_antecedents, usable)))):
@@ -56,13 +56,13 @@ def without_unrelated(candidates: Candidates) -> Candidates:
 def passages(candidates: Candidates, least: int, most: int, cost: Callable[[str], int] = lambda _: 1) -> Candidates:
     """Keep the most relevant sentences, with their antecedents. Others are kept only to reach a cost of `least`."""
     (relevance, order), least = _ranked(candidates, most + PATIENCE), max(least, 1)
-    order = order if candidates.answer is None else [candidates.answer, *order]
+    order = [*candidates.answers, *order]
     kept: set[int] = set()
     size = misses = 0
     for index in order:
         if size >= least and (misses >= _MISSES or relevance[index] < _RELEVANT * relevance[order[0]]):
             break
-        usable = index == order[0] or candidates.checks.grade(index) == Grade.WHOLE
+        usable = index in (order[0], *candidates.answers) or candidates.checks.grade(index) == Grade.WHOLE
         new = set(candidates.checks.with_antecedents(index) or [index] * usable) - kept
         more = sum(cost(candidates.sentences[each]) for each in new)
         if size < least or size + more <= most:

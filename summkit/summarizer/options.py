@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, fields
 from functools import cached_property
 from numbers import Integral, Real
-from typing import Any
+from typing import Any, ClassVar
 
 from summkit.runtime.errors import SummkitError, option, suggest
 from summkit.text import Candidates, Language, Request
@@ -75,6 +75,7 @@ class Options:
     verify: bool = False
     grounded: bool = False
     verifier: str | None = None
+    declines: ClassVar[bool] = True
 
     def __post_init__(self) -> None:
         _ = self.length
@@ -120,3 +121,9 @@ class Options:
     def given(self) -> dict[str, Any]:
         """The options that differ from their defaults."""
         return {each.name: value for each in fields(self) if (value := getattr(self, each.name)) is not each.default}
+
+
+class BestEffort(Options):
+    """The options for scoring and teaching, which want the best sentences even if they don't answer the focus."""
+
+    declines = False

@@ -15,7 +15,7 @@ from itertools import compress
 from summkit.documents.example import Example
 from summkit.runtime.batching import chunks
 from summkit.summarizer import digests
-from summkit.summarizer.focus import find_focus, focus_warnings
+from summkit.summarizer.focus.following import Finding, follow_focus
 from summkit.summarizer.model import Model, check_request
 from summkit.summarizer.options import Length, Options
 from summkit.summarizer.summary import Summary, placed
@@ -39,13 +39,13 @@ def summarize_split(model: Model, documents: Iterable[Candidates], options: Opti
     length = options.length
     verifier = Verifier(model, options) if options.verifies else None
     for batch in chunks(documents, lambda whole: len(whole.text), BATCH_CHARACTERS, model.window):
-        for whole, summary in zip(batch, _rank_or_write(model, batch, length), strict=True):
+        for whole, summary in zip(batch, _rank_or_write(model, batch, options), strict=True):
             if whole.members:
                 summary = digests.arranged(summary, whole, length, model.traits)
             elif longest := _run_on_length(summary, whole, length):
-                summary = _from_pieces(model, summary, whole, length, longest)
+                summary = _from_pieces(model, summary, whole, options, longest)
             if verifier:
-                summary = verifier(summary, whole, lambda each: keep_candidates(model, each, length)[0] or each)
+                summary = verifier(summary, whole, lambda each: keep_candidates(model, each, options)[0] or each)
             yield _finished(model, summary, whole)
 
 
@@ -54,41 +54,44 @@ def split(model: Model, example: Example) -> Candidates:
     return example.split(model.splitter, model.traits.language)
 
 
-def keep_candidates(model: Model, whole: Candidates, length: Length) -> tuple[Candidates | None, list[str]]:
-    """Step 2: return the sentences that the model is to read, or None if there are none, and any warnings."""
-    request, traits = whole.request, model.traits
+def keep_candidates(model: Model, whole: Candidates, options: Options) -> tuple[Candidates | None, Finding]:
+    """Step 2: return the sentences that the model is to read, or None if there are none, and what was found."""
+    request, traits, length = whole.request, model.traits, options.length
+    found = Finding() if request.focus is None else Finding(answered=False, ranked_by="words")
     check_request(model, request, together=bool(whole.members))
     if not (whole.spans and (traits.reads_wordless or has_words(whole.text))):
-        return None, []
+        return None, found
     # A heading tells what the sentences under it are about, so a request is matched against the headings too.
-    kept, warnings = prose_candidates(whole, traits.readable, traits.ranks or bool(request)), list[str]()
+    kept = prose_candidates(whole, traits.readable, traits.ranks or bool(request))
     if request.topic is not None:
-        weighed, warnings = model.steering().weigh(kept)
+        weighed, found.warnings = model.steering().weigh(kept)
         if weighed is None:
-            return None, warnings
+            return None, found
         kept = weighed
     if request.focus is not None:
-        found = find_focus(kept, request.focus)
-        kept = kept.weighed(found.relevance()) if found.any_word else kept
-        warnings += focus_warnings(found, request.focus, "focus" in traits.learned)
+        kept = follow_focus(kept, request.focus, found, picks_answers="focus" not in traits.learned)
+        if options.declines and not found.answered:
+            return None, found
     if whole.members and not traits.reads_all_sources:
         kept, more = digests.most_agreed(kept, length)
-        warnings += more
+        found.warnings += more
     if kept.relevance is not None:
         kept = model.narrow(kept, length)
     elif request and not (traits.ranks or whole.members):
         kept = prose_candidates(whole, traits.readable, with_headings=False)
-    return kept, warnings
+    return kept, found
 
 
-def _rank_or_write(model: Model, batch: Sequence[Candidates], length: Length) -> Iterator[Summary]:
+def _rank_or_write(model: Model, batch: Sequence[Candidates], options: Options) -> Iterator[Summary]:
     """Steps 2 to 4. The model is given the whole batch at once, but for the documents with nothing to read."""
-    kept = [keep_candidates(model, whole, length) for whole in batch]
+    kept = [keep_candidates(model, whole, options) for whole in batch]
     given = [candidates for candidates, _ in kept if candidates]
-    summaries = iter(model.summarize_batch(given, length) if given else ())
-    for candidates, warnings in kept:
+    summaries = iter(model.summarize_batch(given, options.length) if given else ())
+    for candidates, found in kept:
         summary = _in_whole_document(next(summaries), candidates) if candidates else Summary([])
-        yield summary.with_warnings(before=warnings)
+        if found.ranked_by:
+            summary = replace(summary, answered=found.answered, ranked_by=found.ranked_by)
+        yield summary.with_warnings(before=found.warnings)
 
 
 def _in_whole_document(summary: Summary, kept: Candidates) -> Summary:
@@ -109,16 +112,18 @@ def _run_on_length(summary: Summary, whole: Candidates, length: Length) -> int:
     if length.words:  # The limit has cut it already, but from its start, and a request may want any part of it.
         starts = {sentence.start for sentence in summary.sentences}
         sizes = [end - start for start, end in whole.spans if start in starts] if whole.request else []
+    if summary.answered is False:  # The answer may lie deep in such a text, of which a model reads only the start.
+        sizes = [end - start for start, end in whole.spans]
     longest = max(sizes, default=0)
     return longest if runs_on(whole, longest) else 0
 
 
-def _from_pieces(model: Model, summary: Summary, whole: Candidates, length: Length, longest: int) -> Summary:
+def _from_pieces(model: Model, summary: Summary, whole: Candidates, options: Options, longest: int) -> Summary:
     pieces = in_pieces(whole, model.splitter)
     if len(pieces.spans) == len(whole.spans):
         return summary
     warning = f"The text runs for {longest:,} characters without a sentence end, so pieces of it were chosen."
-    return next(_rank_or_write(model, [pieces], length)).with_warnings(before=[warning])
+    return next(_rank_or_write(model, [pieces], options)).with_warnings(before=[warning])
 
 
 def _finished(model: Model, summary: Summary, whole: Candidates) -> Summary:
@@ -129,7 +134,7 @@ def _finished(model: Model, summary: Summary, whole: Candidates) -> Summary:
     if request.topic is not None:
         summary = replace(summary, topic=int(request.topic), topic_words=model.steering().words(request.topic))
     if request.focus is not None:
-        summary = replace(summary, focus=request.focus, answered=bool(summary.sentences), ranked_by="words")
+        summary = replace(summary, focus=request.focus)
     if whole.language.code != ENGLISH.code:
         summary = replace(summary, language=whole.language.code)
     return (digests.by_source(summary, whole) if whole.members else summary).with_warnings(before=warnings)

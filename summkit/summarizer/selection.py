@@ -110,9 +110,9 @@ class Selection:
         self._sizes: dict[int, int] = {}
         self._first_with: dict[str, int] = {}
         self._indexed = 0
-        if (answer := candidates.answer) is not None:  # It is wanted even without its antecedents.
-            alone = self.checks.grade(answer) != Grade.BROKEN and self.cost(answer) <= room
-            self.add(self.bundle(answer) or [answer] * alone)
+        for index in candidates.answers:  # They are wanted even without their antecedents.
+            fits = index not in self.taken and self.cost(index) <= self.room and not self.is_repeat(index)
+            self.add(self.bundle(index) or [index] * (fits and self.checks.grade(index) != Grade.BROKEN))
 
     def cost(self, index: int) -> int:
         if self.in_words and index not in self._sizes:

@@ -17,6 +17,8 @@ WROTE_NOTHING = "The model wrote nothing"
 REPLACEMENTS = {"candidate": "replaced by another of the model's", "extract": "replaced by the document's own"}
 
 _LINE_BREAK = re.compile(r"[\n\r\f\u2028\u2029]")
+_NEXT_CELL = re.compile(r"(?<![.!?,;:\s])\n\n")
+"""Only a table's row runs across a blank line."""
 
 
 @dataclass(frozen=True)
@@ -191,4 +193,4 @@ def topic_heading(summary: Summary) -> str:
 
 
 def _unwrapped(sentence: str) -> str:
-    return " ".join(filter(None, map(str.strip, _LINE_BREAK.split(without_wraps(sentence)))))
+    return " ".join(filter(None, map(str.strip, _LINE_BREAK.split(without_wraps(_NEXT_CELL.sub("; ", sentence))))))

@@ -67,6 +67,7 @@ class Candidates:
         is_list: Whether the document is summarized by its items and headings, which then count as sentences.
         relevance: How much each sentence bears on the request, from 0 to 1.
         answer: The number of a sentence that the request needs, and that is picked first.
+        runners_up: The sentences that are picked after the answer, as far as they fit.
         members: The documents that were pooled, for a digest.
     """
 
@@ -85,6 +86,7 @@ class Candidates:
     is_list: bool = False
     relevance: np.ndarray | None = field(default=None, repr=False, compare=False)
     answer: int | None = None
+    runners_up: Sequence[int] = ()
     members: Sequence[Member] = field(default=(), repr=False)
 
     def __post_init__(self) -> None:
@@ -124,6 +126,11 @@ class Candidates:
     def text(self) -> str:
         """The whole document's text."""
         return self.document.text
+
+    @property
+    def answers(self) -> list[int]:
+        """The answer, if there is one, and its runners-up."""
+        return [] if self.answer is None else [self.answer, *self.runners_up]
 
     @cached_property
     def sentences(self) -> list[str]:
@@ -210,7 +217,7 @@ class Candidates:
 
     def only(self, kept: Sequence[int]) -> "Candidates":
         """Keep some sentences, each still judged by the neighbours that it had."""
-        subset = self._subset(kept)
+        subset = self.subset(kept)
         subset.checks.inherit(self.checks, kept)
         return subset
 
@@ -218,7 +225,7 @@ class Candidates:
         """Divide into equal parts, for a model that reads only so many sentences."""
         count = -(-len(self.spans) // sentences)
         ends = [number * len(self.spans) // count for number in range(count + 1)]
-        return [self] if count == 1 else [self._subset(range(start, end)) for start, end in pairwise(ends)]
+        return [self] if count == 1 else [self.subset(range(start, end)) for start, end in pairwise(ends)]
 
     def but(self, **changes: object) -> "Candidates":
         """Return a changed copy that, unlike one from `dataclasses.replace`, keeps the cached properties."""
@@ -246,7 +253,7 @@ class Candidates:
     def sentence_at(self, offset: int) -> int:
         return bisect_right(self.spans, offset, key=itemgetter(0)) - 1
 
-    def _subset(self, kept: Sequence[int]) -> "Candidates":
+    def subset(self, kept: Sequence[int]) -> "Candidates":
         return replace(
             self,
             spans=[self.spans[index] for index in kept],
@@ -254,6 +261,7 @@ class Candidates:
             eligible=[self.eligible[index] for index in kept],
             relevance=None if self.relevance is None else self.relevance[list(kept)],
             answer=kept.index(self.answer) if self.answer is not None and self.answer in kept else None,
+            runners_up=[kept.index(index) for index in self.runners_up if index in kept],
             is_book=False,
             members=(),
         )

@@ -20,11 +20,12 @@ from summkit.runtime.devices.hardware import keep_freed_memory
 from summkit.runtime.errors import SummkitError, option
 from summkit.runtime.files import digest, replacing
 from summkit.runtime.version import __version__
-from summkit.summarizer import Length, Options, Summarizer
+from summkit.summarizer import Length, Summarizer
 from summkit.summarizer.batches import UsageCounter, predict
 from summkit.summarizer.model import check_options
 from summkit.summarizer.models.loading import check_endpoint, deciding, load_summarizer, server_of
 from summkit.summarizer.models.locations import CHAT_PREFIX, fingerprint, is_checkpoint, locate_part, stored_model
+from summkit.summarizer.options import BestEffort
 from summkit.summarizer.summary import is_stopgap
 from summkit.text import Request
 
@@ -47,7 +48,7 @@ class Teacher(Teaching, Configurable):
 
     def __post_init__(self) -> None:
         check_endpoint(self.model, self.endpoint)
-        self.options = Options(sentences=self.sentences, words=self.words, ratio=self.ratio, grounded=self.grounded)
+        self.options = BestEffort(sentences=self.sentences, words=self.words, ratio=self.ratio, grounded=self.grounded)
         self.overrides = dict(flatten(self.settings or {}, "model."))
         self._usage, self._warnings = UsageCounter(), list[str]()
 

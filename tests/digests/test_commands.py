@@ -127,4 +127,4 @@ def test_a_focus_finds_a_speaker_in_any_source(cli):
         Path(name).write_text(f"WEBVTT\n\n00:01.000 --> 00:04.000\n<v {speaker}>{own[0]}\n")
     for speaker, own in (("Alice", OWN[0]), ("Bob", OWN[1])):
         result = cli("summarize", "a.vtt", "b.vtt", "--together", "--focus", speaker, "--sentences", 1)
-        assert result.out.startswith(f"{speaker}: {own[0]}") and not result.err
+        assert result.out.startswith(f"{speaker}: {own[0]}") and "Warning" not in result.err

@@ -131,7 +131,7 @@ def test_the_page_gives_warnings_first_and_that_of_the_focus_before_the_others(u
     answer = upload(url, [("document", "paper.tex", paper)], path="/view", focus="volcanoes", sentences=1).json
     focus, unread = answer["row"]["warnings"]
     assert "'volcanoes'" in focus and "paper.tex takes in more" in unread
-    assert answer["text"] == f"Warning: {focus}\n\nWarning: {unread}\n\n{answer['row']['summary']}\n"
+    assert answer["text"] == f"Warning: {focus}\n\nWarning: {unread}\n\nThe document doesn't answer this: volcanoes\n"
     assert answer["page"].index("does not mention") < answer["page"].index("takes in") < answer["page"].index("<ol")
 
 

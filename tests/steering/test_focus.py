@@ -1,5 +1,6 @@
 """A focus, with the summarizers that need no training."""
 
+import json
 from pathlib import Path
 
 import numpy as np
@@ -8,10 +9,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import summkit
-from summkit.summarizer import Length, Sentence, Summarizer, Summary
-from summkit.summarizer.focus import _ONWARD, _around
+from summkit.summarizer import Length, Sentence, Summarizer, Summary, Writer
+from summkit.summarizer.focus.words import _ONWARD, _around
 from summkit.text import Candidates, Request
-from summkit.text.rules.focus_words import english_subject
+from summkit.text.rules.focus_words import asks_for_a_fact, english_subject
 from tests.helpers import DOC, SENTENCES, summary_of
 
 SUBJECTS = {
@@ -82,7 +83,7 @@ def test_a_speaker_is_found_though_the_text_lacks_the_name(cli):
 @pytest.mark.parametrize(
     ("focus", "said"),
     [
-        ("What about zebra migration?", "mention 'zebra', 'migration', so this is a general summary, and no answer"),
+        ("What about zebra migration?", "doesn't say: it does not mention 'zebra', 'migration'."),
         ("Where was it?", "only common words"),
         ("of the", "only common words"),
         ("otters in Norway", "mention 'norway', so the summary may miss the focus"),
@@ -115,6 +116,106 @@ def test_a_focus_that_the_document_lacks_is_said(method, focus, said):
 )
 def test_the_words_that_name_the_subject(focus, words):
     assert english_subject(focus) == words
+
+
+@pytest.mark.parametrize("method", METHODS)
+@pytest.mark.parametrize(
+    "focus", ["zebras", "What is the price of concrete panels?", "Do otters in Norway eat salmon?"]
+)
+def test_what_the_document_does_not_say_is_declined(cli, method, focus):
+    Path("plan.txt").write_text(" ".join(SUBJECTS["wall"] + SUBJECTS["otters"]))
+    row = summary_of(cli, "plan.txt", "-m", method, "--focus", focus)
+    assert (row["answered"], row["ranked_by"], row["summary"], row["sentences"]) == (False, "words", "", [])
+    assert row["warnings"][0].startswith("The document doesn't say")
+
+
+def test_no_writer_is_asked_what_the_documents_do_not_say():
+    class Unwilling(Writer):
+        def write(self, text, words, focus):
+            raise AssertionError(text)
+
+    assert Unwilling().summarize(REPORT, focus="zebras").answered is False
+    assert Unwilling().summarize_together(REPORT.split("\n\n"), focus="zebras").answered is False
+
+
+def test_a_general_question_is_never_declined():
+    for focus in ("What is the plot?", "Summarize the whole meeting.", "Summarize the discussion about otters"):
+        summary = summkit.load().summarize(REPORT, focus=focus)
+        assert summary.answered and summary.sentences and not summary.warnings
+    assert summkit.load().summarize(REPORT).answered is None
+
+
+def test_evaluate_scores_the_best_sentences_of_an_unanswered_focus(cli):
+    Path("rows.jsonl").write_text(json.dumps({"document": REPORT, "summary": SUBJECTS["wall"][0]}))
+    cli("evaluate", "lead", "rows.jsonl", "--focus", "zebras", "--sentences", 1, "--predictions", "out.jsonl")
+    row = json.loads(Path("out.jsonl").read_text())
+    assert (row["answered"], row["summary"]) == (False, SUBJECTS["wall"][0])
+
+
+@pytest.mark.parametrize(
+    ("focus", "is_question"),
+    [
+        ("How tall is the wall?", True),
+        ("tell me who pays", True),
+        ("Was kostet die Mauer?", True),
+        ("walls", False),
+        ("What about the wall?", False),
+        ("What did Ann say about the wall?", False),
+        ("Describe the wall?", False),
+    ],
+)
+def test_a_question_is_told_from_a_subject(focus, is_question):
+    assert asks_for_a_fact(focus) == is_question
+
+
+def test_a_question_of_how_long_prefers_a_period():
+    rules = ["Staff keep records in the records room.", "We keep all of the older records for seven years."]
+    found = summkit.load().summarize(f"{REPORT} {' '.join(rules)}", focus="How long do we keep records?", sentences=1)
+    assert found.text == rules[1]
+
+
+TABLE = [["Site", "Height", "Builder"], ["North bank", "2 m", "Stone & Co"], ["Old mill", "3 m", "Ames"]]
+
+
+def table_file(suffix):
+    path = Path(f"plan{suffix}")
+    if suffix == ".md":
+        rows = [TABLE[0], ["-"] * 3, *TABLE[1:]]
+        path.write_text(f"{DOC}\n\n" + "".join(f"| {' | '.join(row)} |\n" for row in rows))
+    elif suffix == ".html":
+        rows = "".join("<tr>" + "".join(f"<td>{cell}</td>" for cell in row) + "</tr>" for row in TABLE)
+        path.write_text(f"<article><p>{DOC}</p><table>{rows}</table><p>{SUBJECTS['funding'][1]}</p></article>")
+    else:
+        if suffix == ".docx":
+            (file := pytest.importorskip("docx").Document()).add_paragraph(DOC)
+            table = file.add_table(3, 3)
+        else:
+            file = pytest.importorskip("pptx").Presentation()
+            for _ in range(2):
+                slide = file.slides.add_slide(file.slide_layouts[1])
+                slide.placeholders[1].text = DOC
+            table = slide.shapes.add_table(3, 3, 0, 5_000_000, 900_000, 900_000).table
+        for row, column in np.ndindex(3, 3):
+            table.cell(row, column).text = TABLE[row][column]
+        file.save(path)
+    return path
+
+
+@pytest.mark.parametrize("suffix", [".md", ".html", ".docx", ".pptx"])
+def test_a_row_answers_under_its_header(suffix):
+    document = summkit.read(table_file(suffix))
+    for method in METHODS:
+        summary = summkit.load(method).summarize(document, focus="How high is it at the old mill?", sentences=2)
+        assert summary.text == "Site; Height; Builder\nOld mill; 3 m; Ames"
+        assert all(document[each.start : each.end] == each.text for each in summary.sentences)
+    assert "Ames" not in summkit.load().summarize(document, sentences=20).text
+
+
+def test_a_key_figure_or_a_caption_answers():
+    figures, caption = "## Revenue\n\n## £7.9 million\n\n## Staff\n\n## 412", "Figure 2: Badgers at the weir in 2021."
+    Path("report.md").write_text(f"{REPORT}\n\n{figures}\n\n{caption}")
+    for focus, answer in (("What was the revenue?", "Revenue; £7.9 million"), ("badgers", caption)):
+        assert summkit.load().summarize(Path("report.md"), focus=focus, sentences=1).text == answer
 
 
 def test_other_scripts_match():
@@ -235,4 +336,4 @@ def test_any_focus_keeps_the_limits_and_the_offsets(text, focus, method, limit):
     assert all(text[each.start : each.end] == each.text for each in summary.sentences)
     assert len(summary.text.split()) <= limit.get("words", 1000)
     assert len(summary.sentences) <= limit.get("sentences", 100)
-    assert summary.sentences or not any(map(str.isalnum, text))
+    assert bool(summary.sentences) == summary.answered

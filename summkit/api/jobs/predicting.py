@@ -19,9 +19,11 @@ from summkit.runtime.locks import global_state
 from summkit.runtime.version import __version__
 from summkit.summarizer import Options, Summarizer, Summary
 from summkit.summarizer.batches import UsageCounter, predict, with_requests
+from summkit.summarizer.focus.models import choices
 from summkit.summarizer.model import check_options
 from summkit.summarizer.models.loading import deciding, load_summarizer, server_of
 from summkit.summarizer.models.locations import fingerprint, is_checkpoint, whereabouts
+from summkit.summarizer.options import BestEffort
 from summkit.summarizer.ranking import DEFAULT_METHOD
 
 ModelSource = str | PathLike[str] | Summarizer
@@ -35,6 +37,7 @@ class SummaryJob:
         self, model: ModelSource | None, options: Options, how: JobOptions, together: bool = False, scored: bool = False
     ) -> None:
         _check_columns(options, how, together)
+        options = BestEffort(**options.given) if scored else options
         self.options, self.how, self.tokens = options, how, UsageCounter()
         self.on_ray = bool(how.address or (how.workers or 1) > 1)
         self.lock: Any = global_state if self.on_ray else nullcontext()
@@ -69,7 +72,8 @@ class SummaryJob:
         named = (self.name, *overrides.values(), self.options.verifier)
         models = [fingerprint(fspath(each)) for each in named if isinstance(each, str | PathLike)]
         settings = [repr(deciding(overrides)), precision, server_of(server), self.options.given]
-        return [__version__, models, *settings, plugin_code()]
+        matching = choices() if self.options.focus or self.how.focus_field else []
+        return [__version__, models, *settings, *matching, plugin_code()]
 
     def requests(self, rows: Iterable[Example]) -> Iterator[Example]:
         """Yield a row for each summary that is wanted, with its focus or its topic."""

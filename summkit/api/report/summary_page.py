@@ -9,7 +9,7 @@ from typing import Any
 from summkit.api.report.pages import fill
 from summkit.documents.example import Example
 from summkit.summarizer import Overview, Sentence, Summarizer, Summary, pipeline
-from summkit.summarizer.focus import focus_first
+from summkit.summarizer.focus.following import focus_first
 from summkit.summarizer.ranking import DEFAULT_METHOD
 from summkit.summarizer.summary import place_in_words, topic_heading, verdict
 from summkit.text import Candidates

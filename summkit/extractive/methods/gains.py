@@ -15,6 +15,7 @@ Gains = Callable[[np.ndarray], np.ndarray]
 """Returns what each sentence would add to those that are taken."""
 
 _TITLE_SENTENCES = 10
+_DIRECT_SPEECH = frozenset("mine myself yours yourself ours s didn can let here this do am what no not if".split())
 _FEW_WORDS, _MANY_BLOCKS = 100, 100
 _CROWDING = 0.7
 """What is left of a section's gains once it has had its share of the summary."""
@@ -75,6 +76,8 @@ def gains(candidates: Candidates, words: int, position_weight: float) -> tuple[n
 
 def _tuning(candidates: Candidates, words: int) -> _Tuning:
     tuning = _ENGLISH if candidates.language.for_text("").code == "en" else _ELSEWHERE
+    if candidates.request.focus:  # Chosen on the validation splits of QMSum, SQuALITY and NEWTS.
+        tuning = tuning._replace(stop_word_worth=max(tuning.stop_word_worth, 0.7))
     if candidates.is_book:  # It doesn't say the most at its start, and some of its sentences are all stop words.
         return tuning._replace(earliness=0, stop_word_worth=0)
     if candidates.is_thread:
@@ -106,6 +109,9 @@ def _rates(candidates: Candidates, words: int, earliness: float, relevance: np.n
         rates[table.terms_of(speech.SMALL_TALK.union(candidates.language.words(speakers)))] = 0
     if candidates.request:
         rates[table.terms_of(candidates.language.filler_words)] = 0
+    if focus := candidates.request.focus:  # An answer repeats the question's words, and reports what was said.
+        rates[table.terms_of(_DIRECT_SPEECH if candidates.language.code == "en" else ())] = 0
+        rates[table.terms_of(set(candidates.language.for_text(focus).subject_words(focus)))] += 0.4
     if named := _titles(candidates):  # The title's words share a bonus, as if there were at least four of them.
         counts = table.by_term(np.isin(table.sentences, named)) * table.is_content
         rates += 0.08 * rates.sum() * counts / max(counts.sum(), 4)

@@ -27,6 +27,39 @@ _VAGUE = frozenset(
     """opinion opinions view views perspective significance importance role relationship group team respond
     response general""".split()
 )
+_OPEN_ENDED = _VAGUE | frozenset(
+    """discuss discussed discussing discussion discussions say said says talk talked talking mention mentioned think
+    thinks thought happen happens happened feel felt throughout story plot conclusion conclusions verdict
+    findings results takeaway takeaways message""".split()
+)
+_ASKING = _PARTICULAR | frozenset("what is are was were do does did can could may must should will has have".split())
+_INSTRUCTING = _OPENERS - _ASKING
+_LONGEST_QUESTION = 20
+_LEAD_IN = re.compile(r"^\W*(?:please )?(?:(?:(?:can|could) you )?tell me,? |i (?:want|need) to know )?", re.IGNORECASE)
+_COUNT = (
+    r"\d|\b(?:one|two|three|four|five|six|seven|eight|nine|ten|eleven|twelve|\w+teen|(?:twen|thir|for|fif|six|seven"
+    r"|eigh|nine)ty|hundred|thousand|[mb]illion|dozen|half|third|quarter)s?\b"
+)
+_PERIOD = r"(?:second|minute|hour|day|night|week|month|year|decade|centur(?:y|ie))s?\b"
+_DISTANCE = r"(?:f(?:ee|oo)t|inch|yard|mile|\w*met(?:er|re)|[cmk]?m\b|page|word)"
+_MONTH = r"(?-i:\b(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec))"
+_KINDS_OF_ANSWER = [
+    (re.compile(question, re.IGNORECASE), re.compile(answer, re.IGNORECASE))
+    for question, answer in (
+        (
+            r"^what (?:is|was|are|were) .*\b(?:price|salary|fee)\b|^how much .*\b(?:costs?|pay|paid|earn|charge)\b",
+            r"[$€£¥₹]|\d[.,]\d\d\b|\b(?:dollar|euro|pound|cent|pence|yen|rupee"
+            r"|usd|eur|gbp|[mb]illion|thousand|free(?= of|\W*$))s?\b",
+        ),
+        (
+            r"^(?:for )?how (?:long|often)\b",
+            rf"(?:{_COUNT}|\b(?:an?|every|each|per|several|few|many)\b).{{0,12}}(?:{_PERIOD}|{_DISTANCE})"
+            r"|\b(?:hourly|daily|weekly|monthly|quarterly|yearly|annual|until|since|once|twice|whenever)",
+        ),
+        (r"^how (?:many|much|old|tall|far|deep|high|heavy)\b|^what (?:share|percent|proportion)", _COUNT),
+        (r"^when (?:was|were|did)\b|\b(?:what|which) (?:year|date)\b", rf"\d|{_MONTH}|{_PERIOD}"),
+    )
+]
 # A word of this many letters is also looked for inside others: "Kosten" in "Baukosten".
 _PART_OF_COMPOUND = 5
 _PART_WITHOUT_VOWELS = 3
@@ -65,6 +98,20 @@ def asks_for_all(focus: str) -> bool:
     first, *others = _WORD.findall(focus.lower())
     asks = first in _OPENERS - _PARTICULAR and bool(others)
     return asks and (first.startswith("summar") or others[-1] == "about" or not _ABOUT_ALL.isdisjoint(others))
+
+
+def asks_for_a_fact(focus: str) -> bool:
+    """Tell a question that a sentence could answer from a subject, an instruction, or "What did they say about it?"."""
+    words = _WORD.findall(_LEAD_IN.sub("", focus.lower()))
+    if len(words) < 2 or words[1] == "about" or words[:3] == ["what", "is", "this"]:
+        return False
+    is_question = words[0] in _ASKING or (words[0] not in _INSTRUCTING and not set("?？؟").isdisjoint(focus))
+    return is_question and len(words) <= _LONGEST_QUESTION and _OPEN_ENDED.isdisjoint(words)
+
+
+def kind_of_answer(question: str) -> re.Pattern[str] | None:
+    """Return what the answer must hold, if an English question wants money, a period, a number or a date."""
+    return next((answer for asked, answer in _KINDS_OF_ANSWER if asked.search(_LEAD_IN.sub("", question))), None)
 
 
 def _is_question(focus: str) -> bool:

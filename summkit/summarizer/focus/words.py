@@ -1,14 +1,13 @@
 """Finding the passages that a question or a subject is about, with no model."""
 
 from bisect import bisect_right
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
 
 import numpy as np
 
 from summkit.text import Candidates, Language
-from summkit.text.rules.focus_words import asks_for_all
 from summkit.text.term_counts import TermCounts
 
 # These were chosen on the validation splits of QMSum, SQuALITY and NEWTS together.
@@ -24,8 +23,8 @@ _PRIOR_WORDS = 10
 _LEAST_DENSITY = 0.1
 _LEAST_FLOOR = 0.05
 _FLOOR_SENTENCES = 40
-_DOUBT = 6.0
-_LENIENCE = 3
+_DOUBT = 22.0
+_LENIENCE = 6
 """These two set how far missing words flatten the relevance. One of two hardly does, and eight of twelve do."""
 
 _CELLS_A_RADIUS = 6
@@ -35,8 +34,6 @@ _SECTION_RADII = 2
 """A new paragraph puts this many words between two sentences, and a heading this many radii."""
 _INHERITED = 0.5
 """What a word of a heading, or a speaker's name, counts in each sentence under it."""
-_LISTED_WORDS = 6
-_TOO_COMMON, _UNMENTIONED = "The focus has only common words", "The document's prose does not mention"
 
 
 @dataclass(frozen=True)
@@ -51,17 +48,22 @@ class FocusMatch:
     """How much it has of the other words that go with those passages."""
     words: Sequence[str]
     missing: Sequence[str]
+    together: int = 0
+    """The most of the words that any three sentences in a row have."""
 
     @property
     def any_word(self) -> bool:
         return len(self.missing) < len(self.words)
 
-    def relevance(self) -> np.ndarray:
-        """Mix the three scores. The fewer of the focus's words the document has, the flatter the result is."""
-        mixed = _scaled(_matched(self.own, self.passage) + _RELATED_SHARE * self.related)
+    @property
+    def mixed(self) -> np.ndarray:
+        return _scaled(_matched(self.own, self.passage) + _RELATED_SHARE * self.related)
+
+    def relevance(self, scores: np.ndarray) -> np.ndarray:
+        """Scale scores to at most 1. The fewer of the focus's words the document has, the flatter the result is."""
         floor = _LEAST_FLOOR + _DOUBT * (len(self.missing) / (len(self.words) + _LENIENCE)) ** 2
-        floor *= min(_FLOOR_SENTENCES / len(mixed), 1)  # Or the rest of a long document would outweigh any passage.
-        return (mixed + floor) / (1 + floor)
+        floor *= min(_FLOOR_SENTENCES / len(scores), 1)  # Or the rest of a long document would outweigh any passage.
+        return (_scaled(scores) + floor) / (1 + floor)
 
 
 def find_focus(candidates: Candidates, focus: str) -> FocusMatch:
@@ -78,27 +80,16 @@ def find_focus(candidates: Candidates, focus: str) -> FocusMatch:
         own = own + rarity * counts.clip(max=1)
         passage = passage + rarity * nearby / (nearby + _SATURATION)
     own, passage = _scaled(own), _scaled(passage)
-    return FocusMatch(own, passage, _related(table, _matched(own, passage) ** _FEEDBACK_POWER), words, missing)
+    together = sum(np.convolve(counts, np.ones(3)) > 0 for counts in mentions.values())
+    related = _related(table, _matched(own, passage) ** _FEEDBACK_POWER)
+    return FocusMatch(own, passage, related, words, missing, int(np.max(together)))
 
 
-def focus_warnings(found: FocusMatch, focus: str, learned: bool) -> Iterator[str]:
-    """Warn of words that the document lacks. A model that has `learned` from queries may know more than their words."""
-    listed = ", ".join(f"'{word}'" for word in found.missing[:_LISTED_WORDS])
-    if len(found.missing) > _LISTED_WORDS:
-        listed += f" or {len(found.missing) - _LISTED_WORDS} more of the focus's words"
-    outcome = "the summary may be about something else" if learned else "this is a general summary, and no answer"
-    if not found.words:
-        if not asks_for_all(focus):  # Such as "What is the plot?", which a general summary answers.
-            yield f"{_TOO_COMMON}, so {outcome}. Name a subject."
-    elif not found.any_word:
-        yield f"{_UNMENTIONED} {listed}, so {outcome}. Try the document's own words."
-    elif 2 * len(found.missing) >= len(found.words):
-        yield f"{_UNMENTIONED} {listed}, so the summary may miss the focus."
-
-
-def focus_first(warnings: Iterable[str]) -> list[str]:
-    """Order warnings for a reader, who must first learn that the summary doesn't answer their question."""
-    return sorted(dict.fromkeys(warnings), key=lambda each: not each.startswith((_TOO_COMMON, _UNMENTIONED)))
+def passage_means(candidates: Candidates, values: np.ndarray) -> np.ndarray:
+    """Average a value of each sentence over the words around that sentence."""
+    lengths = candidates.term_counts.lengths + 1.0
+    places = _places(candidates, candidates.term_counts.lengths)
+    return _around(values * lengths, places) / _around(lengths, places)
 
 
 def _matched(own: np.ndarray, passage: np.ndarray) -> np.ndarray:

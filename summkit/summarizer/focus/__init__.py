@@ -1,0 +1,1 @@
+"""Following a focus: finding the sentences that bear on it, and telling whether they answer it."""
