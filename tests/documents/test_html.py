@@ -69,3 +69,28 @@ def test_line_breaks_and_unknown_tags_end_no_sentence_and_hidden_text_is_not_rea
     marked = DOC.replace("new one", "new<br>one").replace("Monday", "<relative-time>Monday</relative-time>")
     Path("a.html").write_text(f"<article><p>{marked}</p><p hidden>The ferry will never run again.</p></article>")
     assert picked("a.html", sentences=9) == SENTENCES
+
+
+ARTICLE = "".join(f"<p>{LONG.format(number)}</p>" for number in range(5))
+LINKS = "".join(f"<li><a href=x>Another story about harbour number {number}</a>" for number in range(6))
+
+
+@pytest.mark.parametrize(
+    ("head", "top"),
+    [
+        ("<title>Pier repairs</title>", "<h1>Harbour Section</h1><h2>Pier repairs</h2>"),
+        ("<title>Pier repairs | Marsh Harbour Gazette</title>", "<h1>Marsh Harbour Gazette</h1><h1>Pier repairs</h1>"),
+        ('<title>Gazette</title><meta property="og:title" content="Pier repairs">', ""),
+    ],
+    ids=range(3),
+)
+def test_a_page_opens_with_its_own_title_and_not_the_sites(head, top):
+    Path("a.html").write_text(f"<html><head>{head}</head><body><article>{top}{ARTICLE}</article></body></html>")
+    assert blocks("a.html")[:2] == [("title", "Pier repairs"), ("body", LONG.format(0))]
+
+
+def test_a_sites_scraps_are_boilerplate():
+    scraps = f"<h2 class=box>Most read</h2><ul>{LINKS}</ul><h3>Gallery: Piers</h3><p>© 2026 The Marsh Gazette.</p>"
+    Path("a.html").write_text(f"<body><article><h1>Piers</h1>{ARTICLE}{scraps}<p>{DOC}</p></article></body>")
+    kept = [text for role, text in blocks("a.html") if role != "boilerplate"]
+    assert kept == ["Piers", *map(LONG.format, range(5)), DOC]

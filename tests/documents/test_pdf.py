@@ -11,6 +11,8 @@ import pytest
 from fpdf import FPDF
 
 from summkit.documents.formats import pdf
+from summkit.documents.formats.pdf.letter_spacing import mended
+from summkit.documents.formats.pdf.words import Word
 from tests.documents.reading import read, refusal
 from tests.helpers import blocks
 
@@ -196,3 +198,33 @@ def test_a_pull_quote_is_no_body():
 def test_the_process_that_reads_pdfs_starts_without_numpy():
     program = "import sys, summkit.documents.formats.pdf; print('numpy' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", program], capture_output=True, text=True).stdout == "False\n"
+
+
+def test_the_letter_o_is_a_bullet_only_where_it_stands_off():
+    pages, items = Pages(), ["Piles are rotten below the waterline", "Decks will not last another winter"]
+    for y, item in zip((100, 112), items, strict=True):
+        pages.write_lines(["o"], y=y)
+        pages.write_lines([item], x=63, y=y)
+    pages.write_lines(prose := ["O conselho decidiu que as obras e as despesas ficam com", "o Porto de Lisboa."], y=300)
+    assert pages.blocks() == [*(("item", each) for each in items), ("body", " ".join(prose))]
+
+
+@pytest.mark.parametrize(
+    "lines",
+    [["Harbour Board Overview", "Vacancy Search Update", "Winter Fares Update"], ["Place: Pier 4", "Time: noon"]],
+)
+def test_a_list_without_bullets_keeps_its_lines(lines):
+    pages = Pages()
+    pages.write_lines(wrap(FIRST))
+    pages.write_lines(lines, y=300)
+    assert [text for _, text in pages.blocks()] == [FIRST, *lines]
+
+
+def test_a_letter_that_is_wider_than_its_font_says_cuts_no_word():
+    class Layer:
+        def has_space(self, index):
+            return index != 8
+
+    places = [("It", 0, 8, 0), ("all", 11, 21, 3), ("m", 24, 32, 7), ("eans", 32.7, 54, 9), ("so", 57, 67, 14)]
+    words = [Word(text, left, right, 0, 10, source=range(at, at + len(text))) for text, left, right, at in places]
+    assert [word.text for word in mended(words, Layer())] == ["It", "all", "means", "so"]

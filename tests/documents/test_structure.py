@@ -211,3 +211,45 @@ def test_a_formula_behind_its_picture_leaves_a_mark_or_its_symbol():
 @pytest.mark.parametrize("line", ['"But the {}—"', "By Ada {}"])
 def test_a_storys_short_lines_are_no_headings(line):
     assert headings(text_with(["The Pier", *map(line.format, NAMES)])) == []
+
+
+@pytest.mark.parametrize(
+    ("lines", "title"),
+    [
+        ([("Harbour Board Schedule", 20), ("JANUARY 10", 24), ("MARCH 14", 24)], "Harbour Board Schedule"),
+        ([("Pier Repairs", 20), ("By Ada Marsh", 19)], "Pier Repairs"),
+        ([("Contract No.______ Pier Repair Agreement", 20)], "Pier Repair Agreement"),
+    ],
+    ids=["dates", "byline", "blank"],
+)
+def test_a_title_takes_in_no_junk(lines, title):
+    pages = Pages()
+    for n, (line, size) in enumerate(lines):
+        pages.write_lines([line], y=60 + 70 * n, size=size)
+    pages.write_lines(wrap(prose(1), 80), y=300)
+    pages.output("a.pdf")
+    found = title_of(outlined("a.pdf"))
+    assert found.text == read("a.pdf")[slice(*found.span)] == title
+
+
+def test_a_forms_label_in_the_metadata_is_no_title():
+    document = docx.Document()
+    document.add_table(1, 1).cell(0, 0).text = "Study Design:"
+    document.add_paragraph(FIRST)
+    document.core_properties.title = "Study Design"
+    document.save("a.docx")
+    assert read("a.docx").title is None
+
+
+def test_a_name_may_open_with_a_digit_and_a_formula_is_no_section():
+    own = ["1 Piers", "2 5-Ton Pumps", "3 Fares"]
+    assert headings(text_with([*own[:2], "2 Φ( √", own[2]])) == own
+
+
+def test_a_slides_heading_is_whole_and_its_code_is_code():
+    deck = pptx.Presentation()
+    for heading, text in (("Harbour News", "May"), ("Pumps cost more\nthan piers do", "void drain(int pump) {")):
+        slide = deck.slides.add_slide(deck.slide_layouts[1])
+        slide.shapes.title.text, slide.placeholders[1].text = heading, text
+    deck.save("a.pptx")
+    assert blocks("a.pptx")[2:] == [("heading", "Pumps cost more than piers do"), ("code", "void drain(int pump) {")]

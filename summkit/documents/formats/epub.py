@@ -1,6 +1,7 @@
 """Reading EPUB books. ebooklib is AGPL, and the spine is all that it would be needed for."""
 
 import posixpath
+import re
 import zipfile
 from typing import Any
 from urllib.parse import unquote
@@ -35,6 +36,8 @@ class Epub(FileFormat):
         index_name = _xml(package, "META-INF/container.xml").find(".//{*}rootfile").get("full-path")
         index = _xml(package, index_name)
         self.title, chapters = index.findtext(".//{*}title"), _chapters(index, posixpath.dirname(index_name))
+        if re.fullmatch(r"[a-z\d]+(?:[-_.][a-z\d]+)+", self.title or ""):  # It is a file's name.
+            self.stored_title = ""
         if "META-INF/encryption.xml" in package.namelist():  # It also lists fonts that are only scrambled.
             sealed = _xml(package, "META-INF/encryption.xml").iterfind(".//{*}CipherReference")
             if any(unquote(each.get("URI", "")) in chapters for each in sealed):

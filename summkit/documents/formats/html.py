@@ -29,8 +29,10 @@ _SHARED_TITLE = re.compile(r"""<meta\b(?=[^<>]{0,600}og:title["'])[^<>]{0,600}?c
 _SCRAP = re.compile(
     r"(?i)\A(?:©|copyright (?:©|\(c\)|\d{4})|gallery:|(?:sign up|subscribe)\b.*\b(?:newsletter|inbox))|rights reserved"
 )
+_COMMENTS = re.compile(r"(?i)(?:\d+ |leave a |add a )?(?:[ck]omm?enta?\w*|reply|responses)\W*\d*\W*")
 _SITE_MARK = re.compile(r" (?:[|–—·•»-]|::) |[|｜_]")
 _BLANK_LINE = re.compile(r"\n\s*\n")
+_FRONT = 1000  # In blocks.
 _TYPED = 0.9
 _MANY_UNCLOSED = 25
 _PROBE = 16  # The letters by which a block is looked for in trafilatura's text.
@@ -70,9 +72,9 @@ def _with_title(page: str, everything: list[PageBlock], article: list[PageBlock]
     cut = [_SITE_MARK.split(line) for each in declared if (line := " ".join(html.unescape(each).split()))]
     names, parts = [max(each[:-1] or each, key=len) for each in cut], {_key(one) for each in cut for one in each}
     parts.update(map(_key, map(html.unescape, declared)))
-    prose = next((each for each in article if _is_sentence(each) and len(each.text) > 80), None)
+    prose = next((each for each in article[:_FRONT] if _is_sentence(each) and len(each.text) > 80), None)
     front = article[: article.index(prose)] if prose else article[:20]
-    above = everything[: everything.index(prose)] if prose in everything else front
+    above = everything[: everything.index(prose)][-_FRONT:] if prose and prose in everything else front
     headings = [each for each in above if (each.role in HEADINGS or each.tag == "h1") and _key(each.text)]
     named = [each for each in headings if _key(each.text) in parts]
     outer = [each for each in [*front, *article[:20]] if each.tag == "h1" and each not in named]
@@ -82,10 +84,13 @@ def _with_title(page: str, everything: list[PageBlock], article: list[PageBlock]
         title = outer[0] if outer else PageBlock("title", names[0], "title", "", False, False)
     else:
         return article
-    first = next((n for n, each in enumerate(front) if each.text == title.text and each.tag == title.tag), 0)
-    first = 0 if any(map(_is_sentence, front[:first])) else first
-    rest = [each for each in article[first:] if not (each in front and _key(each.text) == _key(title.text))]
-    return [title._replace(role="title"), *(each for each in rest if each != title)]
+    before = above[: above.index(title)] if title in above else []
+    # The site's name and menus stand over the title, and some pages have the title twice.
+    left_out = [
+        each for each in front if (each in before and not _is_sentence(each)) or _key(each.text) == _key(title.text)
+    ]
+    opening = [each for each in front if each not in left_out]
+    return [title._replace(role="title"), *opening, *(each for each in article[len(front) :] if each != title)]
 
 
 def _key(text: str) -> str:
@@ -154,16 +159,20 @@ def _article(page: str, blocks: list[PageBlock], is_misnested: bool) -> list[Pag
 
 
 def _without_scraps(article: list[PageBlock]) -> Iterator[PageBlock]:
-    """Mark the site's notices, the heading over a box of links, and all from such a box on if the article is over."""
+    """Mark the site's notices, the heading over a box of links, and the links and comments after the article's end."""
     sizes, headings = Counter[str](), Counter(each.kind for each in article if each.role in HEADINGS)
     for each in filter(_is_sentence, article):
         sizes[each.kind] += len(each.text)
     usual = {kind for kind, size in sizes.items() if size > min(sizes.total() / 10, 400)}
     last = max((n for n, each in enumerate(article) if each.kind in usual and _is_sentence(each)), default=len(article))
+    asides = [each.role == "boilerplate" for each in article]
     links = [each.linked and each.role == "boilerplate" for each in article]
     end = next((n for n in range(last, len(article)) if sum(links[n + 1 : n + 6]) == 5), len(article))
     for n, each in enumerate(article):
-        heads_links = n and headings[each.kind] == 1 and each.tag != "h1" and sum(links[n + 1 : n + 4]) == 3
+        is_odd = each.role in HEADINGS and headings[each.kind] == 1 and n > 0  # The article's own headings are alike.
+        if is_odd and _COMMENTS.fullmatch(each.text) and sum(asides[n : n + 20]) > 3:
+            end = min(end, n - 1)
+        heads_links = is_odd and each.tag != "h1" and sum(links[n + 1 : n + 4]) == 3
         is_scrap = n > end or heads_links or (len(each.text) < 200 and _SCRAP.search(each.text))
         yield each._replace(role="boilerplate") if is_scrap and each.role in PROSE | HEADINGS else each
 

@@ -1,5 +1,6 @@
 """Reading PowerPoint presentations."""
 
+import re
 from collections.abc import Iterable, Iterator
 from typing import Any
 
@@ -17,6 +18,7 @@ _ROLES: dict[str, Role] = {
     "title": "heading",
     **dict.fromkeys(("ftr", "dt", "sldNum"), "boilerplate"),
 }
+_CODE = re.compile(r"(?:\{|\(\);|\A\};?)\Z")
 _TITLE_WORDS = 25
 _ROW = 24 * 12700  # 24 points.
 _Box = tuple[int, int, int, int]  # Left, top, width and height.
@@ -115,7 +117,8 @@ def _blocks(group: Any, slide: Part, boxes: dict[str, _Box], size: Any) -> Itera
                 yield from embedded_document(each, slide) or [("item", object_text(each.get("progId"), slide))]
                 continue
             for role, text in drawn_blocks(each, slide, _ROLES.get(kind, "item")):
-                yield "item" if role == "title" and len(text.split()) > _TITLE_WORDS else role, text
+                is_long = role == "title" and len(text.split()) > _TITLE_WORDS
+                yield "code" if role == "item" and _CODE.search(text[-3:]) else "item" if is_long else role, text
 
 
 def _placeholder(shape: Any) -> tuple[str, str]:

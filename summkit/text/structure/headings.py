@@ -9,6 +9,7 @@ from summkit.text.candidates import Candidates
 from summkit.text.checks import Outline
 from summkit.text.document import HEADINGS, PROSE
 from summkit.text.languages.base import Language
+from summkit.text.splitting.line_breaks import DANGLING
 from summkit.text.structure.numbering import numbers, without_number
 from summkit.text.structure.titles import title_of
 from summkit.text.turns import turn_at
@@ -50,6 +51,7 @@ def heading_lines(candidates: Candidates) -> list[HeadingLine]:
     title, counts = title_of(candidates), Counter(levels.values())
     title_text, title_end = (title.text.casefold(), title.span[1] if title.span else 0) if title else ("", 0)
     is_spaced = is_plain and text.count("\n\n") > 2  # Then a short line inside a paragraph is no heading.
+    has_cover = candidates.document.is_book or candidates.document.is_slides
     headings, named = list[HeadingLine](), -1
     for first, last in runs:
         start, line = spans[first][0], _cleaned(text[spans[first][0] : spans[last][1]])
@@ -58,7 +60,7 @@ def heading_lines(candidates: Candidates) -> list[HeadingLine]:
         is_title = is_title and not any(value in (None, 1) for _, value in numbers(line))
         # Release notes open with the first of many like headings.
         is_one_of_many = level < NO_LEVEL if is_plain else counts[level] > 2 and outline.roles[first] != "title"
-        if not line or first == named or (is_title and (candidates.document.is_book or not is_one_of_many)):
+        if not line or first <= named or (is_title and (has_cover or not is_one_of_many)):
             continue
         if is_spaced and first and text.count("\n", spans[first - 1][1], start) < 2 and not numbers(line):
             continue
@@ -67,6 +69,11 @@ def heading_lines(candidates: Candidates) -> list[HeadingLine]:
         if not without_number(line) and last + 1 < len(spans) and _is_name(outline, last + 1):
             named, line = last + 1, f"{line}: {_cleaned(outline.sentences[last + 1])}"
             level, last = min(level, levels.get(spans[named][0], level)), named
+        while last + 1 < len(spans) and levels.get(spans[last][0], 0) == levels.get(spans[last + 1][0]):
+            if not _wraps(line, outline.sentences[last + 1], is_name=named == last):
+                break
+            named = last = last + 1
+            line = f"{line} {_cleaned(outline.sentences[last])}"
         is_indented = text[max(start - 2, 0) : start] == "  "
         headings.append(HeadingLine(first, start, line, level, is_indented, end=spans[last][1]))
     return headings
@@ -122,6 +129,12 @@ def _is_name(outline: Outline, index: int) -> bool:
     line = outline.sentences[index]
     is_short = len(line) <= _LONGEST_NAME and (line[-1].isalnum() or line[-1] in ")）")
     return (outline.roles[index] in HEADINGS or is_short) and not numbers(line) and not line[0].isdigit()
+
+
+def _wraps(heading: str, line: str, is_name: bool) -> bool:
+    """Tell whether the next heading, of the same level, is the rest of this one."""
+    is_open = is_name or heading.rpartition(" ")[2].lower() in DANGLING
+    return is_open and len(heading) < _LONGEST_NAME and not (numbers(line) or line[0].isdigit())
 
 
 def _cleaned(heading: str) -> str:

@@ -154,12 +154,10 @@ class _Divider(NamedTuple):
                 yield division
         for level in sorted({each.level for each in own})[:_MOST_WAYS]:
             division = [each for each in own if each.level <= level]
-            # Among numbered subsections, what has no number is most likely a table's head.
-            dotted = [each for each in division if _DOTTED.match(each.text)]
-            is_mixed = len(dotted) >= _FEWEST and not (self.has_markup or self.is_slides)
-            yield (
-                [each for each in division if _DOTTED.match(each.text) or numbers(each.text)] if is_mixed else division
-            )
+            # Among numbered headings, what has no number is most likely a table's head or a sign in a story.
+            counted = [each for each in division if _DOTTED.match(each.text) or numbers(each.text)]
+            is_mixed = 2 * len(counted) > len(division) or sum(bool(_DOTTED.match(each.text)) for each in counted) > 2
+            yield counted if is_mixed and not (self.has_markup or self.is_slides) else division
         yield from inner
 
     def _series(self, lines: _Headings) -> Iterator[_Headings]:

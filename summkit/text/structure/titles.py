@@ -21,6 +21,7 @@ MATTER = re.compile(
     r"""(?:table\ of\ )?contents|list\ of\ \w+|(?:\w+\ )?index|abstract|key\ ?words|r[eé]f[eé]rences?|bibliogra\w+
     |works\ cited|further\ reading|see\ also|external\ links|(?:foot|end)?notes|acknowledge?ments?(?:\ and\ \w+)?
     |(?:special\ |many\ )?thanks?(?:\ you)?(?:\ (?:for|to)\ .*)?|(?:any\ )?questions|q\ ?&\ ?a|credits|disclosures?
+    |(?:new\ )?contributors
     |contact(?:\ us|\ info\w*)?|about\ (?:me|the\ authors?)|copyright|colophon|(?:legal\ )?notices|trademarks
     |navigation(?:\ menu)?|related\ (?:articles|posts|stories|links)|authors?\W*s?\ address(?:es)?|share(?:\ this\ \w+)?
     |table\ des\ matières|sommaire|résumé|remerciements|merci|inhalt\w*|weblinks|einzelnachweise
@@ -35,7 +36,7 @@ _OPENING = re.compile(
 _MEETING = re.compile(r"(?i)\b(?:agenda|minutes|meeting|hearing|ordre du jour|procès-verbal|tagesordnung|protokoll)\b")
 _KIND = re.compile(
     rf"""{_MEETING.pattern.replace(" ", "[ ]")}|\b(?:report|handbook|manual|guide(?:lines)?|agreement|contract
-    |policy|rules|notice|memo(?:randum)?|newsletter|syllabus|proposal|specification|release
+    |policy|rules|notice|memo(?:randum)?|newsletter|syllabus|proposal|specification|release|form
     |rapport|bericht|informe)\b|报告|報告|公告|通知""",
     re.VERBOSE,
 )
@@ -80,7 +81,7 @@ class _Line(NamedTuple):
     @property
     def is_label(self) -> bool:
         """Whether it might be a line of a title."""
-        is_short = len(self.text) < (_LONGEST if self.role in HEADINGS else 120)
+        is_short = len(self.text) < (_LONGEST if self.role in HEADINGS and self.text[-1:] != "." else 120)
         stands_out = self.role in HEADINGS or (self.role == "body" and self.text[-1:] not in ".,;")
         return stands_out and is_short and any(map(str.isalpha, self.text)) and not _ADDRESS.search(self.text)
 
@@ -97,16 +98,15 @@ def title_of(candidates: Candidates) -> Title | None:
         title = document.title or (_title(lines, Counter()) if _opens_with_title(candidates) else None)
     if not title:
         return None
-
-    def is_part(line: _Line) -> bool:
-        return "" != line.text.casefold() in title.casefold() and "___" not in document[line.start : line.end]
-
-    runs = [list(run) for is_own, run in groupby(lines, is_part) if is_own]
+    own = groupby(lines, lambda line: "" != line.text.casefold() in title.casefold())
+    runs = [list(run) for is_part, run in own if is_part]
     run = max(runs, key=lambda run: sum(len(line.text) for line in run), default=[])
     run = [line for line in run if line.text == title][:1] or run
     if not run or (3 if " – " in title else 2) * sum(len(line.text) for line in run) < len(title):
         return Title(title, None)
-    return Title(title, (run[0].start, run[0].start + len(document[run[0].start : run[-1].end].rstrip(_MARKS))))
+    start, text = run[0].start, document[run[0].start : run[-1].end]
+    clean = max((each.strip(_MARKS) for each in _BLANK.split(text)), key=len)
+    return Title(title, (start := start + text.index(clean), start + len(clean)))
 
 
 def guessed_title(document: Document, stored: str) -> str | None:
@@ -125,6 +125,7 @@ def guessed_title(document: Document, stored: str) -> str | None:
     is_label = f"{stored.casefold()}:\n" in opening  # A form's first field.
     if _JUNK.search(stored) or is_label or len(words) < 2 or not all(word in opening for word in words):
         return found
+    is_doubtful = is_doubtful and len(found or "") < 2 * len(stored)
     return stored if not found or is_doubtful or found.casefold() in stored.casefold()[:-1] else found
 
 
@@ -204,7 +205,9 @@ def _main_line(lines: Sequence[_Line], above: int, counts: Counter[int]) -> int 
         return min(
             front, key=lambda n: (bool(numbers(lines[n].text)), lines[n].level in later, lines[n].level or _FRONT)
         )
-    if labels[:1] == [0] and above == 1 and len(lines) > 1:
+    if labels[:1] == [0] and above == 1 and len(lines) > 1 and not lines[0].text.endswith(":"):
+        return 0
+    if lines and lines[0].role in ("table", "heading") and lines[0].text.isupper() and len(lines[0].text.split()) > 3:
         return 0
     # A letter's subject stands alone, under the addresses.
     return headings[0] if len(headings) == 1 and counts.total() <= 1 and not _is_section(lines[headings[0]]) else None
@@ -221,7 +224,7 @@ def _joint(text: str, last: _Line, line: _Line, counts: Counter[int]) -> str:
         return ": "
     is_open = text.endswith((":", ",", "&")) or words[-1].lower() in DANGLING
     is_rare = line.role == "title" or text != last.text or counts[line.level or 0] <= _MOST_LINES
-    is_alike = line.level and line.level == last.level and is_rare
+    is_alike = line.level and line.level == last.level and is_rare and not numbers(line.text)
     if is_open or (line.role == last.role and (is_alike or line.text.partition(" ")[0] in DANGLING)):
         return " "
     is_name = line.text.istitle() and len(line.text.split()) < 4 and ":" not in line.text

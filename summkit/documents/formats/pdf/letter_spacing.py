@@ -45,7 +45,7 @@ def mended(words: list[Word], layer: TextLayer) -> list[Word]:
     has_spaces = 2 * sum(layer.has_space(word.source.start - 1) for word in sample) > len(sample)
     whole = words[:1]
     for before, word in pairwise(words):
-        is_close = has_spaces and before.text.endswith(_WIDE) and 0 <= word.left - before.right < _SPACE * word.size
+        is_close = has_spaces and before.text.endswith(_WIDE) and 0 <= word.left - before.right < 2 * LOOSE * word.size
         if (is_close or before.text.endswith("ffi")) and _are_halves(before, word, layer):
             source = range(whole[-1].source.start, word.source.stop)
             whole[-1] = whole[-1]._replace(text=whole[-1].text + word.text, right=word.right, source=source)
@@ -55,9 +55,8 @@ def mended(words: list[Word], layer: TextLayer) -> list[Word]:
 
 
 def _are_halves(word: Word, following: Word, layer: TextLayer) -> bool:
-    letters = word.text[-1:] + following.text[:1]
     is_alike = (word.y, word.size, word.font) == (following.y, following.size, following.font)
-    return is_alike and letters.isascii() and letters.isalpha() and not layer.has_space(following.source.start - 1)
+    return is_alike and following.text[:1].islower() and not layer.has_space(following.source.start - 1)
 
 
 def _loose_lines(words: list[Word]) -> Iterator[list[Word]]:
