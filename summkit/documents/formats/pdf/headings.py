@@ -43,8 +43,10 @@ def take_slide_headings(pages: Sequence[Page], usual: BodyType) -> list[list[Par
         lines = [first]
         for line in page.lines:
             step, last = (line.y - lines[-1].y) / first.size, lines[-1].text
-            is_open = last.endswith(",") or last.rpartition(" ")[2] in DANGLING or line.text[0].islower()
-            is_near = step < 1.8 if is_open else step < 1.4 and first.size > 1.1 * usual.size
+            is_open = last.endswith(",") or last.rpartition(" ")[2] in DANGLING
+            is_near = (
+                step < 2.3 if is_open else step < 1.4 and (first.size > 1.1 * usual.size or line.text[0].islower())
+            )
             if step > 0.5 and is_near and same_size(line.size, first.size):
                 lines.append(line)
         page.lines = [line for line in page.lines if line not in lines]
