@@ -93,7 +93,8 @@ def main() -> None:
         "BM25": [extract(*each, Length(words=options.words)) for each in zip(documents, rankings, strict=True)],
         "wrong focus": default(wrong_queries(rows)),
     }
-    ranking, declined = results["focused"][0].ranked_by, np.mean([not each.answered for each in results["focused"]])
+    ranking = next(each.ranked_by for each in results["focused"] if each.ranked_by)
+    declined = np.mean([not each.answered for each in results["focused"]])
     print(f"{len(rows)} rows of {options.split}, {options.words} words, ranked by {ranking}, {declined:.1%} declined")
     scores, ranges = {}, relevant_lines(options.data, options.split)
     for name, summaries in results.items():

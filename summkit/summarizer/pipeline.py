@@ -69,7 +69,7 @@ def keep_candidates(model: Model, whole: Candidates, options: Options) -> tuple[
             return None, found
         kept = weighed
     if request.focus is not None:
-        kept = follow_focus(kept, request.focus, found, picks_answers="focus" not in traits.learned)
+        kept = follow_focus(kept, request.focus, found, length, picks_answers="focus" not in traits.learned)
         if options.declines and not found.answered:
             return None, found
     if whole.members and not traits.reads_all_sources:
@@ -89,7 +89,7 @@ def _rank_or_write(model: Model, batch: Sequence[Candidates], options: Options) 
     summaries = iter(model.summarize_batch(given, options.length) if given else ())
     for candidates, found in kept:
         summary = _in_whole_document(next(summaries), candidates) if candidates else Summary([])
-        if found.ranked_by:
+        if found.answered is not None:
             summary = replace(summary, answered=found.answered, ranked_by=found.ranked_by)
         yield summary.with_warnings(before=found.warnings)
 

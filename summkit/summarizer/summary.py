@@ -80,6 +80,7 @@ class Summary:
         language: The code of the rules by which the document was read, unless they were the English ones.
         answered: With a focus, whether the document says anything on it. If not, the summary is empty and warns of it.
         ranked_by: With a focus, how the sentences were matched to it: by "words", or by "meaning and words".
+            It is None for a focus such as "What is the plot?", which asks for a general summary.
 
     Examples:
         >>> summary = summkit.load("lead").summarize("The pump failed. It was old.", sentences=1)

@@ -9,12 +9,14 @@ from summkit.runtime.errors import is_client
 from summkit.summarizer.focus.asides import with_asides
 from summkit.summarizer.focus.models import Models, is_available
 from summkit.summarizer.focus.search import Search
+from summkit.summarizer.options import Length
 from summkit.text import Candidates
 from summkit.text.languages.detection import is_latin, likeliest
 from summkit.text.rules.focus_words import asks_for_a_fact, asks_for_all
 
 _LISTED_WORDS = 6
 _ANSWERS = 3
+_FEW_WORDS = 4
 _RUNNER_UP = 0.2
 """From this share of the answer's relevance, a sentence is given too."""
 _UNSAID, _TOO_COMMON, _UNMENTIONED = _OPENINGS = (
@@ -33,10 +35,10 @@ class Finding:
     ranked_by: str | None = None
 
 
-def follow_focus(kept: Candidates, focus: str, found: Finding, picks_answers: bool) -> Candidates:
+def follow_focus(kept: Candidates, focus: str, found: Finding, length: Length, picks_answers: bool) -> Candidates:
     """Add each sentence's relevance and, if it `picks_answers`, a question's answers. Fill in what is `found`."""
     if not kept.language.for_text(focus).subject_words(focus) and asks_for_all(focus):
-        found.answered = True  # Such as "What is the plot?", which a general summary answers.
+        found.answered, found.ranked_by = True, None  # Such as "What is the plot?", which a general summary answers.
         return kept
     searched, is_aside, headers = with_asides(kept)
     search = Search(searched, headers, focus, Models(_is_english(kept, focus)))
@@ -51,11 +53,13 @@ def follow_focus(kept: Candidates, focus: str, found: Finding, picks_answers: bo
     found.warnings += [*_shortfall(search, found.answered, is_question), *search.models.warnings]
     if not (match.any_word or has_meaning):
         return kept
-    in_prose = match.own[~is_aside].any()
-    if not (picks_answers and (is_question or not in_prose)):
+    is_elsewhere = len(match.words) <= _FEW_WORDS and not match.own[~is_aside].any()
+    if not (picks_answers and (is_question or is_elsewhere)):
         return _without_asides(kept, searched.weighed(search.as_subject()), is_aside)
     relevance = search.as_question()
     answers = [index for index in search.best[:_ANSWERS] if relevance[index] >= _RUNNER_UP]
+    if length.words or length.ratio:  # There is room for what the passages around the answers say.
+        relevance = np.maximum(relevance, search.as_subject())
     answers[1:1] = [headers[index] for index in answers[:1] if index in headers]
     is_aside[answers], relevance[answers] = False, relevance[answers].clip(_RUNNER_UP)
     searched = searched.weighed(relevance).but(answer=answers[0] if answers else None, runners_up=answers[1:])

@@ -15,7 +15,7 @@ from summkit.text.rules.completeness import Grade
 from summkit.text.rules.focus_words import kind_of_answer
 
 # These two were chosen on the validation splits of QMSum, SQuALITY and NEWTS together.
-_PASSAGE_MEANING = 0.3
+_PASSAGE_MEANING = 0.25
 _WITHOUT_WORDS = 0.05
 
 # The rest were chosen on the validation half of benchmarks/focus_questions.txt. Scores are in the reranker's logits.
@@ -28,7 +28,7 @@ _SURE = 2.5
 """From this logit of the reranker's, a sentence is an answer, and the reader is not asked."""
 _REFUSED = -2.1
 """Below these log odds, the reader finds no answer."""
-_UNRELATED, _UNRELATED_ELSEWHERE = 0.68, 0.9
+_UNRELATED, _UNRELATED_ELSEWHERE = 0.68, 0.87
 """Below this closeness, the document is on another subject. The multilingual model's cosines are higher."""
 _BY_CHANCE = 0.03
 """How the best cosines grow with the logarithm of the number of sentences."""
