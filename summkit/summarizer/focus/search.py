@@ -21,7 +21,7 @@ _WITHOUT_WORDS = 0.05
 # The rest were chosen on the validation half of benchmarks/focus_questions.txt. Scores are in the reranker's logits.
 _OWN_MEANING, _NEAR_MEANING = 15, 10
 _OWN_WORDS, _NEAR_WORDS = 7, 8
-_RIGHT_KIND = 5
+_RIGHT_KIND = 12
 _TEMPERATURE = 5
 _SHORTLIST, _FOR_THEIR_WORDS = 16, 4
 _SURE = 2.5
@@ -120,7 +120,7 @@ class Search:
         else:
             scores = _OWN_WORDS * self.match.own + _NEAR_WORDS * self.match.passage
         if self.kind:  # A figure counts only in a sentence that is on the subject.
-            for index in np.argsort(-scores)[: _SHORTLIST * 10]:
+            for index in np.argsort(-scores)[:PATIENCE]:
                 is_near = self.embedder or self.match.own[index]
                 scores[index] += _RIGHT_KIND * bool(is_near and self.kind.search(self.candidates.sentences[index]))
         return scores

@@ -9,6 +9,7 @@ from summkit.text.tokens import STOP_WORDS, TERM_LETTERS, lowered_words, stem
 
 _WORD = re.compile(r"[^\W_]+")
 _ENDING = re.compile(r"(?<=\w)['’](?:s|t|d|m|ll|re|ve)\b", re.IGNORECASE)
+_HOW_LONG = re.compile(r"\b(how) (?:long|often)\b", re.IGNORECASE)
 _FUNCTION_LETTERS = 3
 _PARTICULAR = frozenset("who whom whose when where why how which".split())
 _OPENERS = frozenset(
@@ -42,6 +43,7 @@ _COUNT = (
 )
 _PERIOD = r"(?:second|minute|hour|day|night|week|month|year|decade|centur(?:y|ie))s?\b"
 _DISTANCE = r"(?:f(?:ee|oo)t|inch|yard|mile|\w*met(?:er|re)|[cmk]?m\b|page|word)"
+_SO_MANY = rf"(?:{_COUNT}|\b(?:an?|several|few|many)\b).{{0,12}}"
 _MONTH = r"(?-i:\b(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec))"
 _KINDS_OF_ANSWER = [
     (re.compile(question, re.IGNORECASE), re.compile(answer, re.IGNORECASE))
@@ -51,10 +53,10 @@ _KINDS_OF_ANSWER = [
             r"[$€£¥₹]|\d[.,]\d\d\b|\b(?:dollar|euro|pound|cent|pence|yen|rupee"
             r"|usd|eur|gbp|[mb]illion|thousand|free(?= of|\W*$))s?\b",
         ),
+        (r"^(?:for )?how long\b", rf"{_SO_MANY}(?:{_PERIOD}|{_DISTANCE})|\b(?:until|since|indefinitely)\b"),
         (
-            r"^(?:for )?how (?:long|often)\b",
-            rf"(?:{_COUNT}|\b(?:an?|every|each|per|several|few|many)\b).{{0,12}}(?:{_PERIOD}|{_DISTANCE})"
-            r"|\b(?:hourly|daily|weekly|monthly|quarterly|yearly|annual|until|since|once|twice|whenever)",
+            r"^how often\b",
+            rf"{_PERIOD}|\b(?:daily|quarterly|annual|once|twice|whenever|each|every)|(?:hour|week|month|year)ly",
         ),
         (r"^how (?:many|much|old|tall|far|deep|high|heavy)\b|^what (?:share|percent|proportion)", _COUNT),
         (r"^when (?:was|were|did)\b|\b(?:what|which) (?:year|date)\b", rf"\d|{_MONTH}|{_PERIOD}"),
@@ -68,7 +70,7 @@ _LONGEST_ENDING = 5
 
 def english_subject(focus: str) -> list[str]:
     """Return a focus's distinct subject words. Only a name such as "May" or "WHO" keeps its capitals."""
-    typed = _WORD.findall(_ENDING.sub("", unicodedata.normalize("NFC", focus)))
+    typed = _WORD.findall(_ENDING.sub("", _HOW_LONG.sub(r"\1", unicodedata.normalize("NFC", focus))))
     words: list[str] = []
     for place, word in enumerate(typed):
         if word.lower() not in STOP_WORDS:
