@@ -18,7 +18,6 @@ REPLACEMENTS = {"candidate": "replaced by another of the model's", "extract": "r
 
 _LINE_BREAK = re.compile(r"[\n\r\f\u2028\u2029]")
 _NEXT_CELL = re.compile(r"(?<![.!?,;:\s])\n\n")
-"""Only a table's row runs across a blank line."""
 
 
 @dataclass(frozen=True)
@@ -102,10 +101,15 @@ class Summary:
     @property
     def text(self) -> str:
         """One sentence a line, after its speaker's name if it has one, and with its own line breaks unwrapped."""
-        return "\n".join(_unwrapped(with_speaker(each.text, each.speaker)) for each in self.sentences)
+        return "\n".join(self._unwrapped(with_speaker(each.text, each.speaker)) for each in self.sentences)
 
     def __str__(self) -> str:
         return self.text
+
+    def _unwrapped(self, sentence: str) -> str:
+        # What runs across a blank line is a table's row in an answer, and otherwise a title.
+        sentence = sentence if self.focus is None else _NEXT_CELL.sub("; ", sentence)
+        return " ".join(filter(None, map(str.strip, _LINE_BREAK.split(without_wraps(sentence)))))
 
     def with_warnings(self, before: Sequence[str] = (), after: Sequence[str] = ()) -> "Summary":
         return replace(self, warnings=[*before, *self.warnings, *after]) if before or after else self
@@ -114,7 +118,7 @@ class Summary:
         def item(each: Sentence) -> str:
             source = None if each.source is None else f"source {each.source}"
             notes = ", ".join(filter(None, (source, place_in_words(each), verdict(each))))
-            text = notebook.tag("span", printable(_unwrapped(each.text)))
+            text = notebook.tag("span", printable(self._unwrapped(each.text)))
             return f'<li dir="{direction(each.text)}">{text} {notebook.aside(printable(notes)) if notes else ""}</li>'
 
         headings = filter(None, (self.focus and f"Focus: {self.focus}", topic_heading(self)))
@@ -191,7 +195,3 @@ def verdict(sentence: Sentence) -> str:
 
 def topic_heading(summary: Summary) -> str:
     return "" if summary.topic is None else f"Topic {summary.topic}: {', '.join(summary.topic_words)}"
-
-
-def _unwrapped(sentence: str) -> str:
-    return " ".join(filter(None, map(str.strip, _LINE_BREAK.split(without_wraps(_NEXT_CELL.sub("; ", sentence))))))

@@ -108,14 +108,12 @@ def test_a_disclaimer_is_no_statement_of_purpose():
     assert lines(" ".join([PUMPS[0], "This guide is not a contract of any kind.", *PUMPS[1:]]))[0] == PUMPS[0]
 
 
-def test_an_article_has_its_title_unless_a_length_is_set_or_its_sentences_say_it():
+def test_an_article_has_its_title_unless_a_length_is_set():
     body = "\n\n".join(f"{each[:-1]}, as the survey of pier {n} found." for n in range(3) for each in PUMPS)
-    for name, title in (("new.md", "Why Leith Keeps Flooding"), ("said.md", "Harbour pumps")):
-        Path(name).write_text(f"# {title}\n\n{body}")
+    Path("new.md").write_text(f"# Why Leith Keeps Flooding\n\n{body}")
     assert lines(Path("new.md"))[0] == "Why Leith Keeps Flooding"
     assert len(lines(Path("new.md"))) == 4
     assert "Why Leith Keeps Flooding" not in lines(Path("new.md"), sentences=3)
-    assert len(lines(Path("said.md"))) == 3
 
 
 def test_a_handbook_gives_its_title_its_purpose_and_its_chapters():

@@ -26,7 +26,6 @@ _ITEMS, _SENTENCES_BEFORE_PARTS = 5, 2
 _FEW_WORDS, _OPENING_SENTENCES = 100, 15
 _FRONT_LINES, _LINE_WORDS = 20, 16
 _FEWEST_PARTS, _MOST_PARTS = 3, 10
-_SAID_SHARE = 0.75
 _WHEN = re.compile(rf"{DATE.pattern}|\b(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]{{0,6}}\.? \d\d?\b")
 
 
@@ -38,7 +37,6 @@ class Frame:
     length: Length
     body_start: int | None = None
     """Where the text after the front matter begins, if the parts' headings are among the lines."""
-    only_if_new: bool = False
 
     def rest_of(self, candidates: Candidates) -> Candidates:
         """Bar the lines from being picked. Where headings cover a book, its few sentences come from its opening."""
@@ -62,10 +60,6 @@ class Frame:
             for start, end in self.lines
             if not any(start < each.end and each.start < end for each in summary.sentences)
         ]
-        if self.only_if_new and lines:
-            title, said = (candidates.language.content_words(each.text) for each in (lines[0], summary))
-            if len(title & said) >= _SAID_SHARE * len(title):
-                return summary
         return replace(summary, sentences=sorted([*lines, *summary.sentences], key=attrgetter("start")))
 
 
@@ -87,7 +81,7 @@ def frame_of(candidates: Candidates, length: Length, has_purpose: bool) -> Frame
     body_start = None if not parts else divisions[0].start if candidates.is_book else 0
     if (budget := length.budget(candidates)) is None:
         rest = Length(sentences=_ITEMS if is_list else _SENTENCES_BEFORE_PARTS) if is_list or parts else length
-        return Frame([*lines, *parts], rest, body_start, only_if_new=not (by_parts or is_list))
+        return Frame([*lines, *parts], rest, body_start)
     sizes = list(accumulate(candidates.language.count_words(document[start:end]) for start, end in [*lines, *parts]))
     if (fitting := bisect_right(sizes, budget / 2)) < len(lines) + _FEWEST_PARTS:
         fitting = min(fitting, len(lines))
