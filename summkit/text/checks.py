@@ -243,8 +243,8 @@ class SentenceChecks:
     def _counts_as_sentence(self, index: int) -> bool:
         """Accept a phrase among phrases, and a last sentence whose stop the typist left off."""
         sentence, origin, outline = self.sentences[index], self.origins[index], self.outline
-        if self.kind == "list":
-            return not _LEADS_ON.search(sentence, max(len(sentence) - 12, 0)) and "://" not in sentence
+        if "://" in sentence or self.kind == "list":
+            return "://" not in sentence and not _LEADS_ON.search(sentence, max(len(sentence) - 12, 0))
         if self.language.count_words(sentence) < _PHRASE_WORDS and self.language.can_count_words(sentence):
             return False
         if origin == len(outline.roles) - 1 > outline.starts[-1] and sentence[-1].isalpha():

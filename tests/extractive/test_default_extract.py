@@ -148,6 +148,12 @@ def test_an_agenda_may_be_a_table_and_lack_the_word():
     assert not any(each in found for each in ["public", "Please", items[0], items[3]])
 
 
+def test_a_notice_without_a_sentence_gives_its_lines():
+    facts = ["Held Every Second Thursday", "Town Hall, Mill Lane", "Open To The Public", "Doors Open At Six"]
+    Path("notice.md").write_text("\n\n".join(["# Harbour Board Schedule", *facts]))
+    assert lines(Path("notice.md")) == ["Harbour Board Schedule", *facts]
+
+
 def test_news_about_an_agenda_is_no_agenda():
     assert lines("The mayor's harbour agenda\n\n" + "\n\n".join(PUMPS)) == lines(
         "The mayor's harbour plan\n\n" + "\n\n".join(PUMPS)

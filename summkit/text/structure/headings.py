@@ -82,7 +82,7 @@ def heading_lines(candidates: Candidates) -> list[HeadingLine]:
 def names_subject(heading: str, language: Language) -> bool:
     """Tell a heading that names a subject from "Chapter 3" or "Introduction"."""
     words = filter(language.is_content_word, language.words(heading))
-    return any(word not in _ANY_PART and not _ROMAN.fullmatch(word) for word in words)
+    return any(not (word in _ANY_PART or _ROMAN.fullmatch(word) or language.number_value(word)) for word in words)
 
 
 def numbered_lines(outline: Outline) -> Iterator[HeadingLine]:

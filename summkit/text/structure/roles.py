@@ -82,11 +82,13 @@ def _block_roles(candidates: Candidates) -> Iterator[Role]:
     blocks, end = zip_longest(own, own[1:]), 0
     role: Role = "body"
     in_front = False
+    # A notice that has nothing but lines under its title has no byline.
+    has_prose = any(role in PROSE and ends_on_stop(text[start:end]) for role, start, end in own)
     for start, _ in candidates.spans:
         while start >= end and (pair := next(blocks, None)):
             role, end = _typed_role(text, *pair), pair[0].end
             in_front = role == "title" or (in_front and not (role in PROSE and _is_wordy(text[pair[0].start : end])))
-            role = "boilerplate" if in_front and role == "body" else role
+            role = "boilerplate" if in_front and has_prose and role == "body" else role
         yield role
 
 
