@@ -139,7 +139,12 @@ def test_no_writer_is_asked_what_the_documents_do_not_say():
 
 
 def test_a_general_question_is_never_declined():
-    for focus in ("What is the plot?", "Summarize the whole meeting.", "Summarize the discussion about otters"):
+    for focus in (
+        "What is the plot?",
+        "key points",
+        "Worum geht es in dem Text?",
+        "Summarize the discussion about otters",
+    ):
         summary = summkit.load().summarize(REPORT, focus=focus)
         assert summary.answered and summary.sentences and not summary.warnings
     assert summkit.load().summarize(REPORT).answered is None

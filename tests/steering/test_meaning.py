@@ -4,6 +4,7 @@ import hashlib
 import threading
 from pathlib import Path
 
+import numpy as np
 import pytest
 import torch
 import transformers
@@ -110,6 +111,18 @@ def test_the_reader_judges_a_question_but_no_subject(meaning, monkeypatch, odds,
     assert summkit.load().summarize(REPORT, focus="What did they say about the grant?").answered
 
 
+@pytest.mark.parametrize("focus", ["Where is the money from?", "Describe the funding"])
+def test_the_reranker_has_the_last_word(meaning, monkeypatch, focus):
+    class Fond:
+        def judge(self, question, texts):
+            return np.array([40.0 * (wanted in text) - 20 for text in texts])
+
+    monkeypatch.setattr(focus_models.Models, "reranker", lambda _: Fond())
+    passages = [SUBJECTS["funding"][0], *SUBJECTS["wall"] * 4, SUBJECTS["funding"][1].replace("grant", "funding body")]
+    for wanted in passages[0], passages[-1]:
+        assert summkit.load().summarize(" ".join(passages), focus=focus, sentences=1).text == wanted
+
+
 def test_a_command_keeps_a_long_documents_vectors(meaning, cli, monkeypatch):
     monkeypatch.setenv("SUMMKIT_CACHE", "cache")
     monkeypatch.setattr(similarity, "_LONG", 5)
@@ -130,6 +143,10 @@ def test_a_huge_document_is_read_near_the_words_and_says_so(meaning, monkeypatch
     monkeypatch.setattr(similarity, "MOST_SENTENCES", 4)
     summary = summkit.load().summarize(REPORT, focus="otters", sentences=1)
     assert summary.text in SUBJECTS["otters"] and "not for the other 8" in summary.warnings[0]
+
+
+def test_half_a_character_is_read(meaning):
+    assert summkit.load().summarize("The otters \ud83d swim here.", focus="wildlife").answered
 
 
 def test_a_loaded_model_works_in_a_fork(meaning):

@@ -37,7 +37,7 @@ class Finding:
 
 def follow_focus(kept: Candidates, focus: str, found: Finding, length: Length, picks_answers: bool) -> Candidates:
     """Add each sentence's relevance and, if it `picks_answers`, a question's answers. Fill in what is `found`."""
-    if not kept.language.for_text(focus).subject_words(focus) and asks_for_all(focus):
+    if asks_for_all(focus, kept.language.for_text(focus).subject_words(focus)):
         found.answered, found.ranked_by = True, None  # Such as "What is the plot?", which a general summary answers.
         return kept
     searched, is_aside, headers = with_asides(kept)
@@ -50,20 +50,28 @@ def follow_focus(kept: Candidates, focus: str, found: Finding, length: Length, p
         found.warnings.append(f"{_TOO_COMMON}, so this is a general summary, and no answer. Name a subject.")
         return kept
     found.answered = search.has_answer() if is_question else search.has_subject()
-    found.warnings += [*_shortfall(search, found.answered, is_question), *search.models.warnings]
-    if not (match.any_word or has_meaning):
-        return kept
+    # A subject that the prose doesn't name is looked for as an answer is: in a table, or under another name.
     is_elsewhere = len(match.words) <= _FEW_WORDS and not match.own[~is_aside].any()
-    if not (picks_answers and (is_question or is_elsewhere)):
-        return _without_asides(kept, searched.weighed(search.as_subject()), is_aside)
+    if match.any_word or has_meaning:
+        if picks_answers and (is_question or is_elsewhere):
+            searched = _with_answers(search, length)
+            is_aside[searched.answers] = False
+        else:
+            searched = searched.weighed(search.as_subject())
+        kept = _without_asides(kept, searched, is_aside)
+    found.warnings += [*_shortfall(search, found.answered, is_question), *dict.fromkeys(search.models.warnings)]
+    return kept
+
+
+def _with_answers(search: Search, length: Length) -> Candidates:
+    """Name the sentences that are to be picked first. A table's row brings its header along."""
     relevance = search.as_question()
     answers = [index for index in search.best[:_ANSWERS] if relevance[index] >= _RUNNER_UP]
     if length.words or length.ratio:  # There is room for what the passages around the answers say.
         relevance = np.maximum(relevance, search.as_subject())
-    answers[1:1] = [headers[index] for index in answers[:1] if index in headers]
-    is_aside[answers], relevance[answers] = False, relevance[answers].clip(_RUNNER_UP)
-    searched = searched.weighed(relevance).but(answer=answers[0] if answers else None, runners_up=answers[1:])
-    return _without_asides(kept, searched, is_aside)
+    answers[1:1] = [search.headers[index] for index in answers[:1] if index in search.headers]
+    relevance[answers] = relevance[answers].clip(_RUNNER_UP)
+    return search.candidates.weighed(relevance).but(answer=answers[0] if answers else None, runners_up=answers[1:])
 
 
 def focus_first(warnings: Iterable[str]) -> list[str]:

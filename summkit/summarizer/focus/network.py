@@ -13,8 +13,9 @@ from typing import Any
 import numpy as np
 
 from summkit.runtime.errors import SummkitError
+from summkit.text.letters import encodable
 
-_MOST_TOKENS = 256
+_MOST_TOKENS, _MOST_CHARACTERS = 256, 4000
 _LARGEST_WEIGHT = 63
 """With all eight bits, sums of two products overflow on x86 processors that lack VNNI."""
 
@@ -61,7 +62,9 @@ class Network:
 
     def _states(self, text: str, second: str | None = None) -> np.ndarray:
         """Read one text or pair. Alone it needs no padding, and its rounding depends on no other text."""
-        tokens = self.tokenizer.encode(text, second)
+        tokens = self.tokenizer.encode(
+            encodable(text[:_MOST_CHARACTERS]), second and encodable(second[:_MOST_CHARACTERS])
+        )
         embedded = self.words[tokens.ids] + self.places[: len(tokens)] + self.parts[tokens.type_ids]
         return self.session.run(None, {"embedded": embedded[None]})[0][0]
 

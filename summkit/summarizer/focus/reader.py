@@ -9,6 +9,7 @@ from pathlib import Path
 import numpy as np
 
 from summkit.runtime.errors import SummkitError
+from summkit.text.letters import encodable
 
 _PROMPT = 'Read this and answer the question. If the question is unanswerable, say "unanswerable".\n\n{}\n\n{}'
 
@@ -28,7 +29,7 @@ class Reader:
 
     def odds(self, question: str, passage: str) -> float:
         """Return the log odds that it would answer, and not refuse."""
-        logits = self.first_logits(self.tokenizer.encode(_PROMPT.format(passage, question)).ids)
+        logits = self.first_logits(self.tokenizer.encode(_PROMPT.format(encodable(passage), question)).ids)
         refusal = self.tokenizer.encode("unanswerable").ids[0]
         return float(np.logaddexp.reduce(np.delete(logits, refusal)) - logits[refusal])
 

@@ -7,6 +7,7 @@ from itertools import islice
 import numpy as np
 
 from summkit.summarizer.focus.models import Models
+from summkit.summarizer.focus.network import Network
 from summkit.summarizer.focus.similarity import MOST_SENTENCES, similarities
 from summkit.summarizer.focus.words import find_focus, passage_means
 from summkit.summarizer.selection import PATIENCE
@@ -14,9 +15,11 @@ from summkit.text import Candidates
 from summkit.text.rules.completeness import Grade
 from summkit.text.rules.focus_words import kind_of_answer
 
-# These two were chosen on the validation splits of QMSum, SQuALITY and NEWTS together.
+# These were chosen on the validation splits of QMSum, SQuALITY and NEWTS together.
 _PASSAGE_MEANING = 0.25
 _WITHOUT_WORDS = 0.05
+_PASSAGE_LOGITS = 0.1
+_PASSAGES, _PASSAGE_WORDS = 12, 80
 
 # The rest were chosen on the validation half of benchmarks/focus_questions.txt. Scores are in the reranker's logits.
 _OWN_MEANING, _NEAR_MEANING = 15, 10
@@ -58,7 +61,10 @@ class Search:
         if not self.embedder:
             return self.match.relevance(self.match.mixed)
         meaning = np.exp(_PASSAGE_MEANING * (self.near - self.near.max()) / (self.near.std() + 1e-3))
-        return self.match.relevance((self.match.mixed + _WITHOUT_WORDS) * meaning)
+        relevance = self.match.relevance((self.match.mixed + _WITHOUT_WORDS) * meaning)
+        if reranker := self.models.reranker():
+            relevance *= np.exp(_PASSAGE_LOGITS * self._passage_logits(reranker, relevance))
+        return relevance / relevance.max()
 
     def as_question(self) -> np.ndarray:
         """Return each sentence's relevance to a question, which one sentence may answer."""
@@ -103,6 +109,18 @@ class Search:
         closeness = (self.cosines * lengths / (lengths + 2)).max() + self.near.max() + worst
         least = _UNRELATED if self.models.is_english else _UNRELATED_ELSEWHERE
         return bool(closeness - _BY_CHANCE * np.log(len(lengths)) > least)
+
+    def _passage_logits(self, reranker: Network, relevance: np.ndarray) -> np.ndarray:
+        """Have the reranker read the best passages, and give each sentence the logits of those around it."""
+        lengths = self.candidates.term_counts.lengths
+        _, owners = np.unique((lengths.cumsum() - lengths) // _PASSAGE_WORDS, return_inverse=True)
+        means = np.bincount(owners, relevance * lengths) / (np.bincount(owners, lengths) + 1)
+        best = np.argsort(-means, kind="stable")[:_PASSAGES]
+        texts = [" ".join(self.candidates.spoken(np.flatnonzero(owners == each).tolist())) for each in best]
+        read = reranker.judge(self.focus, texts)
+        logits = np.full(len(means), np.median(read))
+        logits[best] = read
+        return passage_means(self.candidates, logits[owners])
 
     def _text(self, index: int) -> str:
         """Return a sentence after its speaker's name, or a row after its table's header."""

@@ -22,6 +22,12 @@ _ABOUT_ALL = frozenset(
     think thought happen happens happened know main key overall entire point points topic topics subject gist
     document text article paper report meeting story plot setting book""".split()
 )
+_WANTS_ALL = re.compile(
+    r"""(?:(?:the\ )?(?:summary|overview|gist|tl\ ?dr|(?:key|main)\ (?:points?|ideas?))
+    |worum\ geht\ es|zusammenfassung|fasse|de\ quoi\ (?:parle|s\ agit)|résum(?:e|é|ez)|de\ qué\ trata|resum(?:e|en))
+    (?:\ (?:es|in|de[mn]|das|il|le|l|cet?|el|diese[mn]|este|text[eo]?|do[ck]umento?|artikel|article|artículo|zusammen))*""",
+    re.VERBOSE,
+)
 _FRAMING = _OPENERS | _ABOUT_ALL
 # These are a question's subject only if it has no other.
 _VAGUE = frozenset(
@@ -95,10 +101,12 @@ def general_subject(typed: list[str], is_stop_word: Callable[[str], bool]) -> li
     return words or [word for word in longer if word not in STOP_WORDS]
 
 
-def asks_for_all(focus: str) -> bool:
+def asks_for_all(focus: str, subject: Sequence[str] = ()) -> bool:
     """Tell whether a question wants a general summary, as "What is the plot?" does and "Where was it?" doesn't."""
     first, *others = _WORD.findall(focus.lower())
-    asks = first in _OPENERS - _PARTICULAR and bool(others)
+    if _WANTS_ALL.fullmatch(" ".join([first, *others])):
+        return True
+    asks = first in _OPENERS - _PARTICULAR and bool(others) and not subject
     return asks and (first.startswith("summar") or others[-1] == "about" or not _ABOUT_ALL.isdisjoint(others))
 
 
