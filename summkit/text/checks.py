@@ -12,7 +12,7 @@ from summkit.text.contradiction import contradict
 from summkit.text.document import Role
 from summkit.text.languages.base import Language
 from summkit.text.rules import speech
-from summkit.text.rules.completeness import Grade, has_formula, is_stock_phrase
+from summkit.text.rules.completeness import Grade, has_formula, is_stock_phrase, is_title_case
 from summkit.text.rules.cues import commitment
 from summkit.text.rules.dangling_references import ANY, points_elsewhere
 from summkit.text.rules.notices import is_notice
@@ -180,6 +180,8 @@ class SentenceChecks:
         """Recognize the debris of a formula or a quotation, a legal or procedural notice, and filler in speech."""
         sentence = self.sentences[index]
         if self.kind in ("speech", "thread") and self._is_filler(index):
+            return True
+        if self.kind == "prose" and self.language.code == "en" and self.outline.cased and is_title_case(sentence):
             return True
         if self._cuts_quotation(sentence) or has_formula(sentence, self.language.is_stop_word):
             return True

@@ -329,3 +329,11 @@ def test_any_structure_gives_a_verbatim_extract_within_its_length(parts, kind, l
     assert all(one.end <= two.start for one, two in pairwise(picks))
     assert len(picks) <= length.get("sentences", 20) and len(summary.text.split()) <= length.get("words", 500)
     assert METHOD.overview(document, **length).sections[-1].end == len(text)
+
+
+def test_captions_remarks_and_run_in_headings_are_neither_sections_nor_sentences():
+    body, label = " ".join(PUMPS), "Wear of the Seals in Harbour Pumps of the Dry Dock."
+    headings = ["Seals", "Table 2: Wear by year", "(In thousands)", "Motors", "Crews"]
+    Path("port.md").write_text("# Port\n\n" + "".join(f"## {each}\n\n{label} {body}\n\n" for each in headings))
+    assert [each.heading for each in METHOD.overview(Path("port.md")).sections] == ["Seals", "Motors", "Crews"]
+    assert label not in lines(Path("port.md"), sentences=9)

@@ -113,10 +113,10 @@ def test_a_text_without_headings_is_divided_where_its_subject_changes():
 
 def test_a_section_without_a_sentence_lists_its_items_and_no_bare_cells():
     lists = "## Stores\n\nWe keep:\n\n- Rope\n- Diesel\n- Paint\n\n"
-    lists += "## Boats\n\nThey lie here:\n\n| Boat | Berth |\n|-|-|\n| Heron | Laid up until the spring for repairs |\n"
+    lists += "## Boats\n\nThey lie here:\n\n| Boat | Berth |\n|-|-|\n| Heron | North |\n"
     Path("year.md").write_text(report() + lists)
     *_, stores, boats = summkit.load().overview(Path("year.md")).sections
-    assert stores.summary == "Rope; Diesel; Paint" and boats.summary == "Laid up until the spring for repairs"
+    assert stores.summary == "Rope; Diesel; Paint" and boats.summary == ""
 
 
 def test_subtitles_have_minutes_and_times_and_no_speaker_is_a_key_phrase():

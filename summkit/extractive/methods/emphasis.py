@@ -64,7 +64,8 @@ def emphasis(candidates: Candidates) -> np.ndarray:
     if (purpose := candidates.answer) is not None and not candidates.request:  # What follows it goes on with it.
         assert candidates.outline
         starts, origin = [*candidates.outline.starts, len(candidates.outline.roles)], candidates.origins[purpose]
-        factors[purpose : purpose + min(starts[bisect_right(starts, origin)] - origin, _SUMMARY_SENTENCES)] *= 1.5
+        rest = min(starts[bisect_right(starts, origin)] - origin, _SUMMARY_SENTENCES)
+        factors[purpose : purpose + rest] *= 2 if candidates.document.blocks else 1.5
     return factors
 
 

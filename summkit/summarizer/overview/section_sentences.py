@@ -36,7 +36,8 @@ _LONG_BULLET = 75
 _FEWEST_SLIDES = 3
 _LEAST_PLAIN = 0.1
 # What is listed, by preference: the roles, and the fewest words.
-_LISTED = (({"item", "body", "turn"}, 3), ({"item", "body", "turn", "heading", "caption"}, 1), ({"table", "note"}, 6))
+_LISTED = (({"item", "body"}, 3), ({"item", "body", "heading"}, 1), ({"table"}, 6))
+_LISTED_IN_PROSE = (({"item", "turn"}, 1),)  # Its other lines without a sentence are scraps of tables and figures.
 
 
 def best_sentences(prose: Candidates, parts: Sequence[Part], summary: Summary) -> list[Summary]:
@@ -74,7 +75,9 @@ def first_items(prose: Candidates, part: Part, parts: Sequence[Part]) -> list[Se
     assert outline
     own = set(words(part.section.heading))
     headings = {tuple(words(name)) for each, _ in parts for name in (each.heading, *each.joined)}
-    for roles, fewest in (({"heading"}, 1),) * _has_many_slides(prose, part) + _LISTED:
+    for roles, fewest in (({"heading"}, 1),) * _has_many_slides(prose, part) + (
+        _LISTED if prose.is_list else _LISTED_IN_PROSE
+    ):
         items, room = list[Sentence](), _LISTED_CHARACTERS
         for index in (
             n for n in within(outline.spans, part.section.start, part.section.end) if outline.roles[n] in roles
@@ -122,6 +125,9 @@ def _priors(prose: Candidates, part: range) -> np.ndarray:
     # Only under a heading does a writer open with the subject.
     opening = 1 + (0.2 if eligible[0] else 2) / np.maximum(eligible.cumsum(), 1)
     opening[:_EXAMINED] *= [_IF_IT_INTRODUCES if _INTRODUCES.match(each) else 1 for each in sentences[:_EXAMINED]]
+    if prose.document.is_slides:  # A slide without a title may be on something else than the heading before it.
+        pages = np.array([prose.document.place(*span).page for span in prose.spans[part.start : part.stop]])
+        opening *= np.where(pages == pages[0], 1, 0.5)
     length = np.minimum(_COLUMNS / columns, 1) ** 2 * np.minimum(words / _FEWEST_WORDS, 1) / np.sqrt(words + 8)
     return eligible * opening * length
 

@@ -40,7 +40,7 @@ _YEAR = re.compile(r"(?<!\d)(?:19|20)\d\d(?!\d)")
 _DATE_NUMBERS = 3
 _RUN_ON = 1200
 _FEWEST_WORDS = 3
-_HEADING_WORDS = 9
+_HEADING_WORDS, _TITLE_WORDS = 9, 16
 _MOST_SYMBOLS = 3
 _STOCK = re.compile(
     r"""(?:
@@ -157,6 +157,14 @@ def has_formula(sentence: str, is_stop_word: Callable[[str], bool]) -> bool:
     if len(signs) < (most := max(_MOST_SYMBOLS, _LOOSE_SHARE * len(words))):
         return False
     return sum(not is_stop_word(word.lower()) for word in filter(_LOOSE_SIGN.fullmatch, signs)) >= most
+
+
+def is_title_case(sentence: str) -> bool:
+    """Tell whether only its small words lack a capital, as in a run-in heading or an address that ends on a stop."""
+    words = sentence.split(maxsplit=_TITLE_WORDS)
+    if len(words) > _TITLE_WORDS or sentence[-1] != "." or sentence.isupper() or not sentence.isascii():
+        return False
+    return all(word in DANGLING or not word.islower() for word in words) and len(words) > _FEWEST_WORDS
 
 
 def is_stock_phrase(sentence: str) -> bool:

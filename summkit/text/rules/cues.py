@@ -56,7 +56,7 @@ _POINTS_BACK = re.compile(r"\b(?:these|that['’]s|(?:how|why|what|whether) (?:t
 _SUMS_UP = re.compile(
     r"""(?=th(?:is|e\ [a-z])|we\ |in\ |here|today)
     (?:(?:(?:here|in\ (?:this|the\ present)\ \w+)\ ?,?\ )?we\ (?:\w+\ )?
-        (?:present|propose|report|describe|introduce|show)\b
+        (?:present|propose|report|describe|introduce|show|determined|f(?:i|ou)nd\ that|conclude)\b
     | (?:this|the\ present)\ (?:\S+\ ){0,2}?(?:study|paper|article|report|review|invention|disclosure|book|handbook
         |guide|manual|publication|document|post)\ (?!is\ (?:not|organi|struct))
     | the\ (?:\w+\ )?(?:aim|purpose|objective|goal)s?\ of\ (?:this|the\ present|our)\b

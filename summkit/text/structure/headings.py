@@ -10,6 +10,7 @@ from summkit.text.checks import Outline
 from summkit.text.document import HEADINGS, PROSE
 from summkit.text.languages.base import Language
 from summkit.text.splitting.line_breaks import DANGLING
+from summkit.text.structure.line_roles import CAPTION
 from summkit.text.structure.numbering import numbers, without_number
 from summkit.text.structure.titles import title_of
 from summkit.text.turns import turn_at
@@ -27,7 +28,7 @@ _ANY_PART = frozenset(
 )
 _ROMAN = re.compile("[ivxl]+")
 _UNDERLINES = "*=-~"
-_LONGEST_NAME = 100
+_LONGEST_NAME, _WRAPPED = 100, 55  # In characters.
 
 
 class HeadingLine(NamedTuple):
@@ -63,6 +64,10 @@ def heading_lines(candidates: Candidates) -> list[HeadingLine]:
         if not line or first <= named or (is_title and (has_cover or not is_one_of_many)):
             continue
         if is_spaced and first and text.count("\n", spans[first - 1][1], start) < 2 and not numbers(line):
+            continue
+        if not candidates.document.is_slides and _labels_table(candidates, line, last):
+            continue
+        if is_spaced and not numbers(line) and _runs_on(outline, last):
             continue
         if level == NO_LEVEL and _is_story_line(outline, first, last):
             continue
@@ -111,6 +116,23 @@ def _runs(outline: Outline, gap: str) -> list[list[int]]:
     return runs
 
 
+def _labels_table(candidates: Candidates, line: str, last: int) -> bool:
+    """Tell whether a line that looks like a heading is a caption or a remark in brackets, or heads a PDF's table."""
+    assert candidates.outline
+    following = (role for role in candidates.outline.roles[last + 1 : last + 6] if role not in HEADINGS)
+    is_among_cells = bool(candidates.document.marks) and not numbers(line) and next(following, None) == "table"
+    return is_among_cells or CAPTION.match(line) is not None or (line[0] in "([" and line[-1] in ")]")
+
+
+def _runs_on(outline: Outline, last: int) -> bool:
+    """Tell whether a line of plain text is only the first of a wrapped paragraph."""
+    following = outline.sentences[last + 1 : last + 2]
+    is_long = len(outline.sentences[last]) > _WRAPPED and not _MARKED.match(outline.text, outline.spans[last][0])
+    return (
+        bool(following) and is_long and "\n\n" not in outline.text[outline.spans[last][1] : outline.spans[last + 1][0]]
+    )
+
+
 def _is_story_line(outline: Outline, first: int, last: int) -> bool:
     """Tell whether a line that passed for a heading by its length is a byline, or speech that breaks off."""
     start, ending = outline.spans[first][0], outline.sentences[last][-1]
@@ -128,7 +150,8 @@ def _marked_level(text: str, start: int) -> int:
 def _is_name(outline: Outline, index: int) -> bool:
     line = outline.sentences[index]
     is_short = len(line) <= _LONGEST_NAME and (line[-1].isalnum() or line[-1] in ")）")
-    return (outline.roles[index] in HEADINGS or is_short) and not numbers(line) and not line[0].isdigit()
+    is_name = (outline.roles[index] in HEADINGS or is_short) and not _runs_on(outline, index)
+    return is_name and not numbers(line) and not line[0].isdigit()
 
 
 def _wraps(heading: str, line: str, is_name: bool) -> bool:

@@ -121,7 +121,11 @@ def _eligible_roles(outline: Outline) -> frozenset[Role]:
 def _is_book(document: Document, outline: Outline) -> bool:
     if document.is_book or len(document) > (_FILE_BOOK if document.blocks else _PLAIN_BOOK):
         return True
-    return len(document) >= _CHAPTERED_BOOK and len(chapters(outline)) >= _FEWEST_CHAPTERS
+    if len(document) < _CHAPTERED_BOOK:
+        return False
+    # On a page, a bare "III" is as often a figure's label.
+    named = [n for n in chapters(outline) if not document.marks or len(outline.sentences[n]) > len("XVIII.")]
+    return len(named) >= _FEWEST_CHAPTERS
 
 
 def _is_cased(text: str, spans: Iterable[Span]) -> bool:

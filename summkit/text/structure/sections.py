@@ -21,7 +21,7 @@ _CONTENT = PROSE | {"table", "code"}
 _OUTLINE_SLIDE = re.compile(r"(?i)outline|agenda|plan|roadmap")
 APPENDIX = re.compile(r"(?i)(?:appendix|annexe?|anhang|anexo|glossary)\b")
 _WORDED = re.compile(
-    r"(?!.*(?:://|\w@\w|[=√∑∫]|\d[:,]\d{3})|\w+[™®]\Z).*?[^\W\d_]{2}"
+    r"(?![IVX]+\Z)(?!.*(?:://|\w@\w|[=√∑∫]|\d[:,]\d{3})|\w+[™®]\Z).*?[^\W\d_]{2}"
 )  # Not an address, a figure or a formula.
 _SUBSECTION = re.compile(r"\d|[A-Z]\.\d")
 _DOTTED = re.compile(r"\d\d?\.\d\d?\.? +[^\W\d]")
