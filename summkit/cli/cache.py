@@ -8,7 +8,7 @@ import summkit
 
 
 def cache(clear: Annotated[bool, typer.Option("--clear", help="Delete all of it.")] = False) -> None:
-    """Show the corpora, copies of data and teachers' summaries that the cache holds."""
+    """Show the corpora, copies of data, teachers' summaries and documents' vectors that the cache holds."""
     from summkit.runtime import console
     from summkit.runtime.files import default_cache
     from summkit.runtime.result_table import Table

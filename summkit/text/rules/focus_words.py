@@ -25,7 +25,8 @@ _ABOUT_ALL = frozenset(
 _WANTS_ALL = re.compile(
     r"""(?:(?:the\ )?(?:summary|overview|gist|tl\ ?dr|(?:key|main)\ (?:points?|ideas?))
     |worum\ geht\ es|zusammenfassung|fasse|de\ quoi\ (?:parle|s\ agit)|résum(?:e|é|ez)|de\ qué\ trata|resum(?:e|en))
-    (?:\ (?:es|in|de[mn]|das|il|le|l|cet?|el|diese[mn]|este|text[eo]?|do[ck]umento?|artikel|article|artículo|zusammen))*""",
+    (?:\ (?:es|in|de[mn]|das|il|le|l|cet?|el|diese[mn]|este
+        |text[eo]?|do[ck]umento?|artikel|article|artículo|zusammen))*""",
     re.VERBOSE,
 )
 _FRAMING = _OPENERS | _ABOUT_ALL
