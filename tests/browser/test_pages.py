@@ -286,9 +286,9 @@ def test_a_summary_is_copied_and_downloaded(page, cli):
 def test_warnings_and_errors_are_shown_in_place(page):
     button(page, "Summarize").click()
     assert "nothing to summarize" in alert(page)
-    field(page, "Focus").fill("volcanoes")
+    field(page, "Focus").fill("ferry volcanoes")
     summarize(page, FERRY)
-    (warning,) = summkit.load().summarize(FERRY, focus="volcanoes").warnings
+    (warning,) = summkit.load().summarize(FERRY, focus="ferry volcanoes").warnings
     assert page.locator(".summary .warning:has(~ ol)").text_content() == warning and not alert(page)
     assert warning in page.get_by_role("status").text_content()
 
