@@ -94,3 +94,34 @@ def test_a_sites_scraps_are_boilerplate():
     Path("a.html").write_text(f"<body><article><h1>Piers</h1>{ARTICLE}{scraps}<p>{DOC}</p></article></body>")
     kept = [text for role, text in blocks("a.html") if role != "boilerplate"]
     assert kept == ["Piers", *map(LONG.format, range(5)), DOC]
+
+
+def kept_of(rest):
+    Path("a.html").write_text(f"<body><article><h1>Piers</h1>{ARTICLE}{rest}</article></body>")
+    return [text for role, text in blocks("a.html") if role != "boilerplate"][6:]
+
+
+def test_a_sites_box_and_icons_within_the_article_are_boilerplate():
+    box = "<div class=tools><h4>Type size</h4><ul><li>+<li>normal</ul></div>"
+    icon = "<p><span class=icon>S</span></p>"
+    assert kept_of(f"{box}{icon}<h2>Fares</h2>{icon}<p>{DOC}</p>") == ["Fares", DOC]
+
+
+@pytest.mark.parametrize(
+    ("heading", "frame", "count"), [("Other columns", "teaser", 1), ("What our readers say", "comment-text", 9)]
+)
+def test_teasers_and_comments_after_the_article_are_boilerplate(heading, frame, count):
+    texts = "".join(f"<div class={frame}><p>{DOC} I said so in {1990 + n}.</p></div>" for n in range(count))
+    assert kept_of(f"<div class=more><h2>{heading}</h2></div>{texts}") == []
+
+
+def test_a_last_section_of_the_articles_own_stays():
+    assert kept_of("<h2>Dates</h2><p class=end>The work on the pier begins in May.</p>")[0] == "Dates"
+
+
+def test_a_page_in_a_filings_wrapper_is_read_under_its_headline():
+    headline = "HARBOUR BOARD AGREES TO BUY THE OLD PIER"
+    page = f"<HTML><HEAD><TITLE>EX-9</TITLE></HEAD><BODY><P><B>{headline}</B></P>{ARTICLE}</BODY></HTML>"
+    Path("a.html").write_text(f"<DOCUMENT>\n<TYPE>EX-9\n<SEQUENCE>2\n<FILENAME>harbour-exhibit-9.htm\n<TEXT>\n{page}")
+    found = blocks("a.html")
+    assert found[0] == ("title", headline) and found[-5:] == [("body", LONG.format(n)) for n in range(5)]

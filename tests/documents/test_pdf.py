@@ -228,3 +228,40 @@ def test_a_letter_that_is_wider_than_its_font_says_cuts_no_word():
     places = [("It", 0, 8, 0), ("all", 11, 21, 3), ("m", 24, 32, 7), ("eans", 32.7, 54, 9), ("so", 57, 67, 14)]
     words = [Word(text, left, right, 0, 10, source=range(at, at + len(text))) for text, left, right, at in places]
     assert [word.text for word in mended(words, Layer())] == ["It", "all", "means", "so"]
+
+
+def test_a_figures_labels_are_no_headings():
+    pages = Pages()
+    pages.write_lines(wrap(FIRST, 80))
+    pages.add_page()
+    for n, label in enumerate(["A", "Mast", "IV", "Deck", "Pile", "Old beam", "New beam"]):
+        pages.write_lines([label], x=60 + 20 * n, y=90 + 38 * n, size=14, style="B")
+    pages.write_lines(["Figure 1. The pier from the west."], y=360)
+    pages.write_lines(["Repairs"], y=420, size=14, style="B")
+    pages.write_lines(wrap(SECOND, 80), y=450)
+    assert [text for role, text in pages.blocks() if role == "heading"] == ["Repairs"]
+
+
+def test_the_links_that_end_a_printed_web_page_are_boilerplate():
+    pages = Pages()
+    pages.write_lines(wrap(FIRST, 80))
+    for n, line in enumerate(["Filed under piers", *(f"[{n}] http://example.org/{n}" for n in range(3))]):
+        pages.write_lines([line], y=200 + 40 * n)
+    assert [text for role, text in pages.blocks() if role != "boilerplate"] == [FIRST]
+
+
+def test_a_notices_large_dates_are_items():
+    pages, dates = Pages(), ["JANUARY 10", "MARCH 14", "JULY 11"]
+    pages.write_lines(["The Harbour Board's Schedule of Meetings"], size=22, style="B")
+    pages.write_lines(["Held on Thursdays in the town hall"], y=160, size=16)
+    for n, date in enumerate(dates):
+        pages.write_lines([date], y=240 + 70 * n, size=24, style="B")
+    assert pages.blocks()[1:] == [("body", "Held on Thursdays in the town hall"), *(("item", each) for each in dates)]
+
+
+@pytest.mark.parametrize(("font", "read_as"), [(b"Dcr10    ", "fine staff"), (b"Helvetica", "Öne sta§")])
+def test_ligatures_in_a_font_that_misnames_its_encoding(font, read_as):
+    pages = Pages()
+    pages.write_lines(["Öne sta§"])
+    Path("a.pdf").write_bytes(bytes(pages.output()).replace(b"Helvetica", font))
+    assert read("a.pdf").text == read_as

@@ -7,6 +7,7 @@ import pptx
 import pytest
 from docx.shared import Pt
 
+from summkit.documents.formats.office.drawings import A
 from summkit.extractive.methods.coverage import Coverage
 from summkit.text import Candidates
 from summkit.text.splitting.rules import RuleSplitter
@@ -253,3 +254,60 @@ def test_a_slides_heading_is_whole_and_its_code_is_code():
         slide.shapes.title.text, slide.placeholders[1].text = heading, text
     deck.save("a.pptx")
     assert blocks("a.pptx")[2:] == [("heading", "Pumps cost more than piers do"), ("code", "void drain(int pump) {")]
+
+
+def test_a_scanned_stamp_is_no_title():
+    pages = Pages()
+    pages.write_lines(["2015 JA N 2 7 P H"], y=60, size=20)
+    pages.write_lines(wrap(prose(1), 80))
+    pages.output("a.pdf")
+    assert read("a.pdf").title is None
+
+
+@pytest.mark.parametrize(
+    ("lines", "title"),
+    [
+        (["Pier Repairs:", "Phase One", "Technical Guidance"], "Pier Repairs: Phase One – Technical Guidance"),
+        (["Proposal", "to", "Marsh Harbour", "DRAFT"], "Proposal to Marsh Harbour – DRAFT"),
+    ],
+)
+def test_each_part_of_a_title_is_whole(lines, title):
+    document = docx.Document()
+    for line in lines[:-1]:
+        document.add_paragraph().add_run(line).bold = True
+    document.add_heading(lines[-1], 0)
+    document.add_paragraph(FIRST)
+    document.save("a.docx")
+    assert read("a.docx").title == title
+
+
+def test_headings_are_found_whatever_style_their_author_took():
+    document = docx.Document()
+    document.styles.add_style("toc 1", 1)
+    for line, style in [
+        ("Piers", None),
+        ("Pumps", "Heading 1"),
+        ("Table 1: Costs", "Heading 1"),
+        ("2.1\tFares", "toc 1"),
+    ]:
+        run = document.add_paragraph(style=style).add_run(line)
+        run.bold, run.font.size = True, Pt(12)
+        document.add_paragraph(FIRST)
+    document.save("a.docx")
+    found = read("a.docx")
+    assert [role for role, *_ in found.blocks[::2]] == ["heading", "heading", "caption", "heading"]
+    assert list(found.levels.values()) == [1, 1, 2]
+
+
+def test_a_covers_heading_outranks_its_subtitle_and_lines_wrapped_by_hand_are_joined():
+    deck, title = pptx.Presentation(), "What the old pier costs"
+    cover, slide = (deck.slides.add_slide(deck.slide_layouts[n]) for n in (0, 1))
+    cover.shapes.title.text, cover.placeholders[1].text = title, "Authors:\nAda Marsh, Harbour Board"
+    cover.shapes.title.element.ph.set("type", "title")
+    lines = ["Fähren, Schlepper, Boote etc. müssen", "bestimmte Grenzwerte einhalten"]
+    slide.shapes.title.text, slide.placeholders[1].text = "Regeln", "\n".join(lines)
+    for each in slide.placeholders[1].text_frame.paragraphs:
+        (settings := each._p.get_or_add_pPr()).append(settings.makeelement(f"{A}buNone"))
+    deck.save("a.pptx")
+    assert read("a.pptx").title == title
+    assert blocks("a.pptx")[-1] == ("item", " ".join(lines))

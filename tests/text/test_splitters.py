@@ -32,6 +32,7 @@ def split(text, **options):
         ["Cells were lysed.", "mRNA was extracted.", "It took 40 ms.", "Rowan said no.", "Ash agreed."],
         ["This claims priority to Ser. No. 12/345,678, filed Sept. 3, 2010.", "FIGS. 2A-2C show it."],
         ["E. coli grows fast (Rowan, J. Mol. Biol. 12:3. Reprinted 1990).", "It divides.[4]", "Yeast buds."],
+        ["Add 5 cc. Ringer solution to it.", "Make it up to 50 cc.", "The rest is water."],
         ["See example.org/a.b for v1.2.3 of it.", "Мост закрыт.", "Ремонт идёт."],
     ],
 )

@@ -24,10 +24,12 @@ class Heading(str):
     """A heading's text, with its level, which is lower for a chapter than for its sections. With 0 it has none."""
 
     level: int
+    look: int
+    """The level that its type alone would give it. Earlier headings made by hand in that type take its level."""
 
-    def __new__(cls, text: str, level: int = 0) -> "Heading":
+    def __new__(cls, text: str, level: int = 0, look: int = 0) -> "Heading":
         heading = super().__new__(cls, text.strip())
-        heading.level = level
+        heading.level, heading.look = level, look
         return heading
 
 

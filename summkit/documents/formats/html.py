@@ -30,6 +30,7 @@ _SCRAP = re.compile(
     r"(?i)\A(?:©|copyright (?:©|\(c\)|\d{4})|gallery:|(?:sign up|subscribe)\b.*\b(?:newsletter|inbox))|rights reserved"
 )
 _COMMENTS = re.compile(r"(?i)(?:\d+ |leave a |add a )?(?:[ck]omm?enta?\w*|reply|responses)\W*\d*\W*")
+_COMMENT_CLASS = re.compile(r"(?i)[ck]omm?ent(?:ar)?(?![a-z])")
 _SITE_MARK = re.compile(r" (?:[|–—·•»-]|::) |[|｜_]")
 _BLANK_LINE = re.compile(r"\n\s*\n")
 _FRONT = 1000  # In blocks.
@@ -60,7 +61,9 @@ class Html(FileFormat):
             console.warn(f"{path} has many unclosed tags, which hide where its article is, so all of its text is read.")
         elif not (blocks or "<script" in lowered):
             return []
-        elif not (blocks := _article(page, blocks, unclosed > 1)):
+        elif article := _article(page, blocks, unclosed > 1):
+            blocks = list(_without_scraps(article))
+        elif not any(map(_is_sentence, blocks)):
             raise SummkitError(f"{path} has no article text. If a script writes the page, save it from a browser.")
         return [(block.role, block.text) for block in _with_title(page, everything, blocks)]
 
@@ -78,6 +81,8 @@ def _with_title(page: str, everything: list[PageBlock], article: list[PageBlock]
     headings = [each for each in above if (each.role in HEADINGS or each.tag == "h1") and _key(each.text)]
     named = [each for each in headings if _key(each.text) in parts]
     outer = [each for each in [*front, *article[:20]] if each.tag == "h1" and each not in named]
+    if not any(each.role in HEADINGS for each in everything):  # It was made from a word processor's file.
+        outer = [each for each in article[:20] if each.text.isupper() and len(each.text.split()) > 4]
     if named and (len(named) > 1 or len(named[0].text) >= len(names[0]) or not (outer or named[0].tag == "h1")):
         title = named[-1]
     elif outer or names:
@@ -155,25 +160,33 @@ def _article(page: str, blocks: list[PageBlock], is_misnested: bool) -> list[Pag
         short = len(_letters([block.text])) < _PROBE and not block.linked
         unpicked = block.role in PROSE and n not in sure and not short
         article.append(block._replace(role="boilerplate") if unpicked else block)
-    return list(_without_scraps(article))
+    return article
 
 
 def _without_scraps(article: list[PageBlock]) -> Iterator[PageBlock]:
-    """Mark the site's notices, the heading over a box of links, and the links and comments after the article's end."""
-    sizes, headings = Counter[str](), Counter(each.kind for each in article if each.role in HEADINGS)
+    """Mark the site's notices and icons, its boxes within the article, and whatever it adds after the article's end."""
+    sizes, copies = Counter[str](), Counter(each.text for each in article)
     for each in filter(_is_sentence, article):
-        sizes[each.kind] += len(each.text)
+        sizes[each.kind] += 0 if _COMMENT_CLASS.search(each.kind) else len(each.text)
     usual = {kind for kind, size in sizes.items() if size > min(sizes.total() / 10, 400)}
-    last = max((n for n, each in enumerate(article) if each.kind in usual and _is_sentence(each)), default=len(article))
-    asides = [each.role == "boilerplate" for each in article]
+    own = [n for n, each in enumerate(article) if each.kind in usual and _is_sentence(each)] or [len(article)]
+    parents = [each.kind.partition(">")[0] for each in article]
+    # The article's own headings stand among its paragraphs, or in frames that are alike.
+    frames = Counter(parents[n] for n, each in enumerate(article[: own[-1]]) if each.role in HEADINGS and n)
+    kinds = Counter(each.kind for each in article if each.role in HEADINGS)
+    homes = {kind.partition(">")[0] for kind in usual}
     links = [each.linked and each.role == "boilerplate" for each in article]
-    end = next((n for n in range(last, len(article)) if sum(links[n + 1 : n + 6]) == 5), len(article))
+    in_box = is_over = False
     for n, each in enumerate(article):
-        is_odd = each.role in HEADINGS and headings[each.kind] == 1 and n > 0  # The article's own headings are alike.
-        if is_odd and _COMMENTS.fullmatch(each.text) and sum(asides[n : n + 20]) > 3:
-            end = min(end, n - 1)
-        heads_links = is_odd and each.tag != "h1" and sum(links[n + 1 : n + 4]) == 3
-        is_scrap = n > end or heads_links or (len(each.text) < 200 and _SCRAP.search(each.text))
+        if each.role in HEADINGS:
+            in_box = n > own[0] and parents[n] not in homes and frames[parents[n]] <= (n < own[-1])
+            in_box |= each.tag != "h1" and n > 0 and kinds[each.kind] == 1 and sum(links[n + 1 : n + 4]) == 3
+            asides = sum(other.role == "boilerplate" for other in article[n : n + 20])
+            is_over |= asides > 3 and kinds[each.kind] == 1 and bool(_COMMENTS.fullmatch(each.text))
+        is_over |= n > own[-1] and ((in_box and each.role in HEADINGS) or sum(links[n : n + 5]) == 5)
+        in_box &= each.role in HEADINGS or (len(each.text) < _PROBE and not each.text[0].isupper())
+        is_icon = len(each.text) == 1 and copies[each.text] > 1
+        is_scrap = is_over or in_box or is_icon or (len(each.text) < 200 and _SCRAP.search(each.text))
         yield each._replace(role="boilerplate") if is_scrap and each.role in PROSE | HEADINGS else each
 
 

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from itertools import groupby, takewhile
 from typing import Any
 
 from summkit.documents.formats.base import NEW_ROW, Blocks, FileFormat, Heading, InputFile
@@ -9,6 +10,7 @@ from summkit.documents.formats.docx import embedded_document
 from summkit.documents.formats.office.drawings import DRAWN, A, drawn_blocks, object_text, paragraphs
 from summkit.documents.formats.office.parts import RELATIONSHIP, OfficeFile, Part, is_true, nearest
 from summkit.text.document import HEADINGS, Place, Role
+from summkit.text.splitting.line_breaks import passages
 
 _P = "{http://schemas.openxmlformats.org/presentationml/2006/main}"
 _SHAPES = {f"{_P}sp", f"{_P}grpSp", f"{_P}graphicFrame"}
@@ -85,19 +87,45 @@ def _headed(blocks: Iterable[tuple[Role, str]], opens_part: bool) -> list[tuple[
 
 def _cover(blocks: list[tuple[Role, str]], slide: Any) -> list[tuple[Role, str]]:
     """Put the first slide's title first. If it is made of text boxes, that is the one in the largest type."""
-    if not any(role in HEADINGS for role, _ in blocks) and len(blocks) > 1:
-        sizes = {each: _length(each.get("sz", "")) for each in slide.iter(f"{A}rPr")}
-        largest = max(sizes, key=sizes.__getitem__, default=None)
-        lines = (
-            paragraphs(largest.getparent().getparent().getparent())[:2]
-            if largest is not None and sizes[largest]
-            else []
-        )
-        blocks = [
-            ("title" if text in lines and len(text.split()) <= _TITLE_WORDS else role, text) for role, text in blocks
-        ]
-    own = [(role, Heading(text, 2) if role == "heading" else text) for role, text in blocks]
-    return sorted(own, key=lambda block: block[0] not in HEADINGS)
+    sizes = {each: size for each in slide.iter(f"{A}rPr") if (size := _length(each.get("sz", "")))}
+    roles, lines = {role for role, _ in blocks}, []
+    if roles >= HEADINGS:  # It has a subtitle, under an ordinary slide's heading.
+        lines = [text for role, text in blocks if role == "heading"]
+    elif sizes and len(blocks) > 1 and not roles & HEADINGS:
+        box = paragraphs(max(sizes, key=sizes.__getitem__).getparent().getparent().getparent())
+        lines = [each for each in box[:2] + list(takewhile(_runs_on, box[2:])) if len(each.split()) <= _TITLE_WORDS]
+    own: list[tuple[Role, str]] = [
+        ("title", text) if text in lines else (role, Heading(text, 2) if role == "heading" else text)
+        for role, text in blocks
+    ]
+    return sorted(own, key=lambda block: (block[1] not in lines, block[0] not in HEADINGS))
+
+
+def _runs_on(line: str) -> bool:
+    return line[:1].islower() and " " in line
+
+
+def _unwrapped(lines: list[str]) -> list[str]:
+    """Join the first lines without bullets, if their author wrapped a sentence by hand."""
+    if not (len(lines[0]) > 30 and lines[0][0].isupper() and any(map(_runs_on, lines[1:2]))):
+        return lines
+    count = (text := "\n".join(lines)).count("\n", *next(passages(text, "auto"))) + 1
+    return [" ".join(lines[:count]), *lines[count:]]
+
+
+def _shape_blocks(shape: Any, slide: Part, role: Role) -> Iterator[tuple[Role, str]]:
+    def is_line(each: Any) -> bool:
+        return role == "item" and each.find(f"{A}pPr/{A}buNone") is not None and each.find(f"{A}r") is not None
+
+    for are_lines, run in groupby(nearest(shape, DRAWN | {f"{_P}oleObj"}), is_line):
+        if are_lines:
+            yield from ((role, text) for text in _unwrapped([text for each in run for text in paragraphs(each)]))
+            continue
+        for each in run:
+            if each.tag == f"{_P}oleObj":
+                yield from embedded_document(each, slide) or [("item", object_text(each.get("progId"), slide))]
+            else:
+                yield from drawn_blocks(each, slide, role)
 
 
 def _blocks(group: Any, slide: Part, boxes: dict[str, _Box], size: Any) -> Iterator[tuple[Role, str]]:
@@ -112,13 +140,9 @@ def _blocks(group: Any, slide: Part, boxes: dict[str, _Box], size: Any) -> Itera
         if shape.tag == f"{_P}grpSp":
             yield from _blocks(shape, slide, boxes, None)
             continue
-        for each in nearest(shape, DRAWN | {f"{_P}oleObj"}):
-            if each.tag == f"{_P}oleObj":
-                yield from embedded_document(each, slide) or [("item", object_text(each.get("progId"), slide))]
-                continue
-            for role, text in drawn_blocks(each, slide, _ROLES.get(kind, "item")):
-                is_long = role == "title" and len(text.split()) > _TITLE_WORDS
-                yield "code" if role == "item" and _CODE.search(text[-3:]) else "item" if is_long else role, text
+        for role, text in _shape_blocks(shape, slide, _ROLES.get(kind, "item")):
+            is_long = role == "title" and len(text.split()) > _TITLE_WORDS
+            yield "code" if role == "item" and _CODE.search(text[-3:]) else "item" if is_long else role, text
 
 
 def _placeholder(shape: Any) -> tuple[str, str]:

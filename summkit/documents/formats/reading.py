@@ -9,6 +9,7 @@ from summkit.config.builtins import FORMAT_SUFFIXES
 from summkit.documents.decoding import codec_for, decoded
 from summkit.documents.formats.base import DOCUMENT_SUFFIXES, FileFormat, FirstCell, Heading, InputFile, Pieces
 from summkit.documents.formats.cues import is_transcript
+from summkit.documents.formats.formatting import type_level
 from summkit.documents.formats.kinds import (
     UNREAD_DOCUMENTS,
     is_unread,
@@ -114,7 +115,7 @@ def _checked(block: Any, name: str) -> tuple[Role, Pieces]:
 def _joined(parts: Iterable[tuple[Role, Pieces]], path: Path) -> Document:
     """Join blocks by blank lines, so that no sentence crosses from one to the next."""
     texts, blocks, marks = list[str](), list[Block](), list[Mark]()
-    levels: dict[int, int] = {}
+    levels, styled = dict[int, int](), dict[int, int]()
     rows = set[int]()
     for role, pieces in parts:
         start = offset = blocks[-1].end + 2 if blocks else 0
@@ -133,8 +134,13 @@ def _joined(parts: Iterable[tuple[Role, Pieces]], path: Path) -> Document:
             offset += len(piece)
         if role in HEADINGS and isinstance(first := pieces[0][0], Heading) and first.level:
             levels[start] = first.level
+            styled[first.look] = min(first.level, styled.get(first.look, first.level))
         texts.append(text)
         blocks.append(Block(role, start, start + len(text)))
+    first_styled = min((at for at, each in levels.items() if each < type_level(1000)), default=0)
+    for (_, at, _), following in zip(blocks, texts[1:], strict=False):
+        if at < first_styled and at in levels and ends_on_stop(following):  # It can't be that heading's subsection.
+            levels[at] = styled.get(levels[at], levels[at])
     ranks = {level: rank for rank, level in enumerate(sorted(set(levels.values())), start=1)}
     levels = {at: ranks[each] for at, each in levels.items()}
     return Document("\n\n".join(texts), blocks, marks=marks, levels=levels, rows=tuple(sorted(rows)))

@@ -35,7 +35,7 @@ _OPENING = re.compile(
 )
 _MEETING = re.compile(r"(?i)\b(?:agenda|minutes|meeting|hearing|ordre du jour|procès-verbal|tagesordnung|protokoll)\b")
 _KIND = re.compile(
-    rf"""{_MEETING.pattern.replace(" ", "[ ]")}|\b(?:report|handbook|manual|guide(?:lines)?|agreement|contract
+    rf"""{_MEETING.pattern.replace(" ", "[ ]")}|\b(?:report|handbook|manual|guid(?:e|elines|ance)|agreement|contract
     |policy|rules|notice|memo(?:randum)?|newsletter|syllabus|proposal|specification|release|form
     |rapport|bericht|informe)\b|报告|報告|公告|通知""",
     re.VERBOSE,
@@ -53,6 +53,7 @@ _JUNK = re.compile(
     r"(?i)^microsoft \w+ -|\.\w{3,4}\Z|_|^(?:powerpoint|untitled|slide \d|document\d*\Z|presentation\d*\Z)"
 )
 _BLANK = re.compile(r"(?:\b\w+ No\.? ?)?___+")
+_WORD = re.compile(r"[^\W\d]{3}|[^\W\x00-\x7f]")  # A stamp that was scanned has none.
 _MARKS = " \t\n#*=~-•∗†‡¹²³:"
 _FRONT = 30  # In lines.
 _MOST_LINES = 4
@@ -160,32 +161,37 @@ def _title(lines: Sequence[_Line], counts: Counter[int]) -> str | None:
         return subject
     if (first := _main_line(lines, len(above), counts)) is None:
         return None
-    text, after = lines[first].text, first + 1
-    while after < min(len(lines), first + _MOST_LINES) and (
-        joint := _joint(text, lines[after - 1], lines[after], counts)
-    ):
-        text, after = text + joint + lines[after].text, after + 1
-    byline = next((n for n in range(after, len(lines)) if _BYLINE.match(lines[n].text)), len(lines))
-    near = range(max(first - _NEAR, 0), min(after + _NEAR, byline))
-    others = {n: lines[n].text for n in near if not first <= n < after and lines[n].is_label}
-    front = {n: each for n, each in others.items() if n < len(above) and len(each) < 80 and not numbers(each)}
+    parts, taken = dict[int, str](), set[int]()
+
+    def add(start: int) -> None:
+        text, n = lines[start].text, start + 1
+        while n < min(len(lines), start + _MOST_LINES) and n not in taken:
+            last = lines[n - 1] if start == first else lines[n - 1]._replace(level=None)  # Only its words join it.
+            if not (joint := _joint(text, last, lines[n], counts)):
+                break
+            text, n = text + joint + lines[n].text, n + 1
+        parts[start] = text.rstrip(":")
+        taken.update(range(start, n))
+
+    add(first)
+    byline = next((n for n in range(max(taken) + 1, len(lines)) if _BYLINE.match(lines[n].text)), len(lines))
+    near = [n for n in range(max(first - _NEAR, 0), min(max(taken) + 1 + _NEAR, byline)) if lines[n].is_label]
+    near.sort(key=lambda n: lines[n].role not in HEADINGS)
+    front = [n for n in near if n < len(above) and len(lines[n].text) < 80 and not numbers(lines[n].text)]
     if above and counts[above[-1].level or 0] > 2 and not (DATE.search(above[-1].text) or _KIND.search(above[-1].text)):
-        front.pop(len(above) - 1, None)  # It heads the first section.
-    parts = {first: text}
-
-    def add(pattern: re.Pattern[str]) -> None:
-        if not any(map(pattern.search, parts.values())):
-            found = sorted((lines[n].role not in HEADINGS, n) for n, each in front.items() if pattern.search(each))
-            parts.update((n, front[n]) for _, n in found[:1])
-
-    add(_KIND)
-    if any(map(_MEETING.search, parts.values())):
-        add(COUNCIL)
-        add(DATE)
-    if len(parts) == 1 and len(text.split()) <= 2 and _KIND.search(text):  # "Annual Report" doesn't say whose.
-        named = [n for n in others if lines[n].role in HEADINGS and not re.search(r"\d", others[n])]
-        parts.update((n, others[n]) for n in sorted(named, key=lambda n: (n not in front, -len(others[n])))[:1])
-    return " – ".join(parts[n].rstrip(":") for n in sorted(parts))
+        front = [n for n in front if n != len(above) - 1]  # It heads the first section.
+    for pattern in (_KIND, COUNCIL, DATE):
+        if not pattern.search(so_far := " ".join(parts.values())) and (pattern is _KIND or _MEETING.search(so_far)):
+            for n in [n for n in front if n not in taken and pattern.search(lines[n].text)][:1]:
+                add(n)
+    if len(parts) == 1 and len(parts[first].split()) <= 2 and _KIND.search(parts[first]):  # It doesn't say whose.
+        named = [
+            n for n in near if n not in taken and lines[n].role in HEADINGS and not re.search(r"\d", lines[n].text)
+        ]
+        if named:
+            add(min(named, key=lambda n: (n not in front, -len(lines[n].text))))
+    title = " – ".join(parts[n] for n in sorted(parts))
+    return title if _WORD.search(title) else None
 
 
 def _is_section(line: _Line) -> bool:

@@ -12,6 +12,8 @@ from summkit.text.document import Role
 Look = dict[str, Any]
 """What is set of "hidden", "struck", "struck twice", "bold", "raised", "font", "size" and "prompt"."""
 _BLANK = "\0"  # No XML has it.
+_PAGELESS = re.compile(r"(\d(?:\.\w+)+)\s+[^\t]{0,100}[^\t\d]")
+_OVER_TABLE = re.compile(r"(?i)(?:tab(?:le|leau|elle|la)|figur[ea]|abbildung) \d|\([^()]*\)\Z|\[[^]]*\]\Z")
 _BLANK_BETWEEN_SENTENCES = re.compile(r"(?:^|(?<=[.!?。]))\s*\0[\0\s]*")
 
 
@@ -77,9 +79,12 @@ class Paragraph:
             text = _BLANK_BETWEEN_SENTENCES.sub(" ", text).replace(_BLANK, "[…]")
         if text := text.strip():
             own = role or unstyled_role(text, self.is_bold, self.size)
-            if own == "heading" and not role:
-                level = type_level(self.size, self.is_bold, text)
-            yield own, Heading(text, level) if level else text
+            if own == "contents" and (numbered := _PAGELESS.fullmatch(text)):  # The style was chosen for its tabs.
+                own, level = "heading", type_level(0) + numbered[1].count(".")
+            elif own == "heading" and _OVER_TABLE.match(text):
+                own = "caption"
+            look = type_level(self.size, self.is_bold, text) if own == "heading" else 0
+            yield own, Heading(text, level, look) if role and level else Heading(text, 0 if role else look)
         if self.prompts:
             yield "boilerplate", "".join(self.prompts)
         for inset in self.insets:

@@ -23,7 +23,7 @@ from summkit.documents.formats.pdf.letter_spacing import mended, rejoined
 from summkit.documents.formats.pdf.lines import Page, page_of
 from summkit.documents.formats.pdf.ocr.scan_finding import Frame, may_be_scan
 from summkit.documents.formats.pdf.paragraphs import BodyType, paragraphs_of
-from summkit.documents.formats.pdf.roles import with_roles
+from summkit.documents.formats.pdf.roles import BOOKMARK_LEVELS, mark_end, mark_labels, with_roles
 from summkit.documents.formats.pdf.visibility import seen, without_watermarks
 from summkit.documents.formats.pdf.words import TextLayer
 from summkit.documents.opening import locked, stored_size, too_large
@@ -105,7 +105,11 @@ def _stored_title(document: pypdfium2.PdfDocument) -> str:
 def _bookmarks(document: pypdfium2.PdfDocument) -> Iterator[Bookmark]:
     with suppress(UnicodeError):  # The type still gives the headings their levels.
         for each in islice(document.get_toc(), MOST_PAGES):
-            if each.level < 3 and (target := each.get_dest()) and (index := target.get_index()) is not None:
+            if (
+                each.level < BOOKMARK_LEVELS
+                and (target := each.get_dest())
+                and (index := target.get_index()) is not None
+            ):
                 yield Bookmark(each.get_title(), index + 1, each.level + 1)
 
 
@@ -135,4 +139,7 @@ def blocks_of(pages: list[Page], wide: int = 0, bookmarks: Sequence[Bookmark] = 
     by_page = (with_roles(paragraphs_of(page, usual), page, usual) for page in pages)
     paragraphs = list(chain.from_iterable(map(as_slide, headings, by_page) if is_slides else by_page))
     set_levels(paragraphs, bookmarks, is_slides)
+    if not is_slides:
+        mark_labels(paragraphs)
+        mark_end(paragraphs)
     return list(joined_blocks(paragraphs, is_slides)), is_slides

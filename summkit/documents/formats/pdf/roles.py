@@ -2,21 +2,24 @@
 
 import re
 from collections import Counter
-from itertools import pairwise
+from itertools import groupby, pairwise, takewhile
 
 from summkit.documents.formats.pdf.lines import Page
 from summkit.documents.formats.pdf.paragraphs import SYMBOL, TINY, BodyType, Paragraph
 from summkit.text.document import Role
 from summkit.text.structure.line_roles import BULLET, CAPTION, is_contents_entry
 
-_NUMBERED = re.compile(r"(?:\d+(?:\.\d+)*\.?|[A-Z]\.(?:\d+)?|[IVX]+\.)\s+[A-Z]")
+_NUMBERED = re.compile(r"(?:\d+(?:\.\d+)*\.?|[A-Z]\.(?:\d+)?|[IVX]+\.)\s+[A-Z]|\w{1,2}、|第\w{1,3}[章节]")
 _NOTE_MARK = re.compile(r"[¹²³⁴-⁹†‡§∗*]|\d{1,3}[.)]?\s*[^\W\d]")
 _FIGURE = re.compile(r"(?i:fig(?:ure)?|table|chart|exhibit|example|listing)\.? ?\d[\d.-]* +[A-Z]")
 _SPEAKER = re.compile(r"[—–] ?[A-Z].{3,80}|(?:[A-Z][\w.'’-]* ){1,4}[A-Z][\w'’-]+")
 _FIRST_PERSON = re.compile(r"\b(?:I|[Mm]y|[Ww]e|[Oo]ur|[Yy]ou)\b")
+_AUTHORS = re.compile(r"[a-z][*†‡¹²³]+, [A-Z]")
 _CONTENTS = ("contents", "table of contents")
 _SMALLER = 0.94  # As a share of the ordinary size.
 _CELL_EMS = 9
+_CROWD = 6
+BOOKMARK_LEVELS = 3
 
 
 def with_roles(paragraphs: list[Paragraph], page: Page, usual: BodyType) -> list[Paragraph]:
@@ -59,7 +62,9 @@ def _role(paragraph: Paragraph, usual: BodyType) -> Role:
         return "item"
     if _is_heading(paragraph, usual):
         return "heading"
-    tiny = scale < TINY and len(lines) < 3 and not _NOTE_MARK.match(text)
+    tiny = (
+        scale < TINY and (paragraph.page > 1 or paragraph.size < 14) and len(lines) < 3 and not _NOTE_MARK.match(text)
+    )
     if not paragraph.finished and (tiny or (lines[0].in_row and lines[0].ems < _CELL_EMS)):
         return "table"
     if paragraph.size < usual.small_print and paragraph.page > 1:
@@ -69,7 +74,7 @@ def _role(paragraph: Paragraph, usual: BodyType) -> Role:
 
 def _is_heading(paragraph: Paragraph, usual: BodyType) -> bool:
     text, lines, words = paragraph.text, paragraph.lines, paragraph.text.split()
-    if len(lines) > 4 or len(words) > 25 or text[-1] == ",":
+    if len(lines) > 4 or len(words) > 25 or text[-1] == "," or _AUTHORS.search(text):
         return False
     if not any(map(str.isalpha, text)) or (text[0].islower() and paragraph.size < 1.4 * usual.size):
         return False
@@ -95,6 +100,45 @@ def _mark_tables(paragraphs: list[Paragraph]) -> None:
         by_lines = all(len(each.lines) > 1 and each.lines[1].in_row for each in pair)
         if columns[round(pair[1].edges[0] / 2)] > (1 if labelled else 2) and not by_lines:
             pair[0].role = pair[1].role = "table"
+
+
+def mark_labels(paragraphs: list[Paragraph]) -> None:
+    """Mark what is inside a crowd of short lines, among cells or by a caption: a table's heads, a figure's labels."""
+    captioned = {each.page for each in paragraphs if each.role == "caption"}
+    pairs = [pair for pair in pairwise(paragraphs) if pair[1].role != "caption"]
+    under_caption = {lower for upper, lower in pairs if upper.role == "caption"}
+    over_text = {upper for upper, lower in pairs if lower.role == "code" or upper.is_over(lower)}
+    for page, group in groupby(paragraphs, lambda each: _is_label(each) and each.page):
+        run = list(group)
+        cells = sum(each.role == "table" or each.lines[0].in_row for each in run)
+        if page < 2 or len(run) < _CROWD or not (page in captioned or 2 * cells > len(run)):
+            continue
+        for each in run:
+            text, line = each.text, each.lines[0]
+            if each.role == "heading":  # A real one has a bookmark or a number, or stands before the crowd or after it.
+                is_outer = each not in under_caption if each is run[0] else each is run[-1] and each in over_text
+                is_real = (is_outer and not line.in_row) or bool(_NUMBERED.match(text))
+                stays = each.level <= BOOKMARK_LEVELS or (is_real and len(text) > 4)
+            else:  # A formula keeps the sentences around it apart.
+                stays = line.ems > _CELL_EMS or not text[0].isupper() or "=" in text
+            if not stays:
+                each.role, each.level = "table", 0
+
+
+def _is_label(paragraph: Paragraph) -> bool:
+    is_short = not paragraph.finished and len(paragraph.text) < 60
+    return paragraph.role == "table" or (paragraph.role in ("heading", "body") and is_short)
+
+
+def mark_end(paragraphs: list[Paragraph]) -> None:
+    """Mark the links that end a printed web page, and take last lines that head nothing for a notice's items."""
+    tail = list(takewhile(lambda each: not (each.finished and len(each.text) > 100), reversed(paragraphs)))
+    if len(tail) < len(paragraphs) and sum("://" in each.text for each in tail) >= max(len(tail) / 4, 3):
+        for each in tail:
+            each.role = "boilerplate" if each.role == "body" else each.role
+    if len(last := list(takewhile(lambda each: each.role == "heading", tail))) > 2:
+        for each in last:
+            each.role, each.level = "item", 0
 
 
 def _mark_notes(paragraphs: list[Paragraph], page: Page, usual: BodyType) -> None:
