@@ -137,9 +137,10 @@ def _joined(parts: Iterable[tuple[Role, Pieces]], path: Path) -> Document:
             styled[first.look] = min(first.level, styled.get(first.look, first.level))
         texts.append(text)
         blocks.append(Block(role, start, start + len(text)))
+    # A heading that is made by hand and stands over prose is no subsection of a later one with a style.
     first_styled = min((at for at, each in levels.items() if each < type_level(1000)), default=0)
     for (_, at, _), following in zip(blocks, texts[1:], strict=False):
-        if at < first_styled and at in levels and ends_on_stop(following):  # It can't be that heading's subsection.
+        if at < first_styled and at in levels and len(following) > 50:
             levels[at] = styled.get(levels[at], levels[at])
     ranks = {level: rank for rank, level in enumerate(sorted(set(levels.values())), start=1)}
     levels = {at: ranks[each] for at, each in levels.items()}

@@ -178,8 +178,6 @@ def _title(lines: Sequence[_Line], counts: Counter[int]) -> str | None:
     near = [n for n in range(max(first - _NEAR, 0), min(max(taken) + 1 + _NEAR, byline)) if lines[n].is_label]
     near.sort(key=lambda n: lines[n].role not in HEADINGS)
     front = [n for n in near if n < len(above) and len(lines[n].text) < 80 and not numbers(lines[n].text)]
-    if above and counts[above[-1].level or 0] > 2 and not (DATE.search(above[-1].text) or _KIND.search(above[-1].text)):
-        front = [n for n in front if n != len(above) - 1]  # It heads the first section.
     for pattern in (_KIND, COUNCIL, DATE):
         if not pattern.search(so_far := " ".join(parts.values())) and (pattern is _KIND or _MEETING.search(so_far)):
             for n in [n for n in front if n not in taken and pattern.search(lines[n].text)][:1]:
