@@ -200,11 +200,8 @@ class SentenceChecks:
         if self.kind == "thread" or len(self.outline.text) < speech.LONGEST_CHAT or self.asked:
             return words < (2 if self.kind == "thread" and not self.asked else 1)
         is_cut = self._first_letter(index).islower() and self._speaks_in_capitals
-        return (
-            words < (1 if commitment(said) == 2 else _SPOKEN_WORDS)
-            or is_cut
-            or speech.CONTINUES.match(said) is not None
-        )
+        is_thin = words < _SPOKEN_WORDS and not (words and commitment(said) == 2)
+        return is_thin or is_cut or speech.CONTINUES.match(said) is not None
 
     def _first_letter(self, index: int) -> str:
         start, end = self._span(index)

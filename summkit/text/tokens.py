@@ -70,9 +70,12 @@ def lowered_words(text: str) -> list[str]:
 def words_of_each(sentences: Sequence[str]) -> list[list[str]]:
     """Return the `lowered_words` of each sentence, in one pass where the text allows."""
     text = "\0".join(sentences)
-    if text.count("\0") != len(sentences) - 1 or not _has_only_ascii_words(text):
+    if text.count("\0") != len(sentences) - 1:
         return list(map(lowered_words, sentences))
-    return list(map(str.split, text.encode(errors="replace").translate(b"\0" + _ASCII_WORDS[1:]).decode().split("\0")))
+    words = list(map(str.split, text.encode(errors="replace").translate(b"\0" + _ASCII_WORDS[1:]).decode().split("\0")))
+    if _has_only_ascii_words(text):
+        return words
+    return [own if each.isascii() else lowered_words(each) for own, each in zip(words, sentences, strict=True)]
 
 
 def _has_only_ascii_words(text: str) -> bool:

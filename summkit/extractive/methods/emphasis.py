@@ -76,9 +76,14 @@ def parts_of(candidates: Candidates) -> np.ndarray:
         return mails_of(candidates)
     if candidates.is_speech:
         return 1 + np.arange(len(starts)) * _PARTS_OF_A_TALK // len(starts)
+    outline = candidates.outline
+    assert outline
+    if candidates.document.blocks:
+        edges = [each.start for each in sections(candidates, _MOST_PARTS)]
+    else:  # Plain text seldom shows its headings' levels, and looking for them takes a tenth of the time.
+        edges = [outline.spans[n][0] for n in outline.starts if outline.roles[n] in HEADINGS]
     first = next(compress(starts, candidates.eligible), 0)
-    edges = [each.start for each in sections(candidates, _MOST_PARTS) if each.start > first]
-    return np.searchsorted(edges, starts, side="right")
+    return np.searchsorted([edge for edge in edges if edge > first], starts, side="right")
 
 
 def _definitions(candidates: Candidates, opening: Sequence[int]) -> Iterator[int]:
@@ -106,10 +111,8 @@ def _by_structure(candidates: Candidates) -> np.ndarray:
     for heading in headings:
         factors[heading + 1 : heading + 2] *= 1.05  # It opens a section.
         factors[heading] *= 1.5 if candidates.document.is_slides else 1
-    if (
-        candidates.is_list
-        and outline.roles[first := next(compress(candidates.origins, candidates.eligible), 0)] == "body"
-    ):
+    first = next(compress(candidates.origins, candidates.eligible), 0)
+    if candidates.is_list and outline.roles[first] == "body":
         factors[first] *= 2  # It introduces the list.
     has_summary = False
     for heading, after in pairwise([*headings, len(factors)]):

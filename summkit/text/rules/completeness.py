@@ -27,6 +27,7 @@ _NOT_PROSE = re.compile(r"[=∑∫∂∈∀∃√≡⊂⊆∇⊗{}\\|_^\ufffd\ue
 _DEBRIS = re.compile(r"[∑∏∫∂∈∀∃√≡⊂⊆∇⊗˜ˆ\ufffd\0-\x08\ue000-\uf8ff]")
 _GAPS = (EQUATION, ". ..", "?. . .", "?...", ", ,", "(cid:", "____", "\\frac", "\\begin{")
 _LOOSE_SIGN = re.compile(r"\(?[A-Za-zΑ-ω\U0001d400-\U0001d7ff]\d?(?:\(\w\))?[,.)]*|[=+−×·<>≤≥≠≈→|^]")
+_LONE_SIGN = re.compile(r" \(?[^\saI]\d?[ ,.()]")
 _LOOSE_SHARE = 0.15
 _VERB_LIKE = re.compile(
     r"\b(?:the|an?|we|i|you|he|she|it|they|this|is|are|was|were|be|has|have|had|can|will|may|must|do|did|not)\b"
@@ -152,6 +153,8 @@ def has_formula(sentence: str, is_stop_word: Callable[[str], bool]) -> bool:
     """Tell whether a formula has left a hole in it, or loose letters and signs that nobody could read."""
     if _DEBRIS.search(sentence, 1) or any(map(sentence.__contains__, _GAPS)):
         return True
+    if not _LONE_SIGN.search(sentence):
+        return False
     words = sentence.split()
     signs = [word for word in words if len(word) < 2 or (len(word) < 7 and not word.isalpha())]
     if len(signs) < (most := max(_MOST_SYMBOLS, _LOOSE_SHARE * len(words))):

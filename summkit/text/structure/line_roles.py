@@ -63,11 +63,13 @@ def line_roles(candidates: Candidates, starts: Sequence[int], cased: bool) -> li
     text, spans = candidates.text, candidates.spans
     roles: list[Role] = []
     held: Role = "body"
-    held_until = 0
+    held_until, turns = 0, {turn.start for turn in candidates.turns}
     for first, after in pairwise([*starts, len(spans)]):
         start, end = spans[first][0], spans[after - 1][1]
         if start < held_until:
             role = held
+        elif start in turns:
+            role = "body" if ends_on_stop(candidates.sentences[after - 1]) else "turn"
         elif text[end - 1] == "." and not _MAY_BE_SPECIAL.match(text, start):
             role = "body"
         elif (role := _role(candidates, first, after, cased)) in ("caption", "code"):

@@ -91,12 +91,14 @@ def title_of(candidates: Candidates) -> Title | None:
     """Return the title that the file was read with or, for plain text, the one that it opens with."""
     document, outline = candidates.document, candidates.outline
     assert outline
+    if not (document.title or document.blocks or _opens_with_title(candidates)):
+        return None
     if document.blocks:
         lines, title = _lines(document), document.title
     else:
         front = islice(zip(outline.roles, outline.sentences, outline.spans, strict=True), _FRONT)
         lines = [_Line("heading" if role == "title" else role, _clean(text), *span) for role, text, span in front]
-        title = document.title or (_title(lines, Counter()) if _opens_with_title(candidates) else None)
+        title = document.title or _title(lines, Counter())
     if not title:
         return None
     own = groupby(lines, lambda line: "" != line.text.casefold() in title.casefold())
