@@ -98,6 +98,8 @@ class SentenceChecks:
         if index not in self._antecedents:
             rules = self.language.for_text(self.sentences[index])
             found = None if self._opens(index) else rules.antecedent(self.outline.text, *self.said(index))
+            if found is not None and self.kind == "speech" and commitment(self.sentences[index]) == 2:
+                found = None  # A decision is wanted even without what led to it.
             self._antecedents[index] = found
         return self._antecedents[index]
 
@@ -151,9 +153,7 @@ class SentenceChecks:
         return self.outline.spans[self.origins[index]]
 
     def _opens(self, index: int) -> bool:
-        """Tell whether it needs no antecedent: it is the first, a spoken decision, or a mail's opening or proposal."""
-        if self.kind == "speech" and commitment(self.sentences[index]) == 2:
-            return True
+        """Tell whether it needs no antecedent: it is the first, or a mail's opening or proposal."""
         if index <= self._first or self.kind != "thread":
             return index <= self._first
         turn, before = (turn_at(self.outline.turns, self._span(each)[0]) for each in (index, index - 1))

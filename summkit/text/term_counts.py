@@ -1,9 +1,9 @@
 """A document as a sparse table of sentences by terms, for the methods that need no training."""
 
-from collections.abc import Callable, Container, Sequence
+from collections.abc import Container, Sequence
 from dataclasses import dataclass
-from functools import cache, lru_cache
-from itertools import chain, repeat
+from functools import cache
+from itertools import chain
 
 import numpy as np
 
@@ -11,6 +11,7 @@ from summkit.text.languages.base import Language
 from summkit.text.vocabulary import numbered
 
 _TERM_BITS = 32
+_REMEMBERED = 100_000
 
 
 @dataclass(frozen=True)
@@ -33,11 +34,11 @@ class TermCounts:
         words = language.words_of_each(texts)
         lengths = np.fromiter(map(len, words), np.int64, len(words))
         distinct, tokens = numbered(chain.from_iterable(words), np.int64)
-        terms, table = numbered(map(_term_of(language), distinct), np.int64)
+        terms, table = numbered(map(_terms_of(language).__getitem__, distinct), np.int64)
         cells = np.sort(np.arange(len(words)).repeat(lengths) << _TERM_BITS | table[tokens])
         edges = np.flatnonzero(np.concatenate([[-1], cells]) != np.concatenate([cells, [-1]]))
         cells, counts = cells[edges[:-1]], edges[1:] - edges[:-1]
-        is_content = np.fromiter(map(isinstance, terms, repeat(str)), bool, len(terms))
+        is_content = np.array([term[0] != " " for term in terms], dtype=bool)
         sentences, numbers = cells >> _TERM_BITS, cells & (1 << _TERM_BITS) - 1
         return cls(sentences, numbers, counts, lengths, is_content, distinct, table, tokens)
 
@@ -58,10 +59,20 @@ class TermCounts:
         return np.bincount(self.terms, values, len(self.is_content)).astype(float, copy=False)
 
 
-@cache
-def _term_of(language: Language) -> Callable[[str], str | tuple[str]]:
-    """Return a function from a word to its term, which is a tuple if it is no content word."""
-    return lru_cache(maxsize=50_000)(lambda word: language.term(word) or (word,))
+class _Terms(dict[str, str]):
+    """Remembers each word's term. That of a word which is no content word is the word after a space."""
+
+    def __init__(self, language: Language) -> None:
+        self.language = language
+
+    def __missing__(self, word: str) -> str:
+        if len(self) > _REMEMBERED:
+            self.clear()
+        term = self[word] = self.language.term(word) or f" {word}"
+        return term
+
+
+_terms_of = cache(_Terms)
 
 
 class WordIndex:

@@ -23,7 +23,7 @@ _LABEL = rf"""[\ \t\ufeff\u200e]*
         | (?<![a-z]\ at)(?:\ [—–-]|\ \([^()\n]{{1,30}}\))?[\ \t]+\[?{_CLOCK}\]?(?=[\ \r]*\n))
      | <(?P<nick>[\w.-]{{1,30}})>(?=\ \S))"""
 _FIRST_LABEL = re.compile(_LABEL, re.VERBOSE)
-_LATER_LABEL = re.compile(rf"\n{_LABEL}", re.VERBOSE)
+_LATER_LABEL = re.compile(rf"\n(?=[^\n:：>]{{0,400}}+[:：>]){_LABEL}", re.VERBOSE)  # Most lines fail at once.
 _PARAGRAPH_END = re.compile(r"\n\s*\n")
 _LINE_END = re.compile(r"[ \t\r]*(?:\n|\Z)")
 _OPENS_LIST = re.compile(r"[ \t\r]*\n\s*[•*] ")

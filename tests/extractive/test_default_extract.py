@@ -149,9 +149,10 @@ def test_an_agenda_may_be_a_table_and_lack_the_word():
 
 
 def test_a_notice_without_a_sentence_gives_its_lines():
+    title = "Marsh End Harbour Board Monthly Meeting Schedule for 2026"
     facts = ["Held Every Second Thursday", "Town Hall, Mill Lane", "Open To The Public", "Doors Open At Six"]
-    Path("notice.md").write_text("\n\n".join(["# Harbour Board Schedule", *facts]))
-    assert lines(Path("notice.md")) == ["Harbour Board Schedule", *facts]
+    Path("notice.md").write_text("\n\n".join([f"# {title}", *facts]))
+    assert lines(Path("notice.md")) == [title, *facts]
 
 
 def test_news_about_an_agenda_is_no_agenda():

@@ -32,7 +32,7 @@ def ending(thread: Candidates, worth: np.ndarray) -> int | None:
 def in_conversation(candidates: Candidates) -> np.ndarray:
     """Favour decisions and proposals, the mail that opened a thread and those that closed it, and fluent speech."""
     table, sentences = candidates.term_counts, candidates.sentences
-    factors = 0.8 ** _stumbles(table) if candidates.is_speech else np.ones(len(sentences))
+    factors = 0.8 ** _stumbles(table) if candidates.is_talk else np.ones(len(sentences))
     if candidates.request:
         return factors
     factors *= by_commitment(candidates)

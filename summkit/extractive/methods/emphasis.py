@@ -24,7 +24,7 @@ _FINDINGS_HEADING = re.compile(
 _DISCLAIMER_HEADING = re.compile(r"(?i)forward.?looking|safe harbou?r|disclaimer|cautionary|non-gaap|重要提示")
 _SUMMARY_SENTENCES = 10
 _OPENING, _BOOK_OPENING = 30, 120
-"""A document says what it is within so many sentences."""
+"""A document says what it is within so many sentences, and within its first third."""
 _DEFINING, _FEWEST_WORDS = 12, 7
 _DEFINITION = re.compile(
     r"(?:The |An? )?([^,.:;()]{2,60}?)(?: \([^()]*\))? (?:is|are|was|ist|est|es|é|è) (?:an?|the|eine?|une?|una|uma?) "
@@ -35,8 +35,11 @@ _MOST_PARTS, _PARTS_OF_A_TALK = 12, 4
 def statement_of_purpose(candidates: Candidates) -> int | None:
     """Return the early sentence in which the document defines its subject, or says what it is for."""
     reach = _BOOK_OPENING if candidates.is_book and candidates.document.blocks else _OPENING
+    reach = min(reach, max(len(candidates.spans) // 3, _DEFINING))
     opening, checks = list(islice(compress(count(), candidates.eligible), reach)), candidates.checks
 
+    if candidates.is_speech and not candidates.is_talk:
+        return None
     if candidates.is_speech:  # A chair says it several times, and most fully when the business begins.
         said = (n for n in opening if cues.states_purpose(candidates.text[slice(*checks.said(n))], False, True))
         return max(filter(checks.is_usable, said), key=candidates.word_count, default=None)

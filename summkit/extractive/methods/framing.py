@@ -41,7 +41,8 @@ class Frame:
     def rest_of(self, candidates: Candidates) -> Candidates:
         """Bar the lines from being picked. Where headings cover a book, its few sentences come from its opening."""
         if candidates.is_list:
-            return candidates.without({index for line in self.lines for index in within(candidates.spans, *line)})
+            barred = {index for line in self.lines for index in within(candidates.spans, *line)}
+            return candidates.without(barred).but(answer=None if candidates.answer in barred else candidates.answer)
         if self.body_start is None or (self.length.words or 0) >= _FEW_WORDS:
             return candidates
         first = within(candidates.spans, 0, self.body_start).stop if candidates.answer is None else candidates.answer

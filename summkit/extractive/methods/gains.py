@@ -57,7 +57,9 @@ def gains(candidates: Candidates, words: int, position_weight: float) -> tuple[n
     content_words = np.maximum(table.by_sentence(content), 1)
     if candidates.outline:  # With fewer than five distinct content words, a sentence is mostly a filler.
         merit *= emphasis(candidates) ** min(position_weight, 1) * np.minimum(content_words / 5, 1)
-    parts = parts_of(candidates) if candidates.outline and not candidates.request else np.zeros(len(merit), int)
+    # A short summary has no share for each section, but it has one for each mail and each stretch of a talk.
+    is_shared = candidates.outline and (words > _FEW_WORDS or candidates.is_thread or candidates.is_talk)
+    parts = parts_of(candidates) if is_shared and not candidates.request else np.zeros(len(merit), int)
     shares = np.clip(words * np.bincount(parts, table.lengths) / (table.lengths.sum() or 1), *tuning.share_words)
     shares[0] = np.inf
 

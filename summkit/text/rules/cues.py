@@ -29,7 +29,7 @@ _PURPOSE = re.compile(
             (?:announc|launch|releas|introduc|talk|discuss|look|cover|learn)
     )
     | (?:an?|the)\ \w+\ meeting\ of\ the\ .{{5,120}}\ (?:was|will\ be)\ (?:held|called)
-    | (?:public\ )?notice\ is\ hereby\ given|please\ take\ notice|.{{0,50}}summoned\ to\ attend|use\ this\ form
+    | (?:public\ )?notice\ is\ hereby\ given|please\ take\ notice|use\ this\ form
     | (?:dans\ ce\w*|en\ est[ea]|in\ (?:diese[mr]|quest[oa]|dit)|nest[ea]
         |ce|cet|cette|le\ présent|est[ea]|(?:el|o)\ presente|diese[rs]?|d\w\w\ vorliegende|quest[oa]|dit)
         \ (?:artic\w+|artícul\w+|artigo|artikel|papier|travail|trabajo|trabalho|lavoro|arbeit|beitrag|étude|estud\w+

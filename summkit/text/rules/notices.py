@@ -67,5 +67,5 @@ _BY_WORD = {word: pattern for words, pattern in _WORDINGS.items() for word in wo
 
 def is_notice(sentence: str) -> bool:
     """Tell whether it is a legal notice, or is about how a meeting is run."""
-    patterns = {_BY_WORD[word] for word in _BY_WORD.keys() & lowered_words(sentence)}
+    patterns = set(filter(None, map(_BY_WORD.get, lowered_words(sentence))))
     return any(re.search(pattern, " ".join(sentence.lower().split()), re.VERBOSE) for pattern in patterns)

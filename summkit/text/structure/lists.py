@@ -18,7 +18,7 @@ from summkit.text.tokens import has_words
 _FEWEST_ITEMS = 5
 _LISTED_SHARE = 0.7
 _FRONT_LINES = 20
-_POSTER = 2000  # In characters. A file that short, without a sentence, is a list of facts.
+_POSTER = 2000  # In characters.
 _LABEL_COPIES = 3
 _LATEST_LINES = 15
 _NO_MATTER = re.compile(
@@ -51,10 +51,7 @@ def is_list(candidates: Candidates) -> bool:
     assert outline
     if candidates.is_speech or document.is_book:
         return False
-    if document.is_slides or is_agenda(document, outline) or _releases(candidates):
-        return True
-    is_short = len(document.blocks) >= _FEWEST_ITEMS and len(document) < _POSTER and not is_spaceless(document.text)
-    if is_short and not (document.sender or any(map(candidates.language.ends_sentence, candidates.sentences))):
+    if document.is_slides or is_agenda(document, outline) or _releases(candidates) or _is_poster(candidates):
         return True
     if outline.roles.count("item") < _FEWEST_ITEMS:
         return False
@@ -68,11 +65,11 @@ def as_list(candidates: Candidates) -> Candidates:
     outline, document = candidates.outline, candidates.document
     assert outline
     roles = [outline.roles[origin] for origin in candidates.origins]
-    eligible, skipping = list[bool](), False
+    eligible, skipping, is_poster = list[bool](), False, _is_poster(candidates)
     for role, line in zip(roles, candidates.sentences, strict=True):
         skipping = _NO_MATTER.match(line) is not None if role in HEADINGS else skipping
         is_telling = role not in HEADINGS or names_subject(line, candidates.language)
-        eligible.append(is_telling and not skipping and _is_wordy(line) and not _CREDIT.search(line))
+        eligible.append(is_telling and not skipping and (is_poster or _is_wordy(line)) and not _CREDIT.search(line))
     barred = _on_slides if document.is_slides else _of_procedure if is_agenda(document, outline) else _of_old_releases
     for index in barred(candidates, roles):
         eligible[index] = False
@@ -81,6 +78,14 @@ def as_list(candidates: Candidates) -> Candidates:
     listed = candidates.but(eligible=eligible, is_list=True, is_book=False)
     vars(listed).pop("checks", None)
     return listed
+
+
+def _is_poster(candidates: Candidates) -> bool:
+    """Tell whether it is a short file without a sentence, all of whose lines are facts."""
+    document = candidates.document
+    if len(document) > _POSTER or len(document.blocks) < _FEWEST_ITEMS or document.sender or document.is_slides:
+        return False
+    return not (is_spaceless(document.text) or any(map(candidates.language.ends_sentence, candidates.sentences)))
 
 
 def _on_slides(candidates: Candidates, roles: Sequence[Role]) -> Iterator[int]:
@@ -130,7 +135,7 @@ def latest_release(candidates: Candidates) -> Span | None:
 def _releases(candidates: Candidates) -> list[int]:
     """Return the short lines that have version numbers, if those count down. A manual's count up."""
     lines = candidates.sentences
-    if not any(map(_VERSION.match, lines[:_FRONT_LINES])):
+    if not any(line[-1] != "." and _VERSION.match(line) for line in lines[:_FRONT_LINES]):
         return []
     found = {n: [*map(int, match[1].split("."))] for n, line in enumerate(lines) if (match := _VERSION.match(line))}
     assert candidates.outline

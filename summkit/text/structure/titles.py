@@ -152,7 +152,11 @@ def _lines(document: Document) -> list[_Line]:
 
 
 def _clean(text: str) -> str:
-    return " ".join(_BLANK.sub("", text).split()).lstrip(_MARKS).rstrip(_MARKS.replace(":", ""))
+    return (
+        " ".join((_BLANK.sub("", text) if "___" in text else text).split())
+        .lstrip(_MARKS)
+        .rstrip(_MARKS.replace(":", ""))
+    )
 
 
 def _title(lines: Sequence[_Line], counts: Counter[int]) -> str | None:
