@@ -20,7 +20,7 @@ from summkit.text.structure.outline import is_agenda
 from summkit.text.structure.sections import APPENDIX, Section, sections
 from summkit.text.structure.titles import COUNCIL, DATE, title_of
 
-_SHORT, _SHORT_PLAIN, _LONG = 1000, 2500, 10_000  # In characters.
+_NOTICE, _SHORT, _SHORT_PLAIN, _LONG = 400, 1000, 2500, 10_000  # In characters.
 _ITEMS, _SENTENCES_BEFORE_PARTS = 5, 2
 """How much follows the title where the user sets no length."""
 _FEW_WORDS, _OPENING_SENTENCES = 100, 15
@@ -81,7 +81,8 @@ def frame_of(candidates: Candidates, length: Length, has_purpose: bool) -> Frame
     parts = _part_headings(divisions, title[0][1] if title else 0, candidates.language)
     body_start = None if not parts else divisions[0].start if candidates.is_book else 0
     if (budget := length.budget(candidates)) is None:
-        rest = Length(sentences=_ITEMS if is_list else _SENTENCES_BEFORE_PARTS) if is_list or parts else length
+        items = len(candidates.spans) if len(document) < _NOTICE else _ITEMS
+        rest = Length(sentences=items if is_list else _SENTENCES_BEFORE_PARTS) if is_list or parts else length
         return Frame([*lines, *parts], rest, body_start)
     sizes = list(accumulate(candidates.language.count_words(document[start:end]) for start, end in [*lines, *parts]))
     if (fitting := bisect_right(sizes, budget / 2)) < len(lines) + _FEWEST_PARTS:
