@@ -39,6 +39,7 @@ _NO_SPEAKERS = frozenset(
 )
 _MOST_LINES = 0.75
 _FEW_LABELS = 6
+_SMALL_WORDS = 3  # A name may have some, as "Maria de la Cruz" has.
 _PREAMBLE = 400
 """In characters. A transcript may have this much before its first turn."""
 _LONGEST_MEAN_TURN = 1500
@@ -156,6 +157,8 @@ def _is_name(label: str, recurs: bool) -> bool:
     """Tell a speaker's name from "two things:" on a wrapped line, or from a report's "Entry 3:"."""
     words = label.split()
     if words[0].rstrip(".").casefold() in _NO_SPEAKERS and not (len(words) == 2 and words[1].istitle()):
+        return False
+    if sum(word.islower() for word in words) > _SMALL_WORDS:
         return False
     if recurs or words[0].casefold() == "speaker" or label[0] == "+":
         return True

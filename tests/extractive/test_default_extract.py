@@ -338,3 +338,11 @@ def test_captions_remarks_and_run_in_headings_are_neither_sections_nor_sentences
     Path("port.md").write_text("# Port\n\n" + "".join(f"## {each}\n\n{label} {body}\n\n" for each in headings))
     assert [each.heading for each in METHOD.overview(Path("port.md")).sections] == ["Seals", "Motors", "Crews"]
     assert label not in lines(Path("port.md"), sentences=9)
+
+
+def test_a_definition_in_the_introduction_does_not_displace_the_abstract():
+    defines = "A pump is a machine that moves water from one place to another."
+    Path("paper.md").write_text(
+        f"# Pump Seals\n\n## Abstract\n\n{' '.join(PUMPS[:3])}\n\n## Introduction\n\n{defines} {' '.join(PUMPS[3:])}"
+    )
+    assert lines(Path("paper.md"), sentences=2)[0] in PUMPS[:3]

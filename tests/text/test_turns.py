@@ -88,6 +88,13 @@ def test_a_speaker_of_one_turn_may_have_any_name(name):
     )
 
 
+def test_a_clause_that_comes_twice_is_no_speaker():
+    text = "\n".join(
+        f"There is an old Latin saying: {each}" for each in ("Make haste slowly.", "Practice makes perfect.")
+    )
+    assert not any(each.speaker for each in METHODS["lead"].summarize(text).sentences)
+
+
 def test_a_story_goes_on_in_its_own_voice_after_a_quoted_chat():
     story = "\n\n".join([DOC * 5, *(f"{speaker}: {words}" for speaker, words in TURNS), "I never brought the soup."])
     *_, spoken, told = METHODS["lead"].summarize(story, sentences=99).sentences

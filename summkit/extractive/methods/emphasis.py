@@ -93,7 +93,9 @@ def _definitions(candidates: Candidates, opening: Sequence[int]) -> Iterator[int
     """Yield sentences such as "Rust is a language": a file's first, or an early one whose subject is in the title."""
     if (own := candidates.document.title) and opening and candidates.sentences[opening[0]].startswith(own):
         yield opening[0]
-    for index in opening[: _DEFINING if candidates.document.blocks else 2]:
+    for place, index in enumerate(opening[: _DEFINING if candidates.document.blocks else 2]):
+        if index != opening[0] + place and _SUMMARY_HEADING.match(candidates.sentences[opening[0] - 1]):
+            return  # After the abstract, a definition is background.
         if found := _DEFINITION.match(candidates.sentences[index]):
             subject, title = candidates.language.content_words(found[1]), title_of(candidates)
             is_first = index == opening[0] and candidates.document.blocks and not candidates.is_list

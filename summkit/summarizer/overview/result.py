@@ -14,7 +14,6 @@ from summkit.text import Span
 
 SCREEN_LINES, SCREEN_COLUMNS = 40, 100
 _INDENT = "    "
-_MOST_LINES = 6
 _HEADING_COLUMNS = 78
 
 
@@ -107,7 +106,7 @@ class Overview(Summary):
         return words.replace("page", "slide", 1) if self.extent.slides else words
 
     def __str__(self) -> str:
-        """Lay it out for a terminal. Where it would pass one screen, the sections' longest lines end in "…"."""
+        """Lay it out for a terminal. Where it would pass one screen, "…" stands for the longest sentences."""
         lines = self.text.split("\n") if self.sentences else []
         summary = [_marked(line, each) for line, each in zip(lines, self.sentences, strict=True)]
         phrases = [f"Key phrases: {', '.join(self.key_phrases)}"] * bool(self.key_phrases)
@@ -156,13 +155,13 @@ def _marked(line: str, sentence: Sentence) -> str:
 
 
 def _fitted(entries: Sequence[tuple[str, str]], room: int) -> list[str]:
-    """Set each sentence under its heading or, to fit that many lines, after it. Only then are the longest shortened."""
+    """Set each sentence under its heading or, to fit that many lines, after it. Only then are the longest left out."""
     lines = [line for heading, text in entries for line in (heading, text and _INDENT + text) if line]
     if sum(map(_height, lines)) > room:
         lines = [f"- {heading} — {text}" if text else f"- {heading}" for heading, text in entries]
-    while sum(heights := list(map(_height, lines))) > room and max(heights) > 2:
-        longest = heights.index(max(heights))
-        lines[longest] = _shortened(lines[longest], min(max(heights) - 1, _MOST_LINES) * SCREEN_COLUMNS)
+        for longest in sorted(range(len(lines)), key=lambda n: -_height(lines[n])):
+            if sum(map(_height, lines)) > room and _height(lines[longest]) > 2:
+                lines[longest] = f"- {entries[longest][0]} — …"  # Half a sentence could say the opposite of the whole.
     return lines
 
 
@@ -173,13 +172,3 @@ def _height(line: str) -> int:
 def _width(text: str) -> int:
     """Count a terminal's columns, of which a Chinese or Japanese character takes two."""
     return len(text) + sum(east_asian_width(each) in "WF" for each in text)
-
-
-def _shortened(line: str, columns: int) -> str:
-    if _width(line) <= columns:
-        return line
-    kept = line[:columns]
-    while kept and _width(kept) > columns - 2:
-        kept = kept[:-1]
-    whole_words = kept.rpartition(" ")[0]
-    return (whole_words if len(whole_words) > len(kept) / 2 else kept).rstrip(" ,;:") + " …"

@@ -42,6 +42,7 @@ _WORDINGS = {
     "questions hesitate": r"^(?:if|should)\ you\ have\ (?:\w+\ ){0,2}questions|hesitate\ to\ (?:contact|ask|reach)",
     "registered": r"registered\ (?:in\ (?:england|scotland)|office|charity\ (?:no|number))",
     "please contact": r"\b(?:contact|call|e-?mail|visit)\b.{0,120}(?:\d{3}[-.\ ]\d{4}|@|www\.)",
+    "corresponding": r"^\W*corresponding\ author",
     "information details": r"^for\ (?:more|further|additional)\ (?:information|details)",
     "dear geehrte viewing": r"^(?:sehr\ geehrte|dear\ (?:\S+\ ){0,3}\S+\Z|if\ you\ are\ viewing\ this)",
     # Disclaimers

@@ -103,6 +103,8 @@ class _Divider(NamedTuple):
                 len({each.text for each, _ in parts}) < _FEWEST or statistics.median(sizes) < _SHORTEST
             ):
                 continue
+            if statistics.median(sizes) < _SHORTEST and not any(map(str.isalpha, parts[1][0].text)):
+                continue  # Bare numbers with nothing under them are a list of figures.
             opening = self.sizes[division[0].first]
             if opening > _LARGEST_OF_FEW * (whole := opening + sum(sizes)):
                 continue

@@ -22,6 +22,7 @@ MATTER = re.compile(
     |works\ cited|further\ reading|see\ also|external\ links|(?:foot|end)?notes|acknowledge?ments?(?:\ and\ \w+)?
     |(?:special\ |many\ )?thanks?(?:\ you)?(?:\ (?:for|to)\ .*)?|(?:any\ )?questions|q\ ?&\ ?a|credits|disclosures?
     |(?:new\ )?contributors
+    |authors?\W*\ contributions?|competing\ interests
     |contact(?:\ us|\ info\w*)?|about\ (?:me|the\ authors?)|copyright|colophon|(?:legal\ )?notices|trademarks
     |navigation(?:\ menu)?|related\ (?:articles|posts|stories|links)|authors?\W*s?\ address(?:es)?|share(?:\ this\ \w+)?
     |table\ des\ matières|sommaire|résumé|remerciements|merci|inhalt\w*|weblinks|einzelnachweise
