@@ -346,3 +346,9 @@ def test_a_definition_in_the_introduction_does_not_displace_the_abstract():
         f"# Pump Seals\n\n## Abstract\n\n{' '.join(PUMPS[:3])}\n\n## Introduction\n\n{defines} {' '.join(PUMPS[3:])}"
     )
     assert lines(Path("paper.md"), sentences=2)[0] in PUMPS[:3]
+
+
+@pytest.mark.parametrize("end", ["\n", "\r\n", "\r"])
+def test_an_agendas_overview_lists_its_items_however_its_lines_end(end):
+    Path("agenda.txt").write_bytes(AGENDA.replace("\n", end).encode())
+    assert [each.heading for each in METHOD.overview(Path("agenda.txt")).sections] == AGENDA.splitlines()[-7:]

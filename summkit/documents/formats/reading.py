@@ -1,5 +1,6 @@
 """Choosing a file's format, and joining the blocks that it yields into a `Document`."""
 
+import re
 from collections.abc import Iterable
 from dataclasses import replace
 from pathlib import Path
@@ -72,7 +73,7 @@ def _read_by_content(file: InputFile) -> Document:
         return _read_as(str(DOCUMENT_SUFFIXES[suffix]), replace(file, path=again))
     if len(text := decoded(content, spoken_name(path), file.encoding)) > MAX_CHARACTERS:
         raise too_large(path)
-    return Document(text)
+    return Document(re.sub(r"\r(?!\n)", "\n", text))  # An old Mac's line ends. No offset moves.
 
 
 def _read_as(name: str, file: InputFile) -> Document:

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from summkit.text import Candidates
 from summkit.text.phrases.key_phrases import part_phrases
 from summkit.text.splitting.base import within
+from summkit.text.structure.outline import is_agenda
 from summkit.text.structure.sections import Section, sections
 from summkit.text.structure.segments import segment_starts
 
@@ -28,7 +29,10 @@ def parts_of(prose: Candidates, title: str) -> list[Part]:
         starts = [prose.spans[first][0] for first in segment_starts(prose, MOST_SECTIONS)]
         found = [Section("", start, end) for start, end in pairwise([*starts, len(prose.text)])]
     parts = [Part(_by_sender(each, prose, title), within(prose.spans, each.start, each.end)) for each in found]
-    if len(parts) > 2 and found[0].heading == title and not any(prose.eligible[n] for n in parts[0].sentences):
+    assert prose.outline
+    only_title = found[0].heading == title and not any(prose.eligible[n] for n in parts[0].sentences)
+    only_notices = not found[0].heading and found[-1].heading and is_agenda(prose.document, prose.outline)
+    if len(parts) > 2 and (only_title or only_notices):
         del parts[0]
     bare = [number for number, each in enumerate(parts) if not each.section.heading]
     for number, phrases in zip(

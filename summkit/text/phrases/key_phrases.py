@@ -69,7 +69,7 @@ def part_phrases(candidates: Candidates, parts: Sequence[range], most: int) -> l
 def _scored(candidates: Candidates, part: range, sample: int, title: str = "") -> Iterator[Phrase]:
     """Score each phrase of those sentences by how often it stands whole, and by how specific its words are."""
     text, language = candidates.text, candidates.language
-    size = sum(map(len, candidates.sentences[part.start : part.stop]))
+    size = sum(len(each) - each.count("\r") for each in candidates.sentences[part.start : part.stop])
     sample //= 1 + (language.script == "CJK")  # Each character says more, and takes longer to read.
     # A running head, or a heading that every chapter has, counts once.
     sampled = {candidates.sentences[index]: candidates.spans[index] for index in reversed(part[:: size // sample + 1])}

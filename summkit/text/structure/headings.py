@@ -51,7 +51,8 @@ def heading_lines(candidates: Candidates) -> list[HeadingLine]:
         return []
     title, counts = title_of(candidates), Counter(levels.values())
     title_text, title_end = (title.text.casefold(), title.span[1] if title.span else 0) if title else ("", 0)
-    is_spaced = is_plain and text.count("\n\n") > 2  # Then a short line inside a paragraph is no heading.
+    # Where blank lines part the paragraphs, a short line inside one is no heading.
+    is_spaced = is_plain and text.count("\n\n") + text.count("\n\r\n") > 2
     has_cover = candidates.document.is_book or candidates.document.is_slides
     headings, named = list[HeadingLine](), -1
     for first, last in runs:
@@ -126,11 +127,10 @@ def _labels_table(candidates: Candidates, line: str, last: int) -> bool:
 
 def _runs_on(outline: Outline, last: int) -> bool:
     """Tell whether a line of plain text is only the first of a wrapped paragraph."""
-    following = outline.sentences[last + 1 : last + 2]
-    is_long = len(outline.sentences[last]) > _WRAPPED and not _MARKED.match(outline.text, outline.spans[last][0])
-    return (
-        bool(following) and is_long and "\n\n" not in outline.text[outline.spans[last][1] : outline.spans[last + 1][0]]
-    )
+    text, (start, end) = outline.text, outline.spans[last]
+    if last + 1 == len(outline.spans) or end - start <= _WRAPPED or _MARKED.match(text, start):
+        return False
+    return text.count("\n", end, outline.spans[last + 1][0]) < 2
 
 
 def _is_story_line(outline: Outline, first: int, last: int) -> bool:
