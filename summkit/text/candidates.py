@@ -65,6 +65,7 @@ class Candidates:
         eligible: With an outline, whether each sentence may be picked. Headings are shown, but never picked.
         is_book: Whether the summary should draw on every part of the document.
         is_list: Whether the document is summarized by its items and headings, which then count as sentences.
+        is_headed: Whether the title and the headings are shown beside the summary, as in an overview.
         relevance: How much each sentence bears on the request, from 0 to 1.
         answer: The number of a sentence that the request needs, and that is picked first.
         runners_up: The sentences that are picked after the answer, as far as they fit.
@@ -84,6 +85,7 @@ class Candidates:
     eligible: Sequence[bool] = ()
     is_book: bool = False
     is_list: bool = False
+    is_headed: bool = False
     relevance: np.ndarray | None = field(default=None, repr=False, compare=False)
     answer: int | None = None
     runners_up: Sequence[int] = ()

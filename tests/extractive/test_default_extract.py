@@ -352,3 +352,19 @@ def test_a_definition_in_the_introduction_does_not_displace_the_abstract():
 def test_an_agendas_overview_lists_its_items_however_its_lines_end(end):
     Path("agenda.txt").write_bytes(AGENDA.replace("\n", end).encode())
     assert [each.heading for each in METHOD.overview(Path("agenda.txt")).sections] == AGENDA.splitlines()[-7:]
+
+
+def test_a_length_is_filled_from_older_releases_and_in_an_overview_without_the_title():
+    draw = random.Random(0)
+    words = ["".join(draw.choices("bdfgklmnprt", k=6)) for _ in range(600)]
+    changes = ("".join(f"- Fixed the {' '.join(draw.sample(words, 5))}\n" for _ in range(20)) for _ in range(9))
+    Path("news.md").write_text(
+        "# Changelog\n\n" + "".join(f"## 1.{9 - n}.0\n\n{each}\n" for n, each in enumerate(changes))
+    )
+    assert len(lines(Path("news.md"), sentences=50)) == 50
+    assert [each.text[:5] for each in METHOD.overview(Path("news.md"), sentences=5).sentences] == ["Fixed"] * 5
+
+
+def test_a_title_answers_a_question_but_a_numbered_heading_is_no_figure():
+    Path("guide.md").write_text(f"# Dock workshop, 5 May 2026\n\n## 1. Scope\n\n{' '.join(PUMPS)}")
+    assert lines(Path("guide.md"), focus="When is the dock workshop?", sentences=1) == ["Dock workshop, 5 May 2026"]

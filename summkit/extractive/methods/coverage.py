@@ -23,6 +23,7 @@ from summkit.text import Candidates
 from summkit.text.digests.search import SENTENCE_WORDS, best_sentences
 from summkit.text.structure.lists import as_list, is_list
 
+_ITEM_WORDS = 10
 _SHORT_SUMMARY = 150
 """In words. A longer summary has room for what leads up to the statement of purpose."""
 
@@ -59,7 +60,7 @@ class Coverage(Ranker):
             last = ending(candidates, gains(candidates, SENTENCE_WORDS, self.position_weight)[0])
             return self._picked(candidates.but(answer=_if_it_fits(last, candidates, length)), length)
         if is_list(candidates) and (length == Length() or _has_more_than(candidates, length, 1)):
-            candidates = as_list(candidates)
+            candidates = as_list(candidates, length.sentences or (length.budget(candidates) or 0) // _ITEM_WORDS)
         frame = frame_of(candidates, length, (purpose := statement_of_purpose(candidates)) is not None)
         if (purpose := _if_it_fits(purpose, candidates, frame.length)) is not None:
             words = frame.length.budget(candidates) or SENTENCE_WORDS * (frame.length.sentences or DEFAULT_SENTENCES)

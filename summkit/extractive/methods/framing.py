@@ -10,6 +10,7 @@ from operator import attrgetter
 from summkit.summarizer.options import Length
 from summkit.summarizer.summary import Sentence, Summary
 from summkit.text import Candidates, Language, Span
+from summkit.text.document import HEADINGS
 from summkit.text.rules import cues
 from summkit.text.rules.notices import is_notice
 from summkit.text.splitting.base import within
@@ -42,6 +43,8 @@ class Frame:
         """Bar the lines from being picked. Where headings cover a book, its few sentences come from its opening."""
         if candidates.is_list:
             barred = {index for line in self.lines for index in within(candidates.spans, *line)}
+            if candidates.is_headed and candidates.outline:
+                barred |= {n for n, at in enumerate(candidates.origins) if candidates.outline.roles[at] in HEADINGS}
             return candidates.without(barred).but(answer=None if candidates.answer in barred else candidates.answer)
         if self.body_start is None or (self.length.words or 0) >= _FEW_WORDS:
             return candidates
@@ -67,6 +70,8 @@ class Frame:
 def frame_of(candidates: Candidates, length: Length, has_purpose: bool) -> Frame:
     """Choose the lines. A list or a book has them wherever they fit, and an article its title if no length is set."""
     document, is_list = candidates.document, candidates.is_list
+    if candidates.is_headed and length != Length():
+        return Frame([], length)
     by_parts = not is_list and (candidates.is_book or _is_reference_work(candidates, has_purpose))
     is_article = len(document) > (_SHORT if document.blocks else _SHORT_PLAIN)
     if not (by_parts or is_list or (is_article and length == Length())):

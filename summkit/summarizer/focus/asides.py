@@ -16,11 +16,18 @@ from summkit.text.rules.completeness import ends_on_stop
 _ASIDES = frozenset({"table", "caption", "note"})
 _CELLS = frozenset({"table", "body"}) | HEADINGS
 """A page's key figures are set large, so they and their labels are often read as headings."""
-_FIGURE = re.compile(r"\W*(?:(?:[A-Z]{1,3}\W?)?\d[\d\W]*(?:[^\W\d]{1,12}\W*)?|n/?a)?", re.IGNORECASE)
+_FIGURE = re.compile(
+    r"(?![\d.]+ (?-i:[A-Z])(?!\w?illion)(?-i:[a-z]))"  # That is a numbered heading.
+    r"\W*(?:(?:[A-Z]{1,3}\W?)?\d[\d\W]*(?:[^\W\d]{1,12}\W*)?|n/?a)?",
+    re.IGNORECASE,
+)
+_FRONT_FACT = re.compile(r"(?i)\b(?:19|20)\d\d\b|\bv(?:ersion )?\d|^by \w")
+"""A date, a version or an author, which the title and the lines under it may be alone in giving."""
 _YEAR = re.compile(r"\b(?:19|20)\d\d\b|[A-Z]\d")
 _DIVIDED = re.compile(r"[|\t]|\S {2,}\S")
 _LONGEST_CELL, _LONGEST_ROW = 80, 400  # In characters.
 _MOST_FIGURES = 12
+_FRONT_LINES = 6
 
 
 class Searched(NamedTuple):
@@ -39,6 +46,9 @@ def with_asides(kept: Candidates) -> Searched:
         return Searched(kept, np.zeros(len(kept.spans), dtype=bool), {})
     units = {n: (outline.spans[n], True, True) for n, role in enumerate(outline.roles) if role in _ASIDES}
     units |= {n: (span, wanted, False) for n, span, wanted in zip(kept.origins, kept.spans, kept.eligible, strict=True)}
+    for n, role in enumerate(outline.roles[:_FRONT_LINES]):
+        if role in {*HEADINGS, "boilerplate"} and _FRONT_FACT.search(outline.sentences[n]):
+            units[n] = outline.spans[n], True, True
     headers: dict[int, int] = {}
     for header, rows in _tables(outline, set(kept.document.rows)):
         for row in filter(None, (header, *rows)):

@@ -73,7 +73,7 @@ def _in_threads(function: Callable[[str], np.ndarray], texts: Sequence[str]) -> 
     import loky
 
     wanted = os.environ.get("OMP_NUM_THREADS", "")
-    with ThreadPoolExecutor(int(wanted) if wanted.isdigit() else min(loky.cpu_count(), 8), "summkit") as pool:
+    with ThreadPoolExecutor((wanted.isdigit() and int(wanted)) or min(loky.cpu_count(), 8), "summkit") as pool:
         return list(pool.map(function, texts))
 
 

@@ -39,7 +39,7 @@ def overviews(model: Model, documents: Iterable[Candidates], options: Options) -
     for batch in chunks(documents, lambda whole: len(whole.text), pipeline.BATCH_CHARACTERS, model.window):
         drafts = [_Draft(model, whole) for whole in batch]
         given = [d.prose.but(term_counts=d.prose.term_counts) if takes_prose else d.whole for d in drafts]
-        summaries = list(pipeline.summarize_split(model, given, options))
+        summaries = list(pipeline.summarize_split(model, [each.but(is_headed=True) for each in given], options))
         if is_default:
             lines = [best_sentences(d.quotable, d.parts, summary) for d, summary in zip(drafts, summaries, strict=True)]
         else:
@@ -85,7 +85,8 @@ class _Draft:
         # The first section takes in the front matter, and each the back matter after it, so that nothing is in none.
         edges = pairwise([0, *(each.section.start for each in self.parts[1:]), len(self.whole.text)])
         said = (
-            line.sentences or first_items(self.quotable, part, self.parts)
+            [each for each in line.sentences if each.text not in part.section.heading]
+            or first_items(self.quotable, part, self.parts)
             for part, line in zip(self.parts, lines, strict=True)
         )
         summary = replace(

@@ -76,7 +76,7 @@ def first_items(prose: Candidates, part: Part, parts: Sequence[Part]) -> list[Se
     own = set(words(part.section.heading))
     headings = {tuple(words(name)) for each, _ in parts for name in (each.heading, *each.joined)}
     for roles, fewest in (({"heading"}, 1),) * _has_many_slides(prose, part) + (
-        _LISTED if prose.is_list else _LISTED_IN_PROSE
+        _LISTED if prose.is_list or prose.is_thread else _LISTED_IN_PROSE
     ):
         items, room = list[Sentence](), _LISTED_CHARACTERS
         for index in (
@@ -100,7 +100,7 @@ def _can_be_listed(prose: Candidates, origin: int) -> bool:
     assert prose.outline
     text, index = prose.outline.sentences[origin], bisect_left(prose.origins, origin)
     is_item = prose.outline.roles[origin] in PROSE and origin in prose.origins[index : index + 1]
-    if is_item and prose.checks.grade(index) < (Grade.WHOLE if prose.is_list else Grade.LOOSE):
+    if is_item and not prose.is_thread and prose.checks.grade(index) < (Grade.WHOLE if prose.is_list else Grade.LOOSE):
         return False
     is_plain = text[-1] != ":" and "://" not in text and _plainness(text) > _LEAST_PLAIN
     return is_plain and not (is_notice(text) or is_stock_phrase(text))

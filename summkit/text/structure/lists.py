@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from functools import partial
 from itertools import compress, pairwise
 
 from summkit.text.candidates import Candidates
@@ -60,8 +61,11 @@ def is_list(candidates: Candidates) -> bool:
     return listed > _LISTED_SHARE * sum(len(text) for _, text in prose)
 
 
-def as_list(candidates: Candidates) -> Candidates:
-    """Let items and headings be picked, but not labels, credits, or what stands under "Thanks" or "Contact"."""
+def as_list(candidates: Candidates, wanted: int = 0) -> Candidates:
+    """Let items and headings be picked, but not labels, credits, or what stands under "Thanks" or "Contact".
+
+    Of release notes, it keeps the latest releases that leave a choice for the `wanted` number of items.
+    """
     outline, document = candidates.outline, candidates.document
     assert outline
     roles = [outline.roles[origin] for origin in candidates.origins]
@@ -70,7 +74,8 @@ def as_list(candidates: Candidates) -> Candidates:
         skipping = _NO_MATTER.match(line) is not None if role in HEADINGS else skipping
         is_telling = role not in HEADINGS or names_subject(line, candidates.language)
         eligible.append(is_telling and not skipping and (is_poster or _is_wordy(line)) and not _CREDIT.search(line))
-    barred = _on_slides if document.is_slides else _of_procedure if is_agenda(document, outline) else _of_old_releases
+    old = partial(_of_old_releases, lines=max(_LATEST_LINES, 3 * wanted))
+    barred = _on_slides if document.is_slides else _of_procedure if is_agenda(document, outline) else old
     for index in barred(candidates, roles):
         eligible[index] = False
     if not any(eligible):
@@ -120,10 +125,10 @@ def _of_procedure(candidates: Candidates, roles: Sequence[Role]) -> Iterator[int
             yield index
 
 
-def _of_old_releases(candidates: Candidates, roles: Sequence[Role]) -> Iterator[int]:
+def _of_old_releases(candidates: Candidates, roles: Sequence[Role], lines: int) -> Iterator[int]:
     """Yield, of release notes, all but the changes of the latest few releases."""
     if releases := _releases(candidates):
-        end = next((n for n in releases if n - releases[0] > _LATEST_LINES), len(roles))
+        end = next((n for n in releases if n - releases[0] > lines), len(roles))
         yield from (n for n, role in enumerate(roles) if role in HEADINGS or not releases[0] < n < end)
 
 
