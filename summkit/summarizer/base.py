@@ -121,7 +121,7 @@ class Summarizer(Model, Component):
         check_options(self, chosen := Options.of(options), together=True)
         chosen.refuse_overview("summarize_together")
         examples = with_requests(self, [Example.of_sources("digest", texts_of(texts))], chosen)
-        summaries = list(pipeline.summarize(self, examples, chosen))
+        summaries = list(summarize_rows(self, examples, chosen))
         return summaries[0] if chosen.by_topic is None else summaries
 
     def summarize_documents(self, documents: Iterable[Candidates], length: Length) -> Iterator[Summary]:

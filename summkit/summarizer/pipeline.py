@@ -29,13 +29,8 @@ from summkit.text.tokens import has_words
 BATCH_CHARACTERS = 2_000_000
 
 
-def summarize(model: Model, examples: Iterable[Example], options: Options) -> Iterator[Summary]:
-    """Lazily summarize each example by its own request. `options` give the length and the verifying."""
-    return summarize_split(model, (split(model, example) for example in examples), options)
-
-
 def summarize_split(model: Model, documents: Iterable[Candidates], options: Options) -> Iterator[Summary]:
-    """Run the pipeline from step 2, a batch at a time."""
+    """Run the pipeline from step 2, a batch at a time. Each document has its own request."""
     length = options.length
     verifier = Verifier(model, options) if options.verifies else None
     for batch in chunks(documents, lambda whole: len(whole.text), BATCH_CHARACTERS, model.window):

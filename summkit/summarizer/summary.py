@@ -193,5 +193,10 @@ def verdict(sentence: Sentence) -> str:
     return f"{outcome} {int(100 * sentence.support)}%{replaced}"
 
 
+def verdict_mark(sentence: Sentence) -> str:
+    """Return what goes before a verified sentence in plain text."""
+    return f"[{words}] " if (words := verdict(sentence)) else ""
+
+
 def topic_heading(summary: Summary) -> str:
     return "" if summary.topic is None else f"Topic {summary.topic}: {', '.join(summary.topic_words)}"

@@ -152,6 +152,11 @@ class SentenceChecks:
     def _span(self, index: int) -> Span:
         return self.outline.spans[self.origins[index]]
 
+    def _after_speaker(self, index: int) -> Span:
+        start, end = self._span(index)
+        turn = turn_at(self.outline.turns, start)
+        return (max(start, turn.opening) if turn else start), end
+
     def _opens(self, index: int) -> bool:
         """Tell whether it needs no antecedent: it is the first, or a mail's opening or proposal."""
         if index <= self._first or self.kind != "thread":
@@ -161,11 +166,9 @@ class SentenceChecks:
 
     def said(self, index: int) -> Span:
         """Return the sentence's span, in speech without the speaker's name and the words that take the floor."""
-        start, end = self._span(index)
         if self.kind != "speech":
-            return start, end
-        if turn := turn_at(self.outline.turns, start):
-            start = max(start, turn.opening)
+            return self._span(index)
+        start, end = self._after_speaker(index)
         opener = speech.OPENER.match(self.outline.text, start, end)
         return (opener.end() if opener and opener.end() < end else min(start, end - 1)), end
 
@@ -204,9 +207,7 @@ class SentenceChecks:
         return is_thin or is_cut or speech.CONTINUES.match(said) is not None
 
     def _first_letter(self, index: int) -> str:
-        start, end = self._span(index)
-        turn = turn_at(self.outline.turns, start)
-        return self.outline.text[max(start, turn.opening if turn else 0) : end].lstrip()[:1]
+        return self.outline.text[slice(*self._after_speaker(index))].lstrip()[:1]
 
     @cached_property
     def _speaks_in_capitals(self) -> bool:

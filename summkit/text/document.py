@@ -169,3 +169,8 @@ def as_json(text: Text) -> str | Sequence[str]:
 def check_size(text: Text, what: str) -> None:
     if (size := len(as_document(text))) > MAX_CHARACTERS:
         raise TooLarge(f"{what} has {size:,} characters, and the limit is {MAX_CHARACTERS:,}. Split it into parts.")
+
+
+def written_date(date: datetime | None) -> str | None:
+    """Write a mail's date as a `Place` holds it."""
+    return f"{date:%Y-%m-%d %H:%M}" if date else None

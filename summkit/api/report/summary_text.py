@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from summkit.documents.example import Example
 from summkit.runtime import console
 from summkit.summarizer import Overview
-from summkit.summarizer.summary import Summary, topic_heading, verdict
+from summkit.summarizer.summary import Summary, topic_heading, verdict_mark
 from summkit.text.digests.pool import source_name
 
 
@@ -35,5 +35,5 @@ def summary_text(summary: Summary, example: Example) -> str:
     if example.sources and summary.sentences:
         names = (" ".join(source_name(example.sources, each.source or 0).split()) for each in summary.sentences)
         lines = [f"{line} [{name}]" for line, name in zip(lines, names, strict=True)]
-    marks = [f"[{words}] " if (words := verdict(each)) else "" for each in summary.sentences] or [""]
+    marks = [verdict_mark(each) for each in summary.sentences] or [""]
     return "".join(f"{mark}{line}\n" for mark, line in zip(marks, lines, strict=True))

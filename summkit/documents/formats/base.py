@@ -18,6 +18,7 @@ Blocks = Iterable[tuple[Role, str | Pieces] | tuple[Role, str, Place]]
 DOCUMENT_SUFFIXES: dict[str, str | None] = dict.fromkeys((".txt", ".text"))
 """The name of each suffix's format, or None for plain text. Registering a format adds its suffixes."""
 DOCUMENT_SUFFIXES |= {suffix: name for name, suffixes in FORMAT_SUFFIXES.items() for suffix in suffixes}
+TAG_LEVELS = {f"h{level}": level for level in range(1, 7)}
 
 
 class Heading(str):

@@ -12,7 +12,7 @@ from bs4.dammit import EncodingDetector
 from lxml import etree
 
 from summkit.documents.decoding import decoded
-from summkit.documents.formats.base import FirstCell, Heading
+from summkit.documents.formats.base import TAG_LEVELS, FirstCell, Heading
 from summkit.documents.formats.formatting import is_layout_cell, raised
 from summkit.documents.formats.sphinx import formula_text
 from summkit.text.document import EQUATION, Role
@@ -29,9 +29,8 @@ _BLOCKS = frozenset(
 )
 _LINE_END = "\u2028"
 _BLANK_LINE = re.compile(f"{_LINE_END}\\s*{_LINE_END}")
-_LEVELS = {f"h{level}": level for level in range(1, 7)}
 _TAGS: dict[str, Role] = {
-    **dict.fromkeys((*_LEVELS, "dt", "summary"), "heading"),
+    **dict.fromkeys((*TAG_LEVELS, "dt", "summary"), "heading"),
     **dict.fromkeys(("figcaption", "caption"), "caption"),
     **dict.fromkeys(("td", "th"), "table"),
     **dict.fromkeys(("nav", "footer", "noscript", "address"), "boilerplate"),
@@ -127,7 +126,7 @@ class _ParserTarget:
         hidden = "hidden" in attributes or _NO_DISPLAY.search(attributes.get("style", ""))
         role = "boilerplate" if hidden and tag in _BLOCKS and "mathml" not in names else role
         outer_role = outer if outer.role else outer.parent
-        if tag in _LEVELS and outer_role and "titlepage" in outer_role.kind.rpartition(">")[2]:
+        if tag in TAG_LEVELS and outer_role and "titlepage" in outer_role.kind.rpartition(">")[2]:
             outer_role = outer_role.parent  # DocBook puts every section's heading on a title page of its own.
         element = _Element(tag, f"{outer.kind.rpartition('>')[2]}>{tag}.{attributes.get('class', '')}")
         element.role, element.guessed = role or _TAGS.get(tag), role not in (None, "quoted")
@@ -184,8 +183,8 @@ class _ParserTarget:
                 if not element.preformatted:
                     text = "\n".join(" ".join(without_wraps(line).split()) for line in text.split(_LINE_END))
                 if text := text.strip():
-                    text = Heading(text, _LEVELS[element.tag]) if element.tag in _LEVELS else text
-                    text, opens_row = FirstCell(text) if opens_row and element.tag not in _LEVELS else text, False
+                    text = Heading(text, TAG_LEVELS[element.tag]) if element.tag in TAG_LEVELS else text
+                    text, opens_row = FirstCell(text) if opens_row and element.tag not in TAG_LEVELS else text, False
                     yield PageBlock(self._role(element), text, element.tag, element.kind, linked, element.preformatted)
 
     def _break_at(self, tag: str) -> None:

@@ -15,7 +15,7 @@ from mdit_py_plugins.footnote import footnote_plugin
 from mdit_py_plugins.myst_blocks import myst_block_plugin
 from mdit_py_plugins.myst_role import myst_role_plugin
 
-from summkit.documents.formats.base import NEW_ROW, Blocks, FileFormat, Heading, InputFile
+from summkit.documents.formats.base import NEW_ROW, TAG_LEVELS, Blocks, FileFormat, Heading, InputFile
 from summkit.documents.formats.formatting import raised
 from summkit.documents.formats.sphinx import directive_blocks, formula_text, joined, role_text
 from summkit.runtime import console
@@ -25,13 +25,12 @@ _FRONT_MATTER = re.compile(r"\A(---|\+\+\+)[ \t]*\r?\n(?:#[^\n]*\n)*[\w-]+ ?[:=]
 _TITLE = re.compile(r"^title ?[:=] *([^\s>|].*)", re.MULTILINE)
 _TAG = re.compile(r"<(/?)([a-z]+)", re.IGNORECASE)
 _BLOCKS = ("br", "p", "div", "li", "h", "td", "th", "summary")
-_LEVELS = {f"h{level}": level for level in range(1, 7)}
 _ROLES: dict[str, Role] = {
     "footnote": "note",
     "table": "table",
     "pre": "code",
     "figcaption": "caption",
-    **dict.fromkeys(("h", *_LEVELS, "summary", "dt"), "heading"),
+    **dict.fromkeys(("h", *TAG_LEVELS, "summary", "dt"), "heading"),
     "li": "item",
 }
 _MYST = re.compile(r"\{[\w:+-]+\}`|(?:```|:::)\{(?!python)[\w:-]{2,}\}|\)=[ \t\r]*\n")
@@ -94,7 +93,9 @@ class MarkdownText:
                     tags = [tag for tag, _ in map(_edge, token.children or [])]
                 role, text = _role(tags, token), joined(_texts(token.children or []))
                 if role == "heading":
-                    text = Heading(_ANCHOR.sub("", text), next((_LEVELS[tag] for tag in tags if tag in _LEVELS), 0))
+                    text = Heading(
+                        _ANCHOR.sub("", text), next((TAG_LEVELS[tag] for tag in tags if tag in TAG_LEVELS), 0)
+                    )
                 if "h1" in tags or token.content.startswith("<h1"):
                     self.title = self.title or text
                 yield role, text

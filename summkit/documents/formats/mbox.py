@@ -13,11 +13,10 @@ from summkit.documents.formats.mail import (
     passages_of,
     sender_of,
     warn_of_attachments,
-    written,
 )
 from summkit.runtime import console
 from summkit.runtime.errors import SummkitError
-from summkit.text.document import Place, TooLarge
+from summkit.text.document import Place, TooLarge, written_date
 
 # The `mailbox` module reads only from the disk, which an upload may not reach. It also cuts at any "From ".
 _SEPARATOR = re.compile(rb"^From (?:(?=.*\d:\d\d).*+|\S*+)\n(?=[\w-]+:)", re.MULTILINE)
@@ -41,7 +40,7 @@ class Mbox(FileFormat):
         dates = {n: date_of(heads[n]) for n in sorted(kept.values())}
         attachments: list[str] = []
         for n in sorted(dates, key=lambda n: dates[n] or n) if all(dates.values()) else dates:
-            sender, subject, date = sender_of(heads[n]), header(heads[n], "subject"), written(dates[n])
+            sender, subject, date = sender_of(heads[n]), header(heads[n], "subject"), written_date(dates[n])
             self.title = self.title or subject
             yield "heading", ", ".join(filter(None, [sender, date, subject])), Place(speaker=sender or None, date=date)
             message = email.message_from_bytes(_ESCAPED.sub(rb"\1", sources[n]))

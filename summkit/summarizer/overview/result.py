@@ -9,7 +9,7 @@ from unicodedata import east_asian_width
 
 from summkit.runtime import notebook
 from summkit.runtime.console import printable
-from summkit.summarizer.summary import Sentence, Summary, place_in_words, verdict
+from summkit.summarizer.summary import Sentence, Summary, place_in_words, verdict_mark
 from summkit.text import Span
 
 SCREEN_LINES, SCREEN_COLUMNS = 40, 100
@@ -108,7 +108,7 @@ class Overview(Summary):
     def __str__(self) -> str:
         """Lay it out for a terminal. Where it would pass one screen, "…" stands for the longest sentences."""
         lines = self.text.split("\n") if self.sentences else []
-        summary = [_marked(line, each) for line, each in zip(lines, self.sentences, strict=True)]
+        summary = [verdict_mark(each) + line for line, each in zip(lines, self.sentences, strict=True)]
         phrases = [f"Key phrases: {', '.join(self.key_phrases)}"] * bool(self.key_phrases)
         groups = [[*filter(None, [self.title]), str(self.extent)], summary, phrases]
         top = "\n\n".join("\n".join(group) for group in groups if group)
@@ -118,17 +118,17 @@ class Overview(Summary):
         return "\n".join([top, "", *_fitted(list(map(self._entry, self.sections)), room)])
 
     def _entry(self, section: Section) -> tuple[str, str]:
-        place = f" [{words}]" if (words := self.place_of(section)) else ""
-        return section.headings + place, _marked(section.summary, section.sentences[0]) if section.sentences else ""
+        said = verdict_mark(section.sentences[0]) + section.summary if section.sentences else ""
+        return self._placed_headings(section), said
+
+    def _placed_headings(self, section: Section) -> str:
+        return f"{section.headings} [{words}]" if (words := self.place_of(section)) else section.headings
 
     def _repr_html_(self) -> str:
         def line(name: str, text: str) -> str:
             return notebook.tag(name, printable(text), dir="auto") if text else ""
 
-        places = (f" [{words}]" * bool(words) for words in map(self.place_of, self.sections))
-        parts = (
-            line("dt", s.headings + at) + line("dd", s.summary) for s, at in zip(self.sections, places, strict=True)
-        )
+        parts = (line("dt", self._placed_headings(each)) + line("dd", each.summary) for each in self.sections)
         above = line("h3", self.title or "") + notebook.aside(str(self.extent))
         return notebook.block(
             [above, super()._repr_html_(), line("p", ", ".join(self.key_phrases)), "<dl>", *parts, "</dl>"]
@@ -148,10 +148,6 @@ class Overview(Summary):
 
 def _given(value: object) -> dict[str, Any]:
     return {name: each for name, each in vars(value).items() if each is not None and each != ()}
-
-
-def _marked(line: str, sentence: Sentence) -> str:
-    return f"[{words}] {line}" if (words := verdict(sentence)) else line
 
 
 def _fitted(entries: Sequence[tuple[str, str]], room: int) -> list[str]:

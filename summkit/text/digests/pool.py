@@ -11,7 +11,7 @@ from itertools import accumulate, chain, product
 from summkit.text.candidates import Candidates, Member
 from summkit.text.checks import Outline
 from summkit.text.contradiction import contradict
-from summkit.text.document import Document, Mark, Place
+from summkit.text.document import Document, Mark, Place, written_date
 from summkit.text.languages.base import Language, language_of
 from summkit.text.languages.choosing import ExpectedLanguage
 from summkit.text.languages.codes import JOINER, name_of
@@ -102,7 +102,7 @@ def _with_sender(mail: Document) -> Document:
     """Name the sender as the speaker. A lone mail has none, unless it forwards another."""
     if any(mark.place.speaker for mark in mail.marks):
         return mail
-    return replace(mail, marks=[Mark(0, Place(speaker=mail.sender, date=f"{mail.date:%Y-%m-%d %H:%M}"))])
+    return replace(mail, marks=[Mark(0, Place(speaker=mail.sender, date=written_date(mail.date)))])
 
 
 def _without_run_on(whole: Candidates, splitter: Splitter) -> Candidates:

@@ -19,7 +19,7 @@ from summkit.documents.formats.mail.quoting import Passage, passages
 from summkit.documents.opening import too_large
 from summkit.runtime import console
 from summkit.runtime.errors import SummkitError
-from summkit.text.document import MAX_CHARACTERS, PROSE, Place, Role
+from summkit.text.document import MAX_CHARACTERS, PROSE, Place, Role, written_date
 
 # Spaces that editors and gateways add to a line, where they would undo its meaning.
 _PADDED = re.compile(rb"(=|^content-transfer-encoding: *[\w-]+|^)[ \t]++$", re.MULTILINE | re.IGNORECASE)
@@ -52,7 +52,7 @@ class Mail(FileFormat):
         self.title, self.sender, self.date = header(message, "subject"), sender_of(message) or None, date_of(message)
         yield "boilerplate", self.title
         forwards = not {each.sender for each in found} <= {sender_of(message), ""}
-        date = written(self.date)
+        date = written_date(self.date)
         for role, text, sender in found:
             yield role, text, Place(speaker=(forwards and sender) or None, date=date)
 
@@ -120,10 +120,6 @@ def date_of(message: Message) -> datetime | None:
     except ValueError:
         return None
     return date if date.tzinfo else date.replace(tzinfo=UTC)
-
-
-def written(date: datetime | None) -> str | None:
-    return f"{date:%Y-%m-%d %H:%M}" if date else None
 
 
 def _raw_header(message: Message, name: str) -> str:
