@@ -159,8 +159,10 @@ class SentenceChecks:
 
     def _opens(self, index: int) -> bool:
         """Tell whether it needs no antecedent: it is the first, or a mail's opening or proposal."""
-        if index <= self._first or self.kind != "thread":
-            return index <= self._first
+        if index <= self._first:
+            return True
+        if self.kind != "thread":
+            return False
         turn, before = (turn_at(self.outline.turns, self._span(each)[0]) for each in (index, index - 1))
         return turn != before or commitment(self.sentences[index]) > 0 or self.grade(index - 1) != Grade.WHOLE
 
@@ -243,8 +245,10 @@ class SentenceChecks:
     def _counts_as_sentence(self, index: int) -> bool:
         """Accept a phrase among phrases, and a last sentence whose stop the typist left off."""
         sentence, origin, outline = self.sentences[index], self.origins[index], self.outline
-        if "://" in sentence or self.kind == "list":
-            return "://" not in sentence and not _LEADS_ON.search(sentence, max(len(sentence) - 12, 0))
+        if "://" in sentence:
+            return False
+        if self.kind == "list":
+            return not _LEADS_ON.search(sentence, max(len(sentence) - 12, 0))
         if self.language.count_words(sentence) < _PHRASE_WORDS and self.language.can_count_words(sentence):
             return False
         if origin == len(outline.roles) - 1 > outline.starts[-1] and sentence[-1].isalpha():

@@ -74,9 +74,9 @@ def emphasis(candidates: Candidates) -> np.ndarray:
 
 def parts_of(candidates: Candidates) -> np.ndarray:
     """Number each sentence by its main section or its mail. Part 0 is the lead or the abstract, which is on all."""
-    starts = np.array([start for start, _ in candidates.spans])
     if candidates.is_thread:
         return mails_of(candidates)
+    starts = np.array([start for start, _ in candidates.spans])
     if candidates.is_speech:
         return 1 + np.arange(len(starts)) * _PARTS_OF_A_TALK // len(starts)
     outline = candidates.outline

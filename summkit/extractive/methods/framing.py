@@ -49,12 +49,8 @@ class Frame:
         if self.body_start is None or (self.length.words or 0) >= _FEW_WORDS:
             return candidates
         first = within(candidates.spans, 0, self.body_start).stop if candidates.answer is None else candidates.answer
-        opening = set(
-            islice(
-                compress(count(first), candidates.eligible[first:]),
-                _OPENING_SENTENCES // (1 if candidates.answer is None else 2),
-            )
-        )
+        reach = _OPENING_SENTENCES if candidates.answer is None else _OPENING_SENTENCES // 2
+        opening = set(islice(compress(count(first), candidates.eligible[first:]), reach))
         return candidates.without(set(range(len(candidates.spans))) - opening).but(is_book=False)
 
     def around(self, summary: Summary, candidates: Candidates) -> Summary:

@@ -81,7 +81,7 @@ def as_list(candidates: Candidates, wanted: int = 0) -> Candidates:
     if not any(eligible):
         return candidates
     listed = candidates.but(eligible=eligible, is_list=True, is_book=False)
-    vars(listed).pop("checks", None)
+    vars(listed).pop("checks", None)  # They may be cached, and a list is judged by other rules.
     return listed
 
 
@@ -111,15 +111,12 @@ def _of_procedure(candidates: Candidates, roles: Sequence[Role]) -> Iterator[int
         text[max(at - 8, 0) : at].rpartition("\n")[2].lstrip() + text[at : at + 8] for at, _ in candidates.spans
     )
     first = next((n for n, line in enumerate(openings) if roles[n] in ("item", "table") or numbers(line)), 0)
-    ends = [n for n, line in enumerate(candidates.sentences) if 2 * n > len(roles) and _ADJOURNS.match(line)]
+    ends = (n for n, line in enumerate(candidates.sentences) if 2 * n > len(roles) and _ADJOURNS.match(line))
+    last = next(ends, len(roles))
     advises = False
     for index, line in enumerate(candidates.sentences):
         advises = _ADVICE.search(line) is not None if roles[index] in HEADINGS else advises
-        is_outside = (
-            (advises and roles[index] != "item")
-            or index < first < len(roles) - _FEWEST_ITEMS
-            or index > min(ends, default=index)
-        )
+        is_outside = (advises and roles[index] != "item") or index < first < len(roles) - _FEWEST_ITEMS or index > last
         is_routine = is_outside or copies[line] >= _LABEL_COPIES or _PROCEDURE.search(line)
         if is_routine and not states_purpose(line, False, False):
             yield index

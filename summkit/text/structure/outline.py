@@ -92,9 +92,11 @@ def chapters(outline: Outline) -> list[int]:
 
 def is_agenda(document: Document, outline: Outline) -> bool:
     """Tell whether it is headed as an agenda or opens as one does, and few of its lines are paragraphs."""
+    if document.is_slides or outline.turns:
+        return False
     front = [(outline.sentences[n], outline.roles[n]) for n in outline.starts[: 3 * _FRONT_LINES]]
     is_named = any(role in HEADINGS and AGENDA.search(line) for line, role in front[:_FRONT_LINES])
-    if document.is_slides or outline.turns or not (is_named or any(_FIRST_ITEM.match(line) for line, _ in front)):
+    if not (is_named or any(_FIRST_ITEM.match(line) for line, _ in front)):
         return False
     lines = (outline.sentences[n] for n in outline.starts if outline.roles[n] == "body")
     return 2 * sum(ends_on_stop(line) and not line[0].isdigit() for line in lines) < len(outline.starts)

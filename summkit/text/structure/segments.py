@@ -69,8 +69,7 @@ def _vectors(candidates: Candidates, firsts: np.ndarray) -> np.ndarray:
 def _lengths_of_sums(vectors: np.ndarray) -> np.ndarray:
     """Return the length of `vectors[i:j].sum(0)` for each i and j, from the running sums of their products."""
     vectors = vectors / (np.linalg.norm(vectors, axis=1, keepdims=True) + 1e-9)
-    products = np.einsum(
-        "it,jt->ij", vectors, vectors
-    )  # A matrix product this small only sets BLAS's threads spinning.
+    # A matrix product this small only sets BLAS's threads spinning.
+    products = np.einsum("it,jt->ij", vectors, vectors)
     sums = np.pad(products.cumsum(axis=0, dtype=float).cumsum(axis=1), (1, 0))
     return np.sqrt(np.maximum(sums.diagonal()[:, None] + sums.diagonal() - 2 * sums, 0))
