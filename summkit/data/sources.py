@@ -12,9 +12,11 @@ from typing import Any
 
 from summkit.config.validation import resolve
 from summkit.data.readers.base import SPLITS, VALIDATION_SHARE, WHOLE_FILE, Holdout, LayoutReader, Reader, split_name
+from summkit.data.readers.files import FilesReader
 from summkit.documents.decoding import checked_encoding
 from summkit.documents.example import Example
 from summkit.documents.inputs import Inputs
+from summkit.documents.tables.column_names import Role
 from summkit.documents.tables.fields import Fields
 from summkit.documents.tables.memory import has_columns, is_named, records
 from summkit.documents.tables.reading import examples_in, rows_of
@@ -118,17 +120,21 @@ def open_source(data: str | Path, options: Mapping[str, Any] | None = None) -> R
     return resolve(Reader, source_config(data) | dict(options or {}), path="data").build()
 
 
-def open_split(data: Any, split: str | None, options: Mapping[str, Any]) -> tuple[str, Iterator[Example], list[Path]]:
-    """Return the split to score, its rows, and the files of all the splits."""
+def open_split(
+    data: Any, split: str | None, options: Mapping[str, Any], preferred: Mapping[Role, str] | None = None
+) -> tuple[str, Iterator[Example], list[Path]]:
+    """Return the split to score, its rows, and the files of all the splits. `preferred` has the model's columns."""
     if is_named(data):
         reader = open_source(fspath(data), options)
+        if preferred and isinstance(reader, FilesReader):
+            reader.fields = reader.fields.preferring(preferred)
         split = choose_split(reader, split)
         return split, reader.read(split), [Path(data), *reader.files()]
     split, table, held_out = Given(data).table(split)
     if is_named(table):
-        return split, open_split(table, split if held_out else None, options)[1], files_of(data)
+        return split, open_split(table, split if held_out else None, options, preferred)[1], files_of(data)
     fields = Fields.of_examples(**{name: each for name, each in options.items() if name != "encoding"})
-    rows = examples_in(records(table, "data"), fields)
+    rows = examples_in(records(table, "data"), fields.preferring(preferred or {}))
     if held_out:
         rows = Holdout(list(rows).__iter__, {"validation": VALIDATION_SHARE}).read(split)
     return split, rows, files_of(data)

@@ -15,6 +15,7 @@ from summkit.documents.folders import list_folder
 from summkit.documents.formats.base import DOCUMENT_SUFFIXES
 from summkit.documents.formats.reading import read_document
 from summkit.documents.opening import STANDARD_INPUT, Piped, format_suffix, is_standard_input, name_of
+from summkit.documents.tables.column_names import Role
 from summkit.documents.tables.fields import Fields
 from summkit.documents.tables.memory import LONGEST_PATH, has_columns, is_columns, is_named, json_value, records
 from summkit.documents.tables.reading import TABLE_SUFFIXES, examples_in, is_table, read_rows
@@ -74,6 +75,11 @@ class Inputs:
                 self.failed_files += 1
         if not self.count:
             raise SummkitError("No file could be read.")
+
+    def prefer(self, columns: Mapping[Role, str]) -> "Inputs":
+        """From now on, look first for the columns that a model was trained on."""
+        self.fields = self.fields.preferring(columns)
+        return self
 
     def together(self) -> Example:
         """Read all the documents as one set, for a digest."""
@@ -163,15 +169,21 @@ def text_of(given: Text | PathLike[str]) -> Text:
     return document
 
 
-def texts_of(given: Any) -> Iterator[Text]:
+def texts_of(given: Any, preferred: Mapping[Role, str] | None = None) -> Iterator[Text]:
     """Read texts lazily. A folder or a table gives each of its documents."""
+    return (each.document for each in examples_of(given, preferred or {}))
+
+
+def examples_of(given: Any, preferred: Mapping[Role, str]) -> Iterator[Example]:
+    """Do the same, and keep each row's focus if `preferred` has a column for that."""
     if isinstance(given, PathLike):
-        return (each.document for each in Inputs([Path(given).expanduser()]))
+        return iter(Inputs([Path(given).expanduser()]).prefer(preferred))
     if isinstance(given, Mapping) and not is_columns(given):
         raise SummkitError("A dict of documents has no column of them. Pass its values().")
     if has_columns(given) or isinstance(given, Mapping):  # Going through one would give its columns' names.
-        given = (each.document for each in examples_in(records(given, "data"), Fields(required=("document",))))
-    return ("" if json_value(each) is None else text_of(each) for each in given)
+        rows = examples_in(records(given, "data"), Fields(required=("document",)).preferring(preferred))
+        return (replace(each, document=text_of(each.document)) for each in rows)
+    return (Example(number, "" if json_value(each) is None else text_of(each)) for number, each in enumerate(given))
 
 
 def _refuse_file_name(text: str) -> None:

@@ -2,13 +2,14 @@
 
 import logging
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import chain, count, islice
 
 from summkit.documents.example import Example
 from summkit.documents.inputs import Inputs, digest_of
 from summkit.documents.opening import Uploaded, is_compressed, name_of
+from summkit.documents.tables.column_names import Role
 from summkit.runtime.errors import Caller, SummkitError, called_from
 from summkit.runtime.isolation import watched
 
@@ -32,9 +33,14 @@ def told_apart(uploads: Sequence[tuple[str, bytes]]) -> Iterator[tuple[str, byte
 
 
 def read_uploads(
-    uploads: Sequence[tuple[str, bytes]], encoding: str, together: bool, seconds: float, caller: Caller = "http"
+    uploads: Sequence[tuple[str, bytes]],
+    encoding: str,
+    together: bool,
+    seconds: float,
+    caller: Caller = "http",
+    columns: Mapping[Role, str] | None = None,
 ) -> Example:
-    """Read files, given as names and contents, as one document or as one set of them."""
+    """Read files, given as names and contents, as one document or as one set of them. `columns` are the model's."""
     logging.disable()  # Parsers quote the text that they stumble over.
     deadline = time.monotonic() + seconds
 
@@ -44,7 +50,9 @@ def read_uploads(
 
     with watched(check), called_from(caller):
         paths = [Uploaded.of(*each) for each in uploads]
-        examples = _named_by_file(paths, encoding) if caller == "page" else iter(Inputs(paths, encoding))
+        groups = [[path] for path in paths] if caller == "page" else [paths]
+        files = (Inputs(each, encoding).prefer(columns or {}) for each in groups)
+        examples = _named_by_file(files) if caller == "page" else chain.from_iterable(files)
         first = list(islice(examples, 2))
         if len(first) == 1 and not together:
             return first[0]
@@ -56,8 +64,8 @@ def read_uploads(
     )
 
 
-def _named_by_file(paths: Sequence[Uploaded], encoding: str) -> Iterator[Example]:
+def _named_by_file(files: Iterable[Inputs]) -> Iterator[Example]:
     """Yield the files' documents. A row is named with its file, since an id such as 7 would tell a reader nothing."""
-    for path in paths:
-        for each in (file := Inputs([path], encoding)):
-            yield replace(each, id=f"{name_of(path)}: {each.id}") if file.several else each
+    for file in files:
+        for each in file:
+            yield replace(each, id=f"{name_of(file.paths[0])}: {each.id}") if file.several else each

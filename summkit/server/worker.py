@@ -132,7 +132,7 @@ class Answerer:
         try:
             with naming_missing_packages(), console.collected_warnings() as warnings:
                 check_options(self.summarizer, task.options, task.together)
-                example = _example(task, seconds)
+                example = _example(task, seconds, self.summarizer)
                 check_request(self.summarizer, task.options.request, example.sources is not None)  # A table is a set.
                 if example.sources is not None:
                     task.options.refuse_overview("several documents")
@@ -203,10 +203,10 @@ def answer(*arguments: Any) -> list[Reply | Postponed]:
     return _answerer(*arguments)
 
 
-def _example(task: Task, seconds: float) -> Example:
+def _example(task: Task, seconds: float, summarizer: Summarizer) -> Example:
     if task.texts:
         return Example.of_sources("digest", task.texts) if task.together else Example("document", task.texts[0])
-    read = partial(read_uploads, task.files, task.encoding, task.together, seconds, task.caller)
+    read = partial(read_uploads, task.files, task.encoding, task.together, seconds, task.caller, summarizer.columns)
     # Plugins may import torch, so the process that reads files loads them only if one brings a format.
     needs_plugins = any(not each.__module__.startswith("summkit.") for _, each in FileFormat.iter_registered())
     return isolated(RemoteCall(read).open if needs_plugins else read)

@@ -1,11 +1,12 @@
 """What the pipeline needs from a model."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from numbers import Integral
 from typing import ClassVar, Protocol
 
+from summkit.documents.tables.column_names import Role
 from summkit.runtime.errors import SummkitError, is_client, option
 from summkit.summarizer.narrowing import passages_to_rank
 from summkit.summarizer.options import Length, Options
@@ -61,6 +62,7 @@ class Model(ABC):
             `Ranker` or a `Writer` that says nothing has "focus" and "sources".
         window: The most documents that `summarize_batch` is given at once.
         needs_references: Whether it reads the reference summaries, as only the oracle does.
+        columns: The columns of the table that it was trained on, by role. `summkit.load` sets them.
     """
 
     splitter: Splitter = RuleSplitter()
@@ -68,6 +70,7 @@ class Model(ABC):
     window = 128
     needs_references = False
     traits = Traits()
+    columns: Mapping[Role, str] = {}
 
     @abstractmethod
     def summarize_batch(self, documents: Sequence[Candidates], length: Length) -> list[Summary]:
@@ -91,6 +94,13 @@ class Model(ABC):
         raise SummkitError(
             f"This summarizer has no topics. For a subject in your own words, use {option('focus', 'TEXT')}.{train}"
         )
+
+
+def preferred_columns(model: Model, options: Options, together: bool = False) -> dict[Role, str]:
+    """Return the columns to look for first. That of the focus counts only if nothing else is asked of the rows."""
+    is_asked = together or options.overview or options.by_topic or options.request.given
+    with_focus = "focus" in model.honours and not is_asked
+    return {role: name for role, name in model.columns.items() if role != "focus" or with_focus}
 
 
 def check_options(model: Model, options: Options, together: bool = False, references: bool = False) -> None:

@@ -119,7 +119,7 @@ ROW = {"document": DOC, "summary": SENTENCES[0]}
         (7, "not as 7"),
         ([ROW, ROW | {"document": b"bytes"}], "data, row 2: the document must be text"),
         ([ROW | {"document": Path("a.pdf")}], "the document must be text"),
-        ([{"a": DOC, "b": DOC}], "no column looks like the document. The columns are 'a', 'b'"),
+        ([{"a": DOC, "b": DOC}], "the document, and no column looks like the summary. The columns are 'a', 'b'"),
         (pd.DataFrame([[DOC] * 3], columns=[*ROW, "summary"]), "Two columns of data have the name 'summary'"),
         ({"train": [ROW], "extra": [ROW]}, "has a split 'extra'"),
         ({"val": [ROW], "dev": [ROW]}, "one split under two names"),

@@ -65,6 +65,10 @@ class Reader(Component, ABC):
         """Return the local files that the rows come from."""
         return ()
 
+    def columns(self) -> dict[str, str]:
+        """Return the training table's column for each of `document`, `summary`, `id` and `focus` that it has."""
+        return {}
+
     def unsplit(self) -> bool:
         """Tell whether the splits were made here, so that `read` also takes `all`."""
         return False

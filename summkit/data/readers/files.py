@@ -81,6 +81,12 @@ class FilesReader(Reader):
     def files(self) -> list[Path]:
         return [file for files in self.tables.values() for file in files]
 
+    def columns(self) -> dict[str, str]:
+        tables = filter(is_table, self.tables.get("train") or self.files())
+        with console.collected_warnings():  # Reading the rows gives them.
+            first = next(read_rows(tables, self.fields, self.encoding), None)
+        return self.fields.to_remember(first.columns if first else {})
+
     def unsplit(self) -> bool:
         return self.holdout is not None and "test" not in self.tables
 

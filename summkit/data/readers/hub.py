@@ -52,6 +52,12 @@ class HubReader(Reader):
     def splits(self) -> list[str]:
         return [split for split, name in self.hub_splits.items() if name]
 
+    def columns(self) -> dict[str, str]:
+        """Return only those that were named, since finding the others would take the network."""
+        return self.fields.to_remember(
+            {role: name for role in self.fields.roles if (name := getattr(self.fields, role))}
+        )
+
     def allow_missing_summaries(self) -> None:
         self.fields = self.fields.sparing_summaries()
 

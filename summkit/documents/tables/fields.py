@@ -6,34 +6,18 @@ import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
-from typing import Any, Literal
+from typing import Any
 
 from summkit.documents.example import Example
+from summkit.documents.tables.column_names import USUAL_NAMES, Role, describes, plain
 from summkit.runtime.errors import SummkitError, is_client, option
 from summkit.text import Request
 from summkit.text.document import Document, Text, as_document, check_size
 from summkit.text.tokens import has_words
 
-Role = Literal["document", "summary", "prediction", "id", "focus"]
 Records = Iterator[tuple[str, Any]]
 """Each record with its place in the file, for messages. One that can't be read is a `SummkitError`."""
 
-# For each role, groups of column names. The first group that matches must match exactly one column.
-_NAMES: dict[Role, list[str]] = {
-    "document": [
-        "document",
-        "article articletext body content description dialogue doc documents fulltext input report source src story "
-        "text",
-    ],
-    "summary": ["summary", "abstract abstracttext highlights output reference references summaries target tgt tldr"],
-    "prediction": [
-        "prediction predictions predicted hypothesis generated generatedsummary summarytext",
-        "summary",
-        "abstract highlights output summaries tldr",
-    ],
-    "id": ["id", "articleid docid documentid paperid publicationnumber"],
-    "focus": ["query"],
-}
 _NO_LIST = 'Its sources are one text, and no list such as ["first text", "second text"].'
 _NO_FOCUS = "Its focus is empty, so this is a general summary. Fill in a subject or a question."
 _STRING = re.compile(r"""'(?:[^'\\\n]|\\.)*+'|"(?:[^"\\\n]|\\.)*+\"""")
@@ -55,6 +39,10 @@ class Fields:
     """Names to try for a role when none of its usual ones is there."""
     holds_sources: bool = False
     """Whether each cell of the document's column is a list of documents."""
+    preferred: Mapping[Role, str] = field(default_factory=dict)
+    """Names to try before the usual ones: the columns that the model was trained on."""
+    loose: tuple[Role, ...] = ()
+    """The roles that a descriptive name, such as "Call Summary", can have too."""
 
     @classmethod
     def of_examples(
@@ -80,7 +68,7 @@ class Fields:
     @property
     def names(self) -> list[str | None]:
         """The names for a reader's fingerprint. Old runs store its digest, so a newer role counts only if named."""
-        newer = [role for role in _NAMES if role not in ("document", "summary", "id") and getattr(self, role)]
+        newer = [role for role in USUAL_NAMES if role not in ("document", "summary", "id") and getattr(self, role)]
         named = [f"{role}={getattr(self, role)}" for role in newer] + ["sources"] * self.holds_sources
         return [self.document, self.summary, self.id, *named]
 
@@ -88,42 +76,82 @@ class Fields:
         """Make the summary's column optional."""
         return replace(self, required=("document",), optional=("summary", *self.optional))
 
+    def preferring(self, columns: Mapping[Role, str]) -> "Fields":
+        """Look first for the columns that a model was trained on, its focus among them."""
+        adds_focus = "focus" in columns and "focus" not in self.roles
+        return replace(self, preferred=columns, optional=(*self.optional, "focus") if adds_focus else self.optional)
+
+    def to_remember(self, columns: Mapping[Role, str]) -> dict[str, str]:
+        """Return the columns for an archive. One of sources is left out, since it would be read as one document."""
+        return {role: name for role, name in columns.items() if not (role == "document" and self.holds_sources)}
+
+    @property
+    def roles(self) -> tuple[Role, ...]:
+        return (*self.required, *self.optional)
+
+    def suited_to(self, columns: Sequence[str]) -> "Fields":
+        """Let descriptive names count, but only if the usual ones are not enough, since stored runs hash their rows.
+
+        The id goes with the document, so that a table has the same ids for commands that need no summaries.
+        """
+        usual = replace(self, preferred={})
+        lacking = {role for role in self.roles if not (getattr(self, role) or usual.available(role, columns))}
+        if lacking.isdisjoint(self.required):
+            return self
+        return replace(self, loose=tuple(role for role in self.roles if role != "id" or "document" in lacking))
+
     def candidates(self, role: Role, columns: Iterable[str]) -> list[str]:
         """Return the columns that could have the role."""
         names, chosen = list(columns), getattr(self, role)
         if chosen in names:
             return [name for name in names if name == chosen]
-        for group in [_plain(chosen)] if chosen else [*_NAMES[role], _plain(self.last_resort.get(role, ""))]:
-            if found := [name for name in names if _plain(name) in group.split()]:
+        usual = USUAL_NAMES[role]
+        groups = [plain(self.preferred.get(role, "")), *usual, plain(self.last_resort.get(role, ""))]
+        for group in [plain(chosen)] if chosen else groups:
+            is_open = role in self.loose and group == usual[-1]
+            if found := [name for name in names if plain(name) in group.split() or (is_open and describes(name, role))]:
                 return found
         return []
 
+    def available(self, role: Role, columns: Sequence[str]) -> list[str]:
+        """Return the role's candidates, without those that were named or are remembered for another."""
+        if getattr(self, role):
+            return self.candidates(role, columns)
+        others = [other for other in self.roles if other != role]
+        taken = {name for other in others if getattr(self, other) for name in self.candidates(other, columns)}
+        taken |= {self.preferred.get(other, "") for other in others if not getattr(self, other)}
+        return [name for name in self.candidates(role, columns) if name not in taken]
+
     def match(self, columns: Sequence[str], where: str) -> dict[Role, str]:
-        """Return the column for each required role, and for each optional one that is there."""
+        """Return the column for each required role, and for each optional one that is there. Errors come as one."""
         found: dict[Role, str] = {}
-        roles: tuple[Role, ...] = (*self.required, *self.optional)
-        taken = {name for role in roles if getattr(self, role) for name in self.candidates(role, columns)}
-        for role in roles:
-            chosen = getattr(self, role)
-            names = [name for name in self.candidates(role, columns) if chosen or name not in taken]
+        problems: dict[Role, str] = {}
+        suited, teacher = self.suited_to(columns), ""
+        for role in self.roles:
+            chosen, names = getattr(self, role), suited.available(role, columns)
             if len(names) == 1:
                 found[role] = names[0]
-            elif chosen or role in self.required or (names and role in ("id", "summary")):
-                problem = f"there is no column '{chosen}'" if chosen else f"no column looks like the {role}"
-                problem = f"the {role} could be {' or '.join(map(repr, names))}" if names else problem
-                listed = ", ".join(repr(name[:40]) for name in columns[:30])
-                fix = f"{self.way_to_choose(role).capitalize()}."
-                if role == "summary" and not (names or chosen) and "document" in self.required:
-                    fix += f" In training, {option('teacher', 'MODEL')} can write the summaries."
-                raise SummkitError(f"{where}: {problem}. The columns are {listed}. {fix}")
+            elif names and (chosen or role in (*self.required, "id", "summary")):
+                problems[role] = f"the {role} could be {' or '.join(map(repr, names))}"
+            elif chosen:
+                problems[role] = f"there is no column '{chosen}'"
+            elif role in self.required:
+                problems[role] = f"no column looks like the {role}"
+                if role == "summary" and "document" in self.required:
+                    teacher = f" In training, {option('teacher', 'MODEL')} can write the summaries."
+        if problems:
+            listed = ", ".join(repr(name[:40]) for name in columns[:30])
+            fix = f"{self.way_to_choose(*problems).capitalize()}.{teacher}"
+            raise SummkitError(f"{where}: {', and '.join(problems.values())}. The columns are {listed}. {fix}")
         return found
 
-    def way_to_choose(self, role: Role) -> str:
-        """Say how the caller can tell which column has the role. A server's client has no option for that."""
+    def way_to_choose(self, *roles: Role) -> str:
+        """Say how the caller can tell which columns have the roles. A server's client has no option for that."""
         if is_client():
-            return f"edit the file so that the right column, and no other, is named '{role}'"
-        name = "sources" if role == "document" and self.holds_sources else role
-        return f"choose with {option(f'{name}_field')}"
+            named = " or ".join(map(repr, roles))
+            return f"edit the file so that the right column, and no other, is named {named}"
+        names = ("sources" if role == "document" and self.holds_sources else role for role in roles)
+        return f"choose with {' and '.join(option(f'{name}_field') for name in names)}"
 
 
 @dataclass(frozen=True)
@@ -214,10 +242,6 @@ class Row:
 def row_label(number: int) -> str:
     """Name a row whose id is blank."""
     return f"row {number}"
-
-
-def _plain(name: str) -> str:
-    return re.sub(r"[\s_-]+", "", name[:200]).casefold()  # Any cell of the first rows is tried, however long.
 
 
 def _listed_texts(cell: Any) -> list[Any]:

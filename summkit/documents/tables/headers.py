@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 
 from summkit.documents.tables.fields import Fields
 
@@ -17,6 +18,12 @@ def find_header(tables: Mapping[str, list[list[str]]], fields: Fields, usual: st
     `tables` has the first rows, stripped, as each possible separator divides them. The `usual` one wins a tie.
     The columns' names decide, because `csv.Sniffer` is misled by the commas and quotation marks of prose.
     """
+    top, separator = _best_header(tables, fields, usual)
+    suited = fields.suited_to(tables[separator][top])
+    return _best_header(tables, replace(fields, loose=fields.roles), usual) if suited.loose else (top, separator)
+
+
+def _best_header(tables: Mapping[str, list[list[str]]], fields: Fields, usual: str) -> tuple[int, str]:
     if not any(any(rows[0][1:]) for rows in tables.values()):
         likely = [tables[usual]] if usual == "\t" else tables.values()  # In TSV, commas are part of the text.
         if any(_is_title(rows, fields) for rows in likely):

@@ -168,6 +168,7 @@ def _rows_of_object(stream: _JsonStream, outline: dict[str, Any], fields: Fields
     has_column = fields.candidates(fields.required[0], outline)
     if len(lists) == 1 and (not has_column or list(outline.values()) == [[{}]]):
         return (value for key in stream.members() for value in stream.values() if key == lists[0])
+    has_column = fields.suited_to(list(outline)).candidates(fields.required[0], outline)
     if has_column and all(isinstance(column, dict) for column in outline.values()):
         return _column_rows(stream, fields.match(list(outline), str(stream.path)).values())
     if has_column and len(lists) == len(outline) > 1:

@@ -5,8 +5,9 @@ from pathlib import Path
 
 from summkit.documents.example import Example
 from summkit.documents.opening import format_suffix
+from summkit.documents.tables.column_names import Role, describes
 from summkit.documents.tables.delimited import delimited_records
-from summkit.documents.tables.fields import Fields, Records, Role, Row
+from summkit.documents.tables.fields import Fields, Records, Row
 from summkit.documents.tables.json_tables import json_lines, json_records
 from summkit.documents.tables.parquet import parquet_records
 from summkit.documents.tables.spreadsheet import spreadsheet_records
@@ -58,7 +59,12 @@ def rows_of(records: Records, fields: Fields, on_error: OnError = None) -> Itera
             if not isinstance(record, dict):
                 raise SummkitError(f"{where}: expected an object with named fields, not {str(record)[:60]}.")
             if tuple(record) != columns:
-                matched, columns = fields.match(tuple(record), where), tuple(record)
+                found = fields.match(tuple(record), where)
+                # Where a row of JSON lacks its text, a field such as `message` must not stand in for it.
+                for role in fields.required if matched and fields.suited_to(tuple(record)).loose else ():
+                    if found[role] != matched[role] and describes(found[role], role):
+                        raise SummkitError(f"{where}: there is no column '{matched[role]}', which earlier rows have.")
+                matched, columns = found, tuple(record)
         except SummkitError as error:
             if on_error is None:
                 raise

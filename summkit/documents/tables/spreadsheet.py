@@ -40,9 +40,10 @@ def _records(path: Path, sheets: Sequence[Any], fields: Fields) -> Records:
         if head := list(islice(rows, HEADER_WITHIN)):
             stripped = [[cell.strip() for cell in cells] for _, cells in head]
             top, _ = find_header({"": stripped}, fields, "")
-            wanted, _, several, _ = header_rank(stripped[top], fields)
+            is_usual = header_rank(stripped[top], fields)[0] == len(fields.required)
+            wanted, _, several, _ = header_rank(stripped[top], fields.suited_to(stripped[top]))
             # A sheet of notes may have a cell that says "Summary", but it has no other columns.
-            found.append(((wanted, several), sheet.title, stripped[top], chain(head[top:], rows)))
+            found.append(((is_usual, wanted, several), sheet.title, stripped[top], chain(head[top:], rows)))
     if not found:
         return
     best, title, header, rows = max(found, key=lambda each: each[0])

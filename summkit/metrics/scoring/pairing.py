@@ -11,7 +11,8 @@ from summkit.data.readers.files import FilesReader
 from summkit.data.sources import Given, choose_split, files_of, open_source, open_split, source_config
 from summkit.documents.example import Example
 from summkit.documents.inputs import texts_of
-from summkit.documents.tables.fields import Fields, Role, Row, row_label
+from summkit.documents.tables.column_names import Role
+from summkit.documents.tables.fields import Fields, Row, row_label
 from summkit.documents.tables.lines import read_lines
 from summkit.documents.tables.memory import has_columns, is_named, records
 from summkit.documents.tables.reading import is_table, read_rows, rows_of

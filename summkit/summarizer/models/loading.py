@@ -10,7 +10,14 @@ from summkit.runtime.errors import SummkitError, option
 from summkit.runtime.files import digest
 from summkit.runtime.locks import global_state, networks
 from summkit.summarizer.base import Summarizer
-from summkit.summarizer.models.locations import CHAT_PREFIX, find_archive, is_checkpoint, names_method, require_archive
+from summkit.summarizer.models.locations import (
+    CHAT_PREFIX,
+    find_archive,
+    is_checkpoint,
+    names_method,
+    require_archive,
+    stored_columns,
+)
 
 _PATIENCE = ("model.concurrency", "model.timeout", "model.retries")
 
@@ -34,7 +41,10 @@ def load_summarizer(
         return load_method(str(model), overrides)
     if not (folder or is_method or is_checkpoint(str(model))):
         require_archive(model)  # A mistyped name is no reason to import torch, or to install it.
-    return _load_with_torch(model, folder, is_method, overrides, device, precision)
+    columns = stored_columns(folder) if folder else {}
+    summarizer = _load_with_torch(model, folder, is_method, overrides, device, precision)
+    summarizer.columns = columns
+    return summarizer
 
 
 @global_state

@@ -6,11 +6,13 @@ from pathlib import Path
 from typing import Any
 
 from summkit.config.options import has_run_time_arguments
+from summkit.documents.tables.column_names import Role
 from summkit.runtime.errors import SummkitError, option
 from summkit.runtime.files import read_json
 from summkit.summarizer.base import Summarizer
 
 ARCHIVE_FILE = "archive.json"
+COLUMNS_FILE = "columns.json"  # What `Reader.columns` gave for the training data.
 ARCHIVE_FOLDER = "model"  # The archive's name inside a run folder.
 CHAT_PREFIX = "chat:"  # Before the name of a model on a server.
 
@@ -58,6 +60,16 @@ def stored_model(model: str | Path) -> Any:
     """Return the configuration in the model's archive, or else its name."""
     folder = find_archive(Path(model).expanduser())
     return read_json(folder / ARCHIVE_FILE) if folder else str(model)
+
+
+def stored_columns(folder: Path) -> dict[Role, str]:
+    """Return the columns that an archive's model was trained on. Older archives have none."""
+    path = folder / COLUMNS_FILE
+    columns = read_json(path) if path.exists() else {}
+    if not (isinstance(columns, dict) and all(isinstance(name, str) for name in columns.values())):
+        example = '{"document": "Transcript"}'
+        raise SummkitError(f"{path} is damaged: it should hold an object such as {example}. Mend or delete it.")
+    return columns
 
 
 def require_archive(model: str | Path) -> Path:
