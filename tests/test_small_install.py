@@ -129,6 +129,13 @@ def test_every_format_and_language_gives_what_the_full_install_gives(small, cli,
     assert not small.python("-c", f"import {', '.join(readers)}").stderr
 
 
+def test_a_table_gets_its_column_of_summaries(small, cli, table):
+    small("summarize", table, "-o", "out.xlsx")
+    small("summarize", "out.xlsx", "-o", "small.csv")
+    cli("summarize", "out.xlsx", "-o", "full.csv")
+    assert Path("small.csv").read_bytes() == Path("full.csv").read_bytes()
+
+
 def test_methods_are_scored_and_compared(small, cli, table):
     small("summarize", table, "-m", "lexrank", "--sentences", 1, "-o", "lexrank.jsonl")
     for command in (

@@ -10,8 +10,10 @@ from summkit.api.jobs.output import is_plain_file, reserve_output
 from summkit.api.jobs.predicting import ModelSource, SummaryJob
 from summkit.api.jobs.resuming import journaled_rows, open_journal
 from summkit.api.keywords import DataOptions, JobOptions, split_keywords
+from summkit.api.report.summary_table import SummaryTable
 from summkit.api.report.summary_text import as_text
 from summkit.documents.inputs import Inputs
+from summkit.documents.tables.writing import WRITTEN_SUFFIXES
 from summkit.metrics.scoring.pairing import is_running_text
 from summkit.runtime.errors import SummkitError, option
 from summkit.runtime.files import json_line
@@ -41,7 +43,8 @@ def summarize(
     Args:
         inputs: The paths of documents, tables or folders. "-" is standard input.
         model: A summarizer, or anything that `load` takes.
-        output: The file to write. "-" is standard output.
+        output: The file to write. "-" is standard output. A .csv, .tsv or .xlsx file gets the rows and columns of one
+            input table, and a column of summaries.
         format: "text", "jsonl" or "html". By default, the output's suffix tells.
         together: Make one digest of all the inputs.
         resume: Keep the jsonl rows that an earlier job with the same settings finished.
@@ -61,6 +64,9 @@ def summarize(
     if with_document and format != "jsonl":
         needed = option("format", "jsonl")
         raise SummkitError(f"{option('with_document', True)} adds the text to jsonl rows, so it needs {needed}.")
+    if (is_table := format in WRITTEN_SUFFIXES) and (together or options.overview):
+        asked = option("together" if together else "overview", True)
+        raise SummkitError(f"A {format} output has a summary for each row. For {asked}, write .txt, .jsonl or .html.")
     # A pipe takes each row as it comes, and nothing tells whether a loaded summarizer has changed since the last job.
     resumable = format == "jsonl" and is_plain_file(path) and not isinstance(model, Summarizer)
     if resume and not resumable:
@@ -73,10 +79,14 @@ def summarize(
     documents.prefer(job.columns)
 
     journaling = open_journal(path) if resumable else nullcontext()
-    with job.lock, reserve_output(path, [*documents.paths, *job.files]) as target, journaling as journal:
+    with job.lock, reserve_output(path, [*documents.paths, *job.files], is_table) as target, journaling as journal:
         rows: Iterable[Any] = [documents.together()] if together else documents
-        if journal:
-            pieces: Iterable[str] = map(json_line, journaled_rows(job, rows, journal, path, with_document, resume))
+        pieces: Iterable[str] = ()
+        if is_table:
+            table = SummaryTable(documents, format)
+            target.file.buffer.write(table.filled(job.by_document(table.rows()), options))
+        elif journal:
+            pieces = map(json_line, journaled_rows(job, rows, journal, path, with_document, resume))
         elif format == "jsonl":
             pieces = (json_line(summary_row(*pair, with_document)) for pair in job.run(job.requests(rows)))
         elif format == "html":
@@ -94,9 +104,12 @@ def summarize(
 def _output_format(given: str | None, output: Path) -> str:
     suffix = output.suffix.lower()
     if given and given.lower() not in ("text", "jsonl", "html"):
-        raise SummkitError(f"'{given}' is not a format of summaries: choose text, jsonl or html.")
-    if not given and suffix in (".json", ".csv", ".tsv", ".parquet", ".xlsx", ".pdf", ".docx"):
-        advice = f"End the name in .txt, .jsonl or .html, or add {option('format')}."
+        advice = "For a table, end the output's name in .csv, .tsv or .xlsx, and give no format."
+        raise SummkitError(f"'{given}' is not a format of summaries: choose text, jsonl or html. {advice}")
+    if not given and suffix in WRITTEN_SUFFIXES:
+        return suffix
+    if not given and suffix in (".json", ".parquet", ".xls", ".ods", ".pdf", ".docx"):
+        advice = f"End the name in .txt, .jsonl, .html, .csv, .tsv or .xlsx, or add {option('format')}."
         raise SummkitError(f"summkit writes no {suffix} files. {advice}")
     return given.lower() if given else {".jsonl": "jsonl", ".html": "html", ".htm": "html"}.get(suffix, "text")
 

@@ -10,7 +10,13 @@ from summkit.cli.options import DATA, JOB, MODEL_HELP, SUMMARY, add_flags, flag
 
 FLAGS = {
     "model": flag(str, "MODEL", f"{MODEL_HELP} [default: coverage]", "-m", "--model"),
-    "output": flag(Path, "FILE", "Write here.", "-o", "--output"),
+    "output": flag(
+        Path,
+        "FILE",
+        "Write here. A .csv, .tsv or .xlsx is the input table with a column of summaries.",
+        "-o",
+        "--output",
+    ),
     "format": flag(str, "NAME", "text, jsonl or html. [default: by the name after -o, else text]"),
     "overview": flag(bool, None, "Add the title, key phrases and a line for each section.", "--overview"),
     "together": flag(bool, None, "One digest of all the inputs.", "--together"),

@@ -56,16 +56,17 @@ class Inputs:
         named = self.paths or [STANDARD_INPUT]
         files = [file for path in named for file in (self._files_in(path) if path.is_dir() else [path])]
         self.paths = _with_format(files, self.input_format) if self.input_format else files
-        self.several = len(files) > 1 or files[0] not in named or _has_rows(self.paths[0])
+        self.several = len(files) > 1 or files[0] not in named or has_rows(self.paths[0])
         self.count = self.failed_files = self.failed_rows = 0
+        self.where = ""  # The place of the latest row.
         for name, instead in (("focus_field", option("focus", "TEXT")), ("sources_field", option("together", True))):
-            for path in filterfalse(_has_rows, self.paths if getattr(self, name) else ()):
+            for path in filterfalse(has_rows, self.paths if getattr(self, name) else ()):
                 raise SummkitError(f"{option(name)} names a table's column, but {path} is no table. Use {instead}.")
 
     def __iter__(self) -> Iterator[Example]:
         for path in self.paths:
             try:
-                for example in self._rows(path) if _has_rows(path) else [self._document(path)]:
+                for example in self._rows(path) if has_rows(path) else [self._document(path)]:
                     self.count += 1
                     yield example
             except SummkitError as error:
@@ -129,6 +130,7 @@ class Inputs:
                 self._report(waiting.pop(0))
             good, numbered = True, row.id is None and len(self.paths) > 1
             last_number = last_number if row.among_ids or numbered else row.number
+            self.where = row.where
             yield replace(example, id=f"{name_of(path)}:{row.number}") if numbered else example
         if not good:
             raise waiting[0] if waiting else SummkitError(f"{path} has no rows: the table is empty.")
@@ -150,7 +152,7 @@ def read_file(name: str | PathLike[str], encoding: str = "utf-8", with_notes: bo
     path = Path(name).expanduser()
     if not os.path.lexists(path):
         raise SummkitError(f"{str(path)[:300]} does not exist.")
-    if path.is_dir() or _has_rows(path):
+    if path.is_dir() or has_rows(path):
         raise SummkitError(
             f"{path} is a {'folder' if path.is_dir() else 'table'} of documents. Pass its Path to summarize_many for "
             "a summary of each, or to summarize_together for one digest."
@@ -194,7 +196,7 @@ def _refuse_file_name(text: str) -> None:
         raise SummkitError(f"'{text}' names a file, but a string is taken as text. To read it, pass Path('{text}').")
 
 
-def _has_rows(path: Path) -> bool:
+def has_rows(path: Path) -> bool:
     """Tell whether the file is a table. A plugin's format may take a table's suffix for documents of its own."""
     return is_table(path) and format_suffix(path) not in DOCUMENT_SUFFIXES
 

@@ -74,7 +74,7 @@ def test_rows_of_several_tables_are_told_apart(cli):
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
-        (["-o", "out.csv"], "writes no .csv"),
+        (["-o", "out.parquet"], "writes no .parquet"),
         (["--with-document"], "--format jsonl"),
         (["--device", "cuda:99"], "usable GPU"),
         (["--precision", "fp64"], "'fp64' is not a precision"),

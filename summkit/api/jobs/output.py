@@ -10,7 +10,7 @@ from contextlib import AbstractContextManager, contextmanager, nullcontext, supp
 from dataclasses import dataclass
 from os import PathLike
 from pathlib import Path
-from typing import IO
+from typing import IO, TextIO
 
 from summkit.documents.opening import is_standard_input
 from summkit.documents.own_output import is_own_output, summarized_ids
@@ -23,8 +23,10 @@ from summkit.runtime.plugins import loaded_files
 class Output:
     """An output that is being written. Standard output, a pipe or a device has no `path`, and takes text at once."""
 
-    file: IO[str]
+    file: TextIO
     path: Path | None = None
+    is_table: bool = False
+    """Whether it is given bytes, through the file's `buffer`."""
 
     def save(self, problem: str = "", *, is_digest: bool = False, resumed: bool = False) -> None:
         """Put the text in the file's place, or beside it if that would lose the summaries of a damaged input.
@@ -36,10 +38,10 @@ class Output:
         if (problem or resumed) and self.path.exists():
             self.file.seek(0)
             with self.path.open(encoding="utf-8", errors="replace") as earlier:
-                before, now = summarized_ids(earlier), summarized_ids(self.file)
+                before, now = ([], []) if self.is_table else (summarized_ids(earlier), summarized_ids(self.file))
             if not problem and len(now) < len(before) and before[: len(now)] == now:
                 problem = f"The input now ends after {len(now):,} of {len(before):,} documents."
-            if problem and (set(before) - set(now) or (is_digest and self.path.stat().st_size)):
+            if problem and (set(before) - set(now) or ((is_digest or self.is_table) and self.path.stat().st_size)):
                 beside = self.path.with_suffix(f".incomplete{self.path.suffix}")
                 self._copy(self.path, beside)
                 raise SummkitError(
@@ -54,7 +56,10 @@ class Output:
         self.file.seek(0)
         try:
             with open(scratch, "x", encoding="utf-8", opener=owner_only if earlier else None) as file:
-                shutil.copyfileobj(self.file, file)
+                if self.is_table:
+                    shutil.copyfileobj(self.file.buffer, file.buffer)
+                else:
+                    shutil.copyfileobj(self.file, file)
             if earlier:
                 with suppress(OSError, AttributeError):  # Only root may give a file away, and Windows has no owners.
                     os.chown(scratch, -1, earlier.st_gid)
@@ -66,7 +71,7 @@ class Output:
 
 
 @contextmanager
-def reserve_output(path: Path, inputs: Iterable[str | Path]) -> Iterator[Output]:
+def reserve_output(path: Path, inputs: Iterable[str | Path], is_table: bool = False) -> Iterator[Output]:
     """Check that the file may be replaced, and hold it against other jobs. Nothing changes until `save`."""
     if path == Path("-"):
         yield Output(sys.stdout)
@@ -81,7 +86,7 @@ def reserve_output(path: Path, inputs: Iterable[str | Path]) -> Iterator[Output]
     # The text waits in a file that has no name, so a job that is killed leaves none of it behind.
     with _locked(path), tempfile.TemporaryFile("w+", encoding="utf-8", newline="\n", dir=path.parent) as waiting:
         _scratch(path).unlink(missing_ok=True)
-        yield Output(waiting, path)
+        yield Output(waiting, path, is_table)
 
 
 @contextmanager

@@ -4,11 +4,12 @@ import csv
 import re
 from collections import deque
 from collections.abc import Iterator
-from itertools import islice, takewhile
+from itertools import chain, islice, takewhile
 from pathlib import Path
 
 from summkit.documents.opening import format_suffix
 from summkit.documents.tables.fields import Fields, Records
+from summkit.documents.tables.grid import Grid
 from summkit.documents.tables.headers import HEADER_WITHIN, find_header
 from summkit.documents.tables.lines import MAX_ROW_CHARACTERS, FileLine, checked_lines, too_long
 from summkit.runtime.errors import SummkitError
@@ -51,6 +52,23 @@ def delimited_records(path: Path, fields: Fields, encoding: str) -> Records:
             yield where, dict(zip(header, cells, strict=False))
 
 
+def delimited_grid(path: Path, fields: Fields, encoding: str) -> Grid | None:
+    """Read every row as it was typed. One whose cells can't be told apart is an error."""
+    csv.field_size_limit(2**31 - 1)
+    reader = _RowReader(path, checked_lines(path, encoding))
+    if (names := reader.read_header(fields)) is None:
+        return None
+    fields.match(names, header := reader.where)
+    reader.width = max(index for index, name in enumerate(names) if name) + 1
+    titles = csv.reader(reader.titles, delimiter=reader.separator)
+    rows = {f"{path}, line {number}": cells for number, cells in enumerate(titles, start=1)}
+    for cells in chain([names], reader):
+        if isinstance(cells, SummkitError):
+            raise cells
+        rows[reader.where] = reader.with_spaces(cells)
+    return Grid(rows, header, reader.separator)
+
+
 def _may_be_cut(cells: list[str]) -> bool:
     """Tell whether the first cell is a text without its stop, and more follows it."""
     return any(cells[1:]) and not (cells[0] and ends_on_stop(cells[0]))
@@ -78,6 +96,8 @@ class _RowReader(Iterator[list[str] | SummkitError]):
         self.padded = False  # Some programs end every row but the header with a separator.
         self.quotes_cells = False
         self.where = self.first_line = ""  # Of the latest row.
+        self.taken: list[FileLine] = []
+        self.titles: list[str] = []
 
     def read_header(self, fields: Fields) -> list[str] | None:
         """Choose the separator, and read on to the end of the header. A blank file has none."""
@@ -91,13 +111,14 @@ class _RowReader(Iterator[list[str] | SummkitError]):
         top, self.separator = find_header(tables, fields, self.separator)
         whole = (line for line in head[blank + top + 1 :] if self.separator in line and line.count('"') % 2 == 0)
         self.padded = all(line.rstrip().endswith(self.separator) for line in whole)
+        self.titles = head[: blank + top]
         self.waiting = deque(islice(self.waiting, blank + top, None))
         if isinstance(names := next(self), SummkitError):
             raise names
         return [name.strip() for name in names]
 
     def __next__(self) -> list[str] | SummkitError:
-        taken: list[FileLine] = []
+        taken = self.taken = []
         reader = csv.reader(self._feed(taken), delimiter=self.separator, strict=True, skipinitialspace=True)
         try:
             cells, fault = next(reader), None
@@ -123,6 +144,14 @@ class _RowReader(Iterator[list[str] | SummkitError]):
                 "starts with a double quote must end with one, and double those inside it."
             )
         return next((line.error for line in taken if line.error), cells)
+
+    def with_spaces(self, cells: list[str]) -> list[str]:
+        """Give the latest row's cells back the spaces around them, unless those stand outside quotation marks."""
+        quoted = next(csv.reader((line.text or "" for line in self.taken), delimiter=self.separator))
+        for typed in (quoted, self.first_line.rstrip("\r\n").split(self.separator)):
+            if list(map(str.strip, typed)) == list(map(str.strip, cells)):
+                return typed
+        return cells
 
     def _feed(self, taken: list[FileLine]) -> Iterator[str]:
         size = 0

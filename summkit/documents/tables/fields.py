@@ -43,6 +43,8 @@ class Fields:
     """Names to try before the usual ones: the columns that the model was trained on."""
     loose: tuple[Role, ...] = ()
     """The roles that a descriptive name, such as "Call Summary", can have too."""
+    keeps_all: bool = False
+    """Whether records must have every column, even in a format that could skip those without a role."""
 
     @classmethod
     def of_examples(

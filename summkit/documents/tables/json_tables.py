@@ -170,7 +170,8 @@ def _rows_of_object(stream: _JsonStream, outline: dict[str, Any], fields: Fields
         return (value for key in stream.members() for value in stream.values() if key == lists[0])
     has_column = fields.suited_to(list(outline)).candidates(fields.required[0], outline)
     if has_column and all(isinstance(column, dict) for column in outline.values()):
-        return _column_rows(stream, fields.match(list(outline), str(stream.path)).values())
+        matched = fields.match(list(outline), str(stream.path))
+        return _column_rows(stream, outline if fields.keeps_all else matched.values())
     if has_column and len(lists) == len(outline) > 1:
         raise SummkitError(
             f"{stream.path}: a JSON object of lists could be one row or a table of columns. "

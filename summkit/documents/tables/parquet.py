@@ -65,6 +65,7 @@ def _opened(stream: IO[bytes], name: str, fields: Fields) -> Iterator[tuple[Any,
     try:
         file = pyarrow.parquet.ParquetFile(stream, buffer_size=8 << 20, pre_buffer=False)
         columns, sizes = list(fields.match(file.schema_arrow.names, name).values()), []
+        columns = file.schema_arrow.names if fields.keeps_all else columns
         for group in map(file.metadata.row_group, range(file.num_row_groups)):
             chunks = _chunks(group, columns).values()
             size = sum(each.total_uncompressed_size for each in chunks)

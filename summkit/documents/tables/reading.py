@@ -1,16 +1,18 @@
 """Reading the rows of JSON Lines, JSON, CSV, TSV, XLSX and Parquet files."""
 
 from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
 from pathlib import Path
 
 from summkit.documents.example import Example
 from summkit.documents.opening import format_suffix
 from summkit.documents.tables.column_names import Role, describes
-from summkit.documents.tables.delimited import delimited_records
+from summkit.documents.tables.delimited import delimited_grid, delimited_records
 from summkit.documents.tables.fields import Fields, Records, Row
+from summkit.documents.tables.grid import Grid
 from summkit.documents.tables.json_tables import json_lines, json_records
 from summkit.documents.tables.parquet import parquet_records
-from summkit.documents.tables.spreadsheet import spreadsheet_records
+from summkit.documents.tables.spreadsheet import spreadsheet_grid, spreadsheet_records
 from summkit.runtime.errors import SummkitError
 
 OnError = Callable[[SummkitError], None] | None
@@ -54,10 +56,7 @@ def rows_of(records: Records, fields: Fields, on_error: OnError = None) -> Itera
     has_ids = False
     for number, (where, record) in enumerate(records, start=1):
         try:
-            if isinstance(record, SummkitError):
-                raise record
-            if not isinstance(record, dict):
-                raise SummkitError(f"{where}: expected an object with named fields, not {str(record)[:60]}.")
+            _check_record(where, record)
             if tuple(record) != columns:
                 found = fields.match(tuple(record), where)
                 # Where a row of JSON lacks its text, a field such as `message` must not stand in for it.
@@ -72,6 +71,30 @@ def rows_of(records: Records, fields: Fields, on_error: OnError = None) -> Itera
         else:
             has_ids |= "id" in matched
             yield Row(where, number, {role: record[name] for role, name in matched.items()}, matched, fields, has_ids)
+
+
+def read_grid(path: Path, fields: Fields, encoding: str) -> Grid:
+    """Read a whole table into memory, with all of its cells. A row that can't be read is an error."""
+    read = {".csv": delimited_grid, ".tsv": delimited_grid, ".xlsx": spreadsheet_grid}
+    if not (grid := read.get(format_suffix(path), _grid_of_records)(path, fields, encoding)):
+        raise SummkitError(f"{path} has no rows: the table is empty.")
+    return grid
+
+
+def _grid_of_records(path: Path, fields: Fields, encoding: str) -> Grid | None:
+    records = dict(table_reader(path)(path, replace(fields, keeps_all=True), encoding))
+    for where, record in records.items():
+        _check_record(where, record)
+    names = list(dict.fromkeys(name for record in records.values() for name in record))
+    rows = {where: list(map(record.get, names)) for where, record in records.items()}
+    return Grid({str(path): names} | rows, str(path)) if names else None
+
+
+def _check_record(where: str, record: object) -> None:
+    if isinstance(record, SummkitError):
+        raise record
+    if not isinstance(record, dict):
+        raise SummkitError(f"{where}: expected an object with named fields, not {str(record)[:60]}.")
 
 
 def examples_in(records: Records, fields: Fields) -> Iterator[Example]:
