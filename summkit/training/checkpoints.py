@@ -102,5 +102,6 @@ class Checkpoints:
         if kept and kept[0] != self._archived:
             self.archive(self.run, load_tensors(kept[0]))
             self._archived = kept[0]
-        for path in {*self.run.glob(f"{_FOLDER}/best-*.safetensors"), *self.run.glob("*/.*.partial")} - set(kept):
+        unfinished = [*self.run.glob("*/.*.partial"), *self.run.glob("*/.tmp??????")]  # Ours, and safetensors' own.
+        for path in {*self.run.glob(f"{_FOLDER}/best-*.safetensors"), *unfinished} - set(kept):
             path.unlink()

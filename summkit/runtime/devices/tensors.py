@@ -24,7 +24,13 @@ def save_tensors(path: Path, tensors: Mapping[str, Tensor], metadata: Mapping[st
             aliases[name] = first
     about = dict(metadata or {}) | ({"aliases": json.dumps(aliases)} if aliases else {})
     with replacing(path) as scratch:
-        scratch.write_bytes(safetensors.torch.save(stored, about or None))
+        scratch.touch()
+        mode = scratch.stat().st_mode
+        try:
+            safetensors.torch.save_file(stored, scratch, about or None)  # `save` would hold two more copies in memory.
+        except safetensors.SafetensorError as error:
+            raise OSError(f"{path} could not be written: {error}") from error
+        scratch.chmod(mode)  # safetensors makes a file private, whatever the umask says.
 
 
 def load_tensors(path: Path) -> dict[str, Tensor]:
