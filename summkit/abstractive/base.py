@@ -8,6 +8,7 @@ from itertools import chain, zip_longest
 from summkit.abstractive.beam_search import BANNED, BeamSearch, CachedDecoder, Hypothesis
 from summkit.abstractive.subwords import Subwords
 from summkit.data.featurizer import Features
+from summkit.runtime import console
 from summkit.runtime.devices.collating import padded_batches
 from summkit.summarizer import Length, Summary
 from summkit.summarizer.models.parts import Part
@@ -44,8 +45,7 @@ class Abstractor(WritingSummarizer):
 
     def hypotheses(self, rows: Sequence[Features], search: BeamSearch) -> list[list[Hypothesis]]:
         found: dict[int, list[Hypothesis]] = {}
-        sizes = [len(row["source_ids"]) + search.beams * search.max_tokens for row in rows]
-        for group in padded_batches(sizes, search.batch_tokens):
+        for group in _batches(rows, search):
             batch = [rows[index] for index in group]
             banned = [row[BANNED] for row in batch] if BANNED in batch[0] else None
             found |= zip(group, search(self.decoder(batch), list(map(self.min_tokens, batch)), banned), strict=True)
@@ -84,7 +84,11 @@ class Abstractor(WritingSummarizer):
         rows, warnings = zip(*self._rows(jobs), strict=True)
         whole = [index for index, job in enumerate(jobs) if job.part is None]
         parts = [index for index, job in enumerate(jobs) if job.part is not None]
-        written = dict(zip(whole, self.generate([rows[n] for n in whole]), strict=True))
+        written: dict[int, list[int]] = {}
+        for batch in _batches([rows[n] for n in whole], self.search):
+            group = [whole[place] for place in batch]
+            written |= zip(group, self.generate([rows[n] for n in group]), strict=True)
+            console.advance_early(len(group))  # On a CPU, a caller's batch of documents can take many minutes.
         advance(len(whole))
         # Barred from repeating three tokens, a model misspells a long term. The plan takes repeated sentences out.
         search = replace(self.search, no_repeat_ngram=0)
@@ -120,3 +124,8 @@ class Abstractor(WritingSummarizer):
         best_first = filter(None, chain(*zip_longest(*beams)))
         texts = (whole_sentences(each.text, each.limit, candidates.language) for each in best_first)
         return list(dict.fromkeys(chain(*(sentences for sentences, cut in texts if len(sentences) > len(cut)))))
+
+
+def _batches(rows: Sequence[Features], search: BeamSearch) -> Iterator[list[int]]:
+    sizes = [len(row["source_ids"]) + search.beams * search.max_tokens for row in rows]
+    return padded_batches(sizes, search.batch_tokens)

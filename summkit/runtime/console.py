@@ -3,14 +3,18 @@
 import re
 import threading
 from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import contextmanager
 from contextvars import ContextVar
 from functools import cache, partial
+from time import monotonic
 from typing import Any
 
 from rich.console import Console
 
 from summkit.runtime import notebook
+
+LINE_SECONDS = 30
+"""The time between two lines of progress, where there is no terminal to draw a bar on."""
 
 # Control characters other than tab and newline, which a terminal would obey instead of showing.
 _CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
@@ -21,6 +25,7 @@ _new_stderr = partial(
 _stderr = _new_stderr()
 _bars_lock = threading.Lock()
 _forked = False
+_tasks: list["_Task"] = []
 _collected = ContextVar[list[str] | None]("collected", default=None)
 
 
@@ -29,6 +34,7 @@ def leave_bars_to_parent() -> None:
     global _stderr, _bars_lock, _forked
     _stderr, _bars_lock, _forked = _new_stderr(force_terminal=False), threading.Lock(), True
     _terminal_bars.cache_clear()
+    _tasks.clear()
 
 
 def printable(text: str) -> str:
@@ -83,9 +89,48 @@ def error(message: str) -> None:
     _stderr.print(printable(f"Error: {message}"), style="red")
 
 
-def progress(label: str, total: int | None = None, done: int = 0) -> AbstractContextManager[Callable[..., None]]:
-    """Show a bar while the block runs, below any others. The block gets `advance(count=1, status=None)`."""
-    return (notebook.progress if _in_notebook() else _terminal_progress)(printable(label), total, done)
+@contextmanager
+def progress(label: str, total: int | None = None, done: int = 0) -> Iterator[Callable[..., None]]:
+    """Show a bar while the block runs, or lines in a log. The block gets `advance(count=1, status=None)`."""
+    with (notebook.progress if _in_notebook() else _terminal_progress)(printable(label), total, done) as draw:
+        _tasks.append(task := _Task(label, total, done, draw))
+        try:
+            yield task.advance
+        finally:
+            _tasks.remove(task)
+
+
+def advance_early(count: int) -> None:
+    """Count finished items on the newest bar, whose owner will count them only once it has a whole batch."""
+    for task in _tasks[-1:]:
+        task.early += min(count, task.total - task.shown) if task.total else count
+        task.advance(0)
+
+
+class _Task:
+    """Moves a bar, and where no terminal shows it, prints a line at a steady interval."""
+
+    def __init__(self, label: str, total: int | None, done: int, draw: Callable[..., None]) -> None:
+        self.label, self.total, self.draw = label, total, draw
+        self.first = self.done = self.shown = done
+        self.early, self.status = 0, ""
+        self.began = self.printed = monotonic()
+
+    def advance(self, count: int = 1, status: str | None = None) -> None:
+        self.done, self.early = self.done + count, max(self.early - count, 0)
+        self.status = self.status if status is None else status
+        before, self.shown = self.shown, self.done + self.early
+        self.draw(self.shown - before, status)
+        if (now := monotonic()) - self.printed >= LINE_SECONDS:
+            self.printed = now
+            if not _forked and (_in_notebook() or not _stderr.is_interactive):
+                note(self._line(now - self.began))
+
+    def _line(self, seconds: float) -> str:
+        parts = [f"{self.label} {self.shown:,}" + (f"/{self.total:,}" if self.total else ""), self.status]
+        if self.total and self.first < self.shown < self.total:
+            parts.append(f"{duration(seconds * (self.total - self.shown) / (self.shown - self.first))} left")
+        return "  ".join(filter(None, parts))
 
 
 def _in_notebook() -> bool:

@@ -11,12 +11,12 @@ import numpy as np
 import torch
 
 from summkit.data.arrow import Dataset
-from summkit.runtime import console
 from summkit.runtime.batching import prefetched, training_batches
 from summkit.runtime.devices.tensors import load_tensors
 from summkit.runtime.errors import SummkitError, option, setting
 from summkit.topics import health
 from summkit.training.checkpoints import Checkpoints, Position, last_position
+from summkit.training.clock import LOG_STEPS, Clock
 from summkit.training.group import Group
 from summkit.training.metrics_log import MetricsLog
 from summkit.training.monitor import Monitor, Silent
@@ -26,8 +26,6 @@ from summkit.training.stages.base import signed_score
 from summkit.training.update import NotFiniteError, Rows, Updater
 from summkit.training.validation import Validator
 
-_LOG_EVERY = 50
-
 
 class Loop:
     """Runs the stages in order, from the run folder's last checkpoint if it has one."""
@@ -35,7 +33,7 @@ class Loop:
     def __init__(self, setup: Setup, run: Path, group: Group, monitor: Monitor) -> None:
         self.setup, self.experiment, self.folder, self.group = setup, setup.experiment, run, group
         self.monitor = monitor if group.leads else Silent()
-        self.validator = Validator(setup, group)
+        self.validator = Validator(setup, group, self.monitor)
         self.checkpoints = Checkpoints(run, setup.archive)
         last = group.gather(last_position(run))[0]
         self.resuming = last is not None
@@ -88,7 +86,7 @@ class Loop:
 
         if not steps and not position.monitored:
             self._validate(name, stage, updater, f"{name} 0/0", epoch=0)
-        first, began, just_read = position.step, time.monotonic(), True
+        first, clock, just_read = position.step, Clock(self.group), True
         with self.monitor.progress(name, steps, first) as advance:
             batches = islice(self._batches(dataset, stage, epoch_steps), steps - first)
             for passes, group in prefetched(partial(self._collate, dataset, updater), batches):
@@ -106,19 +104,21 @@ class Loop:
                 updater.update(passes, Step(group, position.step / steps), scale)
                 position.step += 1
                 position.global_step += 1
-                advance()
 
+                due, status = clock.tick(), None
                 validating = position.step % stage.validation_interval(steps) == 0 or position.step == steps
-                if just_read := validating or position.step % _LOG_EVERY == 0:
-                    figures = updater.read()
-                    advance(0, f"loss {figures['loss']:.3f}")
+                if just_read := validating or due.log or due.save or position.step % LOG_STEPS == 0:
+                    figures = updater.read()  # It raises if a step diverged, so no such weights are saved.
+                    status = f"loss {figures['loss']:.3f}"
                     self._write(name, "train", figures, position.step / epoch_steps)
+                    clock.logged()
+                advance(1, status)
                 if validating:
                     self._validate(name, stage, updater, f"{name} {position.step}/{steps}", position.step / epoch_steps)
-                if position.step - first == _LOG_EVERY:
-                    left = (time.monotonic() - began) / _LOG_EVERY * (steps - position.step)
-                    if left > 600:
-                        self.monitor.note(f"{name}: at this rate, its other steps take {console.duration(left)}.")
+                elif due.save and self.group.leads:
+                    self.checkpoints.save(position, stage, updater.optimizer)
+                if validating or due.save:
+                    clock.saved()
         for figure, warning in health.collapses(self.latest):
             if figure not in self.collapsed:
                 self.collapsed.add(figure)

@@ -74,10 +74,11 @@ class Relay(Monitor):
             nonlocal untold, told
             untold += count
             if status is not None or time.monotonic() - told > _QUIET_SECONDS:
-                self._send("advance", untold, status)
+                self._send("advance", label, untold, status)
                 untold, told = 0, time.monotonic()
 
         yield advance
+        self._send("end", label)
 
 
 class Replay(ExitStack):
@@ -88,7 +89,8 @@ class Replay(ExitStack):
         self.path = path
         self.monitor = monitor
         self.offset = 0
-        self.advance: Callable[..., None] = print
+        self.bars: dict[str, ExitStack] = {}
+        self.advances: dict[str, Callable[..., None]] = {}
 
     def catch_up(self) -> None:
         if self.monitor.wants_stop():
@@ -99,8 +101,16 @@ class Replay(ExitStack):
         for line in lines:
             self.offset += len(line)
             kind, *arguments = json.loads(line)
-            if kind == "progress":
-                self.close()
-                self.advance = self.enter_context(self.monitor.progress(*arguments))
-            else:
-                (self.advance if kind == "advance" else getattr(self.monitor, kind))(*arguments)
+            getattr(self if kind in ("progress", "advance", "end") else self.monitor, kind)(*arguments)
+
+    def progress(self, label: str, total: int, done: int) -> None:
+        if label not in self.bars:
+            self.bars[label] = self.enter_context(ExitStack())
+        self.end(label)  # Workers that were restarted never ended theirs.
+        self.advances[label] = self.bars[label].enter_context(self.monitor.progress(label, total, done))
+
+    def advance(self, label: str, count: int, status: str | None) -> None:
+        self.advances[label](count, status)
+
+    def end(self, label: str) -> None:
+        self.bars[label].close()

@@ -54,6 +54,8 @@ class Updater:
             scaled = [parameter for parameter in self.parameters if scales.get(parameter) == scale]
             self.optimizer.add_param_group({"params": scaled, "lr": scale * self.optimizer.defaults["lr"]})
         self.rates = [each["lr"] for each in self.optimizer.param_groups]
+        batch_norms = (each for each in stage.modules() if getattr(each, "track_running_stats", False))
+        self._statistics = [buffer for each in batch_norms for buffer in each.buffers()]
         self._recipes: list[Recipe] = []
         self._unread: list[tuple[dict[str, float], Tensor, float]] = []
         """For each step: its terms' weights; their totals and counts, then the gradients' norms; and its rate."""
@@ -78,6 +80,7 @@ class Updater:
             group["lr"] = rate * rate_scale
         self.optimizer.step()
         self.optimizer.zero_grad()  # Now, so that validation and checkpoints have the memory.
+        step.group.align(self._statistics)  # A checkpoint may follow any step, and holds only the leader's.
 
     def read(self) -> dict[str, float]:
         """Return the means of the steps since the last reading, or raise if one of them diverged."""

@@ -16,6 +16,7 @@ from summkit.text import Candidates
 from summkit.topics import health
 from summkit.training.group import Group
 from summkit.training.metrics_log import Figure, means
+from summkit.training.monitor import Monitor, Silent
 from summkit.training.setup import Setup
 from summkit.training.stages import Stage
 
@@ -25,8 +26,8 @@ _MOST_REMEMBERED_BYTES = 256 << 20
 class Validator:
     """Scores the same rows each time, every row on exactly one worker."""
 
-    def __init__(self, setup: Setup, group: Group) -> None:
-        self.setup, self.model, self.group = setup, setup.model, group
+    def __init__(self, setup: Setup, group: Group, monitor: Monitor | None = None) -> None:
+        self.setup, self.model, self.group, self.monitor = setup, setup.model, group, monitor or Silent()
         self.tokenizer = setup.tokenizer("validation")
         count = setup.corpus.totals["validation"]["documents"]
         # The sample doesn't depend on the run's seed, so that runs can be compared.
@@ -38,16 +39,17 @@ class Validator:
 
     def validate(self, stage: Stage) -> dict[str, float]:
         dataset = self.setup.corpus.dataset("validation", stage.featurizers())
-        self.group.align(self.model.buffers())  # Such as batch norm's statistics, which each worker keeps.
+        self.group.align(self.model.buffers())  # A plugin's may differ between workers.
         # The loss of the summarizing pass is that of uncut sentences and without headings. Where the loss decides
         # anything, it must be the one that earlier checkpoints were judged by.
         usual = stage.trains_summaries and type(stage).validation_terms is Stage.validation_terms
         one_pass = usual and "loss" not in (stage.monitor, self.setup.experiment.metric) and self.model.can_be_audited()
         rows = self.rows[len(self.summarized) :] if one_pass else self.rows
         figures: list[Figure] = [("loss", 0, 0)]
-        with self.model.inference():
+        with self.model.inference(), self.monitor.progress("Validation loss", len(rows), 0) as advance:
             for batch in sorted_batches(dataset.sizes, stage.micro_batch_size or stage.batch_size, rows):
                 figures += _figures(stage.validation_terms([dataset[row] for row in batch]))
+                advance(len(batch))
             if self.model.topic_model and self.group.leads:
                 sample = [dataset[row] for row in self.sample[:256]]
                 topics = self.model.topic_model.read(sample, self.model.hardware.device).topics
@@ -55,20 +57,25 @@ class Validator:
                 if len(sample) > 1:
                     figures.append(("topic_spread", health.spread(topics), 1))
         if stage.trains_summaries:
-            documents = self.setup.documents("validation", set(self.summarized.tolist()))
-            for scores, made in shared_out(
-                self.model, partial(self._score, one_pass), documents, lambda d: len(d.text)
-            ):
-                figures += scores
-                if self._remembered_bytes < _MOST_REMEMBERED_BYTES:
-                    self._features |= made
-                    self._remembered_bytes += sum(values.nbytes for row in made.values() for values in row.values())
+            figures += self._summarize(one_pass)
         figures = list(chain(*self.group.gather(figures)))
         metrics = means(figures)
         if stage.trains_summaries:
             metrics["rouge"] = (metrics["rouge1"] + metrics["rouge2"] + metrics["rougeLsum"]) / 3
-            metrics["documents"] = sum(name == "rouge1" for name, _, _ in figures)
+            metrics["documents"] = _documents(figures)
         return metrics
+
+    def _summarize(self, one_pass: bool) -> list[Figure]:
+        figures, score = list[Figure](), partial(self._score, one_pass)
+        documents = self.setup.documents("validation", set(self.summarized.tolist()))
+        with self.monitor.progress("Validation summaries", len(self.summarized), 0) as advance:
+            for scores, made in shared_out(self.model, score, documents, lambda each: len(each.text)):
+                figures += scores
+                advance(_documents(scores))
+                if self._remembered_bytes < _MOST_REMEMBERED_BYTES:
+                    self._features |= made
+                    self._remembered_bytes += sum(values.nbytes for row in made.values() for values in row.values())
+        return figures
 
     def _score(self, one_pass: bool, documents: list[Candidates]) -> tuple[list[Figure], dict[Hashable, Features]]:
         """Summarize and score. This may run in a copy of the process, so it returns the features that it made too."""
@@ -85,6 +92,10 @@ class Validator:
             figures += [(name, 100 * score, 1) for name, score in rouge.items()]
             figures += [("sentences", len(summary.sentences), 1), ("words", words, 1)]
         return figures, audit.made
+
+
+def _documents(figures: list[Figure]) -> int:
+    return sum(name == "rouge1" for name, _, _ in figures)
 
 
 def _figures(terms: Terms) -> list[Figure]:

@@ -1,17 +1,19 @@
 import csv
-import errno
 import json
 import multiprocessing
 import os
 import shutil
 import signal
 from functools import partial
+from itertools import pairwise
 from pathlib import Path
 
 import pytest
+import safetensors.torch
 
 import summkit
 from summkit.testing import write_planted_corpus
+from summkit.training import clock
 from summkit.training.checkpoints import Position, last_position
 from summkit.training.update import Updater
 from tests.helpers import metrics, parse_rows
@@ -23,9 +25,9 @@ OVERRIDES = {"model.dropout": 0.2, "stages.actor_critic.rollouts": 2, "keep_best
 }
 
 
-def outcome(run):
+def outcome(run, **where):
     files = sorted(path.relative_to(run).as_posix() for path in run.glob("[cm]*/*"))
-    history = [{key: value for key, value in row.items() if key != "seconds"} for row in metrics(run)]
+    history = [{key: value for key, value in row.items() if key != "seconds"} for row in metrics(run, **where)]
     return files, history, (run / "model/weights.safetensors").read_bytes()
 
 
@@ -58,6 +60,16 @@ def test_ctrl_c_anywhere(resume, unbroken, monkeypatch):
     assert outcome(resume().folder) == outcome(unbroken)
 
 
+def test_ctrl_c_after_a_checkpoint_that_the_clock_wrote(resume, unbroken, monkeypatch):
+    monkeypatch.setattr(clock, "SAVE_SECONDS", 0)
+    for checkpoint, stop in pairwise([0, 2, 7, 10, 15, 19, 25]):
+        with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+            interrupt(patch, stop - checkpoint)
+            resume()
+        assert last_position(Path("run")).global_step == stop
+    assert outcome(resume().folder, split="validation") == outcome(unbroken, split="validation")
+
+
 @pytest.mark.filterwarnings("ignore:.*fork:DeprecationWarning")
 def test_kill_9_in_mid_stage(resume, unbroken, monkeypatch):
     with monkeypatch.context() as patch:
@@ -69,22 +81,26 @@ def test_kill_9_in_mid_stage(resume, unbroken, monkeypatch):
 
 
 def test_a_full_disk_at_any_write(resume, unbroken, monkeypatch):
-    write_bytes, failed = Path.write_bytes, []
+    save_file, failed = safetensors.torch.save_file, []
 
-    def filling(path, data):
+    def filling(tensors, path, metadata):
         if not next(calls):
             failed.append(path.name)
-            write_bytes(path, data[:100])
-            raise OSError(errno.ENOSPC, "No space left on device")
-        write_bytes(path, data)
+            path.with_name(".tmpA1b2C3").write_bytes(b"As a kill would leave it.")
+            raise safetensors.SafetensorError("I/O error: No space left on device (os error 28)")
+        save_file(tensors, path, metadata)
 
     for writes in (3, 1, 2, 1, 2):
         calls = iter(range(writes, -1, -1))
         with monkeypatch.context() as patch, pytest.raises(summkit.SummkitError, match=r"No space left.*resume=True"):
-            patch.setattr(Path, "write_bytes", filling)
+            patch.setattr(safetensors.torch, "save_file", filling)
             resume()
     assert all(any(kind in name for name in failed) for kind in ("best", "last", "weights")), failed
     assert outcome(resume().folder) == outcome(unbroken)
+
+
+def test_weights_are_as_readable_as_the_runs_other_files(unbroken):
+    assert (unbroken / "model/weights.safetensors").stat().st_mode == (unbroken / "config.json").stat().st_mode
 
 
 def test_resuming_a_finished_run_trains_no_more(experiment, unbroken, monkeypatch):

@@ -9,6 +9,8 @@ from torch.distributed.algorithms.ddp_comm_hooks.default_hooks import allreduce_
 from benchmarks.gpu.cards import on_workers
 from summkit.runtime.devices.hardware import Hardware
 from summkit.runtime.devices.tensors import load_tensors
+from summkit.training import clock
+from summkit.training.checkpoints import last_position
 from summkit.training.experiment import load_experiment
 from summkit.training.group import Group
 from summkit.training.monitor import Silent
@@ -23,6 +25,9 @@ STAGE = {"epochs": 2, "batch_size": 23, "validate_every": 2, "hand_over": "last"
 EXACT = {f"stages.{name}": STAGE | {"optimizer": {"type": "sgd", "lr": 0.1, "momentum": 0.5}} for name in STAGES}
 EXACT |= {"model.topic_model.sample": False, "stages.actor_critic.sample": False}
 RANDOM = {f"stages.{name}": STAGE for name in STAGES} | {"model.dropout": 0.2}
+BATCH_NORM = {"model.topic_model.type": "prodlda", "stages.supervised": None, "stages.actor_critic": None}
+BATCH_NORM |= {"stages.topics": {"epochs": 4, "batch_size": 30, "validate_every": 100}}
+"""Three workers gather running statistics in an epoch's first batch, and read them in its second, which is small."""
 
 
 def built(experiment, overrides):
@@ -49,6 +54,27 @@ def train_three_runs(group, device, experiment, folder):
     assert next(calls) == -11  # Of 18 steps, the ninth was taken twice.
     Updater.update = update
     check_overlap(group, device, experiment)
+    train_by_the_clock(group, device, experiment, folder)
+
+
+def train_by_the_clock(group, device, experiment, folder):
+    """Only the leader's clock moves, by a minute a step. The run is interrupted after the save at its third step."""
+    update, steps = Updater.update, []
+
+    def slow(*arguments):
+        steps.append(None)
+        if len(steps) == 5:
+            raise KeyboardInterrupt
+        update(*arguments)
+
+    (folder / "steady").mkdir(exist_ok=True)
+    fit(built(experiment, BATCH_NORM), folder / "steady", Silent(), group, device)
+    (folder / "clocked").mkdir(exist_ok=True)
+    Updater.update, clock.monotonic = slow, lambda: 60 * len(steps) * group.leads
+    with suppress(KeyboardInterrupt):
+        fit(built(experiment, BATCH_NORM), folder / "clocked", Silent(), group, device)
+    assert last_position(folder / "clocked").step == 3
+    fit(built(experiment, BATCH_NORM), folder / "clocked", Silent(), group, device)
 
 
 def check_overlap(group, device, experiment):
@@ -74,3 +100,5 @@ def check_workers(experiment, workers, device):
     close = {"rtol": 1e-2, "atol": 1e-2} if device == "cuda" else {}
     torch.testing.assert_close(exact, alone, **close or {"rtol": 1e-4, "atol": 1e-5})
     torch.testing.assert_close(resumed, unbroken, **close or {"rtol": 0, "atol": 0})
+    steady, clocked = (load_tensors(folder / name / "checkpoints/last.safetensors") for name in ("steady", "clocked"))
+    torch.testing.assert_close(clocked, steady, **close or {"rtol": 0, "atol": 0})
