@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import Annotated, Any, NamedTuple
+from typing import Annotated, Any, Literal, NamedTuple
 
 import numpy as np
 import torch
@@ -84,7 +84,7 @@ class BeamSearch(Configurable):
 
     @classmethod
     def check(cls, options: Mapping[str, Any]) -> Iterator[str]:
-        if options["min_tokens"] >= options["max_tokens"]:
+        if options["max_tokens"] != "auto" and options["min_tokens"] >= options["max_tokens"]:
             yield "min_tokens must be below max_tokens."
 
     def __call__(
@@ -142,3 +142,10 @@ class BeamSearch(Configurable):
         if best_running == -math.inf:
             return True
         return len(finished) == self.beams and (self.early_stopping or best_running <= finished[-1][0])
+
+
+@dataclass(kw_only=True)
+class TrainedBeamSearch(BeamSearch):
+    """The beam search of a model that is trained, whose `max_tokens` may be measured on the training summaries."""
+
+    max_tokens: Annotated[int, Field(ge=4)] | Literal["auto"] = 128  # type: ignore[assignment]

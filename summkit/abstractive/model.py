@@ -2,7 +2,8 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
-from typing import Annotated, Any, Literal
+from functools import partial
+from typing import Annotated, Any, Literal, cast
 
 import numpy as np
 from pydantic import Field
@@ -12,7 +13,7 @@ from torch.nn import functional
 from summkit.abstractive import pretrained
 from summkit.abstractive.backbone import Backbone
 from summkit.abstractive.base import Abstractor
-from summkit.abstractive.beam_search import BeamSearch, CachedDecoder, EncoderOutput, Hypothesis
+from summkit.abstractive.beam_search import BeamSearch, CachedDecoder, EncoderOutput, Hypothesis, TrainedBeamSearch
 from summkit.abstractive.lora import Lora
 from summkit.abstractive.subwords import Subwords
 from summkit.config import Fraction, Positive, Spec
@@ -38,6 +39,9 @@ from summkit.topics import TopicModel, TopicOutput
 from summkit.topics.base import WANTED
 from summkit.topics.sentences import TOPIC_FIGURES, ContentWords, topic_figures
 from summkit.topics.steerable import Steerable
+
+_T5_RATE_SCALE = 10  # Its weights are far larger than BART's, and Adam's steps don't grow with them.
+_MOST_TOKENS = 512
 
 
 class TopicMarks(nn.Module):
@@ -75,9 +79,9 @@ class Abstractive(Abstractor, Steerable):
         topic_model: Spec[TopicModel] | None = None,
         encoder_fusion: Spec[Fusion] = Spec("none"),
         decoder_fusion: Spec[Fusion] = Spec("none"),
-        generation: Spec[BeamSearch] = Spec(),
+        generation: Spec[TrainedBeamSearch] = Spec(),
         label_smoothing: Fraction = 0.0,
-        rate_scale: Positive = 1.0,
+        rate_scale: Positive | Literal["auto"] = 1.0,
         freeze_backbone: bool | Literal["encoder"] = False,
         lora: Spec[Lora] | None = None,
         gradient_checkpointing: bool = False,
@@ -86,14 +90,20 @@ class Abstractive(Abstractor, Steerable):
         super().__init__(assets, **common)
         self.checkpoint = backbone
         self.label_smoothing = label_smoothing
-        self.rate_scale = rate_scale
-        self.search = generation.build()
         description = assets.file("backbone.json", lambda: pretrained.fetch_description(backbone))
         self.backbone = Backbone(description)
         max_source_tokens = max_source_tokens or pretrained.positions(description["config"], "encoder") or 512
-        pretrained.check_positions(backbone, description["config"], max_source_tokens, self.search.max_tokens)
         tokenizer = assets.file("tokenizer.json", lambda: fetch_tokenizer(backbone))
+        search = generation.build()
+        if search.max_tokens == "auto":
+            most = min(pretrained.positions(description["config"], "decoder") or _MOST_TOKENS, _MOST_TOKENS)
+            usual = assets.measured("max_tokens", partial(_usual_summary_tokens, tokenizer, most))
+            search.max_tokens = max(usual, search.min_tokens + 1)
+        self.search = cast(BeamSearch, search)
+        pretrained.check_positions(backbone, description["config"], max_source_tokens, self.search.max_tokens)
         is_t5 = description["config"]["model_type"] == "t5"
+        self._chose_rate = rate_scale == "auto"
+        self.rate_scale = (_T5_RATE_SCALE if is_t5 else 1) if rate_scale == "auto" else rate_scale
         self._lacks_prefix = is_t5 and prefix is None and not description["prefix"]
         prefix = description["prefix"] if prefix is None else prefix
         self.subwords = Subwords(tokenizer, prefix, max_source_tokens, self.search.max_tokens)
@@ -150,6 +160,8 @@ class Abstractive(Abstractor, Steerable):
     def describe_cuts(self, corpus: Corpus) -> Iterator[str]:
         if self._lacks_prefix:
             yield f"{self.checkpoint} stores no instruction, so it trains without one unless you set model.prefix."
+        if self._chose_rate and self.rate_scale != 1:
+            yield f"A T5 checkpoint trains at {self.rate_scale} times the stage's learning rate (model.rate_scale)."
         dataset = corpus.dataset("train", [self.training_source()])
         for side, texts, limit in (
             ("source", "documents", f"model.max_source_tokens ({self.subwords.max_source:,})"),
@@ -230,3 +242,11 @@ class Abstractive(Abstractor, Steerable):
 
     def decoder(self, rows: Sequence[Features]) -> CachedDecoder:
         return CachedDecoder(self.backbone, self.decoder_fusion, self.encode(rows)[0])
+
+
+def _usual_summary_tokens(tokenizer: Mapping[str, Any], most: int, corpus: Corpus) -> int:
+    """Return a `max_tokens` that is enough for nearly all of the training summaries, going by a sample of them."""
+    subwords, count = Subwords(tokenizer, "", most, most), corpus.totals["train"]["documents"]
+    sample = corpus.documents("train", range(0, count, max(count // 1000, 1)))
+    sizes = [len(subwords.target(each.references[0], each.language)["target_ids"]) for each in sample]
+    return min(max(int(np.quantile(sizes, 0.99, method="higher")), 32), most)

@@ -120,7 +120,7 @@ def test_init_writes_an_equal_experiment_and_overwrites_nothing(cli, name):
     Path("tifu_all_tokenized_and_filtered.json").write_text('{"selftext_without_tldr": "", "tldr": ""}')
     Path("runs/rewriter_cnndm").mkdir(parents=True)
     Path("runs/rewriter_cnndm/archive.json").touch()
-    data = "cnndm" if name in ("recommended", "steered", "flow_t5_steered") else None  # They name no source.
+    data = "cnndm" if name in ("recommended", "finetune", "steered", "flow_t5_steered") else None  # No source.
     assert load_experiment(f"{name}.jsonnet", data).config() == load_experiment(name, data).config()
     assert "already exists" in cli("init", name, fails=True).err
 
