@@ -1,5 +1,6 @@
 // A plain fine-tune of a sequence-to-sequence checkpoint, sized for a laptop: add --data PATH.
-// For another checkpoint, add --set model.backbone=NAME. Its prefix, its window and its rate follow from it.
+// For a checkpoint of any other family or size, add --set model.backbone=NAME. Its prefix, its window and its rate
+// follow from it. One with language tokens, such as mBART, also needs --set model.language_code=CODE.
 {
   format_version: 1,
   rouge_tokenizer: 'auto',

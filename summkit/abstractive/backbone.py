@@ -8,7 +8,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from summkit.abstractive.pretrained import check_family
+from summkit.abstractive.pretrained import fetch_network
 from summkit.data.featurizer import Features
 from summkit.runtime.devices.collating import collated, padded
 from summkit.runtime.fetching import restore_config
@@ -37,9 +37,12 @@ class Backbone(nn.Module):
         self.hidden_size: int = config.d_model
         self.output_scale = self.hidden_size**-0.5 if getattr(config, "scale_decoder_outputs", False) else 1.0
 
+    def fetch_weights(self, name: str) -> dict[str, Tensor]:
+        return fetch_network(name).state_dict()
+
     def pad(self, rows: Sequence[Features], name: str) -> tuple[Tensor, Tensor]:
         """Return the ids in that feature, and the mask of the real ones: both (rows, longest)."""
-        return collated(_padded_ids, rows, self.network.device, name, self.tokens.padding)
+        return collated(padded_ids, rows, self.network.device, name, self.tokens.padding)
 
     def encode(self, ids: Tensor, mask: Tensor) -> tuple[Tensor, Tensor]:
         """Return the states, and h_CLS: (batch, 1, hidden). Only BART has such a token, so others give the mean."""
@@ -81,7 +84,7 @@ class Backbone(nn.Module):
         return logits if bias is None else logits + bias[0]
 
 
-def _padded_ids(rows: Sequence[Features], name: str, padding: int) -> tuple[Tensor, Tensor]:
+def padded_ids(rows: Sequence[Features], name: str, padding: int) -> tuple[Tensor, Tensor]:
     return padded([row[name] for row in rows], padding)
 
 
@@ -89,7 +92,6 @@ def _empty_network(stored: Mapping[str, Any]) -> Any:
     import transformers
     from transformers.initialization import no_init_weights
 
-    check_family(stored.get("model_type"), "The backbone")
     config = restore_config(stored)
     with no_init_weights():
         network: Any = transformers.AutoModelForSeq2SeqLM.from_config(config, attn_implementation="sdpa")

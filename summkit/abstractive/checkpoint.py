@@ -1,6 +1,5 @@
 """Summarizing with any transformers encoder-decoder, without training."""
 
-import copy
 from collections.abc import Mapping, Sequence
 from typing import Annotated, Any
 
@@ -11,7 +10,8 @@ from summkit.abstractive import pretrained
 from summkit.abstractive.backbone import Backbone
 from summkit.abstractive.base import Abstractor
 from summkit.abstractive.beam_search import BANNED, BeamSearch, CachedDecoder, EncoderOutput, Hypothesis
-from summkit.abstractive.pretrained import FAMILIES, UNSET_LENGTH
+from summkit.abstractive.generic_backbone import SAME_SETTINGS, generate
+from summkit.abstractive.pretrained import FAMILIES, T5_FAMILIES, UNSET_LENGTH
 from summkit.abstractive.subwords import Subwords
 from summkit.config import Spec
 from summkit.config.options import NameOrFolder
@@ -21,7 +21,7 @@ from summkit.data.featurizer import Features
 from summkit.runtime import console
 from summkit.runtime.devices.hardware import Hardware
 from summkit.runtime.devices.linear import replace_linear_layers
-from summkit.runtime.errors import SummkitError, setting
+from summkit.runtime.errors import setting
 from summkit.runtime.fetching import fetch_auto_tokenizer, serialized
 from summkit.runtime.locks import networks
 from summkit.summarizer import Summarizer
@@ -30,15 +30,9 @@ from summkit.summarizer.models.parts import Part
 from summkit.summarizer.ranking import DEFAULT_METHOD
 from summkit.text import Splitter
 
-_SAME_SETTINGS = {
-    "beams": "num_beams",
-    "length_penalty": "length_penalty",
-    "no_repeat_ngram": "no_repeat_ngram_size",
-    "early_stopping": "early_stopping",
-}
 # The settings that `BeamSearch` follows, or that have no bearing on it.
 _FOLLOWED = {
-    *_SAME_SETTINGS.values(),
+    *SAME_SETTINGS.values(),
     *(f"{role}_token_id" for role in ("bos", "eos", "pad", "decoder_start", "forced_bos", "forced_eos")),
     *("min_length", "max_length", "min_new_tokens", "max_new_tokens"),
     *("do_sample", "temperature", "top_k", "top_p", "num_return_sequences"),
@@ -65,8 +59,8 @@ class Checkpoint(Abstractor):
         generation: Spec[BeamSearch] = Spec(),
         splitter: Spec[Splitter] = Spec("rules"),
     ) -> None:
-        if hardware.int8 and settings["model_type"] not in FAMILIES:
-            raise SummkitError(f"The precision int8 is only for {', '.join(FAMILIES)} checkpoints.")
+        if hardware.int8:
+            pretrained.check_family(settings["model_type"], "The precision int8")
         self.splitter = splitter.build()
         self.search = generation.build()
         self.hardware = hardware
@@ -109,30 +103,16 @@ class Checkpoint(Abstractor):
     def hypotheses(self, rows: Sequence[Features], search: BeamSearch) -> list[list[Hypothesis]]:
         if self.backbone:
             return super().hypotheses(rows, search)
-        return [self._by_transformers(row, search) for row in rows]
-
-    def _by_transformers(self, row: Features, search: BeamSearch) -> list[Hypothesis]:
-        """Search with transformers' `generate`. The best come first, but without their scores."""
-        config = copy.deepcopy(self.network.generation_config)
-        for ours, theirs in _SAME_SETTINGS.items():
-            setattr(config, theirs, getattr(search, ours))
-        if search.beams == 1:
-            config.length_penalty = config.early_stopping = None  # Or transformers warns that they are unused.
-        config.do_sample, config.num_return_sequences, config.return_dict_in_generate = False, 1, False
-        config.max_length, config.max_new_tokens, config.min_new_tokens = search.max_tokens + 1, None, None
-        config.min_length = self.min_tokens(row) + 1
-        if BANNED in row:
-            config.num_return_sequences = search.beams
-            config.suppress_tokens = [*(config.suppress_tokens or ()), *row[BANNED].tolist()] or None
-        ids = torch.from_numpy(row["source_ids"]).long()[None].to(self.hardware.device)
-        written = self.network.generate(**pretrained.prepare_inputs(self.network, ids), generation_config=config)
-        return [(0.0, sequence) for sequence in written[:, 1:].tolist()]
+        return [
+            generate(self.network, row, search, self.min_tokens(row), search.beams if BANNED in row else 1)
+            for row in rows
+        ]
 
 
 def _guessed_prefix(name: str, family: str) -> str:
     """Only T5 itself was taught tasks by their prefixes. A fine-tune's is only in its model card."""
     prefix = "summarize: " if family == "t5" else ""
-    if family in ("t5", "mt5", "umt5", "longt5"):
+    if family in T5_FAMILIES:
         console.warn(
             f"{name} stores no instruction, so its documents start with {repr(prefix) if prefix else 'none'}. If it "
             f"was trained with another, add {setting('model.prefix', 'TEXT')}. Any prefix also ends this warning."
@@ -150,7 +130,7 @@ def _suits_our_search(network: Any) -> bool:
 
 def _search_options(settings: dict[str, Any]) -> dict[str, Any]:
     """Translate the checkpoint's settings for `BeamSearch`. transformers' lengths count the start token."""
-    options = {ours: settings[theirs] for ours, theirs in _SAME_SETTINGS.items() if settings.get(theirs) is not None}
+    options = {ours: settings[theirs] for ours, theirs in SAME_SETTINGS.items() if settings.get(theirs) is not None}
     stated = settings.get("max_length") or 0
     longest = settings.get("max_new_tokens") or (stated - 1 if stated > UNSET_LENGTH else BeamSearch.max_tokens)
     longest = min(longest, pretrained.positions(settings, "decoder") or longest)

@@ -1,6 +1,6 @@
 """The flow-gated abstractor (Nguyen et al. 2021), and a plain encoder-decoder as its special case."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 from typing import Annotated, Any, Literal, cast
@@ -11,9 +11,11 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from summkit.abstractive import pretrained
-from summkit.abstractive.backbone import Backbone
+from summkit.abstractive.backbone import Backbone, padded_ids
 from summkit.abstractive.base import Abstractor
 from summkit.abstractive.beam_search import BeamSearch, CachedDecoder, EncoderOutput, Hypothesis, TrainedBeamSearch
+from summkit.abstractive.generic_backbone import GenericBackbone, describe
+from summkit.abstractive.generic_tokenizer import build_subwords, stored_tokenizer
 from summkit.abstractive.lora import Lora
 from summkit.abstractive.subwords import Subwords
 from summkit.config import Fraction, Positive, Spec
@@ -27,7 +29,7 @@ from summkit.runtime import console
 from summkit.runtime.devices.collating import collated, real_places
 from summkit.runtime.devices.hardware import Hardware, send
 from summkit.runtime.devices.linear import replace_linear_layers
-from summkit.runtime.fetching import fetch_tokenizer
+from summkit.runtime.errors import SummkitError
 from summkit.runtime.packages import require_packages
 from summkit.summarizer import Summarizer
 from summkit.summarizer.models.assets import Assets
@@ -60,7 +62,7 @@ class TopicMarks(nn.Module):
 
 @Summarizer.register("abstractive")
 class Abstractive(Abstractor, Steerable):
-    """BART, PEGASUS or T5, with the whole document's topics mixed in after its encoder and after its decoder."""
+    """Any encoder-decoder. BART, PEGASUS and T5 can have the whole document's topics mixed in after each half."""
 
     honours = frozenset({"focus", "sources", "topic"})
     shares_denominator = True
@@ -74,6 +76,7 @@ class Abstractive(Abstractor, Steerable):
         backbone: NameOrFolder,
         max_source_tokens: Annotated[int, Field(ge=8)] | None = None,
         prefix: str | None = None,
+        language_code: str | None = None,
         extractor: NameOrFolder | None = DEFAULT_METHOD,
         readable: bool = True,
         topic_model: Spec[TopicModel] | None = None,
@@ -90,23 +93,34 @@ class Abstractive(Abstractor, Steerable):
         super().__init__(assets, **common)
         self.checkpoint = backbone
         self.label_smoothing = label_smoothing
-        description = assets.file("backbone.json", lambda: pretrained.fetch_description(backbone))
-        self.backbone = Backbone(description)
-        max_source_tokens = max_source_tokens or pretrained.positions(description["config"], "encoder") or 512
-        tokenizer = assets.file("tokenizer.json", lambda: fetch_tokenizer(backbone))
+        description = assets.file("backbone.json", partial(_describe, backbone, language_code, bool(topic_model)))
+        config, family = description["config"], description["config"]["model_type"]
+        if topic_model:
+            pretrained.check_family(family, "model.topic_model")
+        if language_code != (stored := description.get("language_code")):
+            reason = f"was trained with the language token {stored}" if stored else "has no language tokens"
+            raise SummkitError(f"model.language_code can't be {language_code}, as this model {reason}.")
+        generic = family not in pretrained.FAMILIES
+        self.backbone = GenericBackbone(description) if generic else Backbone(description)
+        window = pretrained.positions(config, "encoder") or (generic and config.get("n_positions")) or 512
+        max_source_tokens = max_source_tokens or window
+        tokenizer = assets.file("tokenizer.json", partial(stored_tokenizer, backbone, language_code))
+        subwords = partial(build_subwords, tokenizer, self.backbone.tokens.end if generic else None)
         search = generation.build()
         if search.max_tokens == "auto":
-            most = min(pretrained.positions(description["config"], "decoder") or _MOST_TOKENS, _MOST_TOKENS)
-            usual = assets.measured("max_tokens", partial(_usual_summary_tokens, tokenizer, most))
+            most = min(pretrained.positions(config, "decoder") or _MOST_TOKENS, _MOST_TOKENS)
+            usual = assets.measured("max_tokens", partial(_usual_summary_tokens, subwords, most))
             search.max_tokens = max(usual, search.min_tokens + 1)
         self.search = cast(BeamSearch, search)
-        pretrained.check_positions(backbone, description["config"], max_source_tokens, self.search.max_tokens)
-        is_t5 = description["config"]["model_type"] == "t5"
+        pretrained.check_positions(backbone, config, max_source_tokens, self.search.max_tokens)
+        is_t5 = family in pretrained.T5_FAMILIES
         self._chose_rate = rate_scale == "auto"
         self.rate_scale = (_T5_RATE_SCALE if is_t5 else 1) if rate_scale == "auto" else rate_scale
         self._lacks_prefix = is_t5 and prefix is None and not description["prefix"]
         prefix = description["prefix"] if prefix is None else prefix
-        self.subwords = Subwords(tokenizer, prefix, max_source_tokens, self.search.max_tokens)
+        if language_code and language_code.startswith(">>"):  # Marian reads its language's token as text.
+            prefix = f"{language_code} {prefix}"
+        self.subwords = subwords(prefix, max_source_tokens, self.search.max_tokens)
         self._use_extractor(Part(assets, extractor) if extractor else None, readable)
         self.lora = lora.build() if lora else None
         if self.lora and assets.corpus:
@@ -116,15 +130,17 @@ class Abstractive(Abstractor, Steerable):
         elif freeze_backbone:
             self.backbone.requires_grad_(False)
         if gradient_checkpointing:
+            if not self.backbone.network.supports_gradient_checkpointing:
+                raise SummkitError(f"transformers has no gradient_checkpointing for {family}, so take that option out.")
             self.backbone.network.activation_checkpointing_enable({"use_reentrant": False})
 
         self.encoder_fusion = self.decoder_fusion = None
         if topic_model:
             self.topic_model = topic_model.build(assets)
-            sizes = FusionSizes(self.backbone.hidden_size, self.topic_model.topics, len(self.topic_model.vocabulary), 1)
+            sizes = FusionSizes(config["d_model"], self.topic_model.topics, len(self.topic_model.vocabulary), 1)
             self.encoder_fusion = encoder_fusion.build(sizes)
             self.decoder_fusion = decoder_fusion.build(replace(sizes, contexts=2))
-        self.topic_marks = TopicMarks(self.backbone.hidden_size) if self.steered_share else None
+        self.topic_marks = TopicMarks(config["d_model"]) if self.steered_share else None
 
     @classmethod
     def check(cls, options: Mapping[str, Any]) -> Iterator[str]:
@@ -140,10 +156,11 @@ class Abstractive(Abstractor, Steerable):
     def place(self, hardware: Hardware) -> None:
         super().place(hardware)
         if hardware.int8:  # At any other precision it may yet be trained.
+            pretrained.check_family(self.backbone.network.config.model_type, "The precision int8")
             replace_linear_layers(self.backbone, hardware)
 
     def initialize(self, corpus: Corpus) -> None:
-        self.backbone.network.load_state_dict(pretrained.fetch_network(self.checkpoint).state_dict())
+        self.backbone.network.load_state_dict(self.backbone.fetch_weights(self.checkpoint))
 
     def begin_training(self) -> None:
         if self.lora and not hasattr(self.backbone.network, "peft_config"):
@@ -183,6 +200,7 @@ class Abstractive(Abstractor, Steerable):
         return max(len(row["source_ids"]), len(row.get("joined_source_ids", ()))) + len(row["target_ids"])
 
     def encode(self, rows: Sequence[Features]) -> tuple[EncoderOutput, TopicOutput | None]:
+        assert isinstance(self.backbone, Backbone)
         ids, mask = self.backbone.pad(rows, "source_ids")
         states, context = self.backbone.encode(ids, mask)
         output = self.topic_model.read(rows, self.hardware.device) if self.topic_model else None
@@ -208,6 +226,7 @@ class Abstractive(Abstractor, Steerable):
 
     def decode(self, memory: EncoderOutput, targets: Tensor) -> tuple[Tensor, Tensor]:
         """Return, by teacher forcing, the state that predicts each target, and the decoder fusion's contexts."""
+        assert isinstance(self.backbone, Backbone)
         inputs = functional.pad(targets[:, :-1], (1, 0), value=self.backbone.tokens.start)
         states = self.backbone.decode(inputs, memory.states, memory.mask)
         contexts = memory.decoder_contexts(states)
@@ -215,12 +234,16 @@ class Abstractive(Abstractor, Steerable):
 
     def supervised_terms(self, rows: Sequence[Features], topic_weight: float) -> Terms:
         rows = self._steered(rows)
-        targets, _ = self.backbone.pad(rows, "target_ids")
+        targets, _ = collated(padded_ids, rows, self.hardware.device, "target_ids", self.backbone.tokens.padding)
         _, real = collated(real_places, rows, self.hardware.device, "target_ids")
-        memory, output = self.encode(rows)
-        states, contexts = self.decode(memory, targets)
+        if isinstance(self.backbone, GenericBackbone):
+            ids, mask = collated(padded_ids, rows, self.hardware.device, "source_ids", self.backbone.tokens.padding)
+            logits, output = self.backbone.target_logits(ids, mask, targets).flatten(0, 1)[real].float(), None
+        else:
+            memory, output = self.encode(rows)
+            states, contexts = self.decode(memory, targets)
+            logits = self.backbone.logits(states.flatten(0, 1).index_select(0, real)).float()
         smoothing = self.label_smoothing if self.training else 0.0
-        logits = self.backbone.logits(states.flatten(0, 1).index_select(0, real)).float()
         loss = functional.cross_entropy(logits, targets.flatten()[real], reduction="sum", label_smoothing=smoothing)
         terms = {"task": Term(loss, len(logits), weight=1)}
         if output:
@@ -238,15 +261,26 @@ class Abstractive(Abstractor, Steerable):
 
     def hypotheses(self, rows: Sequence[Features], search: BeamSearch) -> list[list[Hypothesis]]:
         with self.inference():
+            if isinstance(self.backbone, GenericBackbone):
+                return [self.backbone.hypotheses(row, search, self.min_tokens(row)) for row in rows]
             return super().hypotheses(rows, search)
 
     def decoder(self, rows: Sequence[Features]) -> CachedDecoder:
+        assert isinstance(self.backbone, Backbone)
         return CachedDecoder(self.backbone, self.decoder_fusion, self.encode(rows)[0])
 
 
-def _usual_summary_tokens(tokenizer: Mapping[str, Any], most: int, corpus: Corpus) -> int:
+def _describe(name: str, language_code: str | None, with_topics: bool) -> dict[str, Any]:
+    settings = pretrained.fetch_settings(name)
+    # With topics, another family is refused by its configuration, before its weights are downloaded.
+    if settings["model_type"] in pretrained.FAMILIES or with_topics:
+        return pretrained.fetch_description(name)
+    return describe(name, settings, language_code)
+
+
+def _usual_summary_tokens(build: Callable[[str, int, int], Subwords], most: int, corpus: Corpus) -> int:
     """Return a `max_tokens` that is enough for nearly all of the training summaries, going by a sample of them."""
-    subwords, count = Subwords(tokenizer, "", most, most), corpus.totals["train"]["documents"]
+    subwords, count = build("", most, most), corpus.totals["train"]["documents"]
     sample = corpus.documents("train", range(0, count, max(count // 1000, 1)))
     sizes = [len(subwords.target(each.references[0], each.language)["target_ids"]) for each in sample]
     return min(max(int(np.quantile(sizes, 0.99, method="higher")), 32), most)

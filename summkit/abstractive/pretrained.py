@@ -10,10 +10,12 @@ from summkit.runtime.errors import SummkitError
 from summkit.runtime.fetching import fetch, fetch_config
 
 FAMILIES = ("bart", "pegasus", "t5")
+"""The families whose layers summkit runs itself, so that they have its beam search, topics and int8."""
+T5_FAMILIES = ("t5", "mt5", "umt5", "longt5", "switch_transformers")
 UNSET_LENGTH = 20
 """transformers' own default limit, which old checkpoints store without meaning it."""
 
-_TOKENS = {
+TOKENS = {
     "start": "decoder_start_token_id",
     "end": "eos_token_id",
     "padding": "pad_token_id",
@@ -44,20 +46,21 @@ def fetch_settings(name: str) -> dict[str, Any]:
 def fetch_description(name: str) -> dict[str, Any]:
     """Return the network's configuration, its special tokens, and the prefix that tells it to summarize."""
     settings = fetch_settings(name)
-    check_family(settings.get("model_type"), name)
-    tokens = {role: settings.get(key) for role, key in _TOKENS.items()}
+    tokens = {role: settings.get(key) for role, key in TOKENS.items()}
     return {"config": fetch_config(name), "tokens": tokens, "prefix": settings.get("prefix") or ""}
 
 
-def fetch_network(name: str, dtype: str = "float32") -> Any:
+def fetch_network(name: str, dtype: str = "float32", **options: Any) -> Any:
     import transformers
 
-    return fetch(transformers.AutoModelForSeq2SeqLM.from_pretrained, name, dtype=dtype, trust_remote_code=False)
+    load = transformers.AutoModelForSeq2SeqLM.from_pretrained
+    options |= {"attn_implementation": None, "experts_implementation": None}  # Its own can name code to download.
+    return fetch(load, name, dtype=dtype, trust_remote_code=False, **options)
 
 
-def check_family(family: Any, name: str) -> None:
+def check_family(family: Any, subject: str) -> None:
     if family not in FAMILIES:
-        raise SummkitError(f"'{name}' is a model of type {family!r}, and a backbone is one of {', '.join(FAMILIES)}.")
+        raise SummkitError(f"{subject} is only for {', '.join(FAMILIES)} checkpoints, and this one is a {family}.")
 
 
 def positions(settings: Mapping[str, Any], side: Literal["encoder", "decoder"]) -> int | None:
@@ -66,6 +69,8 @@ def positions(settings: Mapping[str, Any], side: Literal["encoder", "decoder"]) 
     count = own.get(f"max_{side}_position_embeddings") or own.get("max_position_embeddings")
     if count and own.get("model_type") in ("roberta", "xlm-roberta", "camembert", "longformer"):
         return count - own.get("pad_token_id", 1) - 1  # These count from after the padding token's number.
+    if count and own.get("model_type") == "prophetnet":  # So does this, and its decoder looks one place ahead.
+        return count - own.get("pad_token_id", 0) - 2
     if count and side == "encoder" and (sizes := own.get("attention_window")):  # LED pads to a whole window.
         return count - count % (max(sizes) if isinstance(sizes, list) else sizes)
     return count
@@ -93,11 +98,11 @@ def set_target_language(network: Any, tokenizer: Any) -> None:
         config.forced_bos_token_id = token
 
 
-def prepare_inputs(network: Any, ids: torch.Tensor) -> dict[str, torch.Tensor]:
-    """Return the inputs of `generate` for one source, (1, tokens), and ready the network for its length."""
-    config, inputs = network.config, {"input_ids": ids, "attention_mask": torch.ones_like(ids)}
+def prepare_inputs(network: Any, ids: torch.Tensor, mask: torch.Tensor) -> dict[str, torch.Tensor]:
+    """Return the inputs for some sources, (batch, tokens), and ready the network for their length."""
+    config, inputs = network.config, {"input_ids": ids, "attention_mask": mask.long()}
     if config.model_type == "led":
-        inputs["global_attention_mask"] = (torch.arange(ids.shape[1], device=ids.device) == 0).long()[None]
+        inputs["global_attention_mask"] = (torch.arange(ids.shape[1], device=ids.device) == 0).long().expand_as(ids)
     if config.model_type == "bigbird_pegasus" and config.attention_type == "block_sparse":
         # Left to itself, it changes to full attention at the first source with too few blocks, and never back.
         sparse = ids.shape[1] > (5 + 2 * config.num_random_blocks) * config.block_size

@@ -21,25 +21,34 @@ from summkit.text.tokens import is_closed
 
 
 class Subwords(Featurizer):
-    """The first tokens of a document and of its first reference, and how many of their words those cover."""
+    """The first tokens of a document and of its first reference, and how many of their words those cover.
+
+    A target ends with the token `end`, if one is given for a tokenizer that adds none itself.
+    """
 
     name = "subwords"
 
-    def __init__(self, tokenizer: Mapping[str, Any], prefix: str, max_source: int, max_target: int) -> None:
+    def __init__(
+        self, tokenizer: Mapping[str, Any], prefix: str, max_source: int, max_target: int, end: int | None = None
+    ) -> None:
+        self._load(tokenizer)
+        self.prefix, self.max_source, self.max_target = prefix, max_source, max_target
+        self.ending = [] if end is None or end in self._cut("target", "", max_target)[0] else [end]
+
+    def _load(self, tokenizer: Mapping[str, Any]) -> None:
         serialized = json.dumps({**tokenizer, "truncation": None, "padding": None})
         self.digest = hashlib.sha256(serialized.encode()).hexdigest()
         self.tokenizer = Tokenizer.from_str(serialized)
         self.tokenizer.encode_special_tokens = True  # "</s>" in a document is text.
         unknown = tokenizer["model"].get("unk_token")
         self.unknown_id = self.tokenizer.token_to_id(unknown) if unknown else tokenizer["model"].get("unk_id")
-        self.prefix, self.max_source, self.max_target = prefix, max_source, max_target
 
     def __setstate__(self, state: dict[str, Any]) -> None:
         vars(self).update(state)
         self.tokenizer.encode_special_tokens = True  # Pickling loses it.
 
     def settings(self) -> Any:
-        return [self.digest, self.prefix, self.max_source, self.max_target]
+        return [self.digest, self.prefix, self.max_source, self.max_target, *self.ending]
 
     def __call__(self, shard: Shard) -> Iterator[Features]:
         for document in shard.documents:
@@ -68,18 +77,18 @@ class Subwords(Featurizer):
 
     def absent_facts(self, ids: np.ndarray) -> np.ndarray:
         """Return the tokens that are, or begin, a name or a number that a source of these ids lacks."""
-        present = {each.strip().lower() for each in self.tokenizer.decode_batch(ids[:, None].tolist())}
+        present = {each.strip().lower() for each in self._texts(ids[:, None].tolist())}
         return np.array([id for id, word in self._fact_tokens.items() if word not in present], np.int64)
 
     @cached_property
     def _fact_tokens(self) -> dict[int, str]:
-        words = self.tokenizer.decode_batch([[id] for id in range(self.tokenizer.get_vocab_size())])
+        words = self._texts([[id] for id in range(self._vocabulary_size())])
         return {id: word.strip().lower() for id, word in enumerate(words) if is_fact(word)}
 
     def count(self, sentence: str) -> int:
         """Count a sentence's tokens inside a source. It stops soon after they pass the source's limit."""
         head = " ".join(["", *sentence.split()[: self.max_source]])[: self.max_source * LONGEST_TOKEN]
-        return len(self.tokenizer.encode(head, add_special_tokens=False))
+        return self._count(head)
 
     def sentences(self, ids: np.ndarray) -> list[np.ndarray]:
         """Cut the ids after each token that ends on a stop. An abbreviation cuts too."""
@@ -91,17 +100,31 @@ class Subwords(Featurizer):
         words = text.replace("\ufeff", "").split()
         # Joined by single spaces, so that the way in which a text is wrapped changes nothing.
         head = " ".join([*prefix.split(), *words[:limit]])[: limit * LONGEST_TOKEN]
-        encoding = self.tokenizer.encode(head, add_special_tokens=False)
-        room, covered = limit - self.tokenizer.num_special_tokens_to_add(False), language.count_words(head)
-        if len(encoding) > room:
-            read = head[: encoding.offsets[room][0] + 1]
-            covered = language.count_words(read) - (not read.endswith(" "))
-            encoding.truncate(room)
-        ids = self.tokenizer.post_process(encoding).ids
+        ending = self.ending if side == "target" else []
+        ids, stop = self._cut(side, head, limit - len(ending))
+        read = head if stop is None else head[: stop + 1]
+        covered = language.count_words(read) - (stop is not None and not read.endswith(" "))
         counts = [max(covered - len(prefix.split()), 0), language.count_words(" ".join(words))]
-        return {f"{side}_ids": np.array(ids, np.int32), f"{side}_words": np.array(counts, np.int32)}
+        return {f"{side}_ids": np.array(ids + ending, np.int32), f"{side}_words": np.array(counts, np.int32)}
 
     def decode(self, ids: list[int]) -> str:
-        text = self.tokenizer.decode(ids, skip_special_tokens=True)
+        text = self._texts([ids])[0]
         # PEGASUS writes a line break as <n>, and mT5's tokenizer takes its sentinels for ordinary tokens.
         return re.sub(r" ?<extra_id_\d+>", "", text).replace("<n>", "\n").strip()
+
+    def _cut(self, side: str, text: str, limit: int) -> tuple[list[int], int | None]:
+        """Return at most `limit` ids, and the place in the text of the first token that is left out, if one is."""
+        encoding, stop = self.tokenizer.encode(text, add_special_tokens=False), None
+        if len(encoding) > (room := limit - self.tokenizer.num_special_tokens_to_add(False)):
+            stop = encoding.offsets[room][0]
+            encoding.truncate(room)
+        return self.tokenizer.post_process(encoding).ids, stop
+
+    def _count(self, text: str) -> int:
+        return len(self.tokenizer.encode(text, add_special_tokens=False))
+
+    def _texts(self, sequences: list[list[int]]) -> list[str]:
+        return [self.tokenizer.decode(ids, skip_special_tokens=True) for ids in sequences]
+
+    def _vocabulary_size(self) -> int:
+        return self.tokenizer.get_vocab_size()
