@@ -72,6 +72,7 @@ class SentenceChecks:
     ) -> None:
         self.outline, self.language, self.kind, self.asked = outline, outline.language, kind, asked
         self.origins, self.sentences, self.eligible, self.pooled = origins, sentences, eligible, pooled
+        self._is_chat = kind == "speech" and len(outline.text) < speech.LONGEST_CHAT and not asked
         self._first = next((index for index, wanted in enumerate(eligible) if wanted), 0)
         self._grades: dict[int, Grade] = {}
         self._usable: dict[int, bool] = {}
@@ -86,9 +87,10 @@ class SentenceChecks:
         return self._grades[index]
 
     def is_usable(self, index: int) -> bool:
-        """Tell whether it is whole, and refers to no figure, table or section."""
+        """Tell whether it is whole, and refers to no figure, table or section. Only a chat's may be a question."""
         if index not in self._usable:
-            self._usable[index] = self.grade(index) == Grade.WHOLE and not points_elsewhere(self.sentences[index])
+            sentence = self.sentences[index].rstrip("?？؟") if self._is_chat else self.sentences[index]
+            self._usable[index] = self.grade(index) == Grade.WHOLE and not points_elsewhere(sentence)
         return self._usable[index]
 
     def antecedent(self, index: int) -> str | None:
@@ -178,8 +180,7 @@ class SentenceChecks:
         found = self._grade_as_sentence(index)
         if found == Grade.BROKEN or not self._tells_nothing(index):
             return found
-        is_chat = self.kind == "speech" and len(self.outline.text) < speech.LONGEST_CHAT
-        return Grade.LOOSE if self.asked or is_chat else Grade.BROKEN
+        return Grade.LOOSE if self.asked or self._is_chat else Grade.BROKEN
 
     def _tells_nothing(self, index: int) -> bool:
         """Recognize the debris of a formula or a quotation, a legal or procedural notice, and filler in speech."""

@@ -29,4 +29,4 @@ def in_pieces(candidates: Candidates, splitter: Splitter) -> Candidates:
             spans += (piece.span() for piece in _PIECE.finditer(candidates.text, start, end))
         else:
             spans.append((start, end))
-    return replace(candidates, spans=spans)
+    return replace(candidates, spans=spans, outline=None, origins=(), eligible=())  # Their roles are found anew.

@@ -368,3 +368,11 @@ def test_a_length_is_filled_from_older_releases_and_in_an_overview_without_the_t
 def test_a_title_answers_a_question_but_a_numbered_heading_is_no_figure():
     Path("guide.md").write_text(f"# Dock workshop, 5 May 2026\n\n## 1. Scope\n\n{' '.join(PUMPS)}")
     assert lines(Path("guide.md"), focus="When is the dock workshop?", sentences=1) == ["Dock workshop, 5 May 2026"]
+
+
+def test_a_chats_question_can_be_its_point():
+    question = "Can you bring the spare pump to the harbour on Friday?"
+    chat = f"Ana: {question}\nBo: Sure, I will bring the pump.\nAna: Lovely weather today.\nBo: Very warm indeed."
+    assert question in summkit.load().summarize(chat, words=20).text
+    prose = f"{question} We will bring the pump. The weather is lovely today."
+    assert question not in summkit.load().summarize(prose, words=14).text

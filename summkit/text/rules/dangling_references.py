@@ -1,6 +1,7 @@
 """Sentences that can't be understood without another part of their document. Only English wording shows that."""
 
 import re
+from operator import and_
 
 from summkit.text.tokens import STOP_WORDS, lowered_words
 
@@ -188,7 +189,17 @@ def _has_unknown_person(text: str, lowered: str, words: set[str]) -> bool:
         return False
     if lowered.startswith("as a") and lowered.find(", ") + 2 == person.start():
         return True
+    if text == lowered and _may_name_someone(lowered[: person.start()]):
+        return False
     return not (_NAME.search(text, 0, person.start()) or _SOMEONE.search(lowered, 0, person.start()))
+
+
+def _may_name_someone(lowered: str) -> bool:
+    """Guess, without capitals to go by: a name opens a clause with no article before it, or is two words in a row."""
+    clauses = (
+        [word not in STOP_WORDS and word.isalpha() for word in each.split()] for each in re.split("[,:]", lowered)
+    )
+    return any(named[0] or any(map(and_, named, named[1:])) for named in clauses if named)
 
 
 def _points_back(lowered: str, words: set[str]) -> bool:
