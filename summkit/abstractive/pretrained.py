@@ -7,7 +7,7 @@ from typing import Any, Literal
 import torch
 
 from summkit.runtime.errors import SummkitError
-from summkit.runtime.fetching import fetch, fetch_config
+from summkit.runtime.fetching import fetch, fetch_config, fetch_weights
 
 FAMILIES = ("bart", "pegasus", "t5")
 """The families whose layers summkit runs itself, so that they have its beam search, topics and int8."""
@@ -53,9 +53,7 @@ def fetch_description(name: str) -> dict[str, Any]:
 def fetch_network(name: str, dtype: str = "float32", **options: Any) -> Any:
     import transformers
 
-    load = transformers.AutoModelForSeq2SeqLM.from_pretrained
-    options |= {"attn_implementation": None, "experts_implementation": None}  # Its own can name code to download.
-    return fetch(load, name, dtype=dtype, trust_remote_code=False, **options)
+    return fetch_weights(transformers.AutoModelForSeq2SeqLM, name, dtype=dtype, **options)
 
 
 def check_family(family: Any, subject: str) -> None:

@@ -20,7 +20,7 @@ from summkit.extractive.sentence_batch import SentenceBatch
 from summkit.extractive.sentence_encoders import SentenceEncoder
 from summkit.runtime.devices.collating import collated, column, padded, padded_batches
 from summkit.runtime.errors import SummkitError
-from summkit.runtime.fetching import fetch, fetch_config, fetch_tokenizer, restore_config
+from summkit.runtime.fetching import fetch_config, fetch_tokenizer, fetch_weights, restore_config
 from summkit.summarizer.models.assets import Assets
 
 _FAMILIES = ("bert", "distilbert", "mpnet", "roberta", "xlm-roberta")
@@ -79,7 +79,7 @@ class PretrainedEncoder(SentenceEncoder):
         import transformers
 
         self.words.initialize()
-        network = fetch(transformers.AutoModel.from_pretrained, self.checkpoint, trust_remote_code=False)
+        network = fetch_weights(transformers.AutoModel, self.checkpoint)
         network.pooler = None
         self.network.load_state_dict(network.state_dict())
 

@@ -5,7 +5,7 @@ from typing import Any
 from summkit.metrics.base import Case, Metric
 from summkit.runtime import console
 from summkit.runtime.errors import SummkitError
-from summkit.runtime.fetching import fetch, fetch_auto_tokenizer
+from summkit.runtime.fetching import fetch, fetch_auto_tokenizer, fetch_weights
 from summkit.runtime.locks import global_state, networks
 
 # The layers that its authors found best. Any other encoder is read at its last.
@@ -74,8 +74,7 @@ class BertScore(Metric):
         verbosity = transformers.logging.get_verbosity()
         transformers.logging.set_verbosity_error()  # It would list each weight of the layers that are left out.
         try:
-            load = transformers.AutoModel.from_pretrained
-            network = fetch(load, self.model, config=config, dtype="float32", trust_remote_code=False)
+            network = fetch_weights(transformers.AutoModel, self.model, config=config, dtype="float32")
         finally:
             transformers.logging.set_verbosity(verbosity)
         return fetch_auto_tokenizer(self.model), network.to(find_device(self.device)).eval()

@@ -8,7 +8,7 @@ import torch
 from summkit.runtime.devices.collating import padded_batches
 from summkit.runtime.devices.hardware import find_device
 from summkit.runtime.errors import SummkitError
-from summkit.runtime.fetching import fetch, fetch_auto_tokenizer
+from summkit.runtime.fetching import fetch, fetch_auto_tokenizer, fetch_weights
 from summkit.runtime.locks import global_state, networks
 
 _BATCH_TOKENS = {"cpu": 1024, "cuda": 16_384}
@@ -29,8 +29,8 @@ class Entailment:
         self.device = find_device(device)
         self.tokenizer = fetch_auto_tokenizer(name)
         self.positions = min(self.tokenizer.model_max_length, 512)
-        load = transformers.AutoModelForSequenceClassification.from_pretrained
-        self.network = fetch(load, name, dtype="float32", trust_remote_code=False).to(self.device).eval()
+        kind = transformers.AutoModelForSequenceClassification
+        self.network = fetch_weights(kind, name, dtype="float32").to(self.device).eval()
 
     @networks
     @torch.inference_mode()

@@ -28,6 +28,12 @@ def fetch(load: Callable[..., Any], name: str, **options: Any) -> Any:
         raise SummkitError(f"Can't load the checkpoint '{name}': {_explained(error, name)}") from error
 
 
+def fetch_weights(kind: Any, name: str, **options: Any) -> Any:
+    """Load a network of a kind such as `AutoModel`. Its config may name no kernel, which is code to download."""
+    kernels = {"attn_implementation": None, "experts_implementation": None}
+    return fetch(kind.from_pretrained, name, trust_remote_code=False, **kernels, **options)
+
+
 def fetch_config(name: str) -> dict[str, Any]:
     import transformers
 

@@ -15,7 +15,7 @@ from summkit.runtime.devices.collating import padded_batches
 from summkit.runtime.devices.hardware import Hardware
 from summkit.runtime.devices.linear import replace_linear_layers
 from summkit.runtime.errors import SummkitError
-from summkit.runtime.fetching import fetch, fetch_auto_tokenizer
+from summkit.runtime.fetching import fetch_auto_tokenizer, fetch_weights
 from summkit.runtime.locks import networks
 from summkit.summarizer import Length, Summarizer
 from summkit.summarizer.summary import Usage
@@ -70,8 +70,7 @@ class LocalChat(Chat):
         if hardware.int8 and family not in _PLAIN_FAMILIES:
             raise SummkitError(f"Of chat models, the precision int8 is only for {', '.join(_PLAIN_FAMILIES)} ones.")
         dtype = "bfloat16" if hardware.bf16 else "float32"
-        load = transformers.AutoModelForCausalLM.from_pretrained
-        self.network = fetch(load, name, dtype=dtype, trust_remote_code=False).to(hardware.device).eval()
+        self.network = fetch_weights(transformers.AutoModelForCausalLM, name, dtype=dtype).to(hardware.device).eval()
         if family in _PLAIN_FAMILIES:
             replace_linear_layers(self.network, hardware)
 
