@@ -173,19 +173,14 @@ def text_of(given: Text | PathLike[str]) -> Text:
 
 def texts_of(given: Any, preferred: Mapping[Role, str] | None = None) -> Iterator[Text]:
     """Read texts lazily. A folder or a table gives each of its documents."""
-    return (each.document for each in examples_of(given, preferred or {}))
-
-
-def examples_of(given: Any, preferred: Mapping[Role, str]) -> Iterator[Example]:
-    """Do the same, and keep each row's focus if `preferred` has a column for that."""
     if isinstance(given, PathLike):
-        return iter(Inputs([Path(given).expanduser()]).prefer(preferred))
+        return (each.document for each in Inputs([Path(given).expanduser()]).prefer(preferred or {}))
     if isinstance(given, Mapping) and not is_columns(given):
         raise SummkitError("A dict of documents has no column of them. Pass its values().")
     if has_columns(given) or isinstance(given, Mapping):  # Going through one would give its columns' names.
-        rows = examples_in(records(given, "data"), Fields(required=("document",)).preferring(preferred))
-        return (replace(each, document=text_of(each.document)) for each in rows)
-    return (Example(number, "" if json_value(each) is None else text_of(each)) for number, each in enumerate(given))
+        rows = examples_in(records(given, "data"), Fields(required=("document",)).preferring(preferred or {}))
+        return (text_of(each.document) for each in rows)
+    return ("" if json_value(each) is None else text_of(each) for each in given)
 
 
 def _refuse_file_name(text: str) -> None:

@@ -6,11 +6,11 @@ from typing import Any, ClassVar, cast, overload
 
 from summkit.config import Component
 from summkit.documents.example import Example
-from summkit.documents.inputs import examples_of, text_of, texts_of
+from summkit.documents.inputs import text_of, texts_of
 from summkit.runtime.errors import SummkitError
 from summkit.summarizer import pipeline
 from summkit.summarizer.batches import summarize_rows, with_requests
-from summkit.summarizer.model import Model, check_options, preferred_columns
+from summkit.summarizer.model import Model, check_options
 from summkit.summarizer.options import BestEffort, Length, Options
 from summkit.summarizer.overview.result import Overview
 from summkit.summarizer.summary import Summary
@@ -98,10 +98,8 @@ class Summarizer(Model, Component):
         if isinstance(texts, str | Document):
             raise SummkitError("summarize_many takes several texts. For one, call summarize.")
         check_options(self, chosen := Options.of(options))
-        columns = preferred_columns(self, chosen)
-        return summarize_rows(
-            self, with_requests(self, examples_of(texts, columns), chosen, "focus" in columns), chosen
-        )
+        examples = (Example(number, text) for number, text in enumerate(texts_of(texts, self.columns)))
+        return summarize_rows(self, with_requests(self, examples, chosen), chosen)
 
     def summarize_together(self, texts: Texts, **options: Any) -> Any:
         """Make one digest of several documents.

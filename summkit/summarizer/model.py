@@ -84,6 +84,10 @@ class Model(ABC):
         """Return other sentences that it might have written, the likeliest first, to replace unsupported ones."""
         return []
 
+    def is_default_method(self) -> bool:
+        """Tell whether it picks just as the default method does, which has a way of its own with an overview."""
+        return False
+
     def processes(self) -> int:
         """Return how many copies of this process can share out its documents with a gain."""
         return 1
@@ -94,13 +98,6 @@ class Model(ABC):
         raise SummkitError(
             f"This summarizer has no topics. For a subject in your own words, use {option('focus', 'TEXT')}.{train}"
         )
-
-
-def preferred_columns(model: Model, options: Options, together: bool = False) -> dict[Role, str]:
-    """Return the columns to look for first. That of the focus counts only if nothing else is asked of the rows."""
-    is_asked = together or options.overview or options.by_topic or options.request.given
-    with_focus = "focus" in model.honours and not is_asked
-    return {role: name for role, name in model.columns.items() if role != "focus" or with_focus}
 
 
 def check_options(model: Model, options: Options, together: bool = False, references: bool = False) -> None:

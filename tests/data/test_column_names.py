@@ -98,14 +98,14 @@ def test_a_reader_tells_its_columns():
         == wanted
     )
     spilled = Given([dict(zip(*TICKETS, strict=True)) | {"Query": "why"}]).spilled(Path("cache"), Fields.of_examples())
-    assert open_source(spilled["train"]).columns() == wanted | {"focus": "Query"}
+    assert open_source(spilled["train"]).columns() == wanted
     assert open_source("a.csv", {"sources_field": "Conversation"}).columns() == {"summary": "Agent Summary"}
 
 
 @pytest.fixture
 def archive():
     shutil.copytree(STORED, "model")
-    columns = {"document": "Gespräch", "summary": "Fazit", "id": "Nr", "focus": "Frage"}
+    columns = {"document": "Gespräch", "summary": "Fazit", "id": "Nr"}
     Path("model/columns.json").write_text(json.dumps(columns))
     return "model"
 
@@ -123,14 +123,6 @@ def test_an_archive_prefers_its_columns(cli, archive):
         assert [each.text for each in summarizer.summarize_many(data)] == [OTHER]
         assert summkit.evaluate(summarizer, data).rouge1 == 100
     assert read_uploads([("a.csv", table.read_bytes())], "utf-8", False, 60, "page", summarizer.columns).text == OTHER
-
-
-def test_a_remembered_focus_gives_way_to_the_callers(cli, archive):
-    table = write("a.csv", [["Gespräch", "Frage"], [DOC, "pump"]])
-    for arguments, focus in (([], "pump"), (["--focus", "ferry"], "ferry"), (["--overview"], None)):
-        (row,) = parse_rows(cli("summarize", table, "-m", archive, "--format", "jsonl", *arguments).out)
-        assert row.get("focus") == focus
-    assert next(summkit.load(archive).summarize_many(table)).focus == "pump"
 
 
 @pytest.mark.parametrize("content", ["{", "[]", '{"document": 3}'])

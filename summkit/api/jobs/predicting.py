@@ -20,7 +20,7 @@ from summkit.runtime.version import __version__
 from summkit.summarizer import Options, Summarizer, Summary
 from summkit.summarizer.batches import UsageCounter, predict, with_requests
 from summkit.summarizer.focus.models import choices
-from summkit.summarizer.model import check_options, preferred_columns
+from summkit.summarizer.model import check_options
 from summkit.summarizer.models.loading import deciding, load_summarizer, server_of
 from summkit.summarizer.models.locations import fingerprint, is_checkpoint, whereabouts
 from summkit.summarizer.options import BestEffort
@@ -62,11 +62,9 @@ class SummaryJob:
             self.summarizer, self.name = model, type(model).__name__.lower()
         asked = replace(options, focus="any") if how.focus_field else options
         check_options(self.summarizer, asked, bool(together or how.sources_field), references=scored)
-        self.columns = preferred_columns(self.summarizer, options, together)
-        self.own_focus = bool(how.focus_field) or "focus" in self.columns
+        self.columns = self.summarizer.columns
         if "focus" in self.summarizer.traits.learned and asked.focus is None:
             ways = f"{option('focus')} or {option('focus_field')}"
-            ways += f", unless your table has the column {self.columns['focus']!r}" if self.own_focus else ""
             console.note(f"This model was trained on queries. Give it one with {ways}.")
 
     def identity(self) -> list[Any]:
@@ -75,12 +73,12 @@ class SummaryJob:
         named = (self.name, *overrides.values(), self.options.verifier)
         models = [fingerprint(fspath(each)) for each in named if isinstance(each, str | PathLike)]
         settings = [repr(deciding(overrides)), precision, server_of(server), self.options.given]
-        matching = choices() if self.options.focus or self.own_focus else []
+        matching = choices() if self.options.focus or self.how.focus_field else []
         return [__version__, models, *settings, *matching, plugin_code()]
 
     def requests(self, rows: Iterable[Example]) -> Iterator[Example]:
         """Yield a row for each summary that is wanted, with its focus or its topic."""
-        return with_requests(self.summarizer, rows, self.options, self.own_focus)
+        return with_requests(self.summarizer, rows, self.options, own_focus=bool(self.how.focus_field))
 
     def run(self, requests: Iterable[Example]) -> Iterator[tuple[Example, Summary]]:
         results = self._on_workers(requests) if self.on_ray else predict(self.summarizer, requests, self.options)

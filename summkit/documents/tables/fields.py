@@ -79,13 +79,13 @@ class Fields:
         return replace(self, required=("document",), optional=("summary", *self.optional))
 
     def preferring(self, columns: Mapping[Role, str]) -> "Fields":
-        """Look first for the columns that a model was trained on, its focus among them."""
-        adds_focus = "focus" in columns and "focus" not in self.roles
-        return replace(self, preferred=columns, optional=(*self.optional, "focus") if adds_focus else self.optional)
+        """Look first for the columns that a model was trained on."""
+        return replace(self, preferred=columns)
 
     def to_remember(self, columns: Mapping[Role, str]) -> dict[str, str]:
-        """Return the columns for an archive. One of sources is left out, since it would be read as one document."""
-        return {role: name for role, name in columns.items() if not (role == "document" and self.holds_sources)}
+        """Return an archive's columns. A focus must be asked for, and sources would be read as one document."""
+        left_out = ("focus", "document") if self.holds_sources else ("focus",)
+        return {role: name for role, name in columns.items() if role not in left_out}
 
     @property
     def roles(self) -> tuple[Role, ...]:
