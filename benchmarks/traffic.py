@@ -20,8 +20,9 @@ from torch.utils._pytree import tree_leaves
 from summkit.config.validation import resolve
 from summkit.runtime.devices.hardware import Hardware
 from summkit.testing import tiny_experiment, write_planted_corpus, write_tiny_backbone
-from summkit.training.experiment import Experiment, load_experiment
+from summkit.training.experiment import Experiment
 from summkit.training.group import Group
+from summkit.training.reading import load_experiment
 from summkit.training.setup import Setup
 from summkit.training.stages import Step
 from summkit.training.train import set_up

@@ -1,22 +1,26 @@
-// The best extractor for your own documents. It sizes itself from the data: add --data PATH.
+// The best extractor for your own documents, or a simpler model where that does better. Add --data PATH.
 // docs/results.md shows what each part adds.
+local network = {
+  type: 'extractive',
+  max_sentences: 'auto',
+  word2vec: { max_tokens: 5e6, threads: 'auto' },
+  sentence_encoder: { type: 'cnn_mean', filters: 32, mean_size: 128, output_size: 128 },
+  features: ['light'],
+  document_encoder: { type: 'bilstm', hidden_size: 64 },
+  extractor: { type: 'classifier', block_trigrams: false, max_picks: 100 },
+  labels: 'greedy',
+  reranker: { type: 'expected_rouge', prior: true },
+  dropout: 0.15,
+  readable: true,
+};
+
 {
   format_version: 1,
   rouge_tokenizer: 'auto',
   data: { type: 'files' },
-  model: {
-    type: 'extractive',
-    max_sentences: 'auto',
-    word2vec: { max_tokens: 5e6, threads: 'auto' },
-    sentence_encoder: { type: 'cnn_mean', filters: 32, mean_size: 128, output_size: 128 },
-    features: ['position', 'centrality'],
-    document_encoder: { type: 'bilstm', hidden_size: 64 },
-    extractor: { type: 'classifier', block_trigrams: false, max_picks: 100 },
-    labels: 'greedy',
-    reranker: 'expected_rouge',
-    dropout: 0.15,
-    readable: true,
-  },
+  model: network,
+  // It is off in an experiment that imports this one and changes the model, so that a study scores what it names.
+  fall_back: self.model == network,
   stages: {
     supervised: {
       type: 'supervised',

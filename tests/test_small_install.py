@@ -97,7 +97,7 @@ def test_it_is_small(small):
     assert not {"torch", "ray"} & small.packages.keys()
     files = [file.locate() for package in small.packages.values() for file in package.files]
     # A new environment's own pip, compiled files and the rounding to disk blocks come on top.
-    assert sum(file.stat().st_size for file in files if file.is_file()) < 350e6
+    assert sum(file.stat().st_size for file in files if file.is_file()) < 450e6
 
 
 def test_its_extra_full_makes_up_the_main_distribution(small):
@@ -144,6 +144,14 @@ def test_methods_are_scored_and_compared(small, cli, table):
         ["compare", "lexrank.json", "oracle.json"],
     ):
         assert json.loads(small(*command, "--json").stdout) == json.loads(cli(*command, "--json").out)
+
+
+def test_the_light_model_is_trained_and_used(small, cli, planted):
+    assert "kept the light model" in small("train", "light", "--data", planted, "-o", "small").stderr
+    cli("train", "light", "--data", planted, "-o", "full")
+    assert Path("small/model/light.json").read_bytes() == Path("full/model/light.json").read_bytes()
+    arguments = ["summarize", planted / "test.jsonl", "-m", "small"]
+    assert small(*arguments).stdout == cli(*arguments).out
 
 
 def test_python_summarizes(small):
@@ -193,4 +201,7 @@ def test_a_file_that_needs_pyarrow_asks_for_it_alone_and_stops_no_other(small, t
 
 
 def test_a_mistyped_method_is_not_taken_for_a_missing_package(small, table):
-    assert "method (coverage, lead, lexrank, oracle)" in small("summarize", table, "-m", "lexrnak", fails=True).stderr
+    assert (
+        "method (coverage, lead, lexrank, light, oracle)"
+        in small("summarize", table, "-m", "lexrnak", fails=True).stderr
+    )

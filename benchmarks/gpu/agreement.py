@@ -7,7 +7,7 @@ from pathlib import Path
 
 import summkit
 from benchmarks.experiments import bundled
-from summkit.training.experiment import load_experiment
+from summkit.training.reading import load_experiment
 from summkit.training.train import set_up
 
 _MOST_ROUGE_GAP = 1.0
@@ -22,7 +22,7 @@ def main() -> None:
     parser.add_argument("--seed", type=int, default=1)
     parser.add_argument("--quick", action="store_true")
     options = parser.parse_args()
-    overrides = {"model.word2vec": None, "seed": options.seed}
+    overrides = {"model.word2vec": None, "seed": options.seed, "fall_back": False}
     overrides |= {"stages.supervised.max_steps": 6} if options.quick else {}
     setup = set_up(load_experiment(bundled("recommended"), options.news, overrides))
     setup.prepare()  # So that neither run's time includes it.

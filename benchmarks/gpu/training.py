@@ -14,8 +14,9 @@ from summkit.config import Spec
 from summkit.data.corpus import Corpus
 from summkit.runtime.processes import local_map
 from summkit.testing import write_tiny_backbone
-from summkit.training.experiment import Experiment, load_experiment
+from summkit.training.experiment import Experiment
 from summkit.training.group import Group
+from summkit.training.reading import load_experiment
 from summkit.training.run_folder import METRICS_FILE
 from summkit.training.setup import Setup
 from summkit.training.train import fit, set_up, train

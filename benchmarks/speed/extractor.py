@@ -22,8 +22,9 @@ from summkit.runtime.devices.hardware import Hardware, keep_freed_memory
 from summkit.runtime.devices.tensors import load_tensors, save_tensors
 from summkit.runtime.files import read_json, write_json
 from summkit.text import Candidates
-from summkit.training.experiment import Experiment, load_experiment
+from summkit.training.experiment import Experiment
 from summkit.training.group import Group
+from summkit.training.reading import load_experiment
 from summkit.training.setup import Setup, prepare_corpus
 from summkit.training.stages import Step
 from summkit.training.update import Updater

@@ -29,7 +29,7 @@ def preparing(options: Namespace, turn: int, map_function: Map = map) -> Job:
     import torch
 
     from summkit.text.tokens import stem
-    from summkit.training.experiment import load_experiment
+    from summkit.training.reading import load_experiment
     from summkit.training.setup import Setup, prepare_corpus
 
     torch.set_num_threads(1)

@@ -9,7 +9,7 @@ from typing import Any
 from summkit.api.jobs.output import open_output
 from summkit.api.keywords import DataOptions, split_keywords
 from summkit.api.using import load
-from summkit.data.readers.base import SPLITS, split_name
+from summkit.data.readers.base import SPLITS, held_out_split, split_name
 from summkit.data.sources import document_texts
 from summkit.documents.inputs import Inputs
 from summkit.runtime.errors import SummkitError, suggest
@@ -75,7 +75,7 @@ def describe_topics(
     elif corpus := Run(Path(model).expanduser()).corpus():
         if (split := split_name(split or "test")) not in SPLITS:
             raise SummkitError(f"There is no split '{split}'. {suggest(split, SPLITS)}")
-        split = corpus.held_out_split(split)
+        split = held_out_split(corpus.totals, split)
         name, texts = f"the run's {split} split", (document.text for document in corpus.documents(split))
     rows = Inputs([Path(each).expanduser() for each in several(documents)], **source) if documents else None
     found = {"topics": topics.top_words(top), **topics.quality(texts and islice(texts, limit), name)}

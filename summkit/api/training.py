@@ -52,7 +52,7 @@ class ExperimentOptions:
     def read(self, experiment: str | Path, trials: int | None = None) -> tuple[dict[str, Any], dict[str, Any]]:
         """Return the experiment's configuration, and the overrides that are still to apply."""
         from summkit.data.sources import reader_options, source_of
-        from summkit.training.experiment import read_unchecked
+        from summkit.training.reading import read_unchecked
 
         source = reader_options(self.encoding, **{k: v for k, v in vars(self).items() if k.endswith("_field")})
         start, teacher = (each and fspath(each) for each in (self.start_from, self.teacher))
@@ -94,14 +94,13 @@ def train(
     Examples:
         >>> summarizer = summkit.train("recommended", data="my.csv", output="runs/mine").load()  # doctest: +SKIP
     """
-    from summkit.api.jobs.dry_run import preview_training
-    from summkit.api.jobs.run import check_experiment, launch_training
+    from summkit.api.jobs.launching import check_experiment, launch, preview
 
     folder = _folder(experiment, output)
     spec = check_experiment(*ExperimentOptions(**options).read(experiment), folder if resume else None)
     if dry_run:
-        return preview_training(spec, workers, address, endpoint)
-    return launch_training(spec, folder, resume, workers, address, endpoint)
+        return preview(spec, workers, address, endpoint, fill=False)
+    return launch(spec, folder, resume, workers, address, endpoint)
 
 
 @naming_missing_packages("Tuning")
@@ -184,11 +183,10 @@ def prepare(
     Examples:
         >>> documents = summkit.prepare("recommended", data="my.csv").totals["train"]["documents"]  # doctest: +SKIP
     """
-    from summkit.api.jobs.run import check_experiment, launch_preparation
-    from summkit.training.statistics import Preview
+    from summkit.api.jobs.launching import check_experiment, preview
 
     spec = check_experiment(*ExperimentOptions(**options).read(experiment))
-    return Preview.of(launch_preparation(spec, workers, address, endpoint))
+    return preview(spec, workers, address, endpoint, fill=True)
 
 
 @naming_missing_packages()
@@ -200,7 +198,7 @@ def init(experiment: str | Path, output: str | Path | None = None) -> Path:
         'recommended.jsonnet'
     """
     from summkit.api.jobs.output import open_output
-    from summkit.training.experiment import written_out
+    from summkit.training.reading import written_out
 
     target = Path(output or f"{Path(experiment).stem}.jsonnet")
     if target.exists():

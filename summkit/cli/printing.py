@@ -45,7 +45,7 @@ def comparison_printer(table_format: str, as_json: bool) -> Callable[[Comparison
 
 
 def print_run(run: Run) -> None:
-    from summkit.training.results.run_tables import final_table
+    from summkit.training.run_tables import final_table
 
     if table := final_table(run.results):
         table.print()
@@ -53,7 +53,7 @@ def print_run(run: Run) -> None:
 
 
 def print_search(run: Run) -> None:
-    from summkit.training.results.run_tables import trials_table
+    from summkit.training.run_tables import trials_table
 
     trials_table(run.results).print()
     for trial in run.results["trials"]:

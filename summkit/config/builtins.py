@@ -58,6 +58,7 @@ KINDS = {
         "summarizer.base:Summarizer",
         extractive="extractive.model",
         abstractive="abstractive.model",
+        light="extractive.light.model",
         topics="topics.alone",
         hybrid="abstractive.hybrid.model",
         rewriter="abstractive.hybrid.rewriter",
@@ -72,7 +73,7 @@ KINDS = {
     ),
     "document_encoder": _kind("extractive.document_encoders:DocumentEncoder", "bilstm transformer"),
     "sentence_feature": _kind(
-        "extractive.sentence_features:SentenceFeature", "position length section centrality topics"
+        "extractive.sentence_features:SentenceFeature", "position length section centrality light topics"
     ),
     "topic_model": Kind(
         "topics.base:TopicModel",

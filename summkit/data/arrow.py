@@ -1,6 +1,6 @@
 """Memory-mapped Arrow files, whose rows are read without copying."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
@@ -48,9 +48,12 @@ class ListColumn:
 class Dataset:
     """`files` holds, for each shard, a file for each featurizer. `sizes` is each row's sentence count."""
 
-    def __init__(self, files: Sequence[Sequence[Path]], sizes: Sequence[np.ndarray]) -> None:
-        self.sizes = np.concatenate(sizes)
+    def __init__(
+        self, files: Sequence[Sequence[Path]], sizes: Sequence[np.ndarray], without: Collection[int] = ()
+    ) -> None:
         self._starts = np.cumsum([0, *map(len, sizes)])
+        self._rows = np.setdiff1d(np.arange(self._starts[-1]), list(without))
+        self.sizes = np.concatenate(sizes)[self._rows]
         self._shards = [
             {name: ListColumn(batch[name]) for batch in map(map_columns, paths) for name in batch.schema.names}
             for paths in files
@@ -60,6 +63,7 @@ class Dataset:
         return len(self.sizes)
 
     def __getitem__(self, index: int) -> Features:
+        index = self._rows[index]
         shard = int(np.searchsorted(self._starts, index, side="right")) - 1
         row = index - self._starts[shard]
         return {name: column[row] for name, column in self._shards[shard].items()}

@@ -1,8 +1,9 @@
 """A corpus in the cache: split and tokenized once, then featurized once for each set of settings."""
 
 import stat
-from collections.abc import Callable, Container, Iterator, Sequence
+from collections.abc import Callable, Collection, Container, Iterator, Sequence
 from contextlib import AbstractContextManager
+from copy import copy
 from functools import cached_property, partial
 from pathlib import Path
 from typing import Any
@@ -34,6 +35,8 @@ SHARD_CHARACTERS = 8_000_000
 
 class Corpus:
     """A prepared corpus. Its folder is all that it needs: the original source is never read again."""
+
+    held_out: Collection[int] = ()
 
     def __init__(self, folder: Path, map_function: Map = map) -> None:
         self.folder = folder
@@ -97,9 +100,14 @@ class Corpus:
     def find(cls, folder: Path) -> "Corpus | None":
         return cls(folder) if (folder / shard_files.MANIFEST).exists() else None
 
-    def held_out_split(self, wanted: str) -> str:
-        """Return `wanted`, or validation if there are no such documents."""
-        return wanted if self.totals.get(wanted, {}).get("documents") else "validation"
+    def without(self, rows: Collection[int]) -> "Corpus":
+        """Return a copy whose training `dataset` lacks those rows, for cross-validation."""
+        fold = copy(self)
+        fold.held_out = rows
+        return fold
+
+    def slices(self, split: str, words: int, with_queries: bool, first: int | None = None) -> list[shard_files.Slice]:
+        return shard_files.slices(self.shard_paths(split), words, with_queries, first)
 
     def shard_paths(self, split: str) -> list[Path]:
         return [self.folder / "text" / name for name in self._shard_names[split]]
@@ -144,7 +152,8 @@ class Corpus:
                 for _ in self.map(partial(_write_features, targets), unfinished()):
                     advance()
         files = [[folder / path.name for folder in targets] for path in paths]
-        return Dataset(files, [shard_files.sentence_counts(path) for path in paths])
+        sizes = [shard_files.sentence_counts(path) for path in paths]
+        return Dataset(files, sizes, self.held_out if split == "train" else ())
 
 
 def _locked(folder: Path) -> AbstractContextManager[Any]:

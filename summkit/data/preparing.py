@@ -14,13 +14,13 @@ from summkit.data import shard_files
 from summkit.data.arrow import map_columns
 from summkit.data.identity import missing_part, rows_digest
 from summkit.data.parts import FilePart, UnreachableError, examples_of, parts_of
-from summkit.data.readers.base import SPLITS, Reader
+from summkit.data.readers.base import SPLITS, Reader, no_pairs
 from summkit.data.sampling import Sampled
 from summkit.data.teaching import Teaching
 from summkit.documents.example import Example, characters
 from summkit.runtime import console
 from summkit.runtime.batching import chunks
-from summkit.runtime.errors import SummkitError, option
+from summkit.runtime.errors import SummkitError
 from summkit.runtime.files import read_json, write_json
 from summkit.runtime.processes import Map
 from summkit.text import Language, Splitter
@@ -72,8 +72,7 @@ def write_text(
         for name in names[split]:
             counted.update(shard_files.shard_totals(folder / name))
         if not names[split] and split != "test":
-            fix = "" if teacher else f" To have a model write the summaries, add {option('teacher', 'MODEL')}."
-            raise SummkitError(f"The {split} split has no row with both a document and a summary.{fix}")
+            raise no_pairs(split, bool(teacher))
         read = counted["documents"] + counted["without_document"] + counted["without_summary"]
         # Where one file holds all the splits, any of them may fall short of the limit and yet be cut.
         if isinstance(reader, Sampled) and (read == reader.limit or reader.source.unsplit()):

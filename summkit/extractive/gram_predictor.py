@@ -10,6 +10,7 @@ from torch.nn import functional
 
 from summkit.data.featurizer import Features, VocabularyFeaturizer
 from summkit.data.shard import Shard
+from summkit.extractive.methods.gains import mention_weights
 from summkit.extractive.methods.grams import Grams
 from summkit.extractive.sentence_batch import PADDING, UNKNOWN, distinct_ids
 from summkit.extractive.stems import Stems
@@ -28,6 +29,7 @@ class OrderTables:
     grams: list[Grams]
     pooled: RowSums  # From the occurrences to each distinct n-gram's first and, below those, the sum of each one's.
     figures: Tensor
+    shares: Tensor  # The logarithm of each one's share of a summary, as the default method expects it.
     # The rest have an entry for each occurrence, as in `Grams`. The last two are for the loss.
     numbers: Tensor
     copies: Tensor
@@ -69,8 +71,11 @@ class GramPredictor(nn.Module):
         self.curves = nn.ModuleList(nn.Linear(size, 3) for _ in range(2))
         self.dropout = nn.Dropout(dropout)
 
-    def forward(self, states: Tensor, tables: GramTables) -> list[Tensor]:
-        """Return, for each order, a logit for the k-th occurrence of each n-gram: that the summary has k of them."""
+    def forward(self, states: Tensor, tables: GramTables, log_words: Tensor | None = None) -> list[Tensor]:
+        """Return, for each order, a logit for the k-th occurrence of each n-gram: that the summary has k of them.
+
+        With `log_words`, it starts from the counts that the default method expects in a summary of that length.
+        """
         ones, twos = tables.orders
         vectors = self.words(self.dropout(self.embed(tables.words))).view(-1, self.size)
         tokens = tables.tokens(torch.cat([vectors, self.sentence(states).flatten(0, 1)]))
@@ -86,6 +91,8 @@ class GramPredictor(nn.Module):
         logits = []
         for order, grams, curve in zip(tables.orders, (words, phrases), self.curves, strict=True):
             first, *falls = torch.addmm(curve.bias[:, None], curve.weight, self.dropout(grams).T)  # type: ignore
+            if log_words is not None:
+                first = first + order.shares + log_words + (2 if order is ones else 1)
             first, by_log, by_count = (
                 each.gather(0, order.numbers) for each in (first, *map(functional.softplus, falls))
             )
@@ -151,7 +158,8 @@ def _order_tables(
     sources = places if order == 1 else np.arange(len(places))
     pooled = RowSums.of(np.r_[sources[firsts], sources], np.r_[np.ones_like(counts), counts], len(places), trained)
     copies = (np.arange(len(places)) - firsts[numbers]).astype(np.float32)
-    tables = np.concatenate(list(map(_figures, grams))), numbers, copies, np.concatenate(found), np.concatenate(weights)
+    figures, shares = (np.concatenate(list(map(measure, grams))) for measure in (_figures, _log_shares))
+    tables = figures, shares, numbers, copies, np.concatenate(found), np.concatenate(weights)
     return OrderTables(list(grams), pooled, *map(torch.from_numpy, tables)), places, places[firsts]
 
 
@@ -171,6 +179,12 @@ def _targets(row: Features, order: int, trained: bool) -> tuple[Grams, np.ndarra
     kept = present | ((np.arange(len(present)) + len(found)) % stride == 0)
     weights = np.where(present[kept], 1, stride).astype(np.float32).repeat(grams.counts[kept])
     return grams.only(kept), found[kept[grams.numbers]], weights
+
+
+def _log_shares(grams: Grams) -> np.ndarray:
+    weights = mention_weights(len(grams.sizes))
+    mentions = np.bincount(grams.numbers, weights[grams.sentences], len(grams.keys))
+    return np.log(mentions / max(weights @ grams.sizes, 1), dtype=np.float32)
 
 
 def _figures(grams: Grams) -> np.ndarray:

@@ -68,6 +68,7 @@ class ExpectedRouge(Reranker):
     """Predicts the reference's words, bigrams and length, and searches the extractor's best `candidates` sentences.
 
     Like MatchSum (Zhong et al. 2020) it judges whole extracts, but as sums over n-grams, so thousands cost little.
+    With `prior`, its predictions start from the default method's.
     """
 
     def __init__(
@@ -78,10 +79,12 @@ class ExpectedRouge(Reranker):
         bigram_weight: Fraction = 0.5,
         hidden_size: Count = 64,
         dropout: Fraction = 0.0,
+        prior: bool = False,
     ) -> None:
         super().__init__()
         self.vocabulary = inputs.vocabulary
         self.candidates = candidates
+        self.prior = prior
         self.weights = (1 - bigram_weight, bigram_weight)
         self.predictor = GramPredictor(inputs.embedding, inputs.hidden_size, hidden_size, dropout)
         self.length = nn.Linear(inputs.hidden_size, 1)
@@ -136,4 +139,5 @@ class ExpectedRouge(Reranker):
         device, states = encoded.mask.device, encoded.states.float()
         tables = collated(gram_tables, rows, device, torch.is_grad_enabled())
         with full_precision(device):
-            return tables, self.predictor(states, tables), self.length(mean_state(states, encoded.mask))[:, 0]
+            logits = self.predictor(states, tables, self.length.bias.detach() if self.prior else None)
+            return tables, logits, self.length(mean_state(states, encoded.mask))[:, 0]

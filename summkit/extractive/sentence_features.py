@@ -14,9 +14,12 @@ from torch.nn import functional
 from summkit.config import Component
 from summkit.data.featurizer import Features, Featurizer
 from summkit.data.shard import Sentences, Shard
+from summkit.extractive.light.sentence_figures import COLUMNS, dense_figures
+from summkit.extractive.light.stemmed import Stemmed
 from summkit.extractive.methods.grams import Grams
 from summkit.runtime.devices.collating import collated, column
-from summkit.text import Language
+from summkit.text import Language, Request
+from summkit.text.structure.outline import prose_candidates
 from summkit.text.vocabulary import Vocabulary, numbered
 from summkit.topics import Topics
 from summkit.topics.sentences import ContentWords
@@ -190,6 +193,22 @@ def _recurrence(grams: Grams) -> Iterator[np.ndarray]:
     weights = logs / (logs.sum() + 1) * len(others)
     for values in (weights, others > 0, in_opening, new, new * weights):
         yield 2 * np.bincount(grams.sentences, values, len(grams.sizes)) / (grams.sizes + 2)
+
+
+@SentenceFeature.register("light")
+class LightFigures(Measured):
+    """The default method's score, and the light model's other figures of a sentence's place, content and context."""
+
+    figures = COLUMNS
+
+    @staticmethod
+    def measure(shard: Shard) -> Iterator[Sequence[np.ndarray]]:
+        for document in shard.documents:
+            plain = document.but(request=Request(), relevance=None, answer=None)
+            # A training document is not yet cut down to its prose, so each sentence takes the figures of the nearest.
+            prose = prose_candidates(plain, readable=True, with_headings=True)
+            nearest = np.searchsorted([end for _, end in prose.spans[:-1]], [a for a, _ in document.spans], "right")
+            yield list(dense_figures(Stemmed.of(prose))[nearest].T)
 
 
 @SentenceFeature.register("topics")

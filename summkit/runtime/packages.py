@@ -14,7 +14,7 @@ from summkit.runtime.errors import SummkitError
 
 # What an install may lack, by the extra that brings it. `full` is what the small install leaves out.
 EXTRAS = {
-    "full": "datasets gensim huggingface-hub jsonnet matplotlib optuna pyarrow ray safetensors sentencepiece "
+    "full": "datasets gensim huggingface-hub matplotlib optuna pyarrow ray safetensors sentencepiece "
     "spacy tensorboard tokenizers torch transformers",
     "documents": "beautifulsoup4 lxml nbformat pillow pylatexenc pypdfium2 trafilatura",
     "chat": "openai",
@@ -26,7 +26,6 @@ EXTRAS = {
 # Any other module has its package's name.
 _PACKAGE_OF = {
     "PIL": "pillow",
-    "_jsonnet": "jsonnet",
     "bs4": "beautifulsoup4",
     "starlette": "fastapi",
 }

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from filelock import FileLock, Timeout
 
@@ -15,7 +15,6 @@ from summkit.config.migration import FORMAT_VERSION, first_format, is_trained_on
 from summkit.config.overrides import flatten, format_overrides
 from summkit.config.plugin_code import CODE_KEY, plugin_code
 from summkit.config.validation import resolve
-from summkit.data.corpus import Corpus
 from summkit.runtime import console, notebook
 from summkit.runtime.errors import SummkitError, caller, option
 from summkit.runtime.files import check_format_version, default_cache, read_json, write_json
@@ -23,7 +22,11 @@ from summkit.runtime.version import __version__
 from summkit.summarizer import Summarizer
 from summkit.summarizer.models.loading import load_summarizer
 from summkit.summarizer.models.locations import ARCHIVE_FOLDER
-from summkit.training.results.run_tables import final_table, trials_table
+from summkit.training.run_tables import choice_sentence, final_table, trials_table
+
+if TYPE_CHECKING:
+    from summkit.data.corpus import Corpus
+    from summkit.data.held import HeldCorpus
 
 CONFIG_FILE = "config.json"
 RESULTS_FILE = "results.json"
@@ -59,17 +62,19 @@ class Run:
         """Load the best model."""
         return load_summarizer(self.folder)
 
-    def corpus(self) -> Corpus | None:
+    def corpus(self) -> "Corpus | None":
         """Return what it trained on, if that is still in the cache."""
-        if not (self.folder / RUN_FILE).exists():
+        from summkit.data.corpus import Corpus
+
+        if not ((self.folder / RUN_FILE).exists() and (name := read_json(self.folder / RUN_FILE)["corpus"])):
             return None
-        cache = Path(read_json(self.folder / CONFIG_FILE)["cache"] or default_cache())
-        return Corpus.find(cache / read_json(self.folder / RUN_FILE)["corpus"])
+        return Corpus.find(Path(read_json(self.folder / CONFIG_FILE)["cache"] or default_cache()) / name)
 
     def outcome(self) -> str:
-        best = self.results["best"]
-        origin = f" (stage {best['stage']}, step {best['step']:,})" if best else ""
-        return f"The model{origin} is in {self.archive}."
+        best, choice = self.results["best"], self.results.get("choice")
+        is_network = best and (not choice or choice["kept"] == "network")
+        origin = f" (stage {best['stage']}, step {best['step']:,})" if is_network else ""
+        return (f"{choice_sentence(choice)}\n" if choice else "") + f"The model{origin} is in {self.archive}."
 
     def _repr_html_(self) -> str | None:
         if not (self.folder / RESULTS_FILE).is_file():
@@ -158,7 +163,9 @@ def portable_config(spec: Spec[Any]) -> dict[str, Any]:
 
 
 @contextmanager
-def occupy(folder: Path, spec: Spec[Any], corpus: Corpus, resume: bool, command: str = "train") -> Iterator[None]:
+def occupy(
+    folder: Path, spec: Spec[Any], corpus: "Corpus | HeldCorpus", resume: bool, command: str = "train"
+) -> Iterator[None]:
     """Hold the folder for one run, with its configuration written in today's format."""
     folder.mkdir(parents=True, exist_ok=True)
     try:
@@ -179,8 +186,9 @@ def occupy(folder: Path, spec: Spec[Any], corpus: Corpus, resume: bool, command:
             then, now = ({key: each.get(key) for key in _NOTED_KEYS} for each in (before, config))
             for change in differences(then, now):
                 console.note(f"Changed since the run began: {change}.")
-        about = {"format_version": FORMAT_VERSION, "summkit_version": __version__, "command": command}
-        about |= {"first_format": _first_format(folder), "corpus": corpus.folder.name, "rows": corpus.rows}
+        about: dict[str, Any] = {"format_version": FORMAT_VERSION, "summkit_version": __version__, "command": command}
+        about |= {"first_format": _first_format(folder), "rows": corpus.rows}
+        about["corpus"] = corpus.folder and corpus.folder.name
         write_json(folder / RUN_FILE, about | code_of(spec))
         write_json(folder / CONFIG_FILE, config)
         yield

@@ -1,6 +1,6 @@
 """From an experiment to a model, its stages and their prepared data."""
 
-from collections.abc import Container, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -9,16 +9,17 @@ import torch
 from torch import Tensor
 
 from summkit.data.corpus import Corpus
-from summkit.metrics.tokenizers import Tokenizer
 from summkit.runtime import console
-from summkit.runtime.errors import SummkitError, option
+from summkit.runtime.errors import SummkitError
 from summkit.runtime.processes import Map
 from summkit.summarizer.model import check_request
-from summkit.summarizer.models.archive import Archive, save_archive
+from summkit.summarizer.models.archive import Archive, network_archive, save_archive
 from summkit.summarizer.models.assets import Assets
 from summkit.summarizer.models.locations import ARCHIVE_FOLDER, require_archive
 from summkit.summarizer.models.trainable import TrainableSummarizer
-from summkit.text import Candidates, Request
+from summkit.text import Request
+from summkit.text.digests.arranging import CONDENSED_WORDS
+from summkit.training.base import BaseSetup
 from summkit.training.experiment import Experiment
 from summkit.training.stages import Stage
 
@@ -27,23 +28,13 @@ _TOPICS = "topic_model."
 
 def prepare_corpus(experiment: Experiment, map_function: Map = map, endpoint: str | None = None) -> Corpus:
     """Find the corpus in the cache, or put it there. `endpoint` is that of a teacher on a server."""
-    if endpoint is not None and not experiment.teacher:
-        advice = f"Add {option('teacher', 'chat:NAME')}."
-        raise SummkitError(f"In training, {option('endpoint')} is for a teacher on a server. {advice}")
     splitter, cache = experiment.model.options["splitter"], experiment.cache_folder
-    teacher = experiment.teacher.build(experiment.device, endpoint, cache) if experiment.teacher else None
-    try:
-        corpus = Corpus.prepare(experiment.data, splitter, cache, map_function, teacher, experiment.language)
-        if teacher:
-            teacher.remember_server()
-        return corpus
-    finally:
-        if teacher:
-            teacher.report()
+    with experiment.teaching(endpoint) as teacher:
+        return Corpus.prepare(experiment.data, splitter, cache, map_function, teacher, experiment.language)
 
 
 @dataclass(frozen=True)
-class Setup:
+class Setup(BaseSetup):
     """Everything that a run starts from. The same experiment and corpus give the same one anywhere."""
 
     experiment: Experiment
@@ -54,7 +45,7 @@ class Setup:
     @classmethod
     def build(cls, experiment: Experiment, corpus: Corpus) -> "Setup":
         """Build the model and the stages. The model has its vocabularies, and random weights until `prepare`."""
-        folder = require_archive(experiment.start_from) if experiment.start_from else None
+        folder = network_archive(experiment.start_from) if experiment.start_from else None
         stored = Archive(folder).vocabularies() if folder else {}
         if experiment.topics_from:
             stored["topics"] = Archive(require_archive(experiment.topics_from)).vocabularies()["topics"]
@@ -67,22 +58,41 @@ class Setup:
 
     @property
     def with_queries(self) -> bool:
-        """Documents are scored with their queries only if the model learns from them."""
         return "focus" in self.model.traits.learned
 
-    def documents(self, split: str, rows: Container[int] | None = None) -> Iterator[Candidates]:
-        documents = self.corpus.documents(split, rows)
-        return documents if self.with_queries else (each.but(request=Request()) for each in documents)
+    def plan(self) -> Iterator[str]:
+        sizes = ", ".join(f"{name} {len(words):,}" for name, words in self.model.assets.vocabularies.items())
+        parameters = sum(each.numel() for each in self.model.parameters())
+        yield f"Model: {parameters:,} parameters." + (f" Vocabularies: {sizes}." if sizes else "")
+        documents = self.corpus.totals["train"]["documents"]
+        for name, stage in self.stages.items():
+            steps = stage.planned_steps(documents)
+            if not steps:
+                yield f"Stage {name}: nothing to train, so it only validates."
+                continue
+            epochs = steps / -(-documents // stage.batch_size)
+            yield (
+                f"Stage {name}: up to {steps:,} steps of {stage.batch_size} documents ({epochs:.1f} epochs), "
+                f"validated every {stage.validation_interval(steps):,}."
+            )
 
-    def tokenizer(self, split: str) -> Tokenizer:
-        """Return ROUGE's tokenizer, as `evaluate` would choose it."""
-        chosen = Tokenizer.named(self.experiment.rouge_tokenizer, self.experiment.language)
-        return chosen.seeing(self.corpus.references(split))
+    def omissions(self) -> Iterator[str]:
+        train = self.corpus.totals["train"]
+        if sets := train.get("sets"):
+            yield (
+                f"{sets:,} training rows have several documents. Of each, the model reads the sentences that they "
+                f"agree on most, up to {CONDENSED_WORDS:,} words."
+            )
+        yield from self.model.describe_cuts(self.corpus)
+        limit, count = self.experiment.validation_limit, self.corpus.totals["validation"]["documents"]
+        if limit and limit < count:
+            yield f"Validation uses a fixed sample of {limit:,} of {count:,} documents (validation_limit)."
+        if (summarized := self.experiment.rouge_limit) and summarized < min(count, limit or count):
+            yield f"Validation's ROUGE is that of {summarized:,} documents (rouge_limit)."
 
-    def teacher_of(self, split: str) -> str | None:
-        """Return the model that wrote some of the split's references, if one did."""
-        teacher = self.experiment.teacher
-        return teacher.options["model"] if teacher and self.corpus.totals[split].get("taught") else None
+    def earlier_language(self) -> tuple[Path, str] | None:
+        source = self.experiment.start_from
+        return (source, code) if source and (code := Archive(network_archive(source)).language()) else None
 
     def prepare(self, quiet: bool = False) -> None:
         """Give the model its starting weights, and fill the cache with all that the stages read."""
@@ -115,7 +125,7 @@ class Setup:
 
 
 def _fitting_weights(source: Path, own: Mapping[str, Tensor], prefix: str = "") -> dict[str, Tensor]:
-    stored = Archive(require_archive(source)).weights()
+    stored = Archive(network_archive(source)).weights()
     weights = {name: each for name, each in stored.items() if name.startswith(prefix)}
     for name in own:
         if name in weights and weights[name].shape != own[name].shape:

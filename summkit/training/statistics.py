@@ -7,15 +7,12 @@ from itertools import filterfalse
 from summkit.runtime import console
 from summkit.runtime.errors import option
 from summkit.runtime.result_table import Table
-from summkit.summarizer.models.archive import Archive
-from summkit.summarizer.models.locations import require_archive
 from summkit.text.candidates import LIST_OF_TEXTS
-from summkit.text.digests.arranging import CONDENSED_WORDS
 from summkit.text.languages.base import is_covered
 from summkit.text.languages.choosing import common_code, general_rules
 from summkit.text.languages.codes import JOINER, name_of
+from summkit.training.base import BaseSetup
 from summkit.training.results import cautions
-from summkit.training.setup import Setup
 
 _MEANS = ["words", "sentences", "summary words", "summary sentences"]
 
@@ -29,14 +26,15 @@ class Preview:
     plan: list[str]
 
     @classmethod
-    def of(cls, setup: Setup) -> "Preview":
+    def of(cls, setup: BaseSetup) -> "Preview":
         rows = []
         for split, totals in setup.corpus.totals.items():
             count, skipped = totals["documents"], totals["without_document"] + totals["without_summary"]
             means = [totals.get(key.replace(" ", "_"), 0) / max(count, 1) for key in _MEANS]
             rows.append([split, f"{count:,}", *(f"{mean:,.1f}" for mean in means), f"{skipped:,}"])
         table = Table("The data; lengths are means", ["split", "documents", *_MEANS, "skipped"], rows)
-        return cls(setup.corpus.totals, table, [*plan(setup), f"Cache: {setup.corpus.folder}"])
+        cache = [f"Cache: {setup.corpus.folder}"] if setup.corpus.folder else []
+        return cls(setup.corpus.totals, table, [*plan(setup), *cache])
 
     def print(self) -> None:
         if self.table:
@@ -45,7 +43,7 @@ class Preview:
             print(console.printable(line))
 
 
-def describe_data(setup: Setup) -> None:
+def describe_data(setup: BaseSetup) -> None:
     """Say what the run leaves out, and what may be wrong with its data, before the time is spent."""
     for omission in _omissions(setup):
         console.note(omission)
@@ -56,7 +54,7 @@ def describe_data(setup: Setup) -> None:
             console.warn(f"{count:,} {split} row(s): {LIST_OF_TEXTS}")
 
 
-def _omissions(setup: Setup) -> Iterator[str]:
+def _omissions(setup: BaseSetup) -> Iterator[str]:
     """Yield every way in which the run uses less than it was given, or more."""
     yield from setup.corpus.notes
     for split, totals in setup.corpus.totals.items():
@@ -68,11 +66,6 @@ def _omissions(setup: Setup) -> Iterator[str]:
             rows = f"{totals['taught']:,} of the {totals['documents']:,}"
             yield f"The teacher {teacher} wrote {rows} {split} summaries{scored}."
     train = setup.corpus.totals["train"]
-    if sets := train.get("sets"):
-        yield (
-            f"{sets:,} training rows have several documents. Of each, the model reads the sentences that they agree on "
-            f"most, up to {CONDENSED_WORDS:,} words."
-        )
     if setup.with_queries:
         rows = f"{train['queries']:,} of {train['documents']:,} training rows"
         yield f"The model learns to follow a focus from the queries of {rows}."
@@ -81,15 +74,10 @@ def _omissions(setup: Setup) -> Iterator[str]:
             "The data has queries, which this model does not learn from. An extractor with model.learn_focus does, "
             "if a tenth of the rows have another query than the commonest."
         )
-    yield from setup.model.describe_cuts(setup.corpus)
-    limit, count = setup.experiment.validation_limit, setup.corpus.totals["validation"]["documents"]
-    if limit and limit < count:
-        yield f"Validation uses a fixed sample of {limit:,} of {count:,} documents (validation_limit)."
-    if (summarized := setup.experiment.rouge_limit) and summarized < min(count, limit or count):
-        yield f"Validation's ROUGE is that of {summarized:,} documents (rouge_limit)."
+    yield from setup.omissions()
 
 
-def _language_doubts(setup: Setup) -> Iterator[str]:
+def _language_doubts(setup: BaseSetup) -> Iterator[str]:
     """Check the language on a wider sample. It was found from the first rows, and a corpus may be sorted."""
     if not (code := setup.corpus.language):
         return
@@ -102,25 +90,17 @@ def _language_doubts(setup: Setup) -> Iterator[str]:
         )
     for each in filterfalse(is_covered, known):
         yield general_rules(each)
-    source = setup.experiment.start_from
-    if source and (earlier := Archive(require_archive(source)).language()) and earlier != code:
-        yield f"{source} was trained on {name_of(earlier)}, so its vocabulary may lack the words of {name_of(code)}."
+    if (earlier := setup.earlier_language()) and earlier[1] != code:
+        lacking = f"so its vocabulary may lack the words of {name_of(code)}"
+        yield f"{earlier[0]} was trained on {name_of(earlier[1])}, {lacking}."
 
 
-def plan(setup: Setup) -> Iterator[str]:
+def announce_run(setup: BaseSetup) -> None:
+    sizes = (f"{totals['documents']:,} {split}" for split, totals in setup.corpus.totals.items())
+    console.note("\n".join([f"Documents: {', '.join(sizes)}.", *plan(setup)]))
+
+
+def plan(setup: BaseSetup) -> Iterator[str]:
     if setup.corpus.language:
         yield f"Language: {name_of(setup.corpus.language)}."
-    sizes = ", ".join(f"{name} {len(words):,}" for name, words in setup.model.assets.vocabularies.items())
-    parameters = sum(each.numel() for each in setup.model.parameters())
-    yield f"Model: {parameters:,} parameters." + (f" Vocabularies: {sizes}." if sizes else "")
-    documents = setup.corpus.totals["train"]["documents"]
-    for name, stage in setup.stages.items():
-        steps = stage.planned_steps(documents)
-        if not steps:
-            yield f"Stage {name}: nothing to train, so it only validates."
-            continue
-        epochs = steps / -(-documents // stage.batch_size)
-        yield (
-            f"Stage {name}: up to {steps:,} steps of {stage.batch_size} documents ({epochs:.1f} epochs), "
-            f"validated every {stage.validation_interval(steps):,}."
-        )
+    yield from setup.plan()

@@ -16,7 +16,6 @@ from summkit.data.teaching import FORMAT_VERSION, Teaching
 from summkit.documents.example import Example
 from summkit.runtime import console
 from summkit.runtime.devices.choices import AnyPrecision
-from summkit.runtime.devices.hardware import keep_freed_memory
 from summkit.runtime.errors import SummkitError, option
 from summkit.runtime.files import digest, replacing
 from summkit.runtime.version import __version__
@@ -107,7 +106,6 @@ class Teacher(Teaching, Configurable):
                 f"The teacher {self.model} has summaries to write. Give its server's URL to summkit train or summkit "
                 f"prepare, with {option('endpoint')}. After that, tune and study find them in the cache."
             )
-        keep_freed_memory()
         summarizer = load_summarizer(self.model, self.overrides, self.device, self.precision, self.endpoint)
         check_options(summarizer, self.options)
         return summarizer

@@ -8,7 +8,7 @@ import pytest
 
 import summkit
 from summkit.runtime.plugins import load_plugins
-from summkit.training.experiment import load_experiment
+from summkit.training.reading import load_experiment
 from summkit.training.setup import prepare_corpus
 from tests.helpers import DOC, SENTENCES
 from tests.training import QUICK

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from summkit.training.experiment import load_experiment
+from summkit.training.reading import load_experiment
 from summkit.training.setup import prepare_corpus
 from tests.chat.conftest import completion
 from tests.helpers import DOC, SENTENCES, parse_rows, write_rows

@@ -13,7 +13,7 @@ from summkit.config.experiment_files import bundled_experiments
 from summkit.data.readers.files import FilesReader
 from summkit.data.sources import BENCHMARKS
 from summkit.testing import write_planted_corpus
-from summkit.training.experiment import load_experiment
+from summkit.training.reading import load_experiment
 from tests.helpers import DOC
 from tests.training import ONE_STAGE_FLAGS
 
@@ -120,7 +120,7 @@ def test_init_writes_an_equal_experiment_and_overwrites_nothing(cli, name):
     Path("tifu_all_tokenized_and_filtered.json").write_text('{"selftext_without_tldr": "", "tldr": ""}')
     Path("runs/rewriter_cnndm").mkdir(parents=True)
     Path("runs/rewriter_cnndm/archive.json").touch()
-    data = "cnndm" if name in ("recommended", "finetune", "steered", "flow_t5_steered") else None  # No source.
+    data = "cnndm" if name in ("recommended", "light", "finetune", "steered", "flow_t5_steered") else None  # No source.
     assert load_experiment(f"{name}.jsonnet", data).config() == load_experiment(name, data).config()
     assert "already exists" in cli("init", name, fails=True).err
 

@@ -20,7 +20,7 @@ import transformers
 import summkit
 from summkit.cli.main import main
 from summkit.data.readers import Example
-from summkit.testing import tiny_experiment, write_tiny_backbone
+from summkit.testing import tiny_experiment, write_planted_corpus, write_tiny_backbone
 from summkit.topics.description import TopicReport
 from summkit.training.monitor import Monitor
 from tests.helpers import write_rows
@@ -51,11 +51,11 @@ NO_TOPICS = {"model": {"topic_model": None, "encoder_fusion": "none", "decoder_f
 def outputs(model, documents):
     """What a stored model must go on giving."""
     found = {}
-    if model.writes_summaries:
+    if getattr(model, "writes_summaries", True):
         summaries = list(model.summarize_many(documents))
         found["summaries"] = [summary.text for summary in summaries]
         found["numbers"] = [each.score for summary in summaries for each in summary.sentences]
-    if model.topic_model:
+    if getattr(model, "topic_model", None):
         mixtures = TopicReport(model, "").mixtures(Example("", document) for document in documents)
         found["mixtures"] = [share for each in mixtures for share in each["mixture"]]
     return found
@@ -84,7 +84,7 @@ def tiny(backbone=None):
 
 def archives():
     """Between them, every built-in component that has weights. Each is a name, an experiment and its changes."""
-    yield "recommended", "recommended", {"model": SMALL | {"reranker.hidden_size": 4}}
+    yield "recommended", "recommended", {"model": SMALL | {"reranker.hidden_size": 4}, "fall_back": False}
     encoder = {"type": "pretrained", "checkpoint": str(write_backbone("bert")), "words": {"type": "cnn", "filters": 2}}
     parts = {
         "model": {key: value for key, value in TAE["model"].items() if key != "sentence_encoder"},
@@ -114,6 +114,13 @@ def interrupt(self, label, *_):
         raise KeyboardInterrupt
 
 
+def store_light():
+    """It needs more pairs than the others do."""
+    with tempfile.TemporaryDirectory() as scratch:
+        run = summkit.train("light", data=write_planted_corpus(Path(scratch, "data")), output=Path(scratch, "run"))
+        shutil.copytree(run.archive, "archives/light")
+
+
 def store():
     paragraphs = SAMPLE.read_text().strip().split("\n\n")[1:]
     rows = [{"document": each, "summary": each.partition(". ")[0] + "."} for each in paragraphs]
@@ -125,6 +132,7 @@ def store():
     for name, experiment, overrides in archives():
         run = summkit.train(experiment, data="data", overrides=overrides, output=f"runs/{name}")
         shutil.copytree(run.archive, f"archives/{name}")
+    store_light()
     summkit.tune(tiny(), output="search", overrides=TAE | {"search.space.seed.grid": [2]}, trials=1)
     for name in ("recommended", "tune_tae", "flow_bart_small", "hybrid_pubmed"):
         with suppress(SystemExit):

@@ -12,7 +12,7 @@ from summkit.config.experiment_files import read_experiment
 from summkit.config.migration import without_retired
 from summkit.data import corpus
 from summkit.training import run_folder
-from summkit.training.experiment import load_experiment
+from summkit.training.reading import load_experiment
 from summkit.training.search.trials import read_trials
 from tests.compatibility.storing import STORED, outputs
 from tests.helpers import DOC, SENTENCES, metrics, parse_rows

@@ -21,7 +21,7 @@ from summkit.runtime.environment import environment
 from summkit.testing import write_planted_corpus
 from summkit.training.distributed import cluster
 from summkit.training.distributed.maps import predict_on_workers, ray_map
-from summkit.training.experiment import load_experiment
+from summkit.training.reading import load_experiment
 from summkit.training.results.final_scores import FinalScoring, StoredModel
 from summkit.training.search.trials import read_trials
 from summkit.training.train import set_up

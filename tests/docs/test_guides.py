@@ -13,7 +13,7 @@ import summkit
 from summkit.cli import options
 from summkit.cli.main import app
 from summkit.fusion import Fusion
-from summkit.training.experiment import load_experiment
+from summkit.training.reading import load_experiment
 from tests.docs.pages import ROOT, blocks_of, run_shell, save_files
 
 HOW_TOS = ["docs/reproducing.md", "docs/writing-a-fusion.md", "docs/searching.md"]

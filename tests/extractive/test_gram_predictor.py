@@ -45,3 +45,16 @@ def test_thinning_a_long_documents_absent_bigrams_keeps_the_loss_and_its_gradien
     assert estimate == pytest.approx(loss, rel=0.05)
     assert (estimated_gradient - gradient).norm() < 0.15 * gradient.norm()
     assert len(gram_predictor.gram_tables(rows, trained=False).orders[1].found) == len(whole.found)
+
+
+def test_with_a_prior_it_starts_from_the_counts_that_the_default_method_expects(planted):
+    model = tiny_setup(planted, {"model.reranker": {"type": "expected_rouge", "prior": True}}).model
+    torch.nn.init.constant_(model.reranker.length.bias, np.log(5))
+    for weights in model.reranker.predictor.curves.parameters():
+        torch.nn.init.zeros_(weights)
+    document = Candidates.split(["tide tide dock.", "tide pier."], model.splitter, ["tide"])
+    encoded = model.encode(featurize(Shard.tokenize([document]), model.featurizers()))
+    tables, (logits, _), _ = model.reranker._predict(encoded, encoded.rows)
+    second = (1 + 1 / 28) ** -0.5
+    expected = sorted(5 * count / (3 + 2 * second) for count in (2 + second, 1, second))
+    assert sorted(logits[tables.orders[0].copies == 0].exp().tolist()) == pytest.approx(expected, rel=1e-4)

@@ -16,8 +16,8 @@ from summkit.summarizer.models.assets import Assets
 from summkit.testing import check_component, write_tiny_backbone
 from summkit.text import Candidates
 from summkit.text.splitting.rules import RuleSplitter
-from summkit.training.experiment import load_experiment
 from summkit.training.group import Group
+from summkit.training.reading import load_experiment
 from summkit.training.stages import Step
 from summkit.training.update import Updater
 from tests.helpers import DOC, SENTENCES, tiny_setup

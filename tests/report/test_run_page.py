@@ -11,7 +11,7 @@ import summkit
 from summkit.api.report import run_page
 from summkit.summarizer import Sentence, Summary
 from summkit.text import Candidates
-from summkit.training.results.samples import Positions
+from summkit.training.results.positions import Positions
 from tests.helpers import parse_rows, write_rows
 
 STORED = Path(__file__).parents[1] / "compatibility" / "stored"

@@ -14,7 +14,7 @@ from summkit.cli.main import app
 from summkit.config.migration import FORMAT_VERSION
 from summkit.runtime.errors import called_from, option
 from summkit.server.access import check_hosts
-from summkit.training.experiment import load_experiment
+from summkit.training.reading import load_experiment
 from summkit.training.run_folder import check_folder
 
 

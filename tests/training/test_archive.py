@@ -23,6 +23,7 @@ def edit(archive, change):
 def test_it_holds_only_json_and_safetensors(archive):
     assert sorted(path.name for path in archive.iterdir()) == [
         "archive.json",
+        "columns.json",
         "language.json",
         "vocabularies.json",
         "weights.safetensors",

@@ -23,16 +23,24 @@ def test_a_model_that_loses_says_so_in_the_terminal_and_the_report(cli, experime
 
 
 @pytest.mark.parametrize(
-    ("hits", "verdict"), [((5, 3, 5), "does not beat"), ((5, 4, 2), "not clearly better"), ((19, 4, 2), None)]
+    ("hits", "verdict", "advice"),
+    [
+        ((5, 3, 5, 0, 0), "does not beat", "summarize(FILE, words=40)"),
+        ((5, 6, 5, 0, 0), "does not beat", "summarize(FILE)"),
+        ((5, 6, 5, 7, 0), "does not beat", "summarize(FILE, model='lead')"),
+        ((5, 4, 2, 0, 9), "not clearly better", "summarize(FILE, model='lead', words=1)"),
+        ((5, 4, 2, 0, 0), "not clearly better", "Train on more examples."),
+        ((19, 4, 2, 0, 0), None, None),
+    ],
 )
-def test_the_verdict_is_on_the_better_length_and_allows_for_chance(hits, verdict):
-    scores = {name: Scores() for name in ("model", "default_method", "default_method_words")}
+def test_the_verdict_allows_for_chance_and_the_advice_names_no_row_that_lost(hits, verdict, advice):
+    names = ("model", "default_method", "default_method_words", "lead_3", "lead_equal_length")
+    scores = {name: Scores() for name in names}
     for each, count in zip(scores.values(), hits, strict=True):
         for number in range(20):
             each.add("yes" if number < count else "no", ["yes"])
     found = list(cautions.of_gain(scores, 40))
-    assert [verdict in text for text in found] == ([True] if verdict else [])
-    assert any("words=40" in text for text in found) == (hits[2] > hits[1])
+    assert [verdict in text and text.endswith(advice) for text in found] == ([True] if verdict else [])
 
 
 def test_copies_between_splits_are_counted_before_and_after_training(cli, experiment, planted):
@@ -49,7 +57,7 @@ def test_copies_between_splits_are_counted_before_and_after_training(cli, experi
 
 def test_a_table_on_the_data_that_chose_the_checkpoint(cli, experiment, planted):
     errors = cli("train", experiment, "--data", planted / "train.jsonl", *ONE_STAGE_FLAGS).err
-    assert "on the validation split, which also chose the checkpoint" in errors and "also in the" not in errors
+    assert "on the validation split, which also helped to choose the model" in errors and "also in the" not in errors
 
 
 def test_training_on_lists_of_whole_articles(cli, experiment):

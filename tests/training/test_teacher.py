@@ -7,7 +7,7 @@ import pytest
 
 import summkit
 from summkit.extractive.methods.lead import Lead
-from summkit.training.experiment import load_experiment
+from summkit.training.reading import load_experiment
 from summkit.training.setup import prepare_corpus
 from tests.helpers import DOC, parse_rows, write_rows
 from tests.training import ONE_STAGE, ONE_STAGE_FLAGS

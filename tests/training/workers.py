@@ -11,9 +11,9 @@ from summkit.runtime.devices.hardware import Hardware
 from summkit.runtime.devices.tensors import load_tensors
 from summkit.training import clock
 from summkit.training.checkpoints import last_position
-from summkit.training.experiment import load_experiment
 from summkit.training.group import Group
 from summkit.training.monitor import Silent
+from summkit.training.reading import load_experiment
 from summkit.training.setup import Setup, prepare_corpus
 from summkit.training.stages import Step
 from summkit.training.train import fit

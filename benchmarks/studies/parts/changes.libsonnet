@@ -5,7 +5,7 @@ local recommended = import 'recommended.jsonnet';
   // Settings are chosen here, so the test split stays unread.
   base: recommended {
     final_split: 'validation',
-    model+: { features: ['position', 'length', 'section', 'centrality'] },
+    model+: { features: ['position', 'length', 'section', 'centrality'], reranker: 'expected_rouge' },
     stages+: { supervised+: { target_steps: 4000, epoch_range: [1, 4] } },
   },
   with(parts): self.base { model+: parts },

@@ -2,10 +2,8 @@
 
 from contextlib import ExitStack
 from pathlib import Path
-from typing import Any
 
 from summkit.config import Spec
-from summkit.config.validation import resolve
 from summkit.runtime.devices.hardware import find_device
 from summkit.runtime.devices.resources import Resources, check_process_group
 from summkit.runtime.processes import Map, local_map
@@ -15,15 +13,9 @@ from summkit.training.distributed.training import fit_on_workers
 from summkit.training.experiment import Experiment
 from summkit.training.forecast import announce
 from summkit.training.monitor import Monitor
-from summkit.training.run_folder import Run, check_folder, continuing, earlier_config
+from summkit.training.run_folder import Run, check_folder
 from summkit.training.setup import Setup
 from summkit.training.train import set_up, train
-
-
-def check_experiment(
-    config: dict[str, Any], overrides: dict[str, Any], resumed: Path | None = None
-) -> Spec[Experiment]:
-    return continuing(earlier_config(resumed), resolve(Experiment, config, overrides), overrides)
 
 
 def check_hardware(experiment: Experiment, workers: int | None, address: str | None) -> int | None:

@@ -29,7 +29,7 @@ from summkit.training.search.proposals import Proposals
 from summkit.training.search.trials import Trial, read_trials
 from summkit.training.setup import Setup, prepare_corpus
 from summkit.training.statistics import Preview
-from summkit.training.train import set_up, write_results
+from summkit.training.train import conclude, set_up
 
 
 class Tuning:
@@ -132,7 +132,7 @@ class Tuning:
         setup, position = Setup.build(spec.build(), self._corpus(spec.build())), last_position(run)
         assert position is not None
         setup.archive(folder, load_tensors(position.best_files(run)[0]))
-        write_results(setup, spec, folder, run, metric=self.experiment.metric, trials=rows)
+        conclude(setup, spec, folder, run, metric=self.experiment.metric, trials=rows)
 
 
 def _corpus_settings(experiment: Experiment) -> str:

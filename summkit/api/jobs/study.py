@@ -6,7 +6,8 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from summkit.api.jobs.run import check_hardware, launch_training
+from summkit.api.jobs.launching import launch
+from summkit.api.jobs.run import check_hardware
 from summkit.config import Spec
 from summkit.config.changes import default_keys, differences
 from summkit.config.migration import FORMAT_VERSION, first_format
@@ -20,8 +21,9 @@ from summkit.runtime import console
 from summkit.runtime.errors import SummkitError, option
 from summkit.runtime.files import read_json
 from summkit.training.experiment import Experiment
-from summkit.training.results.run_tables import BASELINES, SHARED_BASELINES
+from summkit.training.reading import resolve_experiment
 from summkit.training.run_folder import continuing, earlier_config, has_other_code, portable_config
+from summkit.training.run_tables import BASELINES, SHARED_BASELINES
 
 
 class Study:
@@ -47,7 +49,7 @@ class Study:
         check_baseline(self.baseline, known)
         self.count = seeds * len(specs)
         self.unfinished = {
-            f"{name}.seed{seed}": (name, resolve(Experiment, spec.config(), {"seed": seed}))
+            f"{name}.seed{seed}": (name, resolve(spec.cls, spec.config(), {"seed": seed}))
             for seed in range(1, seeds + 1)  # Seed by seed, so that a study that is cut short has every system.
             for name, spec in specs.items()
             if not (folder / f"{name}.seed{seed}.json").exists()
@@ -57,13 +59,15 @@ class Study:
         """Train what is left. Then compare all the scores in the folder, from whichever command they came."""
         runs, left = self.folder / "runs", len(self.unfinished)
         for _, spec in self.unfinished.values():
-            check_hardware(spec.build(), workers, address)
+            if spec.cls is Experiment:
+                check_hardware(spec.build(), workers, address)
         console.note(f"Runs: {self.count}, of which {self.count - left} have finished.")
         for number, (label, (name, spec)) in enumerate(self.unfinished.items(), start=1):
             console.note(f"\nRun {number} of {left}: {label}")
             runs.mkdir(parents=True, exist_ok=True)
             (runs / ".gitignore").write_text("*\n")  # They are large, and quote the corpus.
-            scores = launch_training(spec, runs / label, True, workers, address, None).folder / RUN_SCORES
+            on_ray = (workers, address) if spec.cls is Experiment else (None, None)
+            scores = launch(spec, runs / label, True, *on_ray, None).folder / RUN_SCORES
             for key in SHARED_BASELINES:
                 stored = ScoreFile.read(scores / f"{key}.json")
                 replace(stored, system=BASELINES[key]).brief().save(self.folder / f"{key}.json")
@@ -81,9 +85,9 @@ class Study:
     def _check(self, name: str, config: dict[str, Any], overrides: dict[str, Any]) -> Spec[Experiment]:
         if "seed" in overrides:
             raise SummkitError(f"A study runs the seeds 1 to N. Use {option('seeds')}, and don't set seed.")
-        spec = resolve(Experiment, config, overrides)
-        built = spec.build()
-        if not (built.final_split and any(stage.cls.trains_summaries for stage in built.ordered_stages.values())):
+        spec = resolve_experiment(config, overrides)
+        stages = filter(None, spec.options["stages"].values()) if spec.cls is Experiment else None
+        if not (spec.options["final_split"] and (stages is None or any(each.cls.trains_summaries for each in stages))):
             raise SummkitError(f"{name} scores no summaries at its end, so a study has nothing to tabulate.")
         own = (path for path, file in self.stored.items() if file.system == name)
         earlier = (self.stored[path].config for path in own if first_format(read_json(path)) < FORMAT_VERSION)

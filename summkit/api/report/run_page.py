@@ -17,7 +17,7 @@ from summkit.api.report.runs import StoredRun, score_tables
 from summkit.config.overrides import flatten, format_overrides
 from summkit.metrics.scoring.score_tables import against
 from summkit.runtime.result_table import Table
-from summkit.training.results.samples import PARTS
+from summkit.training.results.positions import PARTS
 
 # For each split, the figures that get a plot if a stage logs them.
 _CURVES = {

@@ -13,8 +13,8 @@ from summkit.metrics.scoring.systems import MODEL_SCORES, RUN_SCORES, System
 from summkit.runtime.errors import SummkitError
 from summkit.runtime.files import read_json
 from summkit.runtime.result_table import Table
-from summkit.training.results.run_tables import BASELINES, DEFAULT_BASELINES, SHARED_BASELINES, baseline_name
 from summkit.training.run_folder import DETAILS_FILE, METRICS_FILE, RESULTS_FILE, stored_config
+from summkit.training.run_tables import BASELINES, DEFAULT_BASELINES, SHARED_BASELINES, baseline_name, choice_sentence
 
 _EQUAL_LEAD = "lead_equal_length"
 _MAIN_MEASURES = ("rouge1", "rouge2", "rougeLsum")
@@ -39,6 +39,9 @@ class StoredRun:
         trials = sorted(self.folder.glob(f"trials/[0-9]*/{METRICS_FILE}"))
         paths = {f"{self.name}, trial {int(path.parent.name)}": path for path in trials}
         return {name: _metrics(path) for name, path in (paths or {self.name: self.folder / METRICS_FILE}).items()}
+
+    def choice(self) -> str:
+        return choice_sentence(self.results["choice"]) if "choice" in self.results else ""
 
     def headlines(self) -> list[tuple[str, float, float]]:
         """Return each main measure's name, the run's score, and its gain over Lead at equal length."""

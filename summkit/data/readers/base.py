@@ -66,7 +66,7 @@ class Reader(Component, ABC):
         return ()
 
     def columns(self) -> dict[str, str]:
-        """Return the training table's column for each of `document`, `summary`, `id` and `focus` that it has."""
+        """Return the training table's column for each of `document`, `summary` and `id` that it has."""
         return {}
 
     def unsplit(self) -> bool:
@@ -130,6 +130,16 @@ class LayoutReader(Reader):
 
 def split_name(typed: str) -> str:
     return SPLIT_NAMES.get(typed.lower(), typed.lower())
+
+
+def held_out_split(totals: Mapping[str, Mapping[str, int]], wanted: str) -> str:
+    """Return `wanted`, or validation if a corpus with these totals has no such documents."""
+    return wanted if totals.get(wanted, {}).get("documents") else "validation"
+
+
+def no_pairs(split: str, taught: bool) -> SummkitError:
+    fix = "" if taught else f" To have a model write the summaries, add {option('teacher', 'MODEL')}."
+    return SummkitError(f"The {split} split has no row with both a document and a summary.{fix}")
 
 
 def digest_files(paths: Iterable[Path]) -> str:

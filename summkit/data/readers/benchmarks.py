@@ -234,7 +234,15 @@ def _tifu_files(path: Path) -> list[Path]:
 
 @Reader.register("aclsum")
 class AclSumReader(Reader):
-    """250 papers of the ACL Anthology (Takeshita et al. 2024), body to abstract. Needs the extra `quickstart`."""
+    """250 papers of the ACL Anthology (Takeshita et al. 2024). Needs the extra `quickstart`.
+
+    A row is a paper's body and its abstract. With an `aspect`, it is the paper's abstract, introduction and
+    conclusion, and the one-sentence summary of that aspect which the data set's annotators wrote.
+    """
+
+    def __init__(self, *, aspect: Literal["challenge", "approach", "outcome"] | None = None, **common: Any) -> None:
+        super().__init__(**common)
+        self.aspect = aspect
 
     @classmethod
     def check(cls, options: Mapping[str, Any]) -> Iterator[str]:
@@ -247,12 +255,16 @@ class AclSumReader(Reader):
         return list(SPLITS)
 
     def fingerprint(self) -> Any:
-        return version("aclsum")
+        return [version("aclsum"), self.aspect] if self.aspect else version("aclsum")
 
     def read(self, split: str) -> Iterator[Example]:
         from aclsum import ACLSum
 
         for paper in ACLSum("val" if split == "validation" else split):
+            if self.aspect:
+                parts = (" ".join(paper.sentences[part]) for part in ("abstract", "introduction", "conclusion"))
+                yield Example(paper.id, "\n\n".join(parts), (paper.summaries[self.aspect],))
+                continue
             parse = paper.get_fulltext_parse()
             body = "\n\n".join(paragraph["text"] for paragraph in parse["pdf_parse"]["body_text"])
             yield Example(paper.id, body, (parse["abstract"],))

@@ -38,6 +38,9 @@ class Coverage(Ranker):
         super().__init__(**common)
         self.position_weight = position_weight
 
+    def is_default_method(self) -> bool:
+        return type(self) is Coverage
+
     def score(self, candidates: Candidates) -> Sequence[float]:
         return self._rank(candidates, Length()).scores
 

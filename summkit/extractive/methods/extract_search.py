@@ -165,11 +165,11 @@ class ExtractSearch:
                 taken, settled = self.greedy(room, list(dict.fromkeys([*rest, best]))), 0
         return taken
 
-    def best(self, room: Room) -> list[int]:
-        """Search from nothing and from the three best chains: single steps never get past a poor antecedent."""
+    def best(self, room: Room, chains: int = 3) -> list[int]:
+        """Search from nothing and from the best `chains`: single steps never get past a poor antecedent."""
         found = [self.improved(room, self.greedy(room))]
         gains = self.adding([])
-        for chain in sorted(room.chains(), key=lambda chain: -gains[chain[-1]])[:3]:
+        for chain in sorted(room.chains(), key=lambda chain: -gains[chain[-1]])[:chains]:
             if all(room.fitting(chain[:place])[index] for place, index in enumerate(chain)):
                 found.append(self.improved(room, self.greedy(room, chain)))
         return max(found, key=lambda taken: self.adding(taken)[taken[0]] if taken else 0)

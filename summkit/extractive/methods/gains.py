@@ -76,6 +76,11 @@ def gains(candidates: Candidates, words: int, position_weight: float) -> tuple[n
     return merit * table.by_sentence(worth), after
 
 
+def mention_weights(sentences: int, earliness: float = 1) -> np.ndarray:
+    """Return how much a word's mention counts in each sentence. Past the opening, it counts less."""
+    return (1 + np.arange(sentences) / 28) ** (-0.5 * earliness)
+
+
 def _tuning(candidates: Candidates, words: int) -> _Tuning:
     tuning = _ENGLISH if candidates.language.for_text("").code == "en" else _ELSEWHERE
     if candidates.request.focus:  # Chosen on the validation splits of QMSum, SQuALITY and NEWTS.
@@ -99,7 +104,7 @@ def _tuning(candidates: Candidates, words: int) -> _Tuning:
 def _rates(candidates: Candidates, words: int, earliness: float, relevance: np.ndarray) -> np.ndarray:
     """Return how often a summary of this many words is expected to have each term."""
     table = candidates.term_counts
-    weights = (1 + np.arange(len(table.lengths)) / 28) ** (-0.5 * earliness)  # Past the opening, mentions count less.
+    weights = mention_weights(len(table.lengths), earliness)
     counts = table.by_term(table.counts * (weights * relevance)[table.sentences])
     if candidates.is_list and not candidates.document.is_slides:  # It repeats formulas, as "A resolution approving".
         counts **= 0.5

@@ -10,6 +10,7 @@ from summkit.runtime.errors import SummkitError, option
 from summkit.runtime.files import digest
 from summkit.runtime.locks import global_state, networks
 from summkit.summarizer.base import Summarizer
+from summkit.summarizer.models.archive import Archive
 from summkit.summarizer.models.locations import (
     CHAT_PREFIX,
     find_archive,
@@ -42,7 +43,10 @@ def load_summarizer(
     if not (folder or is_method or is_checkpoint(str(model))):
         require_archive(model)  # A mistyped name is no reason to import torch, or to install it.
     columns = stored_columns(folder) if folder else {}
-    summarizer = _load_with_torch(model, folder, is_method, overrides, device, precision)
+    if folder and (archive := Archive(folder)).is_light:  # It runs on the CPU, whatever the device.
+        summarizer = archive.load(overrides)
+    else:
+        summarizer = _load_with_torch(model, folder, is_method, overrides, device, precision)
     summarizer.columns = columns
     return summarizer
 
@@ -52,7 +56,6 @@ def _load_with_torch(
     model: str | Path, folder: Path | None, is_method: bool, overrides: Overrides | None, device: str, precision: str
 ) -> Summarizer:
     from summkit.runtime.devices.hardware import Hardware, keep_freed_memory
-    from summkit.summarizer.models.archive import Archive
 
     hardware = Hardware.choose(device, precision)
     if is_method:

@@ -14,6 +14,7 @@ from summkit.summarizer.base import Summarizer
 ARCHIVE_FILE = "archive.json"
 COLUMNS_FILE = "columns.json"  # What `Reader.columns` gave for the training data.
 ARCHIVE_FOLDER = "model"  # The archive's name inside a run folder.
+NETWORK_FOLDER = "network"  # The network's archive, in a run that kept a simpler model.
 CHAT_PREFIX = "chat:"  # Before the name of a model on a server.
 
 # owner/name, or an old name such as t5-small. A mistyped method or run folder is not looked for on the Hub.

@@ -7,11 +7,10 @@ from dataclasses import replace
 from functools import cached_property
 from itertools import chain, pairwise
 
-from summkit.config.registry import base_class
 from summkit.runtime.batching import chunks
 from summkit.summarizer import pipeline
 from summkit.summarizer.model import Model
-from summkit.summarizer.options import DEFAULT_METHOD, Length, Options
+from summkit.summarizer.options import Length, Options
 from summkit.summarizer.overview.parts import Part, parts_of
 from summkit.summarizer.overview.result import Extent, Overview, Section
 from summkit.summarizer.overview.section_sentences import best_sentences, first_items
@@ -33,8 +32,7 @@ def overviews(model: Model, documents: Iterable[Candidates], options: Options) -
     """Lazily make each document's overview. Any model but the default method also picks or writes for the sections."""
     # A ranker would find the same candidates again, so it is given those, and their terms are counted once.
     takes_prose = model.traits.ranks and model.traits.readable and not options.verifies
-    is_default = type(model) is base_class("summarizer").by_name(DEFAULT_METHOD)
-    if is_default:  # Its own length is short, and suits the kind of document.
+    if is_default := model.is_default_method():  # Its own length is short, and suits the kind of document.
         options = replace(options, overview=False)
     for batch in chunks(documents, lambda whole: len(whole.text), pipeline.BATCH_CHARACTERS, model.window):
         drafts = [_Draft(model, whole) for whole in batch]

@@ -3,33 +3,41 @@
 import heapq
 import math
 import uuid
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping, Sized
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, field, replace
 from functools import lru_cache, partial
 from operator import itemgetter
 from pathlib import Path
-from typing import Any
+from typing import Any, Protocol
 
 import numpy as np
-import torch
 
 from summkit.config import Spec
-from summkit.data.shard_files import Slice, slices
 from summkit.metrics.scoring.scores import Scores
 from summkit.metrics.tokenizers import Tokenizer
 from summkit.runtime import console
-from summkit.runtime.devices.tensors import load_tensors
 from summkit.runtime.processes import Map, forked_map
 from summkit.summarizer import Length, Summary
 from summkit.summarizer.models.loading import load_method, load_summarizer
 from summkit.summarizer.ranking import DEFAULT_METHOD
 from summkit.text import Candidates, Request, Splitter
-from summkit.training.results.run_tables import BASELINES
-from summkit.training.results.samples import Positions
-from summkit.training.setup import Setup
+from summkit.training.base import BaseSetup
+from summkit.training.results.positions import Positions
+from summkit.training.run_tables import BASELINES
 
 SLICE_WORDS = 150_000
+
+
+class Slice(Protocol):
+    """Some documents of a split, which any process can read."""
+
+    @property
+    def rows(self) -> Sized: ...
+
+    def documents(self) -> list[Candidates]: ...
+
+
 Summarized = tuple[Slice, list[Summary]]
 
 
@@ -50,10 +58,15 @@ class StoredModel:
 
     @lru_cache(maxsize=1)  # noqa: B019 (it is cleared when the scoring ends)
     def load(self) -> Any:
-        # A run on a cluster's GPUs may be driven from a machine without one.
-        device = self.device if torch.cuda.is_available() else "cpu"
+        device = self.device
+        if device != "cpu":  # A run on a cluster's GPUs may be driven from a machine without one.
+            import torch
+
+            device = device if torch.cuda.is_available() else "cpu"
         model: Any = load_summarizer(self.run, device=device, precision=self.precision)
         if self.checkpoint:
+            from summkit.runtime.devices.tensors import load_tensors
+
             model.load_state_dict(model.archived_weights(load_tensors(self.checkpoint)))
         return model
 
@@ -86,7 +99,7 @@ class FinalScores:
 class FinalScoring(AbstractContextManager["FinalScoring"]):
     """Scores a split. The model runs on `workers`, if the run had any, and the rest where the corpus was prepared."""
 
-    def __init__(self, setup: Setup, split: str, workers: Map | None) -> None:
+    def __init__(self, setup: BaseSetup, split: str, workers: Map | None) -> None:
         self.setup, self.tokenizer, self.parts = setup, setup.tokenizer(split), _slices(setup, split)
         self.workers = workers if len(self.parts) > 1 else None
 
@@ -95,9 +108,7 @@ class FinalScoring(AbstractContextManager["FinalScoring"]):
 
     def budget(self) -> int:
         """Return the number of words, near the summaries' mean, at which the default method has the best ROUGE-1."""
-        totals, parts = self.setup.corpus.totals["train"], _slices(self.setup, "validation", first=100)
-        # A budget is a ceiling, which whole sentences seldom reach.
-        budgets = [math.ceil(share * (totals["summary_words"] / totals["documents"])) for share in (1, 1.25, 1.5)]
+        budgets, parts = word_limits(self.setup.corpus.totals["train"]), _slices(self.setup, "validation", first=100)
         return budgets[np.sum(list(self._map(partial(_rouge_at, budgets, self.tokenizer), parts)), axis=0).argmax()]
 
     def compare(self, model: StoredModel, budget: int) -> FinalScores:
@@ -124,8 +135,13 @@ class FinalScoring(AbstractContextManager["FinalScoring"]):
         return (self.setup.corpus.map if len(items) > 1 else map)(function, items)
 
 
-def _slices(setup: Setup, split: str, first: int | None = None) -> list[Slice]:
-    return slices(setup.corpus.shard_paths(split), SLICE_WORDS, setup.with_queries, first)
+def word_limits(totals: Mapping[str, int]) -> list[int]:
+    """Return limits to try, from the summaries' mean length up. A limit is a ceiling, which sentences seldom reach."""
+    return [math.ceil(share * (totals["summary_words"] / totals["documents"])) for share in (1, 1.25, 1.5)]
+
+
+def _slices(setup: BaseSetup, split: str, first: int | None = None) -> list[Slice]:
+    return list(setup.corpus.slices(split, SLICE_WORDS, setup.with_queries, first))
 
 
 def _rouge_at(budgets: list[int], tokenizer: Tokenizer, part: Slice) -> list[float]:

@@ -17,6 +17,7 @@ BASELINES = {
 SHARED_BASELINES = ("lead_3", "oracle")
 """Those that depend neither on the model nor on its training data, so that a study's table needs them once."""
 DEFAULT_BASELINES = ("default_method", "default_method_words")
+CHOICES = {"default": "the default method", "light": "the light model", "network": "the neural model"}
 
 
 def baseline_name(key: str, report: Mapping[str, Any]) -> str:
@@ -38,6 +39,24 @@ def final_table(results: Mapping[str, Any]) -> Table | None:
     if (tokenizer := model["settings"]["tokenizer"]) != "english":
         title += f", ROUGE's tokenizer {tokenizer}"
     return Table(title, ["system", *MEASURE_NAMES.values(), "words"], rows)
+
+
+def choice_sentence(choice: Mapping[str, Any]) -> str:
+    """Say which model a run kept, and by how much that led each of the others on documents that none had seen."""
+    kept = CHOICES[choice["kept"]]
+    if choice["kept"] == "default" and choice["words"]:
+        kept += f", at up to {choice['words']} words"
+    if not choice["leads"]:
+        return f"The run kept {kept}: there are too few pairs to learn more than that from."
+    leads = (
+        f"{lead['mean']:+.2f} ± {lead['margin']:.2f} against {CHOICES[name]}" for name, lead in choice["leads"].items()
+    )
+    source = "By cross-validation on" if choice["folds"] else "On validation's"
+    close = any(lead["mean"] < 0 for lead in choice["leads"].values())
+    return (
+        f"The run kept {kept}. {source} {choice['documents']:,} documents, its ROUGE-1 is {choice['rouge1']:.2f}: "
+        f"{', and '.join(leads)}.{' The neural model is not clearly better than the default method.' * close}"
+    )
 
 
 def trials_table(results: Mapping[str, Any]) -> Table:
