@@ -1,6 +1,6 @@
 PYTHON ?= python3
 BIN := .venv/bin
-QUICKSTART_RUN ?= runs/quickstart
+QUICKSTART_RUN ?= runs/outcomes
 FEATURES := chat,documents,lora,meaning,quickstart,serve
 # TORCH=cpu takes torch from that index of PyTorch's, and so leaves out CUDA.
 TORCH ?=
@@ -9,11 +9,11 @@ PIP_INSTALL := $(BIN)/python -m pip install --quiet --no-compile --constraint co
 
 .PHONY: quickstart test lint docs install
 
-# --resume: a second call finds the run finished, and only prints its results again.
+# --resume: a second call repeats the run in the same folder.
 quickstart: .venv/usable
-	$(BIN)/summkit train experiments/quickstart.jsonnet -o $(QUICKSTART_RUN) --resume
-	@echo; echo "Its summary of docs/sample.txt, a model-written paper with invented results:"
-	@$(BIN)/summkit summarize docs/sample.txt -m $(QUICKSTART_RUN) --sentences 3
+	$(BIN)/summkit train light --data aclsum --set data.aspect=outcome -o $(QUICKSTART_RUN) --resume
+	@echo; echo "It has learned to pick a paper's outcome. Here is that of docs/sample.txt, a model-written paper:"
+	@$(BIN)/summkit summarize docs/sample.txt -m $(QUICKSTART_RUN)
 
 # Where Python is told to write no bytecode, each process that a test starts would compile the edited files again.
 test: install
