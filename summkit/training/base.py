@@ -4,6 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Container, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, Literal
 
@@ -110,6 +111,11 @@ class BaseSetup(ABC):
         """The split that the experiment asks to score, or validation if there are no such documents."""
         wanted = self.experiment.final_split
         return wanted and held_out_split(self.corpus.totals, wanted)
+
+    @cached_property
+    def columns(self) -> dict[str, str]:
+        """The columns of the training table, by role."""
+        return open_reader(self.experiment.data, bool(self.experiment.teacher)).columns()
 
     def documents(self, split: str, rows: Container[int] | None = None) -> Iterator[Candidates]:
         documents = self.corpus.documents(split, rows)

@@ -39,8 +39,12 @@ class Experiment(BaseExperiment):
 
     @property
     def falls_back(self) -> bool:
-        """Whether a simpler model may take the network's place. None can stand in for topics, or for a writer."""
-        return self.fall_back and self.model.type == "extractive" and not self.model.options["topic_model"]
+        """Whether a simpler model may take the network's place. None can stand in for topics, or for a writer.
+
+        Nor can it for a model that the run starts from, which may have seen the documents that would judge it.
+        """
+        is_plain = self.model.type == "extractive" and not self.model.options["topic_model"]
+        return self.fall_back and is_plain and not self.start_from
 
     @property
     def ordered_stages(self) -> dict[str, Spec[Stage]]:
@@ -63,9 +67,6 @@ class Experiment(BaseExperiment):
             except SummkitError as error:
                 yield f"{key}: {error}"
         model = options["model"]
-        if model.type == "light":
-            yield "model.type: 'light' has no stages, and no settings to search. Run: summkit train light"
-            return
         if not issubclass(model.cls, TrainableSummarizer):
             yield f"model.type: '{model.type}' has nothing to train. Use it directly in summarize or evaluate."
             return

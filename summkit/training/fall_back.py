@@ -39,7 +39,7 @@ def fall_back(setup: Setup, run: Path) -> Choice:
 
     shared = {name: value for name, value in experiment.model.config().items() if name in ("readable", "splitter")}
     contest = Contest(setup, resolve(Summarizer, {"type": "light"} | shared))
-    if contest.fitting and (folds := len(contest.rounds) - 1):
+    if folds := len(contest.rounds) - 1:
         console.note(f"The validation split is too small to choose by, so the network trains on {folds} fold(s) too.")
     choice = contest.run(network)
     if choice.kept != "network":

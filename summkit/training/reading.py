@@ -13,7 +13,7 @@ from summkit.config.overrides import Overrides, apply_overrides, flatten
 from summkit.config.validation import resolve
 from summkit.data.sources import Given, source_config
 from summkit.documents.tables.fields import Fields
-from summkit.runtime.errors import SummkitError
+from summkit.runtime.errors import SummkitError, option
 from summkit.runtime.files import check_format_version, default_cache
 from summkit.runtime.plugins import load_plugins, several
 from summkit.training.base import FORMAT_VERSION
@@ -24,6 +24,8 @@ def resolve_experiment(config: dict[str, Any], overrides: Overrides, draft: bool
     """Check an experiment. Only one that trains a network loads torch. A `draft` may name models that don't exist."""
     model = apply_overrides(config, overrides).config.get("model")
     if (model.get("type") if isinstance(model, dict) else model) == "light":
+        if "start_from" in overrides:
+            raise SummkitError(f"The light model learns anew each time. Leave out {option('start_from')}.")
         return resolve(LightExperiment, config, overrides)
     from summkit.training.experiment import Draft, Experiment
 

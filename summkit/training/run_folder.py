@@ -21,7 +21,7 @@ from summkit.runtime.files import check_format_version, default_cache, read_json
 from summkit.runtime.version import __version__
 from summkit.summarizer import Summarizer
 from summkit.summarizer.models.loading import load_summarizer
-from summkit.summarizer.models.locations import ARCHIVE_FOLDER
+from summkit.summarizer.models.locations import ARCHIVE_FOLDER, NETWORK_FOLDER
 from summkit.training.run_tables import choice_sentence, final_table, trials_table
 
 if TYPE_CHECKING:
@@ -74,7 +74,8 @@ class Run:
         best, choice = self.results["best"], self.results.get("choice")
         is_network = best and (not choice or choice["kept"] == "network")
         origin = f" (stage {best['stage']}, step {best['step']:,})" if is_network else ""
-        return (f"{choice_sentence(choice)}\n" if choice else "") + f"The model{origin} is in {self.archive}."
+        other = f", and the neural one in {self.folder / NETWORK_FOLDER}" if best and not is_network else ""
+        return (f"{choice_sentence(choice)}\n" if choice else "") + f"The model{origin} is in {self.archive}{other}."
 
     def _repr_html_(self) -> str | None:
         if not (self.folder / RESULTS_FILE).is_file():

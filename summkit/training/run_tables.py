@@ -47,11 +47,11 @@ def choice_sentence(choice: Mapping[str, Any]) -> str:
     if choice["kept"] == "default" and choice["words"]:
         kept += f", at up to {choice['words']} words"
     if not choice["leads"]:
-        return f"The run kept {kept}: there are too few pairs to learn more than that from."
+        return f"The run kept {kept}: to learn more, it needs at least ten pairs of a single document and its summary."
     leads = (
         f"{lead['mean']:+.2f} ± {lead['margin']:.2f} against {CHOICES[name]}" for name, lead in choice["leads"].items()
     )
-    source = "By cross-validation on" if choice["folds"] else "On validation's"
+    source = "By cross-validation on" if choice["folds"] else "On the validation split's"
     close = any(lead["mean"] < 0 for lead in choice["leads"].values())
     return (
         f"The run kept {kept}. {source} {choice['documents']:,} documents, its ROUGE-1 is {choice['rouge1']:.2f}: "

@@ -97,7 +97,10 @@ def _language_doubts(setup: BaseSetup) -> Iterator[str]:
 
 def announce_run(setup: BaseSetup) -> None:
     sizes = (f"{totals['documents']:,} {split}" for split, totals in setup.corpus.totals.items())
-    console.note("\n".join([f"Documents: {', '.join(sizes)}.", *plan(setup)]))
+    lines = [f"Documents: {', '.join(sizes)}.", *plan(setup)]
+    if any(name != role for role, name in setup.columns.items()):
+        lines.insert(0, f"Columns: {', '.join(f'{name!r} as the {role}' for role, name in setup.columns.items())}.")
+    console.note("\n".join(lines))
 
 
 def plan(setup: BaseSetup) -> Iterator[str]:

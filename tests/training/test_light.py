@@ -3,6 +3,7 @@
 import csv
 import json
 import random
+from itertools import pairwise
 from pathlib import Path
 from statistics import fmean
 
@@ -86,7 +87,7 @@ def test_it_keeps_the_default_method_where_that_is_as_good(cli):
 
 def test_a_handful_of_pairs_teach_only_a_length():
     done = summkit.train("light", data=pairs(6, lambda text: text.partition(". ")[0]))
-    assert "too few pairs" in done.outcome() and done.load().weights is None
+    assert "at least ten pairs" in done.outcome() and done.load().weights is None
 
 
 def test_references_that_no_extract_has_point_to_finetune(cli):
@@ -120,6 +121,7 @@ def test_it_learns_from_a_teacher_and_joins_a_study_and_a_report(cli, planted, r
 def test_what_it_cannot_do_is_refused(cli, planted, run):
     assert "without Ray" in cli("train", "light", "--data", planted, "--workers", 2, fails=True).err
     assert "no settings to search" in cli("tune", "light", "--data", planted, fails=True).err
+    assert "Leave out --from" in cli("train", "light", "--data", planted, "--from", run, fails=True).err
     assert "no network to start from" in cli("train", "recommended", "--data", planted, "--from", run, fails=True).err
 
 
@@ -161,7 +163,10 @@ def test_recommended_hands_over_the_light_model_where_its_network_loses(planted,
 
     monkeypatch.setattr(contest, "_ENOUGH_HELD_OUT", 0)
     monkeypatch.setattr(Choice, "kept", "network")
-    summkit.train("recommended", data=planted, overrides=FEW_STEPS, start_from=done, output="more")
+    more = summkit.train("recommended", data=planted, overrides=FEW_STEPS, start_from=done, output="more")
+    assert "choice" not in more.results
+    with pytest.raises(summkit.SummkitError, match="kept a simpler model than runs/recommended/network"):
+        summkit.load(done, overrides={"model.max_sentences": 5})
     again = summkit.train("recommended", data=planted, overrides=FEW_STEPS, resume=True)
     assert not (again.folder / "network").exists() and not (again.archive / "light.json").exists()
     assert type(again.load()).__name__ == "NeuralExtractive" and "stage supervised" in again.outcome()
@@ -190,3 +195,28 @@ def test_the_quickstart_clearly_wins_and_warns_of_nothing(cli):
         assert gains.mean() > 3 * gains.std() / np.sqrt(len(gains))
     summary = cli("summarize", Path(__file__).parents[2] / "docs" / "sample.txt", "-m", "run").out
     assert "outperforms the keyword baseline" in summary
+
+
+def test_validation_documents_that_it_trained_on_are_no_evidence():
+    rows = pairs(20)
+    copies = [row | {"document": row["document"].upper()} for row in rows]
+    assert summkit.train("light", data={"train": rows, "validation": copies}).results["choice"]["documents"] == 20
+
+
+def test_sets_of_documents_leave_the_network_and_the_default_method(monkeypatch, capsys):
+    monkeypatch.setattr(contest, "_ENOUGH_HELD_OUT", 0)
+    rows = [{"sources": [a["document"], b["document"]], "summary": a["summary"]} for a, b in pairwise(pairs(21))]
+    choice = summkit.train("recommended", data=rows, sources_field="sources", overrides=FEW_STEPS).results["choice"]
+    assert (choice["kept"], list(choice["leads"])) == ("default", ["network"])
+    assert "can't learn from the 18 rows that have several documents" in capsys.readouterr().err
+
+
+def test_a_table_that_has_been_summarized_is_not_trained_on_by_mistake(cli):
+    with Path("in.csv").open("w", newline="") as file:
+        csv.writer(file).writerows([["Ticket ID", "Conversation", "Agent Summary"], *(r.values() for r in pairs(12))])
+    assert "'Agent Summary' as the summary" in cli("train", "light", "--data", "in.csv").err
+    cli("summarize", "in.csv", "-o", "out.csv")
+    refusal = cli("train", "light", "--data", "out.csv", "-o", "other", fails=True).err
+    assert "the summary could be 'summary' or 'Agent Summary'" in refusal
+    scores = (cli("evaluate", "runs/light", each).out for each in ("in.csv", "out.csv"))
+    assert next(scores) == next(scores)

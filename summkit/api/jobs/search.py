@@ -24,6 +24,7 @@ from summkit.training.distributed import cluster
 from summkit.training.distributed.maps import ray_map
 from summkit.training.experiment import Experiment
 from summkit.training.forecast import announce
+from summkit.training.reading import resolve_experiment
 from summkit.training.run_folder import Run, check_folder, continuing, earlier_config, occupy
 from summkit.training.search.proposals import Proposals
 from summkit.training.search.trials import Trial, read_trials
@@ -35,7 +36,9 @@ from summkit.training.train import conclude, set_up
 class Tuning:
     def __init__(self, config: dict[str, Any], overrides: dict[str, Any], resumed: Path | None = None) -> None:
         """Check the experiment and its space, without reading any data."""
-        today = resolve(Experiment, config, overrides)
+        today = resolve_experiment(config, overrides)
+        if today.cls is not Experiment:
+            raise SummkitError("The light model has no settings to search. Train it as it is.")
         self.spec = continuing(earlier_config(resumed), today, overrides)
         self.config, self.overrides = config, original_settings(self.spec.config(), today.config()) | overrides
         self._corpora: dict[str, Corpus] = {}

@@ -18,12 +18,12 @@ from summkit.metrics.scoring.comparison import check_baseline, compare
 from summkit.metrics.scoring.score_file import DATA_KEYS, ScoreFile
 from summkit.metrics.scoring.systems import MODEL_SCORES, RUN_SCORES, System, gather_systems, stored_at
 from summkit.runtime import console
-from summkit.runtime.errors import SummkitError, option
+from summkit.runtime.errors import SummkitError, option, setting
 from summkit.runtime.files import read_json
 from summkit.training.experiment import Experiment
 from summkit.training.reading import resolve_experiment
 from summkit.training.run_folder import continuing, earlier_config, has_other_code, portable_config
-from summkit.training.run_tables import BASELINES, SHARED_BASELINES
+from summkit.training.run_tables import BASELINES, CHOICES, SHARED_BASELINES
 
 
 class Study:
@@ -67,7 +67,11 @@ class Study:
             runs.mkdir(parents=True, exist_ok=True)
             (runs / ".gitignore").write_text("*\n")  # They are large, and quote the corpus.
             on_ray = (workers, address) if spec.cls is Experiment else (None, None)
-            scores = launch(spec, runs / label, True, *on_ray, None).folder / RUN_SCORES
+            run = launch(spec, runs / label, True, *on_ray, None)
+            scores, kept = run.folder / RUN_SCORES, run.results.get("choice", {}).get("kept", "network")
+            if spec.cls is Experiment and kept != "network":
+                advice = f"To compare networks, add {setting('fall_back', False)}."
+                console.warn(f"{label} kept {CHOICES[kept]}, so those are its scores. {advice}")
             for key in SHARED_BASELINES:
                 stored = ScoreFile.read(scores / f"{key}.json")
                 replace(stored, system=BASELINES[key]).brief().save(self.folder / f"{key}.json")

@@ -131,6 +131,9 @@ class Fields:
         suited, teacher = self.suited_to(columns), ""
         for role in self.roles:
             chosen, names = getattr(self, role), suited.available(role, columns)
+            if role == "summary" and role in suited.loose and not (chosen or self.preferred.get(role) in names):
+                # Beside "Agent Summary", a column "summary" may be the one that summarize has added.
+                names = list(dict.fromkeys([*names, *(name for name in columns if describes(name, role))]))
             if len(names) == 1:
                 found[role] = names[0]
             elif names and (chosen or role in (*self.required, "id", "summary")):

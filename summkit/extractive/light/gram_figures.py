@@ -32,19 +32,20 @@ def gram_figures(
         first, last, places = grams.sentences[firsts], grams.sentences[firsts + counts - 1], grams.places[firsts]
         rates = [np.log(np.bincount(grams.numbers, each[grams.sentences])[numbers] + 1e-3) for each in shares]
         best = np.maximum.reduceat(scores[grams.sentences], grams.firsts)[numbers]
-        main = np.array([*rates, best, np.log(counts)])
+        log_counts, soft_rate = np.log(counts), rates[1]
+        main = np.array([*rates, best, log_counts])
         stems = text.tokens[places + np.arange(order + 1)[:, None]]
         is_content, hashes, later = stemmed.is_content[stems], stemmed.hashes[stems], np.log1p(copies)
         content = is_content.mean(0)
         columns = [
             main,
             main * content,
-            [content, counts == 1, np.maximum(rates[1], 0), np.maximum(rates[1], -2)],
+            [content, counts == 1, np.maximum(soft_rate, 0), np.maximum(soft_rate, -2)],
             [np.log1p(first), first / len(scores), (last - first) / len(scores), np.log1p(places - starts[first])],
-            [later, later > 0, later**2, later * content, later * rates[1], later * main[4], copies / counts],
+            [later, later > 0, later**2, later * content, later * soft_rate, later * log_counts, copies / counts],
         ]
         if order == 0:
-            of_stems[:, stems[0]] = main[[1, 4]]
+            of_stems[:, stems[0]] = soft_rate, log_counts
             buckets = [bucket(0, hashes[0])]
         else:
             columns += [of_stems[:, stems].min(1), of_stems[:, stems].max(1), [is_content.all(0)]]

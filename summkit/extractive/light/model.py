@@ -24,7 +24,7 @@ LIGHT_FILE = "light.json"
 class Light(Ranker):
     """Learns from your summaries which words they have, and how many. Until it is trained, it is the default method.
 
-    The default method also answers a focus and makes a digest for it, at the length that it has learned.
+    The default method also answers a focus and makes a digest for it, at the length that suited that method best.
     """
 
     traits = Coverage.traits

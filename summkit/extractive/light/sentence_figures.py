@@ -1,6 +1,7 @@
 """What the light model knows of each sentence. Archives store a weight for each column, so their order is a format."""
 
 from collections.abc import Iterator
+from typing import NamedTuple
 
 import numpy as np
 
@@ -16,6 +17,17 @@ _SUMMARY_WORDS = 75
 _OPENING_SENTENCES = 3
 
 
+class _Recurrence(NamedTuple):
+    """Shares of each sentence's content words, or of its bigrams that have one."""
+
+    weight: np.ndarray  # Each counts by how often it recurs in the document.
+    repeated: np.ndarray
+    in_opening: np.ndarray  # It was first said in the opening.
+    new: np.ndarray  # It is said here first. The last two are the first two, for only those.
+    new_weight: np.ndarray
+    new_repeated: np.ndarray
+
+
 def sentence_figures(stemmed: Stemmed) -> Figures:
     opens = _opens_paragraph(stemmed)
     return Figures.of(dense_figures(stemmed, opens), list(_words(stemmed, opens)))
@@ -28,18 +40,19 @@ def dense_figures(stemmed: Stemmed, opens: np.ndarray | None = None) -> np.ndarr
     worth = gains(stemmed.candidates, _SUMMARY_WORDS, position_weight=1)[0]
     worth, ranks = worth / (worth.max() or 1), (-worth).argsort(kind="stable").argsort()
     size = np.log1p(lengths) - 3
-    words, pairs = (list(_recurrence(stemmed, grams, int(eligible.argmax()))) for grams in stemmed.grams)
-    # These are also given for the sentence's paragraph, and for the sentences on either side.
-    shared = np.array([worth, size, words[0], words[1], words[3], words[4], pairs[0], pairs[1], pairs[4], pairs[5]])
+    words, pairs = (_recurrence(stemmed, grams, int(eligible.argmax())) for grams in stemmed.grams)
+    # These are also given for the sentence's paragraph, and those `beside` for the sentences on either side.
+    of_words = [words.weight, words.repeated, words.new, words.new_weight]
+    shared = np.array([worth, size, *of_words, pairs.weight, pairs.repeated, pairs.new_weight, pairs.new_repeated])
+    beside = np.array([worth, words.weight, words.new, pairs.weight, pairs.repeated, pairs.new_weight])
     paragraphs, firsts = opens.cumsum() - 1, np.flatnonzero(opens)
     sizes = np.bincount(paragraphs)
-    beside = shared[[0, 2, 4, 6, 7, 8]]
     columns = [
         shared,
         (np.add.reduceat(shared, firsts, axis=1) / sizes)[:, paragraphs],
         np.concatenate([beside[:, :1], beside[:, :-1]], axis=1),
         np.concatenate([beside[:, 1:], beside[:, -1:]], axis=1),
-        [words[2], words[5], pairs[2], pairs[3], size**2, lengths < 6],
+        [words.in_opening, words.new_repeated, pairs.in_opening, pairs.new, size**2, lengths < 6],
         [np.log(worth + 0.02) / 2, np.log1p(ranks) / 3, 1 / (1 + ranks)],
         [np.log(sizes[paragraphs]), np.log1p(paragraphs) / 3, opens, np.append(opens[1:], True)],
         *_places(eligible, opens),
@@ -72,8 +85,7 @@ def _places(eligible: np.ndarray, opens: np.ndarray) -> Iterator[list[np.ndarray
     yield [~eligible, under, under / (1 + depth), under * np.log1p(depth) / 3, indexes == len(indexes) - 1]
 
 
-def _recurrence(stemmed: Stemmed, grams: Grams, first: int) -> Iterator[np.ndarray]:
-    """Measure how much of a sentence's content recurs elsewhere and in the opening, and how much it says first."""
+def _recurrence(stemmed: Stemmed, grams: Grams, first: int) -> _Recurrence:
     is_content = stemmed.is_content[stemmed.text.tokens]
     kept = is_content[grams.places]
     if grams is not stemmed.grams[0]:
@@ -83,14 +95,15 @@ def _recurrence(stemmed: Stemmed, grams: Grams, first: int) -> Iterator[np.ndarr
     logs = np.log1p(others)
     logs *= kept.sum() / (logs.sum() + 1)
     totals = np.bincount(grams.sentences, kept, len(grams.sizes)) + 2
-    for values in (logs, others > 0, in_opening, new, new * logs, new & (others > 0)):
-        yield np.bincount(grams.sentences, values, len(totals)) / totals
+    measures = (logs, others > 0, in_opening, new, new * logs, new & (others > 0))
+    return _Recurrence(*(np.bincount(grams.sentences, values, len(totals)) / totals for values in measures))
 
 
 def _words(stemmed: Stemmed, opens: np.ndarray) -> Iterator[Hashed]:
     """Yield a sentence's words, and the words that open it, its neighbours, its paragraph and its heading.
 
-    The smaller a value, the more evidence its weight needs. These were chosen on news, patents and papers.
+    Each role has a salt of its own. The smaller a value, the more evidence its weight needs.
+    The values were chosen on news, patents and papers.
     """
     words, lengths = stemmed.grams[0], stemmed.text.lengths
     once = changes(words.numbers) | changes(words.sentences)

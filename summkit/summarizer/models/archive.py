@@ -81,6 +81,9 @@ class Archive:
         try:
             spec: Spec[Any] = resolve(Summarizer, self.about.get("model"), overrides, path="model")
         except ConfigError as error:
+            if self.is_light and (network := find_archive(self.folder.parent / NETWORK_FOLDER)):
+                *others, last = error.problems
+                raise ConfigError([*others, f"{last} This run kept a simpler model than {network}."]) from None
             if not (self.about.get("plugins") and "plugin" in str(error)):
                 raise
             names = self.about["plugins"]

@@ -7,6 +7,9 @@ import numpy as np
 
 from summkit.metrics import bootstrap
 
+FEWEST_DOCUMENTS = 10
+"""With fewer, the light model is not fitted, and no lead is clear."""
+
 
 @dataclass(frozen=True)
 class Choice:
@@ -28,7 +31,7 @@ class Choice:
     def kept(self) -> str:
         """The best on average. A network varies more, so its lead over the default method must also be clear."""
         best = max(self.scores, key=self._mean)
-        if best == "network" and (lead := self._lead(best, "default"))["mean"] <= lead["margin"]:
+        if best == "network" and not self._is_clear(best):
             return max((name for name in self.scores if name != best), key=self._mean)
         return best
 
@@ -37,6 +40,10 @@ class Choice:
         leads = {name: self._lead(kept, name) for name in self.scores if name != kept}
         evidence = {"documents": len(self.scores[kept]), "folds": self.folds}
         return {"kept": kept, "words": self.words, "rouge1": self._mean(kept), "leads": leads} | evidence
+
+    def _is_clear(self, name: str) -> bool:
+        lead = self._lead(name, "default")
+        return lead["mean"] > lead["margin"] and len(self.scores[name]) >= FEWEST_DOCUMENTS
 
     def _lead(self, ours: str, theirs: str) -> dict[str, float]:
         lead = bootstrap.estimate(self.scores[ours][None, :, None], self.scores[theirs][None, :, None])

@@ -8,12 +8,11 @@ from typing import Any
 from summkit.config import Spec
 from summkit.config.changes import default_keys
 from summkit.config.migration import FORMAT_VERSION
-from summkit.data.identity import open_reader
 from summkit.metrics.scoring.systems import RUN_SCORES
 from summkit.runtime import console
 from summkit.runtime.files import write_json
 from summkit.runtime.processes import Map
-from summkit.summarizer.models.locations import ARCHIVE_FOLDER, COLUMNS_FILE
+from summkit.summarizer.models.locations import ARCHIVE_FOLDER, COLUMNS_FILE, NETWORK_FOLDER
 from summkit.training.base import BaseSetup
 from summkit.training.results import cautions
 from summkit.training.results.choice import Choice
@@ -73,9 +72,9 @@ class Results:
         return others
 
     def write(self, **more: Any) -> None:
-        experiment = self.setup.experiment
-        if columns := open_reader(experiment.data, bool(experiment.teacher)).columns():
-            write_json(self.folder / ARCHIVE_FOLDER / COLUMNS_FILE, columns)
+        if columns := self.setup.columns:
+            for archive in filter(Path.is_dir, (self.folder / ARCHIVE_FOLDER, self.folder / NETWORK_FOLDER)):
+                write_json(archive / COLUMNS_FILE, columns)
         write_json(self.folder / DETAILS_FILE, self.details)
         write_json(self.folder / RESULTS_FILE, self.figures | more)
         for warning in self.figures["warnings"]:
