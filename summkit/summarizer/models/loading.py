@@ -47,7 +47,8 @@ def load_summarizer(
         summarizer = archive.load(overrides)
     else:
         summarizer = _load_with_torch(model, folder, is_method, overrides, device, precision)
-    summarizer.columns = columns
+    if columns:
+        summarizer.columns = columns
     return summarizer
 
 
