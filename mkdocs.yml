@@ -85,6 +85,7 @@ nav:
           - Comparing systems: studies.md
   - Explanation:
       - Architecture: architecture.md
+      - The light model: light.md
       - The extractor: extractor.md
       - The abstractor: abstractor.md
       - Hybrids: hybrid.md
