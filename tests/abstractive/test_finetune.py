@@ -8,7 +8,7 @@ import pytest
 import summkit
 from summkit.runtime import console
 from summkit.testing import write_tiny_backbone
-from summkit.training.experiment import load_experiment
+from summkit.training.reading import load_experiment
 from summkit.training.train import set_up
 from summkit.training.update import Updater
 from tests.helpers import write_rows
