@@ -22,7 +22,7 @@ LARGE_BYTES = 100_000_000
 # These are rough, and from benchmarks/headline.py and benchmarks/speed.
 BYTES_A_WORD = 6.5
 _WORDS_A_SENTENCE = 28
-_CACHE_FOR_TEXT = 3.2
+_CACHE_FOR_TEXT, _WITH_LIGHT_FIGURES = 3.2, 4.6
 _DOWNLOAD_BYTES_A_SECOND = 50e6
 _PREPARED_WORDS_A_SECOND = 9e5
 _RATES = {"topics": (2e6, 2e7, 0.005), "supervised": (35e3, 680e3, 0.02), "actor_critic": (20e3, 400e3, 0.04)}
@@ -83,7 +83,10 @@ def announce(
         least = "at least " * isinstance(reader, Sampled)  # Rows come in groups.
         source = f"Downloading {least}{console.size(download)} of {name} from the Hugging Face Hub:"
     console.note(f"{source} {rows}about {console.size(text)} of text.")
-    _require_disk(experiment.cache_folder, _CACHE_FOR_TEXT * text, folder, unsure)
+    has_figures = any(each.type == "light" for each in experiment.model.options.get("features") or ())
+    _require_disk(
+        experiment.cache_folder, (_WITH_LIGHT_FIGURES if has_figures else _CACHE_FOR_TEXT) * text, folder, unsure
+    )
     seconds = max(text / BYTES_A_WORD / _PREPARED_WORDS_A_SECOND / cores, download / _DOWNLOAD_BYTES_A_SECOND)
     link = f", if the Hub gives {console.size(_DOWNLOAD_BYTES_A_SECOND)} a second" * bool(download)
     console.note(f"Preparing should take {console.duration(seconds)} on {cores} core(s){link}.")
