@@ -71,7 +71,7 @@ def evaluate(
     collected = scoring.new_scores(has_documents=True, language=options.language, device=how.device)
     job = SummaryJob(model, options, how, scored=True)
     columns = {name: column for name in ("focus_field", "sources_field") if (column := getattr(how, name))}
-    split, examples, inputs = open_split(data, split, reading.for_reader(**columns), job.columns)
+    split, examples, inputs = open_split(data, split, reading.for_reader(**columns), job.summarizer.columns)
 
     inputs += job.files
     with job.lock, open_if_named(predictions, inputs) as rows_file, open_if_named(scores, inputs) as scores_file:

@@ -76,7 +76,7 @@ def summarize(
     source |= {"input_format": input_format, "with_notes": with_notes, "output": None if path == Path("-") else path}
     documents = Inputs(_paths(inputs), go_on=True, **source)
     job = SummaryJob(model, options, how, together)
-    documents.prefer(job.columns)
+    documents.prefer(job.summarizer.columns)
 
     journaling = open_journal(path) if resumable else nullcontext()
     with job.lock, reserve_output(path, [*documents.paths, *job.files], is_table) as target, journaling as journal:

@@ -203,7 +203,7 @@ class SentenceChecks:
         """Tell whether it names no subject or, in a long talk, names little or only finishes another sentence."""
         said = self.outline.text[slice(*self.said(index))]
         words = len(speech.telling_words(self.language.words(said)))
-        if self.kind == "thread" or len(self.outline.text) < speech.LONGEST_CHAT or self.asked:
+        if self.kind == "thread" or self._is_chat or self.asked:
             return words < (2 if self.kind == "thread" and not self.asked else 1)
         is_cut = self._first_letter(index).islower() and self._speaks_in_capitals
         is_thin = words < _SPOKEN_WORDS and not (words and commitment(said) == 2)

@@ -1,14 +1,17 @@
 """A document as a sparse table of sentences by terms, for the methods that need no training."""
 
-from collections.abc import Container, Sequence
+from collections.abc import Callable, Container, Sequence
 from dataclasses import dataclass
 from functools import cache
 from itertools import chain
+from typing import TypeVar
 
 import numpy as np
 
 from summkit.text.languages.base import Language
 from summkit.text.vocabulary import numbered
+
+T = TypeVar("T")
 
 _TERM_BITS = 32
 _REMEMBERED = 100_000
@@ -59,20 +62,23 @@ class TermCounts:
         return np.bincount(self.terms, values, len(self.is_content)).astype(float, copy=False)
 
 
-class _Terms(dict[str, str]):
-    """Remembers each word's term. That of a word which is no content word is the word after a space."""
+class WordMemo(dict[str, T]):
+    """Remembers a function's value for each word. Looking one up is quicker than calling a cached function."""
 
-    def __init__(self, language: Language) -> None:
-        self.language = language
+    def __init__(self, function: Callable[[str], T]) -> None:
+        self.function = function
 
-    def __missing__(self, word: str) -> str:
+    def __missing__(self, word: str) -> T:
         if len(self) > _REMEMBERED:
             self.clear()
-        term = self[word] = self.language.term(word) or f" {word}"
-        return term
+        value = self[word] = self.function(word)
+        return value
 
 
-_terms_of = cache(_Terms)
+@cache
+def _terms_of(language: Language) -> WordMemo[str]:
+    """The term of a word which is no content word is the word after a space."""
+    return WordMemo(lambda word: language.term(word) or f" {word}")
 
 
 class WordIndex:

@@ -6,8 +6,6 @@ from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-import torch
-
 from summkit.config.validation import resolve
 from summkit.runtime import console
 from summkit.runtime.devices.hardware import Hardware
@@ -19,13 +17,14 @@ from summkit.training.light.contest import Contest
 from summkit.training.loop import Loop
 from summkit.training.monitor import Silent
 from summkit.training.results.choice import Choice
+from summkit.training.results.final_scores import drivers_device
 from summkit.training.setup import Setup
 
 
 def fall_back(setup: Setup, run: Path) -> Choice:
     """Compare the run's network with the light model and the default method, and make the best the run's archive."""
     experiment = setup.experiment
-    device = experiment.device if torch.cuda.is_available() else "cpu"  # A cluster's driver may have no GPU.
+    device = drivers_device(experiment.device)
 
     def network(held_out: Sequence[int]) -> Summarizer:
         if not held_out:

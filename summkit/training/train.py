@@ -94,5 +94,6 @@ def conclude(
             ]
             more["checkpoint_mean"] = {key: fmean(each[key] for each in kept) for key in (*MEASURES, "words")}
     if setup.model.topic_model:
-        results.details["topics"] = TopicReport(load_summarizer(folder, device="cpu"), str(folder)).top_words()
+        model = results.model or load_summarizer(folder, device="cpu")
+        results.details["topics"] = TopicReport(model, str(folder)).top_words()
     results.write(**more)

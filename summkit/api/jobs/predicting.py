@@ -62,7 +62,6 @@ class SummaryJob:
             self.summarizer, self.name = model, type(model).__name__.lower()
         asked = replace(options, focus="any") if how.focus_field else options
         check_options(self.summarizer, asked, bool(together or how.sources_field), references=scored)
-        self.columns = self.summarizer.columns
         if "focus" in self.summarizer.traits.learned and asked.focus is None:
             ways = f"{option('focus')} or {option('focus_field')}"
             console.note(f"This model was trained on queries. Give it one with {ways}.")

@@ -16,7 +16,7 @@ from summkit.extractive.light.sentence_figures import COLUMNS, sentence_figures
 from summkit.extractive.light.stemmed import Stemmed
 from summkit.extractive.light.weights import LengthRule, Weights, room_for
 from summkit.extractive.methods.extract_search import ORDERS
-from summkit.extractive.methods.grams import Grams
+from summkit.extractive.methods.grams import Grams, changes
 from summkit.summarizer import Length
 from summkit.text import Candidates
 
@@ -50,7 +50,7 @@ class Lesson:
         hits = np.zeros(len(lengths))
         for grams, found in zip(self.stemmed.grams, self.found, strict=True):
             # An n-gram counts in each sentence that has it, and there as often as the reference has it.
-            runs = np.flatnonzero(np.diff(grams.numbers * len(lengths) + grams.sentences, prepend=-1))
+            runs = np.flatnonzero(changes(grams.numbers) | changes(grams.sentences))
             copies = np.arange(len(found)) - runs.repeat(np.diff(runs, append=len(found)))
             hits += np.bincount(grams.sentences, found[grams.firsts[grams.numbers] + copies], len(lengths))
         return _standardized(np.exp(0.7 * _standardized(hits / (lengths + 5)).clip(max=4)))

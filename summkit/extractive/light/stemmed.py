@@ -2,7 +2,7 @@
 
 import zlib
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cache
 
 import numpy as np
 
@@ -10,7 +10,7 @@ from summkit.data.shard import Sentences
 from summkit.extractive.methods.extract_search import ORDERS
 from summkit.extractive.methods.grams import Grams
 from summkit.text import Candidates, Language
-from summkit.text.term_counts import TermCounts
+from summkit.text.term_counts import TermCounts, WordMemo
 
 
 @dataclass(frozen=True)
@@ -53,15 +53,6 @@ def _hashes(words: list[str], language: Language) -> np.ndarray:
     return np.fromiter(map(_hashes_of(language).__getitem__, words), np.int64, len(words))
 
 
-class _Hashes(dict[str, int]):
-    def __init__(self, language: Language) -> None:
-        self.language = language
-
-    def __missing__(self, word: str) -> int:
-        if len(self) > 200_000:
-            self.clear()
-        found = self[word] = zlib.crc32(self.language.stem(word).encode(errors="replace"))
-        return found
-
-
-_hashes_of = lru_cache(_Hashes)
+@cache
+def _hashes_of(language: Language) -> WordMemo[int]:
+    return WordMemo(lambda word: zlib.crc32(language.stem(word).encode(errors="replace")))

@@ -13,13 +13,14 @@ from summkit.runtime.errors import caller, option, setting
 from summkit.summarizer import Length, Summarizer
 from summkit.summarizer.models.loading import load_method
 from summkit.text import Candidates, Request
+from summkit.training.results.choice import FEWEST_DOCUMENTS
 from summkit.training.run_tables import DEFAULT_BASELINES
 
 Totals = Mapping[str, Mapping[str, int]]
 """A corpus's counts, for each split."""
 
 _SAMPLED_CHARACTERS = 2_000_000
-_EXTRACTABLE, _FEWEST_PAIRS = 24, 10
+_EXTRACTABLE = 24
 """The oracle's ROUGE-2 is about 10 on one-sentence summaries and 22 on chats, and 28 or more on news and papers."""
 
 
@@ -87,7 +88,7 @@ def of_extracts(documents: Iterable[Candidates], tokenizer: Tokenizer) -> Iterat
     plain = [each.but(request=Request()) for each in sample]
     pairs = zip(sample, load_method("oracle").summarize_documents(plain, Length()), strict=True)
     best = 100 * fmean(tokenizer.rouge(summary.text, each.references)["rouge2"] for each, summary in pairs)
-    if best < _EXTRACTABLE and len(sample) >= _FEWEST_PAIRS:
+    if best < _EXTRACTABLE and len(sample) >= FEWEST_DOCUMENTS:
         how = "summkit train finetune" if caller() == "command" else 'summkit.train("finetune", ...)'
         yield (
             "These summaries are in their writers' own words, so no extract comes near them: with the reference in "

@@ -1,6 +1,7 @@
 """Choosing among the default method, the light model and a network, by their scores on documents that none saw."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -27,7 +28,7 @@ class Choice:
     limit: int
     words: int | None
 
-    @property
+    @cached_property
     def kept(self) -> str:
         """The best on average. A network varies more, so its lead over the default method must also be clear."""
         best = max(self.scores, key=self._mean)

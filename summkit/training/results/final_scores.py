@@ -58,12 +58,7 @@ class StoredModel:
 
     @lru_cache(maxsize=1)  # noqa: B019 (it is cleared when the scoring ends)
     def load(self) -> Any:
-        device = self.device
-        if device != "cpu":  # A run on a cluster's GPUs may be driven from a machine without one.
-            import torch
-
-            device = device if torch.cuda.is_available() else "cpu"
-        model: Any = load_summarizer(self.run, device=device, precision=self.precision)
+        model: Any = load_summarizer(self.run, device=drivers_device(self.device), precision=self.precision)
         if self.checkpoint:
             from summkit.runtime.devices.tensors import load_tensors
 
@@ -133,6 +128,15 @@ class FinalScoring(AbstractContextManager["FinalScoring"]):
 
     def _map(self, function: Callable[[Any], Any], items: list[Any]) -> Iterable[Any]:
         return (self.setup.corpus.map if len(items) > 1 else map)(function, items)
+
+
+def drivers_device(wanted: str) -> str:
+    """Return the device to use here. A run on a cluster's GPUs may be driven from a machine without one."""
+    if wanted == "cpu":
+        return wanted
+    import torch
+
+    return wanted if torch.cuda.is_available() else "cpu"
 
 
 def word_limits(totals: Mapping[str, int]) -> list[int]:

@@ -12,6 +12,7 @@ from summkit.metrics.scoring.systems import RUN_SCORES
 from summkit.runtime import console
 from summkit.runtime.files import write_json
 from summkit.runtime.processes import Map
+from summkit.summarizer import Summarizer
 from summkit.summarizer.models.locations import ARCHIVE_FOLDER, COLUMNS_FILE, NETWORK_FOLDER
 from summkit.training.base import BaseSetup
 from summkit.training.results import cautions
@@ -25,6 +26,7 @@ class Results:
 
     def __init__(self, setup: BaseSetup, folder: Path, choice: Choice | None, **figures: Any) -> None:
         self.setup, self.folder, self.choice = setup, folder, choice
+        self.model: Summarizer | None = None  # The archive's, once scoring has loaded it.
         self.details: dict[str, Any] = {"format_version": FORMAT_VERSION}
         self.figures: dict[str, Any] = {**self.details, **figures, "split": None, "scores": {}, "warnings": []}
         if choice:
@@ -41,7 +43,8 @@ class Results:
             return []
         stored = StoredModel(self.folder.absolute(), device, setup.experiment.precision)
         with FinalScoring(setup, split, workers) as scorer:
-            budget, model = choice.limit if choice else scorer.budget(), stored.load()
+            budget = choice.limit if choice else scorer.budget()
+            model = self.model = stored.load()
             scored = scorer.compare(stored, budget)
             others = [scorer.score(replace(stored, checkpoint=file)).report() for file in checkpoints]
         scores, reports = scored.scores, self.figures["scores"]
