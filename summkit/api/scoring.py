@@ -14,7 +14,7 @@ from summkit.api.jobs.output import open_if_named
 from summkit.api.jobs.predicting import ModelSource, SummaryJob
 from summkit.api.keywords import DataOptions, JobOptions, ScoringOptions, split_keywords
 from summkit.api.results import Comparison, Evaluation
-from summkit.data.sources import Data, files_of, open_split
+from summkit.data.sources import Data, files_of, has_splits, open_split
 from summkit.documents.example import Example
 from summkit.metrics.scoring import comparison
 from summkit.metrics.scoring.pairing import References, read_predictions
@@ -30,6 +30,7 @@ from summkit.runtime.packages import naming_missing_packages
 from summkit.runtime.plugins import several
 from summkit.summarizer import Options, Summarizer, Summary
 from summkit.summarizer.summary import REPLACEMENTS
+from summkit.training.results.predictions import KeptPredictions, predictions_path
 
 
 @naming_missing_packages()
@@ -89,7 +90,7 @@ def evaluate(
 @naming_missing_packages()
 def score(
     predictions: Data,
-    references: Data,
+    references: Data | None = None,
     documents: Sequence[str | PathLike[str]] | None = None,
     *,
     split: str | None = None,
@@ -100,10 +101,11 @@ def score(
     """Score summaries against references as `summkit score` does, and return the means.
 
     Args:
-        predictions: A list of texts or of summaries, a table, or a file's path.
-        references: A list of texts, or of lists of them, or anything that `evaluate` takes as data.
+        predictions: A list of texts or of summaries, a table, a file's path, or a run, which has kept its own.
+        references: A list of texts, or of lists of them, or anything that `evaluate` takes as data. For a run, the
+            default is its own data.
         documents: Texts or `Path`s, for the metrics that need them, unless the references' table has them.
-        split: The split of the references. The default is the test split.
+        split: The split of the references. The default is the test split, or the one that a run scored.
         prediction_field: The column of predictions.
         scores: A file to save each document's scores in, for `compare`.
         **keywords: `plugins`, and the fields of `ScoringOptions` and `DataOptions`.
@@ -112,13 +114,27 @@ def score(
         >>> summkit.score(["The pump failed."], ["The old pump has failed."]).rouge1
         75.0
     """
+    run, language = KeptPredictions.at(predictions), None
+    if run and "tokenizer" not in keywords:
+        keywords["tokenizer"], language = run.config["rouge_tokenizer"], run.config["language"]
     scoring, reading = split_keywords(score, keywords, ScoringOptions, DataOptions)
-    predicted = read_predictions(predictions, prediction_field, reading.for_reader())
-    expected = References(references, split, reading.for_reader(), documents)
+    if references is None and (not run or split or documents is not None or reading != DataOptions()):
+        raise SummkitError("Name the references. Only a run can do without, if they are to be read as in training.")
+    if run:
+        predictions, predicted = predictions_path(run.folder), run.read()
+        split = split or (run.split if has_splits(references) else None)
+        given = None if references is None else References(references, split, reading.for_reader(), documents)
+        expected = run.references(given)
+    else:
+        predicted = read_predictions(predictions, prediction_field, reading.for_reader())
+        expected = References(references, split, reading.for_reader(), documents)
     with open_if_named(scores, [*files_of(predictions), *expected.files]) as file:
-        collected = expected.score(predicted, scoring.new_scores(expected.has_documents))
+        collected = expected.score(predicted, scoring.new_scores(expected.has_documents, language))
+        collected.teacher = run.teacher if run and references is None else None
         if file:
             file.write(collected.file().dumps())
+    if run and (then := run.scores()).settings == collected.file().settings and not then.agrees_with(collected.file()):
+        console.warn("These are not the scores that the run ended with: its predictions or the references differ.")
     return Evaluation.of(collected.report(), collected.file())
 
 

@@ -12,11 +12,14 @@ from summkit.cli.options import DATA, SCORING, Json, PredictionField, ScoresFile
 @add_flags(SCORING, DATA, scores=ScoresFile, prediction_field=PredictionField)
 def score(
     predictions: Annotated[
-        Path, typer.Argument(metavar="PREDICTIONS", help="A table of summaries, or text with one a line.")
+        Path, typer.Argument(metavar="PREDICTIONS", help="A table of summaries, text with one a line, or a run.")
     ],
     references: Annotated[
-        str, typer.Argument(metavar="REFERENCES", help="The same, a folder of splits or a benchmark's name.")
-    ],
+        str | None,
+        typer.Argument(
+            metavar="[REFERENCES]", help="A table, text, a folder of splits or a benchmark. [default: a run's own]"
+        ),
+    ] = None,
     as_json: Json = False,
     **keywords: Any,
 ) -> None:

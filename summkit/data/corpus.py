@@ -5,6 +5,7 @@ from collections.abc import Callable, Collection, Container, Iterator, Sequence
 from contextlib import AbstractContextManager
 from copy import copy
 from functools import cached_property, partial
+from itertools import chain, groupby
 from pathlib import Path
 from typing import Any
 
@@ -29,7 +30,7 @@ from summkit.text.languages.codes import AUTO
 from summkit.text.languages.english import stored_language
 
 # Raise this with any change to rows, tokens, features or the files. Old entries are then ignored; runs still resume.
-CACHE_VERSION = 7
+CACHE_VERSION = 8
 SHARD_CHARACTERS = 8_000_000
 
 
@@ -121,6 +122,23 @@ class Corpus:
     def references(self, split: str) -> Iterator[Sequence[str]]:
         """Yield each row's references, without the work of splitting and pooling a row of several documents."""
         return (cell.as_py() for path in self.shard_paths(split) for cell in map_columns(path)["references"])
+
+    def ids(self, split: str) -> list[str | int]:
+        """Return the rows' ids, in order. A row without one has its number in the split."""
+        jobs = {
+            job: [id for path in paths for id in shard_files.StoredDocuments(path).ids()]
+            for job, paths in groupby(self.shard_paths(split), lambda path: path.stem.rpartition("-")[0])
+        }
+        ids = list(chain.from_iterable(jobs.values())) or list(range(1, self.totals[split]["documents"] + 1))
+        if len(set(ids)) == len(ids) or len(jobs) == 1 or not all(type(id) is str and id.isdecimal() for id in ids):
+            return ids
+        # Processes that read parts of a split at once each count from 1.
+        ids, before = [], 0
+        for job, numbers in jobs.items():
+            ids += [str(before + int(number)) for number in numbers]
+            counts = read_json(self.folder / "text" / f"{job}.json")
+            before += counts["documents"] + counts["without_document"] + counts["without_summary"]
+        return ids
 
     def derived(self, name: str, settings: Any, suffix: str, write: Callable[[Path], None]) -> Path:
         """Return a file computed from the corpus, such as word vectors. `write` must write it atomically."""

@@ -52,7 +52,7 @@ class HeldCorpus:
         reader, digests = open_reader(source, bool(teacher)), dict[str, list[int]]()
         self.digest, self.language = source_digest(source, bool(teacher)), language
         self.totals, self.notes = dict[str, dict[str, int]](), list[str]()
-        self._documents = dict[str, list[Candidates]]()
+        self._documents, self._ids = dict[str, list[Candidates]](), dict[str, list[str | int]]()
         for split in sorted(reader.splits(), key=lambda split: split != "train"):
             rows, totals = reader.read(split), Counter(documents=0, without_document=0, without_summary=0)
             if self.language == AUTO:
@@ -66,6 +66,7 @@ class HeldCorpus:
                 self.notes.append(f"The run takes {len(kept):,} of the {read:,} {split} rows, at random (max_pairs).")
             if isinstance(reader, Sampled) and (read == reader.limit or reader.source.unsplit()):
                 self.notes.append(reader.describe(split, read))
+            self._ids[split] = [each.id for each in kept]
             self._documents[split] = [each.split(splitter, stored_language(self.language)) for each in kept]
             for document in self._documents[split]:
                 totals.update(_counts(document))
@@ -81,6 +82,9 @@ class HeldCorpus:
 
     def references(self, split: str) -> Iterator[Sequence[str]]:
         return (each.references for each in self._documents[split])
+
+    def ids(self, split: str) -> list[str | int]:
+        return self._ids[split]
 
     def slices(self, split: str, words: int, with_queries: bool, first: int | None = None) -> list[HeldSlice]:
         documents = (each if with_queries else each.but(request=Request()) for each in self._documents[split][:first])

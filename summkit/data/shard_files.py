@@ -54,6 +54,7 @@ def write_shard(path: Path, examples: Sequence[Example], splitter: Splitter, lan
     write_columns(_words_file(path), words)
     keys, sizes = zip(*(key_and_words(document.text) for document in documents), strict=True)
     rows = {
+        "id": pa.array([json.dumps(example.id, default=str) for example in examples], pa.string()),
         "digest": np.array(list(map(row_digest, examples)), dtype=np.uint64),
         "key": np.array(keys, dtype=np.uint64),
         "document": pa.array([document.text for document in documents], pa.large_string()),
@@ -103,6 +104,10 @@ class StoredDocuments(Sequence[Candidates]):
         spans = [(start, end) for start, end in self.spans[row].reshape(-1, 2).tolist()]
         references, request = self._cell("references", row), Request(self._cell("focus", row))
         return Candidates(Document(text), spans, references, request=request, language=self.language)
+
+    def ids(self) -> list[str | int]:
+        """Return the rows' ids, or nothing if the entry is from before they were stored."""
+        return list(map(json.loads, self.columns["id"].to_pylist())) if "id" in self._names else []
 
     def whole(self, row: int) -> Candidates:
         """Return a row as `evaluate` reads it: a row of several documents has them all."""

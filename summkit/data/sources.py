@@ -147,6 +147,11 @@ def files_of(data: Any) -> list[Path]:
     return [*named, *(file for folder in folders for file in open_source(folder).files())]
 
 
+def has_splits(data: Any) -> bool:
+    """Tell whether the data is a folder, a benchmark or a dict of splits, and so not a single table."""
+    return not Path(data).expanduser().is_file() if is_named(data) else WHOLE_FILE not in _splits(data, "data")
+
+
 def choose_split(reader: Reader, split: str | None) -> str:
     """Return the split to score: the one asked for, or else `test`, or all of a single file."""
     name = split_name(split or (WHOLE_FILE if reader.unsplit() and "test" not in reader.splits() else "test"))

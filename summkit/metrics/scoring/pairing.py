@@ -3,6 +3,7 @@
 import os
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from functools import partial
+from itertools import compress
 from os import PathLike, fspath
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -16,6 +17,7 @@ from summkit.documents.tables.fields import Fields, Row, row_label
 from summkit.documents.tables.lines import read_lines
 from summkit.documents.tables.memory import has_columns, is_named, records
 from summkit.documents.tables.reading import is_table, read_rows, rows_of
+from summkit.metrics.scoring.score_file import reference_key
 from summkit.metrics.scoring.scores import Scores
 from summkit.runtime import console
 from summkit.runtime.errors import SummkitError
@@ -41,6 +43,18 @@ class References:
             self.has_documents |= bool(row.document)
         self._documents = None if documents is None else _listed_documents(documents, len(self.rows))
         self.files = [*files_of(data), *(Path(each) for each in self._documents or () if isinstance(each, PathLike))]
+
+    def narrow(self, predictions: Sequence[ScoringRow], keys: Iterable[int]) -> None:
+        """Keep only a run's rows, if it scored just some. They have its predictions' ids and its references' keys."""
+        ids, known = {row.id for row in predictions}, set(keys)
+        names = _ids(self.rows) or [str(number) for number in range(1, len(self.rows) + 1)]
+        texts = ([text for text in row.texts if text.strip()] for row in self.rows)
+        kept = [id in ids and reference_key(each) in known for id, each in zip(names, texts, strict=True)]
+        if sum(kept) == len(predictions) < len(kept):
+            console.note(f"The run scored {sum(kept):,} of the {len(kept):,} rows, so the others are left out.")
+            self.rows = [row._replace(id=id) for id, row in compress(zip(names, self.rows, strict=True), kept)]
+            read, self._documents = self._read, self._documents and list(compress(self._documents, kept))
+            self._read = lambda: compress(read(), kept)
 
     def score(self, predictions: list[ScoringRow], scores: Scores) -> Scores:
         """Add each prediction to `scores`, and return them."""
@@ -81,6 +95,8 @@ def _reference_reader(data: Any, split: str | None, options: Mapping[str, Any]) 
     """Return a function that reads the rows anew. Unlike data to train on, they need no documents."""
     document, summary, id = (options.get(f"{role}_field") for role in ("document", "summary", "id"))
     fields = Fields(document, summary, id, required=("summary",), optional=("document", "id"))
+    if callable(data):
+        return lambda: _example_rows(data())
     if not is_named(data):
         split, table, held_out = Given(data, "references").table(split)
         if held_out:

@@ -52,6 +52,13 @@ class ScoreFile:
         """The signature without summkit's version. Scores compare only if it is the same."""
         return self.signature.rpartition("|")[0]
 
+    def agrees_with(self, other: "ScoreFile") -> bool:
+        """Tell whether both give every document the same ROUGE-1, as two scorings of the same summaries do."""
+        if sorted(self.keys) != sorted(other.keys):
+            return False
+        ours, theirs = (np.array(sorted(zip(f.keys, f.columns["rouge1"], strict=True)))[:, 1] for f in (self, other))
+        return np.allclose(ours, theirs, atol=1e-3)
+
     def main_columns(self) -> dict[str, np.ndarray]:
         """Return the columns but for ROUGE's separate precision, recall and F1."""
         return {name: values for name, values in self.columns.items() if name not in _DETAILS}

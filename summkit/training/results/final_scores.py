@@ -67,10 +67,12 @@ class StoredModel:
 
 
 class FinalScores:
-    """Each system's scores, and the details that a report shows."""
+    """Each system's scores and predictions, and the details that a report shows."""
 
     def __init__(self, tokenizer: Tokenizer) -> None:
         self.scores = {name: Scores(tokenizer, documents=name == "model") for name in ("model", *BASELINES)}
+        self.predictions: dict[str, list[dict[str, Any]]] = {name: [] for name in self.scores}
+        """Their rows, whose ids are still to be filled in."""
         self.positions = {"model": Positions(), "oracle": Positions()}
         self.examples: list[dict[str, Any]] = []
         """Of one slice. The whole split keeps only the best and the worst."""
@@ -79,6 +81,7 @@ class FinalScores:
     def extend(self, later: "FinalScores") -> None:
         for name, scores in self.scores.items():
             scores.extend(later.scores[name])
+            self.predictions[name] += later.predictions[name]
         for name, positions in self.positions.items():
             positions.counts = np.add(positions.counts, later.positions[name].counts).tolist()
         examples = [{"row": row, **each} for row, each in enumerate(later.examples, start=self.rows + 1)]
@@ -172,6 +175,7 @@ def _with_baselines(tokenizer: Tokenizer, splitter: Spec[Splitter], budget: int,
     for document, summary in zip(summarized[0].documents(), summarized[1], strict=True):
         rouge1 = found.scores["model"].add(summary.text, document.references, document.text)["rouge1"]
         found.examples.append({"rouge1": rouge1, "summary": summary.text, "reference": document.references[0]})
+        found.predictions["model"].append(summary.to_row(""))
         found.positions["model"].add(document, summary)
         # Only the default method is told a query. Lead and the oracle are as everyone computes them.
         plain = document.but(request=Request())
@@ -184,6 +188,7 @@ def _with_baselines(tokenizer: Tokenizer, splitter: Spec[Splitter], budget: int,
         ):
             (other,) = method.summarize_documents([given], length)
             found.scores[name].add(other.text, document.references)
+            found.predictions[name].append({"id": "", "summary": other.text})
             if name in found.positions:
                 found.positions[name].add(document, other)
     return found

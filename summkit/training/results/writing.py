@@ -1,4 +1,4 @@
-"""Writing a finished run's results, scores and details."""
+"""Writing a finished run's results, scores, predictions and details."""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -18,6 +18,7 @@ from summkit.training.base import BaseSetup
 from summkit.training.results import cautions
 from summkit.training.results.choice import Choice
 from summkit.training.results.final_scores import FinalScoring, StoredModel
+from summkit.training.results.predictions import predictions_path, write_predictions
 from summkit.training.run_folder import DETAILS_FILE, RESULTS_FILE, code_of, portable_config
 
 
@@ -51,8 +52,13 @@ class Results:
         scores["model"].warn()
         config = portable_config(spec) | {"corpus": corpus.digest, "rows": corpus.rows} | code_of(spec)
         trained = {"seed": setup.experiment.seed, "config": config, "defaults": sorted(default_keys(spec))}
+        ids, teacher = corpus.ids(split), setup.teacher_of(split)
+        if teacher:
+            for row, references in zip(scored.predictions["model"], corpus.references(split), strict=True):
+                row["references"] = references
         for name, each in scores.items():
-            each.teacher = setup.teacher_of(split)
+            write_predictions(predictions_path(self.folder, name), ids, scored.predictions[name])
+            each.teacher = teacher
             reports[name] = each.report()
             own: dict[str, Any] = trained if name == "model" else {}
             replace(each.file(), **own).save(self.folder / RUN_SCORES / f"{name}.json")
@@ -62,7 +68,7 @@ class Results:
         is_network = not choice or choice.kept == "network"
         self.figures["split"] = split
         self.figures["warnings"] = [
-            *cautions.of_references(corpus.totals, split, scores["model"].teacher),
+            *cautions.of_references(corpus.totals, split, teacher),
             *(() if is_settled else cautions.of_gain(scores, budget)),
             *(cautions.of_extracts(setup.documents("train"), setup.tokenizer("train")) if choice else ()),
             *(
