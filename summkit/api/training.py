@@ -31,6 +31,7 @@ class ExperimentOptions:
         plugins: Modules or `.py` files to import first.
         start_from: A model whose weights and vocabularies to start from.
         teacher: Any model that `load` takes. It writes the summaries that the data lacks.
+        trackers: The names of the trackers to use in place of the experiment's, such as `["tensorboard", "wandb"]`.
         document_field: The data's column of documents. The other fields, and `encoding`, are the data's too.
     """
 
@@ -39,6 +40,7 @@ class ExperimentOptions:
     plugins: Sequence[str | Path] = ()
     start_from: str | PathLike[str] | None = None
     teacher: str | PathLike[str] | None = None
+    trackers: Sequence[str] | None = None
     language: str | None = None
     device: str | None = None
     precision: str | None = None
@@ -52,6 +54,7 @@ class ExperimentOptions:
     def read(self, experiment: str | Path, trials: int | None = None) -> tuple[dict[str, Any], dict[str, Any]]:
         """Return the experiment's configuration, and the overrides that are still to apply."""
         from summkit.data.sources import reader_options, source_of
+        from summkit.runtime.plugins import several
         from summkit.training.reading import read_unchecked
 
         source = reader_options(self.encoding, **{k: v for k, v in vars(self).items() if k.endswith("_field")})
@@ -59,7 +62,12 @@ class ExperimentOptions:
         short = {f"data.{name}": value for name, value in source.items()} | {"search.trials": trials}
         short |= {"language": self.language, "device": self.device, "precision": self.precision}
         short |= {"start_from": start, "teacher.model": teacher}
-        overrides = dict(self.overrides or {}) | {key: value for key, value in short.items() if value is not None}
+        first = (
+            {} if self.trackers is None else {"trackers": several(self.trackers)}
+        )  # Overrides may set their options.
+        overrides = (
+            first | dict(self.overrides or {}) | {key: value for key, value in short.items() if value is not None}
+        )
         return read_unchecked(experiment, source_of(self.data), overrides, self.plugins)
 
 

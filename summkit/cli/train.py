@@ -8,6 +8,7 @@ from summkit.cli import options
 EXPERIMENT = {"data": options.Data, **options.MODEL, "workers": options.Workers, "address": options.Address}
 EXPERIMENT |= options.DATA | {"focus_field": options.FocusField, "sources_field": options.SourcesField}
 EXPERIMENT |= {"language": options.Language}
+EXPERIMENT["trackers"] = options.flag(list[str], "NAME", "tensorboard, mlflow or wandb. Repeatable.", "--tracker")
 RUN = {"output": options.Output, "resume": options.Resume, "start_from": options.From}
 TEACHER = {"teacher": options.Teacher, "endpoint": options.Endpoint}
 

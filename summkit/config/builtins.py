@@ -98,4 +98,5 @@ KINDS = {
     ),
     "optimizer": _kind("training.optimizers:Optimizer", "adam adadelta sgd"),
     "schedule": _kind("training.schedules:Schedule", "constant linear plateau"),
+    "tracker": Kind("training.trackers.base:Tracker", _all_in("training.trackers.tools", "tensorboard mlflow wandb")),
 }

@@ -9,7 +9,7 @@ from summkit.config.overrides import dotted
 from summkit.config.spec import Spec, to_json
 
 _ABSENT = object()
-_ONLY_SPEED = ("model.word2vec.threads",)
+_NO_BEARING = ("model.word2vec.threads", "trackers")  # On the results.
 
 
 def default_keys(value: Any, default: Any = REQUIRED, key: str = "") -> set[str]:
@@ -29,7 +29,7 @@ def differences(
     before: Any, after: Any, defaults: Container[str] = (), free: Container[str] = (), key: str = ""
 ) -> Iterator[str]:
     """Describe each change outside `free`. An option that only one side has is none if null or among `defaults`."""
-    if key in free or key in _ONLY_SPEED or (key in defaults and _ABSENT in (before, after)):
+    if key in free or key in _NO_BEARING or (key in defaults and _ABSENT in (before, after)):
         return
     old, new = _items(before), _items(after)
     if old and new and type(before) is type(after) and (isinstance(before, Mapping) or len(old) == len(new)):

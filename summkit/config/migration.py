@@ -57,6 +57,6 @@ def original_settings(stored: Mapping[str, Any], config: Mapping[str, Any], free
     Work that began in an earlier format goes on with these, since defaults and bundled experiments may have changed.
     The keys in `free`, and all that is below them, are left as they are.
     """
-    before, blocks = dict(flatten(stored)), tuple(f"{key}." for key in free)
+    before, blocks = dict(flatten(stored)), tuple(f"{key}." for key in (*free, "trackers"))
     changed = (key for key, value in flatten(config) if before.get(key, value) != value)
     return {key: before[key] for key in sorted(changed) if not f"{key}.".startswith(blocks)}

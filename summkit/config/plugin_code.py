@@ -23,12 +23,14 @@ _LIBRARIES = ("summkit", "torch", "transformers", "registrable")
 def plugin_code(config: Any = None) -> list[str]:
     """Return a digest for each plugin component that the JSON value `config` names, or for all of them without one.
 
-    A language is found from the text and seldom named, so it always counts.
+    A language is found from the text and seldom named, so it always counts. A tracker, which changes no result,
+    never does.
     """
     text = None if config is None else json.dumps(config, default=str)
     found = [
         class_code(cls)
         for base in Component.__subclasses__()
+        if getattr(base, "kind", None) != "tracker"
         for name, cls in base.iter_registered()
         if text is None or json.dumps(name) in text or getattr(base, "kind", None) == "language"
     ]

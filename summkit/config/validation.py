@@ -1,6 +1,6 @@
 """Checking a configuration against typed constructors, collecting every mistake."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from types import NoneType, UnionType
 from typing import Any, TypeVar, Union, get_args, get_origin
@@ -114,10 +114,10 @@ class _Checker:
                 else:
                     items[key] = self.value(arguments[-1], item, dotted(path, key))
             return _INVALID if _INVALID in items.values() else items
-        if origin is list and isinstance(value, list):
+        if origin in (list, Sequence) and isinstance(value, list | tuple):
             members = [self.value(arguments[-1], item, dotted(path, str(index))) for index, item in enumerate(value)]
             return _INVALID if _INVALID in members else members
-        return self.report(path, f"expected {'a list' if origin is list else 'an object'}, but found {value!r}.")
+        return self.report(path, f"expected {'an object' if origin is dict else 'a list'}, but found {value!r}.")
 
     def plain(self, annotation: Any, value: Any, path: str) -> Any:
         if id(annotation) not in _adapters:

@@ -20,6 +20,7 @@ _FLAGS = {
     "overrides": "set",
     "plugins": "plugin",
     "start_from": "from",
+    "trackers": "tracker",
 }
 """The keywords whose flag has another name."""
 _BOXES = {"language": "the Language box (under More)", "verify": "the Verify box (under More)"}

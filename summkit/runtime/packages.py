@@ -20,6 +20,8 @@ EXTRAS = {
     "chat": "openai",
     "meaning": "onnx onnxruntime huggingface-hub safetensors tokenizers",
     "lora": "peft",
+    "mlflow": "mlflow-skinny alembic sqlalchemy",
+    "wandb": "wandb",
     "serve": "fastapi python-multipart uvicorn",
     "quickstart": "aclsum",
 }
@@ -27,6 +29,7 @@ EXTRAS = {
 _PACKAGE_OF = {
     "PIL": "pillow",
     "bs4": "beautifulsoup4",
+    "mlflow": "mlflow-skinny",
     "starlette": "fastapi",
 }
 

@@ -1,7 +1,7 @@
 """What every run has, whether it trains a network or the light model. Nothing here loads torch."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Container, Iterator, Mapping
+from collections.abc import Container, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import cached_property
@@ -24,6 +24,7 @@ from summkit.summarizer import Summarizer
 from summkit.text import Candidates, Request
 from summkit.text.languages.base import checked_language
 from summkit.training.teacher import Teacher
+from summkit.training.trackers import Tracker
 
 if TYPE_CHECKING:
     from summkit.data.corpus import Corpus
@@ -54,6 +55,7 @@ class BaseExperiment(Configurable):
     device: Device = "auto"
     precision: Precision = "auto"
     cache: Location | None = None
+    trackers: Sequence[Spec[Tracker]] = ()
 
     @property
     def cache_folder(self) -> Path:

@@ -1,6 +1,6 @@
 """The whole configuration of a run that trains a network."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, ClassVar
@@ -17,6 +17,7 @@ from summkit.topics.base import COUNT_FILE
 from summkit.training.base import BaseExperiment
 from summkit.training.search.settings import Search
 from summkit.training.stages.base import Metric, Stage
+from summkit.training.trackers import Tracker
 
 
 @dataclass(kw_only=True)
@@ -35,6 +36,7 @@ class Experiment(BaseExperiment):
     rouge_limit: Count | None = None
     fall_back: bool = False
     search: Spec[Search] | None = None
+    trackers: Sequence[Spec[Tracker]] = (Spec("tensorboard"),)
     finds_parts: ClassVar[bool] = True
 
     @property

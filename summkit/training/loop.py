@@ -41,7 +41,7 @@ class Loop:
         self.latest: Mapping[str, float] = {}
         self.collapsed: set[str] = set()
         self.started = time.monotonic() - self.position.seconds
-        self.log = MetricsLog(run, self.position.log_size, self.position.global_step) if group.leads else None
+        self.log = MetricsLog(run, self.position.log_size) if group.leads else None
 
     def run(self) -> None:
         position = self.position

@@ -24,6 +24,7 @@ from summkit.training.results.choice import Choice
 from summkit.training.results.writing import Results
 from summkit.training.run_folder import Run, occupy
 from summkit.training.setup import Setup, prepare_corpus
+from summkit.training.trackers.feeding import tracking
 
 
 def set_up(spec: Spec[Experiment], map_function: Map = map, endpoint: str | None = None) -> Setup:
@@ -54,7 +55,7 @@ def train(
     """Train and score a run. `launch` runs the loop, here or on workers. `workers` maps over those, for the scoring."""
     statistics.announce_run(setup)
     setup.prepare()
-    with occupy(run, spec, setup.corpus, resume):
+    with occupy(run, spec, setup.corpus, resume), tracking(setup.experiment.trackers, spec, run):
         try:
             restore_network(run)
             launch(setup, run)

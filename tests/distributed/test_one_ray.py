@@ -12,6 +12,7 @@ from pathlib import Path
 from unittest import mock
 
 import pytest
+from tensorboard.backend.event_processing.event_accumulator import EventAccumulator
 
 import summkit
 from summkit.data import corpus
@@ -184,6 +185,12 @@ def test_asha_stops_a_poor_trial_of_two_workers_and_frees_them(cli, experiment, 
     assert trials[2].best(Path("runs/search"))["score"] > 90
     steps = [metrics(trial.folder(Path("runs/search")))[-1]["step"] for trial in trials]
     assert steps[0] == 48 and steps[1] < 600
+    for folder in (trial.folder(Path("runs/search")) for trial in trials):  # Each is a run, fed by one process.
+        board = EventAccumulator(str(folder / "tensorboard")).Reload()
+        logged = [row["global_step"] for row in metrics(folder, split="validation")]
+        assert [each.step for each in board.Scalars("supervised/validation/rouge1")] == logged
+        assert len(list((folder / "tensorboard").iterdir())) == len(board.Scalars("best/rouge1")) == 1
+    assert EventAccumulator("runs/search/tensorboard").Reload().Scalars("test/model/rouge1")[-1].value > 90
 
 
 @pytest.mark.parametrize("version", sorted(path.name for path in UNFINISHED.iterdir()))

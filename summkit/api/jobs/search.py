@@ -30,6 +30,7 @@ from summkit.training.search.proposals import Proposals
 from summkit.training.search.trials import Trial, read_trials
 from summkit.training.setup import Setup, prepare_corpus
 from summkit.training.statistics import Preview
+from summkit.training.trackers.feeding import tracking
 from summkit.training.train import conclude, set_up
 
 
@@ -64,8 +65,8 @@ class Tuning:
     def configure(self, trial: Trial, final: bool = False) -> Spec[Experiment]:
         """Return a trial's experiment. Only the final one may score the test split."""
         fixed: dict[str, Any] = {"search": None, "cache": self.spec.options["cache"]}
-        if not final:
-            fixed |= {"final_split": None, "cache": self.experiment.cache_folder}
+        if not final:  # This process feeds each trial's trackers.
+            fixed |= {"final_split": None, "cache": self.experiment.cache_folder, "trackers": []}
         overrides = {key: value for key, value in self.overrides.items() if key not in trial.settings}
         with redirect_stderr(StringIO()):  # Options that a searched type drops would be announced for every trial.
             return resolve(Experiment, self.config, overrides | trial.settings | fixed)
@@ -94,8 +95,10 @@ class Tuning:
             setup.prepare()
             self._corpora[_corpus_settings(experiment)] = setup.corpus
             proposals = Proposals(self.search, experiment.seed)
-            plan = SearchPlan(folder.absolute(), experiment.metric, each, concurrent, proposals, self._prepare)
-            with occupy(folder, spec, setup.corpus, resume, "tune"):
+            plan = SearchPlan(
+                folder.absolute(), experiment.metric, each, concurrent, proposals, self._prepare, experiment.trackers
+            )
+            with occupy(folder, spec, setup.corpus, resume, "tune"), tracking(experiment.trackers, spec, folder):
                 console.note(f"Searching with {self.search.trials} trial(s), {concurrent} at a time.")
                 try:
                     run_trials(plan)

@@ -2,7 +2,7 @@
 
 import logging
 import traceback
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from types import SimpleNamespace
@@ -23,11 +23,21 @@ from summkit.runtime.remote_call import RemoteCall
 from summkit.training.distributed.training import fit_on_workers
 from summkit.training.experiment import Experiment
 from summkit.training.monitor import Silent
+from summkit.training.run_folder import stored_config
 from summkit.training.search.proposals import Proposals
 from summkit.training.search.settings import Asha
 from summkit.training.search.trials import Trial, best_so_far, read_trials
 from summkit.training.setup import Setup
+from summkit.training.trackers.base import Status, Tracker
+from summkit.training.trackers.feeding import Feeds
 from summkit.training.train import fit, train
+
+_TRACKED_AS: dict[str, Status] = {
+    "running": "interrupted",
+    "finished": "finished",
+    "stopped": "finished",
+    "failed": "failed",
+}
 
 
 @dataclass(frozen=True)
@@ -39,11 +49,14 @@ class SearchPlan:
     proposals: Proposals
     prepare: Callable[[Trial], tuple[Spec[Experiment], Path]]
     """Gives a trial's experiment, and the folder of its corpus."""
+    trackers: Sequence[Spec[Tracker]]
 
 
 def run_trials(plan: SearchPlan) -> None:
     """Run every trial that has not ended yet."""
     searcher = _Searcher(plan)
+    tracking = _Tracking(searcher)
+    tracking.catch_up()
     if not searcher.left:
         return
     workers = plan.workers
@@ -60,7 +73,7 @@ def run_trials(plan: SearchPlan) -> None:
             reuse_actors=True,  # A new process would spend seconds importing torch again.
             trial_dirname_creator=lambda trial: trial.trial_id,
         ),
-        run_config=tune.RunConfig(storage_path=str(plan.folder / ".ray"), verbose=0),
+        run_config=tune.RunConfig(storage_path=str(plan.folder / ".ray"), verbose=0, callbacks=[tracking]),
     )
     logging.getLogger("ray.tune").setLevel(logging.CRITICAL)
     settings = {
@@ -69,8 +82,11 @@ def run_trials(plan: SearchPlan) -> None:
         "TUNE_DISABLE_AUTO_CALLBACK_LOGGERS": "1",
         "TUNE_DISABLE_STRICT_METRIC_CHECKING": "1",
     }
-    with environment(settings):
-        tuner.fit()
+    try:
+        with environment(settings):
+            tuner.fit()
+    finally:
+        tracking.end()
     if left := searcher.left:
         raise SummkitError(f"The search ended with {left} trial(s) to go. Add {option('resume', True)} to continue it.")
 
@@ -134,6 +150,36 @@ class _Searcher(tune.search.Searcher):
     def on_trial_complete(self, trial_id: str, result: Any = None, error: bool = False) -> None:
         lost = "failed", "Its process was lost. It may have run out of memory."
         self._end(self.running.pop(trial_id), *(lost if error else (result["status"], result["cause"])))
+
+
+class _Tracking(tune.Callback):
+    """Gives each trial a run in the trackers. They are fed from here, so no other node needs their settings."""
+
+    def __init__(self, searcher: _Searcher) -> None:
+        self.searcher = searcher
+        self.open: dict[int, tuple[Trial, Feeds]] = {}
+
+    def catch_up(self) -> None:
+        """Send the trials that ended earlier to any tracker that is new, or that was down."""
+        for trial in self.searcher.ended:
+            self._begin(trial, again=False)
+            self.end()
+
+    def on_step_end(self, *_: Any, **__: Any) -> None:
+        for trial in self.searcher.running.values():
+            self._begin(trial)
+        self.end([number for number, (trial, _) in self.open.items() if trial.status != "running"])
+
+    def end(self, numbers: Sequence[int] | None = None) -> None:
+        for trial, feeds in map(self.open.pop, list(self.open) if numbers is None else numbers):
+            feeds.end(_TRACKED_AS[trial.status])
+
+    def _begin(self, trial: Trial, again: bool = True) -> None:
+        plan = self.searcher.plan
+        folder = trial.folder(plan.folder)
+        if trial.number not in self.open and (config := stored_config(folder)):  # A run begins in an empty folder.
+            name = f"{plan.folder.resolve().name}/{folder.name}"
+            self.open[trial.number] = trial, Feeds(plan.trackers, config, folder, name, again)
 
 
 class _GentleAsha(ASHAScheduler):

@@ -13,6 +13,7 @@ from summkit.training.base import BaseExperiment, BaseSetup
 from summkit.training.light.contest import MAX_PAIRS, Contest
 from summkit.training.results.writing import Results
 from summkit.training.run_folder import Run, check_folder, occupy
+from summkit.training.trackers.feeding import tracking
 
 
 @dataclass(kw_only=True)
@@ -45,7 +46,7 @@ def train_light(spec: Spec[LightExperiment], folder: Path, resume: bool, endpoin
     experiment, started = spec.build(), time.monotonic()
     setup = LightSetup.read(experiment, endpoint)
     statistics.announce_run(setup)
-    with occupy(folder, spec, setup.corpus, resume):
+    with occupy(folder, spec, setup.corpus, resume), tracking(experiment.trackers, spec, folder):
         contest = Contest(setup, experiment.model, experiment.max_pairs)
         contest.archive(choice := contest.run(), folder / ARCHIVE_FOLDER)
         del contest  # Scoring needs the memory.
