@@ -69,7 +69,10 @@ KINDS = {
         **{name: f"extractive.methods.{name}" for name in ("coverage", "lexrank", "lead", "oracle")},
     ),
     "sentence_encoder": _kind(
-        "extractive.sentence_encoders:SentenceEncoder", "cnn cnn_mean", pretrained="extractive.pretrained_encoder"
+        "extractive.sentence_encoders:SentenceEncoder",
+        "cnn cnn_mean",
+        pretrained="extractive.pretrained.encoders",
+        bertsum="extractive.pretrained.encoders",
     ),
     "document_encoder": _kind("extractive.document_encoders:DocumentEncoder", "bilstm transformer"),
     "sentence_feature": _kind(

@@ -22,7 +22,7 @@ from summkit.extractive.labels import Labels
 from summkit.extractive.long_documents import MOST_AUTO_SENTENCES, describe_cuts, joined, usual_sentences, with_unread
 from summkit.extractive.requests import FocusMatches, FocusReader, TopicReader
 from summkit.extractive.reranker import Reranker, RerankerInputs
-from summkit.extractive.sentence_batch import PADDING, SentenceBatch, WordIds, commonest_words
+from summkit.extractive.sentence_batch import NO_WORDS, PADDING, SentenceBatch, WordIds, commonest_words
 from summkit.extractive.sentence_encoders import SentenceEncoder
 from summkit.extractive.sentence_features import FeatureInputs, SentenceFeature
 from summkit.fusion import Fusion, FusionSizes
@@ -35,6 +35,7 @@ from summkit.summarizer.ranking import Ranking, RankingSummarizer
 from summkit.summarizer.terms import Terms
 from summkit.text import Candidates
 from summkit.text.document import MAX_CHARACTERS
+from summkit.text.vocabulary import Vocabulary
 from summkit.topics import TopicModel
 from summkit.topics.sentences import ContentWords
 from summkit.topics.steerable import Steerable
@@ -78,12 +79,14 @@ class NeuralExtractive(RankingSummarizer, Steerable):
         self.max_sentence_tokens = max_sentence_tokens
         self.traits = replace(self.traits, readable=readable)
         self.labels = labels
-        self.word2vec = word2vec.build() if word2vec else None
-        self.vocabulary = assets.vocabulary(
-            "words", lambda corpus: commonest_words(corpus, vocabulary_size, min_word_count)
-        )
-        self.embedding = nn.Embedding(len(self.vocabulary), embedding_size, padding_idx=PADDING)
-        self.embedding.weight.data *= 0.2  # The scale of word2vec's vectors.
+        self.word2vec, self.embedding, self.vocabulary = None, None, Vocabulary(NO_WORDS)
+        if sentence_encoder.cls.reads_words or reranker:
+            self.word2vec = word2vec.build() if word2vec else None
+            self.vocabulary = assets.vocabulary(
+                "words", lambda corpus: commonest_words(corpus, vocabulary_size, min_word_count)
+            )
+            self.embedding = nn.Embedding(len(self.vocabulary), embedding_size, padding_idx=PADDING)
+            self.embedding.weight.data *= 0.2  # The scale of word2vec's vectors.
         self.dropout = nn.Dropout(dropout)
         self.sentence_encoder = sentence_encoder.build(embedding_size)
         self.sentence_encoder.attach(assets)
@@ -98,7 +101,7 @@ class NeuralExtractive(RankingSummarizer, Steerable):
         inputs = FeatureInputs(self.sentence_encoder.output_size, self.topic_model.vocabulary if topic_model else None)
         self.features: Any = nn.ModuleList(feature.build(inputs) for feature in features or ())
         self.reranker = None
-        if reranker:
+        if reranker and self.embedding:
             self.reranker = reranker.build(RerankerInputs(self.vocabulary, self.embedding, self.hidden_size))
         self.topic_reader = TopicReader(inputs.output_size) if self.steered_share else None
         self.focus_reader = None
@@ -118,7 +121,7 @@ class NeuralExtractive(RankingSummarizer, Steerable):
 
     @torch.no_grad()
     def initialize(self, corpus: Corpus) -> None:
-        if self.word2vec:
+        if self.word2vec and self.embedding:
             vectors = self.word2vec.vectors(corpus, self.vocabulary, self.embedding.embedding_dim)
             self.embedding.weight.copy_(torch.from_numpy(vectors))
         self.sentence_encoder.initialize()
@@ -129,7 +132,8 @@ class NeuralExtractive(RankingSummarizer, Steerable):
         return self.sentence_encoder.rate_scales()
 
     def describe_cuts(self, corpus: Corpus) -> Iterator[str]:
-        return describe_cuts(corpus, self.max_sentences, self.max_sentence_tokens, self.extractor.max_picks)
+        max_tokens = self.max_sentence_tokens if self.embedding else MAX_CHARACTERS
+        return describe_cuts(corpus, self.max_sentences, max_tokens, self.extractor.max_picks)
 
     def input_featurizers(self, training: bool = True) -> list[Featurizer]:
         """Return the featurizers of what `encode` reads. Only training cuts long sentences, to bound its cost."""
@@ -149,7 +153,8 @@ class NeuralExtractive(RankingSummarizer, Steerable):
     def encode(self, rows: Sequence[Features]) -> Encoded:
         device = self.hardware.device
         batch = SentenceBatch.collate(rows, device)
-        sentences = self.dropout(self.sentence_encoder(self.dropout(self.embedding(batch.words)), batch))
+        words = self.dropout(self.embedding(batch.words)) if self.embedding else None
+        sentences = self.dropout(self.sentence_encoder(words, batch))
         output = self.topic_model.read(rows, device) if self.topic_model else None
         if self.focus_reader:
             sentences = sentences + self.focus_reader(sentences, rows)

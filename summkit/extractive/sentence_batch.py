@@ -15,11 +15,12 @@ from summkit.runtime.devices.collating import collated
 from summkit.text.vocabulary import Vocabulary
 
 PADDING, UNKNOWN = 0, 1
+NO_WORDS = ["<pad>", "<unk>"]
 
 
 def commonest_words(corpus: Corpus, size: int, min_count: int) -> list[str]:
     counted = corpus.word_counts
-    return ["<pad>", "<unk>", *counted.words[: min(size, int((counted.counts >= min_count).sum()))]]
+    return [*NO_WORDS, *counted.words[: min(size, int((counted.counts >= min_count).sum()))]]
 
 
 @dataclass

@@ -3,7 +3,7 @@
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Annotated, Any
+from typing import Annotated, Any, ClassVar
 
 import numpy as np
 import torch
@@ -32,6 +32,10 @@ class SentenceEncoder(Component, nn.Module, ABC):
 
     kind = "sentence_encoder"
     output_size: int
+    reads_words: ClassVar[bool] = True
+    """Whether it reads the model's word vectors. If not, the model has none unless its reranker needs them."""
+    reads_focus = False
+    """Whether the model learns from queries. If so, its featurizers may read each document's `request.focus`."""
 
     def attach(self, assets: Assets) -> None:
         """Build what needs files of the archive. It is called once, after the constructor."""

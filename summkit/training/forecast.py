@@ -122,7 +122,9 @@ def _require_disk(cache: Path, needed: float, begun: Path | None, unsure: bool) 
 def _training_time(experiment: Experiment, train: Extent | None, cores: int, gpus: int) -> str:
     later = "A long stage says how much of it is left after its first steps."
     stages = experiment.ordered_stages.values()
-    if not (train and train.rows and experiment.model.type == "extractive" and all(s.type in _RATES for s in stages)):
+    encoder = experiment.model.options.get("sentence_encoder")
+    has_rates = experiment.model.type == "extractive" and encoder and encoder.type in ("cnn", "cnn_mean")
+    if not (train and train.rows and has_rates and all(stage.type in _RATES for stage in stages)):
         return later
     seconds, totals = 0.0, {"documents": train.rows, "words": round(train.text_bytes / BYTES_A_WORD)}
     most, whole = experiment.model.options["max_sentences"], totals["words"] / train.rows

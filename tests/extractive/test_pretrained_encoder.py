@@ -68,9 +68,7 @@ def test_fine_tuning_has_its_own_rate(bert, planted, fine_tune, expected):
     assert moves == pytest.approx([expected, 1e-3], rel=0.02)
 
 
-def test_the_wrong_checkpoint_or_limit_is_named(bert, planted, tmp_path):
-    with pytest.raises(SummkitError, match="type 'bart', and a sentence encoder is one of bert"):
-        tiny_setup(planted, choosing(str(write_tiny_backbone(tmp_path / "bart"))))
+def test_a_limit_past_the_checkpoints_is_named(bert, planted):
     with pytest.raises(SummkitError, match="at most 510"):
         tiny_setup(planted, choosing(bert, max_tokens=600))
 

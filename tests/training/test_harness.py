@@ -8,8 +8,8 @@ from summkit.fusion import Fusion, FusionSizes
 from summkit.testing import check_component, check_model, harness
 from tests.helpers import tiny_setup
 
-# The first needs a trained rewriter, so tests/hybrid checks it. The second is in test_pretrained_encoder.py.
-ELSEWHERE = {("reward", "rewritten"), ("sentence_encoder", "pretrained")}
+# The first needs a trained rewriter, so tests/hybrid checks it. The others need a checkpoint, in tests/extractive.
+ELSEWHERE = {("reward", "rewritten"), ("sentence_encoder", "pretrained"), ("sentence_encoder", "bertsum")}
 
 
 def of_kinds(kinds):

@@ -1,0 +1,1 @@
+"""Sentence vectors from a pre-trained Transformer."""
