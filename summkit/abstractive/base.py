@@ -4,6 +4,7 @@ from abc import abstractmethod
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import chain, zip_longest
+from typing import cast
 
 from summkit.abstractive.beam_search import BANNED, BeamSearch, CachedDecoder, Hypothesis
 from summkit.abstractive.subwords import Subwords
@@ -37,7 +38,7 @@ class Abstractor(WritingSummarizer):
         self.traits = replace(self.traits, readable=readable)
 
     def features(self, documents: Sequence[Candidates]) -> Sequence[Features]:
-        return [self.subwords.source(document.text, document.language) for document in documents]
+        return [self.subwords.source(each.text, each.language, each.request.focus) for each in documents]
 
     def generate(self, rows: Sequence[Features], search: BeamSearch | None = None) -> list[list[int]]:
         """Return each row's token ids, before any post-processing."""
@@ -74,11 +75,16 @@ class Abstractor(WritingSummarizer):
     def capacity(self) -> Capacity:
         """A model writes about a third of its limit. The compression was chosen on PubMed's validation split."""
         writes = int(WORDS_A_TOKEN * max(self.search.min_tokens, 1 / 3 * self.search.max_tokens))
-        return Capacity(max(writes, 1), max(int(WORDS_A_TOKEN * self.subwords.room), 1), compression=1.7)
+        return Capacity(max(writes, 1), max(int(WORDS_A_TOKEN * self.subwords.room()), 1), compression=1.7)
 
     def narrow(self, candidates: Candidates, length: Length) -> Candidates:
-        least = min(self.search.min_tokens + 1, self.subwords.room // 2)  # More than its shortest summary, if it can.
-        return self._relevant(candidates, length, least, self.subwords.room, self.subwords.count)
+        room = self.subwords.room(candidates.request.focus)
+        least = min(self.search.min_tokens + 1, room // 2)  # More than its shortest summary, if it can.
+        chosen = self._relevant(candidates, length, least, room, self.subwords.count)
+        if self.subwords.reads_focus and candidates.request.given.keys() == {"focus"} <= self.traits.learned:
+            # It has learned to choose for itself, so it is given a full window, as it was in training.
+            return max(chosen, self.subwords.fill(candidates), key=lambda each: len(each.spans))
+        return chosen
 
     def write_drafts(self, jobs: Sequence[Job], length: Length, advance: Advance) -> list[Draft]:
         rows, warnings = zip(*self._rows(jobs), strict=True)
@@ -103,11 +109,15 @@ class Abstractor(WritingSummarizer):
         documents = {id(job.candidates): job.candidates for job in jobs}
         whole = dict(zip(documents, self.features([each.as_prose() for each in documents.values()]), strict=True))
         for job in jobs:
-            row = whole[id(job.candidates)]
+            candidates, warnings = job.candidates, cast(Sequence[str], ())
+            row, focus = whole[id(candidates)], candidates.request.focus
             if job.part is not None:
-                yield row | self.subwords.source(" ".join(job.candidates.spoken(job.part)), job.candidates.language), ()
-            else:
-                yield self.subwords.refill(row, job.candidates, self.selector) if self.selector else (row, ())
+                row = row | self.subwords.source(" ".join(candidates.spoken(job.part)), candidates.language, focus)
+            elif self.selector:
+                row, warnings = self.subwords.refill(row, candidates, self.selector)
+            if focus and self.subwords.reads_focus and (read := self.subwords.focus_read(focus)) != focus:
+                warnings = [*warnings, f"The focus is long, so the model read only its first {len(read):,} characters."]
+            yield row, warnings
 
     def _draft(self, row: Features, ids: list[int], *warnings: str) -> Draft:
         if unknown := row["source_ids"].tolist().count(self.subwords.unknown_id):

@@ -14,6 +14,7 @@ from summkit.abstractive import pretrained
 from summkit.abstractive.backbone import Backbone, padded_ids
 from summkit.abstractive.base import Abstractor
 from summkit.abstractive.beam_search import BeamSearch, CachedDecoder, EncoderOutput, Hypothesis, TrainedBeamSearch
+from summkit.abstractive.extracted import ExtractedSource
 from summkit.abstractive.generic_backbone import GenericBackbone, describe
 from summkit.abstractive.generic_tokenizer import build_subwords, stored_tokenizer
 from summkit.abstractive.lora import Lora
@@ -23,8 +24,8 @@ from summkit.config.options import NameOrFolder
 from summkit.data.corpus import Corpus
 from summkit.data.featurizer import Features, Featurizer
 from summkit.data.shard import Shard
-from summkit.fusion import Fusion, FusionSizes
-from summkit.fusion.base import figure_terms
+from summkit.fusion import Fused, Fusion, FusionSizes
+from summkit.fusion.base import fusion_terms
 from summkit.runtime import console
 from summkit.runtime.devices.collating import collated, real_places
 from summkit.runtime.devices.hardware import Hardware, send
@@ -34,6 +35,7 @@ from summkit.runtime.packages import require_packages
 from summkit.summarizer import Summarizer
 from summkit.summarizer.models.assets import Assets
 from summkit.summarizer.models.parts import Part
+from summkit.summarizer.models.queries import Focused
 from summkit.summarizer.ranking import DEFAULT_METHOD
 from summkit.summarizer.terms import Term, Terms
 from summkit.text import Candidates
@@ -121,6 +123,7 @@ class Abstractive(Abstractor, Steerable):
         if language_code and language_code.startswith(">>"):  # Marian reads its language's token as text.
             prefix = f"{language_code} {prefix}"
         self.subwords = subwords(prefix, max_source_tokens, self.search.max_tokens)
+        self.subwords.reads_focus = self.reads_focus
         self._use_extractor(Part(assets, extractor) if extractor else None, readable)
         self.lora = lora.build() if lora else None
         if self.lora and assets.corpus:
@@ -191,7 +194,12 @@ class Abstractive(Abstractor, Steerable):
 
     def training_source(self) -> Featurizer:
         """Return the featurizer of what the backbone is trained to read and to write."""
+        if self.reads_focus and self.parts:  # The opening of a long document would seldom have the answer.
+            return ExtractedSource(self.subwords, self.parts[0], self.traits.readable)
         return self.subwords
+
+    def focused(self, featurizers: list[Featurizer]) -> list[Featurizer]:
+        return [Focused(featurizers, self.subwords.fill, self.subwords.settings())]
 
     def featurizers(self) -> list[Featurizer]:
         return self._with_joined([self.training_source(), *([self.topic_model.bags] if self.topic_model else [])])
@@ -199,7 +207,8 @@ class Abstractive(Abstractor, Steerable):
     def padded_size(self, row: Features) -> int:
         return max(len(row["source_ids"]), len(row.get("joined_source_ids", ()))) + len(row["target_ids"])
 
-    def encode(self, rows: Sequence[Features]) -> tuple[EncoderOutput, TopicOutput | None]:
+    def encode(self, rows: Sequence[Features]) -> tuple[EncoderOutput, TopicOutput | None, Tensor]:
+        """Return what the decoder reads, the topic model's output, and the states as they were before the fusion."""
         assert isinstance(self.backbone, Backbone)
         ids, mask = self.backbone.pad(rows, "source_ids")
         states, context = self.backbone.encode(ids, mask)
@@ -207,9 +216,8 @@ class Abstractive(Abstractor, Steerable):
         topics = output.topics if output else None
         if self.topic_marks:
             states = self.topic_marks(states, self._topic_figures(rows, states))
-        if self.encoder_fusion:
-            states = self.encoder_fusion(states, topics, context)
-        return EncoderOutput(states, mask, context, topics), output
+        fused = self.encoder_fusion(states, topics, context) if self.encoder_fusion else states
+        return EncoderOutput(fused, mask, context, topics), output, states
 
     def _topic_figures(self, rows: Sequence[Features], states: Tensor) -> Tensor:
         """Tell each token how far its sentence is on the wanted topic. A row that wants none gets zeros."""
@@ -225,33 +233,36 @@ class Abstractive(Abstractor, Steerable):
         return send(figures, states.device)
 
     def decode(self, memory: EncoderOutput, targets: Tensor) -> tuple[Tensor, Tensor]:
-        """Return, by teacher forcing, the state that predicts each target, and the decoder fusion's contexts."""
+        """Return, by teacher forcing, the state that predicts each target: after the decoder's fusion, and before."""
         assert isinstance(self.backbone, Backbone)
         inputs = functional.pad(targets[:, :-1], (1, 0), value=self.backbone.tokens.start)
         states = self.backbone.decode(inputs, memory.states, memory.mask)
-        contexts = memory.decoder_contexts(states)
-        return self.decoder_fusion(states, memory.topics, contexts) if self.decoder_fusion else states, contexts
+        if not self.decoder_fusion:
+            return states, states
+        return self.decoder_fusion(states, memory.topics, memory.decoder_contexts(states)), states
 
     def supervised_terms(self, rows: Sequence[Features], topic_weight: float) -> Terms:
-        rows = self._steered(rows)
-        targets, _ = collated(padded_ids, rows, self.hardware.device, "target_ids", self.backbone.tokens.padding)
-        _, real = collated(real_places, rows, self.hardware.device, "target_ids")
+        rows, device, padding = self._steered(rows), self.hardware.device, self.backbone.tokens.padding
+        targets, _ = collated(padded_ids, rows, device, "target_ids", padding)
+        is_real, real = collated(real_places, rows, device, "target_ids")
         if isinstance(self.backbone, GenericBackbone):
-            ids, mask = collated(padded_ids, rows, self.hardware.device, "source_ids", self.backbone.tokens.padding)
+            ids, mask = collated(padded_ids, rows, device, "source_ids", padding)
             logits, output = self.backbone.target_logits(ids, mask, targets).flatten(0, 1)[real].float(), None
         else:
-            memory, output = self.encode(rows)
-            states, contexts = self.decode(memory, targets)
+            memory, output, read = self.encode(rows)
+            states, written = self.decode(memory, targets)
             logits = self.backbone.logits(states.flatten(0, 1).index_select(0, real)).float()
         smoothing = self.label_smoothing if self.training else 0.0
         loss = functional.cross_entropy(logits, targets.flatten()[real], reduction="sum", label_smoothing=smoothing)
         terms = {"task": Term(loss, len(logits), weight=1)}
-        if output:
-            # Eq. 17 adds two sums, so both are divided by the same count.
+        if output and self.encoder_fusion and self.decoder_fusion:
+            # Eq. 17 adds two sums, so both are divided by the same count. A fusion's losses are too.
             terms |= output.terms(topic_weight)
             terms["topic"] = replace(terms["topic"], count=len(logits))
-            terms |= figure_terms(self.encoder_fusion, output.topics, memory.context, "encoder_")
-            terms |= figure_terms(self.decoder_fusion, output.topics, contexts, "decoder_")
+            encoded = Fused(read, memory.states, memory.mask.bool(), output.topics, memory.context)
+            decoded = Fused(written, states, is_real, output.topics, memory.decoder_contexts(written))
+            terms |= fusion_terms(self.encoder_fusion, encoded, "encoder_", is_real.sum(1))
+            terms |= fusion_terms(self.decoder_fusion, decoded, "decoder_", is_real.sum(1))
         return terms
 
     def features(self, documents: Sequence[Candidates]) -> Sequence[Features]:

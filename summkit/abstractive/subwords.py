@@ -12,6 +12,7 @@ from tokenizers import Tokenizer
 
 from summkit.data.featurizer import Features, Featurizer
 from summkit.data.shard import Shard
+from summkit.summarizer.narrowing import passages
 from summkit.summarizer.writing.sources import SourceSelector
 from summkit.summarizer.writing.writer import LONGEST_TOKEN
 from summkit.text import Candidates, Language
@@ -19,14 +20,18 @@ from summkit.text.languages.english import ENGLISH
 from summkit.text.rules.facts import is_fact
 from summkit.text.tokens import is_closed
 
+_FULL = 0.8  # The rest of a window is left for the last sentence and for the speakers' names.
+
 
 class Subwords(Featurizer):
     """The first tokens of a document and of its first reference, and how many of their words those cover.
 
-    A target ends with the token `end`, if one is given for a tokenizer that adds none itself.
+    A target ends with the token `end`, if one is given for a tokenizer that adds none itself. If it
+    `reads_focus`, a source opens with the document's focus, which takes at most half of the window.
     """
 
     name = "subwords"
+    reads_focus = False
 
     def __init__(
         self, tokenizer: Mapping[str, Any], prefix: str, max_source: int, max_target: int, end: int | None = None
@@ -48,15 +53,25 @@ class Subwords(Featurizer):
         self.tokenizer.encode_special_tokens = True  # Pickling loses it.
 
     def settings(self) -> Any:
-        return [self.digest, self.prefix, self.max_source, self.max_target, *self.ending]
+        return [self.digest, self.prefix, self.max_source, self.max_target, self.reads_focus, *self.ending]
 
     def __call__(self, shard: Shard) -> Iterator[Features]:
-        for document in shard.documents:
-            reference = next(iter(document.references), "")
-            yield self.source(document.text, document.language) | self.target(reference, document.language)
+        return map(self.pair, shard.documents)
 
-    def source(self, text: str, language: Language = ENGLISH) -> Features:
-        return self._encode("source", text, self.prefix, self.max_source, language)
+    def pair(self, document: Candidates) -> Features:
+        """Return the features of the document's prose and of its first reference."""
+        source = self.source(document.as_prose().text, document.language, document.request.focus)
+        return source | self.target(next(iter(document.references), ""), document.language)
+
+    def source(self, text: str, language: Language = ENGLISH, focus: str | None = None) -> Features:
+        question = f"Question: {asked} Text:" if (asked := self.focus_read(focus)) else ""
+        return self._encode("source", text, f"{self.prefix} {question}", self.max_source, language)
+
+    def focus_read(self, focus: str | None) -> str:
+        """Return as much of the focus as the backbone is given."""
+        if not (focus and self.reads_focus):
+            return ""
+        return focus[: self._cut("source", focus, self.max_source // 2)[1]]
 
     def target(self, text: str, language: Language = ENGLISH) -> Features:
         return self._encode("target", text, "", self.max_target, language)
@@ -66,14 +81,18 @@ class Subwords(Featurizer):
         read, words = row["source_words"].tolist()
         if read == words:
             return row, []
-        chosen, warnings = selector.window(document, read, self.room, self.count)
-        source = self.source(" ".join(chosen), document.language)
+        chosen, warnings = selector.window(document, read, self.room(document.request.focus), self.count)
+        source = self.source(" ".join(chosen), document.language, document.request.focus)
         return row | source | {"source_words": np.array([source["source_words"][0], words], np.int32)}, warnings
 
-    @property
-    def room(self) -> int:
-        """The tokens of a source that are left for its text."""
-        return self.max_source - len(self.source("")["source_ids"])
+    def room(self, focus: str | None = None) -> int:
+        """Count the tokens of a source that are left for its text."""
+        return self.max_source - len(self.source("", focus=focus)["source_ids"])
+
+    def fill(self, weighed: Candidates) -> Candidates:
+        """Keep the most relevant sentences that fit beside their focus, even if some are hardly relevant."""
+        room = self.room(weighed.request.focus)
+        return passages(weighed, int(_FULL * room), room, self.count)
 
     def absent_facts(self, ids: np.ndarray) -> np.ndarray:
         """Return the tokens that are, or begin, a name or a number that a source of these ids lacks."""
@@ -104,7 +123,7 @@ class Subwords(Featurizer):
         ids, stop = self._cut(side, head, limit - len(ending))
         read = head if stop is None else head[: stop + 1]
         covered = language.count_words(read) - (stop is not None and not read.endswith(" "))
-        counts = [max(covered - len(prefix.split()), 0), language.count_words(" ".join(words))]
+        counts = [max(covered - language.count_words(prefix), 0), language.count_words(" ".join(words))]
         return {f"{side}_ids": np.array(ids + ending, np.int32), f"{side}_words": np.array(counts, np.int32)}
 
     def decode(self, ids: list[int]) -> str:

@@ -31,7 +31,6 @@ def migrated(stored: Mapping[str, Any]) -> dict[str, Any]:
     if isinstance(model := config.get("model"), dict):
         if model.get("type") in ("extractive", "extract_rewrite", "abstractive", "hybrid", "rewriter"):
             model.setdefault("readable", False)
-        if model.get("type") in ("extractive", "extract_rewrite"):
             model.setdefault("learn_focus", False)
         if isinstance(reranker := model.get("reranker"), dict) and reranker.get("type") == "expected_rouge":
             reranker.setdefault("prior", False)

@@ -20,7 +20,7 @@ class Encoded:
         mask: (batch, sentences), true at real sentences.
         rows: Each document's features, with all that the model's components asked for.
         topics: What the topic model made of the documents, if the model has one.
-        figures: The fusion's figures, for the run's metrics.
+        figures: The fusion's own losses, and its figures for the run's metrics.
         computed: What each component has derived from this batch and may need again.
     """
 
@@ -32,7 +32,7 @@ class Encoded:
     computed: dict[nn.Module, Any] = field(default_factory=dict, init=False)
 
     def topic_terms(self, weight: float) -> Terms:
-        """Return the topic model's loss with that weight, and the fusion's figures. Without topics there are none."""
+        """Return the topic model's loss with that weight, and the fusion's terms. Without topics there are none."""
         return self.topics.terms(weight) | self.figures if self.topics else {}
 
 

@@ -25,11 +25,12 @@ from summkit.extractive.reranker import Reranker, RerankerInputs
 from summkit.extractive.sentence_batch import NO_WORDS, PADDING, SentenceBatch, WordIds, commonest_words
 from summkit.extractive.sentence_encoders import SentenceEncoder
 from summkit.extractive.sentence_features import FeatureInputs, SentenceFeature
-from summkit.fusion import Fusion, FusionSizes
-from summkit.fusion.base import figure_terms
+from summkit.fusion import Fused, Fusion, FusionSizes
+from summkit.fusion.base import fusion_terms
 from summkit.runtime.devices.collating import collated, padded, padded_batches, real_places
 from summkit.summarizer import Length, Summarizer
 from summkit.summarizer.models.assets import Assets
+from summkit.summarizer.models.queries import Focused
 from summkit.summarizer.narrowing import most_relevant
 from summkit.summarizer.ranking import Ranking, RankingSummarizer
 from summkit.summarizer.terms import Terms
@@ -68,7 +69,6 @@ class NeuralExtractive(RankingSummarizer, Steerable):
         labels: Spec[Labels] = Spec("recall"),
         dropout: Fraction = 0.0,
         readable: bool = False,
-        learn_focus: bool = True,
         **common: Any,
     ) -> None:
         super().__init__(assets, **common)
@@ -89,6 +89,7 @@ class NeuralExtractive(RankingSummarizer, Steerable):
             self.embedding.weight.data *= 0.2  # The scale of word2vec's vectors.
         self.dropout = nn.Dropout(dropout)
         self.sentence_encoder = sentence_encoder.build(embedding_size)
+        self.sentence_encoder.reads_focus = self.reads_focus
         self.sentence_encoder.attach(assets)
         self.document_encoder = document_encoder.build(self.sentence_encoder.output_size)
         self.hidden_size = self.document_encoder.output_size
@@ -104,11 +105,7 @@ class NeuralExtractive(RankingSummarizer, Steerable):
         if reranker and self.embedding:
             self.reranker = reranker.build(RerankerInputs(self.vocabulary, self.embedding, self.hidden_size))
         self.topic_reader = TopicReader(inputs.output_size) if self.steered_share else None
-        self.focus_reader = None
-        learns = learn_focus and "focus" in self.honours
-        if assets.measured("has_queries", lambda corpus: learns and _has_queries(corpus), optional=True):
-            self.focus_reader = FocusReader(inputs.output_size)
-            self.traits = replace(self.traits, learned=self.traits.learned | ({"focus"} if learns else set()))
+        self.focus_reader = FocusReader(inputs.output_size) if self.reads_focus else None
 
     @classmethod
     def check(cls, options: Mapping[str, Any]) -> Iterator[str]:
@@ -150,6 +147,9 @@ class NeuralExtractive(RankingSummarizer, Steerable):
     def featurizers(self) -> list[Featurizer]:
         return self._with_joined([*self.input_featurizers(), self.labels.build(self.max_sentences)])
 
+    def focused(self, featurizers: list[Featurizer]) -> list[Featurizer]:
+        return [Focused(featurizers, partial(most_relevant, count=self.max_sentences), self.max_sentences)]
+
     def encode(self, rows: Sequence[Features]) -> Encoded:
         device = self.hardware.device
         batch = SentenceBatch.collate(rows, device)
@@ -170,8 +170,8 @@ class NeuralExtractive(RankingSummarizer, Steerable):
             return Encoded(states, mask, rows)
 
         context = mean_state(states, mask)[:, None]
-        figures = figure_terms(self.fusion, output.topics, context)
-        return Encoded(self.fusion(states, output.topics, context), mask, rows, output, figures)
+        fused = Fused(states, self.fusion(states, output.topics, context), mask, output.topics, context)
+        return Encoded(fused.after, mask, rows, output, fusion_terms(self.fusion, fused))
 
     def side_terms(self, encoded: Encoded, topic_weight: float) -> Terms:
         """Return the terms of the parts that train beside the extractor in every stage."""
@@ -246,9 +246,3 @@ class NeuralExtractive(RankingSummarizer, Steerable):
 
 def _padded_labels(rows: Sequence[Features], most: int) -> Tensor:
     return padded([np.append(row["labels"][:most], STOP) for row in rows], STOP)[0]
-
-
-def _has_queries(corpus: Corpus) -> bool:
-    """Tell whether enough rows have their own query. Fewer, or one for all, would teach it to ignore a focus."""
-    totals = corpus.totals["train"]
-    return totals.get("other_queries", 0) >= 0.1 * totals["documents"]

@@ -8,6 +8,7 @@ import torch
 from torch import Tensor, nn
 
 from summkit.config import Component, Count
+from summkit.runtime.errors import SummkitError
 from summkit.summarizer.terms import Term, Terms
 from summkit.topics import Topics
 
@@ -20,6 +21,29 @@ class FusionSizes:
     topics: int
     vocabulary: int
     contexts: int
+
+
+@dataclass(frozen=True)
+class Fused:
+    """What a fusion was given for a batch, and what it made of that.
+
+    Attributes:
+        before: (batch, positions, hidden), the states that it was given.
+        after: The states that it returned.
+        mask: (batch, positions), false at padding.
+        topics: The documents' topics.
+        contexts: (batch, contexts, hidden).
+    """
+
+    before: Tensor
+    after: Tensor
+    mask: Tensor
+    topics: Topics
+    contexts: Tensor
+
+    def mean(self, values: Tensor) -> Tensor:
+        """Average `values` (batch, positions) over each document's real positions: (batch,)."""
+        return values.float().where(self.mask, 0).sum(1) / self.mask.sum(1)
 
 
 class Fusion(Component, nn.Module, ABC):
@@ -46,10 +70,26 @@ class Fusion(Component, nn.Module, ABC):
         """Return values for each document, (batch,), whose means go into the run's metrics."""
         return {}
 
+    def losses(self, fused: Fused) -> dict[str, tuple[float, Tensor]]:
+        """Return the fusion's own terms of the training loss, each as a weight and a value for each document, (batch,).
 
-def figure_terms(fusion: Fusion | None, topics: Topics, contexts: Tensor, prefix: str = "") -> Terms:
-    figures = fusion.figures(topics, contexts) if fusion else {}
-    return {prefix + name: Term(values.detach().sum(), len(values)) for name, values in figures.items()}
+        Each value's mean is logged, without its weight. A weight of zero makes it a figure that is only logged.
+        """
+        return {}
+
+
+def fusion_terms(fusion: Fusion, fused: Fused, side: str = "", counts: Tensor | None = None) -> Terms:
+    """Return the fusion's figures and losses. With `counts`, each document's loss counts that many times."""
+    figures, terms = fusion.figures(fused.topics, fused.contexts), {}
+    for name, values in figures.items():
+        terms[side + name] = Term(values.detach().sum(), len(values))
+    for name, (weight, values) in fusion.losses(fused).items():
+        if values.shape != (len(fused.mask),):
+            wanted = f"one value for each of the batch's {len(fused.mask)} documents"
+            raise SummkitError(f"{type(fusion).__name__}.losses must give '{name}' {wanted}, not {list(values.shape)}.")
+        times = torch.ones_like(values, dtype=torch.long) if counts is None else counts
+        terms[f"{side or 'fusion_'}{name}"] = Term((values.float() * times).sum(), times.sum(), weight)
+    return terms
 
 
 @Fusion.register("tr")

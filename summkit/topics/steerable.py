@@ -4,7 +4,7 @@ from collections import deque
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import accumulate
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 import torch
@@ -14,6 +14,7 @@ from summkit.data.featurizer import Features, Featurizer, featurize
 from summkit.data.shard import Sentences, Shard
 from summkit.summarizer.model import Steering
 from summkit.summarizer.models.assets import Assets
+from summkit.summarizer.models.queries import has_queries
 from summkit.summarizer.models.trainable import TrainableSummarizer
 from summkit.text import Candidates, Document
 from summkit.topics import health
@@ -23,13 +24,26 @@ from summkit.topics.sentences import passage_mixtures, sentence_topics, steady_t
 
 
 class Steerable(TrainableSummarizer):
-    """With `steered_share`, that share of the supervised rows teach it to follow the topic that it is given."""
+    """A model that can learn to follow a topic or a focus.
 
-    def __init__(self, assets: Assets, *, steered_share: Fraction = 0.0, **common: Any) -> None:
+    With `steered_share`, that share of the supervised rows teach it to follow the topic that it is given. With
+    `learn_focus`, it reads the queries of its training data, if that has some.
+    """
+
+    can_learn_focus: ClassVar[bool] = True
+
+    def __init__(
+        self, assets: Assets, *, steered_share: Fraction = 0.0, learn_focus: bool = True, **common: Any
+    ) -> None:
         super().__init__(assets, **common)
         self.steered_share = steered_share
-        if steered_share:
-            self.traits = replace(self.traits, learned=frozenset({"topic"}))
+        learns = learn_focus and self.can_learn_focus and "focus" in self.honours
+        # A trained model keeps the parts that read a focus, even if it is then told not to rely on them.
+        self.reads_focus = bool(
+            assets.measured("has_queries", lambda data: learns and has_queries(data), optional=True)
+        )
+        learned = {"topic": steered_share, "focus": learns and self.reads_focus}
+        self.traits = replace(self.traits, learned=frozenset(filter(learned.get, learned)))
 
     @classmethod
     def check(cls, options: Mapping[str, Any]) -> Iterator[str]:

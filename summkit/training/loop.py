@@ -71,7 +71,7 @@ class Loop:
     def _run_stage(self, name: str, stage: Stage) -> bool:
         """Train one stage, and return whether the run goes on."""
         position = self.position
-        dataset = self.setup.corpus.dataset("train", stage.featurizers())
+        dataset = self.setup.corpus.dataset("train", stage.read_featurizers())
         steps = stage.planned_steps(len(dataset))
         epoch_steps = math.ceil(len(dataset) / stage.batch_size)
         self.group.align(stage.state_dict().values())  # Unlike machines may round a start differently.

@@ -115,7 +115,7 @@ class Setup(BaseSetup):
                 if origin := topics if topics and f"{part}." == _TOPICS else source:
                     console.warn(f"The {part} {fate.format(origin)}.")
         self.model.begin_training()
-        featurizers = [featurizer for stage in self.stages.values() for featurizer in stage.featurizers()]
+        featurizers = [featurizer for stage in self.stages.values() for featurizer in stage.read_featurizers()]
         for split in ("train", "validation"):
             self.corpus.dataset(split, featurizers)
 

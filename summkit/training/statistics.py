@@ -71,8 +71,8 @@ def _omissions(setup: BaseSetup) -> Iterator[str]:
         yield f"The model learns to follow a focus from the queries of {rows}."
     elif train.get("queries"):
         yield (
-            "The data has queries, which this model does not learn from. An extractor with model.learn_focus does, "
-            "if a tenth of the rows have another query than the commonest."
+            "The data has queries, which this model does not learn from. An extractor or an abstractor with "
+            "model.learn_focus does, if a tenth of the rows have another query than the commonest."
         )
     yield from setup.omissions()
 

@@ -38,7 +38,7 @@ class Validator:
         self._remembered_bytes = 0
 
     def validate(self, stage: Stage) -> dict[str, float]:
-        dataset = self.setup.corpus.dataset("validation", stage.featurizers())
+        dataset = self.setup.corpus.dataset("validation", stage.read_featurizers())
         self.group.align(self.model.buffers())  # A plugin's may differ between workers.
         # The loss of the summarizing pass is that of uncut sentences and without headings. Where the loss decides
         # anything, it must be the one that earlier checkpoints were judged by.

@@ -34,6 +34,7 @@ class Rewriter(Abstractive):
     """Learns to turn a source sentence into a reference sentence, and rewrites what its `extractor` picks."""
 
     honours = frozenset({"focus", "sources"})
+    can_learn_focus = False  # It reads single sentences, which its extractor chooses by the focus.
 
     def __init__(self, assets: Assets, *, labels: LcsMeasure = "recall", rerank: bool = True, **common: Any) -> None:
         super().__init__(assets, **common)
@@ -84,7 +85,7 @@ class Rewriter(Abstractive):
     def _assemble(self, document: Candidates, ranking: Ranking, texts: dict[int, str], length: Length) -> Summary:
         """Cut the rewrites to the length. `texts` has them by their sources' numbers, the best first."""
         sources, warnings = sorted(texts), list(ranking.warnings)
-        if cut := sum(self.subwords.count(document.sentences[index]) > self.subwords.room for index in sources):
+        if cut := sum(self.subwords.count(document.sentences[index]) > self.subwords.room() for index in sources):
             limit = shown_limit("model.max_source_tokens")
             warnings.append(f"{cut} sentence(s) passed {limit}, and were rewritten from their starts.")
         draft = Candidates.split([texts[index] for index in sources], self.splitter, language=document.language)

@@ -105,6 +105,10 @@ class TrainableSummarizer(Summarizer, nn.Module):
         """Say how much of the training data lies past the model's limits."""
         yield from ()
 
+    def focused(self, featurizers: list[Featurizer]) -> list[Featurizer]:
+        """Return featurizers that give these features for what it reads of a row, once it learns from queries."""
+        return featurizers
+
     def padded_size(self, row: Features) -> int:
         """Count the tokens that a training row takes in a batch. Micro-batches are formed by it."""
         return 1

@@ -109,6 +109,11 @@ class Stage(Component, nn.Module, ABC):
         """Return everything that the stage reads from a row."""
         return self.model.featurizers()
 
+    def read_featurizers(self) -> list[Featurizer]:
+        """Return `featurizers` as they are applied: to the passages on a row's query, if the model learns those."""
+        has_queries = self.trains_summaries and "focus" in self.model.traits.learned
+        return self.model.focused(self.featurizers()) if has_queries else self.featurizers()
+
     def parameter_groups(self) -> list[list[nn.Parameter]]:
         """Return what is trained. Groups are clipped apart, so that one loss's scale can't starve the other's."""
         topics = set(self.model.topic_model.parameters()) if self.model.topic_model else set()
