@@ -3,13 +3,13 @@
 import re
 from abc import abstractmethod
 from bisect import bisect_right
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import accumulate
 from typing import Annotated, Any, NamedTuple
 
 from pydantic import Field
 
-from summkit.abstractive.chat.replies import plain_sentences
+from summkit.abstractive.chat.replies import Completion, plain_sentences
 from summkit.config import Spec
 from summkit.config.options import NameOrFolder
 from summkit.summarizer import Length
@@ -84,6 +84,10 @@ class Chat(WritingSummarizer):
     def _count(self, text: str) -> int:
         """Count the text's tokens."""
 
+    @abstractmethod
+    def ask(self, system: str, messages: Iterable[str], max_tokens: int) -> Iterator[Completion | None]:
+        """Yield the reply to each message, or None if the model can't read all of it. Reasoning gets more tokens."""
+
     def capacity(self) -> Capacity:
         reads = max(int(WORDS_A_TOKEN * self._room), 1)
         writes = min(300, reads // 2, (self.max_tokens or reads) // 2)  # Allowing two tokens for a word.
@@ -103,7 +107,7 @@ class Chat(WritingSummarizer):
         size = f"about {job.words} words" if job.words else "one sentence" if count == 1 else f"{count} sentences"
         instructions = [self.prompt.replace("{length}", size)]
         if focus := job.candidates.request.focus:
-            instructions.append(self.focus_prompt.replace("{focus}", _escaped(focus)))
+            instructions.append(self.focus_prompt.replace("{focus}", escaped(focus)))
         if self.system == SYSTEM and code.isalpha() and code not in ("en", UNKNOWN):
             instructions.append(f"Write in {name_of(code)}.")  # Asked in English, a model tends to answer in it.
         return " ".join(filter(None, instructions))
@@ -115,7 +119,7 @@ class Chat(WritingSummarizer):
             end = bisect_right(range(len(text)), room, key=lambda size: self._count(text[:size])) - 1
             text = text[:end].rpartition(" ")[0] or text[:end]
         # The instructions come last, where a small model still has them in mind.
-        message = f"<document>\n{_escaped(text)}\n</document>\n\n{self._instructions(job, length)}"
+        message = f"<document>\n{escaped(text)}\n</document>\n\n{self._instructions(job, length)}"
         max_tokens, language = self._reply_tokens(job, length), job.candidates.language
         return Question(message, max_tokens, self._count(text), language.count_words(text), warnings, language)
 
@@ -132,6 +136,6 @@ class Chat(WritingSummarizer):
         return Draft("\n\n".join(sentences), question.words, limit, [*question.warnings, *warnings], usage)
 
 
-def _escaped(text: str) -> str:
+def escaped(text: str) -> str:
     """Disarm anything in the text that could close the document or the message."""
     return _MARKUP.sub(lambda match: "‹" if match[0] == "<" else "[ ", text)

@@ -1,15 +1,15 @@
 """An instruction-tuned checkpoint that runs in this process."""
 
 import copy
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Annotated, Any
 
 import jinja2
 import torch
 from pydantic import Field
 
-from summkit.abstractive.chat.base import TOKEN_LIMIT, Chat, Question
-from summkit.abstractive.chat.replies import THINK_END, THINK_START
+from summkit.abstractive.chat.base import TOKEN_LIMIT, Chat
+from summkit.abstractive.chat.replies import THINK_END, THINK_START, Completion
 from summkit.config import Count
 from summkit.runtime.devices.collating import padded_batches
 from summkit.runtime.devices.hardware import Hardware
@@ -63,7 +63,7 @@ class LocalChat(Chat):
         own = settings.get("text_config") or settings
         self.positions: int = own.get("max_position_embeddings") or own.get("n_positions") or 2 * max_source_tokens
         self._room = min(max_source_tokens, self.positions)
-        self._before, self._after = self._template_ids()
+        self._before, self._after = self._template_ids(self.system)
         added = self.tokenizer.added_tokens_decoder.items()
         self._unshown = {id for id, token in added if token.special and token.content not in (THINK_START, THINK_END)}
         self._reasons = self._opens_thoughts = self.tokenizer.decode(self._after).rstrip().endswith(THINK_START)
@@ -74,14 +74,14 @@ class LocalChat(Chat):
         if family in _PLAIN_FAMILIES:
             replace_linear_layers(self.network, hardware)
 
-    def _template_ids(self) -> list[list[int]]:
+    def _template_ids(self, system: str) -> list[list[int]]:
         """Return the template's tokens before and after the user's message. Only they may be special ones."""
         options = {"tokenize": False, "add_generation_prompt": True, "enable_thinking": False}
-        messages = [{"role": "system", "content": self.system}] if self.system else []
+        messages = [{"role": "system", "content": system}] if system else []
         try:
             text = self.tokenizer.apply_chat_template([*messages, {"role": "user", "content": _PLACEHOLDER}], **options)
         except jinja2.TemplateError:  # Some, such as Gemma's, have no system's turn.
-            messages = [{"role": "user", "content": f"{self.system}\n\n{_PLACEHOLDER}"}]
+            messages = [{"role": "user", "content": f"{system}\n\n{_PLACEHOLDER}"}]
             text = self.tokenizer.apply_chat_template(messages, **options)
         before, _, after = text.partition(_PLACEHOLDER)
         return [self.tokenizer.encode(part, add_special_tokens=False) for part in (before, after)]
@@ -93,8 +93,20 @@ class LocalChat(Chat):
         return len(self._ids(f" {text}"))
 
     def _reply_tokens(self, job: Job, length: Length) -> int:
-        tokens = super()._reply_tokens(job, length) + _REASONING_TOKENS * self._reasons
-        return self.max_tokens or min(tokens, self.positions // 2)
+        return self._with_reasoning(super()._reply_tokens(job, length))
+
+    def _with_reasoning(self, tokens: int) -> int:
+        return self.max_tokens or min(tokens + _REASONING_TOKENS * self._reasons, self.positions // 2)
+
+    def ask(self, system: str, messages: Iterable[str], max_tokens: int) -> Iterator[Completion | None]:
+        before, after = self._template_ids(system)
+        for ids in map(self._ids, messages):
+            prompt, tokens, reply = [*before, *ids, *after], 0, None
+            while tokens < self._with_reasoning(max_tokens):  # A first reply may show that the model reasons.
+                tokens = self._with_reasoning(max_tokens)
+                fits = len(ids) <= self._room and len(prompt) + tokens <= self.positions
+                reply = self._replies([prompt], [tokens])[0] if fits else None
+            yield reply
 
     def write_drafts(self, jobs: Sequence[Job], length: Length, advance: Advance) -> list[Draft]:
         reasoned = self._reasons
@@ -103,7 +115,9 @@ class LocalChat(Chat):
         drafts: dict[int, Draft] = {}
         sizes = [len(ids) + each.max_tokens for ids, each in zip(prompts, questions, strict=True)]
         for group in padded_batches(sizes, self.batch_tokens):
-            drafts |= zip(group, self._answers([questions[n] for n in group], [prompts[n] for n in group]), strict=True)
+            replies = self._replies([prompts[n] for n in group], [questions[n].max_tokens for n in group])
+            for n, reply in zip(group, replies, strict=True):
+                drafts[n] = self._draft(questions[n], reply.text, TOKEN_LIMIT if reply.is_cut else None, reply.usage)
             if self._reasons and not (reasoned or self.max_tokens):  # Only now has it shown that it needs more tokens.
                 return self.write_drafts(jobs, length, advance)
             advance(len(group))
@@ -121,10 +135,10 @@ class LocalChat(Chat):
 
     @networks
     @torch.inference_mode()
-    def _answers(self, questions: Sequence[Question], prompts: Sequence[list[int]]) -> list[Draft]:
-        longest, most = max(map(len, prompts)), max(each.max_tokens for each in questions)
+    def _replies(self, prompts: Sequence[list[int]], limits: Sequence[int]) -> list[Completion]:
+        longest, most = max(map(len, prompts)), max(limits)
         if longest + most > self.positions and len(prompts) > 1:
-            return [self._answers([each], [ids])[0] for each, ids in zip(questions, prompts, strict=True)]
+            return [self._replies([ids], [limit])[0] for ids, limit in zip(prompts, limits, strict=True)]
         config = copy.deepcopy(self.network.generation_config)
         stated = config.eos_token_id if isinstance(config.eos_token_id, list) else [config.eos_token_id]
         ends = [each for each in dict.fromkeys([*stated, self.tokenizer.eos_token_id]) if each is not None]
@@ -134,13 +148,13 @@ class LocalChat(Chat):
         ids = torch.tensor([[ends[0]] * (longest - len(each)) + each for each in prompts], device=device)
         mask = torch.tensor([[0] * (longest - len(each)) + [1] * len(each) for each in prompts], device=device)
         written = self.network.generate(input_ids=ids, attention_mask=mask, generation_config=config)[:, longest:]
-        drafts = []
-        for question, prompt, row in zip(questions, prompts, written.tolist(), strict=True):
-            reply = row[: question.max_tokens]
+        replies = []
+        for prompt, limit, row in zip(prompts, limits, written.tolist(), strict=True):
+            reply = row[:limit]
             end = next((place for place, token in enumerate(reply) if token in ends), None)
             usage = Usage(len(prompt), len(reply) if end is None else end + 1)
             text = self.tokenizer.decode([token for token in reply[:end] if token not in self._unshown])
             if end is None and (self._opens_thoughts or THINK_START in text):
                 text, self._reasons = THINK_START * self._opens_thoughts + text, True
-            drafts.append(self._draft(question, text, TOKEN_LIMIT if end is None else None, usage))
-        return drafts
+            replies.append(Completion(text, "length" if end is None else "stop", usage))
+        return replies

@@ -29,16 +29,20 @@ _EMPHASIS = re.compile(r"\*\*(\S.*?)\*\*")
 _OFFER = re.compile(r"(?:let me know if|i hope th(?:is|at) helps|would you like (?:me|a))\b", re.IGNORECASE)
 
 
+def without_thoughts(reply: str) -> str:
+    return _THOUGHTS.sub("", reply)
+
+
 def plain_sentences(reply: str, language: Language = ENGLISH) -> list[str]:
     """Return a reply's sentences without thoughts, Markdown, remarks to the user and repeats."""
-    lines = map(str.strip, _PREAMBLE.sub("", _OWN_TAGS.sub("", _THOUGHTS.sub("", reply))).splitlines())
+    lines = map(str.strip, _PREAMBLE.sub("", _OWN_TAGS.sub("", without_thoughts(reply))).splitlines())
     prose = (_EMPHASIS.sub(r"\1", _LINE_OPENING.sub("", line)) for line in lines if not _NOT_PROSE.fullmatch(line))
     sentences = (each for line in prose for each in Candidates.split(line, language=language).sentences)
     return [each for each in dict.fromkeys(sentences) if any(map(str.isalnum, each)) and not _OFFER.match(each)]
 
 
 class Completion(NamedTuple):
-    """A server's reply. `refusal` says why it would not answer this message, though it answers others."""
+    """A model's reply. `refusal` says why its server would not answer this message, though it answers others."""
 
     text: str
     finish_reason: str | None

@@ -2,8 +2,9 @@
 
 import math
 from collections import deque
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from multiprocessing.pool import AsyncResult, ThreadPool
+from operator import length_hint
 from typing import Annotated, Any, TypeVar
 
 from pydantic import Field
@@ -19,6 +20,7 @@ from summkit.summarizer.summary import Usage, total_usage
 from summkit.summarizer.writing.planning import Draft, Job
 from summkit.summarizer.writing.writer import Advance
 from summkit.text import Candidates
+from summkit.text.languages.english import ENGLISH
 from summkit.text.letters import is_spaceless
 
 T = TypeVar("T")
@@ -84,7 +86,7 @@ class ServerChat(Chat):
         while True:
             question, replies = self._question(job, length, room), list[Completion]()
             try:
-                for reply in self._replies(question, job, length):
+                for reply in self._replies(self.system, question, lambda reply: self._will_do(reply, job, length)):
                     replies.append(reply)
                     usages.append(reply.usage)
             except ContextOverflowError:
@@ -100,9 +102,23 @@ class ServerChat(Chat):
         limit = _STOPPED_BY.get(reply.finish_reason or "")
         return self._draft(question, self._reasoning.tagged(reply), limit, total_usage(usages), *warnings)
 
-    def _replies(self, question: Question, job: Job, length: Length) -> Iterator[Completion]:
+    def ask(self, system: str, messages: Iterable[str], max_tokens: int) -> Iterator[Completion | None]:
+        def reply_to(message: str) -> Completion | None:
+            tokens, words = self._count(message), len(message.split())
+            question = Question(message, self.max_tokens or max_tokens, tokens, words, (), ENGLISH)
+            if tokens > self._room:
+                return None
+            try:
+                *_, reply = self._replies(system, question, lambda each: bool(self.max_tokens) or not each.is_cut)
+            except ContextOverflowError:
+                return None
+            return None if _cut_at(question, reply) else reply
+
+        return _in_order(reply_to, messages, self.concurrency)
+
+    def _replies(self, system: str, question: Question, will_do: Callable[[Completion], bool]) -> Iterator[Completion]:
         """Ask until a reply will do, with more tokens after each that ran out of them."""
-        messages = [{"role": "system", "content": self.system}] if self.system else []
+        messages = [{"role": "system", "content": system}] if system else []
         messages.append({"role": "user", "content": question.message})
         replies, tokens = list[Completion](), question.max_tokens
         while True:
@@ -118,7 +134,7 @@ class ServerChat(Chat):
                 self._reasoning.raise_budget(tokens)
             replies.append(reply)
             yield reply
-            if _cut_at(question, reply) or self._will_do(reply, job, length):
+            if _cut_at(question, reply) or will_do(reply):
                 return
             if self._only_reasoned(reply):
                 if tokens >= _MOST_TOKENS:
@@ -161,9 +177,9 @@ def _cut_at(question: Question, reply: Completion) -> int | None:
     return counted if is_cut else None
 
 
-def _in_order(work: Callable[[T], R], items: Sequence[T], threads: int) -> Iterator[R]:
+def _in_order(work: Callable[[T], R], items: Iterable[T], threads: int) -> Iterator[R]:
     """Map lazily on threads which, unlike an executor's, don't keep an interrupted process alive."""
-    if (threads := min(threads, len(items))) <= 1:
+    if (threads := min(threads, length_hint(items, threads))) <= 1:
         yield from map(work, items)
         return
     waiting: deque[AsyncResult[R]] = deque()
