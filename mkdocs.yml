@@ -53,8 +53,11 @@ nav:
   - How-to:
       - Choose a summarizer: choosing.md
       - Train without references: teachers.md
+      - Rate summaries: rating.md
       - Search for hyperparameters: searching.md
       - Train at scale: scaling.md
+      - Track runs: trackers.md
+      - Share a model: sharing.md
       - Run the papers' experiments: reproducing.md
       - Write a ranker, a writer or a format: writing-a-plugin.md
       - Write a fusion: writing-a-fusion.md

@@ -8,11 +8,13 @@ from summkit.runtime.version import __version__
 
 if TYPE_CHECKING:
     from summkit.api.inspecting import describe_topics, report
+    from summkit.api.ratings.results import Preferences
     from summkit.api.results import Comparison, Estimate, Evaluation
     from summkit.api.scoring import compare, evaluate, score
     from summkit.api.summarizing import summarize
     from summkit.api.training import cache, components, init, prepare, study, train, tune
     from summkit.api.using import load, read
+    from summkit.server.rating import rate
     from summkit.summarizer import Options
     from summkit.text import Document
 
@@ -23,6 +25,7 @@ __all__ = [
     "Estimate",
     "Evaluation",
     "Options",
+    "Preferences",
     "SummkitError",
     "__version__",
     "cache",
@@ -33,6 +36,7 @@ __all__ = [
     "init",
     "load",
     "prepare",
+    "rate",
     "read",
     "report",
     "score",
@@ -45,11 +49,13 @@ __all__ = [
 # A module is imported when one of its names is first used, so that `import summkit` and `summkit --help` are quick.
 _MODULES = {
     "api.inspecting": ["describe_topics", "report"],
+    "api.ratings.results": ["Preferences"],
     "api.results": ["Comparison", "Estimate", "Evaluation"],
     "api.scoring": ["compare", "evaluate", "score"],
     "api.summarizing": ["summarize"],
     "api.training": ["cache", "components", "init", "prepare", "study", "train", "tune"],
     "api.using": ["load", "read"],
+    "server.rating": ["rate"],
     "summarizer": ["Options"],
     "text": ["Document"],
 }

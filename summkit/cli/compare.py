@@ -1,5 +1,6 @@
 """summkit compare"""
 
+from pathlib import Path
 from typing import Annotated, Any
 
 import typer
@@ -9,6 +10,7 @@ from summkit.cli.options import DATA, SCORING, Baseline, Json, PredictionField, 
 
 FLAGS = {
     "references": flag(str, "DATA", "What to score predictions against."),
+    "ratings": flag(Path, "FILE", "Instead, give the win rates in this file from `summkit rate`."),
     "baseline": Baseline,
     "measures": flag(list[str], "NAME", "Show only this figure, such as rouge2. Repeatable.", "--measure"),
 }
@@ -17,13 +19,20 @@ _INPUTS = "Files of predictions or scores, runs or studies. NAME=PATH names one;
 
 @add_flags(FLAGS, SCORING, DATA, prediction_field=PredictionField)
 def compare(
-    inputs: Annotated[list[str], typer.Argument(metavar="PREDICTIONS_OR_SCORES...", help=_INPUTS)],
+    inputs: Annotated[list[str] | None, typer.Argument(metavar="PREDICTIONS_OR_SCORES...", help=_INPUTS)] = None,
     table_format: TableFormat = "text",
     as_json: Json = False,
     **keywords: Any,
 ) -> None:
-    """Test whether systems differ, with a paired bootstrap."""
-    from summkit.cli.printing import comparison_printer
+    """Test whether systems differ, with a paired bootstrap or by their ratings."""
+    from summkit.cli.printing import comparison_printer, print_scores
 
     show = comparison_printer(table_format, as_json)
-    show(summkit.compare(*inputs, **keywords))
+    if "ratings" in keywords:
+        from summkit.api.ratings.results import compare_ratings
+
+        if inputs or len(keywords) > 1 or table_format != "text":
+            raise summkit.SummkitError("A file of ratings names its own systems. Give --ratings alone, or with --json.")
+        print_scores(compare_ratings(keywords["ratings"]), as_json)
+    else:
+        show(summkit.compare(*inputs or (), **keywords))

@@ -23,7 +23,7 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 # Each command is the function of that name in the module of that name.
-for name in "train tune study prepare summarize serve evaluate score compare topics report init cache".split():
+for name in "train tune study prepare summarize serve evaluate score compare rate topics report init cache".split():
     app.command()(getattr(import_module(f"summkit.cli.{name}"), name))
 app.command("list")(list_components)
 

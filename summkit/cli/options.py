@@ -72,6 +72,13 @@ SCORING = {
 MODEL = {"overrides": Set, "plugins": Plugin, "device": Device, "precision": Precision}
 JOB = {"focus_field": FocusField, "sources_field": SourcesField, "endpoint": Endpoint, **MODEL}
 JOB |= {"workers": Workers, "address": Address}
+ACCESS = {
+    "host": flag(str, "ADDRESS", "Any but loopback needs a token. [default: 127.0.0.1]"),
+    "port": flag(int, "N", "0 takes a free one. [default: 8000]", min=0, max=65535),
+    "token": flag(str, "SECRET", "What clients must send. Safer: set $SUMMKIT_TOKEN."),
+    "no_token": flag(bool, None, "Let anyone who can reach it use it.", "--no-token"),
+    "allow_hosts": flag(list[str], "NAME", "A name that clients use. Repeatable.", "--allow-host"),
+}
 DATA = {
     "encoding": flag(str, "NAME", "The files' encoding, if it is not UTF-8."),
     "document_field": flag(str, "COLUMN", "The column of documents."),

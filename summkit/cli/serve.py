@@ -2,15 +2,11 @@
 
 from typing import Any
 
-from summkit.cli.options import MODEL, Endpoint, add_flags, flag
+from summkit.cli.options import ACCESS, MODEL, Endpoint, add_flags, flag
 
 _SERVER = {
     "models": flag(list[str], "MODEL", "Repeatable; the first is the default. [default: coverage]", "-m", "--model"),
-    "host": flag(str, "ADDRESS", "Any but loopback needs a token. [default: 127.0.0.1]"),
-    "port": flag(int, "N", "0 takes a free one. [default: 8000]", min=0, max=65535),
-    "token": flag(str, "SECRET", "What clients must send. Safer: set $SUMMKIT_TOKEN."),
-    "no_token": flag(bool, None, "Let anyone who can reach it use it.", "--no-token"),
-    "allow_hosts": flag(list[str], "NAME", "A name that clients use. Repeatable.", "--allow-host"),
+    **ACCESS,
     "workers": flag(int, "N", "Processes for each model, each with a copy. [default: 2]", min=1),
     "max_megabytes": flag(float, "MB", "The largest request. [default: 50]"),
     "max_queue": flag(int, "N", "The most requests at a time. [default: 256]", min=1),

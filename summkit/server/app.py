@@ -22,7 +22,7 @@ from summkit.runtime.plugins import load_plugins, several
 from summkit.runtime.version import __version__
 from summkit.server.access import TOKEN_VARIABLE, Limits, Permission, check_hosts, is_loopback
 from summkit.server.models import Models, Served
-from summkit.server.routes import refuse, router
+from summkit.server.routes import refuse, router, static
 
 
 def create_app(
@@ -59,22 +59,29 @@ def create_app(
     for name, value in limits.items():
         if not 0 < value < math.inf:
             raise SummkitError(f"{option(name)} must be above 0, not {value!r}.")
-    app: FastAPI = FastAPI(
+    app: FastAPI = guarded_app(token, no_token, allow_hosts, lambda _: app.state.models.loaded())
+    app.state.limits = Limits(max_megabytes, max_queue)
+    load_plugins(plugins)
+    loading = {"overrides": overrides, "device": device, "precision": precision, "endpoint": endpoint}
+    app.state.models = Models(models, loading, verifier, workers, max_seconds)
+    app.include_router(router)
+    return app
+
+
+def guarded_app(token: str | None, no_token: bool, allow_hosts: Sequence[str], lifespan: Any = None) -> FastAPI:
+    """Build an app that has only the pages' static files. Its routes must call `state.permission.check`."""
+    app = FastAPI(
         title="summkit",
         version=__version__,
-        lifespan=lambda _: app.state.models.loaded(),
+        lifespan=lifespan,
         docs_url=None,  # Both load their scripts from other sites.
         redoc_url=None,
         telemetry={"logs": False},  # They would hold what exceptions say, which may quote a document.
         exception_handlers=dict.fromkeys((SummkitError, HTTPException, ClientDisconnect), refuse),
     )
     app.state.permission = Permission((os.environ.get(TOKEN_VARIABLE) or None) if token is None else token, no_token)
-    app.state.limits = Limits(max_megabytes, max_queue)
-    load_plugins(plugins)
-    loading = {"overrides": overrides, "device": device, "precision": precision, "endpoint": endpoint}
-    app.state.models = Models(models, loading, verifier, workers, max_seconds)
     app.add_middleware(check_hosts, allowed=several(allow_hosts))
-    app.include_router(router)
+    app.get("/static/{name}", include_in_schema=False)(static)
     return app
 
 
@@ -82,22 +89,27 @@ def serve(
     models: Served = (), *, host: str = "127.0.0.1", port: int = 8000, allow_hosts: Sequence[str] = (), **options: Any
 ) -> None:
     """Serve until SIGTERM or Ctrl-C, and then finish what was accepted. `options` are those of `create_app`."""
+    app = create_app(models, allow_hosts=[host, *several(allow_hosts)], **options)
+    run(app, host, port, "serve", ", ".join(app.state.models.queues))
+
+
+def run(app: FastAPI, host: str, port: int, command: str, what: str) -> None:
+    """Run a guarded app until a signal ends it. `command` and `what` name it in messages."""
     with suppress(RuntimeError):
         asyncio.get_running_loop()
-        raise SummkitError("A server can't run in a notebook's cell. Run `summkit serve` in a terminal.")
-    app = create_app(models, allow_hosts=[host, *several(allow_hosts)], **options)
+        raise SummkitError(f"A server can't run in a notebook's cell. Run `summkit {command}` in a terminal.")
     with _bound(host, port, app.state.permission.may_be_public) as listener, _ending_quietly():
-        asyncio.run(_run(app, listener))
+        asyncio.run(_run(app, listener, what))
 
 
-async def _run(app: FastAPI, listener: socket.socket) -> None:
+async def _run(app: FastAPI, listener: socket.socket, what: str) -> None:
     # An access log would hold whatever a client puts in its URL, and uvicorn's own set-up closes the program's logs.
     config = uvicorn.Config(app, lifespan="off", log_config=None, access_log=False, ws="none", proxy_headers=False)
-    async with app.state.models.loaded():  # Not by uvicorn, which would print a traceback for a mistyped name.
+    async with app.router.lifespan_context(app):  # Not by uvicorn, which would print a traceback for a mistyped name.
         listener.listen(config.backlog)
         address, port = listener.getsockname()[:2]
         where = f"[{address}]" if ":" in address else address
-        console.note(f"Serving {', '.join(app.state.models.queues)} at http://{where}:{port}/ (Ctrl-C stops it).")
+        console.note(f"Serving {what} at http://{where}:{port}/ (Ctrl-C stops it).")
         server = uvicorn.Server(config)
         try:
             await server.serve([listener])

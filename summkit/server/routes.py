@@ -35,7 +35,7 @@ _MEDIA_TYPES = {".html": "text/html", ".css": "text/css", ".js": "text/javascrip
 # The page's files are read once, here, so that no request names a path.
 _FILES = [*(files("summkit.server") / "static").iterdir(), files("summkit.api.report") / "look.css"]
 _STATIC = {each.name: each.read_bytes() for each in _FILES if Path(each.name).suffix in _MEDIA_TYPES}
-_PAGE = jinja2.Template(_STATIC.pop("index.html").decode(), autoescape=True)
+PAGES = {name: jinja2.Template(_STATIC.pop(f"{name}.html").decode(), autoescape=True) for name in ("index", "rate")}
 
 router = APIRouter()
 
@@ -78,7 +78,6 @@ async def health(request: Request) -> dict[str, str]:
     return {"status": "ok"}
 
 
-@router.get("/static/{name}", include_in_schema=False)
 async def static(name: str) -> Response:
     if name not in _STATIC:
         raise HTTPException(404, "Not Found")
@@ -89,7 +88,7 @@ async def static(name: str) -> Response:
 async def page(request: Request) -> Response:
     """The page lists the formats that are registered by now, so a plugin's are among them."""
     suffixes, limit = sorted({*DOCUMENT_SUFFIXES, *TABLE_SUFFIXES}), request.app.state.limits.max_megabytes
-    return HTMLResponse(_PAGE.render(suffixes=suffixes, max_megabytes=limit, labels=MODEL_LABELS))
+    return HTMLResponse(PAGES["index"].render(suffixes=suffixes, max_megabytes=limit, labels=MODEL_LABELS))
 
 
 async def _unless_client_leaves(reply: asyncio.Task[Reply], request: Request) -> Reply:

@@ -4,8 +4,9 @@ import { byId, element } from "./dom.js";
 import { isCurrent, source, useSample, watchInbox } from "./inbox.js";
 import { copy, download } from "./keeping.js";
 import { canSteer, chooseTopic, options, setModels, watchOptions } from "./options.js";
+import { Locked, Problem, useToken } from "./requests.js";
 import { clearResult, showResult } from "./result.js";
-import { Locked, Problem, listModels, useToken, view } from "./server.js";
+import { listModels, view } from "./server.js";
 
 const form = byId("ask");
 const views = byId("views").querySelectorAll("button");
