@@ -3,6 +3,7 @@
 import threading
 from contextlib import contextmanager
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
 
 
 @contextmanager
@@ -34,3 +35,17 @@ def serving(answer):
     finally:
         server.shutdown()
         server.server_close()
+
+
+def use_as_hub(url, monkeypatch):
+    """Point the Hub's client at a stand-in, with its cache in the folder `hub`."""
+    import huggingface_hub
+
+    constants, real = huggingface_hub.constants, huggingface_hub.constants.ENDPOINT
+    # The libraries keep clients for good. Each must ask the stand-in now, and the real Hub again afterwards.
+    endpoint = property(lambda _: url, lambda client, _: vars(client).update(endpoint=real))
+    monkeypatch.setattr(huggingface_hub.HfApi, "endpoint", endpoint, raising=False)
+    template = constants.HUGGINGFACE_CO_URL_TEMPLATE.replace(constants.ENDPOINT, url)
+    settings = {"ENDPOINT": url, "HUGGINGFACE_CO_URL_TEMPLATE": template, "HF_HUB_CACHE": str(Path("hub").absolute())}
+    for name, value in (settings | {"HF_HUB_OFFLINE": False}).items():
+        monkeypatch.setattr(constants, name, value)

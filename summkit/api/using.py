@@ -28,7 +28,8 @@ def load(
     """Load a summarizer, and return it ready to use.
 
     Args:
-        model: A run folder, an archive, a checkpoint, "chat:NAME" or a method. The default is "coverage".
+        model: A run folder, an archive, a checkpoint, "chat:NAME" or a method. The default is "coverage". An archive
+            or a checkpoint may be on the Hugging Face Hub, as "owner/name". For an archive, add "@revision" to pin it.
         overrides: Settings to change, by their dotted keys, such as `{"model.max_sentences": 500}`.
         plugins: Modules or `.py` files to import first.
         device: "auto", "cpu", "cuda" or "cuda:N".

@@ -23,7 +23,11 @@ def public_config(value: Any) -> Any:
         return list(map(public_config, value))
     if not isinstance(value, str):
         return value
-    paths = (path for path in (PurePosixPath(value), PureWindowsPath(value)) if path.is_absolute() or value[:2] == "~/")
+    paths = (
+        path
+        for path in (PurePosixPath(value), PureWindowsPath(value))
+        if path.is_absolute() or value.startswith(("~/", "../"))
+    )
     return next((path.name for path in paths), without_credentials(value))
 
 

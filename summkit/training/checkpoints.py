@@ -66,8 +66,8 @@ def _read_header(path: Path) -> dict[str, Any]:
 @dataclass
 class Checkpoints:
     run: Path
-    archive: Callable[[Path, dict[str, Tensor]], None]
-    """Writes the run's archive with these weights."""
+    archive: Callable[[Path, dict[str, Tensor], dict[str, Any]], None]
+    """Writes the run's archive with these weights, which that entry of `Position.best` describes."""
     _archived: Path | None = None
 
     def save(self, position: Position, stage: Stage, optimizer: torch.optim.Optimizer) -> None:
@@ -100,7 +100,7 @@ class Checkpoints:
         """Bring the archive up to date with `position`, and delete the files that it no longer needs."""
         kept = position.best_files(self.run)
         if kept and kept[0] != self._archived:
-            self.archive(self.run, load_tensors(kept[0]))
+            self.archive(self.run, load_tensors(kept[0]), position.best[0])
             self._archived = kept[0]
         unfinished = [*self.run.glob("*/.*.partial"), *self.run.glob("*/.tmp??????")]  # Ours, and safetensors' own.
         for path in {*self.run.glob(f"{_FOLDER}/best-*.safetensors"), *unfinished} - set(kept):

@@ -20,6 +20,7 @@ from summkit.summarizer.models.trainable import TrainableSummarizer
 from summkit.text import Request
 from summkit.text.digests.arranging import CONDENSED_WORDS
 from summkit.training.base import BaseSetup
+from summkit.training.card import write_card
 from summkit.training.experiment import Experiment
 from summkit.training.stages import Stage
 
@@ -119,9 +120,11 @@ class Setup(BaseSetup):
         for split in ("train", "validation"):
             self.corpus.dataset(split, featurizers)
 
-    def archive(self, run: Path, weights: dict[str, Tensor]) -> None:
+    def archive(self, run: Path, weights: dict[str, Tensor], origin: Mapping[str, Any] | None = None) -> None:
+        """Write the run's archive, with a card. `origin` is the validation that chose the weights."""
         experiment, weights = self.experiment, self.model.archived_weights(weights)
         save_archive(run / ARCHIVE_FOLDER, experiment.model, self.model.assets, weights, list(experiment.plugins))
+        write_card(self, run / ARCHIVE_FOLDER, origin)
 
 
 def _fitting_weights(source: Path, own: Mapping[str, Tensor], prefix: str = "") -> dict[str, Tensor]:

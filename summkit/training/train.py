@@ -14,6 +14,7 @@ from summkit.runtime.processes import Map
 from summkit.summarizer.models.loading import load_summarizer
 from summkit.topics.description import TopicReport
 from summkit.training import statistics
+from summkit.training.card import write_final_cards
 from summkit.training.checkpoints import last_position
 from summkit.training.experiment import Experiment
 from summkit.training.fall_back import fall_back, restore_network
@@ -98,3 +99,5 @@ def conclude(
         model = results.model or load_summarizer(folder, device="cpu")
         results.details["topics"] = TopicReport(model, str(folder)).top_words()
     results.write(**more)
+    last = {"stage": list(setup.stages)[position.stage], "step": position.step}
+    write_final_cards(setup, folder, last)

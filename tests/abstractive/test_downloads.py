@@ -7,7 +7,6 @@ import threading
 from pathlib import Path
 from types import SimpleNamespace
 
-import huggingface_hub
 import pytest
 import safetensors.torch
 import torch
@@ -16,13 +15,13 @@ import transformers
 import summkit
 from summkit.runtime import fetching
 from tests.abstractive.models import write_lively_backbone
-from tests.servers import serving
+from tests.servers import serving, use_as_hub
 
 COMMIT = "1" * 40
 
 
 @pytest.fixture
-def hub(monkeypatch, tmp_path):
+def hub(monkeypatch):
     """It has one checkpoint, with its weights in a .bin file alone."""
     folder = write_lively_backbone(Path("published").absolute(), "bart")
     torch.save(safetensors.torch.load_file(folder / "model.safetensors"), folder / "pytorch_model.bin")
@@ -43,14 +42,7 @@ def hub(monkeypatch, tmp_path):
         return 200, path.read_bytes(), {"ETag": hashlib.sha1(path.read_bytes()).hexdigest(), "X-Repo-Commit": COMMIT}
 
     with serving(answer) as url:
-        constants, real = huggingface_hub.constants, huggingface_hub.constants.ENDPOINT
-        # The libraries keep clients for good. Each must ask the stand-in now, and the real Hub again afterwards.
-        endpoint = property(lambda _: url, lambda client, _: vars(client).update(endpoint=real))
-        monkeypatch.setattr(huggingface_hub.HfApi, "endpoint", endpoint, raising=False)
-        template = constants.HUGGINGFACE_CO_URL_TEMPLATE.replace(constants.ENDPOINT, url)
-        settings = {"ENDPOINT": url, "HUGGINGFACE_CO_URL_TEMPLATE": template, "HF_HUB_CACHE": str(tmp_path / "hub")}
-        for name, value in (settings | {"HF_HUB_OFFLINE": False}).items():
-            monkeypatch.setattr(constants, name, value)
+        use_as_hub(url, monkeypatch)
         monkeypatch.setattr(
             transformers.modeling_utils, "auto_conversion", lambda *_, **__: state.asked.append("converter")
         )

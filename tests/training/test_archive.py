@@ -20,8 +20,9 @@ def edit(archive, change):
     (archive / "archive.json").write_text(json.dumps(about))
 
 
-def test_it_holds_only_json_and_safetensors(archive):
+def test_it_holds_only_a_card_json_and_safetensors(archive):
     assert sorted(path.name for path in archive.iterdir()) == [
+        "README.md",
         "archive.json",
         "columns.json",
         "language.json",

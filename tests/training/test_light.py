@@ -53,7 +53,7 @@ def test_its_scores_are_those_of_evaluate_and_its_rows_those_of_a_network(run, p
 
 
 def test_its_archive_is_json_without_the_training_text_and_loads_no_heavy_library(run):
-    files = {path.name: json.loads(path.read_text()) for path in run.archive.iterdir()}
+    files = {path.name: json.loads(path.read_text()) for path in run.archive.iterdir() if path.name != "README.md"}
     assert files.keys() == {"archive.json", "columns.json", "light.json"}
     assert not any(word in json.dumps(files) for word in THEMES["harbour"])
     code = "import summkit, sys; summkit.load(sys.argv[1]).summarize('The tide rose.'); print(*sys.modules)"
@@ -160,6 +160,9 @@ def test_recommended_hands_over_the_light_model_where_its_network_loses(planted,
     test = parse_rows((planted / "test.jsonl").read_text())
     assert summkit.evaluate(done, test).rouge1 == pytest.approx(done.results["scores"]["model"]["rouge1"])
     assert summkit.evaluate(done.folder / "network", test).rouge1 < 70 < 80 < done.results["scores"]["model"]["rouge1"]
+    kept, aside = ((done.folder / name / "README.md").read_text() for name in ("model", "network"))
+    assert "# A light summarizer" in kept and f"| model | {done.results['scores']['model']['rouge1']:.2f} |" in kept
+    assert "stage supervised" in aside and "which it set aside" in aside and "| model |" not in aside
 
     monkeypatch.setattr(contest, "_ENOUGH_HELD_OUT", 0)
     monkeypatch.setattr(Choice, "kept", "network")

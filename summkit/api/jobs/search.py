@@ -137,7 +137,7 @@ class Tuning:
         write_json(folder / "best.json", spec.config())
         setup, position = Setup.build(spec.build(), self._corpus(spec.build())), last_position(run)
         assert position is not None
-        setup.archive(folder, load_tensors(position.best_files(run)[0]))
+        setup.archive(folder, load_tensors(position.best_files(run)[0]), position.best[0])
         conclude(setup, spec, folder, run, metric=self.experiment.metric, trials=rows)
 
 

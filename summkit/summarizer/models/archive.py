@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import shlex
 import shutil
 from collections.abc import Mapping
 from pathlib import Path
@@ -9,7 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 from summkit.config import Spec
 from summkit.config.migration import FORMAT_VERSION, migrated
-from summkit.config.overrides import Overrides
+from summkit.config.overrides import Overrides, flatten
 from summkit.config.validation import resolve
 from summkit.runtime.errors import ConfigError, SummkitError, caller, option
 from summkit.runtime.files import check_format_version, read_json, write_json
@@ -87,22 +88,27 @@ class Archive:
             if not (self.about.get("plugins") and "plugin" in str(error)):
                 raise
             names = self.about["plugins"]
-            flags = option("plugins", names) if caller() == "python" else " ".join(f"--plugin {n}" for n in names)
+            flags = (
+                option("plugins", names)
+                if caller() == "python"
+                else " ".join(f"--plugin {shlex.quote(str(name))}" for name in names)
+            )
             *others, last = error.problems
             raise ConfigError([*others, f"{last} The model was trained with: {flags}"]) from None
         if not self.is_light:
-            return self._network(spec)
+            return self._network(spec, overrides or {})
         model = spec.build()
         model.restore(self.folder)
         return model
 
-    def _network(self, spec: Spec[Any]) -> Summarizer:
+    def _network(self, spec: Spec[Any], overrides: Overrides) -> Summarizer:
         from summkit.summarizer.models.assets import Assets
         from summkit.summarizer.models.trainable import TrainableSummarizer
 
         if not issubclass(spec.cls, TrainableSummarizer):
             raise SummkitError(f"{self.folder} is damaged: a model of type '{spec.type}' is never in an archive.")
-        model = spec.build(Assets(self.vocabularies(), folder=self.folder))
+        given = {str(spec.options.get(key.removeprefix("model."))) for key, _ in flatten(overrides)}
+        model = spec.build(Assets(self.vocabularies(), folder=self.folder, given=given))
         try:
             model.load_state_dict(self.weights())
         except RuntimeError as error:

@@ -1,7 +1,7 @@
 """What a model must learn or fetch before it can be built."""
 
 import hashlib
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Container, Mapping, Sequence
 from dataclasses import dataclass, field
 from operator import attrgetter
 from pathlib import Path
@@ -9,8 +9,9 @@ from typing import Any
 
 from summkit.data.corpus import Corpus
 from summkit.runtime.errors import SummkitError
+from summkit.runtime.fetching import without_outside_files
 from summkit.runtime.files import read_json
-from summkit.summarizer.models.locations import locate_part
+from summkit.summarizer.models.locations import ARCHIVE_FILE, locate_part, names_method
 from summkit.text.languages.base import checked_language
 from summkit.text.vocabulary import Vocabulary
 
@@ -21,11 +22,13 @@ class Assets:
 
     `corpus` is what the model is about to train on, and is None when it is loaded from the archive in `folder`.
     `vocabularies`, `files` and `parts` record what the model asked for, so that its archive can keep that.
+    `given` has the values that the user set on loading it, which alone may name models outside it.
     """
 
     stored: Mapping[str, Sequence[str]] = field(default_factory=dict)
     corpus: Corpus | None = None
     folder: Path | None = None
+    given: Container[str] = ()
     vocabularies: dict[str, list[str]] = field(default_factory=dict, init=False)
     files: dict[str, Any] = field(default_factory=dict, init=False)
     parts: dict[str, Path] = field(default_factory=dict, init=False)
@@ -42,7 +45,8 @@ class Assets:
     def file(self, name: str, fetch: Callable[[], Any]) -> Any:
         """Return a JSON file of the archive, such as a tokenizer, or fetch it. Loading an archive never fetches."""
         folder = self.folder if self.corpus is None or self._has(name) else None
-        self.files[name] = read_json(folder / name) if folder else fetch()
+        content = read_json(folder / name) if folder else fetch()
+        self.files[name] = without_outside_files(content) if folder and name.endswith("tokenizer.json") else content
         return self.files[name]
 
     def measured(self, name: str, measure: Callable[[Corpus], Any], optional: bool = False) -> Any:
@@ -71,7 +75,12 @@ class Assets:
         """Return a method's name, or the archive of a model that this one uses. This one's archive keeps a copy."""
         place = f"parts/{hashlib.sha256(name.encode()).hexdigest()[:12]}"
         is_renewed = self.corpus and Path(name).is_dir()  # A new run takes the model as it is now, if it is there.
-        found = self.folder / place if self.folder and self._has(place) and not is_renewed else locate_part(name)
+        if self.folder and self._has(f"{place}/{ARCHIVE_FILE}") and not is_renewed:
+            found: str | Path = self.folder / place
+        elif self.folder and not self.corpus and name not in self.given and not names_method(name):
+            raise SummkitError(f"{self.folder} is damaged: it uses the model '{name}', and has no archive of it.")
+        else:
+            found = locate_part(name)
         if isinstance(found, Path):
             self.parts[place] = found
         return found

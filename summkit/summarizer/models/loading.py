@@ -11,10 +11,12 @@ from summkit.runtime.files import digest
 from summkit.runtime.locks import global_state, networks
 from summkit.summarizer.base import Summarizer
 from summkit.summarizer.models.archive import Archive
+from summkit.summarizer.models.hub import fetch_archive
 from summkit.summarizer.models.locations import (
     CHAT_PREFIX,
     find_archive,
     is_checkpoint,
+    is_hub_name,
     names_method,
     require_archive,
     stored_columns,
@@ -30,7 +32,7 @@ def load_summarizer(
     precision: str = "auto",
     endpoint: str | None = None,
 ) -> Summarizer:
-    """Load a run folder, an archive or a transformers checkpoint, or build a method or a chat model by its name."""
+    """Load a run folder, or an archive or a checkpoint here or on the Hub, or build a method or a chat model."""
     check_precision(precision)
     check_endpoint(str(model), endpoint)
     if str(model).startswith(CHAT_PREFIX):
@@ -40,6 +42,8 @@ def load_summarizer(
     is_method = folder is None and names_method(str(model))
     if is_method and device in ("auto", "cpu"):  # Checking any other device takes torch.
         return load_method(str(model), overrides)
+    if not is_method and "/" in str(model) and is_hub_name(str(model)):
+        folder = fetch_archive(str(model))
     if not (folder or is_method or is_checkpoint(str(model))):
         require_archive(model)  # A mistyped name is no reason to import torch, or to install it.
     columns = stored_columns(folder) if folder else {}
@@ -62,13 +66,13 @@ def _load_with_torch(
     if is_method:
         return load_method(str(model), overrides)
     keep_freed_memory()
-    if folder is None and is_checkpoint(str(model)):
+    if folder is None:
         checkpoint: Any = Summarizer.by_name("checkpoint")
         path = Path(model).expanduser()
         with networks:
             # A name on the Hub is no path: Windows would turn its slash round.
             return checkpoint.load(str(path if path.exists() else model), overrides, hardware)
-    summarizer = Archive(require_archive(model)).load(overrides)
+    summarizer = Archive(folder).load(overrides)
     summarizer.place(hardware)
     return summarizer
 

@@ -13,12 +13,14 @@ from summkit.summarizer.base import Summarizer
 
 ARCHIVE_FILE = "archive.json"
 COLUMNS_FILE = "columns.json"  # What `Reader.columns` gave for the training data.
+CARD_FILE = "README.md"
 ARCHIVE_FOLDER = "model"  # The archive's name inside a run folder.
 NETWORK_FOLDER = "network"  # The network's archive, in a run that kept a simpler model.
 CHAT_PREFIX = "chat:"  # Before the name of a model on a server.
 
-# owner/name, or an old name such as t5-small. A mistyped method or run folder is not looked for on the Hub.
-_HUB_NAME = re.compile(r"(?!runs/)\w[\w.-]*/\w[\w.-]*|\w+-[\w.-]+")
+# owner/name, perhaps with @revision, or an old name such as t5-small.
+# A mistyped method or run folder is not looked for on the Hub.
+_HUB_NAME = re.compile(r"(?!runs/)\w[\w.-]*/\w[\w.-]*(@[\w./-]+)?|\w+-[\w.-]+")
 
 
 def find_archive(path: Path) -> Path | None:
@@ -36,7 +38,12 @@ def is_checkpoint(name: str) -> bool:
     if path.exists():
         config = read_json(path / "config.json") if (path / "config.json").is_file() else None
         return isinstance(config, dict) and "model_type" in config
-    return bool(_HUB_NAME.fullmatch(name)) and not ("/" in name and path.parent.is_dir())
+    return is_hub_name(name)
+
+
+def is_hub_name(name: str) -> bool:
+    path = Path(name.partition("@")[0])
+    return bool(_HUB_NAME.fullmatch(name)) and not (Path(name).exists() or ("/" in name and path.parent.is_dir()))
 
 
 def whereabouts(model: str) -> str | Path:
@@ -45,9 +52,14 @@ def whereabouts(model: str) -> str | Path:
     return find_archive(path) or (path if is_checkpoint(model) and path.is_dir() else model)
 
 
+def model_files(folder: Path) -> list[Path]:
+    """List the files that decide what a model does, and so not its card."""
+    return sorted(file for file in folder.glob("*.*") if file.name != CARD_FILE)
+
+
 def stamps(place: str | Path) -> list[tuple[str, int, int]]:
     """List the name, size and time of each of a model's files. They change while a run is still training."""
-    files = sorted(place.glob("*.*")) if isinstance(place, Path) else []
+    files = model_files(place) if isinstance(place, Path) else []
     return [(file.name, file.stat().st_size, file.stat().st_mtime_ns) for file in files]
 
 

@@ -10,7 +10,7 @@ from summkit.runtime.devices.hardware import Hardware
 from summkit.summarizer.model import check_options
 from summkit.summarizer.models.assets import Assets
 from summkit.summarizer.models.loading import load_summarizer
-from summkit.summarizer.models.locations import stored_model
+from summkit.summarizer.models.locations import model_files, stored_model
 from summkit.summarizer.models.trainable import TrainableSummarizer
 from summkit.summarizer.options import Options
 
@@ -31,7 +31,7 @@ class Part:
         if not isinstance(self.location, Path):
             return f"{self.location} {code}"
         digest = hashlib.sha256(code.encode())
-        for path in sorted(self.location.glob("*.*")):
+        for path in model_files(self.location):
             with path.open("rb") as file:
                 digest.update(hashlib.file_digest(file, "sha256").digest())
         return digest.hexdigest()

@@ -20,6 +20,7 @@ from summkit.runtime.devices.resources import Workers
 from summkit.runtime.environment import environment
 from summkit.runtime.errors import SummkitError, option
 from summkit.runtime.remote_call import RemoteCall
+from summkit.training.card import write_final_cards
 from summkit.training.distributed.training import fit_on_workers
 from summkit.training.experiment import Experiment
 from summkit.training.monitor import Silent
@@ -230,10 +231,12 @@ def run_trial(spec: Spec[Experiment], corpus: Path, stop_file: Path, workers: Wo
             fit_on_workers(spec, corpus, folder, workers, reporter)
 
     try:
-        train(spec, Setup.build(spec.build(), Corpus(corpus)), run, resume=True, launch=launch)
+        train(spec, setup := Setup.build(spec.build(), Corpus(corpus)), run, resume=True, launch=launch)
         if not best_so_far(run, reporter.metric):
             raise SummkitError("No stage validated summaries, so the trial has no score.")
         status, cause = "stopped" if reporter.wants_stop() else "finished", None
+        if status == "stopped":
+            write_final_cards(setup, run, stopped=True)
     except SummkitError as error:
         status, cause = "failed", str(error)
     except Exception as error:

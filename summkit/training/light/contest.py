@@ -21,6 +21,7 @@ from summkit.summarizer.models.archive import describe_archive
 from summkit.text import Candidates
 from summkit.text.structure.outline import prose_candidates
 from summkit.training.base import BaseSetup
+from summkit.training.card import write_card
 from summkit.training.results.choice import FEWEST_DOCUMENTS, Choice
 from summkit.training.results.final_scores import word_limits
 
@@ -84,6 +85,7 @@ class Contest:
         model = self._model(self._weights[None] if choice.kept == "light" else None, choice.words)
         write_json(folder / LIGHT_FILE, model.stored(self.setup.corpus.language))
         describe_archive(folder, self.light, list(self.setup.experiment.plugins))
+        write_card(self.setup, folder, choice.report())
 
     def _sample(self, most: int) -> list[_Pair]:
         totals, generator = self.setup.corpus.totals["train"], np.random.default_rng(self.setup.experiment.seed)

@@ -10,6 +10,7 @@ from summkit.data.held import HeldCorpus
 from summkit.summarizer.models.locations import ARCHIVE_FOLDER
 from summkit.training import statistics
 from summkit.training.base import BaseExperiment, BaseSetup
+from summkit.training.card import write_final_cards
 from summkit.training.light.contest import MAX_PAIRS, Contest
 from summkit.training.results.writing import Results
 from summkit.training.run_folder import Run, check_folder, occupy
@@ -54,4 +55,5 @@ def train_light(spec: Spec[LightExperiment], folder: Path, resume: bool, endpoin
         results = Results(setup, folder, choice, hardware="cpu", training_seconds=seconds, best=None)
         results.score(spec, device="cpu")
         results.write()
+        write_final_cards(setup, folder)
     return Run(folder)
