@@ -7,7 +7,7 @@ TORCH ?=
 TORCH_INDEX ?= $(if $(TORCH),https://download.pytorch.org/whl/$(TORCH))
 PIP_INSTALL := $(BIN)/python -m pip install --quiet --no-compile --constraint constraints.txt
 
-.PHONY: quickstart test lint docs install
+.PHONY: quickstart test lint docs gpu-check install
 
 # --resume: a second call repeats the run in the same folder.
 quickstart: .venv/usable
@@ -28,6 +28,9 @@ lint: install
 
 docs: install
 	$(BIN)/zensical build --clean --strict
+
+gpu-check: install
+	$(BIN)/python -m benchmarks.gpu $(if $(NEWS),--news "$(NEWS)")
 
 install: .venv/installed
 

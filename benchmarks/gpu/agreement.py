@@ -1,12 +1,12 @@
 """A whole run of `recommended`, without word2vec, on a GPU and on the CPU. Then the GPU's model on both."""
 
-import argparse
 import sys
 import time
-from pathlib import Path
 
 import summkit
 from benchmarks.experiments import bundled
+from benchmarks.gpu.rows import show
+from benchmarks.gpu.training import parser_of
 from summkit.training.reading import load_experiment
 from summkit.training.train import set_up
 
@@ -15,14 +15,8 @@ _LEAST_SHARE_ALIKE = 0.99
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--news", type=Path, required=True)
-    parser.add_argument("--folder", type=Path, required=True)
-    parser.add_argument("--device", choices=["cuda", "cpu"], default="cuda")
-    parser.add_argument("--seed", type=int, default=1)
-    parser.add_argument("--quick", action="store_true")
-    options = parser.parse_args()
-    overrides = {"model.word2vec": None, "seed": options.seed, "fall_back": False}
+    options = parser_of(__doc__).parse_args()
+    overrides = {"model.word2vec": None, "fall_back": False}
     overrides |= {"stages.supervised.max_steps": 6} if options.quick else {}
     setup = set_up(load_experiment(bundled("recommended"), options.news, overrides))
     setup.prepare()  # So that neither run's time includes it.
@@ -34,12 +28,15 @@ def main() -> None:
         )
         scores.append(run.results["scores"]["model"])
         rouge = " / ".join(f"{scores[-1][name]:.2f}" for name in ("rouge1", "rouge2", "rougeLsum"))
-        print(f"On {run.results['hardware']}: ROUGE {rouge}, in {time.monotonic() - started:.0f} seconds.")
+        show(
+            f"`recommended`, whole, on {run.results['hardware']}",
+            f"ROUGE {rouge}, in {time.monotonic() - started:.0f} s",
+        )
 
     texts = [document.text for document in setup.corpus.documents("test")]
     models = (summkit.load(options.folder / "0", device=device) for device in devices)
     alike = sum(a.text == b.text for a, b in zip(*(each.summarize_many(texts) for each in models), strict=True))
-    print(f"The first model gives the same summary on both for {alike} of {len(texts)} documents.")
+    show("the first of those models, on both", f"the same summary for {alike} of {len(texts)} documents")
     if abs(scores[0]["rouge1"] - scores[1]["rouge1"]) > _MOST_ROUGE_GAP or alike < _LEAST_SHARE_ALIKE * len(texts):
         sys.exit("The two disagree.")
 

@@ -3,6 +3,7 @@
 import argparse
 import json
 import sys
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
@@ -10,6 +11,7 @@ import torch
 
 from benchmarks.experiments import bundled
 from benchmarks.gpu.cards import on_workers
+from benchmarks.gpu.rows import show
 from summkit.config import Spec
 from summkit.data.corpus import Corpus
 from summkit.runtime.processes import local_map
@@ -18,7 +20,7 @@ from summkit.training.experiment import Experiment
 from summkit.training.group import Group
 from summkit.training.reading import load_experiment
 from summkit.training.run_folder import METRICS_FILE
-from summkit.training.setup import Setup
+from summkit.training.setup import Setup, prepare_corpus
 from summkit.training.train import fit, set_up, train
 
 FAMILIES = {
@@ -51,20 +53,41 @@ def write_backbone(folder: Path, corpus: Corpus, quick: bool) -> None:
     (folder / "tokenizer.json").write_text(json.dumps(tokenizer), encoding="utf-8")
 
 
-def experiment(family: str, options: argparse.Namespace, workers: int) -> Spec[Experiment]:
+def parser_of(description: str | None, families: Iterable[str] = ()) -> argparse.ArgumentParser:
+    """Return a parser of the arguments that every part takes."""
+    parser = argparse.ArgumentParser(description=description)
+    if families:
+        parser.add_argument("family", choices=list(families))
+    parser.add_argument("--news", type=Path, required=True)
+    parser.add_argument("--folder", type=Path, required=True)
+    parser.add_argument("--device", choices=["cuda", "cpu"], default="cuda")
+    parser.add_argument("--quick", action="store_true")
+    return parser
+
+
+def experiment(
+    family: str,
+    options: argparse.Namespace,
+    workers: int,
+    stage: dict[str, Any] | None = None,
+    more: dict[str, Any] | None = None,
+) -> Spec[Experiment]:
+    """Return a short experiment of the family. `stage` overrides each stage's options, and `more` the others."""
+
     def load(name: str, overrides: dict[str, Any]) -> Spec[Experiment]:
         return load_experiment(bundled(name), options.news, overrides | {"device": options.device})
 
     steps = _QUICK_STEPS if options.quick else _STEPS
     overrides: dict[str, Any] = {"model.word2vec": None}
     if FAMILIES[family] == "flow_bart_small":
-        write_backbone(options.folder / "backbone", set_up(load("recommended", overrides)).corpus, options.quick)
-        overrides = {"model.backbone": str(options.folder / "backbone"), "model.max_source_tokens": 512}
+        if not (backbone := options.folder.parent / "backbone").exists():
+            write_backbone(backbone, prepare_corpus(load("recommended", overrides).build()), options.quick)
+        overrides = {"model.backbone": str(backbone), "model.max_source_tokens": 512}
         overrides |= {"model.type": "hybrid", "model.extractor": "coverage"} if family == "hybrid" else {}
     for name in load(FAMILIES[family], overrides).build().ordered_stages:
         plan = {"epochs": 100, "max_steps": steps, "validate_every": steps // 3, "patience": None}
-        overrides[f"stages.{name}"] = plan | {"batch_size": (4 if options.quick else 32) * workers}
-    return load(FAMILIES[family], overrides)
+        overrides[f"stages.{name}"] = plan | {"batch_size": (4 if options.quick else 32) * workers} | (stage or {})
+    return load(FAMILIES[family], overrides | (more or {}))
 
 
 def fit_share(group: Group, device: str, spec: Spec[Experiment], corpus: Path, run: Path) -> None:
@@ -77,13 +100,7 @@ def fit_share(group: Group, device: str, spec: Spec[Experiment], corpus: Path, r
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("family", choices=list(FAMILIES))
-    parser.add_argument("--news", type=Path, required=True)
-    parser.add_argument("--folder", type=Path, required=True)
-    parser.add_argument("--device", choices=["cuda", "cpu"], default="cuda")
-    parser.add_argument("--quick", action="store_true")
-    options = parser.parse_args()
+    options = parser_of(__doc__, FAMILIES).parse_args()
     workers = torch.cuda.device_count() if options.device == "cuda" else 2
     spec = experiment(options.family, options, workers)
 
@@ -94,13 +111,8 @@ def main() -> None:
     run = train(spec, setup, options.folder / "run", False, launch)
     rows = [json.loads(line) for line in (run.folder / METRICS_FILE).read_text().splitlines()]
     losses = [row["loss"] for row in rows if (row["stage"], row["split"]) == ("supervised", "validation")]
-    print(f"Validation loss {losses[0]:.3f}, then {losses[-1]:.3f}, on {run.results['hardware']}.")
-    for name, stage in setup.stages.items():
-        # From the last validation but one to the last step.
-        *_, before, _ = (row for row in rows if (row["stage"], row["split"]) == (name, "validation"))
-        *_, last = (row for row in rows if (row["stage"], row["split"]) == (name, "train"))
-        rate = (last["step"] - before["step"]) * stage.batch_size / max(last["seconds"] - before["seconds"], 0.1)
-        print(f"Stage {name}: about {rate:,.0f} documents a second in all.")
+    trained = f"{_QUICK_STEPS if options.quick else _STEPS} steps of each stage, on {workers} worker(s)"
+    show(f"{options.family}, {trained}", f"the validation loss goes from {losses[0]:.2f} to {losses[-1]:.2f}")
     ours, lead = (run.results["scores"][name] for name in ("model", "lead_3"))
     print(f"Test ROUGE-1 is {ours['rouge1']:.1f}, in {ours['words']:.0f} words. Lead-3 has {lead['rouge1']:.1f}.")
     if not (options.quick or losses[-1] < losses[0]):

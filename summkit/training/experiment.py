@@ -35,6 +35,7 @@ class Experiment(BaseExperiment):
     validation_limit: Count | None = 2000
     rouge_limit: Count | None = None
     fall_back: bool = False
+    deterministic: bool = False
     search: Spec[Search] | None = None
     trackers: Sequence[Spec[Tracker]] = (Spec("tensorboard"),)
     finds_parts: ClassVar[bool] = True

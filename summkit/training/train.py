@@ -1,6 +1,7 @@
 """A whole run, from a checked experiment to its results."""
 
 from collections.abc import Callable
+from contextlib import nullcontext
 from pathlib import Path
 from statistics import fmean
 from typing import Any
@@ -8,7 +9,7 @@ from typing import Any
 from summkit.config import Spec
 from summkit.metrics.rouge import MEASURES
 from summkit.runtime import console
-from summkit.runtime.devices.hardware import Hardware, keep_freed_memory
+from summkit.runtime.devices.hardware import Hardware, deterministic, keep_freed_memory
 from summkit.runtime.errors import SummkitError, option
 from summkit.runtime.processes import Map
 from summkit.summarizer.models.loading import load_summarizer
@@ -42,7 +43,8 @@ def fit(
     """Run the loop in this process."""
     keep_freed_memory()
     setup.model.place(Hardware.choose(device or setup.experiment.device, setup.experiment.precision))
-    Loop(setup, run, group, monitor or Monitor()).run()
+    with deterministic() if setup.experiment.deterministic else nullcontext():
+        Loop(setup, run, group, monitor or Monitor()).run()
 
 
 def train(

@@ -43,6 +43,23 @@ def test_losses_and_gradients_agree(planted, name):
     torch.testing.assert_close(*results, rtol=1e-3, atol=1e-5)
 
 
+@pytest.mark.parametrize("backbone", [None, "bart"])
+def test_gradients_in_bf16_are_near_those_in_fp32(planted, tmp_path, backbone):
+    config = tiny_experiment(planted, backbone and write_tiny_backbone(tmp_path / "backbone"))
+    setup, gradients = set_up(resolve(Experiment, config, {"model.topic_model.sample": False})), []
+    setup.prepare()
+    dataset = setup.corpus.dataset("train", setup.model.featurizers())
+    for precision in ("fp32", "bf16"):
+        setup.model.place(Hardware.choose("cuda", precision))
+        setup.model.train().zero_grad()
+        torch.manual_seed(0)
+        with setup.model.hardware.autocast():
+            loss = setup.model.supervised_terms([dataset[row] for row in range(16)], 0)["task"].total
+        loss.backward()
+        gradients.append(torch.cat([each.grad.flatten() for each in setup.model.parameters() if each.grad is not None]))
+    assert 0 < (gradients[1] - gradients[0]).norm() < 0.1 * gradients[0].norm()
+
+
 @pytest.mark.parametrize("precision", ["fp32", "bf16"])
 def test_a_gpu_run_learns_and_its_archive_works_on_a_cpu(experiment, planted, precision):
     overrides = {"device": "cuda", "precision": precision, "stages.supervised": {"epochs": 40, "optimizer.lr": 0.02}}

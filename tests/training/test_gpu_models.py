@@ -20,6 +20,7 @@ from summkit.testing.planted import THEMES
 from tests.abstractive.models import abstractor, random_rows, write_lively_backbone
 from tests.abstractive.test_lora import LORA
 from tests.chat.test_local import SHORT, TEXTS, write_chat_model
+from tests.extractive.test_bertsum import bertsum, write_encoder
 from tests.extractive.test_pretrained_encoder import bert, choosing  # noqa: F401 (a fixture)
 from tests.faithfulness.conftest import classifier  # noqa: F401 (a fixture)
 from tests.helpers import DOC, metrics, parse_rows
@@ -109,6 +110,16 @@ def test_a_pretrained_encoder_learns(bert, planted, fine_tune):  # noqa: F811
     stages = {"stages.supervised": {"epochs": 40, "optimizer.lr": 0.02}, "stages.actor_critic": None}
     run = train(planted, choosing(bert, fine_tune=fine_tune) | stages)
     assert run.results["scores"]["model"]["rouge2"] > 90
+    on_cpu, on_gpu = texts_on_each(run, documents(planted))
+    assert on_cpu == on_gpu
+
+
+@pytest.mark.parametrize("family", ["bert", "deberta-v2", "modernbert"])
+def test_bertsum_learns(planted, tmp_path, family):
+    encoder = bertsum(write_encoder(tmp_path / family, family), rate_scale=1, dropout=False)
+    stage = {"epochs": 40, "optimizer.lr": 0.005, "validate_every": 40}
+    run = train(planted, encoder | {"stages.supervised": stage, "stages.actor_critic": None})
+    assert run.results["scores"]["model"]["rouge2"] > 70
     on_cpu, on_gpu = texts_on_each(run, documents(planted))
     assert on_cpu == on_gpu
 

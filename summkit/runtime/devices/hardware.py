@@ -1,6 +1,7 @@
 """Where a model runs, and at what precision."""
 
 import ctypes
+import os
 import platform
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
@@ -11,7 +12,8 @@ import numpy as np
 import torch
 
 from summkit.runtime.devices.choices import check_precision, device_name
-from summkit.runtime.errors import SummkitError, option
+from summkit.runtime.environment import environment
+from summkit.runtime.errors import SummkitError, option, setting
 
 
 def usable_gpus() -> int:
@@ -73,6 +75,23 @@ class Hardware:
 def full_precision(device: torch.device) -> AbstractContextManager[Any]:
     """Suspend `Hardware.autocast` for a block."""
     return torch.autocast(device.type, enabled=False) if torch.amp.is_autocast_available(device.type) else nullcontext()
+
+
+@contextmanager
+def deterministic() -> Iterator[None]:
+    """Use only kernels that add in a fixed order, so that a run on a GPU can be repeated to the bit."""
+    before = torch.are_deterministic_algorithms_enabled()
+    torch.use_deterministic_algorithms(True)
+    try:
+        with environment({"CUBLAS_WORKSPACE_CONFIG": os.environ.get("CUBLAS_WORKSPACE_CONFIG", ":4096:8")}):
+            yield
+    except RuntimeError as error:
+        if "deterministic" not in str(error):
+            raise
+        cause = str(error).partition(", but")[0]
+        raise SummkitError(f"{cause}. To train this model, use {setting('deterministic', False)}.") from error
+    finally:
+        torch.use_deterministic_algorithms(before)
 
 
 def _has_bf16(device: torch.device) -> bool:
