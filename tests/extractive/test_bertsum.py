@@ -148,6 +148,7 @@ def test_the_small_experiment_learns_and_its_archive_needs_no_checkpoint(planted
     folder = write_encoder(tmp_path / "deberta", "deberta-v2")
     overrides = {"model.sentence_encoder.checkpoint": folder, "model.sentence_encoder.rate_scale": 1}
     overrides["stages.supervised"] = {"epochs": 8, "optimizer.lr": 0.005}
+    overrides["precision"] = "fp32"
     run = summkit.train("bertsum_small", data=planted, overrides=overrides)
     scores, before = run.results["scores"], summkit.load(run).summarize(DOC)
     assert scores["model"]["rouge2"] > scores["lead_3"]["rouge2"] + 20

@@ -15,6 +15,7 @@ from summkit.testing.planted import THEMES, planted_row
 from summkit.text import Candidates, Request
 from summkit.training.experiment import Experiment
 from summkit.training.train import set_up
+from tests.extractive.test_bertsum import bertsum, write_encoder
 from tests.helpers import SMALL, write_rows
 from tests.steering.test_focus import REPORT, SUBJECTS
 from tests.steering.test_topics import mixed, theme_of
@@ -74,6 +75,73 @@ def test_queries_that_tell_nothing_do_not_make_it_deaf_to_a_focus(queries):
         assert theme_of(model.summarize(text, focus=" ".join(words[:3]), sentences=1).text.split()) == theme
 
 
+def far_down(generator):
+    """The answer lies past the opening of a long document, after the sentence that has the query's word."""
+    row = after_the_match(generator)
+    return row | {"document": " ".join([*(sentence(generator, THEMES["railway"]) for _ in range(20)), row["document"]])}
+
+
+@pytest.mark.parametrize("kind", ["extractive", "abstractive", "hybrid"])
+def test_training_reads_of_a_long_document_what_summarizing_does(kind, monkeypatch):
+    backbone = None if kind == "extractive" else write_tiny_backbone(Path("bart").absolute())
+    limit = {"model.max_source_tokens": 40} if backbone else {"model.max_sentences": 12}
+    data = Path(corpus(lambda generator: far_down(generator) | {"query": generator.choice(THEMES["harbour"])}, train=8))
+    setup = set_up(resolve(Experiment, tiny_experiment(data.absolute(), backbone), {"model.type": kind} | limit))
+    model, read, method = setup.model, [], "generate" if backbone else "encode"
+    original = getattr(model, method)
+    monkeypatch.setattr(model, method, lambda rows: read.extend(rows) or original(rows))
+    dataset, name = (
+        setup.corpus.dataset("train", setup.stages["supervised"].read_featurizers()),
+        "source_ids" if backbone else "word_ids",
+    )
+    asked = [(n, each) for n, each in enumerate(setup.corpus.documents("train")) if each.request.focus in each.text]
+    assert asked
+    for number, document in asked:
+        model.summarize(document.text, focus=document.request.focus)
+        ids = dataset[number][name].tolist()
+        assert ids == read.pop()[name].tolist()
+        words = (
+            model.subwords.decode(ids).replace(".", "").split()
+            if backbone
+            else [model.vocabulary.words[n] for n in ids]
+        )
+        assert words.count(document.request.focus) > bool(backbone)  # An abstractor's first is the query itself.
+
+
+def test_an_abstractor_learns_what_its_queries_want():
+    def make_row(generator):
+        """Each query has an answer of its own, which no passage gives."""
+        query, theme = generator.choice([("ferry", "orchard"), ("tide", "railway")])
+        return {"document": "The ferry tide dock. The tide ferry mast.", "query": query, "summary": THEMES[theme][0]}
+
+    config = tiny_experiment(Path(corpus(make_row, train=8)).absolute(), write_tiny_backbone(Path("bart").absolute()))
+    Path("tiny.json").write_text(json.dumps(config))
+    stage = {"epochs": 100, "optimizer.lr": 0.004, "validate_every": 1000, "batch_size": 8, "micro_batch_size": None}
+    run = summkit.train("tiny.json", overrides={"stages.supervised": stage, "stages.topics": None, "final_split": None})
+    model, text = summkit.load(run), make_row(random.Random())["document"]
+    assert [model.summarize(text, focus=each).text.lower().strip(".") for each in ("ferry", "tide")] == [
+        "apple",
+        "engine",
+    ]
+    assert "read only its first" in " ".join(model.summarize(text, focus="ferry " * 200).warnings)
+
+
+def test_bertsum_learns_what_its_queries_want():
+    def make_row(generator):
+        """Both queries match the same sentence, and want another each."""
+        themes, (query, theme) = (
+            generator.sample(list(THEMES), 3),
+            generator.choice([("ferry", "orchard"), ("tide", "railway")]),
+        )
+        sentences = {each: sentence(generator, THEMES[each]) for each in themes} | {"harbour": "The ferry tide dock."}
+        return {"document": " ".join(sentences.values()), "query": query, "summary": sentences[theme]}
+
+    overrides = bertsum(write_encoder(Path("encoder").absolute()), rate_scale=1, dropout=False)
+    overrides |= {"stages.supervised": {"epochs": 5, "optimizer.lr": 0.005}, "precision": "fp32"}
+    run = summkit.train("bertsum_small", data=corpus(make_row, train=96), overrides=overrides)
+    assert run.results["scores"]["model"]["rouge2"] > 80 and not run.results["warnings"]
+
+
 def test_another_column_can_be_named_and_learning_turned_off(cli):
     train = [
         "train",
@@ -90,7 +158,10 @@ def test_another_column_can_be_named_and_learning_turned_off(cli):
     assert "does not learn from" in cli(*train, "--set", "model.learn_focus=false").err
 
 
-def test_a_run_from_before_queries_resumes_without_them(experiment):
+@pytest.mark.parametrize("writes", [False, True])
+def test_a_run_from_before_queries_resumes_without_them(planted, writes):
+    config = tiny_experiment(planted, write_tiny_backbone(Path("bart").absolute()) if writes else None)
+    (experiment := Path("tiny.json")).write_text(json.dumps(config | {"final_split": "validation"}))
     options = {"data": corpus(by_theme, train=16), "output": "run"}
     before = summkit.train(experiment, overrides={"model.learn_focus": False}, **options).results["scores"]
     config = json.loads(Path("run/config.json").read_text())

@@ -99,9 +99,15 @@ def of_extracts(documents: Iterable[Candidates], tokenizer: Tokenizer) -> Iterat
 
 def of_queries(model: Summarizer, documents: Iterable[Candidates], tokenizer: Tokenizer) -> Iterator[str]:
     """Warn if a model that has learned from queries does about as well with those of other documents."""
-    sample = [each for each in islice(documents, 200) if each.request]
+    sample = list(
+        islice((each for each in documents if each.request), 200 if model.traits.ranks else 40)
+    )  # Writing is slow.
     half = len(sample) // 2
-    swapped = [each.but(request=sample[place - half].request) for place, each in enumerate(sample)]
+    requests = [each.request for each in sample] * 2
+    swapped = [
+        each.but(request=next((other for other in requests[place + half :] if other != each.request), each.request))
+        for place, each in enumerate(sample)
+    ]
 
     def score(documents: list[Candidates]) -> float:
         pairs = zip(documents, model.summarize_documents(documents, Length()), strict=True)
