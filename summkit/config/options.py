@@ -7,6 +7,8 @@ from typing import Annotated, Any, get_type_hints
 
 from pydantic import AfterValidator, Field
 
+from summkit.config.builtins import KINDS
+
 Count = Annotated[int, Field(ge=1)]
 Positive = Annotated[float, Field(gt=0)]
 NonNegative = Annotated[float, Field(ge=0)]
@@ -17,7 +19,9 @@ Location = Annotated[Path, AfterValidator(lambda path: path.expanduser().absolut
 
 def _anchored(name: str) -> str:
     path = Path(name).expanduser()
-    return str(path.absolute()) if path.is_dir() else name
+    # A folder that only happens to have a method's name, as `coverage` often does, is not meant.
+    is_method = name in KINDS["summarizer"].modules and not any(path.glob("**/archive.json"))
+    return str(path.absolute()) if path.is_dir() and not is_method else name
 
 
 # A folder's path becomes absolute, so that it means the same in every worker.

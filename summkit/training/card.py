@@ -172,8 +172,7 @@ def _limits(setup: BaseSetup, model: Mapping[str, Any], results: Mapping[str, An
     for key, unit in (("max_sentences", "sentences"), ("max_source_tokens", "tokens")):
         if isinstance(model.get(key), int):
             yield f"Its network reads at most {model[key]:,} {unit} at once."
-    if model["type"] != "light":
-        yield "Its vocabularies and weights come from the training data, and can reveal some of it."
+    yield "What it has learned comes from the training data, and can reveal some of that."
     yield from (_without_path(setup, warning) for warning in results.get("warnings", ()))
 
 

@@ -190,7 +190,8 @@ def test_asha_stops_a_poor_trial_of_two_workers_and_frees_them(cli, experiment, 
         logged = [row["global_step"] for row in metrics(folder, split="validation")]
         assert [each.step for each in board.Scalars("supervised/validation/rouge1")] == logged
         assert len(list((folder / "tensorboard").iterdir())) == len(board.Scalars("best/rouge1")) == 1
-    assert EventAccumulator("runs/search/tensorboard").Reload().Scalars("test/model/rouge1")[-1].value > 90
+    board = EventAccumulator("runs/search/tensorboard").Reload()
+    assert board.Scalars("test/model/rouge1")[-1].value > 90 and board.Scalars("best/trial")[-1].value in (1, 3)
     assert "a search stopped it early" in Path("runs/search/trials/002/model/README.md").read_text()
     assert "the best of a search of 3" in Path("runs/search/model/README.md").read_text()
 

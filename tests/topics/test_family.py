@@ -44,7 +44,7 @@ def train_alone(name, data, output="topics", **stage):
 @pytest.mark.parametrize("name", NAMES)
 def test_planted_themes_are_found_and_stored_without_a_pickle(name):
     run = train_alone(name, write_planted_corpus(Path("data"), train=128))
-    assert {path.suffix for path in run.archive.iterdir()} == {".json", ".safetensors"}
+    assert {path.suffix for path in run.archive.iterdir()} == {".json", ".md", ".safetensors"}
     model = summkit.load(run, device="cpu").topic_model
     words = model.vocabulary.words
     topics = model(torch.tensor([[3.0 * (word in theme) for word in words] for theme in THEMES.values()])).topics

@@ -227,6 +227,9 @@ def test_an_archive_uses_no_model_outside_it_unless_the_user_names_one(light):
     model = abstractor(**{key: value for key, value in options.items() if key != "type"})
     save_archive(archive := Path("theirs"), resolve(Summarizer, options), model.assets, model.state_dict(), [])
     assert summkit.load(archive, overrides={"model.extractor": str(light.folder)}).parts[0].location == light.archive
+    Path("coverage").mkdir()
+    assert summkit.load(archive).parts[0].location == "coverage"
+    assert str(Path.cwd()) in (archive / "backbone.json").read_text()  # As the docs warn.
     # A transformers checkpoint in the place of a part could have a pickle.
     shutil.copytree("bart", archive / "parts" / hashlib.sha256(b"inner").hexdigest()[:12])
     for name in (str(light.archive), "owner/name", "chat:any", "inner"):

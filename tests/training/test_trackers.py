@@ -176,6 +176,16 @@ def test_rows_are_sent_as_they_come_and_once_when_the_log_is_cut_back(recorder, 
     assert recorder.calls[1:] == [*expected, ("finish", "failed", {})]
 
 
+@pytest.mark.parametrize(("buffers", "steps"), [(False, [1]), (True, [1, 1])])
+def test_only_a_tracker_that_buffers_gets_its_rows_again_if_it_was_never_closed(recorder, experiment, buffers, steps):
+    recorder.buffers, recorder.finish = buffers, lambda *_: sys.exit()
+    Path("metrics.jsonl").write_text('{"stage": "a", "split": "train", "global_step": 1, "loss": 1}\n')
+    trackers = load_experiment(experiment, overrides={"trackers": ["recorder"]}).options["trackers"]
+    for _ in range(2):
+        feeding.Feeds(trackers, {}, Path(), "run").end("failed")
+    assert [call[1] for call in recorder.calls if call[0] == "log"] == steps
+
+
 def test_a_study_of_light_runs_keeps_its_identity_when_the_trackers_change(recorder, cli, planted):
     study = ["study", "light", "--data", planted, "--set", "data.limit=12"]
     cli(*study, "--seeds", 1)

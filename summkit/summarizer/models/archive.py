@@ -88,11 +88,8 @@ class Archive:
             if not (self.about.get("plugins") and "plugin" in str(error)):
                 raise
             names = self.about["plugins"]
-            flags = (
-                option("plugins", names)
-                if caller() == "python"
-                else " ".join(f"--plugin {shlex.quote(str(name))}" for name in names)
-            )
+            typed = " ".join(f"--plugin {shlex.quote(str(name))}" for name in names)
+            flags = option("plugins", names) if caller() == "python" else typed
             *others, last = error.problems
             raise ConfigError([*others, f"{last} The model was trained with: {flags}"]) from None
         if not self.is_light:

@@ -38,6 +38,7 @@ class Tracker(Component, ABC):
 
     Attributes:
         packages: The modules that it imports. A missing one is reported before any work.
+        buffers: Whether a kill can lose what `log` has taken. It then gets again all since it last finished.
 
     Examples:
         >>> @Tracker.register("printing")
@@ -49,6 +50,7 @@ class Tracker(Component, ABC):
 
     kind = "tracker"
     packages: ClassVar[tuple[str, ...]] = ()
+    buffers: ClassVar[bool] = False
 
     @classmethod
     def check(cls, options: Mapping[str, Any]) -> Iterator[str]:

@@ -126,13 +126,16 @@ class _Feed:
                 self.tracker.log(step, {f"{curve}/{key}": each for key, each in row.items() if key not in _PLACE})
                 self.sent["steps"][curve] = step
                 self.sent["rows"] += 1
-                write_json(self.file, self.sent)
+                if not self.tracker.buffers:
+                    write_json(self.file, self.sent)
             self.offset, self.last_line = self.offset + len(line), line
 
 
 def _final_scores(results: Mapping[str, Any]) -> dict[str, float]:
     best = results["best"]
     scores = {f"best/{key}": each for key, each in ({"step": best["step"], **best["metrics"]} if best else {}).items()}
+    if trials := results.get("trials"):
+        scores["best/trial"] = trials[0]["trial"]
     for system, report in results["scores"].items():
         scores |= {f"{results['split']}/{system}/{key}": report[key] for key in (*MEASURES, "words")}
     return scores

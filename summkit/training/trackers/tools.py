@@ -100,6 +100,7 @@ class WeightsAndBiases(Tracker):
     project: str | None = None
     entity: str | None = None
     packages = ("wandb",)
+    buffers = True
 
     def start(self, run: TrackedRun) -> str:
         os.environ.setdefault("WANDB_ERROR_REPORTING", "false")
