@@ -58,6 +58,10 @@ def _with_seeds(errors: np.ndarray, of_documents: np.ndarray, systems: Sequence[
     of_seeds = np.maximum(np.sum(between, 0) - np.sum(counted, 0), 0)
     doubt = np.sum([part**2 / (len(each) - 1) for part, each in zip(between, systems, strict=True)], 0)
     freedom = np.maximum((of_documents + of_seeds) ** 2 / np.maximum(doubt, 1e-30), 1).clip(max=1e6)
-    generator = np.random.default_rng(1)
-    widened = errors + np.sqrt(of_seeds) * generator.standard_normal(errors.shape)
-    return widened / np.sqrt(generator.chisquare(freedom, errors.shape) / freedom)
+    return np.column_stack(list(map(_widened, errors.T, of_seeds, freedom)))
+
+
+def _widened(errors: np.ndarray, variance: float, freedom: float) -> np.ndarray:
+    generator = np.random.default_rng(1)  # Anew for each measure, so that no p-value depends on which others are shown.
+    widened = errors + np.sqrt(variance) * generator.standard_normal(len(errors))
+    return widened / np.sqrt(generator.chisquare(freedom, len(errors)) / freedom)

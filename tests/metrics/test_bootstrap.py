@@ -37,6 +37,11 @@ def test_one_run_each_agrees_with_the_paired_t_test():
     assert (found.p < 0.05).mean() > 0.8
 
 
+def test_a_measure_has_the_same_p_value_beside_any_others():
+    system, baseline = (each[..., :3] for each in simulate((3, 3), 1))
+    assert estimate(system, baseline).p[2] == estimate(system[..., 2:], baseline[..., 2:]).p[0]
+
+
 def test_a_system_does_not_differ_from_itself():
     system = np.random.default_rng(0).random((1, 20, 2))
     for runs in (system, system.repeat(2, axis=0)):
