@@ -10,7 +10,8 @@ from summkit.api.jobs.output import open_output
 from summkit.api.keywords import DataOptions, split_keywords
 from summkit.api.using import load
 from summkit.data.readers.base import SPLITS, held_out_split, split_name
-from summkit.data.sources import document_texts
+from summkit.data.sources import named_documents
+from summkit.documents.example import Example
 from summkit.documents.inputs import Inputs
 from summkit.runtime.errors import SummkitError, suggest
 from summkit.runtime.packages import naming_missing_packages
@@ -22,7 +23,7 @@ def report(*runs: str | PathLike[str], output: str | PathLike[str] = "report.htm
     """Write one HTML page of runs' curves, scores, differences, topics and examples, as `summkit report` does.
 
     Args:
-        *runs: Runs or searches, or their folders.
+        *runs: Runs or searches, or the folders of those or of studies.
         output: The page's file. "-" is standard output.
 
     Examples:
@@ -31,7 +32,7 @@ def report(*runs: str | PathLike[str], output: str | PathLike[str] = "report.htm
     from summkit.api.report.run_page import render
 
     if not runs:
-        raise SummkitError("There is nothing to report on. Name a run's folder.")
+        raise SummkitError("There is nothing to report on. Name the folder of a run or a study.")
     folders = [Path(run).expanduser() for run in runs]
     with open_output(Path(output).expanduser(), folders) as file:
         file.writelines(render(folders))
@@ -48,11 +49,11 @@ def describe_topics(
     documents: Sequence[str | Path] = (),
     **keywords: Any,
 ) -> dict[str, Any]:
-    """Return a model's topics with their coherence and diversity, as `summkit topics --json` prints them.
+    """Return a model's topics with their shares, typical documents and coherence, as `summkit topics --json` does.
 
     Args:
         model: A run or an archive that has a topic model.
-        data: The path or the benchmark that has reference texts for coherence. The default is the run's own data.
+        data: The path or the benchmark whose texts give those. The default is the run's own data.
         split: The split of those texts. The default is the test split.
         limit: Read at most this many of them.
         top: List this many words of each topic. The figures are always of the top ten.
@@ -69,14 +70,18 @@ def describe_topics(
     loading = {name: keywords.pop(name) for name in ("overrides", "device", "precision") if name in keywords}
     (reading,) = split_keywords(describe_topics, keywords, DataOptions)
     source = reading.for_reader(summary_field=None)
-    topics, name, texts = TopicReport(load(model, **loading), fspath(model)), None, None
+    topics, name, examples = TopicReport(load(model, **loading), fspath(model)), None, None
     if data:
-        name, texts = document_texts(fspath(data), split, source, reading.summary_field)
+        name, examples = named_documents(fspath(data), split, source, reading.summary_field)
     elif corpus := Run(Path(model).expanduser()).corpus():
         if (split := split_name(split or "test")) not in SPLITS:
             raise SummkitError(f"There is no split '{split}'. {suggest(split, SPLITS)}")
         split = held_out_split(corpus.totals, split)
-        name, texts = f"the run's {split} split", (document.text for document in corpus.documents(split))
+        pairs = zip(corpus.ids(split), corpus.documents(split), strict=True)
+        name, examples = f"the run's {split} split", (Example(id, document.text) for id, document in pairs)
     rows = Inputs([Path(each).expanduser() for each in several(documents)], **source) if documents else None
-    found = {"topics": topics.top_words(top), **topics.quality(texts and islice(texts, limit), name)}
+    found = {
+        "topics": topics.top_words(top),
+        **topics.describe(None if examples is None else islice(examples, limit), name),
+    }
     return found | ({"mixtures": list(topics.shares(rows))} if rows else {})

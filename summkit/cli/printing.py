@@ -66,12 +66,11 @@ def print_search(run: Run) -> None:
 
 def print_topics(result: Mapping[str, Any]) -> None:
     words, figures = [" ".join(topic) for topic in result["topics"]], result["by_topic"]
-    columns = list((figures or {}).values())
-    rows = [
-        [str(number), topic, *("-" if each[number] is None else f"{each[number]:.2f}" for each in columns)]
-        for number, topic in enumerate(words)
-    ]
-    Table("Topics", ["", "top words", *(["C_V", "NPMI"] if figures else [])], rows, labels=2).print()
+    columns = {"share": [f"{share:.1%}" for share in result["shares"]]} if result["shares"] else {}
+    for name, key in {"C_V": "c_v", "NPMI": "npmi"}.items() if figures else ():
+        columns[name] = ["-" if value is None else f"{value:.2f}" for value in figures[key]]
+    rows = [[str(number), *cells] for number, cells in enumerate(zip(words, *columns.values(), strict=True))]
+    Table("Topics", ["", "top words", *columns], rows, labels=2).print()
     print(f"\nDiversity {result['diversity']:.3f}")
     if references := result["references"]:
         against = f"against {references['documents']:,} documents of {references['name']}"
@@ -80,7 +79,15 @@ def print_topics(result: Mapping[str, Any]) -> None:
         some = f" for {measured} of the {len(words)} topics" if 0 < measured < len(words) else ""
         print(console.printable(f"{means}{some}, {against}"))
     else:
-        console.note("For coherence, name reference texts: summkit topics MODEL DATA")
+        console.note("For shares, typical documents and coherence, name some texts: summkit topics MODEL DATA")
+    if result["shares"]:
+        rows = [
+            ["" if rank else str(number), str(each["id"]), each["opening"], f"{each['share']:.0%}"]
+            for number, documents in enumerate(result["typical_documents"])
+            for rank, each in enumerate(documents)
+        ]
+        print()
+        Table("The documents that have the most of each topic", ["", "id", "opening", "share"], rows, labels=3).print()
     for document in result.get("mixtures", ()):
         shares = sorted(enumerate(document["mixture"]), key=lambda pair: -pair[1])[:5]
         rows = [[str(number), words[number], f"{share:.1%}"] for number, share in shares]

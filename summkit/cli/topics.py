@@ -21,12 +21,12 @@ FLAGS = {
 def topics(
     model: Annotated[str, typer.Argument(metavar="MODEL", help="A run folder or an archive that has a topic model.")],
     data: Annotated[
-        str | None, typer.Argument(metavar="[DATA]", help="Reference texts for coherence. [default: the run's own]")
+        str | None, typer.Argument(metavar="[DATA]", help="The texts to measure the topics on. [default: the run's]")
     ] = None,
     as_json: Json = False,
     **keywords: Any,
 ) -> None:
-    """Show a model's topics, their coherence and diversity, and documents' mixtures."""
+    """Show a model's topics, their shares, typical documents and coherence, and documents' mixtures."""
     from summkit.cli.printing import print_topics
 
     found = summkit.describe_topics(model, data, **keywords)

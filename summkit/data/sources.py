@@ -160,15 +160,15 @@ def choose_split(reader: Reader, split: str | None) -> str:
     return name
 
 
-def document_texts(
+def named_documents(
     data: str, split: str | None, options: Mapping[str, Any], summary_field: str | None
-) -> tuple[str, Iterator[str]]:
-    """Return a name for the data, and its documents' texts. A single file needs no summaries."""
+) -> tuple[str, Iterable[Example]]:
+    """Return a name for the data, and its documents. A single file needs no summaries."""
     path = Path(data).expanduser()
     if path.is_file() and not split and source_config(data)["type"] == "files":
-        return data, (example.text for example in Inputs([path], **options))
+        return data, Inputs([path], **options)
     split, rows, _ = open_split(data, split, {**options, "summary_field": summary_field} if summary_field else options)
-    return f"{data} ({split})", (example.text for example in rows)
+    return f"{data} ({split})", rows
 
 
 def _splits(data: Any, what: str) -> dict[str, Any]:

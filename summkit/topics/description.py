@@ -1,16 +1,20 @@
-"""Describing a trained model's topics: their words, their coherence, and documents' mixtures of them."""
+"""Describing a trained model's topics: their words, their coherence, and how much documents have of each."""
 
+import heapq
 import sys
 from collections.abc import Iterable, Iterator, Sequence
+from operator import itemgetter
 from statistics import fmean
 from typing import Any, NamedTuple
 
+import numpy as np
 import torch
 
 from summkit.data.featurizer import featurize
 from summkit.data.shard import Shard
-from summkit.documents.example import Example
+from summkit.documents.example import Example, characters
 from summkit.runtime import console
+from summkit.runtime.batching import chunks
 from summkit.runtime.errors import SummkitError
 from summkit.summarizer import Summarizer, pipeline
 from summkit.summarizer.models.trainable import TrainableSummarizer
@@ -18,6 +22,9 @@ from summkit.text import Language
 from summkit.text.languages.english import ENGLISH
 from summkit.topics import health
 from summkit.topics.sentences import topic_shares
+
+_TYPICAL = 3
+_OPENING = 100
 
 
 class TopicReport:
@@ -34,12 +41,21 @@ class TopicReport:
     def top_words(self, count: int = health.TOP_WORDS) -> list[list[str]]:
         return [[self.words[word] for word in topic] for topic in health.top_words(self.topics, count).tolist()]
 
-    def quality(self, references: Iterable[str] | None, name: str | None) -> dict[str, Any]:
-        """Measure the top ten words. Coherence needs references, and its means are of the topics that have one."""
+    def describe(self, references: Iterable[Example] | None, name: str | None) -> dict[str, Any]:
+        """Measure the top ten words. All but diversity needs references. Means are of the topics that have a figure."""
         figures = {"c_v": None, "npmi": None, "diversity": health.diversity(self.topics)}
         if references is None:
-            return figures | {"references": None, "by_topic": None}
-        found = coherence(self.top_words(), references, self.model.language_rules)
+            return figures | {"references": None, "by_topic": None, "shares": None, "typical_documents": None}
+        usage = _Usage(len(self.topics.topic_words))
+
+        def texts() -> Iterator[str]:  # One pass serves both, so that no more than a batch of texts is held.
+            for batch in chunks(references, characters, 1_000_000, 256):
+                usage.add(batch, *self._infer(batch))
+                yield from (example.text for example in batch)
+
+        found = coherence(self.top_words(), texts(), self.model.language_rules)
+        if usage.unknown:
+            console.warn(f"{usage.unknown:,} text(s) have none of the topics' words, and count in no topic's share.")
         if found.absent:
             unmeasured = f" {found.c_v.count(None)} topic(s) lack half their words or more, and get no figure."
             console.warn(
@@ -51,6 +67,8 @@ class TopicReport:
             "npmi": _mean(found.npmi),
             "references": {"name": name, "documents": found.texts, "absent_words": len(found.absent)},
             "by_topic": {"c_v": found.c_v, "npmi": found.npmi},
+            "shares": (usage.sums / usage.sums.sum()).tolist() if usage.sums.any() else None,
+            "typical_documents": usage.typical,
         }
 
     def shares(self, examples: Iterable[Example]) -> Iterator[dict[str, Any]]:
@@ -63,14 +81,41 @@ class TopicReport:
 
     def mixtures(self, examples: Iterable[Example]) -> Iterator[dict[str, Any]]:
         """Yield the mixture that the model infers from each text as one bag of words. A fusion is given this."""
-        model = self.model
         for example in examples:
-            shard = Shard.tokenize([pipeline.split(model, example)], model.language_rules)
-            with model.inference():
-                output = model.topic_model.read(featurize(shard, [model.topic_model.bags]), model.hardware.device)
-            if not output.words[0]:
+            (mixture,), (is_known,) = self._infer([example])
+            if not is_known:
                 console.warn(f"{example.id} has none of the topics' words, so its mixture says nothing about it.")
-            yield {"id": example.id, "mixture": output.topics.mixture[0].tolist()}
+            yield {"id": example.id, "mixture": mixture.tolist()}
+
+    def _infer(self, examples: Sequence[Example]) -> tuple[np.ndarray, np.ndarray]:
+        """Return the mixtures (texts, topics), and whether each text has any of the topics' words."""
+        model = self.model
+        shard = Shard.tokenize([pipeline.split(model, example) for example in examples], model.language_rules)
+        with model.inference():
+            output = model.topic_model.read(featurize(shard, [model.topic_model.bags]), model.hardware.device)
+        return output.topics.mixture.float().cpu().numpy(), output.words.cpu().numpy() > 0
+
+
+class _Usage:
+    """Sums the mixtures of a corpus's texts, and keeps for each topic the texts that have the most of it."""
+
+    def __init__(self, topics: int) -> None:
+        self.sums, self.unknown = np.zeros(topics), 0
+        self.typical: list[list[dict[str, Any]]] = [[] for _ in range(topics)]
+
+    def add(self, examples: Sequence[Example], mixtures: np.ndarray, is_known: np.ndarray) -> None:
+        self.sums += mixtures[is_known].sum(0)
+        self.unknown += int((~is_known).sum())
+        openings = {row: _opening(examples[row].text) for row in np.flatnonzero(is_known).tolist()}
+        for topic, kept in enumerate(self.typical):
+            shares = mixtures[:, topic].tolist()
+            new = ({"id": examples[row].id, "share": shares[row], "opening": text} for row, text in openings.items())
+            kept[:] = heapq.nlargest(_TYPICAL, [*kept, *new], key=itemgetter("share"))
+
+
+def _opening(text: str) -> str:
+    words = " ".join(text[: 10 * _OPENING].split())
+    return words if len(words) <= _OPENING else f"{words[: _OPENING - 1].rstrip()}…"
 
 
 class Coherence(NamedTuple):

@@ -6,7 +6,7 @@ from statistics import fmean
 import pytest
 
 from summkit.topics.description import coherence
-from tests.helpers import parse_rows
+from tests.helpers import parse_rows, write_rows
 
 
 def test_the_figures_are_those_of_the_words_shown_and_name_their_texts(cli, trained, planted):
@@ -19,6 +19,25 @@ def test_the_figures_are_those_of_the_words_shown_and_name_their_texts(cli, trai
     assert result["diversity"] == len({word for topic in result["topics"] for word in topic}) / 30
     assert f"C_V {result['c_v']:.3f}" in (out := cli("topics", trained.folder).out)
     assert "against 12 documents of the run's test split" in out
+
+
+def test_shares_and_typical_documents_follow_a_corpus_of_known_themes(cli, steered, themed):
+    topics = json.loads(cli("topics", steered.folder, "--json").out)["topics"]
+    counts = [1, 3, 6]
+    rows = [{"id": f"{n}-{k}", "text": " ".join(topics[n] * 4)} for n, count in enumerate(counts) for k in range(count)]
+    done = cli(
+        "topics", steered.folder, write_rows(Path("texts.jsonl"), [{"id": "none", "text": "Zzz."}, *rows]), "--json"
+    )
+    result = json.loads(done.out)
+    assert result["shares"] == pytest.approx([0.1, 0.3, 0.6], abs=0.07) and sum(result["shares"]) == pytest.approx(1)
+    assert [each[0]["id"] for each in result["typical_documents"]] == ["0-0", "1-0", "2-0"]
+    assert "1 text(s) have none of the topics' words" in done.err
+
+    own = json.loads(cli("topics", steered.folder, "--json").out)
+    texts = {row["id"]: " ".join(row["document"].split()) for row in parse_rows((themed / "test.jsonl").read_text())}
+    assert all(texts[each["id"]].startswith(each["opening"][:-1]) for kept in own["typical_documents"] for each in kept)
+    out = cli("topics", steered.folder).out
+    assert f"{own['shares'][0]:.1%}" in out and own["typical_documents"][2][0]["opening"] in out
 
 
 def test_an_archive_has_topics_and_mixtures_but_no_texts_of_its_own(cli, trained):
