@@ -84,11 +84,17 @@ class Evaluation(ScoringResult):
 
 @dataclass(frozen=True)
 class Estimate:
-    """A mean with its 95% interval. For a difference, `p` is how likely one so large is if the systems are alike."""
+    """A mean with its 95% interval.
+
+    Attributes:
+        p: For a difference, how likely one so large is if the systems are alike.
+        deviation: For the score of a system with several seeds, the sample standard deviation of their means.
+    """
 
     mean: float
     interval: tuple[float, float]
     p: float | None = None
+    deviation: float | None = None
 
 
 @dataclass(frozen=True)
@@ -110,7 +116,7 @@ class Comparison(ScoringResult):
         from summkit.metrics.scoring.score_tables import comparison_rows, comparison_tables
 
         def estimates(figures: Mapping[str, Any]) -> dict[str, Estimate]:
-            return {name: Estimate(one["mean"], tuple(one["interval"]), one.get("p")) for name, one in figures.items()}
+            return {name: Estimate(**one | {"interval": tuple(one["interval"])}) for name, one in figures.items()}
 
         systems = result["systems"]
         return cls(

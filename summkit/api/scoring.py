@@ -20,6 +20,7 @@ from summkit.metrics.scoring import comparison
 from summkit.metrics.scoring.pairing import References, read_predictions
 from summkit.metrics.scoring.score_file import ScoreFile
 from summkit.metrics.scoring.scores import Scores
+from summkit.metrics.scoring.study_folder import study_at
 from summkit.metrics.scoring.systems import ScoredRun, gather_systems, stored_at
 from summkit.metrics.support import THRESHOLD
 from summkit.metrics.tokenizers import SAMPLED_ROWS
@@ -152,9 +153,10 @@ def compare(
 
     Args:
         *systems: Results of `evaluate` or `score`, runs, the paths of scores or of studies, or predictions. A dict
-            gives systems their names. In it, a list of results, runs or `Path`s is one system's seeds.
+            gives systems their names. In it, a list of results, runs or `Path`s is one system's seeds. A study
+            alone gives its own table.
         references: What to score predictions against. This and the remaining keywords are as for `score`.
-        baseline: The name of the system to subtract. The default is the first.
+        baseline: The name of the system to subtract. The default is the first, or a study's first experiment.
         measures: Compare only these figures, such as "rouge2".
 
     Examples:
@@ -176,11 +178,13 @@ def compare(
         except SummkitError as error:
             raise error if name in str(error) else SummkitError(f"{name}: {error}") from None
 
-    found = gather_systems(_all_runs(systems, scored))
+    study = study_at(systems[0]) if len(systems) == 1 else None
+    found = [] if study else gather_systems(_all_runs(systems, scored))
     if not read_references.cache_info().currsize and (references is not None or scoring != ScoringOptions()):
         unused = "the references, tokenizer, protocol and metrics"
         console.warn(f"Every system is scored already, so {unused} change nothing.")
-    return Comparison.of(comparison.compare(found, baseline, several(measures)))
+    shown = several(measures)
+    return Comparison.of(study.compare(baseline, shown) if study else comparison.compare(found, baseline, shown))
 
 
 def _score_rows(

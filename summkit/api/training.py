@@ -12,6 +12,7 @@ from summkit.api.results import Comparison
 from summkit.runtime.errors import SummkitError, option, suggest
 from summkit.runtime.locks import global_state
 from summkit.runtime.packages import naming_missing_packages
+from summkit.runtime.plugins import several
 
 if TYPE_CHECKING:
     from summkit.config.describe import Description
@@ -150,6 +151,8 @@ def study(
     seeds: int = 3,
     output: str | Path = "study",
     baseline: str | None = None,
+    metrics: Sequence[str] = (),
+    measures: Sequence[str] = (),
     dry_run: bool = False,
     workers: int | None = None,
     address: str | None = None,
@@ -160,6 +163,8 @@ def study(
     Args:
         seeds: Train each with the seeds from 1 to this.
         baseline: The name of the system to subtract from the others. The default is the first experiment.
+        metrics: Metrics to add to the table, such as "bertscore". They are computed from the runs' kept predictions.
+        measures: Show only these figures, such as "rouge2".
 
     Returns:
         A `Comparison` or, with `dry_run`, the names of the runs that are left.
@@ -173,7 +178,10 @@ def study(
     if not (experiments and all(isinstance(each, str | PathLike) for each in experiments) and seeds >= 1):
         raise SummkitError('A study needs a seed or more, and experiments: study("tae_tr_cnndm", "mine.jsonnet").')
     planned = Study(experiments, ExperimentOptions(**options).read, seeds, Path(output).expanduser(), baseline)
-    return list(planned.unfinished) if dry_run else Comparison.of(planned.run(workers, address))
+    if dry_run:
+        return list(planned.unfinished)
+    finished = planned.run(workers, address, several(metrics))
+    return Comparison.of(finished.compare(planned.baseline, several(measures)))
 
 
 @naming_missing_packages("Preparing")

@@ -9,7 +9,7 @@ import summkit
 
 
 def report(
-    runs: Annotated[list[Path], typer.Argument(metavar="RUN...", help="The folders of runs or searches.")],
+    runs: Annotated[list[Path], typer.Argument(metavar="RUN...", help="The folders of runs, searches or studies.")],
     output: Annotated[
         str, typer.Option("-o", "--output", metavar="FILE", help="The page; - prints it.")
     ] = "report.html",

@@ -6,11 +6,13 @@ from typing import Annotated, Any
 import typer
 
 import summkit
-from summkit.cli import options
+from summkit.cli import compare, options
 from summkit.cli.train import EXPERIMENT
 
+TABLE = {"baseline": options.Baseline, "measures": compare.FLAGS["measures"], "metrics": options.SCORING["metrics"]}
 
-@options.add_flags(EXPERIMENT, baseline=options.Baseline)
+
+@options.add_flags(EXPERIMENT, TABLE)
 def study(
     experiments: Annotated[
         list[str], typer.Argument(metavar="EXPERIMENT...", help="Jsonnet files, or bundled experiments' names.")

@@ -5,17 +5,9 @@ from typing import Any
 
 from summkit.config.overrides import format_overrides
 from summkit.metrics.scoring.score_tables import MEASURE_NAMES, against
+from summkit.metrics.scoring.systems import BASELINES
 from summkit.runtime.result_table import Table
 
-BASELINES = {
-    "lead_3": "Lead-3",
-    "lead_equal_length": "Lead, equal length",
-    "default_method": "default method",
-    "default_method_words": "default method, {words} words",
-    "oracle": "oracle",
-}
-SHARED_BASELINES = ("lead_3", "oracle")
-"""Those that depend neither on the model nor on its training data, so that a study's table needs them once."""
 DEFAULT_BASELINES = ("default_method", "default_method_words")
 CHOICES = {"default": "the default method", "light": "the light model", "network": "the neural model"}
 

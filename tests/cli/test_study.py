@@ -3,9 +3,12 @@ import shutil
 from pathlib import Path
 from statistics import fmean
 
+import lxml.html
 import pytest
 
 from summkit.testing import tiny_experiment
+from tests.helpers import parse_rows
+from tests.training.test_predictions import LETTERS
 
 
 @pytest.fixture
@@ -33,7 +36,7 @@ def test_a_study_continues_elsewhere_from_its_small_files(cli, study, planted):
     result = json.loads(study(*moved, "--json").out)
     assert sorted(path.name for path in Path("there/runs").glob("*seed*")) == ["plain.seed2", "topical.seed2"]
     systems = {each["name"]: each for each in result["systems"]}
-    assert list(systems) == ["Lead-3", "lexrank", "plain", "topical", "oracle"] and result["baseline"] == "plain"
+    assert list(systems)[-4:] == ["lexrank", "plain", "topical", "oracle"] and result["baseline"] == "plain"
     runs = ["here/runs/topical.seed1", "there/runs/topical.seed2"]
     scores = [json.loads(Path(run, "results.json").read_text())["scores"]["model"]["rouge1"] for run in runs]
     assert scores[0] != scores[1] and systems["topical"]["seeds"] == systems["plain"]["seeds"] == [1, 2]
@@ -49,12 +52,55 @@ def test_a_study_continues_elsewhere_from_its_small_files(cli, study, planted):
     assert "from other data" in study(*moved, fails=True).err
 
 
+def test_the_table_keeps_the_order_given_has_the_baselines_and_takes_another_metric(cli, study, monkeypatch):
+    command = ["study", "topical.json", "plain.json", "--seeds", 1]
+    result = json.loads(cli(*command, "--json").out)
+    assert json.loads(cli("compare", "study", "--json").out) == result and result["baseline"] == "topical"
+    own = json.loads(Path("study/runs/topical.seed1/results.json").read_text())["scores"]
+    rows = {
+        "Lead-3": "lead_3",
+        "Lead, equal length to topical": "lead_equal_length",
+        "default method": "default_method",
+    }
+    rows[f"default method, {own['default_method_words']['settings']['words']} words"] = "default_method_words"
+    means = {each["name"]: each["scores"]["rouge1"]["mean"] for each in result["systems"]}
+    assert list(means)[-3:] == ["topical", "plain", "oracle"]
+    assert [means[name] for name in rows] == pytest.approx([own[key]["rouge1"] for key in rows.values()], abs=1e-3)
+
+    Path("sizes.py").write_text(LETTERS)
+    Path("study/default_method.json").unlink()  # As in a study of an earlier release.
+    shutil.move("study/runs/plain.seed1", "elsewhere")
+    monkeypatch.setattr("summkit.api.jobs.study.launch", None)
+    shutil.rmtree("study/runs/topical.seed1/model")
+    done = cli(*command, "--plugin", "sizes.py", "--metric", "sizes", "--json")
+    letters = {each["name"]: each["scores"].get("letters") for each in json.loads(done.out)["systems"]}
+    for name, file in {"topical": "predictions", "default method": "baselines/default_method"}.items():
+        kept = parse_rows(Path(f"study/runs/topical.seed1/{file}.jsonl").read_text())
+        assert letters[name]["mean"] == pytest.approx(fmean(len(row["summary"]) for row in kept))
+    assert letters["plain"] is None and "plain.seed1 gets no sizes" in done.err
+    assert "A dash is" in cli("compare", "study").out
+
+    shutil.move("elsewhere", "study/runs/plain.seed1")
+    done = cli(*command, "--plugin", "sizes.py", "--metric", "sizes", "--measure", "letters", "--json")
+    assert all(list(each["scores"]) == ["letters"] for each in json.loads(done.out)["systems"])
+    assert "topical.seed1" not in done.err
+
+    monkeypatch.setattr("summkit.api.report.run_page._plot", lambda *_: "")
+    page = lxml.html.fromstring(cli("report", "study", "-o", "-").out)
+    assert page.xpath("//tr[@class='own']/td[1]/text()") == page.xpath("(//p[@class='key'])[1]/span/text()")
+    assert page.xpath("//table[@class='records']/tr[td='model.fusion.type']/td/text()")[1:] == ['"tr"', '"none"']
+    (table,) = page.xpath("//table[starts-with(caption, 'Differences from the default method')]")
+    gain = means["plain"] - max(own[key]["rouge1"] for key in ("default_method", "default_method_words"))
+    assert float(table.xpath("tr[td='plain']/td[3]/text()")[0]) == pytest.approx(gain, abs=0.01)
+
+
 def test_mistakes_come_before_any_training(study):
     for options, message in (
         (["--set", "seed=3"], "--seeds"),
         (["--set", "final_split=null"], "nothing to tabulate"),
         (["--baseline", "plane"], "'plain'"),
         (["--format", "pdf"], "not a format"),
+        (["--metric", "bertscor"], "'bertscore'"),
         (["other/plain.json"], "same name"),
     ):
         assert message in study(*options, fails=True).err

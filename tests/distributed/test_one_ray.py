@@ -169,6 +169,7 @@ def test_a_search_with_plugins_relative_paths_failures_and_a_resume(address, for
 
     evaluated = json.loads(cli("evaluate", "runs/search", "data", "--plugin", "film.py", "--json").out)
     assert evaluated["rouge2"] == results["scores"]["model"]["rouge2"] > 95
+    assert json.loads(cli("score", "runs/search", "--json").out)["rouge2"] == evaluated["rouge2"]
     assert summkit.train("runs/search/best.json").results["scores"] == results["scores"]
 
 

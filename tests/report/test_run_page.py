@@ -91,7 +91,7 @@ def test_a_stored_run_is_measured_against_lead_at_equal_length(cli, version):
     means = {row[0]: row[2] for row in rows(page.find(".//table"))}
     assert list(means)[1:3] == ["Lead-3", "Lead, equal length"] and means["Lead, equal length"].startswith("48.05 ±")
     assert gains(page) == {("old", "ROUGE-1"): 51.95, ("old", "ROUGE-2"): 54.26, ("old", "ROUGE-Lsum"): 51.95}
-    assert page.xpath("//dl/div[2]/*/text()") == ["ROUGE-2", "100.00", "+54.26 against Lead at equal length"]
+    assert page.xpath("//dl/div[2]/*/text()")[:3] == ["ROUGE-2", "100.00", "+54.26 against Lead at equal length"]
 
 
 def test_each_run_has_its_own_lead_at_equal_length_or_none(cli):
@@ -106,12 +106,27 @@ def test_each_run_has_its_own_lead_at_equal_length_or_none(cli):
     assert not gains(alone) and alone.xpath("//tr[@class='own']/td[1]/text()") == ["bare"]
 
 
+def test_a_run_is_tested_against_the_default_method_and_its_kept_step_is_ringed(cli, trained, monkeypatch):
+    plots = []
+    monkeypatch.setattr(run_page, "_plot", lambda lines, label: plots.append(lines) or "")
+    page, scores, best = page_of(cli, trained.folder), trained.results["scores"], trained.results["best"]
+    gain = scores["model"]["rouge1"] - max(scores[key]["rouge1"] for key in ("default_method", "default_method_words"))
+    (table,) = page.xpath("//table[starts-with(caption, 'Differences from the default method')]")
+    assert rows(table)[1][:3] == ["tiny", "ROUGE-1", f"{gain:+.2f}"]
+    assert page.xpath("//dl/div[1]/dd[3]/text()") == [f"{gain:+.2f} against the default method"]
+
+    titles = [tuple(figure.xpath("../../h3/text() | figcaption/text()")) for figure in page.xpath("//div/div/figure")]
+    rings = {title: line[:2] for title, lines in zip(titles, plots, strict=False) for line in lines if line[3] == "o"}
+    assert {stage for stage, _ in rings} == {f"Stage {best['stage']}"}
+    assert rings[f"Stage {best['stage']}", "validation ROUGE-1"] == ([best["step"]], [best["metrics"]["rouge1"]])
+
+
 def test_a_run_that_is_still_going_has_its_curves(cli, trained):
     run = shutil.copytree(trained.folder, Path("going"), ignore=shutil.ignore_patterns("results.json", "details.json"))
     with (run / "metrics.jsonl").open("a") as file:
-        file.write('{"stage": "supervi')
+        file.write('{"stage": "supervised", "split": "train", "step": 1, "fusion_drift": 0.5}\n{"stage": "supervi')
     page = page_of(cli, run)
-    assert "not finished" in page.text_content()
+    assert "not finished" in page.text_content() and "fusion drift" in page.xpath("//figcaption/text()")
     assert [heading.text for heading in page.iter("h2")] == ["Learning curves"]
     assert "not the folder of a run" in cli("report", run / "model", fails=True).err
     assert "is an input" in cli("report", run, "-o", run / "config.json", fails=True).err

@@ -1,23 +1,28 @@
-"""A page about some runs or searches."""
+"""A page about some runs, searches or studies."""
 
 import base64
 import io
 import json
-from collections.abc import Iterator, Sequence
-from itertools import cycle
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import cycle, groupby
 from pathlib import Path
 from typing import Any
 
+import numpy as np
 from matplotlib import rc_context
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
 from summkit.api.report.pages import fill
-from summkit.api.report.runs import StoredRun, score_tables
+from summkit.api.report.runs import Curve, StoredRun, score_tables, study_runs, study_tables
 from summkit.config.overrides import flatten, format_overrides
+from summkit.config.plugin_code import CODE_KEY
+from summkit.metrics.scoring.score_file import DATA_KEYS
 from summkit.metrics.scoring.score_tables import against
+from summkit.metrics.scoring.study_folder import StudyFolder
 from summkit.runtime.result_table import Table
 from summkit.training.results.positions import PARTS
+from summkit.training.run_folder import stored_config
 
 # For each split, the figures that get a plot if a stage logs them.
 _CURVES = {
@@ -34,9 +39,11 @@ _CURVES = {
         "topic_spread": "spread of topic mixtures",
     },
 }
+_FUSION_PREFIXES = ("fusion_", "encoder_", "decoder_")  # Of the terms that a fusion adds to the loss.
 # Okabe and Ito's, which colour-blind readers can tell apart, and then others. All show on a light page and a dark one.
 _COLOURS = "#0072b2 #d55e00 #009e73 #cc79a7 #e69f00 #56b4e9 #8c6d5a #b8447c #999933 #7a6bd6".split()
 _GREY = "#999999"
+_RING: dict[str, Any] = {"marker": "o", "markersize": 11, "markeredgewidth": 1.5, "fillstyle": "none"}
 _STYLE = {"font.size": 9, "svg.fonttype": "none", "svg.hashsalt": "summkit", "axes.formatter.useoffset": False}
 # An image can't see the page's stylesheet, so its labels follow the reader's colour scheme by themselves.
 _LABELS = (
@@ -45,31 +52,48 @@ _LABELS = (
 )
 
 Line = tuple[Sequence[float], Sequence[float], str, str]
-"""Its x and y values, its colour and its style."""
+"""Its x and y values, its colour and its style, which is "o" for a ring."""
 
 
 def render(folders: Sequence[Path]) -> Iterator[str]:
     folders = list({folder.resolve(): folder for folder in folders}.values())
     names = [folder.resolve().name for folder in folders]
     names = [name if names.count(name) == 1 else str(folder) for folder, name in zip(folders, names, strict=True)]
-    runs = list(map(StoredRun, folders, names))
-    curves = {name: rows for run in runs for name, rows in run.curves().items()}
-    colours = dict(zip(curves, cycle(_COLOURS)))
-    stages = dict.fromkeys(row["stage"] for rows in curves.values() for row in rows)
-    placed = [run for run in runs if run.details.get("positions")]
-    position_colours = {run.name: colours.get(run.name, spare) for run, spare in zip(placed, cycle(_COLOURS))}
+    others = (StudyFolder(folder) for folder in folders if stored_config(folder) is None)
+    studies = {each.path: each for each in others if each.experiments or each.order}
+    alone = [StoredRun(folder, name) for folder, name in zip(folders, names, strict=True) if folder not in studies]
+    studied = [run for study in studies.values() for run in study_runs(study)]
+    experiments = [each for study in studies.values() for each in study.experiments]
+    # One seed of each experiment is enough to show its topics and its summaries.
+    detailed = [*_first_seeds(run for run in studied if run.details), *alone]
+    curves = [curve for run in (*studied, *alone) for curve in run.curves() if curve.rows]
+    placed = [run for run in detailed if run.details.get("positions")]
+    keyed = dict.fromkeys([*(curve.name for curve in curves), *(run.system for run in placed)])
+    colours = dict(zip(keyed, cycle(_COLOURS)))
+    stages = dict.fromkeys(row["stage"] for curve in curves for row in curve.rows)
+    configs = [(each.name, each.first.config or {}) for each in experiments] + [(run.name, run.config) for run in alone]
     return fill(
         "run_page.html",
-        runs=runs,
-        headlines=runs[0].headlines() if len(runs) == 1 else [],
-        scores=list(score_tables(runs)),
-        trials=[_trials(run) for run in runs if "trials" in run.results],
-        differences=_differences(runs),
+        names=names,
+        alone=alone,
+        studied=studied,
+        detailed=detailed,
+        headlines=alone[0].headlines() if alone and len(folders) == 1 else [],
+        studies=[study_tables(study) for study in studies.values() if study.experiments],
+        own=[name for name, _ in configs],
+        scores=list(score_tables(alone)),
+        trials=[_trials(run) for run in alone if "trials" in run.results],
+        differences=_differences(configs),
+        curves=curves,
         colours=colours,
         stages={stage: dict(_stage_plots(stage, curves, colours)) for stage in stages},
-        positions=_position_plot(placed, position_colours) if placed else None,
-        position_colours=position_colours,
+        placed=placed,
+        positions=_position_plot(placed, colours) if placed else None,
     )
+
+
+def _first_seeds(runs: Iterable[StoredRun]) -> list[StoredRun]:
+    return [next(seeds) for _, seeds in groupby(runs, lambda run: (run.folder.parent, run.system))]
 
 
 def _trials(run: StoredRun) -> Table:
@@ -83,25 +107,30 @@ def _trials(run: StoredRun) -> Table:
     return Table(title, ["trial", "settings", "status", metric], rows, labels=3)
 
 
-def _differences(runs: Sequence[StoredRun]) -> Table:
-    settings = [dict(flatten(run.config)) for run in runs]
+def _differences(configs: Sequence[tuple[str, Mapping[str, Any]]]) -> Table:
+    settings = [dict(flatten(config)) for _, config in configs]
     rows = [
         [key, *(json.dumps(each[key], ensure_ascii=False) if key in each else "" for each in settings)]
-        for key in dict.fromkeys(key for each in settings for key in each)
+        for key in dict.fromkeys(key for each in settings for key in each if key not in (*DATA_KEYS, CODE_KEY))
     ]
     differing = [row for row in rows if len(set(row[1:])) > 1]
-    return Table("", ["setting", *(run.name for run in runs)], differing, labels=len(runs) + 1)
+    return Table("", ["setting", *(name for name, _ in configs)], differing, labels=len(configs) + 1)
 
 
-def _stage_plots(stage: str, curves: dict[str, Any], colours: dict[str, str]) -> Iterator[tuple[str, str]]:
-    for split, titles in _CURVES.items():
+def _stage_plots(stage: str, curves: Sequence[Curve], colours: dict[str, str]) -> Iterator[tuple[str, str]]:
+    logged = (key for curve in curves for row in curve.rows for key in row if key not in _CURVES["validation"])
+    own = {key: key.replace("_", " ") for key in logged if key.startswith(_FUSION_PREFIXES)}
+    for split, titles in (_CURVES | {"train": _CURVES["train"] | own}).items():
         for key, title in titles.items():
-            lines: list[Line] = []
-            for name, rows in curves.items():
+            lines, rings = list[Line](), list[Line]()
+            for name, rows, kept in curves:
                 if found := [row for row in rows if (row["stage"], row["split"]) == (stage, split) and key in row]:
-                    lines.append(([row["step"] for row in found], [row[key] for row in found], colours[name], "-"))
+                    steps, values = [row["step"] for row in found], [row[key] for row in found]
+                    lines.append((steps, values, colours[name], "-"))
+                    if kept and kept["stage"] == stage:
+                        rings.append(([kept["step"]], [np.interp(kept["step"], steps, values)], colours[name], "o"))
             if lines:
-                yield title, _plot(lines, "step")
+                yield title, _plot([*lines, *rings], "step")
 
 
 def _position_plot(runs: Sequence[StoredRun], colours: dict[str, str]) -> str:
@@ -110,7 +139,7 @@ def _position_plot(runs: Sequence[StoredRun], colours: dict[str, str]) -> str:
         return middles, [100 * count / max(sum(counts), 1) for count in counts], colour, style
 
     oracles = dict.fromkeys(tuple(run.details["positions"]["oracle"]) for run in runs)
-    models = [line(run.details["positions"]["model"], colours[run.name], "-") for run in runs]
+    models = [line(run.details["positions"]["model"], colours[run.system], "-") for run in runs]
     return _plot([*(line(counts, _GREY, "--") for counts in oracles), *models], "place in the document, %")
 
 
@@ -120,7 +149,8 @@ def _plot(lines: Sequence[Line], x_label: str) -> str:
         figure = Figure(figsize=(3.4, 2.2), layout="constrained")
         axes = figure.subplots()
         for x, y, colour, style in lines:
-            axes.plot(x, y, color=colour, linestyle=style, marker="." if len(x) <= 30 else "")
+            look = _RING if style == "o" else {"linestyle": style, "marker": "." if len(x) <= 30 else ""}
+            axes.plot(x, y, color=colour, **look)
         axes.set_xlabel(x_label)
         axes.xaxis.set_major_locator(MaxNLocator(5, integer=True))
         axes.spines[["top", "right", "left"]].set_visible(False)

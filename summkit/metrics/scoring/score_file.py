@@ -2,15 +2,15 @@
 
 import json
 import zlib
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from summkit.config.changes import differences
-from summkit.config.migration import FORMAT_VERSION, migrated
+from summkit.config.migration import FORMAT_VERSION, first_format, migrated
 from summkit.config.plugin_code import CODE_KEY
 from summkit.metrics.protocols import STATISTICS
 from summkit.metrics.rouge import MEASURES
@@ -39,6 +39,9 @@ class ScoreFile:
     """Of a trained model, without its seed or anything that is particular to a machine."""
     defaults: Sequence[str] = ()
     """The dotted keys that had their defaults, and so mean what their absence does in an older file."""
+    metrics: Mapping[str, Sequence[str]] = field(default_factory=dict)
+    """The columns of each metric that was asked for beside the usual ones."""
+    first_format: int = FORMAT_VERSION
 
     def trained_like(self, other: "ScoreFile") -> bool:
         """Tell whether both are of one experiment on the same data, whichever releases stored them."""
@@ -59,6 +62,17 @@ class ScoreFile:
         ours, theirs = (np.array(sorted(zip(f.keys, f.columns["rouge1"], strict=True)))[:, 1] for f in (self, other))
         return np.allclose(ours, theirs, atol=1e-3)
 
+    def in_order_of(self, other: "ScoreFile") -> dict[str, np.ndarray]:
+        """Return the columns in the order of another file of the same documents."""
+        order = np.empty(len(self.keys), dtype=int)
+        order[np.argsort(other.keys, kind="stable")] = np.argsort(self.keys, kind="stable")
+        return {name: values[order] for name, values in self.columns.items()}
+
+    def with_metrics_of(self, other: "ScoreFile") -> "ScoreFile":
+        theirs = other.in_order_of(self)
+        added = {figure: theirs[figure] for figures in other.metrics.values() for figure in figures}
+        return replace(self, columns=self.columns | added, metrics={**self.metrics, **other.metrics})
+
     def main_columns(self) -> dict[str, np.ndarray]:
         """Return the columns but for ROUGE's separate precision, recall and F1."""
         return {name: values for name, values in self.columns.items() if name not in _DETAILS}
@@ -70,7 +84,8 @@ class ScoreFile:
         """Return JSON with a line for each key and each column."""
         about = {"format": _FORMAT, "format_version": FORMAT_VERSION, "signature": self.signature}
         about |= {"system": self.system, "seed": self.seed, "config": self.config}
-        about |= {"defaults": self.defaults, "keys": self.keys}
+        about |= {"defaults": self.defaults, "metrics": self.metrics, "first_format": self.first_format}
+        about["keys"] = self.keys
         columns = {name: values.round(3).tolist() for name, values in self.columns.items()}
         return f'{{\n{_lines(about)},\n"columns":{{\n{_lines(columns)}\n}}}}\n'
 
@@ -93,7 +108,8 @@ class ScoreFile:
             if table.shape[1:] != (len(keys),) or not keys or not np.isfinite(table).all():
                 raise ValueError("each column needs a number for each key")
             config, defaults = stored["config"] and migrated(stored["config"]), stored.get("defaults", [])
-            return cls(stored["signature"], keys, columns, stored["system"], stored["seed"], config, defaults)
+            about = stored["system"], stored["seed"], config, defaults, stored.get("metrics", {}), first_format(stored)
+            return cls(stored["signature"], keys, columns, *about)
         except (AttributeError, KeyError, TypeError, ValueError) as error:
             raise SummkitError(f"{path} is not a whole file of scores: {error!r}.") from error
 

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping
 from typing import Any
 
+from summkit.metrics.scoring.study_table import study_table
 from summkit.runtime.result_table import Table
 
 MEASURE_NAMES = {"rouge1": "ROUGE-1", "rouge2": "ROUGE-2", "rougeL": "ROUGE-L", "rougeLsum": "ROUGE-Lsum"}
@@ -32,29 +33,38 @@ def against(teacher: str | None) -> str:
     return f", against the summaries of the teacher {teacher}" if teacher else ""
 
 
+def is_study(result: Mapping[str, Any]) -> bool:
+    return result["systems"][0]["role"] is not None
+
+
 def comparison_tables(result: Mapping[str, Any]) -> list[Table]:
-    systems = result["systems"]
-    names = [MEASURE_NAMES.get(key, key) for key in systems[0]["scores"]]
-    means = [[each["name"], str(each["runs"]), *map(_with_margin, each["scores"].values())] for each in systems]
+    """Return a table of means, and one of differences if there are any. A study's has only its experiments'."""
+    systems, names = result["systems"], {key: MEASURE_NAMES.get(key, key) for key in result["measures"]}
+    title = f"Means of {result['count']:,} documents"
+    if is_study(result):
+        teacher = result["signature"].rpartition("|")[0].partition("|teacher:")[2]
+        means = study_table(result, names, title + against(teacher))
+    else:
+        rows = [[each["name"], str(each["runs"]), *map(_with_margin, each["scores"].values())] for each in systems]
+        means = Table(f"{title}, with 95% margins", ["system", "runs", *names.values()], rows)
     differences = [
-        [each["name"], name, f"{found['mean']:+.2f}", "{:+.2f} to {:+.2f}".format(*found["interval"]), _p(found["p"])]
+        [each["name"], names[key], f"{one['mean']:+.2f}", "{:+.2f} to {:+.2f}".format(*one["interval"]), _p(one["p"])]
         for each in systems
-        if each["difference"]
-        for name, found in zip(names, each["difference"].values(), strict=True)
+        if each["difference"] and each["role"] in (None, "experiment")
+        for key, one in each["difference"].items()
     ]
-    tables = [Table(f"Means of {result['count']:,} documents, with 95% margins", ["system", "runs", *names], means)]
     header = ["system", "measure", "difference", "95% interval", "p"]
-    return tables + [Table(f"Differences from {result['baseline']}", header, differences, 2)] * bool(differences)
+    return [means] + [Table(f"Differences from {result['baseline']}", header, differences, 2)] * bool(differences)
 
 
 def comparison_rows(result: Mapping[str, Any]) -> Iterator[dict[str, Any]]:
     """Yield a row for each system and measure. The baseline's differences are None."""
     for system in result["systems"]:
         for key, score in system["scores"].items():
-            found = system["difference"] and system["difference"][key]
+            found = (system["difference"] or {}).get(key)
             tested = [found["mean"], *found["interval"], found["p"]] if found else [None] * 4
             row = [system["name"], system["runs"], key, score["mean"], *score["interval"], result["baseline"], *tested]
-            yield dict(zip(_COLUMNS, row, strict=True))
+            yield dict(zip(_COLUMNS, row, strict=True)) | ({"deviation": score["deviation"]} if system["role"] else {})
 
 
 def _with_margin(score: Mapping[str, Any]) -> str:

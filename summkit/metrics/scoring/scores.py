@@ -49,6 +49,8 @@ class Scores:
                 self.metrics[name] = metric
             elif name in more:
                 raise SummkitError(f"The metric '{name}' needs the documents, and the references come without them.")
+        self.added: dict[str, list[str]] = {name: [] for name in more if name != "rouge"}
+        """The figures of each metric in `more`, once a row is scored."""
         self.teacher: str | None = None
         """The model that wrote the references, if one did."""
         self.columns: dict[str, Any] = defaultdict(partial(array, "d"))
@@ -76,6 +78,8 @@ class Scores:
                     f"The metric '{name}' gave {found}. Figures must be finite, with names of their own."
                 )
             figures |= found
+            if name in self.added:
+                self.added[name] = list(found)
         if self.keys and figures.keys() != self.columns.keys():
             raise SummkitError(f"A metric gives {min(figures.keys() ^ self.columns.keys())} for only some rows.")
         for name, value in figures.items():
@@ -113,7 +117,7 @@ class Scores:
             raise SummkitError("There is nothing to score: no row has a reference summary.")
         columns = {name: np.array(values) for name, values in self.columns.items()}
         signature = [f"{name}:{value}" for name, value in (self._settings | {"summkit": __version__}).items() if value]
-        return ScoreFile("|".join(signature), list(self.keys), columns)
+        return ScoreFile("|".join(signature), list(self.keys), columns, metrics=self.added)
 
     def report(self, **settings: Any) -> dict[str, Any]:
         """Return what `--json` prints: plain means, ROUGE's from 0 to 100, and their bootstrap intervals."""

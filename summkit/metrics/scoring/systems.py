@@ -11,6 +11,15 @@ from summkit.runtime.errors import SummkitError
 RUN_SCORES = "scores"
 """The folder, inside a run's, of its own and its baselines' scores."""
 MODEL_SCORES = "model.json"
+EQUAL_LEAD = "lead_equal_length"
+BASELINES = {
+    "lead_3": "Lead-3",
+    EQUAL_LEAD: "Lead, equal length",
+    "default_method": "default method",
+    "default_method_words": "default method, {words} words",
+    "oracle": "oracle",
+}
+"""What every run is scored beside: each one's name, by the stem of its file."""
 
 _SEED_IN_NAME = re.compile(r"[._-]?seed[._-]?\d+$", re.IGNORECASE)
 
@@ -20,6 +29,14 @@ class System(NamedTuple):
 
     name: str
     runs: dict[Any, ScoreFile]
+    role: str | None = None
+    """In a study, "baseline", "experiment" or "oracle"."""
+    follows: str | None = None
+    """The system from whose runs its own are made, one by one, as those of Lead at equal length are."""
+
+    @property
+    def first(self) -> ScoreFile:
+        return next(iter(self.runs.values()))
 
 
 class ScoredRun(NamedTuple):
@@ -35,6 +52,10 @@ def stored_at(place: Path, name: str, score: Callable[[Path], ScoreFile]) -> Ite
     """Yield the runs in a file, a run's folder or a study's. `score` scores a file of predictions."""
     for path, stem in _files(place.expanduser()):
         yield ScoredRun(name, path, stem, ScoreFile.read(path) if ScoreFile.is_at(path) else score(path))
+
+
+def score_files(folder: Path) -> list[Path]:
+    return [file for file in sorted(folder.glob("*.json")) if file.is_file() and ScoreFile.is_at(file)]
 
 
 def gather_systems(runs: Iterable[ScoredRun]) -> list[System]:
@@ -80,7 +101,7 @@ def _files(path: Path) -> Iterator[tuple[Path, str]]:
         yield path / RUN_SCORES / MODEL_SCORES, path.resolve().name
     elif not path.exists():
         raise SummkitError(f"{path} does not exist.")
-    elif found := [file for file in sorted(path.glob("*.json")) if file.is_file() and ScoreFile.is_at(file)]:
+    elif found := score_files(path):
         yield from ((file, file.stem) for file in found)
     else:
         raise SummkitError(f"{path} holds no scores. It is neither a study, nor a run that has scored a split.")

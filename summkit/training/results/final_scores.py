@@ -15,6 +15,7 @@ import numpy as np
 
 from summkit.config import Spec
 from summkit.metrics.scoring.scores import Scores
+from summkit.metrics.scoring.systems import BASELINES
 from summkit.metrics.tokenizers import Tokenizer
 from summkit.runtime import console
 from summkit.runtime.processes import Map, forked_map
@@ -24,7 +25,6 @@ from summkit.summarizer.ranking import DEFAULT_METHOD
 from summkit.text import Candidates, Request, Splitter
 from summkit.training.base import BaseSetup
 from summkit.training.results.positions import Positions
-from summkit.training.run_tables import BASELINES
 
 SLICE_WORDS = 150_000
 

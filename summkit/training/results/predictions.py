@@ -61,6 +61,7 @@ class KeptPredictions:
 
     def references(self, given: References | None = None, source: Spec[Reader] | None = None) -> References:
         """Return the rows that the run scored: of those `given`, or else of `source`, by default the run's own data."""
+        predictions = self.read()
         if given is None:
             try:
                 source = source or resolve(Reader, self.config["data"], path="data")
@@ -69,7 +70,7 @@ class KeptPredictions:
             reader = open_reader(source, bool(self.config.get("teacher")))
             given = References(lambda: self._examples(reader), None, {})
             given.files += reader.files()
-        given.narrow(self.read(), self.scores().keys)
+        given.narrow(predictions, self.scores().keys)
         return given
 
     def scores(self, system: str = "model") -> ScoreFile:
@@ -78,6 +79,8 @@ class KeptPredictions:
     def _examples(self, reader: Reader) -> Iterator[Example]:
         """Yield the split's rows. A teacher's references are in no source, so the predictions have them."""
         lines = predictions_path(self.folder).read_bytes().splitlines() if self.teacher else []
-        taught = {row["id"]: tuple(row.get("references", ())) for row in map(json.loads, filter(bytes.strip, lines))}
+        taught = {
+            row.get("id"): tuple(row.get("references", ())) for row in map(json.loads, filter(bytes.strip, lines))
+        }
         for example in reader.read(self.split):
             yield example if example.references else replace(example, references=taught.get(example.id, ()))
