@@ -72,6 +72,8 @@ def test_a_run_on_some_rows_without_ids_is_scored_on_just_those(cli, experiment,
         assert same_scores(summkit.score(run.folder / "predictions.jsonl", references), run)
     assert "scored 4 of the 12 rows" in cli("score", run.folder, "data").err
     assert "4 predictions but" in cli("score", run.folder, "data/train.jsonl", fails=True).err
+    write_rows(run.folder / "predictions.jsonl", kept(run)[:3])
+    assert "3 predictions but" in cli("score", run.folder, "data", fails=True).err
     shutil.move("data", "moved")
     assert "name it as the references" in cli("score", run.folder, fails=True).err
 

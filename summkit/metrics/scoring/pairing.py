@@ -44,13 +44,13 @@ class References:
         self._documents = None if documents is None else _listed_documents(documents, len(self.rows))
         self.files = [*files_of(data), *(Path(each) for each in self._documents or () if isinstance(each, PathLike))]
 
-    def narrow(self, predictions: Sequence[ScoringRow], keys: Iterable[int]) -> None:
+    def narrow(self, predictions: Sequence[ScoringRow], keys: Sequence[int]) -> None:
         """Keep only a run's rows, if it scored just some. They have its predictions' ids and its references' keys."""
         ids, known = {row.id for row in predictions}, set(keys)
         names = _ids(self.rows) or [str(number) for number in range(1, len(self.rows) + 1)]
         texts = ([text for text in row.texts if text.strip()] for row in self.rows)
         kept = [id in ids and reference_key(each) in known for id, each in zip(names, texts, strict=True)]
-        if sum(kept) == len(predictions) < len(kept):
+        if sum(kept) == len(predictions) == len(keys) < len(kept):
             console.note(f"The run scored {sum(kept):,} of the {len(kept):,} rows, so the others are left out.")
             self.rows = [row._replace(id=id) for id, row in compress(zip(names, self.rows, strict=True), kept)]
             read, self._documents = self._read, self._documents and list(compress(self._documents, kept))
