@@ -39,6 +39,19 @@ class ScoringResult:
 
         return pandas.DataFrame(self._rows)
 
+    def to_table(self, format: str = "text") -> str:
+        """Return the tables as "text", "markdown", "csv" or "latex"."""
+        from summkit.api.report.table_formats import as_csv, as_latex, as_markdown, checked_format
+
+        if (name := checked_format(format)) == "latex":
+            return as_latex(self._paper_tables(), self.signature)
+        if name == "markdown":
+            return as_markdown(self.tables, self.signature)
+        return as_csv(self._rows) if name == "csv" else f"{self}\n"
+
+    def _paper_tables(self) -> list[Table]:
+        return self.tables
+
     def __str__(self) -> str:
         from summkit.runtime import console
 
@@ -105,11 +118,11 @@ class Comparison(ScoringResult):
     scores: dict[str, dict[str, Estimate]]
     differences: dict[str, dict[str, Estimate]]
 
-    def to_table(self, format: str = "text") -> str:
-        """Return the tables as "text", "markdown", "csv" or "latex"."""
-        from summkit.api.report.table_formats import FORMATS, checked_format
+    def _paper_tables(self) -> list[Table]:
+        """Of a study, only the table that has a row for each system."""
+        from summkit.metrics.scoring.score_tables import is_study
 
-        return f"{self}\n" if (name := checked_format(format)) == "text" else FORMATS[name](self._json)
+        return self.tables[: 1 if is_study(self._json) else None]
 
     @classmethod
     def of(cls, result: Mapping[str, Any]) -> Comparison:

@@ -8,11 +8,12 @@ from itertools import chain, islice
 from numbers import Integral
 from os import PathLike, fspath
 from pathlib import Path
-from typing import Any
+from typing import Any, overload
 
 from summkit.api.jobs.output import open_if_named
 from summkit.api.jobs.predicting import ModelSource, SummaryJob
 from summkit.api.keywords import DataOptions, JobOptions, ScoringOptions, split_keywords
+from summkit.api.ratings.results import Preferences, compare_ratings
 from summkit.api.results import Comparison, Evaluation
 from summkit.data.sources import Data, files_of, has_splits, open_split
 from summkit.documents.example import Example
@@ -139,22 +140,28 @@ def score(
     return Evaluation.of(collected.report(), collected.file())
 
 
+@overload
+def compare(*, ratings: str | PathLike[str]) -> Preferences: ...
+@overload
+def compare(*systems: Any, ratings: None = None, **keywords: Any) -> Comparison: ...
 @naming_missing_packages()
 def compare(
     *systems: Any,
+    ratings: str | PathLike[str] | None = None,
     references: Data | None = None,
     baseline: str | None = None,
     measures: Sequence[str] = (),
     split: str | None = None,
     prediction_field: str | None = None,
     **keywords: Any,
-) -> Comparison:
+) -> Comparison | Preferences:
     """Test whether systems differ on the same documents as `summkit compare` does, and return the differences.
 
     Args:
         *systems: Results of `evaluate` or `score`, runs, the paths of scores or of studies, or predictions. A dict
             gives systems their names. In it, a list of results, runs or `Path`s is one system's seeds. A study
             alone gives its own table.
+        ratings: A file that `rate` wrote, in the place of everything else. The result is then its win rates.
         references: What to score predictions against. This and the remaining keywords are as for `score`.
         baseline: The name of the system to subtract. The default is the first, or a study's first experiment.
         measures: Compare only these figures, such as "rouge2".
@@ -164,6 +171,10 @@ def compare(
         >>> found.differences["new"]["rouge1"].mean
         50.0
     """
+    if ratings is not None:
+        if systems or keywords or references is not None or baseline or measures or split or prediction_field:
+            raise SummkitError(f"A file of ratings has all that is compared. Give {option('ratings')} alone.")
+        return compare_ratings(ratings)
     scoring, reading = split_keywords(compare, keywords, ScoringOptions, DataOptions)
     read_references = cache(lambda: References(references, split, reading.for_reader()))
 

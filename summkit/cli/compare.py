@@ -25,14 +25,7 @@ def compare(
     **keywords: Any,
 ) -> None:
     """Test whether systems differ, with a paired bootstrap or by their ratings."""
-    from summkit.cli.printing import comparison_printer, print_scores
+    from summkit.cli.printing import comparison_printer
 
     show = comparison_printer(table_format, as_json)
-    if "ratings" in keywords:
-        from summkit.api.ratings.results import compare_ratings
-
-        if inputs or len(keywords) > 1 or table_format != "text":
-            raise summkit.SummkitError("A file of ratings names its own systems. Give --ratings alone, or with --json.")
-        print_scores(compare_ratings(keywords["ratings"]), as_json)
-    else:
-        show(summkit.compare(*inputs or (), **keywords))
+    show(summkit.compare(*inputs or (), **keywords))

@@ -27,17 +27,17 @@ def print_scores(result: ScoringResult, as_json: bool) -> None:
     print(console.printable(result.signature))
 
 
-def comparison_printer(table_format: str, as_json: bool) -> Callable[[Comparison], None]:
+def comparison_printer(table_format: str, as_json: bool) -> Callable[[ScoringResult], None]:
     """Check the choice of format now, before any slow work, and return a function that prints in it."""
     if (name := checked_format(table_format)) != "text" and as_json:
         raise SummkitError("Give --json or --format, and not both.")
 
-    def show(comparison: Comparison) -> None:
+    def show(comparison: ScoringResult) -> None:
         if name == "text":
             print_scores(comparison, as_json)
         else:
             print(console.printable(comparison.to_table(name)), end="")
-        systems = comparison.to_dict()["systems"]
+        systems = comparison.to_dict()["systems"] if isinstance(comparison, Comparison) else []
         if single := [each["name"] for each in systems if each["runs"] == 1 and each["seeds"] != [None]]:
             console.note(f"With one seed, these intervals cover only the choice of documents: {', '.join(single)}.")
 

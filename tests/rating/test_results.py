@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 from sklearn.metrics import cohen_kappa_score
 
+import summkit
 from summkit.metrics.preferences import cohen, fleiss, win_rate
 from tests.helpers import write_rows
 
@@ -69,6 +70,16 @@ def test_a_correction_replaces_an_answer_and_a_judge_is_kept_apart(cli):
     assert judge["agreement"] == {"documents": 3, "percent": 50, "kappa": pytest.approx(0.25)}
     text = " ".join(compared(cli, ROWS).out.split())
     assert "fluency a 3 3 1 1 66.7%" in text and "the judge Ann, model-labelled" in text
+
+
+def test_python_and_the_other_formats_give_the_same(cli):
+    rows = [row | {"rater": "R&D"} if row["labelled_by"] == "model" else row for row in ROWS]
+    assert r"the judge R\&D, model-labelled" in compared(cli, rows, "--format", "latex").out
+    assert "people,person,fluency,a,3,3,1,1,66.6667," in compared(cli, rows, "--format", "csv").out
+    found = summkit.compare(ratings="ratings.jsonl")
+    assert (found.people["a"]["fluency"].mean, found.judges["R&D"]["a"]["fluency"].mean) == pytest.approx((200 / 3, 50))
+    assert "| fluency | a | 3 | 3 | 1 | 1 | 66.7% |" in found.to_table("markdown")
+    assert "Give --ratings alone" in compared(cli, rows, "heron.jsonl", fails=True).err
 
 
 @pytest.mark.parametrize(

@@ -161,7 +161,7 @@ def test_runs_are_rated_on_the_rows_that_they_scored():
     [
         (["walrus.jsonl", *STUDY[:1], *STUDY[2:]], "need two names"),
         (["tie=walrus.jsonl", *STUDY[1:]], "neither can be 'tie'"),
-        (["short.jsonl", *STUDY[1:]], "short: There are 1 predictions but 4"),
+        (["short.jsonl", *STUDY[1:]], "short: There are 1 predictions but 4 documents"),
         ([*STUDY, "--endpoint", "http://localhost/v1"], "Add --judge chat:NAME"),
         ([*STUDY, "--judge", "lead"], "is no chat model"),
         ([*STUDY, "--judge", "chat:gpt-4o"], "needs its server's URL"),

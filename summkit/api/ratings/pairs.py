@@ -18,7 +18,7 @@ from summkit.documents.tables.lines import read_lines
 from summkit.documents.tables.memory import is_named, records
 from summkit.documents.tables.reading import is_table, read_rows, rows_of
 from summkit.metrics.preferences import TIE
-from summkit.metrics.scoring.pairing import References, ScoringRow, _aligned, read_predictions
+from summkit.metrics.scoring.pairing import References, ScoringRow, aligned, read_predictions
 from summkit.runtime import console
 from summkit.runtime.errors import SummkitError
 from summkit.runtime.files import digest
@@ -65,9 +65,9 @@ def read_pairs(
         try:
             given = runs[name].read() if name in runs else read_predictions(source, prediction_field, options)
             if len(given) == sum(kept) < len(rows):
-                given = _aligned(given, [ScoringRow(id, []) for id in compress(ids, kept)])
+                given = aligned(given, [ScoringRow(id, []) for id in compress(ids, kept)], "documents")
             else:
-                given = list(compress(_aligned(given, rows), kept))
+                given = list(compress(aligned(given, rows, "documents"), kept))
         except SummkitError as error:
             raise SummkitError(f"{name}: {error}") from None
         # A line for each sentence would tell the rater which one is an extract.

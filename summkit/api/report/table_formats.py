@@ -1,13 +1,12 @@
-"""A comparison in Markdown, CSV and LaTeX."""
+"""Tables of results in Markdown, CSV and LaTeX."""
 
 import csv
 import io
 import re
 import unicodedata
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
-from summkit.metrics.scoring.score_tables import comparison_rows, comparison_tables, is_study
 from summkit.runtime.console import printable
 from summkit.runtime.errors import SummkitError
 from summkit.runtime.result_table import Table
@@ -38,23 +37,23 @@ _UNICODE_MACRO = (
 _MARKED_FIGURE = re.compile(r"( *)(\S+?)(?: ± (\S+?))?(\(?[†‡]\)?)?")
 
 
-def as_markdown(result: Mapping[str, Any]) -> str:
+def as_markdown(tables: Sequence[Table], signature: str) -> str:
     def escaped(text: str) -> str:
         return re.sub(r"[\\`*_\[\]<>|&~$#!]", r"\\\g<0>", " ".join(text.split()))
 
     blocks = []
-    for table in comparison_tables(result):
+    for table in tables:
         header, *rows = _cells(table, escaped, lambda text, bold: f"**{text.strip()}**" if bold else escaped(text))
         rule = ["---" if table.side(column) == "left" else "---:" for column in range(len(header))]
         blocks += [escaped(table.title), "\n".join(f"| {' | '.join(row)} |" for row in (header, rule, *rows))]
         blocks += [escaped(table.note)] * bool(table.note)
-    return "\n\n".join([*blocks, escaped(result["signature"])]) + "\n"
+    return "\n\n".join([*blocks, escaped(signature)]) + "\n"
 
 
-def as_latex(result: Mapping[str, Any]) -> str:
-    """Write the tables for the booktabs package. Of a study, write only the one that has a row for each system."""
+def as_latex(tables: Sequence[Table], signature: str) -> str:
+    """Write the tables for the booktabs package."""
     lines = []
-    for table in comparison_tables(result)[: 1 if is_study(result) else None]:
+    for table in tables:
         cells = _cells(table, _latex_text, _latex_figure if table.note else lambda text, _: _latex_text(text))
         header, *rows = (" & ".join(row) + r" \\" for row in cells)
         rows = ["\\midrule\n" * (number in table.breaks) + row for number, row in enumerate(rows)]
@@ -67,7 +66,7 @@ def as_latex(result: Mapping[str, Any]) -> str:
         lines += [rf"\begin{{tabular}}{{{columns}}}", r"\toprule", header, r"\midrule", *rows, r"\bottomrule"]
         lines += [r"\end{tabular}", r"\end{table}"]
     macro = [_UNICODE_MACRO] * any(r"\summkitchar{" in line for line in lines)
-    return "\n".join([f"% {_latex_text(result['signature'])}", *macro, *lines]) + "\n"
+    return "\n".join([f"% {_latex_text(signature)}", *macro, *lines]) + "\n"
 
 
 def _cells(table: Table, label: Callable[[str], str], figure: Callable[[str, bool], str]) -> list[list[str]]:
@@ -101,18 +100,18 @@ def _latex_figure(text: str, bold: bool) -> str:
     )
 
 
-def as_csv(result: Mapping[str, Any]) -> str:
+def as_csv(rows: Sequence[Mapping[str, Any]]) -> str:
     def cell(value: Any) -> Any:
         if isinstance(value, str) and value.lstrip().startswith(("=", "+", "-", "@")):
             return f"'{value}"  # A spreadsheet would run it as a formula.
         return round(value, 4) if isinstance(value, float) else value
 
-    rows, output = list(comparison_rows(result)), io.StringIO()
-    csv.writer(output, lineterminator="\n").writerows([rows[0], *(map(cell, row.values()) for row in rows)])
+    output = io.StringIO()
+    csv.writer(output, lineterminator="\n").writerows([*rows[:1], *(map(cell, row.values()) for row in rows)])
     return output.getvalue()
 
 
-FORMATS = {"markdown": as_markdown, "csv": as_csv, "latex": as_latex}
+FORMATS = ("markdown", "csv", "latex")
 
 
 def checked_format(name: str) -> str:

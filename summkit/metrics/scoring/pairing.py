@@ -64,7 +64,7 @@ class References:
             documents = (row.document for row in self._read()) if self.has_documents else [None] * len(self.rows)
         scores.see(row.texts for row in self.rows)
         with console.progress("Scoring", len(self.rows)) as advance:
-            for prediction, row, document in zip(_aligned(predictions, self.rows), self.rows, documents, strict=False):
+            for prediction, row, document in zip(aligned(predictions, self.rows), self.rows, documents, strict=False):
                 scores.add("\n".join(prediction.texts), [text for text in row.texts if text.strip()], document)
                 advance()
         scores.warn()
@@ -146,13 +146,13 @@ def _ids(rows: Sequence[ScoringRow]) -> list[str]:
     return [row.id or row_label(n) for n, row in enumerate(rows, start=1)] if any(row.id for row in rows) else []
 
 
-def _aligned(predictions: list[ScoringRow], references: list[ScoringRow]) -> list[ScoringRow]:
+def aligned(predictions: list[ScoringRow], references: list[ScoringRow], what: str = "references") -> list[ScoringRow]:
     """Put the predictions in the references' order: by id where both sides have ids, or else by position."""
     shorter = min(len(predictions), len(references))
     # Blank lines at the end of the longer file hold nothing, so leaving them out cuts nothing.
     if any(row.id or any(row.texts) for row in [*predictions[shorter:], *references[shorter:]]):
         raise SummkitError(
-            f"There are {len(predictions):,} predictions but {len(references):,} references. "
+            f"There are {len(predictions):,} predictions but {len(references):,} {what}. "
             "Each needs exactly one row for each document."
         )
     ours, theirs = _ids(predictions[:shorter]), _ids(references[:shorter])
@@ -161,7 +161,7 @@ def _aligned(predictions: list[ScoringRow], references: list[ScoringRow]) -> lis
     by_id = dict(zip(ours, predictions, strict=False))
     if missing := [id for id in theirs if id not in by_id]:
         count = len(missing)
-        raise SummkitError(f"The ids differ: {count:,} of the references' have no prediction, such as {missing[0]!r}.")
+        raise SummkitError(f"The ids differ: {count:,} of the {what}' have no prediction, such as {missing[0]!r}.")
     if len(set(theirs)) < len(theirs):
         raise SummkitError("Some ids repeat and the files' orders differ, so rows can't be matched.")
     return [by_id[id] for id in theirs]
