@@ -42,7 +42,7 @@ $(PYTHON) -m venv .venv
 $(PIP_INSTALL) pip
 $(if $(TORCH_INDEX),$(PIP_INSTALL) --no-deps --index-url "$(TORCH_INDEX)" torch)
 $(PIP_INSTALL) --editable ".[$(1)]"
-$(BIN)/python -m compileall -qq -j0 -x /tests/ .venv/lib summkit || true
+$(BIN)/python -m compileall -qq -j0 -x '/(tests|databricks)/' .venv/lib summkit || true
 touch $(sort .venv/usable $@)
 endef
 

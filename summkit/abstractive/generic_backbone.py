@@ -37,7 +37,7 @@ class GenericBackbone(nn.Module):
         self.network.generation_config = transformers.GenerationConfig(**tokens, use_cache=True)
 
     def fetch_weights(self, name: str) -> dict[str, Tensor]:
-        return pretrained.fetch_network(name, config=_safe_config(fetch_config(name))).state_dict()
+        return pretrained.fetch_network(name, config=restore_config(fetch_config(name))).state_dict()
 
     def target_logits(self, ids: Tensor, mask: Tensor, targets: Tensor) -> Tensor:
         """Return, by teacher forcing, the logits that predict each target: (batch, tokens, vocabulary)."""
@@ -79,7 +79,7 @@ def describe(name: str, settings: Mapping[str, Any], language_code: str | None) 
             f"'{name}' writes with another vocabulary than it reads, and its tokenizer encodes only one."
         )
     tokenizer = load_tokenizer(name, language_code)
-    network = pretrained.fetch_network(name, config=_safe_config(config))
+    network = pretrained.fetch_network(name, config=restore_config(config))
     firsts: dict[Tensor, str] = {}
     description = {
         "config": config,
@@ -123,22 +123,12 @@ def _special_tokens(name: str, settings: Mapping[str, Any], tokenizer: Any) -> d
     return tokens
 
 
-def _safe_config(stored: Mapping[str, Any]) -> Any:
-    """Rebuild a config whose inner ones, too, name no kernel to download and no precision."""
-
-    def cleaned(settings: Mapping[str, Any]) -> dict[str, Any]:
-        kept = (key for key in settings if not str(key).startswith(("_", "dtype")) and "implementation" not in str(key))
-        return {key: cleaned(settings[key]) if isinstance(settings[key], Mapping) else settings[key] for key in kept}
-
-    return restore_config(cleaned(stored))
-
-
 def _empty_network(description: Mapping[str, Any]) -> Any:
     import transformers
     from transformers.initialization import no_init_weights
 
     with no_init_weights():
-        config = _safe_config(description["config"])
+        config = restore_config(description["config"])
         network: Any = transformers.AutoModelForSeq2SeqLM.from_config(config, trust_remote_code=False)
     for key, first in description["tied"].items():
         layer, _, kind = key.rpartition(".")

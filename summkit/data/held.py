@@ -64,8 +64,9 @@ class HeldCorpus:
                 raise no_pairs(split, bool(teacher))
             if len(kept) < (read := len(digests[split])):
                 self.notes.append(f"The run takes {len(kept):,} of the {read:,} {split} rows, at random (max_pairs).")
-            if isinstance(reader, Sampled) and (read == reader.limit or reader.source.unsplit()):
-                self.notes.append(reader.describe(split, read))
+            taken = read + totals["without_document"] + totals["without_summary"]
+            if isinstance(reader, Sampled) and (taken == reader.limit or reader.source.unsplit()):
+                self.notes.append(reader.describe(split, taken))
             self._ids[split] = [each.id for each in kept]
             self._documents[split] = [each.split(splitter, stored_language(self.language)) for each in kept]
             for document in self._documents[split]:

@@ -27,6 +27,9 @@ class Sampled(Reader):
     def files(self) -> Iterable[Path]:
         return self.source.files()
 
+    def columns(self) -> dict[str, str]:
+        return self.source.columns()
+
     def missing(self, split: str) -> str:
         return self.source.missing(split)
 

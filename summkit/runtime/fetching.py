@@ -46,13 +46,21 @@ def fetch_config(name: str) -> dict[str, Any]:
     return fetch(transformers.AutoConfig.from_pretrained, name, trust_remote_code=False).to_dict()
 
 
-def restore_config(stored: Mapping[str, Any]) -> Any:
-    """Rebuild a config from only its family's own settings. Others, such as a kernel, can name code to download."""
+def restore_config(stored: Mapping[str, Any], undeclared: bool = False) -> Any:
+    """Rebuild a config from only its family's own settings. Others, such as a kernel, can name code to download.
+
+    With `undeclared`, it also keeps plain values that the config's class doesn't know, as DeBERTa reads some.
+    """
     import transformers
 
     blank = transformers.AutoConfig.for_model(stored["model_type"])
     known = blank.to_dict().keys() - transformers.PreTrainedConfig().to_dict().keys()
-    return type(blank)(**{key: value for key, value in _without_code(stored).items() if key in known})
+    stored = _without_code(stored)
+    config = type(blank)(**{key: value for key, value in stored.items() if key in known})
+    for key, value in stored.items() if undeclared else ():
+        if isinstance(value, int | float | str) and not hasattr(config, key):
+            setattr(config, key, value)
+    return config
 
 
 def _without_code(value: Any) -> Any:

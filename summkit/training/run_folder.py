@@ -159,7 +159,7 @@ def has_other_code(stored: Mapping[str, Any], spec: Spec[Any]) -> bool:
 
 def portable_config(spec: Spec[Any]) -> dict[str, Any]:
     """Return the settings that the seeds of one system share on any machine."""
-    local = ("seed", "data", "cache", "device", "precision", "plugins", "search")
+    local = ("seed", "data", "cache", "device", "precision", "plugins", "search", "trackers")
     return {key: value for key, value in spec.config().items() if key not in local}
 
 

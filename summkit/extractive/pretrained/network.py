@@ -14,11 +14,7 @@ def empty_encoder(name: str, stored: Mapping[str, Any]) -> Any:
     """Build the network of a checkpoint's config, with random weights. Of an encoder-decoder, that is the encoder."""
     import transformers
 
-    config = restore_config(stored)
-    # DeBERTa reads settings that its config doesn't declare. None of those that are added here can name code.
-    for key, value in stored.items():
-        if isinstance(value, int | float | str) and not (hasattr(config, key) or key[0] == "_" or "implement" in key):
-            setattr(config, key, value)
+    config = restore_config(stored, undeclared=True)
     try:
         kind = transformers.MODEL_MAPPING[type(config)]
         return _encoder_of(transformers.AutoModel.from_config(config, trust_remote_code=False, **_no_pooler(kind)))

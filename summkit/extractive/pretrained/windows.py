@@ -101,7 +101,7 @@ class DocumentWindows(Windows):
         parts = [tokenizer.encode(each, add_special_tokens=False) for each in ([focus, "a"] if focus else ["a"])]
         parts[-1].truncate(1)
         tokenizer.no_truncation()
-        frame = tokenizer.post_process(*parts)
+        frame = tokenizer.post_process(parts[0], parts[1] if focus else None)
         place = max(index for index, is_special in enumerate(frame.special_tokens_mask) if not is_special)
         opening, closing = frame.ids[:place], frame.ids[place + 1 :]
 
@@ -128,7 +128,9 @@ def mean_states(network: Any, rows: Sequence[Features]) -> Tensor:
     return functional.normalize(sums(torch.cat(states))) * states[0].shape[1] ** 0.5
 
 
-def _padded_windows(rows: Sequence[Features], padding: int, budget: int) -> tuple[list[tuple[Tensor, ...]], RowSums]:
+def _padded_windows(
+    rows: Sequence[Features], padding: int, budget: int
+) -> tuple[list[tuple[Tensor, Tensor, Tensor]], RowSums]:
     """Return the ids, mask and segments of each group of windows of like length, and the sums of their sentences."""
     ids, lengths, seconds, openings, texts, sentence_lengths = (
         np.concatenate([row[f"window_{name}"] for row in rows])
