@@ -11,7 +11,7 @@ local sources = import 'lib/sources.libsonnet';
     max_sentences: 60,
     sentence_encoder: { type: 'bertsum', checkpoint: 'google-bert/bert-base-uncased', rate_scale: 0.1 },
     document_encoder: { type: 'transformer', hidden_size: 768, heads: 8, dropout: 0.1 },
-    extractor: { type: 'classifier' },
+    extractor: { type: 'classifier', picks: 3 },
     labels: 'greedy',
   },
   metric: 'loss',

@@ -1,13 +1,27 @@
 // BertSum on MiniLM, which trains on two cores. Add --data PATH.
+// It is sized for news: for other documents, set model.max_sentences, and model.extractor.picks to a number or null.
 (import 'bertsum_cnndm.jsonnet') + {
   data: { type: 'files' },
   model+: {
     max_sentences: 30,
-    sentence_encoder+: { checkpoint: 'sentence-transformers/all-MiniLM-L6-v2', max_tokens: 256, dropout: false },
+    sentence_encoder+: {
+      checkpoint: 'sentence-transformers/all-MiniLM-L6-v2',
+      max_tokens: 256,
+      trained_layers: 2,
+      dropout: false,
+    },
+    features: ['light'],  // A few thousand documents are too few to learn position and repetition from.
     document_encoder: { type: 'bilstm', hidden_size: 64 },
   },
-  validation_limit: 200,
+  validation_limit: 100,
   stages+: {
-    supervised+: { batch_size: 8, epochs: 1, optimizer+: { lr: 1e-3 }, validate_every: 0.5 },
+    supervised+: {
+      batch_size: 8,
+      epochs: null,
+      target_steps: 600,
+      epoch_range: [1, 4],
+      optimizer+: { lr: 2e-3 },
+      validate_every: 2000,
+    },
   },
 }

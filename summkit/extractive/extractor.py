@@ -83,14 +83,24 @@ class Classifier(Extractor):
     """Gives each sentence its chance of being a label, and takes as many as those chances add up to.
 
     It follows SummaRuNNer (Nallapati et al. 2017) and BertSum (Liu and Lapata 2019). With `block_trigrams`, a
-    sentence that shares three words in a row with a better one ranks after all that don't.
+    sentence that shares three words in a row with a better one ranks after all that don't. With `picks`, it takes
+    that many from every document.
     """
 
-    def __init__(self, input_size: int, *, hidden_size: Count = 64, block_trigrams: bool = True, **common: Any) -> None:
+    def __init__(
+        self,
+        input_size: int,
+        *,
+        hidden_size: Count = 64,
+        block_trigrams: bool = True,
+        picks: Count | None = None,
+        **common: Any,
+    ) -> None:
         super().__init__(input_size, **common)
         self.score = nn.Sequential(nn.Linear(input_size, hidden_size), nn.Tanh(), nn.Linear(hidden_size, 1))
         nn.init.constant_(self.score[2].bias, -3)  # type: ignore[arg-type]  # Few sentences are labels.
         self.block_trigrams = block_trigrams
+        self.picks = picks
 
     def featurizers(self, max_sentences: int) -> list[Featurizer]:
         return [Stems(max_sentences)] if self.block_trigrams else []
@@ -117,5 +127,5 @@ class Classifier(Extractor):
                 if not seen[by_sentence[sentence]].any():
                     seen[by_sentence[sentence]] = True
                     unblocked.append(sentence)
-        count = int(np.clip(round(chances.sum()), 1, self.max_picks))
+        count = min(self.picks, len(order)) if self.picks else int(np.clip(round(chances.sum()), 1, self.max_picks))
         return Ranking(list(dict.fromkeys([*unblocked, *order])), chances.tolist(), count)

@@ -2,6 +2,7 @@
 
 import json
 import shutil
+from contextlib import nullcontext
 from itertools import chain
 
 import numpy as np
@@ -147,6 +148,7 @@ def test_it_takes_another_topic_model_fusion_head_and_a_reranker(encoder_folder)
 def test_the_small_experiment_learns_and_its_archive_needs_no_checkpoint(planted, tmp_path):
     folder = write_encoder(tmp_path / "deberta", "deberta-v2")
     overrides = {"model.sentence_encoder.checkpoint": folder, "model.sentence_encoder.rate_scale": 1}
+    overrides |= {"model.sentence_encoder.trained_layers": None, "model.extractor.picks": 2, "model.features": None}
     overrides["stages.supervised"] = {"epochs": 8, "optimizer.lr": 0.005}
     overrides["precision"] = "fp32"
     run = summkit.train("bertsum_small", data=planted, overrides=overrides)
@@ -163,6 +165,17 @@ def test_dropout_can_be_left_out_of_training(encoder_folder, planted, dropout):
     with model.inference():  # It must put each part back as it was.
         pass
     assert torch.equal(model.encode(rows).states, model.encode(rows).states) != dropout
+
+
+@pytest.mark.parametrize(("family", "last"), [("modernbert", "layers.1."), ("t5", "block.0."), ("albert", None)])
+def test_only_the_last_layers_train(family, last, tmp_path):
+    folder = write_encoder(tmp_path, family)
+    if not last:
+        transformers.AutoConfig.from_pretrained(folder, num_hidden_layers=3).save_pretrained(folder)
+    encoder = resolve(SentenceEncoder, bertsum(folder, trained_layers=1)["model.sentence_encoder"]).build(8)
+    with nullcontext() if last else pytest.raises(SummkitError, match="has no separate layers"):
+        encoder.attach(Assets())
+        assert all(each.requires_grad == name.startswith(last) for name, each in encoder.network.named_parameters())
 
 
 def test_bf16_on_a_cpu_gives_nearly_the_same_and_leaves_fp32_as_it_was(encoder_folder):

@@ -138,6 +138,7 @@ def test_bertsum_learns_what_its_queries_want():
 
     overrides = bertsum(write_encoder(Path("encoder").absolute()), rate_scale=1, dropout=False)
     overrides |= {"stages.supervised": {"epochs": 5, "optimizer.lr": 0.005}, "precision": "fp32"}
+    overrides |= {"model.sentence_encoder.trained_layers": None, "model.extractor.picks": 1}
     run = summkit.train("bertsum_small", data=corpus(make_row, train=96), overrides=overrides)
     assert run.results["scores"]["model"]["rouge2"] > 80 and not run.results["warnings"]
 

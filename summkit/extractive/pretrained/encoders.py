@@ -15,7 +15,7 @@ from summkit.config import Count, Positive, Spec
 from summkit.config.options import NameOrFolder
 from summkit.data.featurizer import Features, Featurizer
 from summkit.data.shard import Shard
-from summkit.extractive.pretrained.network import empty_encoder, load_weights
+from summkit.extractive.pretrained.network import empty_encoder, layers_of, load_weights
 from summkit.extractive.pretrained.windows import DocumentWindows, SentenceWindows, mean_states
 from summkit.extractive.sentence_batch import SentenceBatch
 from summkit.extractive.sentence_encoders import SentenceEncoder
@@ -25,6 +25,7 @@ from summkit.runtime.fetching import fetch_config, fetch_tokenizer
 from summkit.summarizer.models.assets import Assets
 
 _MINI_LM = "sentence-transformers/all-MiniLM-L6-v2"
+_SCALE = 0.3  # At their full size, the vectors drown the positions and features that are added to them.
 
 
 class CheckpointEncoder(SentenceEncoder):
@@ -55,7 +56,8 @@ class CheckpointEncoder(SentenceEncoder):
 class BertSum(CheckpointEncoder):
     """Fine-tunes a checkpoint over the whole text, in windows of `max_tokens` (after BertSum; Liu and Lapata 2019).
 
-    A sentence's vector is the mean of its tokens' states. Without `dropout`, a step on a CPU is much quicker.
+    A sentence's vector is the mean of its tokens' states. A step on a CPU is much quicker without `dropout`, and
+    with only the last few `trained_layers`.
     """
 
     reads_words = False
@@ -68,14 +70,20 @@ class BertSum(CheckpointEncoder):
         max_tokens: Annotated[int, Field(ge=16)] = 510,
         rate_scale: Positive = 0.1,
         dropout: bool = True,
+        trained_layers: Count | None = None,
     ) -> None:
         super().__init__(checkpoint=checkpoint, max_tokens=max_tokens, rate_scale=rate_scale)
         self.dropout = dropout
+        self.trained_layers = trained_layers
 
     def attach(self, assets: Assets) -> None:
         super().attach(assets)
         self.output_size = self.network.config.hidden_size
         self.train(self.training)
+        if self.trained_layers:
+            layers = layers_of(self.network, self.checkpoint)
+            self.network.requires_grad_(False)
+            layers[-self.trained_layers :].requires_grad_(True)
 
     def train(self, mode: bool = True) -> Self:
         super().train(mode)
@@ -86,7 +94,7 @@ class BertSum(CheckpointEncoder):
         return [DocumentWindows(self.tokenizer, max_sentences, self.max_tokens, self.reads_focus)]
 
     def forward(self, vectors: Tensor, batch: SentenceBatch) -> Tensor:
-        return mean_states(self.network, batch.rows)
+        return _SCALE * mean_states(self.network, batch.rows)
 
 
 @SentenceEncoder.register("pretrained")

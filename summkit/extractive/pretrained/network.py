@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from typing import Any
 
 import torch
+from torch import nn
 
 from summkit.runtime.errors import SummkitError
 from summkit.runtime.fetching import fetch_weights, first_line, restore_config
@@ -49,6 +50,15 @@ def load_weights(network: Any, name: str) -> None:
     except Exception as error:  # As above.
         raise SummkitError(f"'{name}' can't be used as an encoder of text: {first_line(error)}") from error
     network.train(was_training)
+
+
+def layers_of(network: Any, name: str) -> nn.ModuleList:
+    """Return the encoder's stack of layers, the lowest first."""
+    count = getattr(network.config, "num_hidden_layers", None)
+    for module in network.modules():
+        if isinstance(module, nn.ModuleList) and len(module) == count:
+            return module
+    raise SummkitError(f"'{name}' has no separate layers, so set model.sentence_encoder.trained_layers to null.")
 
 
 def choose_attention(network: Any) -> None:
