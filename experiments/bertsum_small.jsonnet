@@ -1,5 +1,5 @@
 // BertSum on MiniLM, which trains on two cores. Add --data PATH.
-// It is sized for news: for other documents, set model.max_sentences, and model.extractor.picks to a number or null.
+// It is sized for news: for longer documents, raise model.max_sentences.
 (import 'bertsum_cnndm.jsonnet') + {
   data: { type: 'files' },
   model+: {
@@ -12,6 +12,7 @@
     },
     features: ['light'],  // A few thousand documents are too few to learn position and repetition from.
     document_encoder: { type: 'bilstm', hidden_size: 64 },
+    extractor: { type: 'classifier', surplus: 0.3 },  // The labels are chosen with the reference in view, and so are few.
   },
   validation_limit: 100,
   stages+: {

@@ -8,7 +8,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
-from summkit.config import Component, Count
+from summkit.config import Component, Count, NonNegative
 from summkit.data.featurizer import Features, Featurizer
 from summkit.extractive.encoded import Encoded
 from summkit.extractive.methods.grams import Grams
@@ -83,8 +83,8 @@ class Classifier(Extractor):
     """Gives each sentence its chance of being a label, and takes as many as those chances add up to.
 
     It follows SummaRuNNer (Nallapati et al. 2017) and BertSum (Liu and Lapata 2019). With `block_trigrams`, a
-    sentence that shares three words in a row with a better one ranks after all that don't. With `picks`, it takes
-    that many from every document.
+    sentence that shares three words in a row with a better one ranks after all that don't. It takes `surplus` more than the
+    chances add up to or, with `picks`, always that many.
     """
 
     def __init__(
@@ -94,6 +94,7 @@ class Classifier(Extractor):
         hidden_size: Count = 64,
         block_trigrams: bool = True,
         picks: Count | None = None,
+        surplus: NonNegative = 0.0,
         **common: Any,
     ) -> None:
         super().__init__(input_size, **common)
@@ -101,6 +102,7 @@ class Classifier(Extractor):
         nn.init.constant_(self.score[2].bias, -3)  # type: ignore[arg-type]  # Few sentences are labels.
         self.block_trigrams = block_trigrams
         self.picks = picks
+        self.surplus = surplus
 
     def featurizers(self, max_sentences: int) -> list[Featurizer]:
         return [Stems(max_sentences)] if self.block_trigrams else []
@@ -127,5 +129,5 @@ class Classifier(Extractor):
                 if not seen[by_sentence[sentence]].any():
                     seen[by_sentence[sentence]] = True
                     unblocked.append(sentence)
-        count = min(self.picks, len(order)) if self.picks else int(np.clip(round(chances.sum()), 1, self.max_picks))
+        count = min(self.picks or int(np.clip(round(chances.sum() + self.surplus), 1, self.max_picks)), len(order))
         return Ranking(list(dict.fromkeys([*unblocked, *order])), chances.tolist(), count)

@@ -17,6 +17,8 @@ import summkit
 from summkit.config.validation import resolve
 from summkit.data.featurizer import featurize
 from summkit.data.shard import Shard
+from summkit.extractive.encoded import Encoded
+from summkit.extractive.extractor import Classifier
 from summkit.extractive.pretrained.windows import DocumentWindows, mean_states
 from summkit.extractive.sentence_encoders import SentenceEncoder
 from summkit.runtime.devices.hardware import Hardware
@@ -206,3 +208,11 @@ def test_a_stored_config_can_choose_no_kernel(encoder_folder, tmp_path):
         (tmp_path / name).write_text(json.dumps(content))
     (encoder := spec.build(8)).attach(Assets(folder=tmp_path))
     assert "someone" not in str(vars(encoder.network.config))
+
+
+@pytest.mark.parametrize(("options", "counts"), [({}, [2, 1]), ({"surplus": 0.3}, [3, 1]), ({"picks": 4}, [4, 2])])
+def test_the_classifier_takes_what_its_chances_add_up_to_or_a_fixed_number(options, counts):
+    classifier, mask = Classifier(4, block_trigrams=False, **options), torch.arange(6) < torch.tensor([[6], [2]])
+    classifier.score[2].weight.data.zero_()
+    classifier.score[2].bias.data.fill_(np.log(0.4 / 0.6))
+    assert [each.count for each in classifier.rank(Encoded(torch.ones(2, 6, 4), mask, [{}, {}]))] == counts
