@@ -83,8 +83,8 @@ class Classifier(Extractor):
     """Gives each sentence its chance of being a label, and takes as many as those chances add up to.
 
     It follows SummaRuNNer (Nallapati et al. 2017) and BertSum (Liu and Lapata 2019). With `block_trigrams`, a
-    sentence that shares three words in a row with a better one ranks after all that don't. It takes `surplus` more than the
-    chances add up to or, with `picks`, always that many.
+    sentence that shares three words in a row with a better one ranks after all that don't. `surplus` is added to
+    the chances' sum. With `picks`, it always takes that many.
     """
 
     def __init__(
