@@ -12,7 +12,6 @@ from summkit.api.results import Comparison
 from summkit.runtime.errors import SummkitError, option, suggest
 from summkit.runtime.locks import global_state
 from summkit.runtime.packages import naming_missing_packages
-from summkit.runtime.plugins import several
 
 if TYPE_CHECKING:
     from summkit.config.describe import Description
@@ -63,9 +62,8 @@ class ExperimentOptions:
         short = {f"data.{name}": value for name, value in source.items()} | {"search.trials": trials}
         short |= {"language": self.language, "device": self.device, "precision": self.precision}
         short |= {"start_from": start, "teacher.model": teacher}
-        first = (
-            {} if self.trackers is None else {"trackers": several(self.trackers)}
-        )  # Overrides may set their options.
+        # The trackers come first, so that the overrides can set their options.
+        first = {} if self.trackers is None else {"trackers": several(self.trackers)}
         overrides = (
             first | dict(self.overrides or {}) | {key: value for key, value in short.items() if value is not None}
         )
@@ -174,6 +172,7 @@ def study(
         ['tae_tr_cnndm.seed1', 'tae_tr_cnndm.seed2']
     """
     from summkit.api.jobs.study import Study
+    from summkit.runtime.plugins import several
 
     if not (experiments and all(isinstance(each, str | PathLike) for each in experiments) and seeds >= 1):
         raise SummkitError('A study needs a seed or more, and experiments: study("tae_tr_cnndm", "mine.jsonnet").')

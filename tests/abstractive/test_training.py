@@ -97,7 +97,7 @@ def test_an_archive_needs_neither_its_backbone_nor_a_network(train, monkeypatch)
             patch.setattr(name, lambda *_, **__: pytest.fail("The network was used."))
         model = summkit.load(run.archive.rename("moved"))
         assert (model.search.beams, model.summarize(text).text) == (3, expected)
-    assert {path.suffix for path in Path("moved").iterdir()} == {".json", ".safetensors"}
+    assert {path.suffix for path in Path("moved").iterdir()} == {".json", ".md", ".safetensors"}
     assert summkit.load("moved", overrides={"model.generation.beams": 1}).search.beams == 1
     again = train("again", {"stages.topics": None, "final_split": None}, start_from="moved")
     assert again.results["best"]["metrics"]["loss"] < run.results["best"]["metrics"]["loss"]

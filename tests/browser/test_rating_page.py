@@ -69,11 +69,11 @@ def test_the_keyboard_alone_rates_corrects_and_finishes(tab):
 def test_an_answer_that_is_not_saved_is_said_and_asked_again(tab):
     with rating(tab) as page:
         reach(page, "Document 1 of 2")
-        page.route("**/answer", lambda route: route.fulfill(body="A proxy's page"))
+        page.evaluate("window.real = fetch; window.fetch = async () => new Response('A page of a proxy'); null")
         press(page, "1")
         page.get_by_role("alert").get_by_text("That answer is not saved").wait_for()
         assert pressed(page) == saved() == []
-        page.unroute_all()
+        page.evaluate("window.fetch = window.real; null")
         press(page, "t", "ArrowRight")
         reach(page, "Document 2 of 2 · 0 done")
         assert [(row["criterion"], row["preferred"]) for row in saved()] == [("informativeness", "tie")]

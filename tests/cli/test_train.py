@@ -120,7 +120,8 @@ def test_init_writes_an_equal_experiment_and_overwrites_nothing(cli, name):
     Path("tifu_all_tokenized_and_filtered.json").write_text('{"selftext_without_tldr": "", "tldr": ""}')
     Path("runs/rewriter_cnndm").mkdir(parents=True)
     Path("runs/rewriter_cnndm/archive.json").touch()
-    data = "cnndm" if name in ("recommended", "light", "finetune", "steered", "flow_t5_steered") else None  # No source.
+    has_no_source = name in ("recommended", "light", "finetune", "steered", "flow_t5_steered", "bertsum_small")
+    data = "cnndm" if has_no_source else None
     assert load_experiment(f"{name}.jsonnet", data).config() == load_experiment(name, data).config()
     assert "already exists" in cli("init", name, fails=True).err
 

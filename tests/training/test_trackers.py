@@ -30,6 +30,8 @@ def offline(monkeypatch, tmp_path):
     settings |= {f"WANDB_{kind}_DIR": str(tmp_path / "home") for kind in ("CACHE", "CONFIG", "DATA")}
     for name, value in settings.items():
         monkeypatch.setenv(name, value)
+    for hook in ("exit", "excepthook"):  # wandb replaces both for good.
+        monkeypatch.setattr(sys, hook, getattr(sys, hook))
     yield
     if wandb := sys.modules.get("wandb"):
         wandb.teardown()
